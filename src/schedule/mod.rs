@@ -1,0 +1,1 @@
+//! Formats that yield line-ups.
