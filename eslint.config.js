@@ -1,0 +1,13 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+export default defineConfig(
+  globalIgnores(["target/", "results/", ".ci/tools/", "**/dist/", "**/.venv/"]),
+  js.configs.recommended,
+  tseslint.configs.strict,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["*.js", "tools/**"], languageOptions: { globals: globals.node } },
+  { files: ["src/viewer/page/**"], languageOptions: { globals: globals.browser } },
+);
