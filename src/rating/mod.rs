@@ -1,1 +1,23 @@
-//! Elo ratings and the sequential test.
+//! Elo ratings and the sequential test. Pure: it knows only line-ups and places.
+//!
+//! The chance that a seat wins is proportional to `exp(strength of its bot + effect of the seat)`.
+//! Strengths are natural logarithms inside this module, and Elo outside it.
+
+mod model;
+mod ratings;
+mod results;
+mod sprt;
+mod winless;
+
+pub use ratings::{Rating, Ratings, fit};
+pub use results::Results;
+pub use sprt::{Sprt, Verdict};
+
+/// Elo points in one unit of strength.
+const ELO: f64 = 400.0 / std::f64::consts::LN_10;
+
+/// Half the width of a 95% interval, in standard deviations.
+const Z_95: f64 = 1.959_963_984_540_054;
+
+/// The chance left outside each end of a 95% interval.
+const TAIL: f64 = 0.025;

@@ -1,0 +1,190 @@
+//! The winner-only Plackett-Luce model, and its fit by Newton's method.
+
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+
+use super::ELO;
+use super::results::{MAX_SEATS, Results, Seating, WIN};
+
+/// The prior's standard deviation for a bot: wide, but it keeps an unbeaten bot finite.
+pub(super) const BOT_PRIOR: f64 = 600.0 / ELO;
+
+/// The prior's standard deviation for a seat.
+const SEAT_PRIOR: f64 = 150.0 / ELO;
+
+const MAX_STEPS: usize = 200;
+
+/// The furthest that one step moves a parameter. Far from the optimum, Newton overshoots.
+const MAX_STRIDE: f64 = 4.0;
+
+/// A step that promises less than this is taken on trust, as rounding could hide its gain.
+const TRUSTED_GAIN: f64 = 1e-3;
+
+/// The fit is done when a step promises less than this.
+const FINAL_GAIN: f64 = 1e-12;
+
+/// The posterior over one vector of parameters: each bot, then each seat of each seat count.
+pub(super) struct Model<'a> {
+    pub results: &'a Results,
+    pub lineups: Vec<(Seating, f64)>,
+    /// By seat count, the parameter of the first seat. `None` leaves those seats equal.
+    first_seat: [Option<usize>; MAX_SEATS + 1],
+    wins: DVector<f64>,
+    prior_precision: DVector<f64>,
+}
+
+/// The negative log posterior and its derivatives at one value of the parameters.
+pub(super) struct Point {
+    pub parameters: DVector<f64>,
+    pub hessian: DMatrix<f64>,
+    gradient: DVector<f64>,
+    loss: f64,
+}
+
+impl Point {
+    /// The covariance of the parameters, if this is the optimum.
+    pub fn covariance(&self) -> DMatrix<f64> {
+        self.factor().inverse()
+    }
+
+    fn factor(&self) -> Cholesky<f64, Dyn> {
+        self.hessian.clone().cholesky().expect("the prior keeps the Hessian positive definite")
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn new(results: &'a Results, seat_effects: bool) -> Self {
+        let mut wins: Vec<u64> = results.tallies.iter().map(|tally| tally.won).collect();
+        let mut first_seat = [None; MAX_SEATS + 1];
+        if seat_effects {
+            for (&seats, seat_wins) in &results.seat_wins {
+                first_seat[seats] = Some(wins.len());
+                wins.extend(&seat_wins[..seats]);
+            }
+        }
+        let prior = |index| if index < results.tallies.len() { BOT_PRIOR } else { SEAT_PRIOR };
+        Self {
+            results,
+            lineups: results.lineups(),
+            first_seat,
+            prior_precision: DVector::from_fn(wins.len(), |i, _| 1.0 / (prior(i) * prior(i))),
+            wins: DVector::from_fn(wins.len(), |i, _| wins[i] as f64 / WIN as f64),
+        }
+    }
+
+    /// The most probable parameters.
+    pub fn optimum(&self) -> Point {
+        let mut point = self.evaluate(self.first_guess());
+        for _ in 0..MAX_STEPS {
+            let mut step = point.factor().solve(&point.gradient);
+            if step.dot(&point.gradient) < FINAL_GAIN {
+                break;
+            }
+            step *= (MAX_STRIDE / step.amax()).min(1.0);
+            point = loop {
+                let next = self.evaluate(&point.parameters - &step);
+                if next.loss < point.loss || step.dot(&point.gradient) < TRUSTED_GAIN {
+                    break next;
+                }
+                step /= 2.0;
+            };
+        }
+        point
+    }
+
+    /// The effect of each seat in a game of `seats`.
+    pub fn seat_effects<'p>(&self, parameters: &'p DVector<f64>, seats: usize) -> &'p [f64] {
+        match self.first_seat[seats] {
+            Some(first) => &parameters.as_slice()[first..first + seats],
+            None => &[0.0; MAX_SEATS][..seats],
+        }
+    }
+
+    /// A function that gives each seat's chance to win a game, and the sum that it divided by.
+    pub fn chances(
+        &self,
+        parameters: &DVector<f64>,
+    ) -> impl Fn(&Seating) -> ([f64; MAX_SEATS], f64) + use<> {
+        let weights: Vec<f64> = parameters.iter().copied().map(libm::exp).collect();
+        let first_seat = self.first_seat;
+        move |seating| {
+            let first = first_seat[seating.seats()];
+            let mut chances = [0.0; MAX_SEATS];
+            for (seat, bot) in seating.bots().enumerate() {
+                chances[seat] = weights[bot] * first.map_or(1.0, |first| weights[first + seat]);
+            }
+            let total: f64 = chances.iter().sum();
+            (chances.map(|weight| weight / total), total)
+        }
+    }
+
+    fn first_guess(&self) -> DVector<f64> {
+        DVector::from_fn(self.wins.len(), |index, _| {
+            self.results.tallies.get(index).map_or(0.0, |tally| {
+                libm::log((tally.won + WIN / 2) as f64 / (tally.par + WIN / 2) as f64)
+            })
+        })
+    }
+
+    fn evaluate(&self, parameters: DVector<f64>) -> Point {
+        let pull = self.prior_precision.component_mul(&parameters);
+        let mut loss = pull.dot(&parameters) / 2.0 - self.wins.dot(&parameters);
+        let mut gradient = pull - &self.wins;
+        let mut hessian = DMatrix::from_diagonal(&self.prior_precision);
+
+        let chances = self.chances(&parameters);
+        let bots = self.results.tallies.len();
+        // This loop is nearly all the time of a fit, so it sums into small plain arrays.
+        let mut rivalry = vec![0.0; bots * bots];
+        for games in self.lineups.chunk_by(|a, b| a.0.seats() == b.0.seats()) {
+            let seats = games[0].0.seats();
+            // For each bot and its seat: its expected wins, and those times each seat's chance.
+            let mut expected = vec![[0.0; MAX_SEATS]; bots];
+            let mut joint = vec![[[0.0; MAX_SEATS]; MAX_SEATS]; bots];
+            for (seating, count) in games {
+                let (chances, total) = chances(seating);
+                loss += count * libm::log(total);
+                for (seat, bot) in seating.bots().enumerate() {
+                    let wins = count * chances[seat];
+                    expected[bot][seat] += wins;
+                    for (sum, chance) in joint[bot][seat].iter_mut().zip(chances) {
+                        *sum += wins * chance;
+                    }
+                    for (rival, chance) in seating.bots().zip(&chances[..seat]) {
+                        rivalry[bot * bots + rival] += wins * chance;
+                    }
+                }
+            }
+
+            for bot in 0..bots {
+                gradient[bot] += expected[bot].iter().sum::<f64>();
+                let Some(first) = self.first_seat[seats] else { continue };
+                for seat in 0..seats {
+                    gradient[first + seat] += expected[bot][seat];
+                    for (other, &weight) in joint[bot][seat][..seats].iter().enumerate() {
+                        let (own, other) = (first + seat, first + other);
+                        // Each pair of seats comes up twice, once from each side.
+                        couple(&mut hessian, own, other, weight / 2.0);
+                        for (seat, weight) in [(own, weight), (other, -weight)] {
+                            hessian[(bot, seat)] += weight;
+                            hessian[(seat, bot)] += weight;
+                        }
+                    }
+                }
+            }
+        }
+        for (pair, &weight) in rivalry.iter().enumerate() {
+            couple(&mut hessian, pair / bots, pair % bots, weight);
+        }
+        Point { parameters, hessian, gradient, loss }
+    }
+}
+
+/// Adds information about the difference between two parameters.
+fn couple(hessian: &mut DMatrix<f64>, a: usize, b: usize, weight: f64) {
+    if a != b {
+        hessian[(a, a)] += weight;
+        hessian[(b, b)] += weight;
+        hessian[(a, b)] -= weight;
+        hessian[(b, a)] -= weight;
+    }
+}

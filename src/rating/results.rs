@@ -1,0 +1,124 @@
+//! Games, reduced to the counts that the fit needs.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+pub(super) const MAX_SEATS: usize = 6;
+
+/// One win, in parts that any number of seats can share exactly.
+pub(super) const WIN: u64 = 60;
+
+/// The bot in each seat, stored inline because there may be millions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Seating {
+    seats: u32,
+    bots: [u32; MAX_SEATS],
+}
+
+impl Seating {
+    pub fn seats(&self) -> usize {
+        self.seats as usize
+    }
+
+    pub fn bots(&self) -> impl Iterator<Item = usize> {
+        self.bots[..self.seats()].iter().map(|&bot| bot as usize)
+    }
+}
+
+/// One bot's totals, in parts of a [`WIN`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub won: u64,
+    /// What it would have won if every seat were equally likely to.
+    pub par: u64,
+}
+
+impl Tally {
+    pub fn has_played(self) -> bool {
+        self.par > 0
+    }
+
+    pub fn is_winless(self) -> bool {
+        self.has_played() && self.won == 0
+    }
+}
+
+/// The games to rate.
+///
+/// The likelihood depends only on how often each line-up played, and on the wins of each bot and
+/// each seat. All are integers, so the order of the games leaves no trace.
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    games: HashMap<Seating, u64>,
+    pub(super) tallies: Vec<Tally>,
+    /// For each seat count, the parts of a [`WIN`] that went to each seat.
+    pub(super) seat_wins: BTreeMap<usize, [u64; MAX_SEATS]>,
+}
+
+impl Results {
+    /// No games yet among `bots` bots. A game with a higher index adds more bots.
+    pub fn new(bots: usize) -> Self {
+        Self { tallies: vec![Tally::default(); bots], ..Self::default() }
+    }
+
+    /// Adds a game: the bot and the place of each seat. The seats in first place share the win.
+    ///
+    /// # Panics
+    /// Unless there are 2 to 6 seats, each with a place.
+    pub fn add(&mut self, lineup: &[usize], places: &[u32]) {
+        let seats = lineup.len();
+        assert!((2..=MAX_SEATS).contains(&seats), "a game has 2 to {MAX_SEATS} seats");
+        assert_eq!(seats, places.len(), "each seat has a place");
+
+        let first = places.iter().min();
+        let winners = places.iter().filter(|&place| Some(place) == first).count();
+        let seat_wins = self.seat_wins.entry(seats).or_default();
+        let mut seating = Seating { seats: seats as u32, bots: [0; MAX_SEATS] };
+        for (seat, (&bot, place)) in lineup.iter().zip(places).enumerate() {
+            seating.bots[seat] = u32::try_from(bot).expect("bots are numbered from 0");
+            if bot >= self.tallies.len() {
+                self.tallies.resize(bot + 1, Tally::default());
+            }
+            let share = if Some(place) == first { WIN / winners as u64 } else { 0 };
+            self.tallies[bot].par += WIN / seats as u64;
+            self.tallies[bot].won += share;
+            seat_wins[seat] += share;
+        }
+        *self.games.entry(seating).or_default() += 1;
+    }
+
+    /// Each distinct line-up with its number of games, sorted so that sums round the same way.
+    pub(super) fn lineups(&self) -> Vec<(Seating, f64)> {
+        let mut lineups: Vec<_> =
+            self.games.iter().map(|(&seating, &games)| (seating, games as f64)).collect();
+        lineups.sort_unstable_by_key(|&(seating, _)| seating);
+        lineups
+    }
+
+    /// The sets of bots that chains of games connect: largest first, bots without games last.
+    pub(super) fn groups(&self) -> Vec<Vec<usize>> {
+        // Union-find, in which the root of a set is its lowest bot.
+        fn root(parents: &mut [usize], mut bot: usize) -> usize {
+            while parents[bot] != bot {
+                parents[bot] = parents[parents[bot]];
+                bot = parents[bot];
+            }
+            bot
+        }
+
+        let mut parents: Vec<usize> = (0..self.tallies.len()).collect();
+        for seating in self.games.keys() {
+            for (a, b) in seating.bots().zip(seating.bots().skip(1)) {
+                let (a, b) = (root(&mut parents, a), root(&mut parents, b));
+                parents[a.max(b)] = a.min(b);
+            }
+        }
+        let mut groups = vec![Vec::new(); parents.len()];
+        for bot in 0..parents.len() {
+            groups[root(&mut parents, bot)].push(bot);
+        }
+        groups.retain(|group| !group.is_empty());
+        groups.sort_by_key(|group| Reverse((group.len(), self.tallies[group[0]].has_played())));
+        groups
+    }
+}

@@ -1,0 +1,267 @@
+//! A knockout: the top half of each table goes on, until one table is left.
+
+use std::cmp::Reverse;
+use std::mem;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Lineup, shifts};
+
+/// After this many play-offs of one tie, the better seed goes on.
+const MAX_PLAY_OFFS: usize = 3;
+
+/// One win, in parts that any number of seats can share exactly.
+const WIN: u64 = 60;
+
+/// A knockout in progress. The same results and withdrawals always lead to the same games.
+#[derive(Debug)]
+pub struct Knockout {
+    /// As it stood after the last results.
+    bracket: Bracket,
+    /// The bots withdrawn since then.
+    withdrawn: Vec<usize>,
+    /// How many of them the last `pending` left out. The next results are for those games.
+    left_out: AtomicUsize,
+}
+
+impl Knockout {
+    /// `seeding` lists the bots, best first. `games_a_table` is rounded up to a multiple of the
+    /// number of bots at a table, so that each has each seat equally often.
+    pub fn new(seeding: Vec<usize>, owners: &[usize], seats: usize, games_a_table: usize) -> Self {
+        let entrant = |bot| Entrant { bot, owner: owners[bot], run: Run::default() };
+        let mut bracket = Bracket {
+            through: (0..seeding.len()).collect(),
+            entrants: seeding.into_iter().map(entrant).collect(),
+            seats,
+            games_a_table: games_a_table.max(1),
+            stage: 0,
+            is_final: false,
+            play_offs: 0,
+            contests: Vec::new(),
+        };
+        bracket.settle();
+        Self { bracket, withdrawn: Vec::new(), left_out: AtomicUsize::new(0) }
+    }
+
+    /// All games of the current stage or play-off. None are left when the knockout is over.
+    pub fn pending(&self) -> Vec<Lineup> {
+        self.left_out.store(self.withdrawn.len(), Ordering::Relaxed);
+        let bracket = self.without(&self.withdrawn);
+        let bots = |game: Lineup| game.iter().map(|&seed| bracket.entrants[seed].bot).collect();
+        bracket.games().into_iter().map(bots).collect()
+    }
+
+    /// Takes the places, by seat, of the games that [`Self::pending`] last gave, in their order.
+    ///
+    /// # Panics
+    /// Unless there is one result for each game.
+    pub fn advance(&mut self, places: &[Vec<u32>]) {
+        let withdrawn = mem::take(&mut self.withdrawn);
+        let (before, during) = withdrawn.split_at(mem::take(self.left_out.get_mut()));
+        self.bracket = self.without(before);
+        let wins = self.bracket.wins(places);
+        during.iter().for_each(|&bot| self.bracket.remove(bot));
+        self.bracket.cut(&wins);
+    }
+
+    /// The current stage, from 1. A play-off belongs to the stage that was tied.
+    pub fn stage(&self) -> usize {
+        self.without(&self.withdrawn).stage
+    }
+
+    /// Each bot and its place, best first. Bots that went out in the same stage share a place,
+    /// except at the last table, where wins order them. So do all that are still in.
+    pub fn ranking(&self) -> Vec<(usize, usize)> {
+        let mut entrants = self.without(&self.withdrawn).entrants;
+        entrants.sort_by_key(|entrant| Reverse(entrant.run));
+        let place = |run| 1 + entrants.partition_point(|other| other.run > run);
+        entrants.iter().map(|entrant| (entrant.bot, place(entrant.run))).collect()
+    }
+
+    /// Puts a bot out, last of its stage. It has no games from the next [`Self::pending`] on.
+    pub fn withdraw(&mut self, bot: usize) {
+        self.withdrawn.push(bot);
+    }
+
+    fn without(&self, withdrawn: &[usize]) -> Bracket {
+        let mut bracket = self.bracket.clone();
+        withdrawn.iter().for_each(|&bot| bracket.remove(bot));
+        bracket.settle();
+        bracket
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entrant {
+    bot: usize,
+    owner: usize,
+    run: Run,
+}
+
+/// How far a bot got. Greater is better.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    stage: usize,
+    status: Status,
+    wins_in_final: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Withdrawn,
+    Beaten,
+    #[default]
+    In,
+}
+
+/// A table or a play-off: some seeds, best first, of which `slots` go on.
+#[derive(Clone, Debug)]
+struct Contest {
+    seeds: Vec<usize>,
+    slots: usize,
+}
+
+/// The state of a knockout. It knows bots by seed, which indexes `entrants`.
+#[derive(Clone, Debug)]
+struct Bracket {
+    entrants: Vec<Entrant>,
+    seats: usize,
+    games_a_table: usize,
+    stage: usize,
+    is_final: bool,
+    /// How many play-offs this stage has had, counting one that is under way.
+    play_offs: usize,
+    contests: Vec<Contest>,
+    /// The seeds that are sure of the next stage.
+    through: Vec<usize>,
+}
+
+impl Bracket {
+    fn games(&self) -> Vec<Lineup> {
+        let mut games = Vec::new();
+        for Contest { seeds, .. } in &self.contests {
+            let count = self.games_a_table.next_multiple_of(seeds.len());
+            let lineups = shifts::lineups(seeds.len(), self.seats).take(count);
+            games.extend(lineups.map(|lineup| lineup.iter().map(|&index| seeds[index]).collect()));
+        }
+        games
+    }
+
+    /// What each seed won in the current games.
+    fn wins(&self, places: &[Vec<u32>]) -> Vec<u64> {
+        let games = self.games();
+        assert_eq!(games.len(), places.len(), "each pending game has a result");
+        let mut wins = vec![0; self.entrants.len()];
+        for (game, places) in games.iter().zip(places) {
+            let first = places.iter().min();
+            let winners = game.iter().zip(places).filter(|&(_, place)| Some(place) == first);
+            for (&seed, _) in winners.clone() {
+                wins[seed] += WIN / winners.clone().count() as u64;
+            }
+        }
+        wins
+    }
+
+    /// Sends on the bots above each cut, and leaves a play-off for those tied across it.
+    fn cut(&mut self, wins: &[u64]) {
+        for Contest { mut seeds, slots } in mem::take(&mut self.contests) {
+            seeds.sort_by_key(|&seed| (Reverse(wins[seed]), seed));
+            let (mut safe, mut beaten) = (slots.min(seeds.len()), slots.min(seeds.len()));
+            if let Some(&next) = seeds.get(slots)
+                && wins[next] == wins[seeds[slots - 1]]
+                && self.play_offs < MAX_PLAY_OFFS
+            {
+                safe = seeds.partition_point(|&seed| wins[seed] > wins[next]);
+                beaten = seeds.partition_point(|&seed| wins[seed] >= wins[next]);
+                let tied = seeds[safe..beaten].to_vec();
+                self.contests.push(Contest { seeds: tied, slots: slots - safe });
+            }
+            self.through.extend(&seeds[..safe]);
+            for &seed in &seeds[beaten..] {
+                self.entrants[seed].run.status = Status::Beaten;
+            }
+            if self.is_final && self.play_offs == 0 {
+                for &seed in &seeds {
+                    self.entrants[seed].run.wins_in_final = wins[seed];
+                }
+            }
+        }
+        self.play_offs += 1;
+        self.settle();
+    }
+
+    fn remove(&mut self, bot: usize) {
+        let is_in = |entrant: &Entrant| entrant.bot == bot && entrant.run.status == Status::In;
+        let Some(seed) = self.entrants.iter().position(is_in) else { return };
+        if self.contests.is_empty() {
+            // It has already won.
+            return;
+        }
+        self.entrants[seed].run.status = Status::Withdrawn;
+        self.through.retain(|&other| other != seed);
+        for contest in &mut self.contests {
+            contest.seeds.retain(|&other| other != seed);
+        }
+    }
+
+    /// Grants byes and starts stages until there are games to play, or nobody left to beat.
+    fn settle(&mut self) {
+        loop {
+            let byes = self.contests.extract_if(.., |contest| contest.seeds.len() <= contest.slots);
+            self.through.extend(byes.flat_map(|contest| contest.seeds));
+            if !self.contests.is_empty() || self.through.len() < 2 {
+                return;
+            }
+            let mut seeds = mem::take(&mut self.through);
+            seeds.sort_unstable();
+            self.stage += 1;
+            self.play_offs = 0;
+            self.is_final = seeds.len() <= self.seats;
+            for &seed in &seeds {
+                self.entrants[seed].run.stage = self.stage;
+            }
+            for seeds in self.draw(&seeds) {
+                let slots = if self.is_final { 1 } else { seeds.len().div_ceil(2) };
+                self.contests.push(Contest { seeds, slots });
+            }
+        }
+    }
+
+    /// Deals seeds to as few tables as hold them, to and fro, then parts each owner's bots.
+    fn draw(&self, seeds: &[usize]) -> Vec<Vec<usize>> {
+        let count = seeds.len().div_ceil(self.seats);
+        // The table and the position in it that the snake gives each rank.
+        let spot = |rank: usize| {
+            let (row, column) = (rank / count, rank % count);
+            (if row % 2 == 0 { column } else { count - 1 - column }, row)
+        };
+        let mut tables = vec![Vec::new(); count];
+        for (rank, &seed) in seeds.iter().enumerate() {
+            tables[spot(rank).0].push(seed);
+        }
+
+        // The seats at a table, other than `row`, that the owner of `seed` holds.
+        let allies = |table: &[usize], row: usize, seed: usize| {
+            let is_ally = |other: usize| self.entrants[other].owner == self.entrants[seed].owner;
+            (0..table.len()).filter(|&other| other != row && is_ally(table[other])).count()
+        };
+        // Swaps of near and low seeds come first, as they disturb the seeding least. When no swap
+        // helps, every owner is spread as evenly as can be.
+        let mut swapped = true;
+        while mem::take(&mut swapped) {
+            for gap in 1..seeds.len() {
+                for rank in (gap..seeds.len()).rev() {
+                    let ((a, row_a), (b, row_b)) = (spot(rank), spot(rank - gap));
+                    let (x, y) = (tables[a][row_a], tables[b][row_b]);
+                    let clashes =
+                        |x, y| allies(&tables[a], row_a, x) + allies(&tables[b], row_b, y);
+                    if a != b && clashes(y, x) < clashes(x, y) {
+                        (tables[a][row_a], tables[b][row_b]) = (y, x);
+                        swapped = true;
+                    }
+                }
+            }
+        }
+        tables.iter_mut().for_each(|table| table.sort_unstable());
+        tables
+    }
+}
