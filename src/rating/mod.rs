@@ -7,6 +7,8 @@ mod model;
 mod ratings;
 mod results;
 mod sprt;
+#[cfg(test)]
+mod tests;
 mod winless;
 
 pub use ratings::{Rating, Ratings, fit};

@@ -7,6 +7,8 @@ mod knockout;
 mod ladder;
 mod shifts;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::iter;
