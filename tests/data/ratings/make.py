@@ -9,7 +9,7 @@ import math
 import random
 from pathlib import Path
 
-import choix  # type: ignore[import-untyped,unused-ignore]
+import choix
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
@@ -61,7 +61,7 @@ def fit_choix(games: list[Game]) -> list[float]:
     """Without seat effects, and without the games in which a bot sits twice: choix has neither."""
     copies = 6  # choix has no weights, so each game is entered six times, split among its winners
     data = [
-        (lineup[seat], lineup[:seat] + lineup[seat + 1 :])
+        (lineup[seat], tuple(lineup[:seat] + lineup[seat + 1 :]))
         for lineup, places in games
         if len(set(lineup)) == len(lineup)
         for seat in winners(places) * (copies // len(winners(places)))
