@@ -1,6 +1,19 @@
 //! A referee for AI agent tournaments: bots in any language play Risk over gRPC.
+//!
+//! This library is for bots and for programs that read games: [`risk`] has the rules, [`client`]
+//! connects a bot to an arbiter, and `replay` reads and verifies replay files. A bot can turn off
+//! the default feature `server`, which is the `arbiter` command.
 
+// The layers that a bot needs have parts that only the command calls.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
+
+pub mod client;
+#[cfg(feature = "server")]
+mod house;
 #[cfg(feature = "server")]
 mod rating;
+mod referee;
+pub mod risk;
 #[cfg(feature = "server")]
 mod schedule;
+mod wire;

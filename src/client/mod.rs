@@ -1,0 +1,232 @@
+//! The library for bots in Rust. Write a [`Bot`], and hand [`Client::run`] a way to make one
+//! for each game.
+//!
+//! ```no_run
+//! use arbiter::client::{Bot, Client, Prompt, Reply};
+//! use arbiter::risk::Attack;
+//!
+//! struct Bully;
+//!
+//! impl Bot for Bully {
+//!     fn decide(&mut self, prompt: &Prompt) -> Reply {
+//!         let armies = |territory| prompt.view.board.armies(territory);
+//!         let mut attacks = prompt.legal.attacks.iter();
+//!         match attacks.find(|attack| armies(attack.source) > 2 * armies(attack.target)) {
+//!             Some(attack) => Attack::down_to(attack.source, attack.target, 1).into(),
+//!             None => prompt.legal.plainest().into(),
+//!         }
+//!     }
+//! }
+//!
+//! fn main() -> Result<(), arbiter::client::Error> {
+//!     Client::from_env()?.max_games(64).run(|_start| Bully)
+//! }
+//! ```
+
+mod dial;
+mod games;
+
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Code, Status};
+
+pub(crate) use dial::Dialler;
+use games::Games;
+
+pub use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl};
+use crate::wire::pb::play_request::Kind as Request;
+use crate::wire::pb::play_response::Kind as Response;
+use crate::wire::pb::play_service_client::PlayServiceClient;
+use crate::wire::{PROTOCOL_VERSION, WireError, pb};
+
+/// Plays one seat of one game.
+pub trait Bot {
+    /// Answers a prompt. A panic here resigns this game and no other.
+    fn decide(&mut self, prompt: &Prompt) -> Reply;
+
+    /// Hears how the game came out.
+    fn game_over(&mut self, _end: &GameEnd) {}
+}
+
+impl<B: Bot + ?Sized> Bot for Box<B> {
+    fn decide(&mut self, prompt: &Prompt) -> Reply {
+        (**self).decide(prompt)
+    }
+
+    fn game_over(&mut self, end: &GameEnd) {
+        (**self).game_over(end);
+    }
+}
+
+/// Why a bot stopped before the arbiter was done with it.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The address, token or certificate is missing or unusable.
+    #[error("{0}")]
+    Settings(String),
+    /// No arbiter answers.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The arbiter turned the bot away, as for a wrong token.
+    #[error("the arbiter refused this bot: {0}")]
+    Refused(String),
+    /// The arbiter sent something that this library cannot read.
+    #[error("the arbiter sent a message that this library cannot read: {0}")]
+    Protocol(String),
+}
+
+/// The sentence, because this is what a `main` that returns the error prints.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<WireError> for Error {
+    fn from(error: WireError) -> Self {
+        Self::Protocol(error.0)
+    }
+}
+
+/// A bot's way to an arbiter.
+#[derive(Clone)]
+pub struct Client {
+    dialler: Dialler,
+    hello: pb::Hello,
+}
+
+/// How long to keep dialling an arbiter that has never answered, and one that has gone away.
+const FIRST_PATIENCE: Duration = Duration::from_secs(3);
+const LATER_PATIENCE: Duration = Duration::from_secs(600);
+/// A slow bot's finished replies wait no longer than this for the rest of their list.
+const MAX_HOLD: Duration = Duration::from_millis(2);
+
+impl Client {
+    /// For the arbiter at `HOST:PORT`, or at `https://HOST:PORT` with TLS. The variable
+    /// `ARBITER_CA` may name a certificate file to trust.
+    pub fn new(address: &str, token: &str) -> Result<Self, Error> {
+        let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
+        Ok(Self { dialler: Dialler::new(address, token)?, hello })
+    }
+
+    /// For the arbiter that `ARBITER_ADDRESS` and `ARBITER_TOKEN` name.
+    pub fn from_env() -> Result<Self, Error> {
+        let variable = |name| {
+            std::env::var(name).map_err(|_| {
+                Error::Settings(format!(
+                    "{name} is not set; the arbiter sets it for a bot that it launches"
+                ))
+            })
+        };
+        Self::new(&variable("ARBITER_ADDRESS")?, &variable("ARBITER_TOKEN")?)
+    }
+
+    /// Takes up to this many games at once, instead of one.
+    #[must_use]
+    pub fn max_games(mut self, games: u32) -> Self {
+        self.hello.max_games = games;
+        self
+    }
+
+    /// Asks to choose defence dice, instead of always rolling the most.
+    #[must_use]
+    pub fn choose_defence(mut self, choose: bool) -> Self {
+        self.hello.choose_defence = choose;
+        self
+    }
+
+    /// Names this version of the bot. On a ladder each version has its own rating.
+    #[must_use]
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.hello.version = version.into();
+        self
+    }
+
+    /// Plays, with a bot from `new_bot` for each game, until the arbiter has no more. It
+    /// reconnects if the connection drops. This blocks; in async code, use [`Client::play`].
+    pub fn run<B: Bot>(&self, new_bot: impl FnMut(&GameStart) -> B) -> Result<(), Error> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.map_err(|error| Error::Settings(error.to_string()))?.block_on(self.play(new_bot))
+    }
+
+    /// As [`Client::run`], on a Tokio runtime of the caller's.
+    pub async fn play<B: Bot>(&self, new_bot: impl FnMut(&GameStart) -> B) -> Result<(), Error> {
+        let mut games = Games::new(new_bot);
+        let mut give_up = Instant::now() + FIRST_PATIENCE;
+        let mut pause = Duration::ZERO;
+        loop {
+            let mut welcomed = false;
+            let result = self.converse(&mut games, &mut welcomed).await;
+            if welcomed {
+                (give_up, pause) = (Instant::now() + LATER_PATIENCE, Duration::ZERO);
+            }
+            match result {
+                Err(Error::Unreachable(cause)) if Instant::now() < give_up => {
+                    tracing::debug!("dialling again: {cause}");
+                    pause = (pause * 2).clamp(Duration::from_millis(50), Duration::from_secs(1));
+                    tokio::time::sleep(pause).await;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    async fn converse<B: Bot>(
+        &self,
+        games: &mut Games<B, impl FnMut(&GameStart) -> B>,
+        welcomed: &mut bool,
+    ) -> Result<(), Error> {
+        let (outgoing, requests) = mpsc::channel(16);
+        // A send fails only once the stream is gone, and then reading it says why.
+        let send = async |kind| drop(outgoing.send(pb::PlayRequest { kind: Some(kind) }).await);
+        send(Request::Hello(self.hello.clone())).await;
+
+        let mut service = PlayServiceClient::new(self.dialler.connect().await?);
+        let call = service.play(self.dialler.request(ReceiverStream::new(requests)));
+        let mut incoming = call.await.map_err(|status| self.explain(&status))?.into_inner();
+        while let Some(message) =
+            incoming.message().await.map_err(|status| self.explain(&status))?
+        {
+            let updates = match message.kind {
+                Some(Response::Updates(updates)) => updates,
+                Some(Response::Welcome(welcome)) => {
+                    *welcomed = true;
+                    games.keep_only(&welcome.resumed_games);
+                    continue;
+                }
+                None => continue,
+            };
+            updates.starts.into_iter().try_for_each(|start| games.start(start))?;
+            let mut prompts = updates.prompts.into_iter();
+            while prompts.len() > 0 {
+                let (begun, mut replies) = (Instant::now(), Vec::with_capacity(prompts.len()));
+                for prompt in prompts.by_ref() {
+                    replies.push(games.answer(prompt)?);
+                    if begun.elapsed() > MAX_HOLD {
+                        break;
+                    }
+                }
+                send(Request::Replies(pb::Replies { replies })).await;
+                if begun.elapsed() > MAX_HOLD {
+                    // Lets the connection write before the bot blocks this thread again.
+                    tokio::task::yield_now().await;
+                }
+            }
+            updates.ends.into_iter().try_for_each(|end| games.end(end))?;
+        }
+        Ok(())
+    }
+
+    fn explain(&self, status: &Status) -> Error {
+        match status.code() {
+            // tonic reports a broken connection under any of these.
+            Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled => {
+                self.dialler.unreachable(status.message())
+            }
+            _ => Error::Refused(status.message().to_owned()),
+        }
+    }
+}

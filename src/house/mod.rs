@@ -1,0 +1,62 @@
+//! The house bots. They use only what any bot in Rust can: `client` and `risk`.
+
+mod raider;
+mod random;
+mod turtle;
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::client::{Bot, GameStart};
+
+pub(crate) use random::random_order;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Random,
+    Turtle,
+    Raider,
+    Strategist,
+}
+
+impl Kind {
+    /// Those that decide in microseconds, weakest first.
+    pub(crate) const QUICK: [Kind; 4] =
+        [Self::Random, Self::Turtle, Self::Raider, Self::Strategist];
+
+    pub(crate) fn new_bot(self, start: &GameStart) -> Box<dyn Bot + Send> {
+        match self {
+            Self::Random => Box::new(random::Random::new(start)),
+            Self::Turtle => Box::new(turtle::Turtle),
+            Self::Raider | Self::Strategist => Box::new(raider::Raider),
+        }
+    }
+
+    /// Whether it thinks long enough to hold up other work on its thread.
+    pub(crate) fn is_slow(self) -> bool {
+        !Self::QUICK.contains(&self)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Random => "random",
+            Self::Turtle => "turtle",
+            Self::Raider => "raider",
+            Self::Strategist => "strategist",
+        })
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::QUICK.into_iter().find(|kind| kind.to_string() == name).ok_or_else(|| {
+            format!(
+                "there is no house bot {name:?}; there are random, turtle, raider and strategist"
+            )
+        })
+    }
+}

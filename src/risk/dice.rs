@@ -1,0 +1,68 @@
+//! One roll of the dice.
+
+use std::fmt;
+
+use super::{Chance, Stream};
+
+/// The dice of one roll, each side's highest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Roll {
+    // 0 is a die that was not rolled.
+    attacker: [u8; 3],
+    defender: [u8; 2],
+}
+
+impl Roll {
+    pub(crate) fn throw(chance: &mut impl Chance, attacker_dice: u32, defender_dice: u32) -> Self {
+        let mut die =
+            |rolled: bool| if rolled { chance.below(Stream::Dice, 6) as u8 + 1 } else { 0 };
+        let [a, b, c] = [1, 2, 3].map(|nth| die(nth <= attacker_dice));
+        let [d, e] = [1, 2].map(|nth| die(nth <= defender_dice));
+        let (high, low) = (a.max(b).max(c), a.min(b).min(c));
+        Self { attacker: [high, a + b + c - high - low, low], defender: [d.max(e), d.min(e)] }
+    }
+
+    /// The attacker's dice.
+    pub fn attacker(&self) -> &[u8] {
+        rolled(&self.attacker)
+    }
+
+    /// The defender's dice.
+    pub fn defender(&self) -> &[u8] {
+        rolled(&self.defender)
+    }
+
+    /// The armies that the attacker and the defender lose. The defender wins ties.
+    #[inline]
+    pub fn losses(self) -> (u32, u32) {
+        let both_have_two = self.attacker[1] > 0 && self.defender[1] > 0;
+        let won = u32::from(self.attacker[0] > self.defender[0])
+            + u32::from(both_have_two && self.attacker[1] > self.defender[1]);
+        (1 + u32::from(both_have_two) - won, won)
+    }
+
+    /// The five dice as the digits of one number, as the protocol has them.
+    pub(crate) fn digits(self) -> u32 {
+        self.attacker.iter().chain(&self.defender).fold(0, |sum, &die| sum * 10 + u32::from(die))
+    }
+
+    pub(crate) fn from_digits(digits: u32) -> Option<Self> {
+        let [a, b, c, d, e] = [10_000, 1000, 100, 10, 1].map(|unit| (digits / unit % 10) as u8);
+        let faces = digits < 100_000 && (1..=6).contains(&a) && (1..=6).contains(&d);
+        (faces && a >= b && b >= c && d >= e)
+            .then_some(Self { attacker: [a, b, c], defender: [d, e] })
+    }
+}
+
+fn rolled(dice: &[u8]) -> &[u8] {
+    &dice[..dice.iter().take_while(|&&die| die > 0).count()]
+}
+
+/// As in `653:42`.
+impl fmt::Display for Roll {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.attacker().iter().try_for_each(|die| write!(f, "{die}"))?;
+        f.write_str(":")?;
+        self.defender().iter().try_for_each(|die| write!(f, "{die}"))
+    }
+}

@@ -1,0 +1,222 @@
+//! The whole truth of a game, and how orders change it.
+
+mod attack;
+mod check;
+mod ending;
+mod observe;
+mod sample;
+mod setup;
+mod turn;
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::id::SeatSet;
+use super::{
+    Attack, Board, CardId, Chance, Event, Feats, Front, Game, MissionId, Order, Outcome, Owner,
+    Phase, Record, Rejection, Seat, Status, TerritoryId, TurnSoFar,
+};
+
+/// A game in progress, secrets and all. It cannot be serialised, and is cheap to clone.
+///
+/// It holds no randomness: each call that needs some is handed a [`Chance`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct State {
+    pub(super) game: Arc<Game>,
+    pub(super) board: Board,
+    pub(super) seats: Vec<SeatState>,
+    /// Drawn from the end.
+    pub(super) deck: Vec<CardId>,
+    pub(super) discards: Vec<CardId>,
+    pub(super) claimed: Vec<(Seat, MissionId)>,
+    pub(super) sets_traded: u32,
+    pub(super) round: u32,
+    pub(super) turn: Seat,
+    pub(super) stage: Stage,
+    pub(super) so_far: TurnSoFar,
+    decisions: u32,
+    /// Counts eliminations and forfeits, to place seats by who left last.
+    departures: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct SeatState {
+    /// Ascending, so that its order tells nothing.
+    pub hand: SmallVec<[CardId; 8]>,
+    pub missions: SmallVec<[MissionId; 4]>,
+    pub reserve: u32,
+    pub feats: Feats,
+    chooses_defence: bool,
+    eliminated_at: Option<u32>,
+    forfeited_at: Option<u32>,
+}
+
+impl SeatState {
+    fn status(&self) -> Status {
+        match (self.eliminated_at, self.forfeited_at) {
+            (Some(_), _) => Status::Eliminated,
+            (None, Some(_)) => Status::Forfeited,
+            (None, None) => Status::Playing,
+        }
+    }
+}
+
+/// A [`Phase`] with what the arbiter must remember in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Pick,
+    Place,
+    Deploy,
+    Attack,
+    Defend(Attack),
+    MoveIn(Front),
+    Fortify,
+    Claim,
+    Over(Box<Outcome>),
+}
+
+impl State {
+    /// Carries out an order of the seat that [`State::deciding`] names, and appends what
+    /// happened to `log`. A rejected order changes nothing.
+    pub fn apply(
+        &mut self,
+        order: &Order,
+        chance: &mut impl Chance,
+        log: &mut Vec<Record>,
+    ) -> Result<(), Rejection> {
+        self.check(order)?;
+        self.decisions += 1;
+        match *order {
+            Order::Pick(territory) => self.pick(territory, log),
+            Order::Trade { cards, bonus_territory } => self.trade(cards, bonus_territory, log),
+            Order::Deploy(ref placements) => self.deploy(placements, log),
+            Order::Attack(attack) => self.fight(attack, None, chance, log),
+            Order::Defend(dice) => {
+                if let Stage::Defend(attack) = self.stage {
+                    self.fight(attack, Some(dice), chance, log);
+                }
+            }
+            Order::MoveIn(armies) => self.move_in(armies, log),
+            Order::Fortify { source, target, armies } => self.fortify(source, target, armies, log),
+            Order::Claim(mission) => self.claim(mission, log),
+            Order::Done if self.stage == Stage::Attack => self.stage = Stage::Fortify,
+            Order::Done => self.end_turn(chance, log),
+        }
+        self.settle(chance, log);
+        Ok(())
+    }
+
+    /// The seat whose order is awaited, or `None` once the game is over.
+    #[inline]
+    pub fn deciding(&self) -> Option<Seat> {
+        match self.stage {
+            Stage::Over(_) => None,
+            Stage::Defend(attack) => self.board.owner(attack.target).seat(),
+            _ => Some(self.turn),
+        }
+    }
+
+    /// What that seat is asked.
+    #[inline]
+    pub fn phase(&self) -> Option<Phase> {
+        Some(match self.stage {
+            Stage::Pick => Phase::Pick,
+            Stage::Place => Phase::Place,
+            Stage::Deploy => Phase::Deploy,
+            Stage::Attack => Phase::Attack,
+            Stage::Defend(_) => Phase::Defend,
+            Stage::MoveIn(_) => Phase::MoveIn,
+            Stage::Fortify => Phase::Fortify,
+            Stage::Claim => Phase::Claim,
+            Stage::Over(_) => return None,
+        })
+    }
+
+    /// How the game came out, once it is over.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match &self.stage {
+            Stage::Over(outcome) => Some(outcome),
+            _ => None,
+        }
+    }
+
+    /// The map, rules and mission piles.
+    pub fn game(&self) -> &Arc<Game> {
+        &self.game
+    }
+
+    /// Every owner and army.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// From 1; 0 during the set-up.
+    pub fn round(&self) -> u32 {
+        self.round
+    }
+
+    /// The seat whose turn it is.
+    pub fn turn(&self) -> Seat {
+        self.turn
+    }
+
+    /// How many orders have been carried out.
+    pub fn decisions(&self) -> u32 {
+        self.decisions
+    }
+
+    /// Whether `seat` still plays.
+    #[inline]
+    pub fn status(&self, seat: Seat) -> Status {
+        self.seats[seat.index()].status()
+    }
+
+    /// The cards of `seat`, ascending.
+    pub fn hand(&self, seat: Seat) -> &[CardId] {
+        &self.seats[seat.index()].hand
+    }
+
+    /// Has `seat` asked for its defence dice from now on. Otherwise it rolls the most.
+    pub fn ask_for_defence(&mut self, seat: Seat) {
+        self.seats[seat.index()].chooses_defence = true;
+    }
+
+    fn mover(&self) -> &SeatState {
+        &self.seats[self.turn.index()]
+    }
+
+    fn mover_mut(&mut self) -> &mut SeatState {
+        &mut self.seats[self.turn.index()]
+    }
+
+    /// The other seats in the order of play, then the one whose turn it is.
+    fn seats_after_turn(&self) -> impl Iterator<Item = Seat> + use<> {
+        let (turn, count) = (self.turn.0, self.seats.len() as u8);
+        (1..=count).map(move |step| Seat((turn + step) % count))
+    }
+
+    fn is_foggy(&self) -> bool {
+        self.game.rules().fog && self.round > 0
+    }
+
+    /// The seats that can see `territory` now.
+    #[inline]
+    fn witnesses(&self, territory: TerritoryId) -> SeatSet {
+        if !self.is_foggy() {
+            return SeatSet::ALL;
+        }
+        let near = self.game.map().touching(territory).chain([territory]);
+        near.filter_map(|id| self.board.owner(id).seat()).fold(SeatSet::default(), SeatSet::with)
+    }
+
+    fn record_between(&self, event: Event, source: TerritoryId, target: TerritoryId) -> Record {
+        Record { event, saw_source: self.witnesses(source), saw_target: self.witnesses(target) }
+    }
+
+    fn place(&mut self, owner: Owner, territory: TerritoryId, armies: u32, log: &mut Vec<Record>) {
+        self.board.owners[territory.index()] = owner;
+        self.board.armies[territory.index()] += armies;
+        log.push(Record::at(Event::Placed { owner, territory, armies }, self.witnesses(territory)));
+    }
+}
