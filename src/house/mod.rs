@@ -2,6 +2,9 @@
 
 mod raider;
 mod random;
+mod strategist;
+#[cfg(test)]
+mod tests;
 mod turtle;
 
 use std::fmt;
@@ -28,7 +31,8 @@ impl Kind {
         match self {
             Self::Random => Box::new(random::Random::new(start)),
             Self::Turtle => Box::new(turtle::Turtle),
-            Self::Raider | Self::Strategist => Box::new(raider::Raider),
+            Self::Raider => Box::new(raider::Raider),
+            Self::Strategist => Box::new(strategist::Strategist::new(start.game.map())),
         }
     }
 

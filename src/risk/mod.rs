@@ -34,7 +34,7 @@ pub use id::{CardId, ContinentId, MissionId, Seat, TerritoryId};
 pub use legal::{AttackOption, FortifyRange, Legal, MoveInRange, TradeOption};
 pub use map::{Continent, Map, MapError, Territory};
 pub use mission::{Feats, Goal, Mission, Pile, Progress};
-pub use odds::conquest_chance;
+pub use odds::{BattleOdds, conquest_chance};
 pub use order::{Attack, Order, Placement, Rejection, RejectionCode};
 pub use outcome::{Ending, Outcome};
 pub use rules::{Mode, OnFault, Reach, RuleError, Rules, SetValues, Setup};

@@ -1,0 +1,56 @@
+//! Sharing out the armies of one deploy order.
+
+use super::campaign::Campaign;
+use super::survey::Survey;
+use crate::risk::{Order, Placement, TerritoryId, View};
+
+pub(in crate::house) struct Allotment {
+    placements: Vec<Placement>,
+    left: u32,
+}
+
+impl Allotment {
+    pub(in crate::house) fn new(armies: u32) -> Self {
+        Self { placements: Vec::new(), left: armies }
+    }
+
+    /// Gives as many of `armies` as are left.
+    fn give(&mut self, territory: TerritoryId, armies: u32) {
+        let armies = armies.min(self.left);
+        self.left -= armies;
+        match self.placements.last_mut() {
+            _ if armies == 0 => {}
+            Some(last) if last.territory == territory => last.armies += armies,
+            _ => self.placements.push(Placement { territory, armies }),
+        }
+    }
+
+    /// Brings each column up to `margin`, while the armies last.
+    pub(in crate::house) fn supply(&mut self, campaign: &mut Campaign, margin: f32) {
+        for column in &mut campaign.columns {
+            let armies = column.shortfall(margin).min(self.left);
+            column.spare += armies as f32;
+            self.give(column.base, armies);
+        }
+    }
+
+    /// Brings the entrances up to `caution` times their guard, sharing what there is.
+    pub(in crate::house) fn guard_entrances(&mut self, view: &View, survey: &Survey, caution: f32) {
+        if self.left == 0 {
+            return;
+        }
+        let lack = |id| caution * survey.guard(view, id) + 1.0 - view.board.armies(id) as f32;
+        let mut weak: Vec<(f32, TerritoryId)> =
+            view.mine().map(|id| (lack(id), id)).filter(|&(lack, _)| lack >= 1.0).collect();
+        weak.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let part = (self.left as f32 / weak.iter().map(|&(lack, _)| lack).sum::<f32>()).min(1.0);
+        for (lack, territory) in weak {
+            self.give(territory, (lack * part).ceil() as u32);
+        }
+    }
+
+    pub(in crate::house) fn with_the_rest_on(mut self, territory: TerritoryId) -> Order {
+        self.give(territory, self.left);
+        Order::Deploy(self.placements)
+    }
+}

@@ -1,0 +1,251 @@
+//! From an aim to the attacks that reach it: a tree of conquests from each army that takes part.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
+
+use super::aim::Aim;
+use super::survey::{Survey, defenders, price};
+use crate::risk::{ContinentId, TerritoryId, View};
+
+/// One conquest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::house) struct Thrust {
+    pub source: TerritoryId,
+    pub target: TerritoryId,
+    /// The price of the later conquests that set out from the target,
+    pub ahead: f32,
+    /// and of those that set out from the source.
+    pub behind: f32,
+}
+
+/// An army that takes part.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::house) struct Column {
+    pub base: TerritoryId,
+    /// The armies that it can spare, which may be fewer than none.
+    pub spare: f32,
+    /// The price of all its conquests.
+    pub price: f32,
+}
+
+impl Column {
+    /// The armies that it lacks to be `margin` standard deviations on the safe side.
+    pub(in crate::house) fn shortfall(&self, margin: f32) -> u32 {
+        (self.price + margin * self.price.sqrt() - self.spare).ceil().max(0.0) as u32
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::house) struct Campaign {
+    /// The last comes first.
+    pub thrusts: SmallVec<[Thrust; 8]>,
+    pub columns: SmallVec<[Column; 4]>,
+}
+
+impl Campaign {
+    pub(in crate::house) fn shortfall(&self, margin: f32) -> u32 {
+        self.columns.iter().map(|column| column.shortfall(margin)).sum()
+    }
+
+    pub(in crate::house) fn price(&self) -> f32 {
+        self.columns.iter().map(|column| column.price).sum()
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Reached {
+    #[default]
+    No,
+    /// There is a way to it, in case something beyond it is wanted.
+    Scouted,
+    Ours,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    reached: Reached,
+    from: TerritoryId,
+    base: TerritoryId,
+    /// The price of the scouted territories up to and with this one.
+    detour: f32,
+    /// On a base: what it can spare, and what it has spent.
+    spare: f32,
+    spent: f32,
+    /// The price of the conquests that set out from here.
+    load: f32,
+}
+
+/// A border to cross: its rank, then its source and target in 16 bits each.
+type Crossing = Reverse<(u32, u16, u16)>;
+
+/// Draws up campaigns, and keeps its memory from one to the next.
+#[derive(Clone, Default)]
+pub(in crate::house) struct Staff {
+    places: Vec<Place>,
+    open: BinaryHeap<Crossing>,
+}
+
+impl Staff {
+    /// A cheap way to `aim`, or `None` if no borders lead there. Entrances keep `caution` times
+    /// their guard.
+    pub(in crate::house) fn draw_up(
+        &mut self,
+        view: &View,
+        survey: &Survey,
+        aim: &Aim,
+        caution: f32,
+    ) -> Option<Campaign> {
+        let mut campaign = Campaign::default();
+        let mut lacking = aim.lacks(view, survey);
+        if lacking > 0 {
+            self.muster(view, survey, aim, caution);
+        }
+        let mut toured: SmallVec<[ContinentId; 8]> = SmallVec::new();
+        while lacking > 0 {
+            let Reverse((rank, source, target)) = self.open.pop()?;
+            let (source, target) = (TerritoryId(source.into()), TerritoryId(target.into()));
+            if self.places[target.index()].reached != Reached::No {
+                continue;
+            }
+            // Its army may have been spent since. It waits once more only, to keep this linear.
+            let fresh = self.rank(view, aim, source, target);
+            if rank & 1 == 0 && fresh > rank + STALE {
+                self.open.push(Reverse((fresh | 1, source.0 as u16, target.0 as u16)));
+                continue;
+            }
+            let Place { base, detour, .. } = self.places[source.index()];
+            let detour = detour + toll(view, aim, target);
+            self.places[target.index()] =
+                Place { reached: Reached::Scouted, from: source, base, detour, ..Place::default() };
+
+            let continent = view.map()[target].continent;
+            if aim.wants(view, target) && !toured.contains(&continent) {
+                toured.extend(matches!(aim, Aim::Tour(_)).then_some(continent));
+                lacking -= 1;
+                self.commit(view, aim, target, &mut campaign, lacking > 0);
+            } else {
+                self.look_from(view, aim, target);
+            }
+        }
+        self.add_up(view, aim, &mut campaign);
+        if let Aim::Settle { count, armies: armies @ 2.. } = *aim {
+            top_up(view, count, armies, &mut campaign);
+        }
+        Some(campaign)
+    }
+
+    fn muster(&mut self, view: &View, survey: &Survey, aim: &Aim, caution: f32) {
+        self.open.clear();
+        self.places.clear();
+        self.places.resize(view.map().territories().len(), Place::default());
+        for base in view.mine() {
+            self.places[base.index()] = Place { reached: Reached::Ours, base, ..Place::default() };
+        }
+        for base in view.mine() {
+            let armies = view.board.armies(base);
+            // A guard may march out by the only way in.
+            let guard = match view.targets_from(base).take(2).count() {
+                0 => continue,
+                2 if armies > 1 && caution > 0.0 => caution * survey.guard(view, base),
+                _ => 0.0,
+            };
+            let free = armies as f32 - aim.garrison() as f32;
+            self.places[base.index()].spare = free - guard.min(free).max(0.0);
+            self.look_from(view, aim, base);
+        }
+    }
+
+    fn look_from(&mut self, view: &View, aim: &Aim, source: TerritoryId) {
+        for &target in view.map().neighbours(source) {
+            if self.places[target.index()].reached == Reached::No {
+                let rank = self.rank(view, aim, source, target);
+                self.open.push(Reverse((rank, source.0 as u16, target.0 as u16)));
+            }
+        }
+    }
+
+    /// What crossing a border wastes, as an even number: the detour, and the armies to find.
+    #[inline]
+    fn rank(&self, view: &View, aim: &Aim, source: TerritoryId, target: TerritoryId) -> u32 {
+        let from = &self.places[source.index()];
+        let base = &self.places[from.base.index()];
+        let toll = toll(view, aim, target);
+        let is_needed = !aim.has_choice() && aim.wants(view, target);
+        let waste = from.detour + if is_needed { 0.0 } else { toll };
+        let left = base.spare - base.spent - from.detour - toll - 1.0;
+        // A new column needs a margin of its own, and a large army runs the least risk.
+        let risk = if base.spent > 0.0 { 0.0 } else { 1.0 } + 2.0 / (2.0 + left.max(0.0));
+        let lacking = (-left).clamp(0.0, from.detour + toll + 1.0);
+        // Corners first, so that the army does not have to split or come back for them.
+        let openness = 0.01 * view.map().neighbours(target).len() as f32 + 0.1 * from.load.min(1.0);
+        ((waste + 0.8 * lacking + risk + openness) * RANKS_AN_ARMY) as u32 & !1
+    }
+
+    /// Adds the way to a scouted territory to the campaign.
+    fn commit(
+        &mut self,
+        view: &View,
+        aim: &Aim,
+        end: TerritoryId,
+        campaign: &mut Campaign,
+        goes_on: bool,
+    ) {
+        let (first, base) = (campaign.thrusts.len(), self.places[end.index()].base);
+        if self.places[base.index()].spent == 0.0 {
+            campaign.columns.push(Column { base, spare: 0.0, price: 0.0 });
+        }
+        let mut target = end;
+        while self.places[target.index()].reached == Reached::Scouted {
+            let place = &mut self.places[target.index()];
+            (place.reached, place.detour) = (Reached::Ours, 0.0);
+            let source = place.from;
+            self.places[source.index()].load = 1.0;
+            self.places[base.index()].spent += toll(view, aim, target);
+            campaign.thrusts.push(Thrust { source, target, ahead: 0.0, behind: 0.0 });
+            target = source;
+        }
+        campaign.thrusts[first..].reverse();
+        for thrust in campaign.thrusts[first..].iter().filter(|_| goes_on) {
+            self.look_from(view, aim, thrust.target);
+        }
+    }
+
+    fn add_up(&mut self, view: &View, aim: &Aim, campaign: &mut Campaign) {
+        campaign.thrusts.reverse();
+        campaign.thrusts.iter().for_each(|thrust| self.places[thrust.source.index()].load = 0.0);
+        for thrust in &mut campaign.thrusts {
+            thrust.ahead = self.places[thrust.target.index()].load;
+            let load = &mut self.places[thrust.source.index()].load;
+            thrust.behind = *load;
+            *load += thrust.ahead + toll(view, aim, thrust.target);
+        }
+        for column in &mut campaign.columns {
+            let base = &self.places[column.base.index()];
+            (column.spare, column.price) = (base.spare, base.spent);
+        }
+    }
+}
+
+const RANKS_AN_ARMY: f32 = 256.0;
+const STALE: u32 = RANKS_AN_ARMY as u32 / 2;
+
+#[inline]
+fn toll(view: &View, aim: &Aim, territory: TerritoryId) -> f32 {
+    price(defenders(view, territory)) + (aim.garrison() - 1) as f32
+}
+
+/// Adds the territories that need only more armies, as columns with nothing to conquer.
+fn top_up(view: &View, count: u32, armies: u32, campaign: &mut Campaign) {
+    let mut held: Vec<TerritoryId> = view.mine().collect();
+    held.sort_by_key(|&id| Reverse(view.board.armies(id)));
+    held.truncate(count as usize);
+    let marching = campaign.columns.len();
+    for base in held.into_iter().filter(|&id| view.board.armies(id) < armies) {
+        if campaign.columns[..marching].iter().all(|column| column.base != base) {
+            let spare = view.board.armies(base) as f32 - armies as f32;
+            campaign.columns.push(Column { base, spare, price: 0.0 });
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Each bot is clearly stronger than the one before it.
+
+use super::harness::{classic, duel};
+use crate::house::Kind::{self, Raider, Random, Strategist};
+use crate::risk::Mode;
+
+const RULE_SETS: [Mode; 2] = [Mode::Domination, Mode::Mission];
+
+/// Clearly: it wins a quarter of the games that an equal bot would lose, on top of its share.
+fn assert_clearly_stronger(hero: Kind, field: Kind, mode: Mode, options: &[(&str, &str)]) {
+    for seats in if mode == Mode::SecretMission { 3..=6 } else { 2..=6 } {
+        let game = classic(mode, seats, options);
+        let wins = duel(|_| game.clone(), hero, field, 0..60).wins;
+        let share = 1.0 / seats as f64;
+        assert!(wins > share + (1.0 - share) / 4.0, "{wins} at {seats} seats in {mode}");
+    }
+}
+
+#[test]
+fn raider_beats_random() {
+    RULE_SETS.into_iter().for_each(|mode| assert_clearly_stronger(Raider, Random, mode, &[]));
+}
+
+#[test]
+fn strategist_beats_raider() {
+    RULE_SETS.into_iter().for_each(|mode| assert_clearly_stronger(Strategist, Raider, mode, &[]));
+}
+
+#[test]
+fn strategist_beats_raider_in_the_variants() {
+    assert_clearly_stronger(Strategist, Raider, Mode::SecretMission, &[]);
+    assert_clearly_stronger(Strategist, Raider, Mode::Domination, &[("fog", "true")]);
+}
+
+#[test]
+fn strategists_finish_their_games() {
+    let options = [("fog", "false"), ("fog", "true"), ("sets", "fixed"), ("fortify", "adjacent")];
+    for (mode, option) in RULE_SETS.into_iter().flat_map(|mode| options.map(|o| (mode, o))) {
+        let game_of = |seed| classic(mode, 2 + seed as usize % 5, &[option]);
+        let score = duel(game_of, Strategist, Strategist, 0..50);
+        assert!(score.adjudicated < 0.03, "{score:?} in {mode} with {option:?}");
+    }
+}
+
+#[test]
+#[ignore = "a measurement for docs/house-bots.md"]
+fn measure_the_quick_bots() {
+    println!("| one | against a field of | rules | 2 seats | 3 | 4 | 5 | 6 |");
+    for (hero, field) in [(Raider, Random), (Strategist, Raider)] {
+        for (mode, fog) in
+            [(Mode::Domination, "false"), (Mode::Mission, "false"), (Mode::Domination, "true")]
+        {
+            print!("| `{hero}` | `{field}` | {mode}{} |", if fog == "true" { ", fog" } else { "" });
+            for seats in 2..=6 {
+                let game = classic(mode, seats, &[("fog", fog)]);
+                print!(" {:.0}% |", 100.0 * duel(|_| game.clone(), hero, field, 0..1200).wins);
+            }
+            println!();
+        }
+    }
+    for mode in [Mode::Domination, Mode::Mission, Mode::SecretMission] {
+        let game = classic(mode, 4, &[]);
+        let begun = std::time::Instant::now();
+        let score = duel(|_| game.clone(), Strategist, Strategist, 0..2000);
+        let micros = begun.elapsed().as_secs_f64() * 1e6 / 2000.0 / score.decisions;
+        println!("four strategists, {mode}: {score:.3?}, {micros:.1} µs a decision");
+    }
+}
