@@ -1,0 +1,86 @@
+//! Domination's `.cards`: the deck of the map beside it.
+
+use std::path::{Path, PathBuf};
+
+use super::MAX_BYTES;
+use super::domination::{number, numbers};
+use super::listing::Listing;
+use super::sections::{Line, Sections};
+use crate::input::error::Fault;
+use crate::input::names::NameIndex;
+use crate::input::{InputError, read_text};
+use crate::risk::{Card, Map, Picture, TerritoryId};
+
+const MOST_CARDS: usize = 2 * Map::MAX_TERRITORIES;
+
+/// The file that the map names, or else the one named like the map. It is looked for only in the
+/// map's own folder, and in any letter case, since most maps were made on Windows.
+pub(super) fn find(map: &Path, named: Option<&str>) -> Option<PathBuf> {
+    let named =
+        named.and_then(|name| name.rsplit(['/', '\\']).next()).map(|n| map.with_file_name(n));
+    named.into_iter().chain([map.with_extension("cards")]).find_map(|wanted| {
+        if wanted.is_file() {
+            return Some(wanted);
+        }
+        let name = wanted.file_name()?;
+        let entries = Path::new(".").join(wanted.parent()?).read_dir().ok()?;
+        let alike =
+            entries.flatten().map(|e| e.file_name()).filter(|n| n.eq_ignore_ascii_case(name));
+        alike.map(|name| map.with_file_name(name)).filter(|path| path.is_file()).min()
+    })
+}
+
+/// Gives `listing` the deck in the file, if it has one. Its missions are not read.
+pub(super) fn read(path: &Path, listing: &mut Listing) -> Result<(), InputError> {
+    let text = read_text(path, MAX_BYTES)?;
+    let sections = Sections::new(&text);
+    if let Some(line) = sections.lines("cards").nth(MOST_CARDS) {
+        let cause = format!("the deck is too large: the limit is {MOST_CARDS} cards");
+        return Err(InputError::new(path, Some(line.number), cause));
+    }
+    let numbers = numbers(listing);
+    let cards = sections.lines("cards").map(|line| card(line, &numbers));
+    let cards: Vec<Card> = cards.collect::<Result<_, _>>().map_err(|fault| fault.within(path))?;
+
+    let file = path.file_name().unwrap_or_default();
+    if cards.is_empty() {
+        listing.warnings.push(format!("{file:?} lists no [cards], so the deck is the usual one"));
+        return Ok(());
+    }
+    let wilds = cards.iter().filter(|card| card.picture == Picture::Wild).count();
+    let (others, territories) = (cards.len() - wilds, listing.territories.len());
+    if (others, wilds) != (territories, 2) {
+        listing.warnings.push(format!(
+            "the deck in {file:?} is kept, with {others} + {wilds} wild cards \
+             where the usual one has {territories} + 2"
+        ));
+    }
+    listing.cards = Some(cards);
+    Ok(())
+}
+
+/// The picture of this name, in Domination's words or ours.
+pub(super) fn picture(name: &str) -> Option<Picture> {
+    match name.to_ascii_lowercase().as_str() {
+        "infantry" => Some(Picture::Infantry),
+        "cavalry" => Some(Picture::Cavalry),
+        "artillery" | "cannon" => Some(Picture::Artillery),
+        "wild" | "wildcard" => Some(Picture::Wild),
+        _ => None,
+    }
+}
+
+fn card(line: Line, numbers: &NameIndex) -> Result<Card, Fault> {
+    let malformed = || line.is_not("Infantry, Cavalry or Cannon and a number, or wildcard");
+    let words = line.words();
+    match (words.first().and_then(|word| picture(word)), words.get(1..)) {
+        (Some(Picture::Wild), _) => Ok(Card { picture: Picture::Wild, territory: None }),
+        (Some(picture), Some([word])) => {
+            let word = number(word, line).ok_or_else(malformed)?.word;
+            let unknown = || Fault::new(line.number, numbers.unknown("territory", &word));
+            let place = numbers.find(&word).ok_or_else(unknown)?;
+            Ok(Card { picture, territory: Some(TerritoryId(place as u32)) })
+        }
+        _ => Err(malformed()),
+    }
+}
