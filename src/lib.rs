@@ -13,6 +13,8 @@ mod house;
 #[cfg(feature = "server")]
 mod rating;
 mod referee;
+#[cfg(feature = "replay")]
+pub mod replay;
 pub mod risk;
 #[cfg(feature = "server")]
 mod schedule;

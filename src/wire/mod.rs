@@ -143,3 +143,10 @@ pub(crate) fn owner_code(owner: Owner) -> i32 {
 fn numbers(territories: &[TerritoryId]) -> Vec<u32> {
     territories.iter().map(|id| id.0).collect()
 }
+
+/// Appends `message` as the field with this number, from 1 to 15, of an enclosing message.
+pub(crate) fn append(field: u8, message: &impl prost::Message, encoded: &mut Vec<u8>) {
+    const LENGTH_DELIMITED: u8 = 2;
+    encoded.push(field << 3 | LENGTH_DELIMITED);
+    message.encode_length_delimited(encoded).expect("a Vec grows as needed");
+}
