@@ -11,6 +11,10 @@ pub mod client;
 #[cfg(feature = "server")]
 mod house;
 #[cfg(feature = "server")]
+mod input;
+#[cfg(feature = "server")]
+mod mapgen;
+#[cfg(feature = "server")]
 mod rating;
 mod referee;
 #[cfg(feature = "replay")]

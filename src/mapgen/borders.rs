@@ -8,9 +8,9 @@ use super::fairness::MOST_NEIGHBOURS;
 use super::mesh::{Edge, Mesh};
 
 /// Continents that touch along no more edges than this may be parted by sea.
-const SHORT_FRONTIER: usize = 3;
+const SHORT_FRONTIER: usize = 2;
 /// Those that touch along this many or more keep two borders.
-const LONG_FRONTIER: usize = 6;
+const LONG_FRONTIER: usize = 4;
 
 fn longest_first(mesh: &Mesh, edges: impl Iterator<Item = Edge>) -> Vec<Edge> {
     let mut edges: Vec<Edge> = edges.collect();
