@@ -17,7 +17,7 @@ pub(super) struct Continents {
 
 /// The classic map's 4 to 12, and less on a map too small for that.
 fn sizes(territories: usize) -> RangeInclusive<usize> {
-    let least = if territories < 21 { 3 } else { 4 };
+    let least = if territories < 20 { 3 } else { 4 };
     least..=(territories * 2 / 7).clamp(least + 2, 12)
 }
 

@@ -85,10 +85,10 @@ fn continents_are_whole_and_pay_by_size_and_entrances() {
         for continent in map.continents() {
             let (size, entrances) = (continent.territories.len(), entrances(map, continent));
             assert!(is_joined(map, |id| continent.territories.contains(&id)));
-            assert!((if count < 21 { 3 } else { 4 }..=12).contains(&size));
+            assert!((if count < 20 { 3 } else { 4 }..=12).contains(&size));
             assert!(entrances >= 2);
             assert_eq!(continent.bonus, bonus(size, entrances));
-            assert!(count < 18 || 7 * size <= 2 * count);
+            assert!(count < 21 || 7 * size <= 2 * count);
             assert!(count < 30 || 3 * continent.bonus <= total);
         }
         let sizes: BTreeSet<_> = map.continents().iter().map(|c| c.territories.len()).collect();
@@ -185,5 +185,5 @@ fn the_maps_of_these_seeds_never_change() {
             );
         }
     }
-    assert_eq!(&hasher.finalize().to_hex()[..16], "91b13463da4978e2");
+    assert_eq!(&hasher.finalize().to_hex()[..16], "354c641785c6dafa");
 }
