@@ -146,10 +146,10 @@ impl State {
                 Stage::Claim if self.game.rules().mode != Mode::Mission || self.so_far.claimed => {
                     self.end_turn(chance, log);
                 }
-                _ if self.decisions >= self.game.rules().decision_limit => {
-                    self.finish(Ending::Adjudicated, None, log);
-                }
-                _ => return,
+                _ if self.decisions < self.game.rules().decision_limit => return,
+                // The last conquest may yet complete a secret mission.
+                Stage::MoveIn(front) => self.move_in(front.dice, log),
+                _ => self.finish(Ending::Adjudicated, None, log),
             }
         }
     }
