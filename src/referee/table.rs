@@ -36,7 +36,7 @@ struct Desk {
 }
 
 /// The events that a seat has yet to be sent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Mailbox {
     events: Vec<Event>,
     weight: usize,
@@ -182,12 +182,21 @@ impl Table {
         self.state.forfeit(&seats, &mut self.records);
         let asked = self.prompt.view.seat;
         if self.prompt_is_open && (seats.contains(&asked) || self.state.outcome().is_some()) {
+            self.desks[asked.index()].mailbox = self.unanswered(asked);
             self.prompt_is_open = false;
-            let mailbox = &mut self.desks[asked.index()].mailbox;
-            let later = std::mem::take(&mut mailbox.events);
-            self.prompt.events.drain(..).chain(later).for_each(|event| mailbox.push(event));
         }
         self.publish()
+    }
+
+    /// The events since the last prompt that `seat` answered, those of its open one included.
+    fn unanswered(&self, seat: Seat) -> Mailbox {
+        let later = &self.desks[seat.index()].mailbox;
+        let Some(prompt) = self.prompt().filter(|prompt| prompt.view.seat == seat) else {
+            return later.clone();
+        };
+        let mut all = Mailbox { skipped: prompt.events_skipped, ..Mailbox::default() };
+        prompt.events.iter().chain(&later.events).for_each(|event| all.push(event.clone()));
+        all
     }
 
     /// Hands each seat what it may see of the latest records, and returns them whole.
@@ -249,13 +258,13 @@ impl Table {
 
     /// The last word to `seat`. Before the game is over, it says that the game is abandoned.
     pub(crate) fn end(&self, seat: Seat) -> GameEnd {
-        let desk = &self.desks[seat.index()];
+        let Mailbox { events, skipped, .. } = self.unanswered(seat);
         GameEnd {
             outcome: self.state.outcome().cloned(),
             view: self.state.view(seat),
-            events: desk.mailbox.events.clone(),
-            events_skipped: desk.mailbox.skipped,
-            fault: desk.result.fault.clone(),
+            events,
+            events_skipped: skipped,
+            fault: self.desks[seat.index()].result.fault.clone(),
         }
     }
 }
