@@ -15,6 +15,15 @@ fn from_millis(millis: u32) -> Duration {
     Duration::from_millis(millis.into())
 }
 
+fn one_a_seat<T>(list: &[T], game: &Game, name: &str) -> Decoded<()> {
+    let (entries, seats) = (list.len(), game.seats().len());
+    if entries == seats {
+        Ok(())
+    } else {
+        Err(WireError(format!("`{name}` has {entries} entries for {seats} seats")))
+    }
+}
+
 impl From<TimeControl> for pb::TimeControl {
     fn from(TimeControl { bank, increment, margin }: TimeControl) -> Self {
         Self { bank_ms: millis(bank), increment_ms: millis(increment), margin_ms: millis(margin) }
@@ -45,6 +54,9 @@ impl pb::GameStart {
 
     pub(crate) fn read(self) -> Decoded<GameStart> {
         let game = Arc::new(required(self.game, "game")?.read()?);
+        if !self.names.is_empty() {
+            one_a_seat(&self.names, &game, "names")?;
+        }
         Ok(GameStart {
             seat: Ids(&game).seat(self.seat)?,
             game,
@@ -124,7 +136,10 @@ impl pb::GameEnd {
     pub(crate) fn read(self, game: &Arc<Game>) -> Decoded<GameEnd> {
         let outcome = match self.ending() {
             pb::Ending::Abandoned => None,
-            _ => Some(Outcome { ending: Ending::from_code(self.ending)?, places: self.places }),
+            _ => {
+                one_a_seat(&self.places, game, "places")?;
+                Some(Outcome { ending: Ending::from_code(self.ending)?, places: self.places })
+            }
         };
         Ok(GameEnd {
             outcome,

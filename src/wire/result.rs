@@ -98,7 +98,9 @@ impl Ids<'_> {
         let action = match (stored_order(step.order)?, step.forfeits.is_empty()) {
             (Some(order), true) if step.fallback => Action::Fallback(order),
             (Some(order), true) => Action::Order(order),
-            (None, false) => Action::Forfeit(each(step.forfeits, |id| self.seat(id))?),
+            (None, false) if !step.fallback => {
+                Action::Forfeit(each(step.forfeits, |id| self.seat(id))?)
+            }
             _ => return Err(WireError("a step is either an order or a forfeit".into())),
         };
         Ok(Step { seat: self.seat(step.seat)?, action, events: self.events(step.events)?, charged })
