@@ -190,7 +190,7 @@ impl Legal {
     }
 
     /// One range for each group of territories that all reach one another, which keeps the
-    /// list as short as the map.
+    /// list as short as the map unless borders are one-way.
     fn offer_chains(&mut self, view: &View) {
         let (map, board) = (view.map(), &view.board);
         let mut grouped: SmallVec<[bool; 64]> = SmallVec::from_elem(false, map.territories().len());

@@ -71,6 +71,9 @@ impl Map {
     pub(crate) const MAX_BORDERS: usize = 65_536;
     pub(crate) const MAX_NAME_BYTES: usize = 100;
     pub(crate) const MAX_BONUS_SUM: u64 = 10_000;
+    // Each one-way border can add a fortifying range as long as the map to a prompt.
+    const LARGE: usize = 1000;
+    const MAX_ONE_WAY_IF_LARGE: usize = 200;
 
     pub(crate) fn new(draft: MapDraft) -> Result<Self, MapError> {
         draft.check_size()?;
@@ -95,9 +98,18 @@ impl Map {
                 approaches[neighbour.index()].push(id);
             }
         }
-        let two_way = territories.iter().zip(&approaches).all(|(territory, sources)| {
-            territory.neighbours.iter().all(|neighbour| sources.binary_search(neighbour).is_ok())
-        });
+        let lacking_one_back = |(territory, sources): (&Territory, &Vec<TerritoryId>)| {
+            territory.neighbours.iter().filter(|id| sources.binary_search(id).is_err()).count()
+        };
+        let one_way: usize = territories.iter().zip(&approaches).map(lacking_one_back).sum();
+        let (large, most) = (Self::LARGE, Self::MAX_ONE_WAY_IF_LARGE);
+        require(count <= large || one_way <= most, || {
+            format!(
+                "a map of over {large} territories has at most {most} one-way borders, and this \
+                 one has {one_way}"
+            )
+        })?;
+        let two_way = one_way == 0;
 
         let map = Self { name, territories, continents, cards, approaches, two_way };
         map.check_joined()?;
