@@ -6,7 +6,7 @@ mod message;
 mod result;
 mod table;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod time_control;
 
 use std::sync::Arc;

@@ -97,6 +97,11 @@ impl Table {
         &self.state
     }
 
+    #[cfg(test)]
+    pub(super) fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
     /// What the last order, forfeit or set-up brought about, with who could see it.
     pub(crate) fn records(&self) -> &[Record] {
         &self.records

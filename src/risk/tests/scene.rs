@@ -283,3 +283,15 @@ impl Scene {
         self.state.outcome().map(|outcome| (outcome.ending, outcome.places.clone()))
     }
 }
+
+/// Sets the armies that the seat whose turn it is has to place.
+pub(crate) fn set_reserve(state: &mut State, armies: u32) {
+    state.seats[state.turn.index()].reserve = armies;
+}
+
+/// Gives the last territory to seat 1 and all others to seat 0, with `armies` on each.
+pub(crate) fn occupy(state: &mut State, armies: u32) {
+    state.board.armies.fill(armies);
+    state.board.owners.fill(Owner::Seat(Seat(0)));
+    *state.board.owners.last_mut().unwrap() = Owner::Seat(Seat(1));
+}

@@ -1,0 +1,69 @@
+mod damage;
+mod round_trips;
+mod secrecy;
+mod sizes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use prost::Message;
+
+use super::{Ids, pb};
+use crate::referee::tests::lineup;
+use crate::referee::{Entrant, GameKey, Prompt, Referee, Reply, TimeControl};
+use crate::risk::tests::scene::key;
+use crate::risk::tests::variety::Whim;
+use crate::risk::{Game, Seat};
+
+/// Something that happens to a referee.
+#[derive(Clone, Debug)]
+enum Input {
+    Reply(Reply, Duration),
+    Crash(u8),
+}
+
+impl Input {
+    /// Mostly a legal order, with every kind of fault now and then.
+    fn at(Prompt { view, legal, rejection, .. }: &Prompt, whim: &mut Whim) -> Self {
+        let reply: Reply = match whim.below(2000) {
+            0..3 => return Self::Crash(whim.below(view.statuses.len()) as u8),
+            3 => return Self::Reply(legal.plainest().into(), Duration::from_secs(9999)),
+            4 => Reply::resign().with_note("enough"),
+            5..200 => whim.illegal_order(view, legal).into(),
+            200..250 if rejection.is_some() => whim.illegal_order(view, legal).into(),
+            250..300 => Reply::from(legal.plainest()).with_note("so").with_metric("cost", 0.25),
+            _ => whim.order(view, legal).into(),
+        };
+        Self::Reply(reply, Duration::from_millis(whim.below(20).into()))
+    }
+
+    fn feed(self, referee: &mut Referee) {
+        match self {
+            Self::Reply(reply, elapsed) => referee.answer(reply, elapsed),
+            Self::Crash(seat) => referee.crash(&[seat]),
+        }
+    }
+}
+
+fn some_lineup(game: &Game, whim: &mut Whim) -> Vec<Entrant> {
+    let vary =
+        |entrant| Entrant { chooses_defence: whim.one_in(3), untimed: whim.one_in(4), ..entrant };
+    lineup(game.seats().len()).into_iter().map(vary).collect()
+}
+
+fn start(game: &Arc<Game>, seed: u64, lineup: Vec<Entrant>) -> Referee {
+    Referee::new(game.clone(), GameKey(key(seed)), lineup, TimeControl::parse("60+1").unwrap()).0
+}
+
+/// Plays the game of a seed, and shows `watch` each input before the referee gets it.
+fn play(seed: u64, mut watch: impl FnMut(&Referee, &Input)) -> (Arc<Game>, Referee) {
+    let mut whim = Whim::new(seed);
+    let game = whim.game(seed);
+    let mut referee = start(&game, seed, some_lineup(&game, &mut whim));
+    while let Some(prompt) = referee.prompt() {
+        let input = Input::at(prompt, &mut whim);
+        watch(&referee, &input);
+        input.feed(&mut referee);
+    }
+    (game, referee)
+}
