@@ -41,7 +41,8 @@ impl<'a> TomlFile<'a> {
             let is_missing = error.message().starts_with("missing field");
             let span = error.span().filter(|span| !(is_missing && span.end == 0));
             let line = span.map(|span| self.line_at(span.start));
-            InputError::new(self.path, line, explain(error.message()))
+            let hint = line.and_then(|line| pasted(self.text.lines().nth(line - 1)?));
+            InputError::new(self.path, line, explain(error.message()) + hint.unwrap_or_default())
         })
     }
 
@@ -73,7 +74,11 @@ fn too_deep(text: &str) -> Option<usize> {
             }
             TokenKind::Comma => depth = open.last().map_or(0, |&(_, inside)| inside),
             TokenKind::Newline if open.is_empty() => depth = 0,
-            other => _ = open.pop_if(|(closer, _)| *closer == other),
+            other => {
+                if let Some((_, inside)) = open.pop_if(|(closer, _)| *closer == other) {
+                    depth = inside - 1;
+                }
+            }
         }
         if depth > MAX_DEPTH {
             return Some(token.span().start());
@@ -89,7 +94,22 @@ fn explain(message: &str) -> String {
     } else if let Some(key) = message.strip_prefix("missing field ") {
         format!("the key {key} is missing")
     } else {
+        let message = match message.rsplit_once(", expected ") {
+            Some((found, "u8" | "u16" | "u32" | "u64" | "usize")) => {
+                &format!("{found}, expected a whole number, not negative or too large")
+            }
+            _ => message,
+        };
         clipped(message, 300).replace(char::is_control, " ")
+    }
+}
+
+/// Points out what word processors and web pages put in, which is hard to see.
+fn pasted(line: &str) -> Option<&'static str> {
+    if line.contains('\u{a0}') {
+        Some(" (the line has a no-break space)")
+    } else {
+        line.contains(['“', '”', '‘', '’']).then_some(" (the line has curly quotes)")
     }
 }
 

@@ -107,6 +107,18 @@ fn toml_errors_name_the_line_and_the_nearest_word() {
 }
 
 #[test]
+fn toml_errors_explain_common_slips() {
+    for (text, end) in [
+        ("games = '3'", "expected a whole number, not negative or too large"),
+        ("games\u{a0}= 3", "(the line has a no-break space)"),
+        ("games = 3\nformat = “knockout”", "(the line has curly quotes)"),
+    ] {
+        let message = settings(text).unwrap_err();
+        assert!(message.ends_with(end), "{message}");
+    }
+}
+
+#[test]
 fn deep_toml_is_refused() {
     let deep = |part: &str| part.repeat(100_000);
     for text in [
@@ -122,6 +134,8 @@ fn deep_toml_is_refused() {
     }
     let wide = format!("games = 1\nextra = [{}]", "{ a.b = [1.5, '[[{.'] },\n".repeat(100));
     assert_eq!(settings(&wide).unwrap().games, 1);
+    let unclosed = settings(&format!("games = [1\n{}", "[[extra]]\n".repeat(100))).unwrap_err();
+    assert!(unclosed.starts_with("a.toml:2: ") && !unclosed.contains("nested"), "{unclosed}");
 }
 
 proptest! {
