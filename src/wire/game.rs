@@ -19,16 +19,11 @@ coded!(Pile = pb::Pile: Captain, Major, Colonel, General, Secret);
 
 impl From<&Game> for pb::Game {
     fn from(game: &Game) -> Self {
-        let mission = |mission: &Mission| pb::Mission {
-            pile: mission.pile.code(),
-            text: mission.text.clone(),
-            goal: Some((&mission.goal).into()),
-        };
         Self {
             map: Some(game.map().into()),
             rules: Some(game.rules().into()),
             seats: game.seats().len() as u32,
-            missions: game.missions().iter().map(mission).collect(),
+            missions: game.missions().iter().map(Into::into).collect(),
         }
     }
 }
@@ -37,10 +32,7 @@ impl pb::Game {
     pub(crate) fn read(self) -> Decoded<Game> {
         let map = Arc::new(required(self.map, "map")?.read()?);
         let rules = required(self.rules, "rules")?.read()?;
-        let missions = each(self.missions, |mission| {
-            let goal = required(mission.goal, "goal")?.read()?;
-            Ok(Mission { pile: Pile::from_code(mission.pile)?, text: mission.text, goal })
-        })?;
+        let missions = each(self.missions, pb::Mission::read)?;
         Game::with_missions(map, rules, self.seats as usize, missions)
             .map_err(|error| WireError(error.to_string()))
     }
@@ -131,6 +123,19 @@ impl pb::Rules {
             reveal_names: self.reveal_names,
             on_fault: OnFault::from_code(self.on_fault)?,
         })
+    }
+}
+
+impl From<&Mission> for pb::Mission {
+    fn from(Mission { pile, text, goal }: &Mission) -> Self {
+        Self { pile: pile.code(), text: text.clone(), goal: Some(goal.into()) }
+    }
+}
+
+impl pb::Mission {
+    pub(crate) fn read(self) -> Decoded<Mission> {
+        let goal = required(self.goal, "goal")?.read()?;
+        Ok(Mission { pile: Pile::from_code(self.pile)?, text: self.text, goal })
     }
 }
 
