@@ -7,13 +7,21 @@
 // The layers that a bot needs have parts that only the command calls.
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "server")]
+mod arena;
+#[cfg(feature = "server")]
+mod cli;
 pub mod client;
+#[cfg(feature = "server")]
+mod entrants;
 #[cfg(feature = "server")]
 mod house;
 #[cfg(feature = "server")]
 mod input;
 #[cfg(feature = "server")]
 mod mapgen;
+#[cfg(feature = "server")]
+mod players;
 #[cfg(feature = "server")]
 mod rating;
 mod referee;
@@ -22,4 +30,17 @@ pub mod replay;
 pub mod risk;
 #[cfg(feature = "server")]
 mod schedule;
+#[cfg(feature = "server")]
+mod server;
+#[cfg(feature = "server")]
+mod standings;
+#[cfg(feature = "server")]
+mod store;
+#[cfg(feature = "server")]
+mod tournament;
 mod wire;
+
+/// The `arbiter` command, for its binary alone.
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use cli::main as __main;

@@ -1,3 +1,9 @@
 //! The `arbiter` command.
 
-fn main() {}
+/// A game is many small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    arbiter::__main()
+}

@@ -24,6 +24,13 @@ use crate::risk::{
 /// The numbers of territories that a map can be made with.
 pub(crate) const SIZES: RangeInclusive<usize> = 6..=Map::MAX_TERRITORIES;
 
+/// Reads the N of `random:N`.
+pub(crate) fn size(text: &str) -> Result<usize, String> {
+    let (least, most) = SIZES.into_inner();
+    let size = text.parse().ok().filter(|size| SIZES.contains(size));
+    size.ok_or_else(|| format!("random:N takes {least} to {most} territories, not {text:?}"))
+}
+
 /// A connected, planar and fair map. The same size and seed give the same map on every platform.
 ///
 /// # Panics

@@ -35,7 +35,9 @@ pub enum ReadError {
     #[error("the replay is damaged: {0}")]
     Damaged(String),
     /// It is past a limit that no game reaches.
-    #[error("the replay is too large: the limits are 256 MiB, a million steps and 8 million events")]
+    #[error(
+        "the replay is too large: the limits are 256 MiB, a million steps and 8 million events"
+    )]
     TooLarge,
     /// A later version of the arbiter wrote it.
     #[error("the replay has format {format} and rules revision {rules}; it needs a newer arbiter")]
@@ -89,7 +91,11 @@ fn unpack(mut file: impl Read) -> Result<Vec<u8>, ReadError> {
     let mut magic = Vec::new();
     file.by_ref().take(4).read_to_end(&mut magic)?;
     if magic != ZSTD_MAGIC {
-        return Err(if ZSTD_MAGIC.starts_with(&magic) { ReadError::CutOff } else { ReadError::NotAReplay });
+        return Err(if ZSTD_MAGIC.starts_with(&magic) {
+            ReadError::CutOff
+        } else {
+            ReadError::NotAReplay
+        });
     }
     let packed = read_limited(magic.chain(file))?;
     read_limited(zstd::Decoder::with_buffer(&packed[..])?).map_err(|error| match error {
@@ -123,7 +129,8 @@ impl Replay {
         } else if format > FORMAT_VERSION || rules > RULES_REVISION {
             return Err(ReadError::Newer { format, rules });
         }
-        let events = outline.all_steps.map_or(0, |steps| steps.events.len()) + outline.opening.len();
+        let events =
+            outline.all_steps.map_or(0, |steps| steps.events.len()) + outline.opening.len();
         let steps = StepCount::decode(bytes).map_err(damaged)?.steps.len();
         if events + outline.lineup.len() > MAX_ITEMS || steps > MAX_STEPS {
             return Err(ReadError::TooLarge);
@@ -150,11 +157,17 @@ impl Replay {
             ids.step(step, Duration::from_micros(micros.into()))
                 .map_err(|error| WireError(format!("step {}: {error}", index + 1)))
         });
-        let entrant = |pb::Entrant { name, chooses_defence, untimed }| Entrant { name, chooses_defence, untimed };
+        let entrant = |pb::Entrant { name, chooses_defence, untimed }| Entrant {
+            name,
+            chooses_defence,
+            untimed,
+        };
         Ok(Self {
             number: replay.number,
             time_control: replay.time_control.map(Into::into),
-            key: GameKey(replay.key.try_into().map_err(|_| WireError("a key has 32 bytes".into()))?),
+            key: GameKey(
+                replay.key.try_into().map_err(|_| WireError("a key has 32 bytes".into()))?,
+            ),
             lineup: replay.lineup.into_iter().map(entrant).collect(),
             opening: ids.events(replay.opening)?,
             steps: steps.collect::<Decoded<_>>()?,
@@ -170,7 +183,14 @@ impl Replay {
             charged_micros: self.steps.iter().map(|step| micros(step.charged)).collect(),
             outcome: Some((&self.result).into()),
             private_logs: private_logs(&self.remarks),
-            ..header(self.number, &self.game, self.time_control, self.key, &self.lineup, &self.opening)
+            ..header(
+                self.number,
+                &self.game,
+                self.time_control,
+                self.key,
+                &self.lineup,
+                &self.opening,
+            )
         }
     }
 }

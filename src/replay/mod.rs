@@ -66,7 +66,9 @@ impl Replay {
     /// notes, rejected orders, and the details of faults, which may quote them.
     pub fn strip_private(&mut self, keep: impl Fn(Seat) -> bool) {
         let private = self.remarks.iter_mut().zip(&mut self.result.seats);
-        for (_, (remarks, result)) in self.game.seats().zip(private).filter(|(seat, _)| !keep(*seat)) {
+        for (_, (remarks, result)) in
+            self.game.seats().zip(private).filter(|(seat, _)| !keep(*seat))
+        {
             remarks.clear();
             if let Some(fault) = &mut result.fault {
                 fault.detail.clear();

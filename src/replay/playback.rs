@@ -29,7 +29,8 @@ impl<'a> Playback<'a> {
             let difference = format!("it is not that of {seats} seats");
             return Err(Mismatch { place: "the line-up".into(), difference });
         }
-        let (table, opening) = Table::new(replay.game.clone(), replay.key, replay.lineup.clone(), replay.time_control);
+        let (table, opening) =
+            Table::new(replay.game.clone(), replay.key, replay.lineup.clone(), replay.time_control);
         let mut playback = Self { replay, table, next_step: 0 };
         let compared = playback.compare(&replay.opening, &opening);
         compared.map_err(|difference| Mismatch { place: "the opening".into(), difference })?;
@@ -70,7 +71,8 @@ impl<'a> Playback<'a> {
     /// The notes and rejected orders that went with the coming decision.
     pub fn remarks(&self) -> &'a [Remark] {
         let Some(prompt) = self.prompt() else { return &[] };
-        let (own, decision) = (&self.replay.remarks[prompt.view.seat.index()], self.state().decisions() + 1);
+        let (own, decision) =
+            (&self.replay.remarks[prompt.view.seat.index()], self.state().decisions() + 1);
         let from = own.partition_point(|remark| remark.decision < decision);
         let count = own[from..].iter().take_while(|remark| remark.decision == decision).count();
         &own[from..from + count]
@@ -81,7 +83,9 @@ impl<'a> Playback<'a> {
     pub fn advance(&mut self) -> Result<Option<&'a Step>, Mismatch> {
         let Some(step) = self.replay.steps.get(self.next_step) else {
             let checked = self.check_result();
-            return checked.map(|()| None).map_err(|difference| Mismatch { place: "the result".into(), difference });
+            return checked
+                .map(|()| None)
+                .map_err(|difference| Mismatch { place: "the result".into(), difference });
         };
         let (decision, round) = (self.state().decisions() + 1, self.state().round());
         self.enact(step).map_err(|difference| Mismatch {
@@ -94,7 +98,10 @@ impl<'a> Playback<'a> {
     }
 
     fn ask(&mut self) {
-        let asked = self.state().deciding().is_some_and(|seat| self.state().status(seat) == Status::Playing);
+        let asked = self
+            .state()
+            .deciding()
+            .is_some_and(|seat| self.state().status(seat) == Status::Playing);
         if asked && self.prompt().is_none() {
             self.table.ask(None);
         }
@@ -103,7 +110,9 @@ impl<'a> Playback<'a> {
     fn enact(&mut self, step: &Step) -> Result<(), String> {
         match self.state().deciding() {
             None => return Err("the game was over by then".into()),
-            Some(seat) if seat != step.seat => return Err(format!("it was seat {seat}'s decision")),
+            Some(seat) if seat != step.seat => {
+                return Err(format!("it was seat {seat}'s decision"));
+            }
             Some(_) => {}
         }
         self.table.charge(step.seat, step.charged);
@@ -111,16 +120,21 @@ impl<'a> Playback<'a> {
         let events = match &step.action {
             Action::Forfeit(seats) => self.table.forfeit(self.faults_of(seats)?),
             Action::Order(_) if !is_playing => return Err("the seat had forfeited".into()),
-            Action::Fallback(_) if is_playing && self.replay.game.rules().on_fault != OnFault::Fallback => {
+            Action::Fallback(_)
+                if is_playing && self.replay.game.rules().on_fault != OnFault::Fallback =>
+            {
                 return Err("the arbiter had no cause to play for the seat".into());
             }
-            Action::Fallback(order) if *order != Legal::of(&self.state().view(step.seat)).plainest() => {
+            Action::Fallback(order)
+                if *order != Legal::of(&self.state().view(step.seat)).plainest() =>
+            {
                 return Err("the order is not the arbiter's fallback".into());
             }
             Action::Order(order) | Action::Fallback(order) => {
                 // Each rejection brought a prompt with an id of its own, but for the last of three.
                 let is_fallback = matches!(step.action, Action::Fallback(_));
-                let rejected = self.remarks().iter().filter(|remark| remark.rejection.is_some()).count();
+                let rejected =
+                    self.remarks().iter().filter(|remark| remark.rejection.is_some()).count();
                 (usize::from(is_fallback)..rejected).for_each(|_| self.table.ask(None));
                 let carried_out = self.table.carry_out(order, is_fallback);
                 carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?
@@ -154,7 +168,11 @@ impl<'a> Playback<'a> {
     }
 
     fn check_result(&self) -> Result<(), String> {
-        fn same<T: PartialEq + std::fmt::Debug>(what: &str, recorded: T, computed: T) -> Result<(), String> {
+        fn same<T: PartialEq + std::fmt::Debug>(
+            what: &str,
+            recorded: T,
+            computed: T,
+        ) -> Result<(), String> {
             if recorded == computed {
                 return Ok(());
             }
@@ -166,7 +184,8 @@ impl<'a> Playback<'a> {
         same("the rounds", recorded.rounds, computed.rounds)?;
         same("the decisions", recorded.decisions, computed.decisions)?;
         same("the places", recorded.places(), computed.places())?;
-        let fault = |seat: &SeatResult| seat.fault.as_ref().map(|fault| (fault.kind, seat.fault_decision));
+        let fault =
+            |seat: &SeatResult| seat.fault.as_ref().map(|fault| (fault.kind, seat.fault_decision));
         for (seat, (recorded, computed)) in recorded.seats.iter().zip(&computed.seats).enumerate() {
             same(&format!("seat {seat}'s fault"), fault(recorded), fault(computed))?;
             same(&format!("seat {seat}'s decisions"), recorded.decisions, computed.decisions)?;

@@ -16,12 +16,19 @@ use crate::wire::pb;
 pub(crate) fn sample(mode: Mode, seed: u32) -> (Vec<u8>, Vec<Prompt>) {
     let game = Arc::new(Game::new(Map::classic(), Rules::new(mode), 4).unwrap());
     let (key, time) = (GameKey::derive(&[7; 32], seed, 0), TimeControl::parse("20+1").unwrap());
-    let entrant = |seat: Seat| Entrant { name: format!("bot{seat}"), chooses_defence: seat.0 == 1, untimed: false };
+    let entrant = |seat: Seat| Entrant {
+        name: format!("bot{seat}"),
+        chooses_defence: seat.0 == 1,
+        untimed: false,
+    };
     let lineup: Vec<Entrant> = game.seats().map(entrant).collect();
     let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time);
     let mut writer = ReplayWriter::new(seed, &game, time, key, &lineup, &opening);
     let kinds = [Kind::Raider, Kind::Random, Kind::Raider, Kind::Raider];
-    let mut bots: Vec<_> = game.seats().map(|seat| kinds[seat.index()].new_bot(&referee.table().start(seat))).collect();
+    let mut bots: Vec<_> = game
+        .seats()
+        .map(|seat| kinds[seat.index()].new_bot(&referee.table().start(seat)))
+        .collect();
     let mut prompts = Vec::new();
     while let Some(prompt) = referee.prompt() {
         let reply = match (prompt.view.seat.0, prompt.decision_id) {
@@ -52,7 +59,9 @@ fn verdict_after(alter: impl FnOnce(&mut pb::Replay)) -> String {
 
 #[test]
 fn replays_verify_and_survive_rewriting() {
-    for (mode, seed) in [Mode::Domination, Mode::Mission, Mode::SecretMission].into_iter().cycle().zip(0..30) {
+    for (mode, seed) in
+        [Mode::Domination, Mode::Mission, Mode::SecretMission].into_iter().cycle().zip(0..30)
+    {
         let replay = Replay::from_bytes(&sample(mode, seed).0).unwrap();
         replay.verify().unwrap();
         assert_eq!(Replay::from_bytes(&replay.to_bytes()).unwrap(), replay);
@@ -75,13 +84,19 @@ fn playback_gives_the_prompts_that_were_sent() {
 fn any_altered_die_is_found_and_placed() {
     let steps = replay().to_message().steps;
     let is_battle = |step: &pb::Step| {
-        matches!(step.events.first(), Some(pb::risk::Event { kind: Some(pb::risk::event::Kind::Battle(_)) }))
+        matches!(
+            step.events.first(),
+            Some(pb::risk::Event { kind: Some(pb::risk::event::Kind::Battle(_)) })
+        )
     };
     let battles: Vec<usize> = (0..steps.len()).filter(|&at| is_battle(&steps[at])).collect();
     assert!(battles.len() > 40);
     for &at in battles.iter().step_by(10) {
         let verdict = verdict_after(|replay| {
-            let Some(pb::risk::event::Kind::Battle(battle)) = &mut replay.steps[at].events[0].kind else { panic!() };
+            let Some(pb::risk::event::Kind::Battle(battle)) = &mut replay.steps[at].events[0].kind
+            else {
+                panic!()
+            };
             let roll = &mut battle.rolls[0];
             *roll = if *roll >= 60_000 { *roll % 100 + 10_000 } else { *roll + 10_000 };
         });
@@ -92,7 +107,8 @@ fn any_altered_die_is_found_and_placed() {
 
 #[test]
 fn an_altered_order_key_or_result_is_found() {
-    let other_pick = |replay: &mut pb::Replay| replay.steps[0].order = replay.steps[1].order.clone();
+    let other_pick =
+        |replay: &mut pb::Replay| replay.steps[0].order = replay.steps[1].order.clone();
     assert!(verdict_after(other_pick).starts_with("decision 1 (round 0, seat 0): the replay has"));
     assert!(verdict_after(|replay| replay.key[0] ^= 1).starts_with("decision "));
     assert!(verdict_after(|replay| replay.steps[5].fallback = true).contains("no cause"));
@@ -137,7 +153,9 @@ fn stripping_removes_what_is_private_and_still_verifies() {
     let mut replay = replay();
     assert_eq!(replay.to_json().matches("a private").count(), 3);
     replay.strip_private(|seat| seat == Seat(0));
-    assert!(replay.to_json().contains("a private thought") && !replay.to_json().contains("despair"));
+    assert!(
+        replay.to_json().contains("a private thought") && !replay.to_json().contains("despair")
+    );
     replay.strip_private(|_| false);
     assert!(!replay.to_json().contains("a private") && !replay.to_json().contains("no territory"));
     replay.verify().unwrap();

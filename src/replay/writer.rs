@@ -6,7 +6,9 @@ use std::time::Duration;
 use prost::Message;
 use zstd::bulk::Compressor;
 
-use super::{Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl};
+use super::{
+    Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
+};
 use crate::risk::{Event, Game};
 use crate::wire::{append, pb, write_events};
 
@@ -58,7 +60,8 @@ pub(super) fn header(
     lineup: &[Entrant],
     opening: &[Event],
 ) -> pb::Replay {
-    let entrant = |Entrant { name, chooses_defence, untimed }| pb::Entrant { name, chooses_defence, untimed };
+    let entrant =
+        |Entrant { name, chooses_defence, untimed }| pb::Entrant { name, chooses_defence, untimed };
     pb::Replay {
         format_version: FORMAT_VERSION,
         rules_revision: RULES_REVISION,
@@ -80,7 +83,10 @@ pub(super) fn private_logs(remarks: &[Vec<Remark>]) -> Vec<pb::PrivateLog> {
     if remarks.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    remarks.iter().map(|own| pb::PrivateLog { remarks: own.iter().map(Into::into).collect() }).collect()
+    remarks
+        .iter()
+        .map(|own| pb::PrivateLog { remarks: own.iter().map(Into::into).collect() })
+        .collect()
 }
 
 pub(super) fn compress(encoded: &[u8]) -> Vec<u8> {

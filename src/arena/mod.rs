@@ -1,0 +1,202 @@
+//! Claims games, seats their players, drives their referees and records the results.
+//!
+//! Every command that plays games does it here. What goes wrong on the arbiter's side ends a
+//! game without a result, and it is played again.
+
+mod conditions;
+mod game;
+mod recorder;
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use conditions::{Conditions, Terrain};
+pub(crate) use game::{Match, play};
+use recorder::Recorder;
+
+use crate::players::{Chair, Post, Roster, Seating, Switchboard};
+use crate::store::{Claim, Finished, Replays, Store, TournamentId};
+
+/// How often the queue is looked at when nothing says that it has changed.
+const POLL: Duration = Duration::from_millis(250);
+/// How many games may wait for their bots while later ones go ahead.
+const LOOKAHEAD: usize = 64;
+/// One arbiter has a results folder to itself, so its claims need never run out.
+const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
+
+/// What to do about a bot that cannot be expected to play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WhenMissing {
+    /// Withdraw it, and leave its games for the schedule to give to others.
+    Withdraw,
+    /// Its seats forfeit.
+    Forfeit,
+    /// Stop with an error.
+    Fail,
+}
+
+/// How an arena and whoever fills its queue wake each other.
+#[derive(Debug, Default)]
+pub(crate) struct Signals {
+    pub queued: Notify,
+    pub recorded: Notify,
+}
+
+pub(crate) struct Arena {
+    pub store: Store,
+    pub tournament: TournamentId,
+    pub replays: Replays,
+    pub conditions: Arc<Conditions>,
+    pub roster: Roster,
+    pub switchboard: Arc<Switchboard>,
+    /// The most games at once.
+    pub concurrency: usize,
+    pub when_missing: WhenMissing,
+    /// Where the bots' logs are, for messages.
+    pub logs: PathBuf,
+    pub signals: Arc<Signals>,
+}
+
+/// The games that an arena holds.
+struct Floor {
+    waiting: VecDeque<Claim>,
+    games: JoinSet<(u32, u32)>,
+    /// By number and attempt.
+    posts: HashMap<(u32, u32), Arc<Post>>,
+    finished: mpsc::Sender<Finished>,
+}
+
+impl Arena {
+    /// Plays until `stop`. Games under way are then abandoned, and finished ones recorded.
+    pub(crate) async fn run(self, stop: CancellationToken) -> Result<()> {
+        let (finished, to_record) = mpsc::channel(Recorder::BATCH);
+        let (idle, is_idle) = watch::channel(false);
+        let mut recorder = tokio::spawn(Recorder::new(&self).run(to_record, is_idle, stop.clone()));
+        let mut floor = Floor {
+            waiting: VecDeque::new(),
+            games: JoinSet::new(),
+            posts: HashMap::new(),
+            finished,
+        };
+
+        let (played, recorded) = tokio::select! {
+            played = self.dispatch(&mut floor, &idle) => (played, None),
+            recorded = &mut recorder => (Ok(()), Some(recorded)),
+            () = stop.cancelled() => (Ok(()), None),
+        };
+        floor.posts.values().for_each(|post| post.abandon());
+        floor.games.join_all().await;
+        drop(floor.finished);
+        match recorded {
+            Some(recorded) => recorded??,
+            None => recorder.await??,
+        }
+        played
+    }
+
+    async fn dispatch(&self, floor: &mut Floor, idle: &watch::Sender<bool>) -> Result<()> {
+        let mut openings = self.switchboard.openings();
+        let mut polls = tokio::time::interval(POLL);
+        polls.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut claiming: JoinSet<Result<Vec<Claim>>> = JoinSet::new();
+        // Games finished since the last poll and in the one before: how many to have in hand.
+        let (mut pace, mut earlier_pace) = (0, 0);
+        let mut queue_is_dry = false;
+        loop {
+            openings.mark_unchanged();
+            self.seat_waiting(floor).await?;
+            idle.send_if_modified(|idle| {
+                std::mem::replace(idle, floor.games.is_empty() && queue_is_dry) != *idle
+            });
+
+            let in_hand = LOOKAHEAD.max(pace).max(earlier_pace);
+            if claiming.is_empty() && !queue_is_dry && floor.waiting.len() <= in_hand / 2 {
+                let (store, id) = (self.store.clone(), self.tournament);
+                let wanted = in_hand.max(floor.games.len()).min(Recorder::BATCH);
+                claiming.spawn(async move { store.claim(id, wanted, LEASE).await });
+            }
+            tokio::select! {
+                Some(over) = floor.games.join_next() => {
+                    for over in std::iter::once(over).chain(std::iter::from_fn(|| floor.games.try_join_next())) {
+                        floor.posts.remove(&over?);
+                        pace += 1;
+                    }
+                }
+                Some(claims) = claiming.join_next() => {
+                    let claims = claims??;
+                    queue_is_dry = claims.is_empty();
+                    floor.waiting.extend(claims);
+                }
+                _ = openings.changed(), if !floor.waiting.is_empty() => {}
+                () = self.signals.queued.notified(), if queue_is_dry => queue_is_dry = false,
+                _ = polls.tick() => (queue_is_dry, earlier_pace, pace) = (false, pace, 0),
+            }
+        }
+    }
+
+    /// Starts every waiting game whose bots are free.
+    async fn seat_waiting(&self, floor: &mut Floor) -> Result<()> {
+        let (mut at, mut post) = (0, Arc::new(Post::default()));
+        while floor.games.len() < self.concurrency && at < floor.waiting.len().min(LOOKAHEAD) {
+            match self.roster.seat(
+                &floor.waiting[at].lineup,
+                &post,
+                self.when_missing == WhenMissing::Forfeit,
+            ) {
+                Seating::Later => at += 1,
+                Seating::Ready(chairs) => {
+                    let claim = floor.waiting.remove(at).expect("it was just looked at");
+                    self.start(floor, claim, chairs, std::mem::take(&mut post))?;
+                }
+                Seating::Missing(entry, reason) if self.when_missing == WhenMissing::Withdraw => {
+                    floor.waiting.retain(|claim| !claim.lineup.contains(&entry));
+                    at = 0;
+                    self.store.withdraw(self.tournament, entry, &reason).await?;
+                    self.signals.recorded.notify_one();
+                }
+                Seating::Missing(entry, reason) => {
+                    bail!("{} cannot play: {reason}", self.roster.name(entry))
+                }
+                Seating::Exhausted(cause) => bail!("a bot could not be started again: {cause}"),
+            }
+        }
+        Ok(())
+    }
+
+    fn start(
+        &self,
+        floor: &mut Floor,
+        claim: Claim,
+        chairs: Vec<Chair>,
+        post: Arc<Post>,
+    ) -> Result<()> {
+        let key = self.conditions.key(claim.number, claim.attempt);
+        let map = self.conditions.map_of(claim.number);
+        let game = Match {
+            number: claim.number,
+            game: self.conditions.game(map, key)?,
+            key,
+            time_control: self.conditions.time_control,
+            names: claim.lineup.iter().map(|&entry| self.roster.name(entry).to_owned()).collect(),
+            keeps_replay: self.replays.are_kept(),
+        };
+        let attempt = (claim.number, claim.attempt);
+        floor.posts.insert(attempt, post.clone());
+        let finished = floor.finished.clone();
+        floor.games.spawn(async move {
+            if let Some((result, replay)) = play(game, chairs, &post).await {
+                // This fails only if the recorder has, and then the arena is stopping.
+                let _ = finished.send(Finished { claim, map: map as u32, result, replay }).await;
+            }
+            attempt
+        });
+        Ok(())
+    }
+}

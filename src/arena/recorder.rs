@@ -1,0 +1,109 @@
+//! Recording finished games in batches, so that one flush of the disk serves many.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::{Arena, Signals};
+use crate::players::{Player, Roster, log_file_name};
+use crate::referee::FaultKind;
+use crate::store::{Finished, Replays, Store, TournamentId};
+
+/// How long a finished game waits for others to share its batch.
+const GATHERING: Duration = Duration::from_millis(200);
+/// A bot's later faults are left for `arbiter games --faults`.
+const FAULTS_REPORTED: u32 = 3;
+
+pub(super) struct Recorder {
+    store: Store,
+    tournament: TournamentId,
+    replays: Replays,
+    signals: Arc<Signals>,
+    roster: Roster,
+    logs: PathBuf,
+    /// By entry.
+    faults: HashMap<usize, u32>,
+}
+
+impl Recorder {
+    /// The most games in a batch, and the most that wait for the next.
+    pub(super) const BATCH: usize = 1024;
+
+    pub(super) fn new(arena: &Arena) -> Self {
+        Self {
+            store: arena.store.clone(),
+            tournament: arena.tournament,
+            replays: arena.replays.clone(),
+            signals: arena.signals.clone(),
+            roster: arena.roster.clone(),
+            logs: arena.logs.clone(),
+            faults: HashMap::new(),
+        }
+    }
+
+    pub(super) async fn run(
+        mut self,
+        mut finished: mpsc::Receiver<Finished>,
+        mut is_idle: watch::Receiver<bool>,
+        stop: CancellationToken,
+    ) -> Result<()> {
+        while let Some(first) = finished.recv().await {
+            if finished.len() < Self::BATCH / 4 {
+                tokio::select! {
+                    () = tokio::time::sleep(GATHERING) => {}
+                    _ = is_idle.wait_for(|&idle| idle) => {}
+                    () = stop.cancelled() => {}
+                }
+            }
+            let waiting = std::iter::from_fn(|| finished.try_recv().ok());
+            let mut batch: Vec<Finished> =
+                [first].into_iter().chain(waiting).take(Self::BATCH).collect();
+            if stop.is_cancelled() {
+                // Whatever stops the arbiter, such as a service manager, may have killed these bots.
+                let faults = |game: &Finished| {
+                    game.result
+                        .seats
+                        .iter()
+                        .filter_map(|seat| Some(seat.fault.as_ref()?.kind))
+                        .collect::<Vec<_>>()
+                };
+                batch.retain(|game| !faults(game).contains(&FaultKind::Crash));
+            }
+            let recorded = self.store.record(self.tournament, &self.replays, &batch).await;
+            for game in recorded.context("the run stops, and keeps the games that were recorded")? {
+                self.report_faults(game);
+            }
+            self.signals.recorded.notify_one();
+        }
+        Ok(())
+    }
+
+    fn report_faults(&mut self, game: &Finished) {
+        for (&entry, seat) in game.claim.lineup.iter().zip(&game.result.seats) {
+            let Some(fault) = &seat.fault else { continue };
+            let count = self.faults.entry(entry).or_default();
+            *count += 1;
+            if *count > FAULTS_REPORTED {
+                continue;
+            }
+            let name = self.roster.name(entry);
+            let log = match self.roster.bots.get(entry) {
+                Some((_, Player::Launched(_))) => {
+                    format!(" (log: {})", self.logs.join(log_file_name(name)).display())
+                }
+                _ => String::new(),
+            };
+            let (number, decision) = (game.claim.number, seat.fault_decision);
+            tracing::warn!(
+                "{name} forfeits game {number} at decision {decision}, {}: {}{log}",
+                fault.kind,
+                fault.detail
+            );
+        }
+    }
+}

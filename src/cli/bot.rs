@@ -1,0 +1,23 @@
+//! `arbiter bot`: a house bot as a process like any other bot's.
+
+use anyhow::Result;
+
+use super::failure::OrUsage;
+use crate::client::Client;
+use crate::house::Kind;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbiter play 'arbiter bot strategist' house:raider")]
+pub(super) struct Args {
+    /// random, turtle, raider, strategist, search, or search:EFFORT
+    kind: Kind,
+    /// The most games that it takes at once
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    max_games: u32,
+}
+
+pub(super) fn run(&Args { kind, max_games }: &Args) -> Result<()> {
+    let client =
+        Client::from_env().or_usage()?.max_games(max_games).version(env!("CARGO_PKG_VERSION"));
+    Ok(client.run(|start| kind.new_bot(start))?)
+}

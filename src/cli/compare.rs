@@ -1,0 +1,98 @@
+//! `arbiter compare`: is NEW stronger than OLD?
+
+use anyhow::{Result, bail};
+
+use super::failure::{OrUsage, usage};
+use super::flags::{BOT_HELP, GameFlags};
+use super::output::{Table, percent, print, print_json};
+use super::run::Run;
+use crate::tournament::{Comparison, Conclusion, Format, Plan, SprtSettings};
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter compare mybot oldbot
+  arbiter compare new='mybot --depth 3' old=mybot --field house:raider --elo1 60";
+
+#[derive(clap::Args)]
+#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"), allow_negative_numbers = true)]
+pub(super) struct Args {
+    /// The bot that may be stronger
+    new: String,
+    /// The bot to measure it against
+    old: String,
+    /// A bot that both play against
+    #[arg(long, value_name = "BOT", default_value = "house:strategist")]
+    field: Vec<String>,
+    /// Seats in a game, 2 to 6
+    #[arg(long, value_name = "K", default_value_t = 4)]
+    seats: usize,
+    /// Give up, undecided, after this many games
+    #[arg(long, value_name = "N", default_value_t = 40_000)]
+    max_games: u32,
+    /// The gain, in Elo, that counts as none
+    #[arg(long, value_name = "ELO", default_value_t = 0.0)]
+    elo0: f64,
+    /// The gain that should be found if it is there. Halving it takes four times the games
+    #[arg(long, value_name = "ELO", default_value_t = 30.0)]
+    elo1: f64,
+    /// The chance of saying `stronger` of a gain of --elo0
+    #[arg(long, value_name = "P", default_value_t = 0.05)]
+    alpha: f64,
+    /// The chance of saying `not-stronger` of a gain of --elo1
+    #[arg(long, value_name = "P", default_value_t = 0.05)]
+    beta: f64,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+pub(super) async fn run(
+    Args { new, old, field, seats, max_games, elo0, elo1, alpha, beta, flags }: Args,
+) -> Result<()> {
+    if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
+        return Err(usage("--elo0 must be below --elo1, and both from -1000 to 1000"));
+    }
+    if ![alpha, beta].iter().all(|&chance| chance > 0.0 && chance < 0.5) {
+        return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
+    }
+    let (json, test) = (flags.results.json, SprtSettings { elo0, elo1, alpha, beta });
+    let plan = Plan { games: Some(max_games), ..flags.plan([new, old].into_iter().chain(field)) };
+    let settings = plan
+        .named_bots()
+        .and_then(|bots| plan.settings(Format::Compare(test), seats, bots))
+        .or_usage()?;
+    let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
+
+    let (results, conclusion) =
+        Run { plan, settings, usual_games: max_games, withdraw: Vec::new() }.play().await?;
+    results.store.close().await;
+    let Conclusion::Compared(comparison) = conclusion else {
+        bail!("the comparison was cancelled")
+    };
+    if json {
+        return print_json(&comparison);
+    }
+    print(format!("{}\nResults: {}", account(&comparison, &names, test), results.folder.display()))
+}
+
+fn account(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {
+    let Comparison { games, elo, low, high, new_wins, old_wins, .. } = *comparison;
+    let verdict = match comparison.verdict {
+        "stronger" => format!("{new} is stronger than {old}."),
+        "not-stronger" => {
+            format!("{new} is not stronger than {old}, or by less than {} Elo.", test.elo1)
+        }
+        _ if new_wins + old_wins == 0.0 && games > 100 => {
+            "Undecided: neither ever won. Try a weaker --field.".into()
+        }
+        _ => "Undecided. A larger --max-games with the same --out goes on.".into(),
+    };
+    let mut table = Table::new(["<bot", "win rate", "faults"]);
+    for (name, wins, faults) in
+        [(new, new_wins, comparison.new_faults), (old, old_wins, comparison.old_faults)]
+    {
+        table.push([name.clone(), percent(wins, f64::from(games) / 2.0), faults.to_string()]);
+    }
+    format!(
+        "{verdict}\nElo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) after {games} games\n\n{table}"
+    )
+}

@@ -1,0 +1,119 @@
+//! The flags that the commands which play games share.
+
+use std::path::{Path, PathBuf};
+
+use crate::entrants::BotSpec;
+use crate::tournament::Plan;
+
+pub(super) const BOT_HELP: &str = "\
+A BOT is [NAME=]KIND, where KIND is one of:
+  house:random, house:turtle, house:raider, house:strategist, house:search
+  FOLDER [ARG]...   a folder with a bot.toml
+  COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
+  stdio:COMMAND     a program that speaks JSON lines on its standard input and output
+  remote            a bot that you start yourself, with the address and token that are printed";
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Rules")]
+pub(super) struct RuleFlags {
+    /// domination, mission or secret-mission [default: domination]
+    #[arg(long, value_name = "RULES")]
+    rules: Option<String>,
+    /// Set an option of the rules, such as round_limit=50, setup=auto or fog=true
+    #[arg(long = "rule", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    options: Vec<(String, String)>,
+    /// A map file, `classic`, or `random:N` for a new map each game. Several take turns
+    #[arg(long = "map", value_name = "FILE")]
+    maps: Vec<String>,
+    /// A file of mission piles, instead of the usual ones
+    #[arg(long, value_name = "FILE")]
+    missions: Option<PathBuf>,
+    /// Seconds in the bank, and added each turn, or `none` [default: 20+1]
+    #[arg(long, value_name = "BANK+INCREMENT")]
+    time: Option<String>,
+    /// Make the games repeatable. A seed can be guessed, so never use one in a competition
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Running bots")]
+pub(super) struct BotFlags {
+    /// Set a variable for one bot
+    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    env: Vec<(String, String, String)>,
+    /// How long a bot may take from launch to its hello [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    startup: Option<f64>,
+    /// The most games that one bot's process plays at once, if it offers that many [default: 256]
+    #[arg(long, value_name = "N")]
+    parallel: Option<u32>,
+    /// Processes for each launched bot [default: 1]
+    #[arg(long, value_name = "N")]
+    processes: Option<usize>,
+    /// The most games at once, over all bots [default: by the bots and the cores]
+    #[arg(long, value_name = "N")]
+    concurrency: Option<usize>,
+    /// Where bots dial in [default: a free port on 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<String>,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Results")]
+pub(super) struct ResultFlags {
+    /// The results folder; the same command on it again resumes [default: a new one in results/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where replays go, or `none` [default: replays/ in the results folder]
+    #[arg(long, value_name = "DIR|none")]
+    replays: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct GameFlags {
+    #[command(flatten)]
+    rules: RuleFlags,
+    #[command(flatten)]
+    bots: BotFlags,
+    #[command(flatten)]
+    pub results: ResultFlags,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.trim().into()))
+}
+
+fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
+    let parts =
+        text.split_once('=').and_then(|(left, value)| Some((left.rsplit_once(':')?, value)));
+    let ((name, key), value) = parts.ok_or("write it as NAME:KEY=VALUE")?;
+    Ok((name.into(), key.into(), value.into()))
+}
+
+impl RuleFlags {
+    pub(super) fn plan(self) -> Plan {
+        let Self { rules, options, maps, missions, time, seed } = self;
+        let maps = maps.into_iter().map(|map| (map, PathBuf::new())).collect();
+        Plan { rules, options, maps, missions, time, seed, ..Plan::default() }
+    }
+}
+
+impl BotFlags {
+    pub(super) fn plan(self, bots: impl IntoIterator<Item = String>) -> Plan {
+        let Self { env, startup, parallel, processes, concurrency, listen } = self;
+        let bots = bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect();
+        Plan { bots, env, startup, parallel, processes, concurrency, listen, ..Plan::default() }
+    }
+}
+
+impl GameFlags {
+    pub(super) fn plan(self, bots: impl IntoIterator<Item = String>) -> Plan {
+        let ResultFlags { out, replays, .. } = self.results;
+        Plan { out, replays, ..self.rules.plan().over(self.bots.plan(bots)) }
+    }
+}

@@ -1,0 +1,120 @@
+//! `arbiter games`: one row a game, in the order of the schedule.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+
+use super::failure::OrUsage;
+use super::output::{Style, csv_line, csv_text, plain, written};
+use super::results::{Results, Source};
+use crate::standings::{GameListing, Lister, entries_named};
+use crate::store::GameRow;
+use crate::tournament::Settings;
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter games results/cup --bot mybot --faults
+  arbiter games results/cup --json | jq .rounds";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Only the games of this bot
+    #[arg(long, value_name = "NAME")]
+    bot: Option<String>,
+    /// Only games with a fault (with --bot: one of its own)
+    #[arg(long)]
+    faults: bool,
+    #[command(flatten)]
+    style: Style,
+}
+
+pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()> {
+    let Results { store, tournament, folder } = source.open().await?;
+    let lister = Lister::new(&store, &tournament, &folder).await?;
+    let entries = bot.map(|name| entries_named(&lister.entries, &name)).transpose().or_usage()?;
+    let is_wanted = |game: &GameRow| {
+        game.lineup.iter().zip(&game.result.seats).any(|(entry, seat)| {
+            entries.as_ref().is_none_or(|entries| entries.contains(entry))
+                && (!faults || seat.fault.is_some())
+        })
+    };
+
+    let mut out = BufWriter::new(io::stdout());
+    if style.csv {
+        written(out.write_all(csv_heading(Settings::of(&tournament)?.seats)?.as_bytes()))?;
+    } else if !style.json {
+        written(writeln!(out, "  game  end          rounds  places by seat"))?;
+    }
+    let listed = store.for_each_game(tournament.id, |game| {
+        if !is_wanted(&game) {
+            return Ok(());
+        }
+        let game = lister.list(game);
+        let line = match style {
+            Style { json: true, .. } => serde_json::to_string(&game)? + "\n",
+            Style { csv: true, .. } => csv_row(&game)?,
+            _ => plain(&row(&game)).into_owned(),
+        };
+        written(out.write_all(line.as_bytes()))
+    });
+    let listed = listed.await;
+    store.close().await;
+    listed.and_then(|()| written(out.flush()))
+}
+
+fn row(game: &GameListing) -> String {
+    let places: Vec<String> =
+        game.seats.iter().map(|seat| format!("{} {}", seat.place, seat.bot)).collect();
+    let replay = game.replay.as_deref().unwrap_or(if game.pruned { "(replay pruned)" } else { "" });
+    let line = format!(
+        "{:>6}  {:<11}  {:>6}  {}  {replay}",
+        game.id,
+        game.end,
+        game.rounds,
+        places.join(", ")
+    );
+    let mut text = format!("{}\n", line.trim_end());
+    for seat in &game.seats {
+        if let (Some(kind), Some(decision), Some(detail)) =
+            (seat.fault, seat.fault_decision, &seat.fault_detail)
+        {
+            let log = seat.log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();
+            text += &format!(
+                "        {}: {kind} at decision {decision}: {}{log}\n",
+                seat.bot,
+                detail.replace('\n', " ")
+            );
+        }
+    }
+    text
+}
+
+fn csv_heading(seats: usize) -> Result<String> {
+    let seats = (0..seats)
+        .flat_map(|seat| ["bot", "place", "fault"].map(|column| format!("{column}_{seat}")));
+    csv_line(
+        ["id", "replay", "rules", "map", "end", "rounds", "decisions"]
+            .map(String::from)
+            .into_iter()
+            .chain(seats),
+    )
+}
+
+fn csv_row(game: &GameListing) -> Result<String> {
+    let cells = [
+        game.id.to_string(),
+        csv_text(game.replay.as_deref().unwrap_or_default()),
+        game.rules.clone(),
+        csv_text(&game.map),
+        game.end.to_owned(),
+        game.rounds.to_string(),
+        game.decisions.to_string(),
+    ];
+    let seats = game.seats.iter().flat_map(|seat| {
+        [csv_text(&seat.bot), seat.place.to_string(), seat.fault.unwrap_or_default().into()]
+    });
+    csv_line(cells.into_iter().chain(seats))
+}

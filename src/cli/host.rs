@@ -1,0 +1,208 @@
+//! `arbiter host`: games on demand for one trusted client, such as a learning environment.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use super::failure::OrUsage;
+use super::flags::{BOT_HELP, BotFlags, RuleFlags};
+use super::output::print_json;
+use super::signals;
+use crate::arena::{Conditions, Match, play};
+use crate::entrants::BotSettings;
+use crate::players::{Chair, HostRequest, Link, LinkOptions, Player, Post, Roster, Seating};
+use crate::referee::GameKey;
+use crate::risk::Seat;
+use crate::server::Venue;
+use crate::tournament::Format;
+use crate::wire::pb;
+
+const MAX_GAMES: usize = 4096;
+
+const ABOUT: &str = "\
+It prints one line of JSON with `address` and `token`. The client dials in as a bot does, and sends
+`new_game` and `abandon_game`. The host ends when the client's stream or its own standard input does.
+There is no clock unless --time is given.";
+
+#[derive(clap::Args)]
+#[command(after_help = format!("{ABOUT}\n\n{BOT_HELP}"))]
+pub(super) struct Args {
+    /// Opponents, which a line-up names by their index here
+    #[arg(value_name = "BOT")]
+    bots: Vec<String>,
+    /// Seats in a game, 2 to 6
+    #[arg(long, value_name = "K", default_value_t = 4)]
+    seats: usize,
+    /// Keep replays, and the opponents' logs, in this folder
+    #[arg(long, value_name = "DIR")]
+    replays: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleFlags,
+    #[command(flatten)]
+    running: BotFlags,
+}
+
+struct Host {
+    client: Arc<Link>,
+    roster: Roster,
+    conditions: Conditions,
+    seats: usize,
+    replays: Option<PathBuf>,
+    openings: tokio::sync::watch::Receiver<()>,
+}
+
+pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> Result<()> {
+    let mut plan = rules.plan().over(running.plan(bots));
+    plan.time.get_or_insert("none".into());
+    let mut settings =
+        plan.named_bots().and_then(|bots| plan.settings(Format::Single, seats, bots)).or_usage()?;
+    settings.bots.iter_mut().try_for_each(BotSettings::prepare).or_usage()?;
+    let scratch = tempfile::tempdir()?;
+    let logs = replays.as_deref().unwrap_or(scratch.path()).join("logs");
+    replays
+        .iter()
+        .try_for_each(std::fs::create_dir_all)
+        .context("cannot make the folder for replays")
+        .or_usage()?;
+
+    let interrupted = signals::interruption()?;
+    let venue = Venue::open(&settings, plan.listen.as_deref(), logs, true).await?;
+    let served = interrupted.run_until_cancelled(async {
+        let roster = venue.gather(&settings, |_| None).await?;
+        let (requests, requested) = mpsc::channel(MAX_GAMES);
+        let options = LinkOptions {
+            name: "client".into(),
+            parallel: u32::MAX,
+            grace: None,
+            host: Some(requests),
+        };
+        let (token, client) = venue.switchboard().issue(options);
+        venue.keep(client.clone());
+        print_json(&json!({ "address": venue.launcher.address, "token": token }))?;
+        let (conditions, openings) = (settings.conditions()?, venue.switchboard().openings());
+        let host = Host { client: client.clone(), roster, conditions, seats, replays, openings };
+        let (mut stdin, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
+        tokio::select! {
+            served = host.serve(requested) => served,
+            () = client.disconnected() => Ok(()),
+            _ = tokio::io::copy(&mut stdin, &mut nowhere) => Ok(()),
+        }
+    });
+    let served = served.await.unwrap_or(Ok(()));
+    venue.close().await;
+    served
+}
+
+impl Host {
+    async fn serve(mut self, mut requested: mpsc::Receiver<HostRequest>) -> Result<()> {
+        let mut games: JoinSet<Result<()>> = JoinSet::new();
+        let mut number = 0;
+        while let Some(HostRequest(request)) = requested.recv().await {
+            while let Some(over) = games.try_join_next() {
+                over??;
+            }
+            number += 1;
+            let post = Arc::new(Post::default());
+            let ready = async {
+                ensure!(games.len() < MAX_GAMES, "a client has at most {MAX_GAMES} games at once");
+                self.ready(number, &request, &post).await
+            };
+            let (game, chairs) =
+                ready.await.inspect_err(|error| self.client.broke(&format!("{error:#}")))?;
+            let file =
+                self.replays.as_ref().map(|folder| folder.join(format!("{number:06}.replay")));
+            games.spawn(async move {
+                if let (Some((_, Some(replay))), Some(file)) =
+                    (play(game, chairs, &post).await, file)
+                {
+                    std::fs::write(&file, replay)
+                        .with_context(|| format!("cannot write {}", file.display()))?;
+                }
+                Ok(())
+            });
+        }
+        Ok(())
+    }
+
+    async fn ready(
+        &mut self,
+        number: u32,
+        request: &pb::NewGame,
+        post: &Arc<Post>,
+    ) -> Result<(Match, Vec<Chair>)> {
+        ensure!(
+            request.lineup.len() == self.seats,
+            "a line-up must have {} seats (--seats)",
+            self.seats
+        );
+        let entry = |&code: &i32| match usize::try_from(code) {
+            Ok(entry) if entry < self.roster.bots.len() => Ok(Some(entry)),
+            _ if code == -1 => Ok(None),
+            _ => bail!(
+                "{code} in a line-up is neither -1 nor the index of one of the {} bots",
+                self.roster.bots.len()
+            ),
+        };
+        let lineup: Vec<Option<usize>> = request.lineup.iter().map(entry).collect::<Result<_>>()?;
+        let mut chairs = self.seat_opponents(&lineup, post).await?.into_iter();
+        let mut chair = |(seat, entry): (Seat, &Option<usize>)| match entry {
+            Some(_) => chairs.next(),
+            None => Some(Chair::Link(self.client.take_seat(post, seat).tagged(request.tag))),
+        };
+        let chairs = Seat::first(self.seats).zip(&lineup).filter_map(&mut chair).collect();
+
+        let (key, map) = match request.seed {
+            Some(seed) => (
+                GameKey::derive(&GameKey::secret_from_seed(seed.into()), 1, 0),
+                self.conditions.map_of(seed),
+            ),
+            None => (self.conditions.key(number, 1), self.conditions.map_of(number)),
+        };
+        let game = Match {
+            number,
+            game: self.conditions.game(map, key)?,
+            key,
+            time_control: self.conditions.time_control,
+            names: lineup
+                .iter()
+                .map(|entry| entry.map_or("client", |entry| self.roster.name(entry)).into())
+                .collect(),
+            keeps_replay: self.replays.is_some(),
+        };
+        Ok((game, chairs))
+    }
+
+    /// Waiting for a busy opponent could wait for ever, since its games wait for the client. So
+    /// one that has no room gets another process.
+    async fn seat_opponents(
+        &mut self,
+        lineup: &[Option<usize>],
+        post: &Arc<Post>,
+    ) -> Result<Vec<Chair>> {
+        let seats: Vec<(Seat, usize)> = Seat::first(lineup.len())
+            .zip(lineup)
+            .filter_map(|(seat, entry)| Some((seat, (*entry)?)))
+            .collect();
+        loop {
+            self.openings.mark_unchanged();
+            match self.roster.seat_some(&seats, post, false) {
+                Seating::Ready(chairs) => return Ok(chairs),
+                Seating::Missing(entry, reason) => {
+                    bail!("{} cannot play: {reason}", self.roster.name(entry))
+                }
+                Seating::Exhausted(cause) => bail!("a bot could not be started: {cause}"),
+                Seating::Later => {}
+            }
+            for &(_, entry) in &seats {
+                if let Player::Launched(bot) = &self.roster.bots[entry].1 {
+                    bot.make_room(seats.iter().filter(|(_, other)| *other == entry).count())?;
+                }
+            }
+            self.openings.changed().await?;
+        }
+    }
+}

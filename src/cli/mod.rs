@@ -1,0 +1,120 @@
+//! The `arbiter` command: one file for each subcommand, and a few that they share.
+
+mod bot;
+mod compare;
+mod failure;
+mod flags;
+mod games;
+mod host;
+mod map;
+mod output;
+mod play;
+mod progress;
+mod replay;
+mod results;
+mod run;
+mod signals;
+mod standings;
+mod tournament;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::players::shim;
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter tournament                                 the house bots, rated
+  arbiter new python mybot                           a bot of your own
+  arbiter play mybot house:raider house:strategist   one game
+  arbiter compare mybot oldbot                       is it stronger?
+  arbiter watch results/NAME                         the games, in a browser
+
+Exit status: 0 done, 1 a check failed or the work could not be done, 2 wrong usage or input.";
+
+/// A referee for AI agent tournaments: bots in any language play Risk over gRPC
+#[derive(Parser)]
+#[command(name = "arbiter", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play one game
+    Play(play::Args),
+    /// Play many games and rate the bots
+    Tournament(tournament::Args),
+    /// Find out whether one bot is stronger than another, in as few games as it takes
+    Compare(compare::Args),
+    /// Show the ratings in a results folder
+    Standings(standings::Args),
+    /// List the games in a results folder
+    Games(games::Args),
+    /// Read, verify, export or question replays
+    #[command(subcommand)]
+    Replay(replay::Command),
+    /// Check a map file
+    #[command(subcommand)]
+    Map(map::Command),
+    /// Run a house bot as a process that dials $ARBITER_ADDRESS
+    Bot(bot::Args),
+    /// Play the games that one local client asks for, as a learning environment does
+    Host(host::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(arbiter completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    #[command(hide = true)]
+    Shim(shim::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    if let Command::Shim(args) = &command {
+        return shim::run(args);
+    }
+    progress::log_to_terminal();
+    failure::report(match command {
+        Command::Play(args) => block_on(play::run(args)),
+        Command::Tournament(args) => block_on(tournament::run(args)),
+        Command::Compare(args) => block_on(compare::run(args)),
+        Command::Standings(args) => block_on(standings::run(args)),
+        Command::Games(args) => block_on(games::run(args)),
+        Command::Replay(command) => replay::run(command),
+        Command::Map(command) => map::run(command),
+        Command::Bot(args) => bot::run(&args),
+        Command::Host(args) => block_on(host::run(args)),
+        Command::Completions { shell } => completions(shell),
+        Command::Shim(_) => unreachable!("it has run already"),
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "arbiter", &mut script);
+    output::print(String::from_utf8_lossy(&script))
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    // Tokio panics if it cannot have its threads, so one is tried first.
+    let limits = "the limit on processes (`ulimit -u`) or open files (`ulimit -n`) is reached";
+    let runtime =
+        std::thread::Builder::new().spawn(|| ()).and_then(|_| tokio::runtime::Runtime::new());
+    let runtime = runtime.map_err(|error| anyhow::anyhow!("{error}: {limits}"))?;
+    let result = runtime.block_on(command);
+    // Nothing that is still running, such as a read of standard input, is worth waiting for.
+    runtime.shutdown_background();
+    result
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    Cli::command().debug_assert();
+}

@@ -1,0 +1,118 @@
+//! Printing: tables, JSON and CSV, with whatever users or their bots wrote kept as plain text.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use super::failure::ReaderGone;
+
+/// How a list is printed.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub(super) struct Style {
+    /// Print JSON
+    #[arg(long, conflicts_with = "csv")]
+    pub json: bool,
+    /// Print CSV
+    #[arg(long)]
+    pub csv: bool,
+}
+
+/// Without the control characters that would let it rewrite a terminal.
+pub(super) fn plain(text: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
+}
+
+pub(super) fn written(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderGone.into()),
+        other => Ok(other?),
+    }
+}
+
+/// A result, on standard output.
+pub(super) fn print(text: impl Display) -> Result<()> {
+    written(writeln!(io::stdout().lock(), "{}", plain(text.to_string().trim_end_matches('\n'))))
+}
+
+/// Anything else, on standard error.
+pub(super) fn tell(text: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{text}");
+}
+
+pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
+    written(writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?))
+}
+
+/// As a word for a shell, so that a suggested command can be pasted.
+pub(super) fn quoted(word: impl Display) -> String {
+    shell_words::quote(&word.to_string()).into_owned()
+}
+
+/// A cell that a spreadsheet will not take for a formula.
+pub(super) fn csv_text(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
+pub(super) fn csv_line(cells: impl IntoIterator<Item = String>) -> Result<String> {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(cells)?;
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+pub(super) fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.000_01 => format!("{:.1} µs", seconds * 1e6),
+        ..0.001 => format!("{:.0} µs", seconds * 1e6),
+        ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{seconds:.1} s"),
+    }
+}
+
+pub(super) fn percent(part: f64, whole: f64) -> String {
+    if whole > 0.0 { format!("{:.1}%", 100.0 * part / whole) } else { "-".into() }
+}
+
+/// Columns of text. One whose heading starts with `<` is set left, and the others right.
+pub(super) struct Table {
+    lefts: Vec<bool>,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub(super) fn new(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let heading =
+            |text: &str| (text.starts_with('<'), text.strip_prefix('<').unwrap_or(text).to_owned());
+        let (lefts, headings) = headings.into_iter().map(|text| heading(text.as_ref())).unzip();
+        Self { lefts, rows: vec![headings] }
+    }
+
+    pub(super) fn push(&mut self, row: impl IntoIterator<Item = String>) {
+        self.rows.push(row.into_iter().map(|cell| cell.replace(['\n', '\t'], " ")).collect());
+    }
+}
+
+impl Display for Table {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let widest = |column: usize| {
+            self.rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()
+        };
+        let widths: Vec<usize> = (0..self.lefts.len()).filter_map(widest).collect();
+        for row in &self.rows {
+            let cells = row.iter().zip(&widths).zip(&self.lefts).map(|((cell, width), &left)| {
+                let padding = " ".repeat(width - cell.width());
+                if left { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+            });
+            writeln!(f, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}

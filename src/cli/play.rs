@@ -1,0 +1,89 @@
+//! `arbiter play`: one game.
+
+use anyhow::{Context, Result};
+
+use super::failure::{OrUsage, usage};
+use super::flags::{BOT_HELP, GameFlags};
+use super::output::{Table, duration, print, print_json, quoted};
+use super::results::Results;
+use super::run::Run;
+use crate::replay::words::counted;
+use crate::risk::Game;
+use crate::standings::{GameListing, Lister};
+use crate::tournament::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter play house:raider house:strategist
+  arbiter play me='python3 bot.py' house:raider house:raider --rules mission --seed 1";
+
+#[derive(clap::Args)]
+#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
+pub(super) struct Args {
+    /// Two to six bots, in the order of their seats
+    #[arg(value_name = "BOT", required = true)]
+    bots: Vec<String>,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
+    let (seats, json) = (bots.len(), flags.results.json);
+    if !Game::SEATS.contains(&seats) {
+        return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
+    }
+    let plan = flags.plan(bots);
+    let settings =
+        plan.named_bots().and_then(|bots| plan.settings(Format::Single, seats, bots)).or_usage()?;
+    let (Results { store, tournament, folder }, _) =
+        Run { plan, settings, usual_games: 1, withdraw: Vec::new() }.play().await?;
+
+    let row = store.games_after(tournament.id, tournament.target - 1).await?.pop();
+    let game = Lister::new(&store, &tournament, &folder)
+        .await?
+        .list(row.context("the game was not recorded")?);
+    store.close().await;
+    if json { print_json(&game) } else { print(account(&game)) }
+}
+
+/// As in "raider wins by conquest".
+pub(super) fn verdict<'a>(winners: impl Iterator<Item = &'a str>, end: &str) -> String {
+    let winners: Vec<&str> = winners.collect();
+    let how = match end {
+        "conquest" => "by conquest",
+        "missions" => "by missions",
+        "forfeit" => "by forfeit",
+        _ => "on adjudication",
+    };
+    format!(
+        "{} {} {how}",
+        winners.join(" and "),
+        if winners.len() == 1 { "wins" } else { "share first place" }
+    )
+}
+
+fn account(game: &GameListing) -> String {
+    let mut table = Table::new(["place", "seat", "<bot", "decisions", "time", "<fault"]);
+    let mut seats: Vec<_> = game.seats.iter().enumerate().collect();
+    seats.sort_by_key(|(_, seat)| seat.place);
+    for (number, seat) in seats {
+        let (decisions, fault) = (seat.decisions.to_string(), seat.fault.unwrap_or("-").to_owned());
+        table.push([
+            seat.place.to_string(),
+            number.to_string(),
+            seat.bot.clone(),
+            decisions,
+            duration(seat.seconds),
+            fault,
+        ]);
+    }
+    let winners = game.seats.iter().filter(|seat| seat.place == 1).map(|seat| seat.bot.as_str());
+    let (rounds, decisions) =
+        (counted(game.rounds, "round", "rounds"), counted(game.decisions, "decision", "decisions"));
+    let mut account =
+        format!("{} after {rounds} and {decisions}.\n\n{table}", verdict(winners, game.end));
+    if let Some(replay) = &game.replay {
+        account += &format!("\nReplay: {replay}\nNext:   arbiter watch {}", quoted(replay));
+    }
+    account
+}

@@ -1,0 +1,99 @@
+//! The progress bar, and log lines that do not tear it.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use tokio::sync::watch;
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::registry::LookupSpan;
+
+use super::output::{plain, tell};
+use crate::tournament::Progress;
+
+/// Without a terminal, progress is a line this often.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// What is logged: `ARBITER_LOG`, in the syntax of `RUST_LOG`, or the arbiter's own news.
+pub(super) fn log_filter() -> EnvFilter {
+    EnvFilter::try_from_env("ARBITER_LOG").unwrap_or_else(|_| EnvFilter::new("arbiter=info"))
+}
+
+pub(super) fn log_to_terminal() {
+    tracing_subscriber::fmt()
+        .with_env_filter(log_filter())
+        .with_ansi(false)
+        .event_format(Sentence)
+        .with_writer(|| AboveBar)
+        .init();
+}
+
+struct AboveBar;
+
+impl Write for AboveBar {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        BARS.suspend(|| tell(plain(String::from_utf8_lossy(line).trim_end())));
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Just the message, marked if it is bad news.
+struct Sentence;
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static>
+    FormatEvent<S, N> for Sentence
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> std::fmt::Result {
+        match *event.metadata().level() {
+            Level::ERROR => writer.write_str("error: ")?,
+            Level::WARN => writer.write_str("warning: ")?,
+            _ => {}
+        }
+        context.format_fields(writer, event)
+    }
+}
+
+/// Shows progress until its sender is dropped. An `open_ended` run may stop long before its target.
+pub(super) async fn show(mut progress: watch::Receiver<Progress>, open_ended: bool) {
+    let template = if open_ended {
+        "{spinner} {human_pos} games  {msg}"
+    } else {
+        "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}"
+    };
+    let style = ProgressStyle::with_template(template)
+        .expect("the template is sound")
+        .progress_chars("█▌░");
+    let bar = BARS.add(ProgressBar::no_length().with_style(style));
+    let (mut last_line, mut is_first) = (Instant::now(), true);
+    while progress.changed().await.is_ok() {
+        let Progress { played, target, note } = progress.borrow_and_update().clone();
+        if !io::stderr().is_terminal() && last_line.elapsed() >= LINE_INTERVAL {
+            let of = if open_ended { String::new() } else { format!("/{target}") };
+            tell(format!("{played}{of} games  {note}").trim_end());
+            last_line = Instant::now();
+        }
+        bar.set_length(target.into());
+        bar.set_position(played.into());
+        bar.set_message(note);
+        if std::mem::take(&mut is_first) {
+            // Games from before a resume say nothing of the pace.
+            bar.reset_eta();
+        }
+    }
+    bar.finish_and_clear();
+}

@@ -1,0 +1,44 @@
+//! `arbiter replay`: reading, verifying, exporting and questioning replay files.
+
+mod export;
+mod show;
+mod verify;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::failure::{OrUsage, usage};
+use crate::replay::Replay;
+use crate::risk::Seat;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Tell the game in words, or just what one seat saw of it
+    Show(show::Args),
+    /// Play games again from their keys and orders, and check every event and result
+    Verify(verify::Args),
+    /// Write a replay as JSON, or one seat's decisions as rows for training
+    Export(export::Args),
+}
+
+pub(super) fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Show(args) => show::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Export(args) => export::run(&args),
+    }
+}
+
+fn read(path: &Path) -> Result<Replay> {
+    Replay::read(path).with_context(|| path.display().to_string()).or_usage()
+}
+
+fn seat_of(replay: &Replay, number: usize) -> Result<Seat> {
+    let last = replay.game.seats().len() - 1;
+    replay
+        .game
+        .seats()
+        .nth(number)
+        .ok_or_else(|| usage(format!("there is no seat {number}; they go from 0 to {last}")))
+}

@@ -1,0 +1,199 @@
+//! `arbiter replay show`: a game in words.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{read, seat_of};
+use crate::cli::output::{Table, duration, print};
+use crate::cli::play::verdict;
+use crate::replay::words::{Narrator, counted};
+use crate::replay::{Action, Playback, Remark, Replay};
+use crate::risk::{Event, Rules, Seat};
+
+#[derive(clap::Args)]
+#[command(after_help = "The numbers on the left count decisions, as `replay ask` takes them.\n\n\
+    Example:\n  arbiter replay show results/cup/replays/000001.replay --seat 2")]
+pub(in crate::cli) struct Args {
+    /// A replay file
+    file: PathBuf,
+    /// Show only what this seat saw, counting from 0
+    #[arg(long, value_name = "N")]
+    seat: Option<usize>,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let replay = read(&args.file)?;
+    let viewer = args.seat.map(|seat| seat_of(&replay, seat)).transpose()?;
+    let may_know =
+        |seat| viewer.is_none_or(|viewer| viewer == seat) || replay.game.rules().reveal_names;
+    let name = |seat: Seat| {
+        if may_know(seat) {
+            replay.lineup[seat.index()].name.clone()
+        } else {
+            format!("seat {seat}")
+        }
+    };
+    let names: Vec<String> = replay.game.seats().map(name).collect();
+    let distinct = |seat: Seat| match &names[seat.index()] {
+        name if names.iter().filter(|other| *other == name).count() > 1 => {
+            format!("{name} (seat {seat})")
+        }
+        name => name.clone(),
+    };
+    let narrator = Narrator::new(&replay.game, replay.game.seats().map(distinct).collect());
+    let mut account = Account { replay: &replay, viewer, narrator, text: String::new() };
+    account.heading()?;
+    account.game().with_context(|| format!("{} does not verify", args.file.display()))?;
+    account.result()?;
+    print(account.text)
+}
+
+struct Account<'a> {
+    replay: &'a Replay,
+    viewer: Option<Seat>,
+    narrator: Narrator<'a>,
+    text: String,
+}
+
+impl Account<'_> {
+    fn sees(&self, seat: Seat) -> bool {
+        self.viewer.is_none_or(|viewer| viewer == seat)
+    }
+
+    fn heading(&mut self) -> Result<()> {
+        let Replay { number, game, time_control, key, .. } = self.replay;
+        let (rules, usual) = (game.rules(), Rules::new(game.rules().mode).options());
+        let unusual = rules.options().into_iter().filter(|option| !usual.contains(option));
+        let options: String = unusual.map(|(key, value)| format!(", {key}={value}")).collect();
+        let time = time_control.map_or("no clock".into(), |time| format!("time {time}"));
+        writeln!(
+            self.text,
+            "Game {number}: {} on {}, {time}{options}",
+            rules.mode,
+            game.map().name()
+        )?;
+        match self.viewer {
+            Some(seat) => writeln!(
+                self.text,
+                "As seat {seat} saw it. The key's hash: {}",
+                hex::encode(key.hash())
+            )?,
+            None => writeln!(self.text, "Key: {}", hex::encode(key.bytes()))?,
+        }
+        Ok(writeln!(self.text, "\nSet-up")?)
+    }
+
+    fn game(&mut self) -> Result<()> {
+        let mut playback = Playback::new(self.replay)?;
+        self.events(&playback, None)?;
+        loop {
+            let (decision, remarks) = (playback.state().decisions() + 1, playback.remarks());
+            let Some(step) = playback.advance()? else { return Ok(()) };
+            let is_own = self.sees(step.seat);
+            let is_bystanders =
+                matches!(&step.action, Action::Forfeit(seats) if !seats.contains(&step.seat));
+            if is_own && !is_bystanders {
+                remarks.iter().try_for_each(|remark| self.remark(step.seat, remark))?;
+            }
+            let mut number = (is_own && step.action.order().is_some()).then_some(decision);
+            let name = self.narrator.seat(step.seat);
+            match &step.action {
+                Action::Fallback(order) if is_own => {
+                    self.line(
+                        number.take(),
+                        &format!("the arbiter plays for {name}: {}", self.narrator.order(order)),
+                    )?;
+                }
+                Action::Order(order)
+                    if is_own && step.events.first().is_none_or(is_between_turns) =>
+                {
+                    self.line(number.take(), &format!("{name}: {}", self.narrator.order(order)))?;
+                }
+                _ => {}
+            }
+            self.events(&playback, number)?;
+        }
+    }
+
+    fn events(&mut self, playback: &Playback<'_>, mut number: Option<u32>) -> Result<()> {
+        for record in playback.records() {
+            let seen = self
+                .viewer
+                .map_or_else(|| Some(record.event().clone()), |seat| record.seen_by(seat));
+            match seen {
+                Some(Event::TurnStarted { seat, round, income }) => {
+                    let income =
+                        income.map(|armies| format!(", {armies} armies")).unwrap_or_default();
+                    writeln!(self.text, "\nRound {round}: {}{income}", self.narrator.seat(seat))?;
+                }
+                Some(event) => self.line(number.take(), &self.narrator.event(&event))?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn remark(&mut self, seat: Seat, remark: &Remark) -> Result<()> {
+        let name = self.narrator.seat(seat);
+        if !remark.note.is_empty() {
+            self.line(None, &format!("{name} notes: {}", remark.note))?;
+        }
+        if let Some(rejection) = &remark.rejection {
+            let order = remark
+                .order
+                .as_ref()
+                .map_or("its reply".into(), |order| format!("\"{}\"", self.narrator.order(order)));
+            self.line(None, &format!("{name} is refused {order}: {rejection}"))?;
+        }
+        Ok(())
+    }
+
+    fn line(&mut self, decision: Option<u32>, words: &str) -> Result<()> {
+        let number = decision.map(|number| number.to_string()).unwrap_or_default();
+        Ok(writeln!(self.text, "{number:>6}  {}", words.replace('\n', "\n          "))?)
+    }
+
+    fn result(&mut self) -> Result<()> {
+        let result = &self.replay.result;
+        let mut seats: Vec<_> = self.replay.game.seats().zip(&result.seats).collect();
+        seats.sort_by_key(|(_, outcome)| outcome.place);
+        let mut table = Table::new(["place", "seat", "<bot", "time", "<fault"]);
+        for &(seat, outcome) in &seats {
+            let time =
+                if self.sees(seat) { duration(outcome.time.as_secs_f64()) } else { "-".into() };
+            let fault = match &outcome.fault {
+                Some(fault) if self.sees(seat) => format!(
+                    "{} at decision {}: {}",
+                    fault.kind, outcome.fault_decision, fault.detail
+                ),
+                Some(_) => "forfeited".into(),
+                None => "-".into(),
+            };
+            table.push([
+                outcome.place.to_string(),
+                seat.to_string(),
+                self.narrator.seat(seat),
+                time,
+                fault,
+            ]);
+        }
+        let winners: Vec<String> = seats
+            .iter()
+            .filter(|(_, outcome)| outcome.place == 1)
+            .map(|(seat, _)| self.narrator.seat(*seat))
+            .collect();
+        let verdict = verdict(winners.iter().map(String::as_str), result.ending.into());
+        Ok(write!(
+            self.text,
+            "\n{verdict} after {}.\n\n{table}",
+            counted(result.rounds, "round", "rounds")
+        )?)
+    }
+}
+
+/// Such an event does not show what order came before it.
+fn is_between_turns(event: &Event) -> bool {
+    matches!(event, Event::CardDrawn { .. } | Event::TurnStarted { .. })
+}

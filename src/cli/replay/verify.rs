@@ -1,0 +1,133 @@
+//! `arbiter replay verify`: do the key and the orders give this game?
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
+
+use crate::cli::failure::{OrUsage, usage};
+use crate::cli::output::print;
+use crate::cli::results::{Results, Source};
+use crate::replay::Replay;
+use crate::replay::words::counted;
+use crate::server::cores;
+use crate::standings::Lister;
+use crate::store::{GameRow, ReplayState, Store};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "In a results folder, each game's recorded result must be its replay's too.\n\n\
+    Example:\n  arbiter replay verify results/cup"
+)]
+pub(in crate::cli) struct Args {
+    /// Replay files, folders of them, or results folders
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+struct Count {
+    checked: u64,
+    failed: u64,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let mut count = Count::default();
+    for path in &args.paths {
+        if path.join(Store::FILE).is_file() {
+            crate::cli::block_on(verify_results(path, &mut count))?;
+        } else {
+            count.check(&replay_files(path)?, |file| verify(file).map(drop))?;
+        }
+    }
+    match count {
+        Count { checked: 0, .. } => Err(usage("there are no replays there")),
+        Count { checked, failed: 0 } => {
+            print(format!("{} verified", counted(checked, "replay", "replays")))
+        }
+        Count { checked, failed } => {
+            bail!("{failed} of {} failed", counted(checked, "replay", "replays"))
+        }
+    }
+}
+
+fn replay_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.metadata().with_context(|| path.display().to_string()).or_usage()?.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name() {
+        files.extend(
+            Some(entry?.into_path())
+                .filter(|file| file.extension().is_some_and(|ending| ending == "replay")),
+        );
+    }
+    Ok(files)
+}
+
+fn verify(file: &Path) -> Result<Replay> {
+    let verified = || {
+        let replay = Replay::read(file)?;
+        replay.verify()?;
+        anyhow::Ok(replay)
+    };
+    verified().with_context(|| file.display().to_string())
+}
+
+async fn verify_results(folder: &Path, count: &mut Count) -> Result<()> {
+    for Results { store, tournament, folder } in Source::folder(folder).open_all().await? {
+        let lister = Lister::new(&store, &tournament, &folder).await?;
+        let agrees = |game: &GameRow| {
+            let file = lister
+                .replays
+                .locate(game.number, game.attempt)
+                .context("a replay has no place")?;
+            let replay = verify(Path::new(&file))?;
+            let names = game.lineup.iter().map(|&entry| lister.name(entry));
+            let is_same = replay.number == game.number
+                && names.eq(replay.lineup.iter().map(|entrant| &entrant.name));
+            anyhow::ensure!(
+                is_same && replay.result == game.result,
+                "{file}: the database has another result for game {}",
+                game.number
+            );
+            Ok(())
+        };
+        let mut after = 0;
+        loop {
+            let mut page = store.games_after(tournament.id, after).await?;
+            let Some(last) = page.last() else { break };
+            after = last.number;
+            page.retain(|game| game.replay == ReplayState::Kept);
+            count.check(&page, agrees)?;
+        }
+    }
+    Ok(())
+}
+
+impl Count {
+    /// Checks the items on all cores, and prints the failures in order.
+    fn check<T: Sync>(
+        &mut self,
+        items: &[T],
+        check: impl Fn(&T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let failures_of =
+            |share: &[T]| share.iter().filter_map(|item| check(item).err()).collect::<Vec<_>>();
+        let failures: Vec<anyhow::Error> = std::thread::scope(|scope| {
+            let shares = items.chunks(items.len().div_ceil(cores()).max(1));
+            let threads: Vec<_> = shares.map(|share| scope.spawn(|| failures_of(share))).collect();
+            threads
+                .into_iter()
+                .flat_map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect()
+        });
+        self.checked += items.len() as u64;
+        self.failed += failures.len() as u64;
+        // A closed pipe must not turn a failed check into a quiet exit.
+        failures.iter().for_each(|failure| drop(print(format!("{failure:#}"))));
+        Ok(())
+    }
+}

@@ -1,0 +1,271 @@
+//! What `play`, `tournament` and `compare` have in common: a folder, bots, an arena, a director.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::failure::{OrUsage, usage};
+use super::output::quoted;
+use super::results::{Folder, Results};
+use super::{progress, signals};
+use crate::arena::{Arena, WhenMissing};
+use crate::entrants::BotSettings;
+use crate::players::{Roster, Switchboard};
+use crate::server::Venue;
+use crate::standings::entries_named;
+use crate::store::{NewTournament, RunState, Store, Tournament};
+use crate::tournament::{Conclusion, Director, Format, Plan, Progress, Settings};
+
+/// Enough queued games to keep the quickest bots busy between two looks by the director.
+const WINDOW: u32 = 8192;
+
+pub(super) struct Run {
+    pub plan: Plan,
+    pub settings: Settings,
+    /// The games to play unless the plan says, or the folder has a number already.
+    pub usual_games: u32,
+    pub withdraw: Vec<String>,
+}
+
+/// A tournament that is resumed, and by entry why each withdrawn bot is.
+struct Earlier {
+    store: Store,
+    tournament: Tournament,
+    withdrawn: Vec<Option<String>>,
+}
+
+impl Run {
+    pub(super) async fn play(mut self) -> Result<(Results, Conclusion)> {
+        let mut folder = self
+            .plan
+            .out
+            .as_deref()
+            .filter(|out| out.exists())
+            .map(|out| Folder::take(Some(out)))
+            .transpose()?;
+        let earlier = match &folder {
+            Some(folder) => self.resume(&folder.path).await?,
+            None => None,
+        };
+        if earlier.is_none() && !self.withdraw.is_empty() {
+            return Err(usage(
+                "--withdraw is for a tournament that has begun; give its folder with --out",
+            ));
+        }
+        let withdrawn =
+            |entry: usize| earlier.as_ref().and_then(|earlier| earlier.withdrawn[entry].clone());
+        let staying = self
+            .settings
+            .bots
+            .iter_mut()
+            .enumerate()
+            .filter(|(entry, _)| withdrawn(*entry).is_none());
+        staying.map(|(_, bot)| bot).try_for_each(BotSettings::prepare).or_usage()?;
+        let folder = folder.take().map_or_else(|| Folder::take(self.plan.out.as_deref()), Ok)?;
+
+        let interrupted = signals::interruption()?;
+        let echo = self.settings.format == Format::Single;
+        let venue = Venue::open(
+            &self.settings,
+            self.plan.listen.as_deref(),
+            folder.path.join("logs"),
+            echo,
+        )
+        .await?;
+        let played = async {
+            let gathered =
+                interrupted.run_until_cancelled(venue.gather(&self.settings, withdrawn)).await;
+            let roster = gathered.context("interrupted before the first game")??;
+            let results = match &earlier {
+                Some(earlier) => self.reopen(earlier, &folder).await?,
+                None => self.begin(&folder).await?,
+            };
+            let conclusion = self.conduct(&results, &venue, roster, &interrupted).await?;
+            let tournament = results.store.tournament(results.tournament.id).await?;
+            let Some(conclusion) = conclusion else {
+                results.store.close().await;
+                let (played, out) = (tournament.played, quoted(folder.path.display()));
+                return Err(anyhow!(
+                    "interrupted with {played} games recorded; the same command with --out {out} goes on"
+                ));
+            };
+            Ok((Results { tournament, ..results }, conclusion))
+        };
+        let played = played.await;
+        venue.close().await;
+        played
+    }
+
+    /// The tournament in `folder`, if there is one, provided that this run may go on with it.
+    async fn resume(&self, folder: &Path) -> Result<Option<Earlier>> {
+        if !folder.join(Store::FILE).exists() {
+            return Ok(None);
+        }
+        let store = Store::open_in(folder).await?;
+        let Some(tournament) = store.tournaments().await?.pop() else { return Ok(None) };
+        let entries = store.entries(tournament.id).await?;
+        let mut withdrawn: Vec<_> = entries.iter().map(|entry| entry.withdrawn.clone()).collect();
+        for name in &self.withdraw {
+            for entry in entries_named(&entries, name).or_usage()? {
+                withdrawn[entry].get_or_insert("by the organiser".into());
+            }
+        }
+        let refusal = || {
+            format!(
+                "the tournament in {} cannot go on like this (use another --out)",
+                folder.display()
+            )
+        };
+        let now = self.settings.for_keeping(store.is_shared());
+        let resumes =
+            now.check_resumes(&Settings::of(&tournament)?, |entry| withdrawn[entry].is_some());
+        resumes.and_then(|()| self.check_extends(&tournament)).with_context(refusal).or_usage()?;
+        let left = withdrawn.iter().filter(|reason| reason.is_none()).count();
+        let loses_host = matches!(self.settings.format, Format::Gauntlet) && withdrawn[0].is_some();
+        if !self.withdraw.is_empty() && (left < 2 || loses_host) {
+            return Err(usage(
+                "that would leave fewer than two bots, or a gauntlet without its first",
+            ));
+        }
+        Ok(Some(Earlier { store, tournament, withdrawn }))
+    }
+
+    fn check_extends(&self, tournament: &Tournament) -> Result<()> {
+        let (replays, target) = (&tournament.replays, tournament.target);
+        let wanted = self.replays_place("")?;
+        let is_same_place =
+            Path::new(replays).starts_with(&wanted) && replays.is_empty() == wanted.is_empty();
+        anyhow::ensure!(
+            is_same_place,
+            "it has --replays {}",
+            if replays.is_empty() { "none" } else { replays }
+        );
+        let is_knockout = matches!(self.settings.format, Format::Knockout { .. });
+        let is_enough =
+            is_knockout || self.plan.games.is_none_or(|games| games >= tournament.scheduled);
+        anyhow::ensure!(
+            is_enough,
+            "it has {target} games, and --games can add more but not take any away"
+        );
+        Ok(())
+    }
+
+    /// Outside the results folder, replays get a folder of their own, so that two tournaments
+    /// can share the place.
+    fn replays_place(&self, own_folder: &str) -> Result<String> {
+        Ok(match self.plan.replays.as_deref() {
+            None => "replays".into(),
+            Some("none") => String::new(),
+            Some(place) => std::path::absolute(place)?.join(own_folder).to_string_lossy().into(),
+        })
+    }
+
+    async fn begin(&self, folder: &Folder) -> Result<Results> {
+        let store = Store::create_in(&folder.path).await?;
+        let (name, bots) =
+            (folder.name(), Vec::from_iter(self.settings.bots.iter().map(BotSettings::id)));
+        let new = NewTournament {
+            name: &name,
+            settings: &self.settings.for_keeping(store.is_shared()).to_json()?,
+            replays: &self
+                .replays_place(&format!("{name}-{}", &Switchboard::fresh_token()[..6]))?,
+            target: self.plan.games.unwrap_or(self.usual_games),
+            bots: &bots,
+        };
+        Ok(Results {
+            tournament: store.create_tournament(new).await?,
+            store,
+            folder: folder.path.clone(),
+        })
+    }
+
+    async fn reopen(
+        &self,
+        Earlier { store, tournament, withdrawn }: &Earlier,
+        folder: &Folder,
+    ) -> Result<Results> {
+        let id = tournament.id;
+        for (entry, reason) in withdrawn.iter().enumerate() {
+            if let Some(reason) = reason {
+                store.withdraw(id, entry, reason).await?;
+            }
+        }
+        let target = match self.settings.format {
+            Format::Single => tournament.played + 1,
+            Format::Knockout { .. } => tournament.target,
+            _ => self.plan.games.unwrap_or(tournament.target),
+        };
+        if tournament.played < target && self.settings.format != Format::Single {
+            tracing::info!("resuming with {} games recorded", tournament.played);
+        }
+        store.set_target(id, target).await?;
+        store.set_state(id, RunState::Running).await?;
+        store.sweep(id, &store.replays(tournament)?, true).await?;
+        store.release_all(id).await?;
+        Ok(Results {
+            store: store.clone(),
+            tournament: store.tournament(id).await?,
+            folder: folder.path.clone(),
+        })
+    }
+
+    /// Plays until the director concludes, or gives `None` if that is interrupted.
+    async fn conduct(
+        &self,
+        results: &Results,
+        venue: &Venue,
+        roster: Roster,
+        interrupted: &CancellationToken,
+    ) -> Result<Option<Conclusion>> {
+        let Results { store, tournament, .. } = results;
+        let (format, replays) = (&self.settings.format, store.replays(tournament)?);
+        let concurrency =
+            self.plan.concurrency.unwrap_or_else(|| Venue::usual_concurrency(&self.settings));
+        let arena = Arena {
+            store: store.clone(),
+            tournament: tournament.id,
+            replays: replays.clone(),
+            conditions: Arc::new(self.settings.conditions()?),
+            roster,
+            switchboard: venue.switchboard().clone(),
+            concurrency,
+            when_missing: match format {
+                Format::RoundRobin | Format::Gauntlet => WhenMissing::Withdraw,
+                Format::Knockout { .. } => WhenMissing::Forfeit,
+                Format::Single | Format::Compare(_) => WhenMissing::Fail,
+            },
+            logs: venue.logs().to_owned(),
+            signals: Arc::default(),
+        };
+        let (progress, shown) = watch::channel(Progress::default());
+        let director = Director {
+            store: store.clone(),
+            tournament: tournament.id,
+            settings: Arc::new(self.settings.clone()),
+            window: WINDOW.max(2 * concurrency as u32),
+            signals: arena.signals.clone(),
+            progress,
+        };
+        let bar = (*format != Format::Single)
+            .then(|| tokio::spawn(progress::show(shown, matches!(format, Format::Compare(_)))));
+
+        let stop = interrupted.child_token();
+        let playing = async {
+            let _stops_director = stop.clone().drop_guard();
+            tokio::spawn(arena.run(stop.clone())).await?
+        };
+        let directing = async {
+            let _stops_arena = stop.clone().drop_guard();
+            stop.run_until_cancelled(director.run()).await.transpose()
+        };
+        let (played, conclusion) = tokio::join!(playing, directing);
+        if let Some(bar) = bar {
+            bar.await?;
+        }
+        let swept = store.sweep(tournament.id, &replays, true).await;
+        played.and(swept).and(conclusion)
+    }
+}

@@ -1,0 +1,30 @@
+//! Stopping in good order when asked to.
+
+use anyhow::Result;
+use rustix::process::Signal;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+/// Is cancelled by Ctrl-C or SIGTERM. A second one ends the process at once, which loses only
+/// the games that were not recorded yet.
+pub(super) fn interruption() -> Result<CancellationToken> {
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // With a handler, a file past `ulimit -f` is an error like a full disk, instead of death.
+    drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
+    let interrupted = CancellationToken::new();
+    let token = interrupted.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+            if token.is_cancelled() {
+                std::process::exit(1);
+            }
+            token.cancel();
+        }
+    });
+    Ok(interrupted)
+}

@@ -1,0 +1,263 @@
+//! `arbiter standings`: the ratings, and what lies behind them.
+
+use anyhow::Result;
+
+use super::failure::OrUsage;
+use super::output::{Style, Table, csv_line, csv_text, duration, percent, print, print_json};
+use super::results::{Results, Source};
+use crate::standings::{Options, Standing, Standings, UnknownBot};
+
+/// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
+const GRID_BOTS: usize = 10;
+const FAULT_KINDS: [&str; 4] = ["crash", "timeout", "illegal", "resigned"];
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter standings results/cup
+  arbiter standings results/cup --exclude cheater --anchor strategist=1500 --csv";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Rate without this bot's games
+    #[arg(long, value_name = "BOT")]
+    exclude: Vec<String>,
+    /// Pin a bot's rating, instead of the mean, at 1500 or at ELO
+    #[arg(long, value_name = "BOT[=ELO]", value_parser = anchor)]
+    anchor: Option<(String, f64)>,
+    #[command(flatten)]
+    style: Style,
+}
+
+fn anchor(text: &str) -> Result<(String, f64), &'static str> {
+    match text.rsplit_once('=').and_then(|(name, elo)| Some((name, elo.parse::<f64>().ok()?))) {
+        Some((name, elo)) if elo.abs() <= 100_000.0 => Ok((name.into(), elo)),
+        Some(_) => Err("ELO must be from -100000 to 100000"),
+        None => Ok((text.into(), 1500.0)),
+    }
+}
+
+pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result<()> {
+    let Results { store, tournament, folder } = source.open().await?;
+    let standings = Standings::of(&store, &tournament, &folder, &Options { exclude, anchor }).await;
+    store.close().await;
+    let standings = match standings {
+        Err(error) if error.is::<UnknownBot>() => return Err(error).or_usage(),
+        other => other?,
+    };
+    if style.json {
+        print_json(&standings)
+    } else if style.csv {
+        print(csv(&standings)?)
+    } else {
+        let left_out = match standings.excluded_games {
+            0 => String::new(),
+            games => format!(", and {games} left out"),
+        };
+        print(format!(
+            "{} games{left_out}\n\n{}\n{}",
+            standings.games,
+            summary(&standings),
+            details(&standings)
+        ))
+    }
+}
+
+/// The table, and whatever a reader must know to trust it.
+pub(super) fn summary(standings: &Standings) -> String {
+    let mut table = Table::new([
+        "rank",
+        "<bot",
+        "Elo",
+        "95% interval",
+        "games",
+        "win rate",
+        "faults",
+        "a decision",
+    ]);
+    for bot in &standings.standings {
+        let (elo, interval) = match bot {
+            Standing { games: 0, .. } => ("-".into(), "no games".into()),
+            Standing { upper_bound: true, .. } => (format!("< {:.0}", bot.high), "no wins".into()),
+            _ => (format!("{:.0}", bot.elo), format!("{:.0} to {:.0}", bot.low, bot.high)),
+        };
+        let (games, faults) = (bot.games.to_string(), bot.faults.to_string());
+        let (win_rate, pace) =
+            (percent(bot.wins.count(), bot.games.into()), duration(bot.seconds_a_decision));
+        table.push([
+            bot.rank.to_string(),
+            bot.bot.clone(),
+            elo,
+            interval,
+            games,
+            win_rate,
+            faults,
+            pace,
+        ]);
+    }
+    let mut text = table.to_string();
+    let caveats = caveats(standings);
+    if !caveats.is_empty() {
+        text += &format!("\n{}\n", caveats.join("\n"));
+    }
+    if let Some(placings) = &standings.knockout {
+        let mut table = Table::new(["place", "<bot"]);
+        placings
+            .iter()
+            .for_each(|placing| table.push([placing.place.to_string(), placing.bot.clone()]));
+        text += &format!("\nThe knockout\n{table}");
+    }
+    text
+}
+
+fn caveats(standings: &Standings) -> Vec<String> {
+    let mut lines = Vec::new();
+    for bot in &standings.standings {
+        lines.extend(
+            bot.withdrawn.iter().map(|reason| format!("{} was withdrawn: {reason}", bot.bot)),
+        );
+        if bot.group > 0 && bot.games > 0 {
+            lines.push(format!("{} is in group {}, which no chain of games connects to the rest: its Elo does not compare.", bot.bot, bot.group + 1));
+        }
+        for fault in &bot.first_faults {
+            let log = fault.log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();
+            let (count, detail) = (bot.faults_by_kind[fault.kind], fault.detail.replace('\n', " "));
+            lines.push(format!(
+                "{}: {count} × {}, first in game {} at decision {}: {detail}{log}",
+                bot.bot, fault.kind, fault.game, fault.decision
+            ));
+        }
+    }
+    lines
+}
+
+fn details(standings: &Standings) -> String {
+    let bots = || standings.standings.iter().filter(|bot| bot.games > 0);
+    let mut certainty =
+        Table::new(["<bot", "rank", "stronger than next", "wins", "adjudicated", "dice luck"]);
+    for bot in bots() {
+        let ranks = if bot.rank_low == bot.rank_high {
+            bot.rank.to_string()
+        } else {
+            format!("{} to {}", bot.rank_low, bot.rank_high)
+        };
+        let stronger = bot.stronger_than_next.map_or("-".into(), |chance| percent(chance, 1.0));
+        let luck = format!("{:+.0} armies ({:+.1} σ)", bot.luck, bot.luck_deviations);
+        certainty.push([
+            bot.bot.clone(),
+            ranks,
+            stronger,
+            bot.wins.to_string(),
+            bot.adjudicated_wins.to_string(),
+            luck,
+        ]);
+    }
+
+    let seats = (0..standings.seat_wins.len()).map(|seat| format!("seat {seat}"));
+    let mut by_seat = Table::new(["<win rate in".to_owned()].into_iter().chain(seats));
+    for bot in bots() {
+        let rates = bot
+            .seat_wins
+            .iter()
+            .zip(&bot.seat_games)
+            .map(|(wins, &games)| percent(wins.count(), games.into()));
+        by_seat.push([bot.bot.clone()].into_iter().chain(rates));
+    }
+    by_seat.push(["all bots".to_owned()].into_iter().chain(
+        standings.seat_wins.iter().map(|wins| percent(wins.count(), standings.games.into())),
+    ));
+    by_seat.push(
+        ["worth, in Elo".to_owned()]
+            .into_iter()
+            .chain(standings.seat_elo.iter().map(|elo| format!("{elo:+.0}"))),
+    );
+
+    let endings = standings.endings.iter().map(|(ending, &games)| {
+        format!("{ending} {games} ({})", percent(games.into(), standings.games.into()))
+    });
+    let mut text = format!(
+        "{certainty}\n{by_seat}\n{}\nEndings: {}\n",
+        head_to_head(standings),
+        endings.collect::<Vec<_>>().join(", ")
+    );
+    for bot in bots().filter(|bot| !bot.metrics.is_empty()) {
+        let sums: Vec<String> = bot
+            .metrics
+            .iter()
+            .map(|(name, sum)| format!("{name} {}", (sum * 1e6).round() / 1e6))
+            .collect();
+        text += &format!("{} reported: {}\n", bot.bot, sums.join(", ").replace('\n', " "));
+    }
+    text
+}
+
+fn head_to_head(Standings { standings: bots, .. }: &Standings) -> String {
+    if bots.len() > GRID_BOTS {
+        return "Head-to-head results are in --json, and in `arbiter watch`.\n".into();
+    }
+    let mut grid = Table::new(
+        ["<wins-losses against".to_owned()]
+            .into_iter()
+            .chain(bots.iter().map(|bot| format!(" {}", bot.bot))),
+    );
+    for bot in bots {
+        let cell = |other: &Standing| {
+            let meeting = bot.head_to_head.iter().find(|meeting| meeting.bot == other.bot);
+            meeting.map_or("·".into(), |meeting| format!("{}-{}", meeting.wins, meeting.losses))
+        };
+        grid.push([bot.bot.clone()].into_iter().chain(bots.iter().map(cell)));
+    }
+    grid.to_string()
+}
+
+fn csv(standings: &Standings) -> Result<String> {
+    let headings = [
+        "rank",
+        "bot",
+        "elo",
+        "low",
+        "high",
+        "games",
+        "wins",
+        "faults",
+        "upper_bound",
+        "rank_low",
+        "rank_high",
+        "stronger_than_next",
+        "adjudicated_wins",
+        "seconds_a_decision",
+        "luck",
+        "group",
+        "owner",
+        "withdrawn",
+    ];
+    let mut text = csv_line(headings.into_iter().chain(FAULT_KINDS).map(String::from))?;
+    for bot in &standings.standings {
+        let text_cell = |text: &Option<String>| csv_text(text.as_deref().unwrap_or_default());
+        let cells = [
+            bot.rank.to_string(),
+            csv_text(&bot.bot),
+            bot.elo.to_string(),
+            bot.low.to_string(),
+            bot.high.to_string(),
+            bot.games.to_string(),
+            bot.wins.to_string(),
+            bot.faults.to_string(),
+            bot.upper_bound.to_string(),
+            bot.rank_low.to_string(),
+            bot.rank_high.to_string(),
+            bot.stronger_than_next.map(|chance| chance.to_string()).unwrap_or_default(),
+            bot.adjudicated_wins.to_string(),
+            format!("{:.9}", bot.seconds_a_decision),
+            bot.luck.to_string(),
+            bot.group.to_string(),
+            text_cell(&bot.owner),
+            text_cell(&bot.withdrawn),
+        ];
+        let faults = FAULT_KINDS.map(|kind| bot.faults_by_kind.get(kind).unwrap_or(&0).to_string());
+        text += &csv_line(cells.into_iter().chain(faults))?;
+    }
+    Ok(text)
+}

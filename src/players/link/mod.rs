@@ -1,0 +1,231 @@
+//! One bot's session: its seats, its meter, and the connection that it has at the moment.
+
+mod connection;
+mod seat;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::{mpsc, watch};
+
+pub(crate) use connection::Outflow;
+pub(crate) use seat::{LinkSeat, Wait};
+
+use super::clock::Clock;
+use super::meter::{Meter, Opened};
+use super::outbox::Outbox;
+use super::{Post, lock};
+use crate::referee::{Fault, FaultKind};
+use crate::risk::Seat;
+use crate::wire::pb;
+
+#[derive(Clone, Debug)]
+pub(crate) struct LinkOptions {
+    pub name: String,
+    /// The most games that the bot is given at once, whatever it offers.
+    pub parallel: u32,
+    /// For a remote bot, which may come back: how long a game with no clock waits for that, and
+    /// a new game for the bot. `None` for a launched one, whose session ends with its stream.
+    pub grace: Option<Duration>,
+    /// Where the requests of a client that may start games go.
+    pub host: Option<mpsc::Sender<HostRequest>>,
+}
+
+/// What only the client of `arbiter host` may ask.
+#[derive(Debug)]
+pub(crate) struct HostRequest(pub pb::NewGame);
+
+/// Why the arbiter ends a bot's stream.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Goodbye {
+    /// There are no more games for it.
+    Done,
+    /// The arbiter is stopping, and may be back.
+    Restarting,
+    /// Another connection has come with the same token.
+    Replaced,
+    /// Its token is no longer good.
+    Revoked,
+    /// It broke the protocol, as this says.
+    Broke(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    options: LinkOptions,
+    clock: Clock,
+    session: Mutex<Session>,
+    /// Rung when this link changes, for whoever looks after it.
+    changed: watch::Sender<()>,
+    /// Rung when any link may have room for a game, for whoever starts them.
+    openings: watch::Sender<()>,
+}
+
+#[derive(Debug, Default)]
+struct Session {
+    line: Option<Line>,
+    lines_so_far: u64,
+    hello: Option<pb::Hello>,
+    /// By game id.
+    seats: HashMap<u32, Slot>,
+    games_so_far: u32,
+    meter: Meter,
+    /// It gets no more games on this connection: it asked, or it has stopped answering.
+    leaving: bool,
+    /// Set when the session is over for good.
+    closed: Option<Fault>,
+    /// When it last had a game or was able to take one.
+    last_of_use: Duration,
+    /// When its last connection ended.
+    lost_at: Duration,
+}
+
+/// One connection.
+#[derive(Debug)]
+struct Line {
+    serial: u64,
+    outbox: Outbox,
+    goodbye: Arc<std::sync::OnceLock<Goodbye>>,
+}
+
+#[derive(Debug)]
+struct Slot {
+    post: Arc<Post>,
+    seat: Seat,
+    open: Option<(u32, Opened)>,
+    /// The line that has been sent this game's start. No other may be sent its prompts.
+    started_on: Option<u64>,
+}
+
+impl Session {
+    fn capacity(&self, parallel: u32) -> usize {
+        self.hello.as_ref().map_or(0, |hello| hello.max_games.clamp(1, parallel.max(1)) as usize)
+    }
+
+    /// A bot that does not read gets no more games, which is what bounds its outbox.
+    fn is_usable(&self, parallel: u32) -> bool {
+        let backlog = 4 * self.capacity(parallel) + 16;
+        !self.leaving && self.line.as_ref().is_some_and(|line| line.outbox.items() < backlog)
+    }
+
+    fn hang_up(&mut self, goodbye: Goodbye, now: Duration) {
+        if let Some(mut line) = self.line.take() {
+            line.goodbye.get_or_init(|| goodbye);
+            line.outbox.wake();
+            (self.lost_at, self.last_of_use) = (now, now);
+        }
+    }
+
+    fn forfeit_all(&mut self, fault: &Fault, now: Duration) {
+        for (_, slot) in self.seats.drain() {
+            if slot.open.is_some() {
+                self.meter.withdraw(now);
+            }
+            slot.post.send(|news| news.gone.push((slot.seat, fault.clone())));
+        }
+    }
+}
+
+impl Link {
+    pub(super) fn new(options: LinkOptions, clock: Clock, openings: watch::Sender<()>) -> Self {
+        let session = Mutex::new(Session { last_of_use: clock.now(), ..Session::default() });
+        Self { options, clock, session, changed: watch::Sender::new(()), openings }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.options.name
+    }
+
+    fn ring(&self) {
+        self.changed.send_replace(());
+        self.openings.send_replace(());
+    }
+
+    async fn until<T>(&self, condition: impl Fn(&Session) -> Option<T>) -> T {
+        let mut changes = self.changed.subscribe();
+        loop {
+            if let Some(value) = condition(&lock(&self.session)) {
+                return value;
+            }
+            // The sender is this link's own, so it outlives the wait.
+            let _ = changes.changed().await;
+        }
+    }
+
+    /// Waits for the bot's first `Hello`, or for the fault that ended its session before that.
+    pub(crate) async fn greeted(&self) -> Result<(), Fault> {
+        self.until(|s| if s.hello.is_some() { Some(Ok(())) } else { s.closed.clone().map(Err) })
+            .await
+    }
+
+    /// Waits until the bot, once greeted, has no connection.
+    pub(crate) async fn disconnected(&self) {
+        self.until(|session| (session.hello.is_some() && session.line.is_none()).then_some(()))
+            .await;
+    }
+
+    /// Waits until the bot is leaving and has no game left.
+    pub(super) async fn retired(&self) {
+        self.until(|session| (session.leaving && session.seats.is_empty()).then_some(())).await;
+    }
+
+    pub(super) fn games_so_far(&self) -> u32 {
+        lock(&self.session).games_so_far
+    }
+
+    /// The fault that ended the session, if it is over.
+    pub(super) fn fault(&self) -> Option<Fault> {
+        lock(&self.session).closed.clone()
+    }
+
+    /// How many games the bot is in, if it can take another.
+    pub(crate) fn load(&self) -> Option<usize> {
+        let (session, parallel) = (lock(&self.session), self.options.parallel);
+        let games = session.seats.len();
+        (session.is_usable(parallel) && games < session.capacity(parallel)).then_some(games)
+    }
+
+    /// Whether the bot has been of no use, with no game under way, for all of its grace.
+    pub(crate) fn is_absent(&self) -> bool {
+        let (mut session, now) = (lock(&self.session), self.clock.now());
+        if session.is_usable(self.options.parallel) || !session.seats.is_empty() {
+            session.last_of_use = now;
+        }
+        session.closed.is_some()
+            || self.options.grace.is_some_and(|grace| now - session.last_of_use > grace)
+    }
+
+    /// Gives the bot no more games, and ends its stream once it has been told all that it is due.
+    pub(crate) fn dismiss(&self) {
+        let mut session = lock(&self.session);
+        session.leaving = true;
+        if let Some(line) = &mut session.line {
+            line.outbox.wake();
+        }
+        self.ring();
+    }
+
+    /// Ends the session for good. The bot forfeits the games that it is in.
+    pub(crate) fn close(&self, goodbye: Goodbye, fault: Fault) {
+        let (mut session, now) = (lock(&self.session), self.clock.now());
+        session.hang_up(goodbye, now);
+        let fault = session.closed.get_or_insert(fault).clone();
+        session.forfeit_all(&fault, now);
+        self.ring();
+    }
+
+    /// The bot sent something that is not the protocol. It forfeits the games that it is in,
+    /// and only a remote one may try again.
+    pub(crate) fn broke(&self, cause: &str) {
+        let (goodbye, fault) =
+            (Goodbye::Broke(cause.to_owned()), Fault::new(FaultKind::Illegal, cause));
+        if self.options.grace.is_none() {
+            return self.close(goodbye, fault);
+        }
+        let (mut session, now) = (lock(&self.session), self.clock.now());
+        session.hang_up(goodbye, now);
+        session.forfeit_all(&fault, now);
+        self.ring();
+    }
+}

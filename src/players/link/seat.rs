@@ -1,0 +1,169 @@
+//! One seat of one game, as the game's side of a link.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Link, Session, Slot};
+use crate::players::outbox::List;
+use crate::players::{Post, lock};
+use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt};
+use crate::risk::Seat;
+use crate::wire::pb;
+
+/// A place in a bot's session. Dropping it frees the place.
+#[derive(Debug)]
+pub(crate) struct LinkSeat {
+    link: Arc<Link>,
+    game_id: u32,
+    pub chooses_defence: bool,
+    /// The tag of the request that this game was started for, or 0.
+    tag: u32,
+}
+
+/// What has become of an open prompt.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Wait {
+    /// Look again after this long.
+    Longer(Duration),
+    /// Its time is up, after this long.
+    TimedOut(Duration),
+    /// The bot's connection was lost, and it has not come back in time.
+    Lost(Fault),
+}
+
+impl Link {
+    /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
+    pub(crate) fn take_seat(self: &Arc<Self>, post: &Arc<Post>, seat: Seat) -> LinkSeat {
+        let mut session = lock(&self.session);
+        let game_id = session.games_so_far;
+        session.games_so_far = game_id.wrapping_add(1);
+        match session.closed.clone() {
+            Some(fault) => post.send(|news| news.gone.push((seat, fault))),
+            None => {
+                drop(session.seats.insert(
+                    game_id,
+                    Slot { post: post.clone(), seat, open: None, started_on: None },
+                ))
+            }
+        }
+        let chooses_defence = session.hello.as_ref().is_some_and(|hello| hello.choose_defence);
+        LinkSeat { link: self.clone(), game_id, chooses_defence, tag: 0 }
+    }
+}
+
+impl LinkSeat {
+    /// How often to look at a prompt that has no clock, in case its bot is gone.
+    pub(crate) const UNTIMED_LOOK: Duration = Duration::from_secs(1);
+
+    pub(crate) fn tagged(mut self, tag: u32) -> Self {
+        self.tag = tag;
+        self
+    }
+
+    /// Sends the start, unless this connection has had it. Returns whether it was sent.
+    pub(crate) fn start(&self, start: &GameStart) -> bool {
+        let message = pb::GameStart { tag: self.tag, ..pb::GameStart::write(self.game_id, start) };
+        let Session { line: Some(line), seats, .. } = &mut *lock(&self.link.session) else {
+            return false;
+        };
+        let Some(slot) = seats.get_mut(&self.game_id) else { return false };
+        let is_news = slot.started_on.replace(line.serial) != Some(line.serial);
+        if is_news {
+            line.outbox.push(List::Starts, &message);
+        }
+        is_news
+    }
+
+    /// Sends a prompt and starts its meter.
+    pub(crate) fn ask(&self, prompt: &Prompt) {
+        let message = pb::Prompt::write(self.game_id, prompt);
+        let now = self.link.clock.now();
+        let session = &mut *lock(&self.link.session);
+        self.withdraw(session, now);
+        if let Some(slot) = session.seats.get_mut(&self.game_id) {
+            slot.open = Some((prompt.decision_id, session.meter.open(now)));
+        }
+        self.send(session, List::Prompts, &message);
+    }
+
+    /// Sends the open prompt to a bot that has reconnected. Its meter has run all the while.
+    pub(crate) fn ask_again(&self, prompt: &Prompt) {
+        let now = self.link.clock.now();
+        let session = &mut *lock(&self.link.session);
+        let Some((_, opened)) = session.seats.get(&self.game_id).and_then(|slot| slot.open) else {
+            return;
+        };
+        let time_left =
+            prompt.time_left.map(|left| left.saturating_sub(session.meter.charge(opened, now)));
+        self.send(
+            session,
+            List::Prompts,
+            &pb::Prompt::write(self.game_id, &Prompt { time_left, ..prompt.clone() }),
+        );
+    }
+
+    /// Says whether the open prompt, which may take `allowance`, is overdue, and closes it if so.
+    pub(crate) fn look(&self, allowance: Option<Duration>) -> Wait {
+        let now = self.link.clock.now();
+        let session = &mut *lock(&self.link.session);
+        let Some((_, opened)) = session.seats.get(&self.game_id).and_then(|slot| slot.open) else {
+            // Its answer, or word that the bot is gone, is in the post.
+            return Wait::Longer(Self::UNTIMED_LOOK);
+        };
+        let lost = Wait::Lost(Fault::new(
+            FaultKind::Crash,
+            "its connection was lost, and it did not come back",
+        ));
+        let grace = self.link.options.grace.filter(|_| session.line.is_none());
+        let (charge, silence) =
+            (session.meter.charge(opened, now), session.meter.silence(opened, now));
+        let used = charge.max(silence);
+        let verdict = match allowance {
+            None if grace.is_some_and(|grace| now - session.lost_at > grace) => lost,
+            None => return Wait::Longer(Self::UNTIMED_LOOK),
+            Some(allowance) if used <= allowance => return Wait::Longer(allowance - used),
+            Some(_) if grace.is_some() => lost,
+            Some(allowance) => {
+                // A process that hangs would lose every later game too, so it is replaced.
+                session.leaving |= silence > allowance && self.link.options.grace.is_none();
+                Wait::TimedOut(used)
+            }
+        };
+        self.withdraw(session, now);
+        verdict
+    }
+
+    /// Sends the end, and frees the place.
+    pub(crate) fn end(self, end: &GameEnd) {
+        let message = pb::GameEnd::write(self.game_id, end);
+        self.send(&mut lock(&self.link.session), List::Ends, &message);
+    }
+
+    fn send(&self, session: &mut Session, list: List, message: &impl prost::Message) {
+        let started_on = session.seats.get(&self.game_id).and_then(|slot| slot.started_on);
+        if let Some(line) = session.line.as_mut().filter(|line| Some(line.serial) == started_on) {
+            line.outbox.push(list, message);
+        }
+    }
+
+    fn withdraw(&self, session: &mut Session, now: Duration) {
+        if session.seats.get_mut(&self.game_id).and_then(|slot| slot.open.take()).is_some() {
+            session.meter.withdraw(now);
+        }
+    }
+}
+
+impl Drop for LinkSeat {
+    fn drop(&mut self) {
+        let now = self.link.clock.now();
+        let session = &mut *lock(&self.link.session);
+        self.withdraw(session, now);
+        session.seats.remove(&self.game_id);
+        session.last_of_use = now;
+        if session.leaving {
+            session.line.iter_mut().for_each(|line| line.outbox.wake());
+            self.link.changed.send_replace(());
+        }
+        self.link.openings.send_replace(());
+    }
+}

@@ -1,0 +1,67 @@
+//! What a game in progress is told from outside.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+
+use super::lock;
+use crate::referee::{Fault, Reply};
+use crate::risk::Seat;
+
+/// A game's inbox. It cannot fill up: there is one open prompt, and each seat is listed once.
+#[derive(Debug, Default)]
+pub(crate) struct Post {
+    news: Mutex<News>,
+    has_news: AtomicBool,
+    bell: Notify,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct News {
+    pub answer: Option<Answer>,
+    /// Seats whose bots are gone for good.
+    pub gone: Vec<(Seat, Fault)>,
+    /// Seats whose bots have reconnected, and need their start and prompt again.
+    pub returned: Vec<Seat>,
+    pub abandoned: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Answer {
+    pub seat: Seat,
+    pub decision_id: u32,
+    pub reply: Reply,
+    pub charged: Duration,
+}
+
+impl Post {
+    pub(super) fn send(&self, write: impl FnOnce(&mut News)) {
+        write(&mut lock(&self.news));
+        self.has_news.store(true, Ordering::Release);
+        self.bell.notify_one();
+    }
+
+    /// Ends the game without a result.
+    pub(crate) fn abandon(&self) {
+        self.send(|news| news.abandoned = true);
+    }
+
+    /// The news, if there is any.
+    pub(crate) fn check(&self) -> Option<News> {
+        let has_news =
+            self.has_news.load(Ordering::Relaxed) && self.has_news.swap(false, Ordering::Acquire);
+        has_news.then(|| std::mem::take(&mut *lock(&self.news)))
+    }
+
+    /// Waits for news. Nothing is lost if the wait is cancelled.
+    pub(crate) async fn next(&self) -> News {
+        loop {
+            if let Some(news) = self.check() {
+                return news;
+            }
+            self.bell.notified().await;
+        }
+    }
+}

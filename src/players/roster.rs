@@ -1,0 +1,135 @@
+//! The bots of one tournament, and finding them seats.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Launched, Link, LinkSeat, Post};
+use crate::house;
+use crate::referee::{Fault, FaultKind};
+use crate::risk::Seat;
+
+/// What plays for one entry.
+#[derive(Clone, Debug)]
+pub(crate) enum Player {
+    House(house::Kind),
+    Launched(Arc<Launched>),
+    /// A link for each seat that the bot may have in one game.
+    Remote(Vec<Arc<Link>>),
+    /// It is not there at all, for this reason.
+    Withdrawn(String),
+}
+
+/// Who sits in one seat of one game.
+#[derive(Debug)]
+pub(crate) enum Chair {
+    House(house::Kind),
+    Link(LinkSeat),
+    /// Nobody came, so the seat forfeits at once.
+    Empty(Fault),
+}
+
+/// Whether a line-up can play now.
+#[derive(Debug)]
+pub(crate) enum Seating {
+    Ready(Vec<Chair>),
+    /// Some bot is busy or starting.
+    Later,
+    /// This entry cannot be expected, for this reason.
+    Missing(usize, String),
+    /// The machine has run out of something.
+    Exhausted(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Roster {
+    /// By entry.
+    pub bots: Vec<(String, Player)>,
+}
+
+/// What a seat will get once the whole line-up is known to be free.
+enum Choice {
+    House(house::Kind),
+    Link(Arc<Link>),
+    Empty(String),
+}
+
+impl Roster {
+    pub(crate) fn name(&self, entry: usize) -> &str {
+        self.bots.get(entry).map_or("an unknown bot", |(name, _)| name)
+    }
+
+    /// Seats the whole line-up or none of it. A bot with several seats has a link for each, so
+    /// that none sees another's cards. A missing bot's seat is left empty if `forfeit_missing`.
+    pub(crate) fn seat(
+        &self,
+        lineup: &[usize],
+        post: &Arc<Post>,
+        forfeit_missing: bool,
+    ) -> Seating {
+        let seats: SmallVec<[_; 6]> =
+            Seat::first(lineup.len()).zip(lineup.iter().copied()).collect();
+        self.seat_some(&seats, post, forfeit_missing)
+    }
+
+    /// As [`Roster::seat`], for the entries in some of a game's seats.
+    pub(crate) fn seat_some(
+        &self,
+        lineup: &[(Seat, usize)],
+        post: &Arc<Post>,
+        forfeit_missing: bool,
+    ) -> Seating {
+        let mut choices: Vec<Choice> = Vec::with_capacity(lineup.len());
+        let mut must_wait = false;
+        for &(_, entry) in lineup {
+            let seats = lineup.iter().filter(|(_, other)| *other == entry).count();
+            let links = match self.bots.get(entry).map(|(_, player)| player) {
+                Some(&Player::House(kind)) => {
+                    choices.push(Choice::House(kind));
+                    continue;
+                }
+                Some(Player::Launched(bot)) => match bot.given_up() {
+                    None => Ok(bot.links(seats)),
+                    Some(error) if error.is_exhaustion => return Seating::Exhausted(error.cause),
+                    Some(error) => Err(format!("it keeps failing to start: {}", error.cause)),
+                },
+                Some(Player::Remote(links))
+                    if links.iter().filter(|link| !link.is_absent()).count() >= seats =>
+                {
+                    Ok(links.clone())
+                }
+                Some(Player::Remote(_)) => Err("it was not connected".into()),
+                Some(Player::Withdrawn(reason)) => Err(reason.clone()),
+                None => Err("it is not entered".into()),
+            };
+            match links {
+                Ok(links) => match least_busy(links, &choices) {
+                    Some(link) => choices.push(Choice::Link(link)),
+                    None => must_wait = true,
+                },
+                Err(reason) if forfeit_missing => choices.push(Choice::Empty(reason)),
+                Err(reason) => return Seating::Missing(entry, reason),
+            }
+        }
+        if must_wait {
+            return Seating::Later;
+        }
+        let chair = |(seat, choice)| match choice {
+            Choice::House(kind) => Chair::House(kind),
+            Choice::Link(link) => Chair::Link(link.take_seat(post, seat)),
+            Choice::Empty(reason) => Chair::Empty(Fault::new(FaultKind::Crash, reason)),
+        };
+        Seating::Ready(lineup.iter().map(|(seat, _)| *seat).zip(choices).map(chair).collect())
+    }
+}
+
+fn least_busy(links: Vec<Arc<Link>>, taken: &[Choice]) -> Option<Arc<Link>> {
+    let is_taken = |link: &Arc<Link>| {
+        taken.iter().any(|choice| matches!(choice, Choice::Link(other) if Arc::ptr_eq(link, other)))
+    };
+    let free = links
+        .into_iter()
+        .filter(|link| !is_taken(link))
+        .filter_map(|link| Some((link.load()?, link)));
+    free.min_by_key(|(load, _)| *load).map(|(_, link)| link)
+}

@@ -1,0 +1,142 @@
+//! The `Play` service, which joins a bot's stream to its link.
+
+use std::future::{Ready, ready};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use axum::routing::post;
+use futures_util::stream::{self, BoxStream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
+use tokio::sync::oneshot;
+use tonic::metadata::MetadataMap;
+use tonic::server::{Grpc, StreamingService};
+use tonic::{Code, Request, Response, Status, Streaming};
+
+use super::codec::{Inbound, PlayCodec};
+use crate::players::{Goodbye, Link, Outflow, Switchboard};
+use crate::wire::MAX_MESSAGE_BYTES;
+
+#[derive(Clone)]
+pub(super) struct PlayService {
+    pub switchboard: Arc<Switchboard>,
+    /// How long a stream may stay open without a `Hello`.
+    pub hello_limit: Duration,
+}
+
+impl PlayService {
+    pub(super) fn routes(self) -> Router {
+        let call = async |State(service): State<Self>, request: axum::extract::Request| {
+            let mut grpc = Grpc::new(PlayCodec).max_decoding_message_size(MAX_MESSAGE_BYTES);
+            grpc.streaming(service, request).await.into_response()
+        };
+        Router::new().route("/arbiter.v1.PlayService/Play", post(call)).with_state(self)
+    }
+
+    fn link_for(&self, metadata: &MetadataMap) -> Result<Arc<Link>, Status> {
+        let token = bearer_token(metadata)?;
+        self.switchboard
+            .find(token)
+            .ok_or_else(|| Status::unauthenticated("the token is wrong, or no longer good"))
+    }
+}
+
+pub(super) fn bearer_token(metadata: &MetadataMap) -> Result<&str, Status> {
+    let header =
+        metadata.get("authorization").and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = header
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim());
+    token.ok_or_else(|| {
+        Status::unauthenticated(
+            "no token was sent; send the metadata `authorization: Bearer TOKEN`",
+        )
+    })
+}
+
+impl StreamingService<Inbound> for PlayService {
+    type Response = Vec<u8>;
+    type ResponseStream = BoxStream<'static, Result<Vec<u8>, Status>>;
+    type Future = Ready<Result<Response<Self::ResponseStream>, Status>>;
+
+    /// Answers at once: some clients send nothing until they have the response's headers.
+    fn call(&mut self, request: Request<Streaming<Inbound>>) -> Self::Future {
+        ready(self.link_for(request.metadata()).map(|link| {
+            let (greeted, greeting) = oneshot::channel();
+            tokio::spawn(read(self.clone(), link, request.into_inner(), greeted));
+            let responses = greeting.map(|greeting| match greeting {
+                Ok(Ok(outflow)) => outflow.map_err(status).left_stream(),
+                Ok(Err(goodbye)) => stream::iter(Some(Err(status(goodbye)))).right_stream(),
+                Err(_) => stream::iter(None).right_stream(),
+            });
+            Response::new(responses.flatten_stream().boxed())
+        }))
+    }
+}
+
+fn status(goodbye: Goodbye) -> Status {
+    match goodbye {
+        Goodbye::Done => Status::ok(""),
+        Goodbye::Restarting => Status::unavailable("the arbiter is stopping"),
+        Goodbye::Replaced => {
+            Status::aborted("another connection with the same token has replaced this one")
+        }
+        Goodbye::Revoked => Status::unauthenticated("the token is no longer good"),
+        Goodbye::Broke(cause) => Status::invalid_argument(cause),
+    }
+}
+
+/// The next request, or `None` if the stream has ended or been lost.
+async fn next(requests: &mut Streaming<Inbound>) -> Option<Inbound> {
+    match requests.message().await {
+        Ok(inbound) => inbound,
+        Err(status) if status.code() == Code::OutOfRange => {
+            Some(Err("it sent a message over the limit of 4 MiB".into()))
+        }
+        Err(_) => None,
+    }
+}
+
+async fn read(
+    service: PlayService,
+    link: Arc<Link>,
+    mut requests: Streaming<Inbound>,
+    greeted: oneshot::Sender<Result<Outflow, Goodbye>>,
+) {
+    let first = tokio::select! {
+        first = next(&mut requests) => first,
+        () = service.switchboard.clock().sleep(service.hello_limit) => {
+            Some(Err(format!("no `hello` came within {} s", service.hello_limit.as_secs_f64())))
+        }
+    };
+    let Some(first) = first else { return };
+    let mut connection =
+        match first.map_err(Goodbye::Broke).and_then(|(hello, _)| link.connect(hello)) {
+            Ok((connection, outflow)) => {
+                let _ = greeted.send(Ok(outflow));
+                connection
+            }
+            Err(goodbye) => return drop(greeted.send(Err(goodbye))),
+        };
+    let mut ended = pin!(connection.ended());
+    loop {
+        let inbound = tokio::select! {
+            biased;
+            inbound = next(&mut requests) => inbound,
+            () = &mut ended => None,
+        };
+        let goes_on = match inbound {
+            Some(Ok((request, bytes))) => connection.receive(request, bytes).await,
+            Some(Err(cause)) => return connection.broke(&cause),
+            None => false,
+        };
+        if !goes_on {
+            return;
+        }
+        // Messages that are buffered already would otherwise keep this thread for themselves.
+        tokio::task::consume_budget().await;
+    }
+}

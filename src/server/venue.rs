@@ -1,0 +1,196 @@
+//! A place for one command's games: a port for bots to dial, and the bots themselves.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use futures_util::future::{join_all, try_join_all};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::sync::Semaphore;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::play::PlayService;
+use super::{listen, local_address, serve};
+use crate::entrants::{BotKind, BotSettings};
+use crate::players::{Launched, Launcher, Link, LinkOptions, Player, Roster, Switchboard};
+use crate::tournament::Settings;
+
+/// A process takes two pipes, a handle, a socket and a log, and a few more while it starts.
+const FILES_A_PROCESS: u64 = 6;
+const FILES_BESIDES: u64 = 48;
+/// How long remote bots get to read their last messages.
+const PARTING: Duration = Duration::from_secs(1);
+
+pub(crate) struct Venue {
+    pub launcher: Arc<Launcher>,
+    remotes: std::sync::Mutex<Vec<Arc<Link>>>,
+    server: JoinHandle<Result<()>>,
+    closing: CancellationToken,
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+impl Venue {
+    /// `echo` shows what bots print on the terminal as well as in `logs`.
+    pub(crate) async fn open(
+        settings: &Settings,
+        address: Option<&str>,
+        logs: PathBuf,
+        echo: bool,
+    ) -> Result<Self> {
+        allow_files(settings)?;
+        let listener = listen(address.unwrap_or("127.0.0.1:0")).await?;
+        let (switchboard, startup) = (Switchboard::new(), settings.launching.startup());
+        let launcher = Arc::new(Launcher {
+            switchboard: switchboard.clone(),
+            address: local_address(&listener)?.to_string(),
+            shim: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            logs,
+            startup,
+            parallel: settings.launching.parallel,
+            echo,
+            starting: Semaphore::new((4 * cores()).max(8)),
+            stop: CancellationToken::new(),
+            supervisors: TaskTracker::new(),
+        });
+        let routes = PlayService { switchboard, hello_limit: startup * 2 }.routes();
+        let closing = CancellationToken::new();
+        let server =
+            tokio::spawn(serve(listener, routes, settings.longest_move()?, closing.clone()));
+        Ok(Self { launcher, remotes: Default::default(), server, closing })
+    }
+
+    pub(crate) fn switchboard(&self) -> &Arc<Switchboard> {
+        &self.launcher.switchboard
+    }
+
+    /// Starts every bot that is not withdrawn, and waits until all have said hello.
+    pub(crate) async fn gather(
+        &self,
+        settings: &Settings,
+        withdrawn: impl Fn(usize) -> Option<String>,
+    ) -> Result<Roster> {
+        let bots = settings.bots.iter().enumerate().map(async |(entry, bot)| {
+            let player = match withdrawn(entry) {
+                Some(reason) => Player::Withdrawn(reason),
+                None => self
+                    .bring(settings, entry)
+                    .await
+                    .with_context(|| format!("bot {} could not be started", bot.name))?,
+            };
+            anyhow::Ok((bot.name.clone(), player))
+        });
+        Ok(Roster { bots: try_join_all(bots).await? })
+    }
+
+    pub(crate) async fn bring(&self, settings: &Settings, entry: usize) -> Result<Player> {
+        let bot = &settings.bots[entry];
+        if let BotKind::House(kind) = &bot.kind {
+            return Ok(Player::House(kind.parse().map_err(anyhow::Error::msg)?));
+        }
+        Ok(match bot.command(&self.launcher.shim) {
+            Some(command) => {
+                let launched = Launched::start(
+                    self.launcher.clone(),
+                    bot.name.clone(),
+                    command,
+                    processes(settings, entry),
+                );
+                Player::Launched(launched.await?)
+            }
+            None => {
+                let links = (0..settings.seats_of(entry))
+                    .map(|_| self.invite(bot, settings.launching.startup.is_some()));
+                Player::Remote(try_join_all(links).await?)
+            }
+        })
+    }
+
+    /// A person is starting this bot by hand, so there is no limit unless one was asked for.
+    async fn invite(&self, bot: &BotSettings, is_limited: bool) -> Result<Arc<Link>> {
+        let Launcher { address, startup, parallel, .. } = &*self.launcher;
+        let options = LinkOptions {
+            name: bot.name.clone(),
+            parallel: *parallel,
+            grace: Some(*startup),
+            host: None,
+        };
+        let (token, link) = self.switchboard().issue(options);
+        self.keep(link.clone());
+        // Not through the log, where no token belongs.
+        eprintln!(
+            "Waiting for {} to dial in. Start it with:\n  ARBITER_ADDRESS={address} ARBITER_TOKEN={token}",
+            bot.name
+        );
+        tokio::select! {
+            _ = link.greeted() => Ok(link),
+            () = self.switchboard().clock().sleep(*startup), if is_limited => {
+                Err(anyhow!("it did not dial in within the start-up limit of {} s (--startup)", startup.as_secs_f64()))
+            }
+        }
+    }
+
+    /// Has `link` told when the venue closes.
+    pub(crate) fn keep(&self, link: Arc<Link>) {
+        self.remotes.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(link);
+    }
+
+    /// Tells the bots that there are no more games, and ends those that were launched.
+    pub(crate) async fn close(self) {
+        let remotes = self.remotes.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
+        remotes.iter().for_each(|link| link.dismiss());
+        let parted =
+            tokio::time::timeout(PARTING, join_all(remotes.iter().map(|link| link.disconnected())));
+        let _ = tokio::join!(self.launcher.shut_down(), parted);
+        self.closing.cancel();
+        let _ = tokio::time::timeout(PARTING, self.server).await;
+    }
+
+    pub(crate) fn logs(&self) -> &Path {
+        &self.launcher.logs
+    }
+
+    /// Games at once, unless the organiser says. Clocks run on wall time, so many processes must
+    /// not all think together on few cores.
+    pub(crate) fn usual_concurrency(settings: &Settings) -> usize {
+        let only_house = settings.bots.iter().all(|bot| matches!(bot.kind, BotKind::House(_)));
+        if only_house || all_processes(settings) > (4 * cores()).max(8) { 2 * cores() } else { 512 }
+    }
+}
+
+fn processes(settings: &Settings, entry: usize) -> usize {
+    match settings.bots[entry].kind {
+        BotKind::Program(_) | BotKind::HouseProcess(_) => {
+            settings.seats_of(entry).max(settings.launching.processes)
+        }
+        _ => 0,
+    }
+}
+
+fn all_processes(settings: &Settings) -> usize {
+    (0..settings.bots.len()).map(|entry| processes(settings, entry)).sum()
+}
+
+/// Raises the limit on open files as far as is needed, or says that it is too low. Running out
+/// in mid-game would look like a bot's fault.
+fn allow_files(settings: &Settings) -> Result<()> {
+    let needed = FILES_BESIDES + FILES_A_PROCESS * all_processes(settings) as u64;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let most = maximum.unwrap_or(u64::MAX);
+    ensure!(
+        needed <= most,
+        "these bots need {needed} open files, and the limit (`ulimit -n`) is {most}"
+    );
+    if current.is_some_and(|current| current < 2 * needed) {
+        let raised = Rlimit { current: Some(most.min(2 * needed)), maximum };
+        setrlimit(Resource::Nofile, raised)
+            .context("cannot raise the limit on open files (`ulimit -n`)")?;
+    }
+    Ok(())
+}

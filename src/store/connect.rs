@@ -1,0 +1,105 @@
+//! Opening a database, and bringing its tables up to date.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use sqlx::any::AnyPoolOptions;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{AnyPool, Executor, SqlStr};
+
+use super::{Dialect, Store};
+
+macro_rules! migrations {
+    ($($name:literal),+) => {
+        [$((
+            $name,
+            include_str!(concat!("../../migrations/sqlite/", $name, ".sql")),
+            include_str!(concat!("../../migrations/postgres/", $name, ".sql")),
+        )),+]
+    };
+}
+
+/// In order. A released one is never edited: its checksum is in users' databases.
+const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results"];
+
+impl Store {
+    pub(crate) const FILE: &str = "results.db";
+
+    /// Opens the SQLite database in `folder`, making it if there is none.
+    pub(crate) async fn create_in(folder: &Path) -> Result<Self> {
+        Self::sqlite(folder, "mode=rwc").await
+    }
+
+    /// Opens the SQLite database that `folder` has, even if the folder cannot be written.
+    pub(crate) async fn open_in(folder: &Path) -> Result<Self> {
+        let writable = rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
+        let has_log = folder.join(format!("{}-wal", Self::FILE)).exists();
+        let mode = match (writable, has_log) {
+            (true, _) => "mode=rw",
+            (false, true) => "mode=ro",
+            (false, false) => "mode=ro&immutable=1",
+        };
+        Self::sqlite(folder, mode).await
+    }
+
+    async fn sqlite(folder: &Path, mode: &str) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let path = folder.join(Self::FILE);
+        let url = format!("sqlite://{}?{mode}", percent_encoded(&std::path::absolute(&path)?));
+        let read_only = mode.starts_with("mode=ro");
+        let pool = |connections| {
+            let options =
+                AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
+            options.acquire_timeout(std::time::Duration::from_secs(3600)).after_connect(
+                move |connection, _| {
+                    Box::pin(async move {
+                        connection
+                            .execute("PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL")
+                            .await?;
+                        Ok(())
+                    })
+                },
+            )
+        };
+        let opened = async {
+            let writer = pool(1).connect(&url).await?;
+            if !read_only {
+                writer.execute("PRAGMA journal_mode = WAL").await?;
+            }
+            migrate(&writer, Dialect::Sqlite).await?;
+            let reader = pool(4).connect_lazy(&url)?;
+            anyhow::Ok(Self { writer, reader, dialect: Dialect::Sqlite, folder: folder.to_owned() })
+        };
+        opened.await.with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// Waits for the connections to close, which leaves an SQLite database as one file.
+    pub(crate) async fn close(&self) {
+        self.reader.close().await;
+        self.writer.close().await;
+    }
+}
+
+async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
+    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sqlite, postgres))| {
+        let sql = SqlStr::from_static(if dialect == Dialect::Sqlite { sqlite } else { postgres });
+        Migration::new(version, name.into(), MigrationType::Simple, sql, false)
+    });
+    match Migrator::with_migrations(migrations.collect()).run(pool).await {
+        Err(MigrateError::VersionMissing(_)) => bail!("a newer arbiter wrote this database"),
+        Err(MigrateError::Execute(cause)) => Err(cause.into()),
+        other => Ok(other?),
+    }
+}
+
+fn percent_encoded(path: &Path) -> String {
+    path.as_os_str().as_encoded_bytes().iter().fold(String::new(), |mut url, &byte| {
+        if byte == b'/' || byte.is_ascii_alphanumeric() {
+            url.push(byte.into());
+        } else {
+            let _ = write!(url, "%{byte:02X}");
+        }
+        url
+    })
+}

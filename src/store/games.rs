@@ -1,0 +1,186 @@
+//! Recording finished games, and reading them back.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
+use prost::Message;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::queue::{among, claim};
+use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
+use crate::referee::{GameResult, SeatResult};
+use crate::wire::pb;
+
+/// SQLite looks each numbered parameter up in a list, so long statements get slow.
+const ROWS_AN_INSERT: usize = 100;
+const ROWS_A_PAGE: u32 = 4096;
+
+/// A game that has been played and not yet recorded.
+#[derive(Debug)]
+pub(crate) struct Finished {
+    pub claim: Claim,
+    /// Which of the tournament's maps.
+    pub map: u32,
+    pub result: GameResult,
+    /// The replay file, if replays are kept.
+    pub replay: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ReplayState {
+    NotKept,
+    Kept,
+    Pruned,
+}
+
+/// A recorded game.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct GameRow {
+    pub number: u32,
+    pub attempt: u32,
+    /// Entries by seat.
+    pub lineup: Vec<usize>,
+    pub map: u32,
+    pub result: GameResult,
+    pub replay: ReplayState,
+}
+
+pub(super) const SELECT: &str =
+    "SELECT number, attempt, lineup, map, outcome, replay_bytes FROM games";
+
+pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
+    let Claim { number: game, attempt, lineup } = claim(row)?;
+    let read = || {
+        let result = pb::Outcome::decode(row.try_get::<&[u8], _>(4)?)?.read()?;
+        ensure!(
+            (2..=6).contains(&lineup.len()) && lineup.len() == result.seats.len(),
+            "its seats are wrong"
+        );
+        let replay = match row.try_get::<i64, _>(5)? {
+            ..0 => ReplayState::Pruned,
+            0 => ReplayState::NotKept,
+            1.. => ReplayState::Kept,
+        };
+        Ok(GameRow { number: game, attempt, lineup, map: number(row, 3)?, result, replay })
+    };
+    read().with_context(|| format!("game {game} is damaged in the database"))
+}
+
+impl Store {
+    /// Makes the replays durable, then commits the results. Returns the games whose attempt was
+    /// still the latest; the others leave no trace. It is safe to call again after an error.
+    pub(crate) async fn record<'a>(
+        &self,
+        id: TournamentId,
+        replays: &Replays,
+        games: &'a [Finished],
+    ) -> Result<Vec<&'a Finished>> {
+        if games.is_empty() {
+            return Ok(Vec::new());
+        }
+        replays.put(games).await?;
+        let key = |game: &Finished| (game.claim.number, game.claim.attempt);
+        let keys = |rows: Vec<AnyRow>| -> Result<HashSet<(u32, u32)>> {
+            rows.iter().map(|row| Ok((number(row, 0)?, number(row, 1)?))).collect()
+        };
+        let these = format!("tournament = {id} AND {}", among(games.iter().map(key)));
+
+        let mut transaction = self.writer.begin().await?;
+        let dequeue =
+            statement(format!("DELETE FROM queue WHERE {these} RETURNING number, attempt"));
+        let mut counted = keys(dequeue.fetch_all(&mut *transaction).await?)?;
+        let current: Vec<&Finished> =
+            games.iter().filter(|game| counted.contains(&key(game))).collect();
+        for chunk in current.chunks(ROWS_AN_INSERT) {
+            let rows =
+                joined(chunk.iter().zip(1..), |(game, parameter)| self.values(id, game, parameter));
+            let insert = statement(format!(
+                "INSERT INTO games (tournament, number, attempt, lineup, winners, faulted, ending, map,
+                     outcome, replay_bytes, finished_at) VALUES {rows}"
+            ));
+            let outcomes = chunk.iter().map(|game| pb::Outcome::from(&game.result).encode_to_vec());
+            outcomes
+                .fold(insert, |insert, outcome| insert.bind(outcome))
+                .execute(&mut *transaction)
+                .await?;
+        }
+        let count =
+            format!("UPDATE tournaments SET played = played + {} WHERE id = {id}", current.len());
+        statement(count).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+
+        if current.len() < games.len() {
+            // An earlier call may have committed without hearing so; its replays must stay.
+            let committed = statement(format!("SELECT number, attempt FROM games WHERE {these}"));
+            counted = keys(committed.fetch_all(&self.writer).await?)?;
+            replays
+                .remove(games.iter().map(key).filter(|key| !counted.contains(key)).collect())
+                .await?;
+        }
+        Ok(games.iter().filter(|game| counted.contains(&key(game))).collect())
+    }
+
+    fn values(&self, id: TournamentId, game: &Finished, outcome_parameter: usize) -> String {
+        let Finished { claim: Claim { number, attempt, lineup }, map, result, replay } = game;
+        let those = |chosen: fn(&SeatResult) -> bool| {
+            entry_list(
+                lineup
+                    .iter()
+                    .zip(&result.seats)
+                    .filter(|(_, seat)| chosen(seat))
+                    .map(|(&entry, _)| entry),
+            )
+        };
+        let (all, winners, faulted) =
+            (those(|_| true), those(|s| s.place == 1), those(|s| s.fault.is_some()));
+        let (ending, bytes, now) = (result.ending, replay.as_ref().map_or(0, Vec::len), self.now());
+        format!(
+            "({id},{number},{attempt},'{all}','{winners}','{faulted}','{ending}',{map},${outcome_parameter},{bytes},{now})"
+        )
+    }
+
+    /// A page of the games after number `after`, in order. It is empty after the last.
+    pub(crate) async fn games_after(&self, id: TournamentId, after: u32) -> Result<Vec<GameRow>> {
+        let select = format!(
+            "{SELECT} WHERE tournament = {id} AND number > {after} ORDER BY number LIMIT {ROWS_A_PAGE}"
+        );
+        statement(select).fetch_all(&self.reader).await?.iter().map(game_row).collect()
+    }
+
+    /// Hands every game to `visit`, in order, in constant memory.
+    pub(crate) async fn for_each_game(
+        &self,
+        id: TournamentId,
+        mut visit: impl FnMut(GameRow) -> Result<()>,
+    ) -> Result<()> {
+        let mut after = 0;
+        loop {
+            let page = self.games_after(id, after).await?;
+            let Some(last) = page.last() else { return Ok(()) };
+            after = last.number;
+            page.into_iter().try_for_each(&mut visit)?;
+        }
+    }
+
+    /// Removes the replays of attempts that were never recorded. Those at queued games go only
+    /// if `abandon_queue` says that none of them can still be.
+    pub(crate) async fn sweep(
+        &self,
+        id: TournamentId,
+        replays: &Replays,
+        abandon_queue: bool,
+    ) -> Result<()> {
+        let latest = if abandon_queue { "attempt" } else { "attempt - 1" };
+        let select = format!(
+            "SELECT number, attempt - 1 FROM games WHERE tournament = {id} AND attempt > 1
+             UNION ALL SELECT number, {latest} FROM queue WHERE tournament = {id} AND attempt > 0"
+        );
+        let mut dead = Vec::new();
+        for row in statement(select).fetch_all(&self.reader).await? {
+            let game = number(&row, 0)?;
+            dead.extend((1..=number(&row, 1)?).map(|attempt| (game, attempt)));
+        }
+        replays.remove(dead).await
+    }
+}

@@ -1,0 +1,15 @@
+//! A tournament's settings, and the directors that fill its queue in each format.
+
+mod compare;
+mod director;
+mod file;
+mod knockout;
+mod listed;
+mod plan;
+mod settings;
+
+pub(crate) use compare::{Comparison, SprtSettings};
+pub(crate) use director::{Conclusion, Director, Progress};
+pub(crate) use knockout::ranking as knockout_ranking;
+pub(crate) use plan::{FormatName, Plan};
+pub(crate) use settings::{Format, Launching, Settings};
