@@ -1,0 +1,6 @@
+//! Tests of the built `arbiter` command, with real processes, sockets and files.
+
+#![cfg(feature = "server")]
+
+mod main_job;
+mod support;

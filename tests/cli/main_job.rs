@@ -1,0 +1,82 @@
+//! A tournament from the command line to its table and replays.
+
+use serde_json::Value;
+
+use crate::support::{Scratch, process_bot};
+
+const KINDS: [&str; 4] = ["random", "turtle", "raider", "strategist"];
+
+#[test]
+fn house_bots_play_as_processes_and_are_ranked() {
+    for rules in ["domination", "mission"] {
+        let scratch = Scratch::new();
+        let table = scratch.run("tournament --games 48 --seed 1 --out cup --rules", &[rules]).ok();
+        assert!(
+            table.contains("   1  strategist") && table.contains("arbiter watch cup"),
+            "{table}"
+        );
+
+        let games = scratch.run("games cup --json", &[]).json_lines();
+        assert!(games.iter().map(|game| game["id"].as_u64().unwrap()).eq(1..=48));
+        for (kind, seat) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |seat| (kind, seat)))
+        {
+            assert_eq!(games.iter().filter(|game| game["seats"][seat]["bot"] == kind).count(), 12);
+        }
+        for game in &games {
+            assert!(
+                game["rules"] == rules && scratch.path(game["replay"].as_str().unwrap()).is_file()
+            );
+            assert!(game["seats"].as_array().unwrap().iter().all(|seat| seat["fault"].is_null()));
+        }
+        assert_eq!(scratch.run("replay verify cup", &[]).ok(), "48 replays verified\n");
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_games_inside_or_as_processes_at_any_concurrency() {
+    let outcome = |bot: fn(&str) -> String, flags: &str| {
+        let scratch = Scratch::new();
+        let bots = KINDS.map(|kind| format!("--bot={kind}={}", bot(kind)));
+        let words = format!("tournament --games 24 --rules mission --out cup --json {flags}");
+        let standings = scratch.run(&words, &bots.each_ref().map(String::as_str)).json();
+        let rating =
+            |bot: &Value| ["bot", "elo", "low", "high", "wins"].map(|key| bot[key].clone());
+        let ratings: Vec<_> =
+            standings["standings"].as_array().unwrap().iter().map(rating).collect();
+        let steps = |number: u32| {
+            let replay = arbiter::replay::Replay::read(
+                scratch.path(format!("cup/replays/{number:06}.replay")),
+            )
+            .unwrap();
+            replay.steps.into_iter().map(|step| (step.action, step.events)).collect::<Vec<_>>()
+        };
+        (ratings, (1..=24).map(steps).collect::<Vec<_>>())
+    };
+    let inside = outcome(|kind| format!("house:{kind}"), "--seed 5 --concurrency 1");
+    assert!(inside == outcome(process_bot, "--seed 5"));
+    assert!(inside == outcome(process_bot, "--seed 5 --parallel 1 --processes 2"));
+    assert!(inside != outcome(|kind| format!("house:{kind}"), "--seed 6"));
+}
+
+#[test]
+fn wrong_usage_gets_one_sentence_before_any_game() {
+    let scratch = Scratch::new();
+    let cases = [
+        ("play house:raider ./missing", "there is no file ./missing"),
+        ("play house:raider house:nobody", "no house bot"),
+        ("play house:raider", "2 to 6 bots"),
+        ("tournament --rule round_limt=5", "the nearest is `round_limit`"),
+        ("tournament --rules chess", "domination, mission"),
+        ("tournament --time soon", "BANK+INCREMENT"),
+        ("tournament --seats 7", "2 to 6 seats"),
+        ("tournament --games 0", "games must be"),
+        ("tournament --map random:1", "random:N takes"),
+        ("standings nowhere", "not a results folder"),
+    ];
+    for (words, sentence) in cases {
+        let ran = scratch.run(words, &[]);
+        ran.fails(2, sentence);
+        assert_eq!(ran.stderr.lines().count(), 1, "{ran:?}");
+    }
+    assert!(!scratch.path("results").exists());
+}
