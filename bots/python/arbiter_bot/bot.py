@@ -1,0 +1,127 @@
+"""The class that a bot's author extends."""
+
+import logging
+import random
+
+from . import orders, pb
+from .board import Board
+from .position import Position
+
+log = logging.getLogger("arbiter_bot")
+
+MAX_NOTE_BYTES = 1000
+
+
+class Resign(Exception):  # noqa: N818 (it is an act, not an error)
+    """Raise this from a decision to give up that game. Its message goes into the replay."""
+
+
+class Seat:
+    """What `Bot` and `AsyncBot` share: one seat of one game."""
+
+    def __init__(self, start: pb.GameStart) -> None:
+        self.start = start
+        self.seat = start.seat
+        self.game = start.game
+        self.board = Board.of(start.game.map)
+        self.random = random.Random(start.seed)
+        """Seeded by the arbiter, so that a seeded tournament repeats."""
+        self._remarks: pb.Reply | None = None
+
+    def note(self, text: str) -> None:
+        """Keep a line with this decision in the replay. No other seat sees it."""
+        reply = self._remarks = self._remarks or pb.Reply()
+        reply.note = as_note(f"{reply.note}\n{text}" if reply.note else text)
+
+    def count(self, name: str, amount: float = 1) -> None:
+        """Add to a number, such as tokens or cost, that the standings total for this bot."""
+        reply = self._remarks = self._remarks or pb.Reply()
+        reply.metrics[name] += amount
+
+    def observe(self, position: Position) -> None:
+        """Called once for every prompt, before the decision. The place to read events."""
+
+    def rejected(self, rejection: pb.Rejection) -> None:
+        """Called when the last order was illegal, before the same decision is asked again."""
+        log.warning("game %d: order refused: %s", self.start.game_id, rejection.message)
+
+    def game_over(self, end: pb.GameEnd) -> None:
+        """Called when the game has ended."""
+
+
+class Bot(Seat):
+    """Plays one seat of one game. Override the decisions that you care about.
+
+    Each returns an order, or `None` to pass. If every method that a prompt goes to passes, the
+    plainest legal order is given.
+    """
+
+    def decide(self, position: Position) -> pb.Order:
+        """Hands a prompt to the methods below. Override it to take every prompt yourself."""
+        for method in methods_for(position):
+            order: pb.Order | None = getattr(self, method)(position)
+            if order is not None:
+                return order
+        return orders.plainest(position.legal)
+
+    def claim(self, position: Position) -> pb.Order | None:
+        """A mission is complete. By default it is claimed at once."""
+        return orders.claim(position.legal.claims[0])
+
+    def pick(self, position: Position) -> pb.Order | None:
+        """Set-up: take one of `position.legal.picks`. By default, any."""
+        return orders.pick(self.random.choice(position.legal.picks))
+
+    def place(self, position: Position) -> pb.Order | None:
+        """Set-up: place starting armies. By default, as `deploy` would."""
+        return self.deploy(position)
+
+    def trade(self, position: Position) -> pb.Order | None:
+        """The hand has a set. By default it is kept until a trade is forced."""
+        return None
+
+    def deploy(self, position: Position) -> pb.Order | None:
+        """Place `position.legal.deploy.armies` armies. By default, on the lowest territory."""
+        return None
+
+    def attack(self, position: Position) -> pb.Order | None:
+        """Make one of `position.legal.attacks`, or pass to stop attacking."""
+        return None
+
+    def defend(self, position: Position) -> pb.Order | None:
+        """Choose the defence dice. Only a bot that overrides this is asked."""
+        return None
+
+    def move_in(self, position: Position) -> pb.Order | None:
+        """Move into a conquered territory. By default, with all that may."""
+        return orders.move_in(position.legal.move_in.most)
+
+    def fortify(self, position: Position) -> pb.Order | None:
+        """Make one of `position.fortifications()`, or pass to end the turn."""
+        return None
+
+
+_METHODS: dict[int, tuple[str, ...]] = {
+    pb.PHASE_PICK: ("pick",),
+    pb.PHASE_PLACE: ("place",),
+    pb.PHASE_ATTACK: ("attack",),
+    pb.PHASE_DEFEND: ("defend",),
+    pb.PHASE_MOVE_IN: ("move_in",),
+    pb.PHASE_FORTIFY: ("fortify",),
+}
+
+
+def methods_for(position: Position) -> tuple[str, ...]:
+    """The names of the methods that may answer a prompt, in the order in which they are asked."""
+    legal = position.legal
+    methods = _METHODS.get(position.view.phase)
+    if methods is None:
+        methods = ("trade",) if legal.trades else ()
+        if legal.HasField("deploy"):
+            methods += ("deploy",)
+    return ("claim", *methods) if legal.claims else methods
+
+
+def as_note(text: str) -> str:
+    """As much as the arbiter keeps of a note, with nothing that UTF-8 cannot carry."""
+    return text.encode(errors="replace")[:MAX_NOTE_BYTES].decode(errors="ignore")

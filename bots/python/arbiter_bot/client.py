@@ -1,0 +1,135 @@
+"""Connecting a `Bot` to an arbiter."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from queue import SimpleQueue
+from typing import cast
+
+import grpc
+
+from . import pb
+from ._dial import PLAY, Dialler, Patience, hello_for
+from ._games import Games
+from .aio import AsyncBot, AsyncClient
+from .bot import Bot, log
+from .errors import ArbiterError
+
+# A slow bot's finished replies wait no longer than this for the rest of their list.
+MAX_HOLD = 0.002
+
+
+class Client:
+    """Plays with a new bot for each game, all on the thread that calls `play`.
+
+    `address`, `token` and `ca` default to ARBITER_ADDRESS, ARBITER_TOKEN and ARBITER_CA.
+    `choose_defence` defaults to whether `new_bot` is a class that overrides `defend`.
+    """
+
+    def __init__(
+        self,
+        new_bot: Callable[[pb.GameStart], Bot],
+        *,
+        max_games: int = 1,
+        version: str = "",
+        choose_defence: bool | None = None,
+        address: str | None = None,
+        token: str | None = None,
+        ca: str | Path | None = None,
+    ) -> None:
+        if choose_defence is None:
+            choose_defence = getattr(new_bot, "defend", Bot.defend) is not Bot.defend
+        self._hello = hello_for(max_games, version, choose_defence)
+        self._dialler = Dialler(address, token, ca)
+        self._games = Games(new_bot)
+        self._outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
+        self._is_leaving = False
+
+    def play(self) -> None:
+        """Plays until the arbiter has no more games, reconnecting. Raises `ArbiterError`."""
+        patience = Patience()
+        while True:
+            try:
+                return self._converse(patience)
+            except grpc.RpcError as error:
+                time.sleep(patience.pause_after(self._dialler.explain(error)))
+
+    def leave(self) -> None:
+        """Asks for no more games. Any thread or signal handler may call this."""
+        self._is_leaving = True
+        self._outbox.put(pb.PlayRequest(leave=pb.Leave()))
+
+    def _converse(self, patience: Patience) -> None:
+        outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
+        outbox.put(self._hello)
+        self._outbox = outbox
+        if self._is_leaving:
+            self.leave()
+        with self._dialler.channel() as channel:
+            play = channel.stream_stream(
+                PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+            )
+            try:
+                for response in play(iter(outbox.get, None), metadata=self._dialler.metadata):
+                    if response.HasField("welcome"):
+                        patience.was_welcomed = True
+                        self._games.keep_only(response.welcome.resumed_games)
+                    else:
+                        self._handle(response.updates)
+            finally:
+                outbox.put(None)
+
+    def _handle(self, updates: pb.Updates) -> None:
+        games, clock = self._games, time.perf_counter
+        games.start(updates.starts)
+        request = pb.PlayRequest()
+        replies, due = request.replies, clock() + MAX_HOLD
+        for prompt in updates.prompts:
+            table = games.get(prompt.game_id)
+            if table is None:
+                log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
+            elif table.decision_id == prompt.decision_id and table.reply is not None:
+                replies.replies.append(table.reply)
+            else:
+                try:
+                    bot, position = table.open(prompt)
+                    table.answer(bot.decide(position), replies)
+                except Exception as error:
+                    table.resign(error, replies)
+            if clock() > due:
+                self._outbox.put(request)
+                request = pb.PlayRequest()
+                replies, due = request.replies, clock() + MAX_HOLD
+        if replies.replies:
+            self._outbox.put(request)
+        games.end(updates.ends)
+
+
+def run(
+    new_bot: Callable[[pb.GameStart], Bot] | type[AsyncBot],
+    *,
+    max_games: int = 1,
+    version: str = "",
+    choose_defence: bool | None = None,
+) -> None:
+    """A bot's whole `main`: plays for the arbiter that the environment names.
+
+    If it cannot, it prints why and exits with status 1.
+    """
+    try:
+        if isinstance(new_bot, type) and issubclass(new_bot, AsyncBot):
+            client = AsyncClient(
+                new_bot, max_games=max_games, version=version, choose_defence=choose_defence
+            )
+            asyncio.run(client.play())
+        else:
+            new_bot = cast("Callable[[pb.GameStart], Bot]", new_bot)
+            Client(
+                new_bot, max_games=max_games, version=version, choose_defence=choose_defence
+            ).play()
+    except ArbiterError as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,75 @@
+"""Exact battle odds, when both sides roll the most dice.
+
+Armies are counted as they stand on the board, so `attackers` includes the one that stays behind.
+"""
+
+import threading
+from array import array
+from collections import Counter, defaultdict
+from functools import cache
+from itertools import product
+
+__all__ = ["outcomes", "roll", "win_chance"]
+
+
+@cache
+def roll(attack_dice: int, defence_dice: int) -> tuple[tuple[int, int, float], ...]:
+    """Each way that one roll can go: (attackers lost, defenders lost, chance)."""
+    if not (1 <= attack_dice <= 3 and 1 <= defence_dice <= 2):
+        raise ValueError(f"no roll has {attack_dice} dice against {defence_dice}")
+    pairs = min(attack_dice, defence_dice)
+    losses: Counter[int] = Counter()
+    for dice in product(range(6), repeat=attack_dice + defence_dice):
+        attack = sorted(dice[:attack_dice], reverse=True)
+        defence = sorted(dice[attack_dice:], reverse=True)
+        losses[sum(attack[pair] <= defence[pair] for pair in range(pairs))] += 1
+    total = losses.total()
+    return tuple((lost, pairs - lost, losses[lost] / total) for lost in sorted(losses))
+
+
+# By floor, then attackers, then defenders. Rows grow as they are asked for.
+_tables: "defaultdict[int, list[array[float]]]" = defaultdict(list)
+_growing = threading.Lock()
+
+
+def win_chance(attackers: int, defenders: int, floor: int = 1) -> float:
+    """The chance that an attack takes its target before it is down to `floor` armies.
+
+    Answers are kept. A new one costs up to `attackers * defenders` steps.
+    """
+    _check(attackers, defenders, floor)
+    table = _tables[floor]
+    if attackers >= len(table) or defenders >= len(table[attackers]):
+        with _growing:
+            _grow(table, attackers, defenders, floor)
+    return table[attackers][defenders]
+
+
+def _grow(table: "list[array[float]]", attackers: int, defenders: int, floor: int) -> None:
+    table.extend(array("d", [1.0]) for _ in range(len(table), attackers + 1))
+    for own, row in enumerate(table[: attackers + 1]):
+        for other in range(len(row), defenders + 1):
+            chance = 0.0
+            if own > floor:
+                for lost, killed, share in roll(min(own - 1, 3), min(other, 2)):
+                    chance += share * table[own - lost][other - killed]
+            row.append(chance)
+
+
+def outcomes(attackers: int, defenders: int, floor: int = 1) -> dict[tuple[int, int], float]:
+    """The chance of each way that an attack can end, by (attackers left, defenders left)."""
+    _check(attackers, defenders, floor)
+    reached = defaultdict(float, {(attackers, defenders): 1.0})
+    for own in range(attackers, floor, -1):
+        for other in range(defenders, 0, -1):
+            if chance := reached.pop((own, other), 0.0):
+                for lost, killed, share in roll(min(own - 1, 3), min(other, 2)):
+                    reached[own - lost, other - killed] += chance * share
+    return dict(reached)
+
+
+def _check(attackers: int, defenders: int, floor: int) -> None:
+    if attackers < 0 or defenders < 0 or floor < 1:
+        raise ValueError(
+            f"no battle has {attackers} armies against {defenders} with a floor of {floor}"
+        )

@@ -1,0 +1,31 @@
+"""A first bot: it piles armies on its strongest border, and fights when well ahead.
+
+The library claims missions and makes forced trades. A method that returns None passes.
+"""
+
+from arbiter_bot import Bot, Order, Position, orders, run
+
+
+class MyBot(Bot):
+    """One of these is made for each game."""
+
+    def deploy(self, position: Position) -> Order | None:
+        borders = position.borders() or position.territories()
+        strongest = max(borders, key=position.armies.__getitem__)
+        return orders.deploy({strongest: position.legal.deploy.armies})
+
+    def attack(self, position: Position) -> Order | None:
+        armies = position.armies
+        for option in position.legal.attacks:
+            source, target = option.source, option.target
+            if armies[source] > 2 * armies[target] + 1:
+                return orders.attack(source, target, move_in=armies[source] - 1)
+        return None
+
+    def fortify(self, position: Position) -> Order | None:
+        # Armies behind the lines stay there, so far.
+        return None
+
+
+if __name__ == "__main__":
+    run(MyBot, max_games=256)
