@@ -2,5 +2,6 @@
 
 #![cfg(feature = "server")]
 
+mod faults;
 mod main_job;
 mod support;

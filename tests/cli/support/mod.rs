@@ -1,10 +1,18 @@
 //! Running the binary in a scratch folder.
 
+mod background;
+pub mod protocol;
+mod rogue;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub use background::{Background, PATIENCE, Signal, wait_until};
+pub use protocol::{Wire, pb};
+pub use rogue::{Act, Rogue};
 
 pub const ARBITER: &str = env!("CARGO_BIN_EXE_arbiter");
 
@@ -36,8 +44,38 @@ impl Scratch {
         command
     }
 
+    #[track_caller]
     pub fn run(&self, words: &str, more: &[&str]) -> Ran {
-        self.command(words, more).output().unwrap().into()
+        self.start(words, more).finish()
+    }
+
+    pub fn start(&self, words: &str, more: &[&str]) -> Background {
+        Background::start(&mut self.command(words, more))
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+
+    /// A file's text, which is empty if there is no such file yet.
+    pub fn read(&self, relative: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path(relative)).unwrap_or_default())
+            .into_owned()
+    }
+
+    /// The command lines of the living processes that work in this folder, from `/proc`.
+    pub fn processes(&self) -> Vec<String> {
+        let folder = self.0.path().canonicalize().unwrap();
+        let command_line = |process: PathBuf| {
+            process.join("cwd").read_link().ok().filter(|cwd| cwd.starts_with(&folder))?;
+            let words = std::fs::read(process.join("cmdline")).ok()?;
+            Some(String::from_utf8_lossy(&words).replace('\0', " "))
+        };
+        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        processes.filter_map(|entry| command_line(entry.path())).collect()
     }
 }
 
