@@ -5,6 +5,7 @@
 
 mod conditions;
 mod game;
+mod interview;
 mod recorder;
 
 use std::collections::{HashMap, VecDeque};
@@ -19,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use conditions::{Conditions, Terrain};
 pub(crate) use game::{Match, play};
+pub(crate) use interview::Interview;
 use recorder::Recorder;
 
 use crate::players::{Chair, Post, Roster, Seating, Switchboard};

@@ -88,7 +88,7 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
-fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
+pub(super) fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
     let parts =
         text.split_once('=').and_then(|(left, value)| Some((left.rsplit_once(':')?, value)));
     let ((name, key), value) = parts.ok_or("write it as NAME:KEY=VALUE")?;

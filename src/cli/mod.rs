@@ -1,6 +1,7 @@
 //! The `arbiter` command: one file for each subcommand, and a few that they share.
 
 mod bot;
+mod check;
 mod compare;
 mod failure;
 mod flags;
@@ -9,11 +10,13 @@ mod host;
 mod map;
 mod output;
 mod play;
+mod position;
 mod progress;
 mod replay;
 mod results;
 mod run;
 mod signals;
+mod solo;
 mod standings;
 mod tournament;
 
@@ -57,6 +60,8 @@ enum Command {
     /// Read, verify, export or question replays
     #[command(subcommand)]
     Replay(replay::Command),
+    /// Put a bot through every kind of decision
+    Check(check::Args),
     /// Check a map file
     #[command(subcommand)]
     Map(map::Command),
@@ -88,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Standings(args) => block_on(standings::run(args)),
         Command::Games(args) => block_on(games::run(args)),
         Command::Replay(command) => replay::run(command),
+        Command::Check(args) => block_on(check::run(args)),
         Command::Map(command) => map::run(command),
         Command::Bot(args) => bot::run(&args),
         Command::Host(args) => block_on(host::run(args)),

@@ -42,7 +42,7 @@ pub(crate) struct Launcher {
 }
 
 impl Launcher {
-    pub(super) fn set_environment(
+    pub(crate) fn set_environment(
         &self,
         process: &mut std::process::Command,
         command: &Command,

@@ -141,7 +141,7 @@ impl Settings {
     pub(crate) fn seats_of(&self, entry: usize) -> usize {
         let shared_by = |seats: usize, bots: usize| seats.div_ceil(bots.max(1));
         match (&self.format, entry) {
-            (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
+            (Format::Single, _) | (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
             (Format::Gauntlet, _) => shared_by(self.seats - 1, self.bots.len() - 1),
             (Format::Compare(_), _) => shared_by(self.seats - 1, self.bots.len() - 2),
             (Format::Knockout { .. }, _) => shared_by(self.seats, 2),

@@ -1,5 +1,6 @@
 //! `arbiter replay`: reading, verifying, exporting and questioning replay files.
 
+mod ask;
 mod export;
 mod show;
 mod verify;
@@ -20,6 +21,8 @@ pub(super) enum Command {
     Verify(verify::Args),
     /// Write a replay as JSON, or one seat's decisions as rows for training
     Export(export::Args),
+    /// Put one recorded decision to a bot again, with no clock
+    Ask(ask::Args),
 }
 
 pub(super) fn run(command: Command) -> Result<()> {
@@ -27,6 +30,7 @@ pub(super) fn run(command: Command) -> Result<()> {
         Command::Show(args) => show::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Ask(args) => super::block_on(ask::run(args)),
     }
 }
 
