@@ -2,6 +2,7 @@
 
 #![cfg(feature = "server")]
 
+mod debugging;
 mod faults;
 mod main_job;
 mod support;

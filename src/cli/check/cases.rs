@@ -44,11 +44,10 @@ const fn moment(name: &'static str, from: fn(&Prompt) -> bool) -> Case {
 
 /// From the first prompt of the last seat.
 const fn opening(name: &'static str, seats: usize) -> Case {
-    Case {
-        seats,
-        turns: 4,
-        ..moment(name, |prompt| prompt.view.seat.index() + 1 == prompt.view.game.seats().len())
-    }
+    let from = |prompt: &Prompt| {
+        prompt.view.game.seats().last() == Some(prompt.view.seat) && !is(prompt, Phase::Defend)
+    };
+    Case { seats, turns: 4, ..moment(name, from) }
 }
 
 fn is(prompt: &Prompt, phase: Phase) -> bool {
