@@ -8,7 +8,7 @@ const ROOTS: [&str; 2] = ["arbiter/v1/play.proto", "arbiter/v1/replay.proto"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     // The folders after `proto` are built into the binary.
-    for folder in ["proto", "migrations"] {
+    for folder in ["proto", "migrations", "src/viewer/page"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     let has_feature = |name: &str| env::var_os(format!("CARGO_FEATURE_{name}")).is_some();

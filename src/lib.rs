@@ -38,6 +38,8 @@ mod standings;
 mod store;
 #[cfg(feature = "server")]
 mod tournament;
+#[cfg(feature = "server")]
+mod viewer;
 mod wire;
 
 /// The `arbiter` command, for its binary alone.

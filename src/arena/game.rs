@@ -52,7 +52,7 @@ pub(crate) async fn play(
     let entrant = |(name, chair): (String, &Chair)| Entrant {
         name,
         chooses_defence: matches!(chair, Chair::Link(link) if link.chooses_defence),
-        untimed: matches!(chair, Chair::House(_)),
+        untimed: matches!(chair, Chair::House(_) | Chair::Link(LinkSeat { untimed: true, .. })),
     };
     let lineup: Vec<Entrant> = names.into_iter().zip(&chairs).map(entrant).collect();
     let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
@@ -163,6 +163,9 @@ impl Driver {
     fn read(&mut self, news: News) -> Result<(), Abandoned> {
         if news.abandoned {
             return Err(Abandoned);
+        }
+        if let Some(writer) = &self.writer {
+            news.spectators.into_iter().for_each(|spectator| drop(spectator.send(writer.so_far())));
         }
         let open = self.open_decision();
         if let Some(answer) =

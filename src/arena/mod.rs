@@ -6,6 +6,7 @@
 mod conditions;
 mod game;
 mod interview;
+mod live;
 mod recorder;
 
 use std::collections::{HashMap, VecDeque};
@@ -21,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use conditions::{Conditions, Terrain};
 pub(crate) use game::{Match, play};
 pub(crate) use interview::Interview;
+pub(crate) use live::{LiveGame, LiveGames};
 use recorder::Recorder;
 
 use crate::players::{Chair, Post, Roster, Seating, Switchboard};
@@ -64,6 +66,8 @@ pub(crate) struct Arena {
     /// Where the bots' logs are, for messages.
     pub logs: PathBuf,
     pub signals: Arc<Signals>,
+    /// Where its games are listed for spectators.
+    pub live: LiveGames,
 }
 
 /// The games that an arena holds.
@@ -192,7 +196,9 @@ impl Arena {
         let attempt = (claim.number, claim.attempt);
         floor.posts.insert(attempt, post.clone());
         let finished = floor.finished.clone();
+        let listing = self.live.list(self.tournament, claim.attempt, &game, &post);
         floor.games.spawn(async move {
+            let _listed = listing;
             if let Some((result, replay)) = play(game, chairs, &post).await {
                 // This fails only if the recorder has, and then the arena is stopping.
                 let _ = finished.send(Finished { claim, map: map as u32, result, replay }).await;

@@ -11,6 +11,7 @@ A BOT is [NAME=]KIND, where KIND is one of:
   FOLDER [ARG]...   a folder with a bot.toml
   COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
   stdio:COMMAND     a program that speaks JSON lines on its standard input and output
+  human             you, in a browser, with no clock
   remote            a bot that you start yourself, with the address and token that are printed";
 
 #[derive(clap::Args, Clone, Debug)]

@@ -19,6 +19,7 @@ mod signals;
 mod solo;
 mod standings;
 mod tournament;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -57,6 +58,8 @@ enum Command {
     Standings(standings::Args),
     /// List the games in a results folder
     Games(games::Args),
+    /// Watch a replay or a tournament in a browser
+    Watch(watch::Args),
     /// Read, verify, export or question replays
     #[command(subcommand)]
     Replay(replay::Command),
@@ -92,6 +95,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => block_on(compare::run(args)),
         Command::Standings(args) => block_on(standings::run(args)),
         Command::Games(args) => block_on(games::run(args)),
+        Command::Watch(args) => block_on(watch::run(args)),
         Command::Replay(command) => replay::run(command),
         Command::Check(args) => block_on(check::run(args)),
         Command::Map(command) => map::run(command),

@@ -50,6 +50,19 @@ impl Source {
             .collect())
     }
 
+    /// The path, if it is a file and so no results folder.
+    pub(super) fn file(&self) -> Option<&Path> {
+        Some(&*self.folder).filter(|path| path.is_file())
+    }
+
+    /// The tournament that was named, or else any; and whether one was named.
+    pub(super) async fn open_any(&self) -> Result<(Results, bool)> {
+        match self.open_all().await?.pop() {
+            Some(results) if self.tournament.is_none() => Ok((results, false)),
+            _ => Ok((self.open().await?, true)),
+        }
+    }
+
     pub(super) async fn open(&self) -> Result<Results> {
         let mut all = self.open_all().await?;
         let names = all

@@ -239,7 +239,9 @@ impl Run {
             },
             logs: venue.logs().to_owned(),
             signals: Arc::default(),
+            live: venue.feed.games.clone(),
         };
+        let _notice = venue.feed.announce_in(&results.folder)?;
         let (progress, shown) = watch::channel(Progress::default());
         let director = Director {
             store: store.clone(),

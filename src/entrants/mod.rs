@@ -53,6 +53,8 @@ pub(crate) enum BotKind {
     /// A house bot as `arbiter bot KIND`.
     HouseProcess(String),
     Remote,
+    /// A person at a browser.
+    Human,
     Program(Program),
 }
 
@@ -89,6 +91,8 @@ impl BotSpec {
         let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
             let house = house.parse::<house::Kind>().map_err(anyhow::Error::msg)?.to_string();
             (house.replace(':', "-"), BotKind::House(house))
+        } else if kind == "human" {
+            ("human".into(), BotKind::Human)
         } else if kind == "remote" {
             ("remote".into(), BotKind::Remote)
         } else if let Some((folder, arguments)) = self.manifest_folder(kind) {
@@ -177,7 +181,7 @@ impl BotSettings {
                 "/".into(),
                 false,
             ),
-            BotKind::House(_) | BotKind::Remote => return None,
+            BotKind::House(_) | BotKind::Remote | BotKind::Human => return None,
         };
         Some(Command { words, folder, env: self.env.clone(), stdio })
     }
@@ -185,7 +189,9 @@ impl BotSettings {
     pub(crate) fn id(&self) -> BotId {
         let version = match self.kind {
             BotKind::House(_) | BotKind::HouseProcess(_) => env!("CARGO_PKG_VERSION").into(),
-            BotKind::Remote | BotKind::Program(_) => fingerprint::version(&self.files),
+            BotKind::Remote | BotKind::Human | BotKind::Program(_) => {
+                fingerprint::version(&self.files)
+            }
         };
         BotId { owner: self.owner.clone(), name: self.name.clone(), version }
     }

@@ -4,10 +4,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, oneshot};
 
 use super::lock;
 use crate::referee::{Fault, Reply};
+use crate::replay::Unfinished;
 use crate::risk::Seat;
 
 /// A game's inbox. It cannot fill up: there is one open prompt, and each seat is listed once.
@@ -25,6 +26,8 @@ pub(crate) struct News {
     pub gone: Vec<(Seat, Fault)>,
     /// Seats whose bots have reconnected, and need their start and prompt again.
     pub returned: Vec<Seat>,
+    /// Those who wait for the game so far.
+    pub spectators: Vec<oneshot::Sender<Unfinished>>,
     pub abandoned: bool,
 }
 
@@ -46,6 +49,16 @@ impl Post {
     /// Ends the game without a result.
     pub(crate) fn abandon(&self) {
         self.send(|news| news.abandoned = true);
+    }
+
+    /// Asks for the game so far, secrets included.
+    pub(crate) fn peek(&self) -> oneshot::Receiver<Unfinished> {
+        let (spectator, so_far) = oneshot::channel();
+        self.send(|news| {
+            news.spectators.retain(|waiting| !waiting.is_closed());
+            news.spectators.push(spectator);
+        });
+        so_far
     }
 
     /// The news, if there is any.

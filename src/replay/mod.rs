@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
-pub(crate) use writer::ReplayWriter;
+pub(crate) use writer::{ReplayWriter, Unfinished};
 
 pub use crate::referee::{
     Action, Entrant, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step, TimeControl,

@@ -10,7 +10,7 @@ use super::{
     Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
 };
 use crate::risk::{Event, Game};
-use crate::wire::{append, pb, write_events};
+use crate::wire::{Decoded, Ids, WireError, append, pb, write_events};
 
 const STEPS_FIELD: u8 = 9;
 const ZSTD_LEVEL: i32 = 1;
@@ -19,6 +19,23 @@ const ZSTD_LEVEL: i32 = 1;
 pub(crate) struct ReplayWriter {
     encoded: Vec<u8>,
     charged_micros: Vec<u32>,
+}
+
+/// What had been written of a game in progress.
+#[derive(Debug)]
+pub(crate) struct Unfinished(Vec<u8>);
+
+impl Unfinished {
+    /// The events of the opening, and of each step.
+    pub(crate) fn events(&self, game: &Game) -> Decoded<Vec<Vec<Event>>> {
+        let replay =
+            pb::Replay::decode(&self.0[..]).map_err(|error| WireError(error.to_string()))?;
+        let steps = replay.steps.into_iter().map(|step| step.events);
+        std::iter::once(replay.opening)
+            .chain(steps)
+            .map(|events| Ids(game).events(events))
+            .collect()
+    }
 }
 
 impl ReplayWriter {
@@ -37,6 +54,10 @@ impl ReplayWriter {
     pub(crate) fn push(&mut self, step: &Step) {
         append(STEPS_FIELD, &pb::Step::from(step), &mut self.encoded);
         self.charged_micros.push(micros(step.charged));
+    }
+
+    pub(crate) fn so_far(&self) -> Unfinished {
+        Unfinished(self.encoded.clone())
     }
 
     /// The contents of the file.

@@ -87,6 +87,13 @@ pub enum Event {
     Forfeited(Seat),
 }
 
+impl Event {
+    /// What a spectator may know of this event, in a game without fog.
+    pub(crate) fn in_public(self) -> Option<Self> {
+        Record::new(self).seen_by_spectator()
+    }
+}
+
 /// One or more rolls over one border. Under fog, a seat that sees one side only learns nothing
 /// of the other, and no dice.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! The network: gRPC services and web routes on one port.
 
+mod browser;
 mod codec;
 mod play;
 mod venue;
+pub(crate) mod web;
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -14,6 +16,7 @@ use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 
+pub(crate) use browser::open_browser;
 pub(crate) use venue::{Venue, cores};
 
 const PING_INTERVAL: Duration = Duration::from_secs(10);

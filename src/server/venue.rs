@@ -1,5 +1,6 @@
 //! A place for one command's games: a port for bots to dial, and the bots themselves.
 
+use std::io::IsTerminal;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +15,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::play::PlayService;
-use super::{listen, local_address, serve};
+use super::web::{Feed, Hosts, Humans};
+use super::{listen, local_address, open_browser, serve};
 use crate::entrants::{BotKind, BotSettings};
 use crate::players::{Launched, Launcher, Link, LinkOptions, Player, Roster, Switchboard};
 use crate::tournament::Settings;
@@ -27,6 +29,8 @@ const PARTING: Duration = Duration::from_secs(1);
 
 pub(crate) struct Venue {
     pub launcher: Arc<Launcher>,
+    pub feed: Feed,
+    humans: Humans,
     remotes: std::sync::Mutex<Vec<Arc<Link>>>,
     server: JoinHandle<Result<()>>,
     closing: CancellationToken,
@@ -60,10 +64,13 @@ impl Venue {
             supervisors: TaskTracker::new(),
         });
         let routes = PlayService { switchboard, hello_limit: startup * 2 }.routes();
+        let (feed, humans) = (Feed::new(local_address(&listener)?), Humans::default());
+        let hosts = Hosts::own(address.unwrap_or_default(), listener.local_addr()?.ip());
+        let routes = routes.merge(feed.routes()).merge(humans.routes(hosts));
         let closing = CancellationToken::new();
         let server =
             tokio::spawn(serve(listener, routes, settings.longest_move()?, closing.clone()));
-        Ok(Self { launcher, remotes: Default::default(), server, closing })
+        Ok(Self { launcher, feed, humans, remotes: Default::default(), server, closing })
     }
 
     pub(crate) fn switchboard(&self) -> &Arc<Switchboard> {
@@ -93,6 +100,10 @@ impl Venue {
         let bot = &settings.bots[entry];
         if let BotKind::House(kind) = &bot.kind {
             return Ok(Player::House(kind.parse().map_err(anyhow::Error::msg)?));
+        }
+        if bot.kind == BotKind::Human {
+            let links = (0..settings.seats_of(entry)).map(|_| self.seat_human(&bot.name));
+            return Ok(Player::Remote(links.collect::<Result<_>>()?));
         }
         Ok(match bot.command(&self.launcher.shim) {
             Some(command) => {
@@ -136,6 +147,17 @@ impl Venue {
         }
     }
 
+    fn seat_human(&self, name: &str) -> Result<Arc<Link>> {
+        let (token, link) = self.humans.admit(name, self.switchboard())?;
+        self.keep(link.clone());
+        let url = format!("http://{}/#/seat/{token}", self.launcher.address);
+        eprintln!("Take the seat of {name} at:\n  {url}");
+        if std::io::stderr().is_terminal() {
+            open_browser(&url);
+        }
+        Ok(link)
+    }
+
     /// Has `link` told when the venue closes.
     pub(crate) fn keep(&self, link: Arc<Link>) {
         self.remotes.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(link);
@@ -148,6 +170,7 @@ impl Venue {
         let parted =
             tokio::time::timeout(PARTING, join_all(remotes.iter().map(|link| link.disconnected())));
         let _ = tokio::join!(self.launcher.shut_down(), parted);
+        self.humans.parted().await;
         self.closing.cancel();
         let _ = tokio::time::timeout(PARTING, self.server).await;
     }

@@ -1,5 +1,6 @@
 //! What a tournament's recorded games add up to. The types here are the JSON that users get.
 
+mod history;
 mod listing;
 mod tally;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 
+pub(crate) use history::History;
 pub(crate) use listing::{GameListing, Lister};
 use tally::Tally;
 
@@ -82,7 +84,7 @@ pub(crate) struct Standing {
     /// Against each bot that it met.
     pub head_to_head: Vec<Meeting>,
     pub withdrawn: Option<String>,
-    #[serde(skip)]
+    /// Its number in the tournament, which tells two versions of one bot apart.
     pub entry: usize,
 }
 
@@ -90,6 +92,7 @@ pub(crate) struct Standing {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Meeting {
     pub bot: String,
+    pub entry: usize,
     pub games: u32,
     pub wins: Wins,
     /// The other bot's wins.

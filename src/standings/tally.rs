@@ -169,6 +169,7 @@ impl Tally {
             let (games, wins) = bot.meeting(other);
             (games > 0).then(|| Meeting {
                 bot: lister.name(other).into(),
+                entry: other,
                 games,
                 wins,
                 losses: self.bots[other].meeting(entry).1,

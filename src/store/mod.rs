@@ -8,6 +8,7 @@ mod connect;
 mod games;
 mod queue;
 mod replays;
+mod search;
 #[cfg(test)]
 mod tests;
 mod tournaments;
@@ -20,6 +21,7 @@ use sqlx::{Any, AnyPool, AssertSqlSafe};
 pub(crate) use games::{Finished, GameRow, ReplayState};
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
+pub(crate) use search::GameFilter;
 pub(crate) use tournaments::{BotId, Entry, NewTournament, RunState, Tournament, TournamentId};
 
 #[derive(Clone, Debug)]

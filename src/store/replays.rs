@@ -54,6 +54,12 @@ impl Replays {
         Some(format!("{}/{}", self.place()?, file_name(number, attempt)))
     }
 
+    /// The contents of one replay file.
+    pub(crate) async fn get(&self, number: u32, attempt: u32) -> Result<Vec<u8>> {
+        let path = self.locate(number, attempt).context("no replays were kept")?;
+        tokio::fs::read(&path).await.with_context(|| format!("cannot read {path}"))
+    }
+
     /// Returns once the games' replays would survive a power cut.
     pub(super) async fn put(&self, games: &[Finished]) -> Result<()> {
         let files = games.iter().filter_map(|game| {

@@ -14,6 +14,7 @@ use crate::wire::{pb, write_events};
 
 const EXAMPLES: &str = "\
 Examples:
+  arbiter replay export 000001.replay --to game.html
   arbiter replay export 000001.replay --to game.json
   arbiter replay export 000001.replay --to rows.jsonl --seat 0";
 
@@ -22,7 +23,7 @@ Examples:
 pub(in crate::cli) struct Args {
     /// A replay file
     file: PathBuf,
-    /// OUT.json, OUT.jsonl for one seat's decisions, or OUT.replay for a copy to share; `-` prints JSON
+    /// OUT.html for the viewer in one file, OUT.json, OUT.jsonl for one seat's decisions, or OUT.replay for a copy to share; `-` prints JSON
     #[arg(long, value_name = "OUT")]
     to: PathBuf,
     /// The seat whose decisions go in a .jsonl file
@@ -46,8 +47,9 @@ pub(super) fn run(args: &Args) -> Result<()> {
             return Err(usage("--seat and a .jsonl file go together"));
         }
         _ if ending == "json" || is_printed => (replay.to_json() + "\n").into_bytes(),
+        ("html", _) => crate::viewer::export(&replay)?.into_bytes(),
         ("replay", _) => replay.to_bytes(),
-        _ => return Err(usage("--to must end in .json, .jsonl or .replay")),
+        _ => return Err(usage("--to must end in .html, .json, .jsonl or .replay")),
     };
     if is_printed {
         return print(String::from_utf8_lossy(&contents));

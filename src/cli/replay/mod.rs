@@ -19,7 +19,7 @@ pub(super) enum Command {
     Show(show::Args),
     /// Play games again from their keys and orders, and check every event and result
     Verify(verify::Args),
-    /// Write a replay as JSON, or one seat's decisions as rows for training
+    /// Write a replay as a web page or as JSON, or one seat's decisions as rows for training
     Export(export::Args),
     /// Put one recorded decision to a bot again, with no clock
     Ask(ask::Args),

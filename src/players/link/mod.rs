@@ -70,6 +70,7 @@ struct Session {
     /// By game id.
     seats: HashMap<u32, Slot>,
     games_so_far: u32,
+    untimed: bool,
     meter: Meter,
     /// It gets no more games on this connection: it asked, or it has stopped answering.
     leaving: bool,

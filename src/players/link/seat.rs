@@ -16,6 +16,7 @@ pub(crate) struct LinkSeat {
     link: Arc<Link>,
     game_id: u32,
     pub chooses_defence: bool,
+    pub untimed: bool,
     /// The tag of the request that this game was started for, or 0.
     tag: u32,
 }
@@ -32,6 +33,11 @@ pub(crate) enum Wait {
 }
 
 impl Link {
+    /// Lets a person take as long as they like.
+    pub(crate) fn exempt_from_clock(&self) {
+        lock(&self.session).untimed = true;
+    }
+
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
     pub(crate) fn take_seat(self: &Arc<Self>, post: &Arc<Post>, seat: Seat) -> LinkSeat {
         let mut session = lock(&self.session);
@@ -47,7 +53,7 @@ impl Link {
             }
         }
         let chooses_defence = session.hello.as_ref().is_some_and(|hello| hello.choose_defence);
-        LinkSeat { link: self.clone(), game_id, chooses_defence, tag: 0 }
+        LinkSeat { link: self.clone(), game_id, chooses_defence, untimed: session.untimed, tag: 0 }
     }
 }
 

@@ -1,0 +1,69 @@
+//! `arbiter watch`: the viewer, for a replay or a results folder.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::failure::{OrUsage, usage};
+use super::output::{print, tell};
+use super::results::{Results, Source};
+use super::signals;
+use crate::server::web::{self, Audience, Hosts, Site};
+use crate::server::{listen, local_address, open_browser, serve};
+
+const EXAMPLES: &str = "\
+Examples:
+  arbiter watch results/final
+  arbiter watch results/final/replays/000001.replay";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("folder", |arg| arg.value_name("PATH").help("A replay file or a results folder")))]
+pub(super) struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Where to serve the page
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:0")]
+    listen: String,
+    /// Print the address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+    /// Show a results folder as to the public: no notes, rejected orders or details of faults
+    #[arg(long)]
+    public: bool,
+}
+
+pub(super) async fn run(args: Args) -> Result<()> {
+    let listener = listen(&args.listen).await.or_usage()?;
+    let bound = listener.local_addr()?.ip();
+    let (hosts, mut url) =
+        (Hosts::own(&args.listen, bound), format!("http://{}/", local_address(&listener)?));
+    let routes = match args.source.file() {
+        Some(_) if args.public => {
+            return Err(usage("--public is for a results folder; `replay export` shares one game"));
+        }
+        Some(file) => web::replay_routes(file.to_owned(), hosts),
+        None => {
+            let (Results { store, tournament, folder }, is_named) = args.source.open_any().await?;
+            if is_named {
+                url += &format!("#/t/{}", tournament.id);
+            }
+            let audience = if args.public { Audience::Public } else { Audience::Organiser };
+            web::routes(Site { store, folder, live: None, audience, hosts })
+        }
+    };
+    if !bound.is_loopback() && !args.public {
+        tracing::warn!("whoever can reach {} can read the bots' notes", args.listen);
+    }
+    let interrupted = signals::interruption()?;
+    print(&url)?;
+    if std::io::stderr().is_terminal() {
+        tell("Press Ctrl-C to stop.");
+    }
+    if !args.no_open {
+        open_browser(&url);
+    }
+    let serving = serve(listener, routes, None, CancellationToken::new());
+    interrupted.run_until_cancelled(serving).await.unwrap_or(Ok(()))
+}

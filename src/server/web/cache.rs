@@ -1,0 +1,46 @@
+//! Answers that take a pass over all of a tournament's games, kept until they are out of date.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use anyhow::Result;
+use axum::body::Bytes;
+use tokio::sync::Mutex;
+
+use crate::store::TournamentId;
+
+/// However many people watch, working an answer out takes at most about a fifth of a core.
+const REST_FACTOR: u32 = 4;
+
+#[derive(Default)]
+pub(super) struct Cache(Mutex<HashMap<TournamentId, Kept>>);
+
+struct Kept {
+    version: Version,
+    good_until: Instant,
+    body: Bytes,
+}
+
+/// How many games have been played, how many bots entered, and how many withdrawn.
+pub(super) type Version = (u32, usize, usize);
+
+impl Cache {
+    pub(super) async fn get(
+        &self,
+        id: TournamentId,
+        version: Version,
+        work_out: impl Future<Output = Result<Vec<u8>>>,
+    ) -> Result<Bytes> {
+        let mut all = self.0.lock().await;
+        let begun = Instant::now();
+        if let Some(kept) = all.get(&id)
+            && (kept.version == version || begun < kept.good_until)
+        {
+            return Ok(kept.body.clone());
+        }
+        let body = Bytes::from(work_out.await?);
+        let good_until = Instant::now() + begun.elapsed() * REST_FACTOR;
+        all.insert(id, Kept { version, good_until, body: body.clone() });
+        Ok(body)
+    }
+}

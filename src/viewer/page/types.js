@@ -1,0 +1,133 @@
+// The JSON that the arbiter sends. Owners are seats from 0, or -1 nobody, -2 neutral, -3 unknown.
+
+/**
+ * @typedef {{ name: string, continent: number, neighbours: number[], position?: { x: number, y: number } }} Territory
+ * @typedef {{ name: string, bonus: number, territories: number[] }} Continent
+ * @typedef {{ picture: string, territory?: number }} Card
+ * @typedef {{ name: string, territories: Territory[], continents: Continent[], cards: Card[] }} GameMap
+ * @typedef {{ map: GameMap, rules: { mode: string, fog: boolean }, seats: number, missions: { pile: string, text: string }[] }} Game
+ */
+
+/**
+ * @typedef {object} Panel
+ * @property {string} status
+ * @property {number} territories
+ * @property {number} armies
+ * @property {number} income
+ * @property {number[]} continents
+ * @property {number} cards
+ * @property {number[]} claimed
+ * @property {number[]} [hand]
+ * @property {[mission: number, have: number, need: number][]} [missions]
+ * @property {number} [clock_ms]
+ */
+
+/**
+ * @typedef {{ attacker: number, defender: number, source?: number, target?: number, rolls: number[], attacker_lost: number, defender_lost: number }} Battle
+ * @typedef {{ seat: number, source?: number, target?: number, armies: number }} Move
+ * @typedef {object} GameEvent Its words, and exactly one kind.
+ * @property {string} text
+ * @property {{ seat: number, round: number }} [turn_started]
+ * @property {{ owner: number, territory: number, armies: number }} [placed]
+ * @property {{ seat: number, cards: number[], armies: number }} [traded]
+ * @property {Battle} [battle]
+ * @property {{ seat: number, territory: number }} [conquered]
+ * @property {Move} [moved_in]
+ * @property {Move} [fortified]
+ * @property {{ seat: number, by: number }} [eliminated]
+ * @property {{ seat: number }} [card_drawn]
+ * @property {{ seat: number }} [mission_drawn]
+ * @property {{ seat: number }} [mission_claimed]
+ * @property {{ seat: number }} [forfeited]
+ */
+
+/**
+ * @typedef {object} Legal
+ * @property {number[]} picks
+ * @property {{ cards: number[], armies: number, bonus_territories: number[] }[]} trades
+ * @property {{ armies: number, territories: number[] }} [deploy]
+ * @property {{ source: number, target: number, dice: number }[]} attacks
+ * @property {number} defend_dice
+ * @property {{ source: number, target: number, least: number, most: number }} [move_in]
+ * @property {{ sources: number[], targets: number[] }[]} fortifies
+ * @property {number[]} claims
+ * @property {boolean} done
+ */
+
+/**
+ * @typedef {object} Decision
+ * @property {number} seat
+ * @property {number} number
+ * @property {string} phase
+ * @property {string | null} order
+ * @property {boolean} [fallback]
+ * @property {number} micros
+ * @property {Legal} [legal]
+ * @property {{ note: string, rejection: string | null, order: string | null }[]} [remarks]
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} round
+ * @property {number} turn
+ * @property {[territory: number, owner: number, armies: number][]} [board]
+ * @property {[seat: number, panel: Panel][]} [seats]
+ * @property {GameEvent[]} [events]
+ * @property {Decision} [decision]
+ */
+
+/**
+ * @typedef {{ place: number, fault: string | null, fault_detail: string | null, luck: number | null }} Placing
+ * @typedef {object} Film
+ * @property {number | null} number
+ * @property {Game} game
+ * @property {boolean} is_world
+ * @property {string[]} names
+ * @property {number | null} seat
+ * @property {number} from
+ * @property {Frame[]} frames
+ * @property {{ end: string, seats: Placing[] } | null} result
+ * @property {string | null} file
+ */
+
+/**
+ * @typedef {{ decision_id: number, phase: string, legal: Legal, rejection: string | null }} Question
+ * @typedef {{ id: number, name: string, state: string, played: number, target: number }} Tournament
+ * @typedef {{ entry: number, games: number, wins: number, losses: number }} Meeting
+ */
+
+/**
+ * @typedef {object} Standing
+ * @property {string} bot
+ * @property {number} entry
+ * @property {string} version
+ * @property {string | null} owner
+ * @property {number} rank
+ * @property {number} elo
+ * @property {number} low
+ * @property {number} high
+ * @property {boolean} upper_bound
+ * @property {number} games
+ * @property {number} wins
+ * @property {number} faults
+ * @property {number[]} seat_games
+ * @property {number[]} seat_wins
+ * @property {Record<string, number>} faults_by_kind
+ * @property {{ kind: string, game: number, decision: number, detail: string, log: string | null }[]} first_faults
+ * @property {number} seconds_a_decision
+ * @property {number} luck_deviations
+ * @property {Record<string, number>} metrics
+ * @property {Meeting[]} head_to_head
+ * @property {string | null} withdrawn
+ */
+
+/** @typedef {{ games: number, groups: number, standings: Standing[], endings: Record<string, number>, knockout?: { bot: string, place: number }[] }} Standings */
+
+/**
+ * @typedef {object} Visit One stay at one address.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborted when the reader leaves.
+ * @property {(title: string, ...content: Node[]) => void} show
+ */
+
+export {};

@@ -1,0 +1,44 @@
+// Numbers and names as people read them.
+
+/** @import { Game } from "./types.js" */
+
+/** @param {number} value */
+export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+
+/** @param {number} count @param {string} one @param {string} [many] */
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+/** @param {number} count */
+export const armies = (count) => counted(count, "army", "armies");
+
+/** @param {number} part @param {number} whole */
+export const percent = (part, whole) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 0.001) return `${Math.round(seconds * 1e6)} µs`;
+  return seconds < 1 ? `${number(seconds * 1000)} ms` : `${number(seconds)} s`;
+}
+
+/** @param {number} place */
+export const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** One of the protocol's constants, such as `MODE_SECRET_MISSION`. @param {string} name */
+export const constant = (name) => capital(name.toLowerCase().split("_").slice(1).join(" "));
+
+/** @param {Game} game @param {number} id */
+export function cardName({ map }, id) {
+  const { picture, territory } = map.cards[id];
+  return territory === undefined ? constant(picture) : `${constant(picture)} (${map.territories[territory].name})`;
+}
+
+/** @type {Record<string, string>} */
+export const ENDINGS = {
+  conquest: "by conquest",
+  missions: "by missions",
+  forfeit: "by forfeit",
+  adjudicated: "on adjudication",
+};

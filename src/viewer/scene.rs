@@ -1,0 +1,167 @@
+//! One moment of a game, as far as it is known from one point of view.
+
+use serde::Serialize;
+
+use crate::replay::Playback;
+use crate::risk::{
+    Board, CardId, ContinentId, Event, Game, MissionId, Move, Owner, Progress, Seat, Status,
+    TerritoryId, View,
+};
+
+#[derive(Clone, Debug)]
+pub(super) struct Scene {
+    pub round: u32,
+    pub turn: Seat,
+    pub board: Board,
+    claimed: Vec<(Seat, MissionId)>,
+    seats: Vec<Holdings>,
+}
+
+/// What a seat has besides the board. `None` is not known.
+#[derive(Clone, Debug)]
+struct Holdings {
+    status: Status,
+    cards: u32,
+    hand: Option<Vec<CardId>>,
+    missions: Option<Vec<Progress>>,
+    clock_ms: Option<u64>,
+}
+
+/// What the page shows of one seat. Under fog the counts are of what can be seen.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(super) struct Panel {
+    status: String,
+    territories: usize,
+    armies: u64,
+    income: u32,
+    continents: Vec<usize>,
+    cards: u32,
+    claimed: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hand: Option<Vec<usize>>,
+    /// Each is the mission, how much of it is done, and how much it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    missions: Option<Vec<(usize, u32, u32)>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock_ms: Option<u64>,
+}
+
+impl Holdings {
+    fn public(status: Status, cards: u32) -> Self {
+        Self { status, cards, hand: None, missions: None, clock_ms: None }
+    }
+}
+
+fn clock_ms(playback: &Playback, seat: Seat) -> Option<u64> {
+    playback.time_left(seat).map(|left| left.as_millis() as u64)
+}
+
+impl Scene {
+    /// Before anything has happened.
+    pub(super) fn empty(game: &Game) -> Self {
+        Self {
+            round: 0,
+            turn: Seat(0),
+            board: Board::empty(game.map().territories().len()),
+            claimed: Vec::new(),
+            seats: game.seats().map(|_| Holdings::public(Status::Playing, 0)).collect(),
+        }
+    }
+
+    pub(super) fn of_everything(playback: &Playback) -> Self {
+        let state = playback.state();
+        let holdings = |seat| Holdings {
+            hand: Some(state.hand(seat).to_vec()),
+            missions: Some(state.missions(seat).collect()),
+            clock_ms: clock_ms(playback, seat),
+            ..Holdings::public(state.status(seat), state.hand(seat).len() as u32)
+        };
+        Self {
+            round: state.round(),
+            turn: state.turn(),
+            board: state.board().clone(),
+            claimed: state.claimed().to_vec(),
+            seats: state.game().seats().map(holdings).collect(),
+        }
+    }
+
+    pub(super) fn of_seat(playback: &Playback, seat: Seat) -> Self {
+        let mut scene = Self::of_view(playback.state().view(seat));
+        scene.seats[seat.index()].clock_ms = clock_ms(playback, seat);
+        scene
+    }
+
+    pub(super) fn of_view(view: View) -> Self {
+        let public = view.statuses.iter().zip(&view.hand_sizes);
+        let mut seats: Vec<_> =
+            public.map(|(&status, &cards)| Holdings::public(status, cards)).collect();
+        let own = &mut seats[view.seat.index()];
+        (own.hand, own.missions) = (Some(view.hand), Some(view.missions));
+        Self { round: view.round, turn: view.turn, board: view.board, claimed: view.claimed, seats }
+    }
+
+    /// Follows an event, for those who are told events and not positions.
+    pub(super) fn follow(&mut self, event: &Event) {
+        match *event {
+            Event::TurnStarted { seat, round, .. } => (self.turn, self.round) = (seat, round),
+            Event::Placed { owner, territory, armies } => {
+                self.board.owners[territory.index()] = owner;
+                self.add(Some(territory), armies.into());
+            }
+            Event::Battle(ref battle) => {
+                self.add(battle.source, -i64::from(battle.attacker_lost));
+                self.add(battle.target, -i64::from(battle.defender_lost));
+            }
+            Event::Conquered { seat, territory, .. } => {
+                self.board.owners[territory.index()] = Owner::Seat(seat);
+            }
+            Event::MovedIn(Move { source, target, armies, .. })
+            | Event::Fortified(Move { source, target, armies, .. }) => {
+                self.add(source, -i64::from(armies));
+                self.add(target, armies.into());
+            }
+            Event::Traded { seat, ref cards, .. } => {
+                let own = &mut self.seats[seat.index()];
+                own.cards = own.cards.saturating_sub(cards.len() as u32);
+            }
+            Event::Eliminated { seat, by, card_count, .. } => {
+                self.seats[seat.index()] = Holdings::public(Status::Eliminated, 0);
+                self.seats[by.index()].cards += card_count;
+            }
+            Event::CardDrawn { seat, .. } => self.seats[seat.index()].cards += 1,
+            Event::MissionClaimed { seat, mission } => self.claimed.push((seat, mission)),
+            Event::Forfeited(seat) => self.seats[seat.index()].status = Status::Forfeited,
+            Event::MissionDrawn { .. } => {}
+        }
+    }
+
+    fn add(&mut self, territory: Option<TerritoryId>, change: i64) {
+        if let Some(territory) = territory {
+            let armies = &mut self.board.armies[territory.index()];
+            *armies = (i64::from(*armies) + change).clamp(0, u32::MAX.into()) as u32;
+        }
+    }
+
+    pub(super) fn panel(&self, game: &Game, seat: Seat) -> Panel {
+        let (own, map, board) = (&self.seats[seat.index()], game.map(), &self.board);
+        let continents = ContinentId::first(map.continents().len());
+        let claimed = self.claimed.iter().filter(|(claimant, _)| *claimant == seat);
+        Panel {
+            status: own.status.to_string(),
+            territories: board.held_by(seat).count(),
+            armies: board.armies_of(seat),
+            income: if own.status == Status::Playing { board.income(map, seat) } else { 0 },
+            continents: continents
+                .filter(|&continent| board.holds_continent(map, seat, continent))
+                .map(ContinentId::index)
+                .collect(),
+            cards: own.cards,
+            claimed: claimed.map(|(_, mission)| mission.index()).collect(),
+            hand: own.hand.as_ref().map(|hand| hand.iter().map(|card| card.index()).collect()),
+            missions: own.missions.as_ref().map(|missions| {
+                missions.iter().map(|one| (one.mission.index(), one.have, one.need)).collect()
+            }),
+            clock_ms: own.clock_ms,
+        }
+    }
+}
