@@ -4,10 +4,10 @@ import globals from "globals";
 import tseslint from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target/", "results/", ".ci/tools/", "**/dist/", "**/.venv/"]),
+  globalIgnores(["target/", "results/", ".ci/tools/", "**/dist/", "**/generated/", "**/.venv/"]),
   js.configs.recommended,
   tseslint.configs.strict,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["*.js", "tools/**"], languageOptions: { globals: globals.node } },
+  { files: ["*.js", "tools/**", "bots/**"], languageOptions: { globals: globals.node } },
   { files: ["src/viewer/page/**"], languageOptions: { globals: globals.browser } },
 );
