@@ -8,6 +8,7 @@ mod flags;
 mod games;
 mod host;
 mod map;
+mod new;
 mod output;
 mod play;
 mod position;
@@ -65,6 +66,8 @@ enum Command {
     Replay(replay::Command),
     /// Put a bot through every kind of decision
     Check(check::Args),
+    /// Make a folder with a starter bot
+    New(new::Args),
     /// Check a map file
     #[command(subcommand)]
     Map(map::Command),
@@ -98,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Watch(args) => block_on(watch::run(args)),
         Command::Replay(command) => replay::run(command),
         Command::Check(args) => block_on(check::run(args)),
+        Command::New(args) => new::run(args),
         Command::Map(command) => map::run(command),
         Command::Bot(args) => bot::run(&args),
         Command::Host(args) => block_on(host::run(args)),

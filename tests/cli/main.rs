@@ -5,4 +5,5 @@
 mod debugging;
 mod faults;
 mod main_job;
+mod new;
 mod support;

@@ -1,0 +1,148 @@
+// Dials the arbiter, and puts each game's prompts to its own Strategy.
+
+#include <grpcpp/grpcpp.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <string>
+#include <thread>
+
+#include "arbiter/v1/play.grpc.pb.h"
+#include "strategy.h"
+
+namespace {
+
+namespace pb = arbiter::v1;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Games = std::map<uint32_t, Strategy>;
+using Stream = grpc::ClientReaderWriter<pb::PlayRequest, pb::PlayResponse>;
+
+constexpr uint32_t kProtocolVersion = 1;
+constexpr uint32_t kMaxGames = 64;
+// A finished reply waits no longer than this for the rest of its list.
+constexpr auto kMaxHold = 2ms;
+
+[[noreturn]] void Fail(const std::string& message) {
+  std::cerr << "error: " << message << '\n';
+  std::exit(1);
+}
+
+std::string Variable(const std::string& name) {
+  const char* set = std::getenv(name.c_str());
+  std::string value = set ? set : "";
+  value.erase(value.find_last_not_of(" \t\r\n") + 1);
+  if (value.empty()) Fail(name + " is not set; the arbiter sets it for a bot that it launches");
+  return value;
+}
+
+std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
+  auto credentials = grpc::InsecureChannelCredentials();
+  if (address.rfind("https://", 0) == 0) {
+    grpc::SslCredentialsOptions tls;
+    if (const char* file = std::getenv("ARBITER_CA"); file && *file) {
+      std::ifstream certificate(file);
+      if (!std::getline(certificate, tls.pem_root_certs, '\0')) {
+        Fail(std::string("cannot read ARBITER_CA ") + file);
+      }
+    }
+    credentials = grpc::SslCredentials(tls);
+  }
+  const auto scheme = address.find("://");
+  const std::string host = scheme == std::string::npos ? address : address.substr(scheme + 3);
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Without a pool of its own, a new channel would inherit the last one's back-off.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  for (const char* loopback : {"127.0.0.1:", "localhost:", "[::1]:"}) {
+    if (host.rfind(loopback, 0) == 0) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  }
+  return grpc::CreateCustomChannel(host, credentials, arguments);
+}
+
+void Answer(const pb::Prompt& prompt, Games& games, pb::Reply& reply) {
+  const uint32_t game = prompt.game_id();
+  reply.set_game_id(game);
+  reply.set_decision_id(prompt.decision_id());
+  if (prompt.has_rejection()) {
+    std::cerr << "game " << game << ": an order was refused: " << prompt.rejection().message()
+              << '\n';
+  }
+  try {
+    *reply.mutable_order() = games.at(game).Decide(prompt);
+  } catch (const std::exception& error) {
+    std::cerr << "game " << game << ": resigning after an exception: " << error.what() << '\n';
+    reply.set_resign(true);
+    reply.set_note("the bot threw an exception; its log says which");
+  }
+}
+
+void Handle(const pb::Updates& updates, Games& games, Stream& stream) {
+  for (const auto& start : updates.starts()) games.try_emplace(start.game_id(), start);
+  for (auto prompt = updates.prompts().begin(); prompt != updates.prompts().end();) {
+    pb::PlayRequest ready;
+    const auto since = Clock::now();
+    do {
+      Answer(*prompt++, games, *ready.mutable_replies()->add_replies());
+    } while (prompt != updates.prompts().end() && Clock::now() - since < kMaxHold);
+    stream.Write(ready);
+  }
+  for (const auto& end : updates.ends()) games.erase(end.game_id());
+}
+
+// Plays until the stream ends, which is with OK when the arbiter has no more games.
+grpc::Status Converse(const std::string& address, const std::string& token, Games& games,
+                      bool& welcomed) {
+  const auto service = pb::PlayService::NewStub(Dial(address));
+  grpc::ClientContext context;
+  context.AddMetadata("authorization", "Bearer " + token);
+  const auto stream = service->Play(&context);
+  pb::PlayRequest hello;
+  hello.mutable_hello()->set_protocol_version(kProtocolVersion);
+  hello.mutable_hello()->set_max_games(kMaxGames);
+  // A write fails only once the stream is gone, and then Finish says why.
+  stream->Write(hello);
+  for (pb::PlayResponse message; stream->Read(&message);) {
+    if (message.has_welcome()) {
+      welcomed = true;
+      Games resumed;
+      for (const uint32_t id : message.welcome().resumed_games()) resumed.insert(games.extract(id));
+      games = std::move(resumed);
+    }
+    Handle(message.updates(), games, *stream);
+  }
+  return stream->Finish();
+}
+
+}  // namespace
+
+int main() {
+  const std::string address = Variable("ARBITER_ADDRESS");
+  const std::string token = Variable("ARBITER_TOKEN");
+  Games games;
+  auto give_up = Clock::now() + 3s;
+  while (true) {
+    bool welcomed = false;
+    const grpc::Status status = Converse(address, token, games, welcomed);
+    if (welcomed) give_up = Clock::now() + 10min;
+    switch (status.error_code()) {
+      case grpc::OK:
+        return 0;
+      case grpc::UNAVAILABLE:
+      case grpc::UNKNOWN:
+      case grpc::INTERNAL:
+      case grpc::CANCELLED:
+        if (Clock::now() > give_up) {
+          Fail("no arbiter can be reached at " + address + ": " + status.error_message());
+        }
+        std::this_thread::sleep_for(250ms);
+        break;
+      default:
+        Fail("the arbiter refused this bot: " + status.error_message());
+    }
+  }
+}

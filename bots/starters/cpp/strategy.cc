@@ -1,0 +1,74 @@
+#include "strategy.h"
+
+#include <algorithm>
+
+namespace {
+
+template <typename Items, typename Score>
+auto Best(const Items& items, Score score) {
+  return *std::max_element(items.begin(), items.end(),
+                           [&](const auto& a, const auto& b) { return score(a) < score(b); });
+}
+
+}  // namespace
+
+risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
+  const risk::v1::View& view = prompt.view();
+  const risk::v1::Legal& legal = prompt.legal();
+
+  // How many of a territory's neighbours this seat holds.
+  const auto friends = [&](int territory) {
+    const auto& neighbours = game_.map().territories(territory).neighbours();
+    return std::count_if(neighbours.begin(), neighbours.end(),
+                         [&](int id) { return view.owners(id) == static_cast<int>(view.seat()); });
+  };
+  // A territory's armies, or 0 if it has nothing to attack.
+  const auto strength = [&](int territory) {
+    const bool idle = friends(territory) == game_.map().territories(territory).neighbours_size();
+    return idle ? 0 : view.armies(territory);
+  };
+  const auto edge = [&](const risk::v1::AttackOption& option) {
+    return int64_t{view.armies(option.source())} - view.armies(option.target());
+  };
+
+  risk::v1::Order order;
+  order.mutable_done();
+  if (!legal.claims().empty()) {
+    order.mutable_claim()->set_mission(legal.claims(0));
+  } else if (!legal.trades().empty()) {
+    *order.mutable_trade()->mutable_cards() = legal.trades(0).cards();
+  } else if (!legal.picks().empty()) {
+    order.mutable_pick()->set_territory(Best(legal.picks(), friends));
+  } else if (legal.has_deploy()) {
+    auto* placement = order.mutable_deploy()->add_placements();
+    placement->set_territory(Best(legal.deploy().territories(), strength));
+    placement->set_armies(legal.deploy().armies());
+  } else if (!legal.attacks().empty()) {
+    if (const auto option = Best(legal.attacks(), edge); edge(option) >= 2) {
+      auto* attack = order.mutable_attack();
+      attack->set_source(option.source());
+      attack->set_target(option.target());
+      attack->set_floor(1);
+      attack->set_move_in(view.armies(option.source()) - 1);
+    }
+  } else if (legal.has_move_in()) {
+    order.mutable_move_in()->set_armies(legal.move_in().most());
+  } else if (legal.defend_dice() > 0) {
+    order.mutable_defend()->set_dice(legal.defend_dice());
+  } else {
+    // Brings an idle army to the front.
+    for (const auto& range : legal.fortifies()) {
+      const uint32_t target = Best(range.targets(), strength);
+      for (const uint32_t source : range.sources()) {
+        if (strength(source) == 0 && source != target) {
+          auto* fortify = order.mutable_fortify();
+          fortify->set_source(source);
+          fortify->set_target(target);
+          fortify->set_armies(view.armies(source) - 1);
+          return order;
+        }
+      }
+    }
+  }
+  return order;
+}

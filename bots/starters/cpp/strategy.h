@@ -1,0 +1,15 @@
+#pragma once
+
+#include "arbiter/v1/play.pb.h"
+
+// Piles its armies up in one place, and attacks while it outnumbers. One plays each game.
+class Strategy {
+ public:
+  explicit Strategy(const arbiter::v1::GameStart& start) : game_(start.game()) {}
+
+  // Answers a prompt. An exception here resigns this game and no other.
+  risk::v1::Order Decide(const arbiter::v1::Prompt& prompt);
+
+ private:
+  risk::v1::Game game_;
+};

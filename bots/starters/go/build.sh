@@ -1,0 +1,19 @@
+#!/bin/sh
+# Generates the protocol's types as the package bot/pb, and builds build/bot.
+set -eu
+
+protos=$(cd proto && echo risk/v1/*.proto arbiter/v1/play.proto)
+packages=$(for proto in $protos; do echo "--go_opt=M$proto=bot/pb"; done)
+protoc -I proto --go_out=. --go_opt=module=bot $packages $protos
+
+# Debian's libraries are no modules. They serve until go.mod requires something.
+debian=${DEBIAN_GOPATH:-/usr/share/gocode}
+if [ -d "$debian/src/google.golang.org/grpc" ] && ! grep -q '^require' go.mod; then
+    mkdir -p build/src/bot
+    ln -sfn ../../../pb build/src/bot/pb
+    export GO111MODULE=off GOPATH="$PWD/build:$debian"
+else
+    go mod tidy
+fi
+go vet .
+go build -buildvcs=false -o build/bot .

@@ -1,0 +1,158 @@
+// A Risk bot. This file dials the arbiter, and puts each game's prompts to its own Strategy.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"bot/pb"
+)
+
+const (
+	protocolVersion = 1
+	maxGames        = 64
+	// A finished reply waits no longer than this for the rest of its list.
+	maxHold = 2 * time.Millisecond
+)
+
+type client struct {
+	games  map[uint32]*Strategy
+	giveUp time.Time
+}
+
+func main() {
+	log.SetFlags(0)
+	address, token := variable("ARBITER_ADDRESS"), variable("ARBITER_TOKEN")
+	c := client{giveUp: time.Now().Add(3 * time.Second)}
+	for {
+		err := c.converse(address, token)
+		switch why := status.Convert(err); why.Code() {
+		case codes.OK:
+			return
+		case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled:
+			if time.Now().After(c.giveUp) {
+				log.Fatalf("error: no arbiter can be reached at %s: %s", address, why.Message())
+			}
+			time.Sleep(250 * time.Millisecond)
+		default:
+			log.Fatalf("error: the arbiter refused this bot: %s", why.Message())
+		}
+	}
+}
+
+func variable(name string) string {
+	value := strings.TrimSpace(os.Getenv(name))
+	if value == "" {
+		log.Fatalf("error: %s is not set; the arbiter sets it for a bot that it launches", name)
+	}
+	return value
+}
+
+func dial(address string) (*grpc.ClientConn, error) {
+	alive := grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second})
+	if !strings.HasPrefix(address, "https://") {
+		return grpc.Dial(strings.TrimPrefix(address, "http://"), alive, grpc.WithInsecure())
+	}
+	trust := credentials.NewTLS(nil)
+	if file := os.Getenv("ARBITER_CA"); file != "" {
+		var err error
+		if trust, err = credentials.NewClientTLSFromFile(file, ""); err != nil {
+			log.Fatalf("error: cannot read ARBITER_CA %s: %v", file, err)
+		}
+	}
+	host := strings.TrimPrefix(address, "https://")
+	return grpc.Dial(host, alive, grpc.WithTransportCredentials(trust))
+}
+
+// converse plays over one connection. It returns nil when the arbiter has no more games.
+func (c *client) converse(address, token string) error {
+	connection, err := dial(address)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	call := metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+token)
+	bothWays := &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}
+	stream, err := connection.NewStream(call, bothWays, "/arbiter.v1.PlayService/Play", grpc.ForceCodec(codec{}))
+	if err != nil {
+		return err
+	}
+	// A send fails only once the stream is gone, and then receiving says why.
+	hello := &pb.Hello{ProtocolVersion: protocolVersion, MaxGames: maxGames}
+	_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Hello{Hello: hello}})
+	for {
+		var message pb.PlayResponse
+		if err := stream.RecvMsg(&message); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if welcome := message.GetWelcome(); welcome != nil {
+			// An arbiter that has answered once is worth waiting for, from when it goes away.
+			defer func() { c.giveUp = time.Now().Add(10 * time.Minute) }()
+			resumed := map[uint32]*Strategy{}
+			for _, id := range welcome.ResumedGames {
+				resumed[id] = c.games[id]
+			}
+			c.games = resumed
+		}
+		c.handle(message.GetUpdates(), stream)
+	}
+}
+
+func (c *client) handle(updates *pb.Updates, stream grpc.ClientStream) {
+	for _, start := range updates.GetStarts() {
+		if c.games[start.GameId] == nil {
+			c.games[start.GameId] = NewStrategy(start)
+		}
+	}
+	ready, since := &pb.Replies{}, time.Now()
+	for i, prompt := range updates.GetPrompts() {
+		ready.Replies = append(ready.Replies, c.answer(prompt))
+		if i == len(updates.Prompts)-1 || time.Since(since) > maxHold {
+			_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Replies{Replies: ready}})
+			ready, since = &pb.Replies{}, time.Now()
+		}
+	}
+	for _, end := range updates.GetEnds() {
+		delete(c.games, end.GameId)
+	}
+}
+
+func (c *client) answer(prompt *pb.Prompt) (reply *pb.Reply) {
+	reply = &pb.Reply{GameId: prompt.GameId, DecisionId: prompt.DecisionId}
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Printf("game %d: resigning after a panic: %v\n%s", prompt.GameId, cause, debug.Stack())
+			reply.Resign, reply.Note = true, fmt.Sprintf("the bot panicked: %+q", fmt.Sprint(cause))
+		}
+	}()
+	if prompt.Rejection != nil {
+		log.Printf("game %d: an order was refused: %s", prompt.GameId, prompt.Rejection.Message)
+	}
+	reply.Order = c.games[prompt.GameId].Decide(prompt)
+	return reply
+}
+
+// codec is what gRPC does by default, but for old releases such as Debian's, which cannot
+// encode today's generated types.
+type codec struct{}
+
+func (codec) Name() string                       { return "proto" }
+func (codec) Marshal(v any) ([]byte, error)      { return proto.Marshal(v.(proto.Message)) }
+func (codec) Unmarshal(data []byte, v any) error { return proto.Unmarshal(data, v.(proto.Message)) }

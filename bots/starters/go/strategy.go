@@ -1,0 +1,98 @@
+package main
+
+import "bot/pb"
+
+// Strategy piles its armies up in one place, and attacks while it outnumbers a neighbour.
+// One plays each game.
+type Strategy struct {
+	game *pb.Game
+	view *pb.View
+}
+
+// NewStrategy is called at the start of a game.
+func NewStrategy(start *pb.GameStart) *Strategy {
+	return &Strategy{game: start.Game}
+}
+
+// Decide answers a prompt. A panic here resigns this game and no other.
+func (s *Strategy) Decide(prompt *pb.Prompt) *pb.Order {
+	s.view = prompt.View
+	switch legal := prompt.Legal; {
+	case len(legal.Claims) > 0:
+		return &pb.Order{Kind: &pb.Order_Claim{Claim: &pb.Claim{Mission: &legal.Claims[0]}}}
+	case len(legal.Trades) > 0:
+		return &pb.Order{Kind: &pb.Order_Trade{Trade: &pb.Trade{Cards: legal.Trades[0].Cards}}}
+	case len(legal.Picks) > 0:
+		territory := best(legal.Picks, s.friends)
+		return &pb.Order{Kind: &pb.Order_Pick{Pick: &pb.Pick{Territory: &territory}}}
+	case legal.Deploy != nil:
+		territory := best(legal.Deploy.Territories, s.strength)
+		placements := []*pb.Placement{{Territory: &territory, Armies: legal.Deploy.Armies}}
+		return &pb.Order{Kind: &pb.Order_Deploy{Deploy: &pb.Deploy{Placements: placements}}}
+	case len(legal.Attacks) > 0:
+		return s.attack(legal.Attacks)
+	case legal.MoveIn != nil:
+		return &pb.Order{Kind: &pb.Order_MoveIn{MoveIn: &pb.MoveIn{Armies: legal.MoveIn.Most}}}
+	case legal.DefendDice > 0:
+		return &pb.Order{Kind: &pb.Order_Defend{Defend: &pb.Defend{Dice: legal.DefendDice}}}
+	default:
+		return s.fortify(legal.Fortifies)
+	}
+}
+
+var done = &pb.Order{Kind: &pb.Order_Done{Done: &pb.Done{}}}
+
+func (s *Strategy) attack(options []*pb.AttackOption) *pb.Order {
+	edge := func(option *pb.AttackOption) int {
+		return int(s.view.Armies[option.Source]) - int(s.view.Armies[option.Target])
+	}
+	option := best(options, edge)
+	if edge(option) < 2 {
+		return done
+	}
+	floor, all := uint32(1), s.view.Armies[option.Source]-1
+	attack := &pb.Attack{Source: &option.Source, Target: &option.Target, Floor: &floor, MoveIn: &all}
+	return &pb.Order{Kind: &pb.Order_Attack{Attack: attack}}
+}
+
+// fortify brings an idle army to the front.
+func (s *Strategy) fortify(moves []*pb.FortifyRange) *pb.Order {
+	for _, move := range moves {
+		target := best(move.Targets, s.strength)
+		for _, source := range move.Sources {
+			if s.strength(source) == 0 && source != target {
+				fortify := &pb.Fortify{Source: &source, Target: &target, Armies: s.view.Armies[source] - 1}
+				return &pb.Order{Kind: &pb.Order_Fortify{Fortify: fortify}}
+			}
+		}
+	}
+	return done
+}
+
+// friends counts the territory's neighbours that this seat holds.
+func (s *Strategy) friends(territory uint32) (count int) {
+	for _, neighbour := range s.game.Map.Territories[territory].Neighbours {
+		if s.view.Owners[neighbour] == int32(s.view.Seat) {
+			count++
+		}
+	}
+	return count
+}
+
+// strength is the territory's armies, or 0 if it has nothing to attack.
+func (s *Strategy) strength(territory uint32) int {
+	if s.friends(territory) == len(s.game.Map.Territories[territory].Neighbours) {
+		return 0
+	}
+	return int(s.view.Armies[territory])
+}
+
+func best[T any](items []T, score func(T) int) T {
+	chosen := items[0]
+	for _, item := range items[1:] {
+		if score(item) > score(chosen) {
+			chosen = item
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,177 @@
+import arbiter.v1.Play.GameEnd;
+import arbiter.v1.Play.GameStart;
+import arbiter.v1.Play.Hello;
+import arbiter.v1.Play.PlayRequest;
+import arbiter.v1.Play.PlayResponse;
+import arbiter.v1.Play.Prompt;
+import arbiter.v1.Play.Replies;
+import arbiter.v1.Play.Reply;
+import io.grpc.CallOptions;
+import io.grpc.ChannelCredentials;
+import io.grpc.ClientCall;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.TlsChannelCredentials;
+import io.grpc.protobuf.ProtoUtils;
+import java.io.File;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Dials the arbiter, and puts each game's prompts to its own Strategy. */
+final class Connection extends ClientCall.Listener<PlayResponse> {
+  private static final int PROTOCOL_VERSION = 1;
+  private static final int MAX_GAMES = 64;
+  /** A finished reply waits no longer than this for the rest of its list. */
+  private static final long MAX_HOLD_NANOS = 2_000_000;
+
+  private static final MethodDescriptor<PlayRequest, PlayResponse> PLAY =
+      MethodDescriptor.<PlayRequest, PlayResponse>newBuilder()
+          .setType(MethodDescriptor.MethodType.BIDI_STREAMING)
+          .setFullMethodName("arbiter.v1.PlayService/Play")
+          .setRequestMarshaller(ProtoUtils.marshaller(PlayRequest.getDefaultInstance()))
+          .setResponseMarshaller(ProtoUtils.marshaller(PlayResponse.getDefaultInstance()))
+          .build();
+
+  private final Map<Integer, Strategy> games;
+  private final ClientCall<PlayRequest, PlayResponse> call;
+  private final CompletableFuture<Status> closed = new CompletableFuture<>();
+  private boolean welcomed;
+
+  private Connection(ManagedChannel channel, Map<Integer, Strategy> games) {
+    this.games = games;
+    call = channel.newCall(PLAY, CallOptions.DEFAULT);
+  }
+
+  public static void main(String[] args) throws InterruptedException {
+    String address = variable("ARBITER_ADDRESS");
+    String token = variable("ARBITER_TOKEN");
+    Map<Integer, Strategy> games = new HashMap<>();
+    Instant giveUp = Instant.now().plusSeconds(3);
+    while (true) {
+      ManagedChannel channel = dial(address);
+      Connection connection = new Connection(channel, games);
+      Status status = connection.converse(token);
+      channel.shutdownNow();
+      if (status.isOk()) {
+        return;
+      }
+      if (connection.welcomed) {
+        giveUp = Instant.now().plusSeconds(600);
+      }
+      if (!isBroken(status.getCode())) {
+        throw fail("the arbiter refused this bot: " + status.getDescription());
+      }
+      if (Instant.now().isAfter(giveUp)) {
+        Object cause = status.getCause() == null ? status.getDescription() : status.getCause();
+        throw fail("no arbiter can be reached at " + address + ": " + cause);
+      }
+      Thread.sleep(250);
+    }
+  }
+
+  private static boolean isBroken(Status.Code code) {
+    return code == Status.Code.UNAVAILABLE || code == Status.Code.UNKNOWN
+        || code == Status.Code.INTERNAL || code == Status.Code.CANCELLED;
+  }
+
+  /** Exits. The result is only there to be thrown, which tells the compiler so. */
+  private static Error fail(String message) {
+    System.err.println("error: " + message);
+    System.exit(1);
+    return new AssertionError();
+  }
+
+  private static String variable(String name) {
+    String value = System.getenv().getOrDefault(name, "").strip();
+    if (value.isEmpty()) {
+      throw fail(name + " is not set; the arbiter sets it for a bot that it launches");
+    }
+    return value;
+  }
+
+  private static ManagedChannel dial(String address) {
+    ChannelCredentials credentials =
+        address.startsWith("https://") ? trust() : InsecureChannelCredentials.create();
+    try {
+      return Grpc.newChannelBuilder("dns:///" + address.replaceFirst("^https?://", ""), credentials)
+          .keepAliveTime(10, TimeUnit.SECONDS)
+          .build();
+    } catch (IllegalArgumentException error) {
+      throw fail(address + " is no address; give HOST:PORT");
+    }
+  }
+
+  private static ChannelCredentials trust() {
+    String file = System.getenv().getOrDefault("ARBITER_CA", "");
+    var tls = TlsChannelCredentials.newBuilder();
+    try {
+      return (file.isEmpty() ? tls : tls.trustManager(new File(file))).build();
+    } catch (IOException error) {
+      throw fail("cannot read ARBITER_CA: " + error.getMessage());
+    }
+  }
+
+  /** Plays until the stream ends, which is with OK when the arbiter has no more games. */
+  private Status converse(String token) {
+    var headers = new Metadata();
+    var authorization = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+    headers.put(authorization, "Bearer " + token);
+    call.start(this, headers);
+    var hello = Hello.newBuilder().setProtocolVersion(PROTOCOL_VERSION).setMaxGames(MAX_GAMES);
+    call.sendMessage(PlayRequest.newBuilder().setHello(hello).build());
+    call.request(1);
+    return closed.join();
+  }
+
+  @Override
+  public void onClose(Status status, Metadata trailers) {
+    closed.complete(status);
+  }
+
+  @Override
+  public void onMessage(PlayResponse message) {
+    if (message.hasWelcome()) {
+      welcomed = true;
+      games.keySet().retainAll(message.getWelcome().getResumedGamesList());
+    }
+    for (GameStart start : message.getUpdates().getStartsList()) {
+      games.computeIfAbsent(start.getGameId(), id -> new Strategy(start));
+    }
+    var prompts = message.getUpdates().getPromptsList().iterator();
+    while (prompts.hasNext()) {
+      var ready = Replies.newBuilder();
+      long since = System.nanoTime();
+      do {
+        ready.addReplies(answer(prompts.next()));
+      } while (prompts.hasNext() && System.nanoTime() - since < MAX_HOLD_NANOS);
+      call.sendMessage(PlayRequest.newBuilder().setReplies(ready).build());
+    }
+    for (GameEnd end : message.getUpdates().getEndsList()) {
+      games.remove(end.getGameId());
+    }
+    call.request(1);
+  }
+
+  private Reply.Builder answer(Prompt prompt) {
+    int game = prompt.getGameId();
+    var reply = Reply.newBuilder().setGameId(game).setDecisionId(prompt.getDecisionId());
+    if (prompt.hasRejection()) {
+      String reason = prompt.getRejection().getMessage();
+      System.err.println("game " + game + ": an order was refused: " + reason);
+    }
+    try {
+      return reply.setOrder(games.get(game).decide(prompt));
+    } catch (RuntimeException | AssertionError | StackOverflowError error) {
+      error.printStackTrace();
+      return reply.setResign(true).setNote("the bot threw " + error);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import arbiter.v1.Play.GameStart;
+import arbiter.v1.Play.Prompt;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import risk.v1.GameOuterClass.Game;
+import risk.v1.OrderOuterClass.Done;
+import risk.v1.OrderOuterClass.Order;
+import risk.v1.ViewOuterClass.AttackOption;
+import risk.v1.ViewOuterClass.FortifyRange;
+import risk.v1.ViewOuterClass.Legal;
+import risk.v1.ViewOuterClass.View;
+
+/** Piles its armies up in one place, and attacks while it outnumbers. One plays each game. */
+final class Strategy {
+  private final Game game;
+  private View view;
+
+  Strategy(GameStart start) {
+    game = start.getGame();
+  }
+
+  /** Answers a prompt. An exception here resigns this game and no other. */
+  Order decide(Prompt prompt) {
+    view = prompt.getView();
+    Legal legal = prompt.getLegal();
+    Order.Builder order = Order.newBuilder().setDone(Done.getDefaultInstance());
+    if (legal.getClaimsCount() > 0) {
+      order.getClaimBuilder().setMission(legal.getClaims(0));
+    } else if (legal.getTradesCount() > 0) {
+      order.getTradeBuilder().addAllCards(legal.getTrades(0).getCardsList());
+    } else if (legal.getPicksCount() > 0) {
+      order.getPickBuilder().setTerritory(best(legal.getPicksList(), this::friends));
+    } else if (legal.hasDeploy()) {
+      int territory = best(legal.getDeploy().getTerritoriesList(), this::strength);
+      int armies = legal.getDeploy().getArmies();
+      order.getDeployBuilder().addPlacementsBuilder().setTerritory(territory).setArmies(armies);
+    } else if (legal.getAttacksCount() > 0) {
+      attack(best(legal.getAttacksList(), this::edge), order);
+    } else if (legal.hasMoveIn()) {
+      order.getMoveInBuilder().setArmies(legal.getMoveIn().getMost());
+    } else if (legal.getDefendDice() > 0) {
+      order.getDefendBuilder().setDice(legal.getDefendDice());
+    } else {
+      fortify(legal.getFortifiesList(), order);
+    }
+    return order.build();
+  }
+
+  private void attack(AttackOption option, Order.Builder order) {
+    if (edge(option) >= 2) {
+      var attack = order.getAttackBuilder();
+      attack.setSource(option.getSource()).setTarget(option.getTarget());
+      attack.setFloor(1).setMoveIn(view.getArmies(option.getSource()) - 1);
+    }
+  }
+
+  /** Brings an idle army to the front. */
+  private void fortify(List<FortifyRange> ranges, Order.Builder order) {
+    for (FortifyRange range : ranges) {
+      int target = best(range.getTargetsList(), this::strength);
+      for (int source : range.getSourcesList()) {
+        if (strength(source) == 0 && source != target) {
+          int armies = view.getArmies(source) - 1;
+          order.getFortifyBuilder().setSource(source).setTarget(target).setArmies(armies);
+          return;
+        }
+      }
+    }
+  }
+
+  private int edge(AttackOption option) {
+    return view.getArmies(option.getSource()) - view.getArmies(option.getTarget());
+  }
+
+  private List<Integer> neighbours(int territory) {
+    return game.getMap().getTerritories(territory).getNeighboursList();
+  }
+
+  /** How many of the territory's neighbours this seat holds. */
+  private int friends(int territory) {
+    var neighbours = neighbours(territory).stream();
+    return (int) neighbours.filter(id -> view.getOwners(id) == view.getSeat()).count();
+  }
+
+  /** The territory's armies, or 0 if it has nothing to attack. */
+  private int strength(int territory) {
+    return friends(territory) == neighbours(territory).size() ? 0 : view.getArmies(territory);
+  }
+
+  private static <T> T best(List<T> items, ToIntFunction<T> score) {
+    return Collections.max(items, Comparator.comparingInt(score));
+  }
+}

@@ -1,0 +1,57 @@
+use arbiter::client::{Bot, Prompt, Reply};
+use arbiter::risk::{Attack, BattleOdds, Legal, Order, TerritoryId, View};
+
+/// Piles its armies up in one place, and attacks while the odds are good. One plays each game.
+pub struct Strategy;
+
+impl Bot for Strategy {
+    /// A panic here resigns this game and no other.
+    fn decide(&mut self, Prompt { view, legal, .. }: &Prompt) -> Reply {
+        let claim = legal.claims.first().copied().map(Order::Claim);
+        claim
+            .or_else(|| Some(legal.trades.first()?.order()))
+            .or_else(|| pick(view, legal))
+            .or_else(|| deploy(view, legal))
+            .or_else(|| attack(view, legal))
+            .or_else(|| fortify(view, legal))
+            .unwrap_or_else(|| legal.plainest())
+            .into()
+    }
+}
+
+fn pick(view: &View, legal: &Legal) -> Option<Order> {
+    let friends = |id| view.map().neighbours(id).len() - view.targets_from(id).count();
+    legal.picks.iter().copied().max_by_key(|&id| friends(id)).map(Order::Pick)
+}
+
+fn deploy(view: &View, legal: &Legal) -> Option<Order> {
+    Some(Order::deploy_all(spearhead(view, &legal.deploy_territories)?, legal.deploy_armies))
+}
+
+fn attack(view: &View, legal: &Legal) -> Option<Order> {
+    let spare = |id| view.board.armies(id) - 1;
+    let with_odds = legal.attacks.iter().map(|option| {
+        (BattleOdds::of(spare(option.source), view.board.armies(option.target)).conquest, option)
+    });
+    let (odds, best) = with_odds.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let attack = Attack::down_to(best.source, best.target, 1).moving_in(spare(best.source));
+    (odds >= 0.6).then_some(attack.into())
+}
+
+/// Brings an idle army to the front.
+fn fortify(view: &View, legal: &Legal) -> Option<Order> {
+    legal.fortifies.iter().find_map(|range| {
+        let source = *range.sources.iter().find(|&&id| !is_front(view, id))?;
+        let target = spearhead(view, &range.targets).filter(|&id| id != source)?;
+        Some(Order::Fortify { source, target, armies: view.board.armies(source) - 1 })
+    })
+}
+
+/// The strongest of `territories` that has something to attack.
+fn spearhead(view: &View, territories: &[TerritoryId]) -> Option<TerritoryId> {
+    territories.iter().copied().max_by_key(|&id| (is_front(view, id), view.board.armies(id)))
+}
+
+fn is_front(view: &View, territory: TerritoryId) -> bool {
+    view.targets_from(territory).next().is_some()
+}

@@ -1,0 +1,49 @@
+import { Bot, type DeployRange, type Position } from "arbiter-bot";
+
+/** Piles its armies up in one place, and attacks while the odds are good. One plays each game. */
+export class Strategy extends Bot {
+  override pick(position: Position) {
+    const friends = (id: number) => position.neighbours(id).filter((n) => position.isMine(n));
+    return best(position.legal.picks, (id) => friends(id).length) ?? super.pick(position);
+  }
+
+  override trade(position: Position) {
+    return position.legal.trades[0];
+  }
+
+  override deploy(position: Position, range: DeployRange) {
+    return [{ territory: spearhead(position, range.territories), armies: range.armies }];
+  }
+
+  override attack(position: Position) {
+    const option = best(position.legal.attacks, (o) => position.odds(o.source, o.target));
+    if (!option) return undefined;
+    const { source, target } = option;
+    const odds = position.odds(source, target);
+    if (odds < 0.6) return undefined;
+    this.note(`${position.name(target)} falls ${Math.round(100 * odds)}% of the time`);
+    return { source, target, floor: 1, moveIn: position.armies(source) - 1 };
+  }
+
+  /** Brings an idle army to the front. */
+  override fortify(position: Position) {
+    for (const range of position.legal.fortifies) {
+      const source = range.sources.find((id) => position.targets(id).length === 0);
+      const target = spearhead(position, range.targets);
+      if (source !== undefined && source !== target) {
+        return { source, target, armies: position.armies(source) - 1 };
+      }
+    }
+    return undefined;
+  }
+}
+
+/** The strongest of `territories` that has something to attack. */
+function spearhead(position: Position, territories: number[]) {
+  return best(territories, (id) => (position.targets(id).length > 0 ? position.armies(id) : 0));
+}
+
+function best<T>(items: T[], score: (item: T) => number): T | undefined {
+  const scores = items.map(score);
+  return items[scores.indexOf(Math.max(...scores))];
+}

@@ -1,0 +1,130 @@
+//! `arbiter new`: a starter bot, from files that are built into the binary.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use toml::{Table, Value};
+
+use super::failure::usage;
+use super::output::{print, quoted};
+
+/// Paths in the project, and their contents. build.rs lists them.
+static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starter_files.rs"));
+
+/// Ends the name of a file that must not have its real name here: `cargo package` leaves out any
+/// folder with a Cargo.toml.
+const TEMPLATE: &str = ".template";
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  arbiter new python mybot\n  \
+                        arbiter play mybot house:raider house:strategist")]
+pub(super) struct Args {
+    /// What the bot is written in
+    #[arg(ignore_case = true)]
+    language: Language,
+    /// A folder that is empty, or does not exist yet
+    dir: PathBuf,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Language {
+    Python,
+    Typescript,
+    Go,
+    Java,
+    #[value(alias = "c++")]
+    Cpp,
+    Rust,
+}
+
+impl Language {
+    /// The parts of the project that the starter builds on, and where in its folder each goes.
+    fn borrowings(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Python => &[("bots/python/arbiter_bot", "arbiter_bot")],
+            Self::Typescript => &[("bots/typescript", "lib/arbiter-bot"), ("proto", "proto")],
+            Self::Go | Self::Java | Self::Cpp => &[("proto", "proto")],
+            Self::Rust => &[
+                ("Cargo.lock", "Cargo.lock"),
+                ("build.rs", "arbiter/build.rs"),
+                ("data/classic.toml", "arbiter/data/classic.toml"),
+                ("proto", "arbiter/proto"),
+                ("src/client", "arbiter/src/client"),
+                ("src/referee", "arbiter/src/referee"),
+                ("src/risk", "arbiter/src/risk"),
+                ("src/wire", "arbiter/src/wire"),
+            ],
+        }
+    }
+
+    fn files(self) -> Result<Vec<(PathBuf, Cow<'static, [u8]>)>> {
+        let own = format!("bots/starters/{self}");
+        let mut files = Vec::new();
+        for &(from, to) in [(own.as_str(), "")].iter().chain(self.borrowings()) {
+            for &(path, contents) in FILES {
+                let path = Path::new(path.strip_suffix(TEMPLATE).unwrap_or(path));
+                if let Ok(rest) = path.strip_prefix(from) {
+                    files.push((Path::new(to).iter().chain(rest).collect(), contents.into()));
+                }
+            }
+        }
+        if self == Self::Rust {
+            files.push(("arbiter/Cargo.toml".into(), library_manifest()?.into_bytes().into()));
+        }
+        Ok(files)
+    }
+}
+
+/// This crate's manifest, with only what it has when every feature is off.
+fn library_manifest() -> Result<String> {
+    let mut manifest: Table = include_str!("../../Cargo.toml").parse()?;
+    manifest.retain(|key, _| matches!(key, "package" | "dependencies" | "build-dependencies"));
+    if let Some(Value::Table(package)) = manifest.get_mut("package") {
+        package.retain(|key, _| {
+            matches!(key, "name" | "version" | "edition" | "rust-version" | "license")
+        });
+    }
+    if let Some(Value::Table(dependencies)) = manifest.get_mut("dependencies") {
+        dependencies.retain(|_, dependency| dependency.get("optional") != Some(&true.into()));
+    }
+    Ok(manifest.to_string())
+}
+
+pub(super) fn run(Args { language, dir }: Args) -> Result<()> {
+    require_empty(&dir)?;
+    for (path, contents) in language.files()? {
+        let path = dir.join(path);
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(&path, contents))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    print(format!(
+        "Made a {language} bot in {}. Its README.md says what to edit. To build it and play a game:\n\n  \
+         arbiter play {} house:raider house:strategist",
+        dir.display(),
+        quoted(as_bot(&dir).display())
+    ))
+}
+
+fn require_empty(dir: &Path) -> Result<()> {
+    let problem = match fs::read_dir(dir).map(|mut entries| entries.next()) {
+        Ok(None) => return Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        Ok(Some(_)) => "it is not empty".to_owned(),
+        Err(error) if error.kind() == ErrorKind::NotADirectory => "it is no folder".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(usage(format!("cannot make a bot in {}: {problem}; name a new folder", dir.display())))
+}
+
+/// The folder, written so that it is not taken for a flag, a name or another kind of bot.
+fn as_bot(dir: &Path) -> PathBuf {
+    let text = dir.to_string_lossy();
+    let is_ambiguous = text == "remote" || text.starts_with('-') || text.contains(['=', ':']);
+    if is_ambiguous { Path::new(".").join(dir) } else { dir.to_owned() }
+}
