@@ -1,15 +1,19 @@
-"""Exact battle odds, when both sides roll the most dice.
+"""Battle odds, when both sides roll the most dice.
 
 Armies are counted as they stand on the board, so `attackers` includes the one that stays behind.
 """
 
+import math
 import threading
 from array import array
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import product
 
-__all__ = ["outcomes", "roll", "win_chance"]
+__all__ = ["EXACT_UP_TO", "outcomes", "roll", "win_chance"]
+
+EXACT_UP_TO = 300
+"""The largest army for which `win_chance` is exact. A long game can have tens of thousands."""
 
 
 @cache
@@ -35,14 +39,34 @@ _growing = threading.Lock()
 def win_chance(attackers: int, defenders: int, floor: int = 1) -> float:
     """The chance that an attack takes its target before it is down to `floor` armies.
 
-    Answers are kept. A new one costs up to `attackers * defenders` steps.
+    It is exact up to `EXACT_UP_TO` armies a side, and within 0.002 beyond.
     """
     _check(attackers, defenders, floor)
+    if floor > 3:
+        # Three dice are rolled all the way down, so only the distance to the floor matters.
+        attackers, floor = max(attackers - floor + 3, 0), 3
+    if attackers > EXACT_UP_TO or defenders > EXACT_UP_TO:
+        return _estimate(attackers - floor, defenders, floor)
     table = _tables[floor]
     if attackers >= len(table) or defenders >= len(table[attackers]):
         with _growing:
             _grow(table, attackers, defenders, floor)
     return table[attackers][defenders]
+
+
+# What the rolls with fewer dice at a battle's end are worth, by floor. Fitted to the exact table.
+_LAST_ROLLS = {1: -0.4, 2: 0.0, 3: 0.15}
+
+
+def _estimate(spare: int, defenders: int, floor: int) -> float:
+    """A large battle is a sum of many rolls of three against two, and so nearly normal."""
+    if defenders == 0 or spare <= 0:
+        return float(defenders == 0)
+    mean = sum(killed * share for _, killed, share in roll(3, 2))
+    variance = sum((killed - mean) ** 2 * share for _, killed, share in roll(3, 2))
+    rolls = (spare + defenders) / 2
+    lead = mean * rolls - defenders + _LAST_ROLLS[floor]
+    return math.erfc(-lead / math.sqrt(2 * variance * rolls)) / 2
 
 
 def _grow(table: "list[array[float]]", attackers: int, defenders: int, floor: int) -> None:
@@ -57,7 +81,10 @@ def _grow(table: "list[array[float]]", attackers: int, defenders: int, floor: in
 
 
 def outcomes(attackers: int, defenders: int, floor: int = 1) -> dict[tuple[int, int], float]:
-    """The chance of each way that an attack can end, by (attackers left, defenders left)."""
+    """The chance of each way that an attack can end, by (attackers left, defenders left).
+
+    It is exact, and takes `attackers * defenders` steps.
+    """
     _check(attackers, defenders, floor)
     reached = defaultdict(float, {(attackers, defenders): 1.0})
     for own in range(attackers, floor, -1):

@@ -124,7 +124,7 @@ class Position:
         return max(3, self.owners.count(seat) // 3) + bonus
 
     def win_chance(self, source: int, target: int, floor: int = 1) -> float:
-        """The exact chance that `orders.attack(source, target, floor=floor)` takes `target`."""
+        """The chance that `orders.attack(source, target, floor=floor)` takes `target`."""
         armies = self.armies
         return odds.win_chance(armies[source], armies[target], floor)
 

@@ -1,0 +1,1 @@
+"""Learning agents. `encoding` needs numpy, and `gymnasium` and `pettingzoo` their extras."""

@@ -1,0 +1,227 @@
+"""Positions as arrays, and orders as numbered actions. docs/learning.md has the tables.
+
+Any change to what a number means is a new `VERSION`, and a new environment id.
+"""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import orders, pb
+from ..board import Board
+from ..position import Position
+
+VERSION = 1
+
+Floats = NDArray[np.float32]
+Mask = NDArray[np.int8]
+Kind = Literal[
+    "done", "claim", "trade", "move_least", "move_half", "move_most",
+    "pick", "deploy_all", "deploy_half", "fortify_from", "fortify_all", "fortify_half",
+    "attack", "roll",
+]  # fmt: skip
+
+_PLAIN: tuple[Kind, ...] = ("done", "claim", "trade", "move_least", "move_half", "move_most")
+_BY_TERRITORY: tuple[Kind, ...] = (
+    "pick", "deploy_all", "deploy_half", "fortify_from", "fortify_all", "fortify_half",
+)  # fmt: skip
+_BY_BORDER: tuple[Kind, ...] = ("attack", "roll")
+_PHASES, _PICTURES, _PILES, _GOALS = 8, 4, 4, 7
+
+
+class Action(NamedTuple):
+    """What an action's number means. Actions on one territory have it as their `target`."""
+
+    kind: Kind
+    source: int | None = None
+    target: int | None = None
+
+
+class Encoding:
+    """The layout of observations and actions, for one map and number of seats."""
+
+    def __init__(self, game: pb.Game) -> None:
+        board, seats = Board.of(game.map), game.seats
+        borders = [(s, t) for s in board.territories for t in sorted(board.neighbours[s])]
+        self.actions = (
+            *(Action(kind) for kind in _PLAIN),
+            *(Action(kind, None, each) for kind in _BY_TERRITORY for each in board.territories),
+            *(Action(kind, *border) for kind in _BY_BORDER for border in borders),
+        )
+        self.first: dict[Kind, int] = {}
+        """The number of each kind's first action."""
+        for number, action in enumerate(self.actions):
+            self.first.setdefault(action.kind, number)
+        self.border_numbers = {border: number for number, border in enumerate(borders)}
+
+        self.board, self.seats = board, seats
+        self.columns = (
+            *(f"seat+{ahead}" for ahead in range(seats)),
+            *("hidden", "neutral", "nobody", "armies", "card", "source", "target", "mission"),
+        )
+        """The names of each territory's features. `seat+0` is the observer's own."""
+        sizes = {
+            "territories": len(board.territories) * len(self.columns),
+            "phase": _PHASES,
+            "counters": 5,
+            "hand": _PICTURES,
+            "seat": seats,
+            "seats": 3 * seats,
+            "missions": _PILES * (3 + _GOALS),
+        }
+        self.size = 0
+        self.parts: dict[str, slice] = {}
+        """Where each part lies in an observation."""
+        for name, size in sizes.items():
+            self.parts[name] = slice(self.size, self.size + size)
+            self.size += size
+
+    def territories(self, observation: Floats) -> Floats:
+        """An observation's, or a batch's, first part as (..., territory, column). Not a copy."""
+        shape = (*observation.shape[:-1], -1, len(self.columns))
+        return observation[..., self.parts["territories"]].reshape(shape)
+
+
+class Decision:
+    """One prompt, answered by one action or, for a split deploy or a fortify, by several."""
+
+    def __init__(self, encoding: Encoding, position: Position) -> None:
+        self.encoding, self.position = encoding, position
+        self._placed: Counter[int] = Counter()
+        self._source: int | None = None
+        self._mask: Mask | None = None
+
+    def observation(self) -> Floats:
+        """`encoding.size` numbers from 0 to 1, with only what the seat may know."""
+        encoding, position = self.encoding, self.position
+        view, game, seats = position.view, position.game, encoding.seats
+        observation = np.zeros(encoding.size, np.float32)
+        self._draw_territories(encoding.territories(observation))
+
+        rest = [float(view.phase == phase) for phase in range(1, _PHASES + 1)]
+        rest += (
+            min(view.round / game.rules.round_limit, 1.0),
+            _squash(view.reserve - self._placed.total()),
+            _squash(view.sets_traded),
+            _squash(view.so_far.conquests),
+            view.so_far.claimed,
+        )
+        pictures: list[int] = [card.picture for card in position.hand.values()]
+        rest += [_squash(pictures.count(picture)) for picture in range(1, _PICTURES + 1)]
+        rest += [seat == view.seat for seat in range(seats)]
+        claimers = [claim.seat for claim in view.claimed]
+        for ahead in range(seats):
+            seat = (view.seat + ahead) % seats
+            is_playing = view.statuses[seat] == pb.STATUS_PLAYING
+            rest += (is_playing, _squash(view.hand_sizes[seat]), claimers.count(seat) / _PILES)
+        observation[encoding.parts["phase"].start : encoding.parts["seats"].stop] = rest
+
+        slots = observation[encoding.parts["missions"]].reshape(_PILES, -1)
+        for mission in position.missions:
+            slot = slots[(game.missions[mission.id].pile - 1) % _PILES]
+            progress = min(mission.have / mission.need, 1.0) if mission.need else 1.0
+            slot[:3] = 1.0, progress, _squash(mission.need)
+            if 1 <= mission.goal.kind <= _GOALS:
+                slot[2 + mission.goal.kind] = 1.0
+        return observation
+
+    def _draw_territories(self, rows: Floats) -> None:
+        position, seats = self.position, self.encoding.seats
+        armies, card, source, target, wanted = range(seats + 3, seats + 8)
+        owners = np.array(position.owners)
+        columns = np.where(owners >= 0, (owners - position.seat) % seats, owners + seats + 3)
+        rows[np.arange(len(rows)), columns] = 1.0
+        counts = np.array(position.armies, np.float32)
+        for territory, placed in self._placed.items():
+            counts[territory] += placed
+        rows[:, armies] = counts / (counts + 10)
+        for held in position.hand.values():
+            if held.HasField("territory"):
+                rows[held.territory, card] = 1.0
+        if position.view.HasField("front"):
+            rows[position.view.front.source, source] = 1.0
+            rows[position.view.front.target, target] = 1.0
+        elif self._source is not None:
+            rows[self._source, source] = 1.0
+        for mission in position.missions:
+            for continent in mission.goal.continents:
+                rows[list(position.board.continents[continent].territories), wanted] = 1.0
+
+    def mask(self) -> Mask:
+        """1 for each action that is legal now. With nothing to decide, that is `done` alone."""
+        if self._mask is None:
+            self._mask = np.zeros(len(self.encoding.actions), np.int8)
+            self._mask[self._legal_actions() or 0] = 1
+        return self._mask
+
+    def _legal_actions(self) -> list[int]:
+        legal, first = self.position.legal, self.encoding.first
+
+        def on(territories: list[int], *kinds: Kind) -> list[int]:
+            return [first[kind] + territory for kind in kinds for territory in territories]
+
+        if self._source is not None:
+            reached = [t for s, t in self.position.fortifications() if s == self._source]
+            return on(reached, "fortify_all", "fortify_half")
+        actions = on(legal.deploy.territories[:], "deploy_all", "deploy_half")
+        if self._placed:
+            return actions
+        actions += on(legal.picks[:], "pick")
+        for group in legal.fortifies:
+            targets = group.targets[:]
+            actions += on([s for s in group.sources if targets != [s]], "fortify_from")
+        numbers = self.encoding.border_numbers
+        actions += on([numbers[each.source, each.target] for each in legal.attacks], *_BY_BORDER)
+        can_move = legal.HasField("move_in")
+        allowed = (legal.done, legal.claims, legal.trades, can_move, can_move, can_move)
+        return actions + [number for number, is_allowed in enumerate(allowed) if is_allowed]
+
+    def take(self, action: int) -> pb.Order | None:
+        """The order, or `None` if it needs more actions. An illegal one raises `ValueError`."""
+        if not 0 <= action < len(self.encoding.actions):
+            raise ValueError(f"there is no action {action}")
+        kind, source, target = meaning = self.encoding.actions[action]
+        if not self.mask()[action]:
+            raise ValueError(f"action {action} is masked out: {meaning}")
+        self._mask = None
+        if target is None:
+            return self._plain_order(kind)
+        if source is not None:
+            return orders.attack(source, target, floor=1 if kind == "attack" else None)
+        if kind == "pick":
+            return orders.pick(target)
+        if kind in ("deploy_all", "deploy_half"):
+            left = self.position.legal.deploy.armies - self._placed.total()
+            armies = left if kind == "deploy_all" else (left + 1) // 2
+            self._placed[target] += armies
+            return orders.deploy(self._placed) if armies == left else None
+        if self._source is None:
+            self._source = target
+            return None
+        armies = self.position.armies[self._source]
+        return orders.fortify(
+            self._source, target, armies - 1 if kind == "fortify_all" else armies // 2
+        )
+
+    def _plain_order(self, kind: Kind) -> pb.Order:
+        legal = self.position.legal
+        least, most = legal.move_in.least, legal.move_in.most
+        match kind:
+            case "claim":
+                return orders.claim(legal.claims[0])
+            case "trade":
+                return orders.trade(legal.trades[0].cards)
+            case "move_least":
+                return orders.move_in(least)
+            case "move_half":
+                return orders.move_in(max(least, (most + 1) // 2))
+            case "move_most":
+                return orders.move_in(most)
+            case _:
+                return orders.done()
+
+
+def _squash(count: int) -> float:
+    return count / (count + 10)

@@ -1,0 +1,179 @@
+"""Games, positions and orders in words."""
+
+from collections.abc import Iterable, Iterator
+
+from .. import pb
+from ..board import Board
+from ..position import HIDDEN, NEUTRAL, NOBODY, Position
+
+MAX_EVENTS = 30
+
+_WINNING = {
+    pb.MODE_DOMINATION: "Win by eliminating every other seat.",
+    pb.MODE_MISSION: "Win by claiming your four missions, at most one a turn.",
+    pb.MODE_SECRET_MISSION: "Win by completing your secret mission.",
+}
+_PLAYING = """\
+A turn: trade card sets for armies, deploy, attack as often as you like, fortify once.
+You get territories/3 armies (at least 3) and the bonus of each continent that is wholly yours.
+A turn with a conquest earns a card. Attackers roll up to 3 dice, defenders 2, and win ties.
+Answer with one order, alone on the last line, in one of the forms listed under "Orders".
+An attack rolls until it wins or has one army left. After it you may add `floor N` (stop at N \
+armies), `once` (one roll) or `move N` (armies to move in)."""
+
+
+def describe_game(game: pb.Game) -> str:
+    """The rules, the map and how to answer. It is the same all game: a system message."""
+    board = Board.of(game.map)
+    lines = [
+        f"You play Risk, one of {game.seats} seats. {_WINNING.get(game.rules.mode, '')}",
+        f"After round {game.rules.round_limit}, seats rank by missions, territories, then armies.",
+        _PLAYING,
+        "The map, as id name: neighbours' ids",
+    ]
+    for continent in board.continents:
+        lines.append(f"{_flat(continent.name)} (+{continent.bonus})")
+        lines += [
+            f" {each} {_flat(board.names[each])}: {_numbers(board.neighbours[each])}"
+            for each in continent.territories
+        ]
+    return "\n".join(lines)
+
+
+def render(position: Position) -> str:
+    """One prompt: what has happened, the board, the seat's secrets and its legal orders."""
+    view = position.view
+    phase = pb.Phase.Name(view.phase).removeprefix("PHASE_").lower() if view.phase else "over"
+    lines = [f"Round {view.round}, {phase}. You are seat {view.seat}."]
+    if news := [line for event in position.events if (line := _event(event))]:
+        lines.append("Since your last order: " + "; ".join(news[-MAX_EVENTS:]))
+    lines.append("Board, as id name=armies:")
+    lines += _holdings(position)
+    if cards := [_card(number, card) for number, card in position.hand.items()]:
+        lines.append("Your cards: " + ", ".join(cards))
+    lines += [
+        f"Mission {each.id} ({each.have}/{each.need}): {_flat(each.text)}"
+        for each in position.missions
+    ]
+    if rejection := position.rejection:
+        lines.append(f"Your last order was refused: {rejection.message}")
+    if choices := list(_choices(position)):
+        lines += ["Orders:", *choices]
+    return "\n".join(lines)
+
+
+def format_order(order: pb.Order) -> str:
+    """An order as `parse_order` reads it."""
+    match order.WhichOneof("kind"):
+        case "pick":
+            return f"pick {order.pick.territory}"
+        case "trade":
+            trade = order.trade
+            bonus = f" bonus {trade.bonus_territory}" if trade.HasField("bonus_territory") else ""
+            return f"trade {_numbers(trade.cards)}{bonus}"
+        case "deploy":
+            placements = order.deploy.placements
+            return "deploy " + " ".join(f"{each.territory}:{each.armies}" for each in placements)
+        case "attack":
+            attack = order.attack
+            words = f"attack {attack.source} {attack.target}"
+            if attack.floor != 1:
+                words += f" floor {attack.floor}" if attack.HasField("floor") else " once"
+            words += f" move {attack.move_in}" if attack.HasField("move_in") else ""
+            return words + (f" dice {attack.dice}" if attack.HasField("dice") else "")
+        case "defend":
+            return f"defend {order.defend.dice}"
+        case "move_in":
+            return f"move {order.move_in.armies}"
+        case "fortify":
+            return f"fortify {order.fortify.source} {order.fortify.target} {order.fortify.armies}"
+        case "claim":
+            return f"claim {order.claim.mission}"
+        case "done":
+            return "done"
+        case _:
+            raise ValueError("the order is empty")
+
+
+def _holdings(position: Position) -> Iterator[str]:
+    view, names, armies = position.view, position.board.names, position.armies
+
+    def land(owner: int) -> str:
+        held = position.territories(owner)
+        return ", ".join(f"{each} {_flat(names[each])}={armies[each]}" for each in held)
+
+    claimers = [claim.seat for claim in view.claimed]
+    for seat, status in enumerate(view.statuses):
+        if status == pb.STATUS_ELIMINATED:
+            yield f"seat {seat} is eliminated"
+            continue
+        facts = ["you"] if seat == view.seat else []
+        facts += ["forfeited"] if status == pb.STATUS_FORFEITED else []
+        facts.append(f"{view.hand_sizes[seat]} cards")
+        facts += [f"{claimers.count(seat)} missions claimed"] if seat in claimers else []
+        yield f"seat {seat} ({', '.join(facts)}): {land(seat)}"
+    if NEUTRAL in position.owners:
+        yield f"neutral: {land(NEUTRAL)}"
+    for owner, label in ((NOBODY, "empty"), (HIDDEN, "hidden by fog")):
+        if owner in position.owners:
+            yield f"{label}: {_numbers(position.territories(owner))}"
+
+
+def _choices(position: Position) -> Iterator[str]:
+    legal = position.legal
+    yield from (f"claim {mission}" for mission in legal.claims)
+    if legal.picks:
+        yield "pick T (T is empty)"
+    yield from (f"trade {_numbers(each.cards)} ({each.armies} armies)" for each in legal.trades[:5])
+    if legal.HasField("deploy"):
+        yield f"deploy T:N T:N ... (each T is yours; the Ns add up to {legal.deploy.armies})"
+    targets: dict[int, list[int]] = {}
+    for option in legal.attacks:
+        targets.setdefault(option.source, []).append(option.target)
+    yield from (f"attack {source} T (T in {_numbers(each)})" for source, each in targets.items())
+    if legal.defend_dice:
+        front = position.view.front
+        yield (
+            f"defend N (1 to {legal.defend_dice} dice, "
+            f"as {front.source} attacks {front.target} with {front.dice})"
+        )
+    if legal.HasField("move_in"):
+        move = legal.move_in
+        yield f"move N ({move.least} to {move.most} armies, from {move.source} into {move.target})"
+    for group in legal.fortifies:
+        sources, reached = _numbers(group.sources), _numbers(group.targets)
+        yield f"fortify S T N (S in {sources}; T in {reached}; one army stays)"
+    if legal.done:
+        yield "done"
+
+
+def _event(event: pb.Event) -> str | None:
+    """Only what the board itself does not show."""
+    match event.WhichOneof("kind"):
+        case "conquered":
+            conquest = event.conquered
+            loser = f" from seat {conquest.defender}" if conquest.defender >= 0 else ""
+            return f"seat {conquest.seat} took {conquest.territory}{loser}"
+        case "traded":
+            return f"seat {event.traded.seat} traded for {event.traded.armies}"
+        case "eliminated":
+            return f"seat {event.eliminated.by} eliminated seat {event.eliminated.seat}"
+        case "mission_claimed":
+            return f"seat {event.mission_claimed.seat} claimed a mission"
+        case _:
+            return None
+
+
+def _card(number: int, card: pb.Card) -> str:
+    picture = pb.Picture.Name(card.picture).removeprefix("PICTURE_").lower()
+    shown = f" (territory {card.territory})" if card.HasField("territory") else ""
+    return f"{number} {picture}{shown}"
+
+
+def _numbers(numbers: Iterable[int]) -> str:
+    return " ".join(map(str, numbers))
+
+
+def _flat(name: str) -> str:
+    """A name from a map file cannot start a line of its own."""
+    return " ".join(name.split())
