@@ -21,7 +21,8 @@ apt_install() {
 # Sets ARBITER to the binary, built unless the variable names one already.
 need_arbiter() {
     if [ -z "${ARBITER:-}" ]; then
-        cargo build --locked --quiet
+        # Builds it as the tests do, so that nothing is compiled twice.
+        cargo test --locked --quiet --no-run --test cli
         export ARBITER=$ROOT/target/debug/arbiter
     fi
 }
