@@ -16,6 +16,7 @@ export const percent = (part, whole) => (whole ? `${Math.round((100 * part) / wh
 
 /** @param {number} seconds */
 export function duration(seconds) {
+  if (seconds < 1e-6) return "0 s";
   if (seconds < 0.001) return `${Math.round(seconds * 1e6)} µs`;
   return seconds < 1 ? `${number(seconds * 1000)} ms` : `${number(seconds)} s`;
 }

@@ -22,19 +22,24 @@ export function arrow({ territories, box, wraps }, size, kind, { source, target 
   /** @type {[Point, Point][]} */
   const legs = around ? [[from, [to[0] + around, to[1]]], [[from[0] - around, from[1]], to]] : [[from, to]];
   return legs.map(([a, b]) => {
-    const { path, end, degrees } = curve(a, b, 18 * size, 33 * size);
+    const { path, end, degrees } = curve(a, b, 25 * size, 35 * size);
     const head = { d: "M-3-11L15 0-3 11z", transform: `translate(${written(end)}) rotate(${degrees}) scale(${size})` };
     return svg("g", { class: `arrow ${kind}` }, svg("path", { class: "edge", d: path }), svg("path", { class: "head", ...head }), svg("path", { class: "shaft", d: path }));
   });
 }
 
-/** @param {Geometry} geometry @param {number} size @param {number | undefined} territory @param {number} change */
-export function tally({ territories }, size, territory, change) {
+/**
+ * @param {Geometry} geometry @param {number} size @param {number | undefined} territory @param {number} change
+ * @param {number} [awayFrom] The other end of an arrow, which the number must not hide.
+ */
+export function tally({ territories }, size, territory, change, awayFrom) {
   if (territory === undefined || change === 0) return [];
   const text = change > 0 ? `+${change}` : `−${-change}`;
   const width = 12 + 10 * text.length;
+  const isLeft = awayFrom !== undefined && territories[awayFrom].label[0] > territories[territory].label[0];
+  const x = isLeft ? -14 - width : 14;
   const place = { class: `tally ${change > 0 ? "gain" : "loss"}`, transform: `translate(${written(territories[territory].label)}) scale(${size})` };
-  return [svg("g", place, svg("rect", { x: 10, y: -36, width, height: 23, rx: 11.5 }), svg("text", { x: 10 + width / 2, y: -24 }, text))];
+  return [svg("g", place, svg("rect", { x, y: -31, width, height: 23, rx: 11.5 }), svg("text", { x: x + width / 2, y: -19 }, text))];
 }
 
 /** @param {Geometry} geometry @param {number} size @param {GameEvent[]} events */
@@ -43,14 +48,14 @@ export function marks(geometry, size, events) {
   const hasBattle = events.some(({ battle }) => battle);
   return events.flatMap(({ battle, placed, conquered, moved_in, fortified }) => {
     const move = fortified ?? (hasBattle ? undefined : moved_in);
-    if (move) return [...arrow(geometry, size, "move", move), ...tally(geometry, size, move.target, move.armies)];
+    if (move) return [...arrow(geometry, size, "move", move), ...tally(geometry, size, move.target, move.armies, move.source)];
     if (placed && !isDeal) return tally(geometry, size, placed.territory, placed.armies);
     if (conquered) return [svg("path", { class: "conquered", d: geometry.territories[conquered.territory].path })];
     if (!battle) return [];
     return [
       ...arrow(geometry, size, "attack", battle),
-      ...tally(geometry, size, battle.source, -battle.attacker_lost),
-      ...tally(geometry, size, battle.target, -battle.defender_lost),
+      ...tally(geometry, size, battle.source, -battle.attacker_lost, battle.target),
+      ...tally(geometry, size, battle.target, -battle.defender_lost, battle.source),
     ];
   });
 }

@@ -22,7 +22,8 @@ export function chart(playhead, hidesFuture) {
   /** @param {number} end The last frame that may be shown. */
   function draw(end) {
     const { timeline } = playhead;
-    const samples = [...timeline.turns.filter(({ at }) => at < end), { at: end, seats: timeline.position(end).seats }];
+    const known = Math.min(end, timeline.lastTold);
+    const samples = [...timeline.turns.filter(({ at }) => at < known), { at: known, seats: timeline.position(known).seats }];
     const most = samples.reduce((high, { seats }) => Math.max(high, ...seats.map((panel) => panel[measure])), 1);
     const paths = timeline.film.names.map((_, seat) => {
       const points = samples.map(({ at, seats }) => `${((at / span) * SIZE).toFixed(1)} ${((1 - seats[seat][measure] / most) * SIZE).toFixed(1)}`);
@@ -35,7 +36,7 @@ export function chart(playhead, hidesFuture) {
     for (const minor of ["trade", "continent"]) if (moments.length > MOST_MARKS) moments = moments.filter(({ kind }) => kind !== minor);
     const buttons = moments.map(({ at, seat, kind, text }) => {
       const style = { left: `${(100 * at) / span}%` };
-      return html("button", { class: kind, "data-owner": seat, title: text, "aria-label": text, tabindex: -1, style, onclick: () => playhead.seek(at) }, SIGNS[kind]);
+      return html("button", { "data-kind": kind, "data-owner": seat, title: text, "aria-label": text, tabindex: -1, style, onclick: () => playhead.seek(at) }, SIGNS[kind]);
     });
     fill(marks, buttons);
   }

@@ -28,8 +28,9 @@ export function keyboard(bindings, signal) {
   /** @type {Binding[]} */
   const all = [...bindings, [["?"], "This help", () => (help.open ? help.close() : help.showModal())]];
   const rows = all.flatMap(([keys, meaning]) => [html("dt", {}, keys.map((key) => html("kbd", {}, NAMES[key] ?? key))), html("dd", {}, meaning)]);
-  const close = html("button", { onclick: () => help.close() }, "Close");
+  const close = html("button", {}, "Close");
   const help = html("dialog", { class: "help", "aria-label": "Keys" }, html("h2", {}, "Keys"), html("dl", {}, rows), close);
+  close.addEventListener("click", () => help.close());
   /** @param {KeyboardEvent} event */
   function press(event) {
     const { key, target } = event;

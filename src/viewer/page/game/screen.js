@@ -100,7 +100,8 @@ export class Screen {
     fill(this.#seats, position.seats.map((panel, seat) => seatPanel(film, seat, panel, { ...now, hasTurn: seat === turn })));
     refill(this.#decision, decision && !isPresenting ? decisionPanel(film, decision) : []);
     fill(this.#log, logLines(playhead));
-    fill(this.#caption, caption(film, events));
+    const hasLeft = film.seat !== null && position.seats[film.seat].status !== "playing" && playhead.at > timeline.lastTold;
+    fill(this.#caption, hasLeft ? "This seat has left the game, and is told nothing more." : caption(film, events));
     fill(this.#headline, headline(film, events, isOver));
   }
 }

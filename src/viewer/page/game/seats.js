@@ -35,7 +35,7 @@ export function seatPanel(film, seat, panel, { hasTurn, isOver, isFoggy, hidesSe
   const figure = (name) => html("div", {}, html("dd", { "data-figure": name }, isPartial ? "≥" : "", number(panel[name])), html("dt", {}, name));
   const cards = hand?.map((id) => card(game, id)) ?? Array.from({ length: panel.cards }, () => html("span", { class: "card back" }));
   const goals = [
-    ...panel.claimed.map((id) => mission(game, id, "claimed", html("b", {}, "★ claimed"))),
+    ...panel.claimed.map((id) => mission(game, id, "claimed", html("b", { role: "img", "aria-label": "claimed" }, "★"))),
     ...missions.map(([id, have, need]) => mission(game, id, "held", html("b", { style: { "--done": `${Math.min(100, (100 * have) / need)}%` } }, `${have}/${need}`))),
   ];
   const status = panel.status === "playing" ? null : panel.status === "forfeited" ? (placing?.fault ?? "forfeited") : "out";

@@ -36,10 +36,10 @@ function die(face, owner) {
   return svg("svg", { class: "die", "data-owner": owner, viewBox: "0 0 24 24", role: "img", "aria-label": face }, svg("rect", { width: 24, height: 24, rx: 5 }), pips);
 }
 
-/** A roll is written in digits: the attacker's dice, a zero, and the defender's. @param {Battle} battle */
+/** A roll is five digits: the attacker's three dice and the defender's two, with 0 for none. @param {Battle} battle */
 function dice({ rolls, attacker, defender }) {
   const shown = rolls.slice(-ROLLS_SHOWN).map((roll) => {
-    const [attack, defence] = `${roll}`.split("0");
+    const [attack, defence] = [`${roll}`.slice(0, 3), `${roll}`.slice(3)].map((digits) => digits.replaceAll("0", ""));
     return html("span", { class: "roll" }, html("span", {}, [...attack].map((face) => die(face, attacker))), html("span", {}, [...defence].map((face) => die(face, defender))));
   });
   return [rolls.length > ROLLS_SHOWN && html("small", {}, `${counted(rolls.length, "roll")}, ending`), ...shown];

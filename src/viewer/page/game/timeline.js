@@ -29,6 +29,8 @@ export class Timeline {
   turns = [];
   /** @type {Moment[]} */
   moments = [];
+  /** The last frame with any news. A seat gets none once it has left the game. */
+  lastTold = 0;
   /** @type {Position[]} */
   #kept = [];
   /** @type {Position} */
@@ -54,6 +56,7 @@ export class Timeline {
       advance(this.#latest, frame);
       if (at % KEPT_EVERY === 0) this.#kept.push(copy(this.#latest));
       if (at === 0 || frame.events?.some((event) => event.turn_started)) this.turns.push({ at, seats: [...this.#latest.seats] });
+      if (frame.events) this.lastTold = at;
       this.#noteMoments(at, before);
     }
   }

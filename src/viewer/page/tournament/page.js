@@ -51,7 +51,7 @@ export async function showTournament(visit, id, part, entry) {
     const bot = all.standings.find((one) => one.entry === entry);
     if (part && !bot) throw new Error("this tournament has no such bot");
     const halves = html("div", { class: "halves" }, chart, bot ? opponents(home, all, bot) : grid(home, all));
-    refill(sheets, bot ? [botSummary(home, all, bot), faults(home, bot)] : [knockout(all), leaderboard(home, all)], halves);
+    refill(sheets, bot ? [botSummary(home, all, bot), faults(home, bot)] : [knockout(all), leaderboard(home, all), live], halves);
     // The history takes longer, and the table does not wait for it.
     const draw = (/** @type {History} */ history) => {
       fill(chart, historyChart(all, bot ? [bot] : all.standings, history));
@@ -67,6 +67,6 @@ export async function showTournament(visit, id, part, entry) {
   /** @param {string} text @param {string} [own] */
   const tab = (text, own) => html("a", { href: own ? `${home}/${own}` : home, "aria-current": own === part && "page" }, text);
   const top = header([html("h1", {}, tournament.name), status], [html("nav", {}, tab("Standings"), tab("Games", "games"))]);
-  visit.show(tournament.name, top, html("main", { class: "sheets" }, sheets, live));
+  visit.show(tournament.name, top, html("main", { class: "sheets" }, sheets));
   if (part !== "games") poll(POLL_MS, signal, () => loadStatus().then(update).then(() => true));
 }

@@ -1,0 +1,15 @@
+# The page: its lint and types, the script that draws the board, and the tests in Chromium.
+apt_install chromium
+need_node_tools
+for folder in tools/board tests/viewer; do
+    npm ci --prefix "$folder" --no-audit --no-fund --loglevel=error
+done
+
+npx eslint eslint.config.js src/viewer tests/viewer tools/board
+npx tsc -p src/viewer
+npx tsc -p tools/board
+npm run --prefix tools/board check
+npm test --prefix tools/board
+
+need_arbiter
+npm test --prefix tests/viewer

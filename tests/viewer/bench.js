@@ -1,0 +1,83 @@
+// Measures the viewer on the longest game that the usual limits allow, and on 100,000 games.
+// ARBITER names the binary.
+
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Bench, scriptedBot } from "./support.js";
+
+const RUNS = 5;
+const bench = new Bench();
+
+function report(what, times) {
+  const sorted = times.toSorted((a, b) => a - b);
+  console.log(`${what}: median ${sorted[sorted.length >> 1].toFixed(0)} ms, longest ${sorted.at(-1).toFixed(0)} ms (${times.length} runs)`);
+}
+
+/** From the start of navigation until `selector` has been painted. */
+async function opening(url, selector) {
+  const page = await bench.open(url);
+  const time = await page.evaluate(async (wanted) => {
+    const frame = () => new Promise(requestAnimationFrame);
+    while (!document.querySelector(wanted)) await frame();
+    await frame();
+    return performance.now();
+  }, selector);
+  return { page, time };
+}
+
+async function openings(what, address, selector) {
+  const times = [];
+  for (let run = 0; run < RUNS; run++) {
+    const { page, time } = await opening(await address(), selector);
+    times.push(time);
+    await page.close();
+  }
+  report(what, times);
+}
+
+async function longestGame() {
+  const replay = await bench.play(...Array(6).fill(scriptedBot("--dither")), "--time", "none", "--seed", "1", "--out", "long");
+  console.log(`The game has ${JSON.parse(await bench.run("games", "long", "--json")).decisions} decisions.`);
+  const url = await bench.watch(replay);
+  await openings("Opening it", () => url, ".game");
+  await bench.run("replay", "export", replay, "--to", "long.html");
+  const file = join(bench.folder, "long.html");
+  await openings(`Opening its export of ${(statSync(file).size / 1e6).toFixed(1)} MB`, () => pathToFileURL(file).href, ".game");
+
+  const { page } = await opening(url, ".game");
+  const seeks = await page.evaluate(async () => {
+    const [scrubber, times] = [document.querySelector(".scrubber"), []];
+    for (let nth = 1; nth <= 100; nth++) {
+      const begun = performance.now();
+      scrubber.value = (nth * 7919) % scrubber.max;
+      scrubber.dispatchEvent(new Event("input"));
+      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+      times.push(performance.now() - begun);
+    }
+    return times;
+  });
+  report("A seek, until it is painted", seeks);
+}
+
+async function manyGames() {
+  const bots = ["a", "b", "c", "d", "e", "f", "g", "h"].flatMap((name) => ["--bot", `${name}=house:raider`]);
+  await bench.run("tournament", ...bots, "--games", "100000", "--seats", "4", "--rule", "setup=auto", "--rule", "round_limit=1", "--replays", "none", "--out", "many");
+  await openings("The leaderboard of 100,000 games, from a new `watch`", async () => `${await bench.watch("many")}#/t/1`, ".leaderboard");
+  const url = await bench.watch("many");
+  await openings("Their list", () => `${url}#/t/1/games`, ".games");
+  const times = [];
+  for (const filter of ["bot=1", "bot=2&won=true", "bot=3&against=4&won=false", "fault=true", "end=conquest", "before=100"]) {
+    const begun = performance.now();
+    await (await fetch(`${url}api/v1/tournaments/1/games?${filter}`)).json();
+    times.push(performance.now() - begun);
+  }
+  report("Filtering them", times);
+}
+
+try {
+  await longestGame();
+  await manyGames();
+} finally {
+  await bench.close();
+}

@@ -1,0 +1,106 @@
+// A real arbiter, a real browser, and folders that are removed afterwards.
+
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { chromium } from "playwright-core";
+
+export const PATIENCE_MS = 90_000;
+const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../target/debug/arbiter"));
+/** Serves the page's files from disk, so that a change to them needs no build. */
+const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
+
+/** A stdio bot whose way of playing is in bot.js. */
+export const scriptedBot = (...words) => `stdio:node ${JSON.stringify(join(import.meta.dirname, "bot.js"))} ${words.map((word) => `'${word}'`).join(" ")}`;
+
+export class Bench {
+  folder = mkdtempSync(join(tmpdir(), "arbiter-viewer-"));
+  #children = [];
+  #browser;
+  /** Whatever a page threw, or was refused by its security policy, or asked of another host. */
+  #complaints = [];
+
+  /** Runs a command to its end, and returns its standard output. */
+  async run(...args) {
+    return (await promisify(execFile)(ARBITER, args, { cwd: this.folder, maxBuffer: 1 << 30 })).stdout;
+  }
+
+  /** Plays one game, and returns the path of its replay. */
+  async play(...args) {
+    return resolve(this.folder, JSON.parse(await this.run("play", "--json", ...args)).replay);
+  }
+
+  /** Starts a command, and waits until it prints what `pattern` matches. */
+  start(args, pattern) {
+    const child = spawn(ARBITER, args, { cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
+    const exited = new Promise((done) => child.on("close", done));
+    this.#children.push({ child, exited });
+    let output = "";
+    return new Promise((done, fail) => {
+      for (const stream of [child.stdout, child.stderr]) {
+        stream.on("data", (chunk) => {
+          output += chunk;
+          const found = pattern.exec(output);
+          if (found) done({ found: found[1], exited, output: () => output });
+        });
+      }
+      exited.then(() => fail(new Error(`arbiter ${args.join(" ")} ended: ${output}`)));
+    });
+  }
+
+  /** Returns the page's address. */
+  async watch(...args) {
+    return (await this.start(["watch", "--no-open", ...args], /^(http:\S+)\n/m)).found;
+  }
+
+  async open(url, options = {}) {
+    const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+    assert.ok(executablePath, "chromium is not on the PATH");
+    this.#browser ??= await chromium.launch({ executablePath });
+    const page = await this.#browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce", ...options });
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.#complaints.push(error.stack));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && this.#complaints.push(message.text()));
+    page.on("request", (request) => /^http/.test(request.url()) && new URL(request.url()).hostname !== "127.0.0.1" && this.#complaints.push(request.url()));
+    if (PAGE_FROM_DISK) {
+      await page.route("http://*/page/**", (route) => route.fulfill({ path: join(import.meta.dirname, "../../src/viewer", new URL(route.request().url()).pathname) }));
+    }
+    await page.goto(url);
+    return page;
+  }
+
+  async close() {
+    await this.#browser?.close();
+    this.#children.forEach(({ child }) => child.kill());
+    await Promise.all(this.#children.map(({ exited }) => exited));
+    rmSync(this.folder, { recursive: true });
+    assert.deepEqual(this.#complaints, []);
+  }
+}
+
+export const getJson = async (url, init) => (await fetch(url, init)).json();
+
+/** Asks again until `look` gives something. */
+export async function eventually(look) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+    const seen = await look();
+    if (seen) return seen;
+    await new Promise((done) => setTimeout(done, 50));
+  }
+  return assert.fail(`never came true: ${look}`);
+}
+
+export async function seek(page, at) {
+  await page.getByRole("slider", { name: "Step" }).fill(`${at}`);
+  await page.waitForSelector(`.game[data-at="${at}"]`);
+}
+
+/** The owners and armies that the board shows, by territory. */
+export const shownBoard = (page) =>
+  page.evaluate(() => ({
+    owners: [...document.querySelectorAll(".land")].map((land) => Number(land.dataset.owner)),
+    armies: [...document.querySelectorAll(".token .badge text")].map((text) => Number(text.textContent)),
+  }));
