@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { inflateSync } from "node:zlib";
 import { Bench, scriptedBot, seek, shownBoard } from "./support.js";
@@ -9,6 +9,7 @@ import { Bench, scriptedBot, seek, shownBoard } from "./support.js";
 const markup = (what) => `</script><script>ran=1</script><i>${what}`;
 const [NAME, NOTE, PLACE] = ["name", "note", "place"].map(markup);
 const bench = new Bench();
+afterEach(() => bench.closePages());
 after(() => bench.close());
 
 before(async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { Bench, eventually, getJson, scriptedBot, seek, shownBoard } from "./support.js";
 
 const bench = new Bench();
@@ -12,6 +12,7 @@ before(async () => {
   replay = await bench.play(...HOUSE, "--rules", "mission", "--seed", "7");
   url = await bench.watch(replay);
 });
+afterEach(() => bench.closePages());
 after(() => bench.close());
 
 /** Each decision of one seat, with the view that it was sent, and the frame at which it stands. */

@@ -72,6 +72,10 @@ export class Bench {
     return page;
   }
 
+  async closePages() {
+    await Promise.all(this.#browser?.contexts().map((context) => context.close()) ?? []);
+  }
+
   async close() {
     await this.#browser?.close();
     this.#children.forEach(({ child }) => child.kill());

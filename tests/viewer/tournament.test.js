@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { Bench, eventually, getJson, scriptedBot, shownBoard } from "./support.js";
 
 const bench = new Bench();
@@ -11,6 +11,7 @@ before(async () => {
   await bench.run("tournament", ...bots("house:strategist", "house:raider", "other=house:raider", "house:turtle"), "--games", "120", "--seats", "3", "--seed", "1", "--rule", "round_limit=15", "--out", "cup");
   url = await bench.watch("cup");
 });
+afterEach(() => bench.closePages());
 after(() => bench.close());
 
 test("the leaderboard agrees with `standings`, and comes with a history and a grid", async () => {
@@ -64,8 +65,8 @@ test("a game whose replay was not kept says so", async () => {
 /** Starts one game that stands still, some turns in, until `release` is called. */
 async function heldGame(out, ...flags) {
   const gate = join(bench.folder, `${out}.go`);
-  const held = `held=${scriptedBot("--note", "a private thought", "--hold", "6", gate)}`;
-  const args = ["play", held, "house:turtle", "house:turtle", "--rules", "mission", "--rule", "setup=auto", "--rule", "round_limit=12", "--time", "900+1", "--seed", "1", "--out", out, ...flags];
+  const held = `held=${scriptedBot("--note", "a private thought", "--hold", "40", gate)}`;
+  const args = ["play", held, "house:turtle", "house:turtle", "--rules", "mission", "--rule", "setup=auto", "--rule", "round_limit=20", "--time", "900+1", "--seed", "1", "--out", out, ...flags];
   await bench.start(args, /(holding)/);
   return { address: await bench.watch(out), release: () => writeFileSync(gate, "") };
 }

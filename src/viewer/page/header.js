@@ -20,7 +20,7 @@ export function restoreTheme() {
   withStorage(() => (document.documentElement.style.colorScheme = localStorage.getItem(KEY) ?? ""));
 }
 
-export function switchTheme() {
+function switchTheme() {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";

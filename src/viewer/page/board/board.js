@@ -42,7 +42,7 @@ export class Board {
       const name = svg("text", { class: "name", y: 33 }, map.territories[id].name);
       const badge = svg("g", { class: "badge" }, shape, count);
       const token = svg("g", { class: "token", transform: `translate(${written(label)})` }, name, badge);
-      this.#listen(land, id);
+      this.#listen(land, badge, id);
       return { land, title, token, shape, count, owner: NaN, armies: NaN };
     });
     this.labels = geometry.continents.map(({ label }, id) => {
@@ -51,19 +51,20 @@ export class Board {
     });
     this.marks = svg("g", { class: "marks" });
     const lands = geometry.territories.map(({ path }) => path).join("");
-    const routes = [svg("path", { class: "routes", d: geometry.routes.join("") }), ...geometry.oneWay.map((d) => svg("path", { class: "routes one-way", d }))];
+    const routes = [...["routes edge", "routes"].map((kind) => svg("path", { class: kind, d: geometry.routes.join("") })), ...geometry.oneWay.map((d) => svg("path", { class: "routes one-way", d }))];
     const picture = svg(
       "svg",
       { class: "board", role: "group", "aria-label": `The board: ${map.name}`, style: { "aspect-ratio": Math.max(0.8, geometry.box[2] / geometry.box[3]) } },
       definitions(),
       svg("path", { class: "shallows", d: lands }),
+      svg("path", { class: "outlines", d: lands }),
       svg("g", {}, this.parts.map(({ land }) => land)),
       svg("path", { class: "outlines", d: geometry.continents.map(({ outline }) => outline).join("") }),
       routes,
       svg("g", { "aria-hidden": "true" }, this.labels, this.parts.map(({ token }) => token), this.marks),
     );
     const buttons = zoomable(picture, geometry.box, (scale) => {
-      this.#size = Math.min(geometry.wraps ? 2.1 : 1.9, Math.max(1, LEGIBLE_SCALE / scale));
+      this.#size = Math.min(geometry.wraps ? 2.1 : 1.7, Math.max(1, LEGIBLE_SCALE / scale));
       picture.style.setProperty("--size", `${this.#size}`);
       picture.classList.toggle("small", scale < NAMED_SCALE);
       this.#mark();
@@ -71,12 +72,13 @@ export class Board {
     this.element = html("div", { class: "sea" }, picture, buttons);
   }
 
-  /** @param {SVGElement} land @param {number} id */
-  #listen(land, id) {
+  /** @param {SVGElement} land @param {SVGElement} badge @param {number} id */
+  #listen(land, badge, id) {
     const choose = () => this.#offer?.territories.includes(id) && this.#offer.choose(id);
     /** @param {boolean} isNear */
     const showBorders = (isNear) => this.map.territories[id].neighbours.forEach((other) => this.parts[other].token.classList.toggle("near", isNear));
-    land.addEventListener("click", choose);
+    // On a small screen a badge reaches over other land.
+    for (const part of [land, badge]) part.addEventListener("click", choose);
     land.addEventListener("pointerenter", () => showBorders(true));
     land.addEventListener("pointerleave", () => showBorders(false));
     land.addEventListener("keydown", (event) => {
@@ -97,7 +99,8 @@ export class Board {
       part.count.textContent = `${count}`;
       part.count.dataset.digits = `${Math.min(4, `${count}`.length)}`;
       const holder = this.names[owner] ?? OTHER_OWNERS[-owner - 1];
-      part.title.textContent = `${name} (${this.map.continents[continent].name}): ${holder}${count ? `, ${counted(count)}` : ""}`;
+      const { name: region, bonus } = this.map.continents[continent];
+      part.title.textContent = `${name} (${region} +${bonus}): ${holder}${count ? `, ${counted(count)}` : ""}`;
     });
     this.labels.forEach((label, id) => label?.setAttribute("data-owner", `${seats.findIndex(({ continents }) => continents.includes(id))}`));
     this.#events = events;

@@ -7,7 +7,7 @@ import { bounds, distance } from "./plane.js";
 
 /** The usual length of a border between two places, and the least room that a place gets. */
 export const SPACING = 110;
-const ROOM = 72;
+const ROOM = 82;
 const PIVOTS = 150;
 const ROUNDS = 40;
 
@@ -38,7 +38,7 @@ function laidOut({ territories }, links) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   /** @param {number} a @param {number} b */
-  const length = (a, b) => (territories[a].continent === territories[b].continent ? 1 : 1.7);
+  const length = (a, b) => (territories[a].continent === territories[b].continent ? 1 : 1.2);
   const pairs = links.flatMap((others, id) => others.map((other) => [id, other, length(id, other)]));
   for (let pivot = 0; pivot < links.length; pivot += Math.ceil(links.length / PIVOTS)) {
     const far = new Map([[pivot, 0]]);

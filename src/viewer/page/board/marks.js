@@ -46,11 +46,11 @@ export function tally({ territories }, size, territory, change, awayFrom) {
 export function marks(geometry, size, events) {
   const isDeal = events.filter(({ placed }) => placed).length > MOST_GAINS;
   const hasBattle = events.some(({ battle }) => battle);
-  return events.flatMap(({ battle, placed, conquered, moved_in, fortified }) => {
+  const outlines = events.flatMap(({ conquered }) => (conquered ? [svg("path", { class: "conquered", d: geometry.territories[conquered.territory].path })] : []));
+  const signs = events.flatMap(({ battle, placed, moved_in, fortified }) => {
     const move = fortified ?? (hasBattle ? undefined : moved_in);
     if (move) return [...arrow(geometry, size, "move", move), ...tally(geometry, size, move.target, move.armies, move.source)];
     if (placed && !isDeal) return tally(geometry, size, placed.territory, placed.armies);
-    if (conquered) return [svg("path", { class: "conquered", d: geometry.territories[conquered.territory].path })];
     if (!battle) return [];
     return [
       ...arrow(geometry, size, "attack", battle),
@@ -58,4 +58,5 @@ export function marks(geometry, size, events) {
       ...tally(geometry, size, battle.target, -battle.defender_lost, battle.source),
     ];
   });
+  return [...outlines, ...signs];
 }

@@ -28,7 +28,7 @@ export function curve(a, b, marginA, marginB) {
 
 /** @param {Point[]} points @param {number} margin @returns {[number, number, number, number]} */
 export function bounds(points, margin) {
-  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
-  const [left, top] = [Math.min(...xs) - margin, Math.min(...ys) - margin];
-  return [left, top, Math.max(...xs) + margin - left, Math.max(...ys) + margin - top];
+  const [left, top] = points.reduce(([x, y], point) => [Math.min(x, point[0]), Math.min(y, point[1])]);
+  const [right, bottom] = points.reduce(([x, y], point) => [Math.max(x, point[0]), Math.max(y, point[1])]);
+  return [left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin];
 }

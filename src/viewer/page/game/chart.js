@@ -6,7 +6,8 @@ import { number } from "../words.js";
 /** @import { Playhead } from "./playhead.js" */
 
 const SIZE = 1000;
-const MOST_MARKS = 60;
+/** A minor kind of moment that comes more often than this is not marked. */
+const MOST_MARKS = 45;
 /** @type {Record<string, string>} */
 const SIGNS = { out: "✕", claim: "★", continent: "⚑", trade: "▪" };
 
@@ -33,7 +34,10 @@ export function chart(playhead, hidesFuture) {
     fill(lines, paths);
     top.textContent = number(most);
     let moments = timeline.moments.filter(({ at }) => at <= end);
-    for (const minor of ["trade", "continent"]) if (moments.length > MOST_MARKS) moments = moments.filter(({ kind }) => kind !== minor);
+    for (const minor of ["trade", "continent"]) {
+      const others = moments.filter(({ kind }) => kind !== minor);
+      if (moments.length - others.length > MOST_MARKS) moments = others;
+    }
     const buttons = moments.map(({ at, seat, kind, text }) => {
       const style = { left: `${(100 * at) / span}%` };
       return html("button", { "data-kind": kind, "data-owner": seat, title: text, "aria-label": text, tabindex: -1, style, onclick: () => playhead.seek(at) }, SIGNS[kind]);

@@ -1,7 +1,7 @@
 // Making one order out of clicks on the board. Only what the arbiter lists as legal is offered.
 
 import { html, refill, select } from "../dom.js";
-import { armies, counted } from "../words.js";
+import { armies } from "../words.js";
 import { card } from "./seats.js";
 
 /** @import { Offer } from "../board/board.js" */
@@ -122,7 +122,7 @@ export class Orders {
   /** @param {string} verb @param {number} least @param {number} most @param {(count: number) => object} order */
   #amount(verb, least, most, order) {
     const slider = html("input", { type: "range", min: least, max: most, value: most, "aria-label": "Armies" });
-    const label = () => `${verb} ${counted(slider.valueAsNumber, "army", "armies")}`;
+    const label = () => `${verb} ${armies(slider.valueAsNumber)}`;
     const button = this.#button([label()], () => order(slider.valueAsNumber), true);
     slider.addEventListener("input", () => (button.textContent = label()));
     return [least < most && slider, button];

@@ -45,7 +45,7 @@ export async function watchReplay(visit, url, home) {
     timer = setTimeout(() => !signal.aborted && location.hash === hash && history.replaceState(null, "", address(seat)), SETTLE_MS);
   });
   const decision = Number(query.get("decision"));
-  const at = decision ? timeline.find(-1, 1, (frame) => (frame.decision?.number ?? 0) >= decision) : Number(query.get("at"));
+  const at = decision ? timeline.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision) : Number(query.get("at"));
   const isFresh = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
   playhead.seek(at, isFresh || query.has("play"));
 }

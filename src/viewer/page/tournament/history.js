@@ -7,10 +7,10 @@ import { botName, sheet } from "./bots.js";
 /** @import { Standing, Standings } from "../types.js" */
 /** @typedef {{ games: number[], elo: (number | null)[][] }} History By point, then by entry. */
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 300, 42, 440, 12, 272];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 300, 48, 440, 12, 272];
 const MOST_LINES = 12;
 const COLOURS = 6;
-const LABEL_HEIGHT = 15;
+const LABEL_HEIGHT = 16;
 const LABEL_CHARS = 16;
 
 /** @param {Standings} all @param {Standing[]} bots @param {History} history */
