@@ -11,7 +11,9 @@ const bench = new Bench();
 
 function report(what, times) {
   const sorted = times.toSorted((a, b) => a - b);
-  console.log(`${what}: median ${sorted[sorted.length >> 1].toFixed(0)} ms, longest ${sorted.at(-1).toFixed(0)} ms (${times.length} runs)`);
+  console.log(
+    `${what}: median ${sorted[sorted.length >> 1].toFixed(0)} ms, longest ${sorted.at(-1).toFixed(0)} ms (${times.length} runs)`,
+  );
 }
 
 /** From the start of navigation until `selector` has been painted. */
@@ -37,13 +39,25 @@ async function openings(what, address, selector) {
 }
 
 async function longestGame() {
-  const replay = await bench.play(...Array(6).fill(scriptedBot("--dither")), "--time", "none", "--seed", "1", "--out", "long");
+  const replay = await bench.play(
+    ...Array(6).fill(scriptedBot("--dither")),
+    "--time",
+    "none",
+    "--seed",
+    "1",
+    "--out",
+    "long",
+  );
   console.log(`The game has ${JSON.parse(await bench.run("games", "long", "--json")).decisions} decisions.`);
   const url = await bench.watch(replay);
   await openings("Opening it", () => url, ".game");
   await bench.run("replay", "export", replay, "--to", "long.html");
   const file = join(bench.folder, "long.html");
-  await openings(`Opening its export of ${(statSync(file).size / 1e6).toFixed(1)} MB`, () => pathToFileURL(file).href, ".game");
+  await openings(
+    `Opening its export of ${(statSync(file).size / 1e6).toFixed(1)} MB`,
+    () => pathToFileURL(file).href,
+    ".game",
+  );
 
   const { page } = await opening(url, ".game");
   const seeks = await page.evaluate(async () => {
@@ -62,12 +76,38 @@ async function longestGame() {
 
 async function manyGames() {
   const bots = ["a", "b", "c", "d", "e", "f", "g", "h"].flatMap((name) => ["--bot", `${name}=house:raider`]);
-  await bench.run("tournament", ...bots, "--games", "100000", "--seats", "4", "--rule", "setup=auto", "--rule", "round_limit=1", "--replays", "none", "--out", "many");
-  await openings("The leaderboard of 100,000 games, from a new `watch`", async () => `${await bench.watch("many")}#/t/1`, ".leaderboard");
+  await bench.run(
+    "tournament",
+    ...bots,
+    "--games",
+    "100000",
+    "--seats",
+    "4",
+    "--rule",
+    "setup=auto",
+    "--rule",
+    "round_limit=1",
+    "--replays",
+    "none",
+    "--out",
+    "many",
+  );
+  await openings(
+    "The leaderboard of 100,000 games, from a new `watch`",
+    async () => `${await bench.watch("many")}#/t/1`,
+    ".leaderboard",
+  );
   const url = await bench.watch("many");
   await openings("Their list", () => `${url}#/t/1/games`, ".games");
   const times = [];
-  for (const filter of ["bot=1", "bot=2&won=true", "bot=3&against=4&won=false", "fault=true", "end=conquest", "before=100"]) {
+  for (const filter of [
+    "bot=1",
+    "bot=2&won=true",
+    "bot=3&against=4&won=false",
+    "fault=true",
+    "end=conquest",
+    "before=100",
+  ]) {
     const begun = performance.now();
     await (await fetch(`${url}api/v1/tournaments/1/games?${filter}`)).json();
     times.push(performance.now() - begun);

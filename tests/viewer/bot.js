@@ -8,7 +8,8 @@
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const option = (name, nth = 1) => (process.argv.includes(name) ? (process.argv[process.argv.indexOf(name) + nth] ?? "") : undefined);
+const option = (name, nth = 1) =>
+  process.argv.includes(name) ? (process.argv[process.argv.indexOf(name) + nth] ?? "") : undefined;
 const send = (message) => console.log(JSON.stringify(message));
 
 function orderFor({ legal, view }) {
@@ -19,8 +20,12 @@ function orderFor({ legal, view }) {
     return { deploy: { placements: [{ territory: territories[view.round % territories.length], armies }] } };
   }
   if (legal.move_in) return { move_in: { armies: legal.move_in.least } };
-  const attack = legal.attacks.find(({ source, target }) => (option("--dither") === undefined ? view.armies[source] > view.armies[target] + 2 : view.armies[target] > 2));
-  return attack ? { attack: { source: attack.source, target: attack.target, ...(option("--dither") !== undefined && { dice: 1 }) } } : { done: {} };
+  const attack = legal.attacks.find(({ source, target }) =>
+    option("--dither") === undefined ? view.armies[source] > view.armies[target] + 2 : view.armies[target] > 2,
+  );
+  return attack
+    ? { attack: { source: attack.source, target: attack.target, ...(option("--dither") !== undefined && { dice: 1 }) } }
+    : { done: {} };
 }
 
 send({ hello: { protocol_version: 1 } });
@@ -29,7 +34,8 @@ for await (const line of createInterface(process.stdin)) {
     const { game_id, decision_id } = prompt;
     if (decision_id >= Number(option("--crash"))) process.exit(3);
     if (decision_id === Number(option("--hold"))) console.error("holding");
-    while (decision_id >= Number(option("--hold")) && !existsSync(option("--hold", 2))) await new Promise((done) => setTimeout(done, 50));
+    while (decision_id >= Number(option("--hold")) && !existsSync(option("--hold", 2)))
+      await new Promise((done) => setTimeout(done, 50));
     const order = decision_id === 0 && option("--slip") !== undefined ? { pick: { territory: 999 } } : orderFor(prompt);
     send({ replies: { replies: [{ game_id, decision_id, order, note: option("--note") }] } });
   }

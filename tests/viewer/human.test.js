@@ -6,7 +6,23 @@ const bench = new Bench();
 after(() => bench.close());
 
 test("a person plays a turn by mouse and keyboard, with no clock, and is told no more than a bot", async () => {
-  const args = ["play", "human", "rival=house:raider", "house:turtle", "--rules", "mission", "--rule", "setup=auto", "--time", "0.001+0", "--seed", "1", "--out", "game", "--json"];
+  const args = [
+    "play",
+    "human",
+    "rival=house:raider",
+    "house:turtle",
+    "--rules",
+    "mission",
+    "--rule",
+    "setup=auto",
+    "--time",
+    "0.001+0",
+    "--seed",
+    "1",
+    "--out",
+    "game",
+    "--json",
+  ];
   const { found: url, exited } = await bench.start(args, /(http:\S+)\n/);
   const page = await bench.open(url);
   const asked = (phase) => page.waitForSelector(`.orders[data-state="${phase}"]`);
@@ -47,7 +63,12 @@ test("a person plays a turn by mouse and keyboard, with no clock, and is told no
 
   const { film } = await look();
   assert.deepEqual(film.names, ["Seat 0 (you)", "Seat 1", "Seat 2"]);
-  assert.deepEqual(film.frames.flatMap(({ seats = [] }) => seats).filter(([seat, panel]) => seat !== 0 && (panel.hand ?? panel.missions)), []);
+  assert.deepEqual(
+    film.frames
+      .flatMap(({ seats = [] }) => seats)
+      .filter(([seat, panel]) => seat !== 0 && (panel.hand ?? panel.missions)),
+    [],
+  );
   assert.equal((await fetch(api)).status, 401);
 
   const last = await shownBoard(page);

@@ -33,9 +33,15 @@ test("the board and the panels equal the replay's state, in whatever order momen
     await seek(page, frame);
     assert.deepEqual(await shownBoard(page), { owners: view.owners, armies: view.armies });
     const panel = page.getByRole("region", { name: "c", exact: true });
-    assert.equal(await panel.locator("[data-figure=territories]").textContent(), `${view.owners.filter((owner) => owner === 2).length}`);
+    assert.equal(
+      await panel.locator("[data-figure=territories]").textContent(),
+      `${view.owners.filter((owner) => owner === 2).length}`,
+    );
     assert.equal(await panel.locator(".card").count(), view.hand.length);
-    assert.deepEqual(await panel.locator(".held b").allTextContents(), view.missions.map(({ have, need }) => `${have}/${need}`));
+    assert.deepEqual(
+      await panel.locator(".held b").allTextContents(),
+      view.missions.map(({ have, need }) => `${have}/${need}`),
+    );
   }
 });
 
@@ -44,7 +50,9 @@ test("an attack has an arrow, and the dice that were rolled", async () => {
   const step = steps.findIndex(({ events }) => events[0]?.battle);
   const page = await bench.open(`${url}#/?at=${step + 1}`);
   await page.locator(".arrow.attack").first().waitFor({ state: "attached" });
-  const faces = await page.locator(".roll:last-child .die").evaluateAll((dice) => dice.map((die) => die.querySelectorAll("circle").length));
+  const faces = await page
+    .locator(".roll:last-child .die")
+    .evaluateAll((dice) => dice.map((die) => die.querySelectorAll("circle").length));
   assert.equal(faces.join(""), `${steps[step].events[0].battle.rolls.at(-1)}`.replaceAll("0", ""));
 });
 
@@ -82,26 +90,45 @@ test("presenting shows nothing that has not happened yet", async () => {
 
 test("a seat's view under fog is what the seat was sent, and its film holds no other's secrets", async () => {
   const noted = scriptedBot("--note", "the plan of seat 0");
-  const foggy = await bench.play(noted, ...HOUSE.slice(0, 3), "--rules", "mission", "--rule", "fog=true", "--seed", "2", "--time", "600+1");
+  const foggy = await bench.play(
+    noted,
+    ...HOUSE.slice(0, 3),
+    "--rules",
+    "mission",
+    "--rule",
+    "fog=true",
+    "--seed",
+    "2",
+    "--time",
+    "600+1",
+  );
   const address = await bench.watch(foggy);
   const [page, all] = [await bench.open(`${address}#/?seat=1`), await prompts(foggy, 1)];
   for (const { at: frame, view } of all.slice(-40).filter((_, nth) => nth % 10 === 0)) {
     await seek(page, frame);
     assert.deepEqual(await shownBoard(page), { owners: view.owners, armies: view.armies });
-    assert.equal(await page.locator(".command code").textContent(), `arbiter replay ask ${foggy} --decision ${frame + 1} BOT`);
+    assert.equal(
+      await page.locator(".command code").textContent(),
+      `arbiter replay ask ${foggy} --decision ${frame + 1} BOT`,
+    );
   }
   assert.ok(all.slice(-40).some(({ view }) => view.owners.includes(-3)));
 
   const secrets = ({ frames }) =>
     frames.flatMap(({ seats = [], events = [], decision }) => [
       ...seats.filter(([seat, panel]) => seat !== 1 && (panel.hand ?? panel.missions ?? panel.clock_ms) !== undefined),
-      ...events.map((event) => event.card_drawn ?? event.mission_drawn).filter((drawn) => drawn?.seat !== 1 && (drawn?.card ?? drawn?.mission) !== undefined),
+      ...events
+        .map((event) => event.card_drawn ?? event.mission_drawn)
+        .filter((drawn) => drawn?.seat !== 1 && (drawn?.card ?? drawn?.mission) !== undefined),
       ...(decision && decision.seat !== 1 ? [decision] : []),
     ]);
   const [own, whole] = [await getJson(`${address}api/v1/replay?seat=1`), await getJson(`${address}api/v1/replay`)];
   assert.deepEqual(secrets(own), []);
   assert.ok(secrets(whole).length > 0);
-  assert.deepEqual([own, whole].map((film) => JSON.stringify(film).includes("the plan of seat 0")), [false, true]);
+  assert.deepEqual(
+    [own, whole].map((film) => JSON.stringify(film).includes("the plan of seat 0")),
+    [false, true],
+  );
 });
 
 test("every border of a generated map is land that touches or a line, and the page fits a phone", async () => {
@@ -112,13 +139,27 @@ test("every border of a generated map is land that touches or a line, and the pa
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   const { territories } = (await getJson(`${address}api/v1/replay`)).game.map;
   const { touching, lines } = await page.evaluate(() => {
-    const outlines = [...document.querySelectorAll(".land")].map((land) => land.getAttribute("d").slice(1, -1).split("L").map((point) => point.split(" ").map(Number)));
+    const outlines = [...document.querySelectorAll(".land")].map((land) =>
+      land
+        .getAttribute("d")
+        .slice(1, -1)
+        .split("L")
+        .map((point) => point.split(" ").map(Number)),
+    );
     const touch = (a, b) => a.some(([x, y]) => b.some(([u, v]) => Math.hypot(x - u, y - v) < 5));
-    const pairs = outlines.flatMap((a, id) => outlines.slice(0, id).flatMap((b, other) => (touch(a, b) ? [[id, other]] : [])));
+    const pairs = outlines.flatMap((a, id) =>
+      outlines.slice(0, id).flatMap((b, other) => (touch(a, b) ? [[id, other]] : [])),
+    );
     return { touching: pairs, lines: document.querySelector(".routes").getAttribute("d").split("M").length - 1 };
   });
-  assert.deepEqual(touching.filter(([id, other]) => !territories[id].neighbours.includes(other)), []);
-  assert.ok(touching.length > lines && touching.length + lines >= territories.flatMap(({ neighbours }) => neighbours).length / 2);
+  assert.deepEqual(
+    touching.filter(([id, other]) => !territories[id].neighbours.includes(other)),
+    [],
+  );
+  assert.ok(
+    touching.length > lines &&
+      touching.length + lines >= territories.flatMap(({ neighbours }) => neighbours).length / 2,
+  );
 });
 
 test("a damaged replay gets a page that says so", async () => {
@@ -129,7 +170,10 @@ test("a damaged replay gets a page that says so", async () => {
 });
 
 test("the server answers only for its own host, under a strict policy", async () => {
-  const ask = (host) => new Promise((done) => request(`${url}api/v1/replay`, { headers: { host } }, (response) => done(response.resume())).end());
+  const ask = (host) =>
+    new Promise((done) =>
+      request(`${url}api/v1/replay`, { headers: { host } }, (response) => done(response.resume())).end(),
+    );
   const [own, foreign] = [await ask(`localhost:${new URL(url).port}`), await ask("elsewhere.example")];
   assert.deepEqual([own.statusCode, foreign.statusCode], [200, 421]);
   assert.match(own.headers["content-security-policy"], /^default-src 'none'; script-src 'self';/);

@@ -14,7 +14,8 @@ const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../
 const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
 
 /** A stdio bot whose way of playing is in bot.js. */
-export const scriptedBot = (...words) => `stdio:node ${JSON.stringify(join(import.meta.dirname, "bot.js"))} ${words.map((word) => `'${word}'`).join(" ")}`;
+export const scriptedBot = (...words) =>
+  `stdio:node ${JSON.stringify(join(import.meta.dirname, "bot.js"))} ${words.map((word) => `'${word}'`).join(" ")}`;
 
 export class Bench {
   folder = mkdtempSync(join(tmpdir(), "arbiter-viewer-"));
@@ -57,16 +58,33 @@ export class Bench {
   }
 
   async open(url, options = {}) {
-    const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+    const executablePath = process.env.PATH.split(delimiter)
+      .map((folder) => join(folder, "chromium"))
+      .find(existsSync);
     assert.ok(executablePath, "chromium is not on the PATH");
     this.#browser ??= await chromium.launch({ executablePath });
-    const page = await this.#browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce", ...options });
+    const page = await this.#browser.newPage({
+      viewport: { width: 1440, height: 900 },
+      reducedMotion: "reduce",
+      ...options,
+    });
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.#complaints.push(error.stack));
-    page.on("console", (message) => message.text().includes("Content Security Policy") && this.#complaints.push(message.text()));
-    page.on("request", (request) => /^http/.test(request.url()) && new URL(request.url()).hostname !== "127.0.0.1" && this.#complaints.push(request.url()));
+    page.on(
+      "console",
+      (message) => message.text().includes("Content Security Policy") && this.#complaints.push(message.text()),
+    );
+    page.on(
+      "request",
+      (request) =>
+        /^http/.test(request.url()) &&
+        new URL(request.url()).hostname !== "127.0.0.1" &&
+        this.#complaints.push(request.url()),
+    );
     if (PAGE_FROM_DISK) {
-      await page.route("http://*/page/**", (route) => route.fulfill({ path: join(import.meta.dirname, "../../src/viewer", new URL(route.request().url()).pathname) }));
+      await page.route("http://*/page/**", (route) =>
+        route.fulfill({ path: join(import.meta.dirname, "../../src/viewer", new URL(route.request().url()).pathname) }),
+      );
     }
     await page.goto(url);
     return page;
@@ -89,7 +107,7 @@ export const getJson = async (url, init) => (await fetch(url, init)).json();
 
 /** Asks again until `look` gives something. */
 export async function eventually(look) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
     const seen = await look();
     if (seen) return seen;
     await new Promise((done) => setTimeout(done, 50));

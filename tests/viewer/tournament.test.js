@@ -8,7 +8,20 @@ const bench = new Bench();
 const bots = (...each) => each.flatMap((bot) => ["--bot", bot]);
 let url;
 before(async () => {
-  await bench.run("tournament", ...bots("house:strategist", "house:raider", "other=house:raider", "house:turtle"), "--games", "120", "--seats", "3", "--seed", "1", "--rule", "round_limit=15", "--out", "cup");
+  await bench.run(
+    "tournament",
+    ...bots("house:strategist", "house:raider", "other=house:raider", "house:turtle"),
+    "--games",
+    "120",
+    "--seats",
+    "3",
+    "--seed",
+    "1",
+    "--rule",
+    "round_limit=15",
+    "--out",
+    "cup",
+  );
   url = await bench.watch("cup");
 });
 afterEach(() => bench.closePages());
@@ -18,7 +31,10 @@ test("the leaderboard agrees with `standings`, and comes with a history and a gr
   const { standings } = JSON.parse(await bench.run("standings", "cup", "--json"));
   const page = await bench.open(url);
   await page.waitForSelector(".history .series");
-  assert.deepEqual(await page.locator(".leaderboard .bot").allTextContents(), standings.map(({ bot }) => bot));
+  assert.deepEqual(
+    await page.locator(".leaderboard .bot").allTextContents(),
+    standings.map(({ bot }) => bot),
+  );
   assert.equal(await page.locator(".leaderboard b").first().textContent(), `${Math.round(standings[0].elo)}`);
   assert.equal(await page.locator(".grid .meeting a").count(), 12);
 });
@@ -38,16 +54,33 @@ test("the games that a filter lists, page by page, are those that `games` has", 
   await assertListed(games.filter(({ seats }) => seats.some(({ bot }) => bot === "raider")));
   await page.getByLabel("Result").selectOption({ label: "It lost" });
   await page.getByLabel("Ending").selectOption("conquest");
-  await assertListed(games.filter(({ seats, end }) => end === "conquest" && seats.some(({ bot, place }) => bot === "raider" && place > 1)));
+  await assertListed(
+    games.filter(
+      ({ seats, end }) => end === "conquest" && seats.some(({ bot, place }) => bot === "raider" && place > 1),
+    ),
+  );
 });
 
 test("the public sees that a bot faulted, but not its notes, its rejected orders or any path", async () => {
-  await bench.run("tournament", ...bots(`fragile=${scriptedBot("--note", "a private thought", "--slip", "--crash", "5")}`, "house:raider"), "--games", "2", "--time", "none", "--out", "faulty");
+  await bench.run(
+    "tournament",
+    ...bots(`fragile=${scriptedBot("--note", "a private thought", "--slip", "--crash", "5")}`, "house:raider"),
+    "--games",
+    "2",
+    "--time",
+    "none",
+    "--out",
+    "faulty",
+  );
   const seen = async (...flags) => {
     const api = `${await bench.watch("faulty", ...flags)}api/v1/tournaments/1`;
     assert.equal((await getJson(`${api}/games?fault=true&bot=0`)).total, 2);
     assert.equal((await getJson(`${api}/games?fault=true&bot=1`)).total, 0);
-    return JSON.stringify(await Promise.all(["standings", "games", "games/1", "games/1?seat=0", "games/1?seat=1"].map((path) => getJson(`${api}/${path}`))));
+    return JSON.stringify(
+      await Promise.all(
+        ["standings", "games", "games/1", "games/1?seat=0", "games/1?seat=1"].map((path) => getJson(`${api}/${path}`)),
+      ),
+    );
   };
   const [open, own] = [await seen("--public"), await seen()];
   const { detail } = JSON.parse(own)[0].standings.flatMap(({ first_faults }) => first_faults)[0];
@@ -66,7 +99,25 @@ test("a game whose replay was not kept says so", async () => {
 async function heldGame(out, ...flags) {
   const gate = join(bench.folder, `${out}.go`);
   const held = `held=${scriptedBot("--note", "a private thought", "--hold", "40", gate)}`;
-  const args = ["play", held, "house:turtle", "house:turtle", "--rules", "mission", "--rule", "setup=auto", "--rule", "round_limit=20", "--time", "900+1", "--seed", "1", "--out", out, ...flags];
+  const args = [
+    "play",
+    held,
+    "house:turtle",
+    "house:turtle",
+    "--rules",
+    "mission",
+    "--rule",
+    "setup=auto",
+    "--rule",
+    "round_limit=20",
+    "--time",
+    "900+1",
+    "--seed",
+    "1",
+    "--out",
+    out,
+    ...flags,
+  ];
   await bench.start(args, /(holding)/);
   return { address: await bench.watch(out), release: () => writeFileSync(gate, "") };
 }
@@ -81,7 +132,10 @@ test("a live game shows public information only, and becomes its replay", async 
 
   const notice = join(bench.folder, "live/live.json");
   assert.equal(statSync(notice).mode & 0o777, 0o600);
-  assert.equal((await fetch(`http://${JSON.parse(readFileSync(notice)).address}/api/v1/tournaments/1/live/1`)).status, 401);
+  assert.equal(
+    (await fetch(`http://${JSON.parse(readFileSync(notice)).address}/api/v1/tournaments/1/live/1`)).status,
+    401,
+  );
 
   const [table, page] = [await bench.open(address), await bench.open(address)];
   await page.getByRole("link", { name: /Game 1/ }).click();

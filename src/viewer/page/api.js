@@ -40,7 +40,7 @@ function unpack(base64) {
  * @param {() => Promise<boolean>} work
  */
 export async function poll(restMs, signal, work) {
-  for (let goesOn = true; goesOn; ) {
+  for (let goesOn = true; goesOn;) {
     await new Promise((resolve) => setTimeout(resolve, restMs));
     if (signal.aborted) return;
     if (document.hidden) continue;

@@ -13,7 +13,8 @@ function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === false || value === null || value === undefined) continue;
     if (typeof value === "function") element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
-    else if (typeof value === "object") Object.entries(value).forEach(([key, one]) => element.style.setProperty(key, `${one}`));
+    else if (typeof value === "object")
+      Object.entries(value).forEach(([key, one]) => element.style.setProperty(key, `${one}`));
     else element.setAttribute(name, value === true ? "" : `${value}`);
   }
   fill(element, ...children);

@@ -26,10 +26,16 @@ const PATHS = {
 /** @typedef {keyof typeof PATHS} IconName */
 
 /** @param {IconName} name */
-export const icon = (name) => svg("svg", { class: "icon", "data-icon": name, viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: PATHS[name] }));
+export const icon = (name) =>
+  svg(
+    "svg",
+    { class: "icon", "data-icon": name, viewBox: "0 0 24 24", "aria-hidden": "true" },
+    svg("path", { d: PATHS[name] }),
+  );
 
 /** @param {IconName} name @param {string} label @param {() => unknown} onclick */
-export const iconButton = (name, label, onclick) => html("button", { class: "tool", "aria-label": label, title: label, onclick }, icon(name));
+export const iconButton = (name, label, onclick) =>
+  html("button", { class: "tool", "aria-label": label, title: label, onclick }, icon(name));
 
 /**
  * A button that copies, and shows that it has. Browsers keep the clipboard from plain HTTP on

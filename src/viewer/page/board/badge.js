@@ -17,4 +17,8 @@ export const shapeOf = (owner) => SHAPES[owner] ?? CIRCLE;
 
 /** A seat's shape in its colour, to go beside text. @param {number} owner */
 export const emblem = (owner) =>
-  svg("svg", { class: "emblem", "data-owner": owner, viewBox: "-23 -23 46 46", "aria-hidden": "true" }, svg("path", { d: shapeOf(owner) }));
+  svg(
+    "svg",
+    { class: "emblem", "data-owner": owner, viewBox: "-23 -23 46 46", "aria-hidden": "true" },
+    svg("path", { d: shapeOf(owner) }),
+  );

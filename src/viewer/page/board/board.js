@@ -47,21 +47,42 @@ export class Board {
     });
     this.labels = geometry.continents.map(({ label }, id) => {
       const { name, bonus } = map.continents[id];
-      return label && svg("text", { class: "continent", x: label[0], y: label[1] }, `${name} `, svg("tspan", {}, `+${bonus}`));
+      return (
+        label &&
+        svg("text", { class: "continent", x: label[0], y: label[1] }, `${name} `, svg("tspan", {}, `+${bonus}`))
+      );
     });
     this.marks = svg("g", { class: "marks" });
     const lands = geometry.territories.map(({ path }) => path).join("");
-    const routes = [...["routes edge", "routes"].map((kind) => svg("path", { class: kind, d: geometry.routes.join("") })), ...geometry.oneWay.map((d) => svg("path", { class: "routes one-way", d }))];
+    const routes = [
+      ...["routes edge", "routes"].map((kind) => svg("path", { class: kind, d: geometry.routes.join("") })),
+      ...geometry.oneWay.map((d) => svg("path", { class: "routes one-way", d })),
+    ];
     const picture = svg(
       "svg",
-      { class: "board", role: "group", "aria-label": `The board: ${map.name}`, style: { "aspect-ratio": Math.max(0.8, geometry.box[2] / geometry.box[3]) } },
+      {
+        class: "board",
+        role: "group",
+        "aria-label": `The board: ${map.name}`,
+        style: { "aspect-ratio": Math.max(0.8, geometry.box[2] / geometry.box[3]) },
+      },
       definitions(),
       svg("path", { class: "shallows", d: lands }),
       svg("path", { class: "outlines", d: lands }),
-      svg("g", {}, this.parts.map(({ land }) => land)),
+      svg(
+        "g",
+        {},
+        this.parts.map(({ land }) => land),
+      ),
       svg("path", { class: "outlines", d: geometry.continents.map(({ outline }) => outline).join("") }),
       routes,
-      svg("g", { "aria-hidden": "true" }, this.labels, this.parts.map(({ token }) => token), this.marks),
+      svg(
+        "g",
+        { "aria-hidden": "true" },
+        this.labels,
+        this.parts.map(({ token }) => token),
+        this.marks,
+      ),
     );
     const buttons = zoomable(picture, geometry.box, (scale) => {
       this.#size = Math.min(geometry.wraps ? 2.1 : 1.7, Math.max(1, LEGIBLE_SCALE / scale));
@@ -76,7 +97,8 @@ export class Board {
   #listen(land, badge, id) {
     const choose = () => this.#offer?.territories.includes(id) && this.#offer.choose(id);
     /** @param {boolean} isNear */
-    const showBorders = (isNear) => this.map.territories[id].neighbours.forEach((other) => this.parts[other].token.classList.toggle("near", isNear));
+    const showBorders = (isNear) =>
+      this.map.territories[id].neighbours.forEach((other) => this.parts[other].token.classList.toggle("near", isNear));
     // On a small screen a badge reaches over other land.
     for (const part of [land, badge]) part.addEventListener("click", choose);
     land.addEventListener("pointerenter", () => showBorders(true));
@@ -102,7 +124,9 @@ export class Board {
       const { name: region, bonus } = this.map.continents[continent];
       part.title.textContent = `${name} (${region} +${bonus}): ${holder}${count ? `, ${counted(count)}` : ""}`;
     });
-    this.labels.forEach((label, id) => label?.setAttribute("data-owner", `${seats.findIndex(({ continents }) => continents.includes(id))}`));
+    this.labels.forEach((label, id) =>
+      label?.setAttribute("data-owner", `${seats.findIndex(({ continents }) => continents.includes(id))}`),
+    );
     this.#events = events;
     this.#mark();
   }
@@ -117,7 +141,10 @@ export class Board {
         part.classList.toggle("open", isOpen);
         part.classList.toggle("chosen", id === offer?.source || id === offer?.target);
       }
-      for (const [name, value] of [["tabindex", "0"], ["role", "button"]]) {
+      for (const [name, value] of [
+        ["tabindex", "0"],
+        ["role", "button"],
+      ]) {
         if (isOpen) land.setAttribute(name, value);
         else land.removeAttribute(name);
       }
@@ -128,7 +155,10 @@ export class Board {
   #mark() {
     const [{ geometry }, size, offer] = [this, this.#size, this.#offer];
     const added = [...(offer?.added ?? [])].flatMap(([id, count]) => tally(geometry, size, id, count));
-    const planned = offer && (added.length > 0 || offer.source !== undefined) ? [...arrow(geometry, size, "move", offer), ...added] : null;
+    const planned =
+      offer && (added.length > 0 || offer.source !== undefined)
+        ? [...arrow(geometry, size, "move", offer), ...added]
+        : null;
     this.marks.replaceChildren(...(planned ?? marks(geometry, size, this.#events)));
   }
 }
@@ -137,6 +167,15 @@ const definitions = () =>
   svg(
     "defs",
     {},
-    svg("pattern", { id: "fog", width: 12, height: 12, patternUnits: "userSpaceOnUse", patternTransform: "rotate(40)" }, svg("rect", { width: 12, height: 12 }), svg("path", { d: "M6 0v12" })),
-    svg("marker", { id: "one-way", viewBox: "0 -5 10 10", refX: 7, markerWidth: 6, markerHeight: 6, orient: "auto" }, svg("path", { d: "M0-5L10 0 0 5z" })),
+    svg(
+      "pattern",
+      { id: "fog", width: 12, height: 12, patternUnits: "userSpaceOnUse", patternTransform: "rotate(40)" },
+      svg("rect", { width: 12, height: 12 }),
+      svg("path", { d: "M6 0v12" }),
+    ),
+    svg(
+      "marker",
+      { id: "one-way", viewBox: "0 -5 10 10", refX: 7, markerWidth: 6, markerHeight: 6, orient: "auto" },
+      svg("path", { d: "M0-5L10 0 0 5z" }),
+    ),
   );

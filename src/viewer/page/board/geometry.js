@@ -38,4 +38,3 @@ export async function geometryOf({ is_world, game: { map } }) {
     wraps: true,
   };
 }
-

@@ -13,7 +13,9 @@ const ROUNDS = 40;
 
 /** @param {GameMap} map @returns {Point[]} */
 export function positions(map) {
-  const given = map.territories.flatMap(({ position }) => (position ? [/** @type {Point} */ ([position.x, position.y])] : []));
+  const given = map.territories.flatMap(({ position }) =>
+    position ? [/** @type {Point} */ ([position.x, position.y])] : [],
+  );
   const areUsable = given.length === map.territories.length && new Set(given.map(String)).size > given.length / 2;
   const links = undirected(map);
   const points = areUsable ? given : widthwise(laidOut(map, links));
@@ -52,7 +54,10 @@ function laidOut({ territories }, links) {
   const points = links.map(() => /** @type {Point} */ ([random(), random()]));
   for (let round = 0; round < ROUNDS; round++) {
     const rate = longest ** 2 * (0.05 / longest ** 2) ** (round / (ROUNDS - 1));
-    for (const { pair: [a, b, wanted] } of shuffled) pull(points[a], points[b], wanted, Math.min(1, rate / wanted ** 2));
+    for (const {
+      pair: [a, b, wanted],
+    } of shuffled)
+      pull(points[a], points[b], wanted, Math.min(1, rate / wanted ** 2));
   }
   return points;
 }

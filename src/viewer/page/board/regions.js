@@ -32,7 +32,8 @@ export function regions(map, places) {
     if (!own || !theirs) return false;
     const length = distance(own.from, own.to);
     /** @param {Point} point */
-    const along = ([x, y]) => ((x - own.from[0]) * (own.to[0] - own.from[0]) + (y - own.from[1]) * (own.to[1] - own.from[1])) / length;
+    const along = ([x, y]) =>
+      ((x - own.from[0]) * (own.to[0] - own.from[0]) + (y - own.from[1]) * (own.to[1] - own.from[1])) / length;
     return Math.min(length, along(theirs.from)) - Math.max(0, along(theirs.to)) > SHORTEST_TOUCH;
   }
   /** @param {number} id @param {number} other */
@@ -40,14 +41,25 @@ export function regions(map, places) {
   const borders = links.flatMap((others, id) => others.filter((other) => leads(id, other)).map((other) => [id, other]));
   /** @param {number[]} border */
   const line = ([id, other]) => curve(places[id], places[other], 24, 26).path;
-  const box = bounds(cells.flat().map(({ point }) => point), 45);
+  const box = bounds(
+    cells.flat().map(({ point }) => point),
+    45,
+  );
   const labels = continentLabels(map, places, reaches, box);
   return {
     box,
-    territories: cells.map((cell, id) => ({ path: `M${sides(cell).flatMap(coast).map(written).join("L")}Z`, label: places[id] })),
+    territories: cells.map((cell, id) => ({
+      path: `M${sides(cell).flatMap(coast).map(written).join("L")}Z`,
+      label: places[id],
+    })),
     continents: map.continents.map(({ territories }, continent) => {
-      const outer = territories.flatMap((id) => sides(cells[id])).filter(({ against }) => map.territories[against]?.continent !== continent);
-      return { outline: outer.map((side) => `M${coast(side).map(written).join("L")}`).join(""), label: labels[continent] };
+      const outer = territories
+        .flatMap((id) => sides(cells[id]))
+        .filter(({ against }) => map.territories[against]?.continent !== continent);
+      return {
+        outline: outer.map((side) => `M${coast(side).map(written).join("L")}`).join(""),
+        label: labels[continent],
+      };
     }),
     routes: borders.filter(([id, other]) => id < other && leads(other, id) && !touch(id, other)).map(line),
     oneWay: borders.filter(([id, other]) => !leads(other, id)).map(line),
@@ -82,7 +94,8 @@ function cellOf(id, places, neighbours, reach) {
 }
 
 /** @param {Cell} cell */
-const sides = (cell) => cell.map(({ point, against }, at) => ({ from: point, to: cell[(at + 1) % cell.length].point, against }));
+const sides = (cell) =>
+  cell.map(({ point, against }, at) => ({ from: point, to: cell[(at + 1) % cell.length].point, against }));
 
 /**
  * A side, bent by waves that depend only on the place, so that both its regions bend it alike.
@@ -92,7 +105,10 @@ function coast({ from, to }) {
   const steps = Math.max(1, Math.ceil(distance(from, to) / 7));
   return Array.from({ length: steps + 1 }, (_, step) => {
     const [x, y] = between(from, to, step / steps);
-    return [x + 7 * Math.sin(y / 27 + x / 71) + 2.4 * Math.sin(y / 8 - x / 19), y + 7 * Math.sin(x / 31 - y / 59) + 2.4 * Math.sin(x / 9 + y / 17)];
+    return [
+      x + 7 * Math.sin(y / 27 + x / 71) + 2.4 * Math.sin(y / 8 - x / 19),
+      y + 7 * Math.sin(x / 31 - y / 59) + 2.4 * Math.sin(x / 9 + y / 17),
+    ];
   });
 }
 
@@ -113,13 +129,19 @@ function continentLabels(map, places, reaches, [left, top, width, height]) {
       Math.abs(spot[1] - top - height / 2) + 14 < height / 2 &&
       places.every((place, id) => clearance(spot, place) > reaches[id] + 20) &&
       taken.every((label) => Math.abs(label[1] - spot[1]) > 30 || clearance(spot, label) > 140);
-    const [x, y, across, down] = bounds(territories.map((id) => places[id]), 0);
+    const [x, y, across, down] = bounds(
+      territories.map((id) => places[id]),
+      0,
+    );
     /** @type {Point} */
     const middle = [x + across / 2, y + down / 2];
     const spots = territories.slice(0, 60).flatMap((id) =>
       Array.from({ length: 12 }, (_, step) => {
         const [cos, sin] = [Math.cos((step * Math.PI) / 6), Math.sin((step * Math.PI) / 6)];
-        return /** @type {Point} */ ([places[id][0] + cos * (reaches[id] + 28) + Math.sign(Math.round(cos * 9)) * half, places[id][1] + sin * (reaches[id] + 28)]);
+        return /** @type {Point} */ ([
+          places[id][0] + cos * (reaches[id] + 28) + Math.sign(Math.round(cos * 9)) * half,
+          places[id][1] + sin * (reaches[id] + 28),
+        ]);
       }),
     );
     const spot = spots.sort((a, b) => distance(a, middle) - distance(b, middle)).find(isFree);

@@ -17,7 +17,8 @@ const DRAG_PIXELS = 5;
 export function zoomable(board, [left, top, width, height], onScale) {
   let [zoom, x, y, fit, dragged] = [1, left + width / 2, top + height / 2, 1, 0];
   /** @param {number} value @param {number} start @param {number} size */
-  const within = (value, start, size) => Math.min(Math.max(value, start + size / zoom / 2), start + size - size / zoom / 2);
+  const within = (value, start, size) =>
+    Math.min(Math.max(value, start + size / zoom / 2), start + size - size / zoom / 2);
   function apply() {
     [x, y] = [within(x, left, width), within(y, top, height)];
     board.setAttribute("viewBox", `${x - width / zoom / 2} ${y - height / zoom / 2} ${width / zoom} ${height / zoom}`);
@@ -70,5 +71,10 @@ export function zoomable(board, [left, top, width, height], onScale) {
     apply();
   }).observe(board);
   apply();
-  return html("div", { class: "zoom" }, iconButton("plus", "Zoom in", () => magnify(1.6)), iconButton("minus", "Zoom out", () => magnify(1 / 1.6)));
+  return html(
+    "div",
+    { class: "zoom" },
+    iconButton("plus", "Zoom in", () => magnify(1.6)),
+    iconButton("minus", "Zoom out", () => magnify(1 / 1.6)),
+  );
 }

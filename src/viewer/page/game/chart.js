@@ -16,20 +16,40 @@ export function chart(playhead, hidesFuture) {
   /** @type {"armies" | "territories" | "income"} */
   let measure = "armies";
   let [drawn, span] = ["", 1];
-  const lines = svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", role: "img", "aria-label": "Strength over time" });
-  const [cursor, top, marks] = [html("div", { class: "cursor" }), html("span", { class: "top" }), html("div", { class: "moments" })];
+  const lines = svg("svg", {
+    viewBox: `0 0 ${SIZE} ${SIZE}`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": "Strength over time",
+  });
+  const [cursor, top, marks] = [
+    html("div", { class: "cursor" }),
+    html("span", { class: "top" }),
+    html("div", { class: "moments" }),
+  ];
   const plot = html("div", { class: "plot" }, lines, top, cursor);
 
   /** @param {number} end The last frame that may be shown. */
   function draw(end) {
     const { timeline } = playhead;
     const known = Math.min(end, timeline.lastTold);
-    const samples = [...timeline.turns.filter(({ at }) => at < known), { at: known, seats: timeline.position(known).seats }];
+    const samples = [
+      ...timeline.turns.filter(({ at }) => at < known),
+      { at: known, seats: timeline.position(known).seats },
+    ];
     const most = samples.reduce((high, { seats }) => Math.max(high, ...seats.map((panel) => panel[measure])), 1);
     const paths = timeline.film.names.map((_, seat) => {
-      const points = samples.map(({ at, seats }) => `${((at / span) * SIZE).toFixed(1)} ${((1 - seats[seat][measure] / most) * SIZE).toFixed(1)}`);
+      const points = samples.map(
+        ({ at, seats }) =>
+          `${((at / span) * SIZE).toFixed(1)} ${((1 - seats[seat][measure] / most) * SIZE).toFixed(1)}`,
+      );
       const area = `M0 ${SIZE}L${points.join("L")}V${SIZE}z`;
-      return svg("g", { "data-owner": seat }, svg("path", { class: "area", d: area }), svg("path", { class: "line", d: `M${points.join("L")}` }));
+      return svg(
+        "g",
+        { "data-owner": seat },
+        svg("path", { class: "area", d: area }),
+        svg("path", { class: "line", d: `M${points.join("L")}` }),
+      );
     });
     fill(lines, paths);
     top.textContent = number(most);
@@ -40,7 +60,19 @@ export function chart(playhead, hidesFuture) {
     }
     const buttons = moments.map(({ at, seat, kind, text }) => {
       const style = { left: `${(100 * at) / span}%` };
-      return html("button", { "data-kind": kind, "data-owner": seat, title: text, "aria-label": text, tabindex: -1, style, onclick: () => playhead.seek(at) }, SIGNS[kind]);
+      return html(
+        "button",
+        {
+          "data-kind": kind,
+          "data-owner": seat,
+          title: text,
+          "aria-label": text,
+          tabindex: -1,
+          style,
+          onclick: () => playhead.seek(at),
+        },
+        SIGNS[kind],
+      );
     });
     fill(marks, buttons);
   }
@@ -65,10 +97,23 @@ export function chart(playhead, hidesFuture) {
   plot.addEventListener("pointerdown", seek);
   plot.addEventListener("pointermove", seek);
   playhead.listeners.push(update);
-  const choice = select("What the chart shows", [["armies", "Armies"], ["territories", "Territories"], ["income", "Income"]], measure, (value) => {
-    measure = /** @type {typeof measure} */ (value);
-    update();
-  });
-  const key = html("span", { class: "key" }, `${SIGNS.continent} continent  ${SIGNS.trade} set  ${SIGNS.claim} mission  ${SIGNS.out} out`);
+  const choice = select(
+    "What the chart shows",
+    [
+      ["armies", "Armies"],
+      ["territories", "Territories"],
+      ["income", "Income"],
+    ],
+    measure,
+    (value) => {
+      measure = /** @type {typeof measure} */ (value);
+      update();
+    },
+  );
+  const key = html(
+    "span",
+    { class: "key" },
+    `${SIGNS.continent} continent  ${SIGNS.trade} set  ${SIGNS.claim} mission  ${SIGNS.out} out`,
+  );
   return html("div", { class: "chart" }, html("div", { class: "legend" }, choice, key), html("div", {}, marks, plot));
 }

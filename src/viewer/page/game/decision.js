@@ -18,9 +18,14 @@ function legalMoves(game, legal) {
   return [
     picks.length > 0 && `Pick one of ${names(picks)}`,
     ...legal.claims.map((id) => `Claim: ${game.missions[id].text}`),
-    ...legal.trades.map((trade) => `Trade ${trade.cards.map((id) => cardName(game, id)).join(", ")} for ${armies(trade.armies)}`),
+    ...legal.trades.map(
+      (trade) => `Trade ${trade.cards.map((id) => cardName(game, id)).join(", ")} for ${armies(trade.armies)}`,
+    ),
     deploy && `Deploy ${armies(deploy.armies)} on ${names(deploy.territories)}`,
-    ...sources.map((id) => `Attack from ${name(id)}: ${names(legal.attacks.filter(({ source }) => source === id).map(({ target }) => target))}`),
+    ...sources.map(
+      (id) =>
+        `Attack from ${name(id)}: ${names(legal.attacks.filter(({ source }) => source === id).map(({ target }) => target))}`,
+    ),
     defend_dice > 0 && `Defend with up to ${counted(defend_dice, "die", "dice")}`,
     move_in && `Move ${move_in.least} to ${move_in.most} into ${name(move_in.target)}`,
     ...legal.fortifies.map((range) => `Fortify from ${names(range.sources)} to ${names(range.targets)}`),
@@ -34,16 +39,51 @@ let listsMoves = false;
 /** @param {Film} film @param {Decision} decision */
 export function decisionPanel(film, { seat, number, phase, order, fallback, micros, legal, remarks = [] }) {
   const command = `arbiter replay ask ${film.file ?? "FILE"} --decision ${number} BOT`;
-  const moves = legal && html("details", { open: listsMoves }, html("summary", {}, "Legal moves"), html("ul", {}, legalMoves(film.game, legal).map((move) => html("li", {}, move))));
+  const moves =
+    legal &&
+    html(
+      "details",
+      { open: listsMoves },
+      html("summary", {}, "Legal moves"),
+      html(
+        "ul",
+        {},
+        legalMoves(film.game, legal).map((move) => html("li", {}, move)),
+      ),
+    );
   moves?.addEventListener("toggle", () => (listsMoves = moves.open));
   return [
-    html("h2", {}, emblem(seat), `Decision ${number}`, html("span", { class: "tag" }, phase), html("span", { class: "clock", title: "The time that it took" }, duration(micros / 1e6))),
+    html(
+      "h2",
+      {},
+      emblem(seat),
+      `Decision ${number}`,
+      html("span", { class: "tag" }, phase),
+      html("span", { class: "clock", title: "The time that it took" }, duration(micros / 1e6)),
+    ),
     ...remarks.flatMap((remark) => [
-      remark.rejection !== null && html("p", { class: "rejected" }, html("s", {}, capital(remark.order ?? "an unreadable order")), ` Rejected: ${remark.rejection}`),
+      remark.rejection !== null &&
+        html(
+          "p",
+          { class: "rejected" },
+          html("s", {}, capital(remark.order ?? "an unreadable order")),
+          ` Rejected: ${remark.rejection}`,
+        ),
       remark.note !== "" && html("blockquote", {}, remark.note),
     ]),
-    html("p", { class: "order" }, order === null ? "It forfeits here" : capital(order), fallback && " (played for it by the arbiter)"),
+    html(
+      "p",
+      { class: "order" },
+      order === null ? "It forfeits here" : capital(order),
+      fallback && " (played for it by the arbiter)",
+    ),
     moves,
-    legal && html("div", { class: "command" }, html("code", {}, command), copyButton("copy", "Copy the command", () => command)),
+    legal &&
+      html(
+        "div",
+        { class: "command" },
+        html("code", {}, command),
+        copyButton("copy", "Copy the command", () => command),
+      ),
   ];
 }

@@ -26,7 +26,15 @@ export async function playSeat(visit, token) {
   const { playhead, timeline, board, film } = screen;
   const panel = html("section", { class: "orders", "data-owner": film.seat, "aria-label": "Your move" });
   /** @param {unknown} error */
-  const fail = (error) => fill(panel, html("p", { class: "rejected", role: "alert" }, `${capital(error instanceof Error ? error.message : `${error}`)}. Reload the page to try again.`));
+  const fail = (error) =>
+    fill(
+      panel,
+      html(
+        "p",
+        { class: "rejected", role: "alert" },
+        `${capital(error instanceof Error ? error.message : `${error}`)}. Reload the page to try again.`,
+      ),
+    );
 
   /** @param {object} reply */
   function send(reply) {
@@ -46,8 +54,18 @@ export async function playSeat(visit, token) {
     panel.dataset.state = typeof wanted === "string" ? wanted : wanted.phase;
     if (typeof wanted !== "string") new Orders(panel, screen, wanted, send).draw();
     else if (wanted === "waiting") fill(panel, html("h2", {}, "Waiting for the others…"));
-    else if (wanted === "behind") fill(panel, html("h2", {}, "Catching up"), html("button", { onclick: () => playhead.seek(timeline.last, true) }, "Skip to now"));
-    else fill(panel, html("h2", {}, "The game is over"), html("button", { onclick: () => location.reload() }, "Next game, if there is one"));
+    else if (wanted === "behind")
+      fill(
+        panel,
+        html("h2", {}, "Catching up"),
+        html("button", { onclick: () => playhead.seek(timeline.last, true) }, "Skip to now"),
+      );
+    else
+      fill(
+        panel,
+        html("h2", {}, "The game is over"),
+        html("button", { onclick: () => location.reload() }, "Next game, if there is one"),
+      );
   });
   screen.show({ panel });
   playhead.isLive = true;

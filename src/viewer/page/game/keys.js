@@ -16,7 +16,11 @@ export const playingKeys = (playhead) => [
   [["ArrowUp", "ArrowDown"], "Previous or next turn", (which) => playhead.stepTurn(2 * which - 1)],
   [["[", "]"], "Previous or next key moment", (which) => playhead.stepMoment(2 * which - 1)],
   [["Home", "End"], "Start or end", (which) => playhead.seek(which * playhead.timeline.last)],
-  [["-", "+"], "Slower or faster", (which) => playhead.setSpeed(SPEEDS[SPEEDS.indexOf(playhead.speed) + 2 * which - 1] ?? playhead.speed)],
+  [
+    ["-", "+"],
+    "Slower or faster",
+    (which) => playhead.setSpeed(SPEEDS[SPEEDS.indexOf(playhead.speed) + 2 * which - 1] ?? playhead.speed),
+  ],
 ];
 
 /**
@@ -27,15 +31,29 @@ export const playingKeys = (playhead) => [
 export function keyboard(bindings, signal) {
   /** @type {Binding[]} */
   const all = [...bindings, [["?"], "This help", () => (help.open ? help.close() : help.showModal())]];
-  const rows = all.flatMap(([keys, meaning]) => [html("dt", {}, keys.map((key) => html("kbd", {}, NAMES[key] ?? key))), html("dd", {}, meaning)]);
+  const rows = all.flatMap(([keys, meaning]) => [
+    html(
+      "dt",
+      {},
+      keys.map((key) => html("kbd", {}, NAMES[key] ?? key)),
+    ),
+    html("dd", {}, meaning),
+  ]);
   const close = html("button", {}, "Close");
-  const help = html("dialog", { class: "help", "aria-label": "Keys" }, html("h2", {}, "Keys"), html("dl", {}, rows), close);
+  const help = html(
+    "dialog",
+    { class: "help", "aria-label": "Keys" },
+    html("h2", {}, "Keys"),
+    html("dl", {}, rows),
+    close,
+  );
   close.addEventListener("click", () => help.close());
   /** @param {KeyboardEvent} event */
   function press(event) {
     const { key, target } = event;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || (help.open && key !== "?")) return;
-    const own = key === " " ? "button, summary, select" : key.length > 1 ? "select, input:not(.scrubber)" : "input[type=number]";
+    const own =
+      key === " " ? "button, summary, select" : key.length > 1 ? "select, input:not(.scrubber)" : "input[type=number]";
     if (target instanceof Element && target.matches(own)) return;
     const binding = all.find(([keys]) => keys.includes(key));
     if (!binding) return;

@@ -28,7 +28,11 @@ export async function watchLive(visit, tournament, game) {
   if (!film) return location.replace(`${home}/game/${game}`);
   const screen = await Screen.of(visit, film);
   const { playhead, timeline } = screen;
-  const badge = html("button", { class: "live", title: "Go to the latest move", onclick: () => playhead.seek(timeline.last, true) }, "Live");
+  const badge = html(
+    "button",
+    { class: "live", title: "Go to the latest move", onclick: () => playhead.seek(timeline.last, true) },
+    "Live",
+  );
   screen.show({ home, tools: [badge] });
   playhead.isLive = true;
   playhead.seek(timeline.last, true);
@@ -37,7 +41,9 @@ export async function watchLive(visit, tournament, game) {
     badge.textContent = more ? "Live" : "Stopped";
     if (more) screen.extend(more);
     if (more || !(await isRecorded())) return true;
-    location.replace(`${home}/game/${game}?at=${playhead.at}${playhead.isPlaying ? "&play" : ""}${screen.isPresenting ? "&present" : ""}`);
+    location.replace(
+      `${home}/game/${game}?at=${playhead.at}${playhead.isPlaying ? "&play" : ""}${screen.isPresenting ? "&present" : ""}`,
+    );
     return false;
   });
 }

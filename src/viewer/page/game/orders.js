@@ -32,22 +32,39 @@ export class Orders {
     this.send = send;
     // An attack that was only rolled once is still aimed.
     const battle = screen.timeline.frames[screen.timeline.last].events?.find((event) => event.battle)?.battle;
-    const again = question.legal.attacks.find(({ source, target }) => source === battle?.source && target === battle.target);
+    const again = question.legal.attacks.find(
+      ({ source, target }) => source === battle?.source && target === battle.target,
+    );
     if (again) this.#ends = { source: again.source, target: again.target };
   }
 
   draw() {
     const { legal, phase, rejection } = this.question;
     const { heading, hint, controls, offer } = this.#step(legal);
-    const trades = legal.trades.map(({ cards, armies: worth }) => this.#button([...cards.map((id) => card(this.game, id)), ` Trade for ${worth}`], () => ({ trade: { cards } })));
-    const claims = legal.claims.map((mission) => this.#button([`★ Claim: ${this.game.missions[mission].text}`], () => ({ claim: { mission } }), true));
-    const resign = html("button", { class: "quiet", onclick: () => confirm("Give up this game?") && this.send({ resign: true }) }, "Resign");
+    const trades = legal.trades.map(({ cards, armies: worth }) =>
+      this.#button([...cards.map((id) => card(this.game, id)), ` Trade for ${worth}`], () => ({ trade: { cards } })),
+    );
+    const claims = legal.claims.map((mission) =>
+      this.#button([`★ Claim: ${this.game.missions[mission].text}`], () => ({ claim: { mission } }), true),
+    );
+    const resign = html(
+      "button",
+      { class: "quiet", onclick: () => confirm("Give up this game?") && this.send({ resign: true }) },
+      "Resign",
+    );
     refill(
       this.panel,
       html("h2", {}, heading, resign),
       rejection && html("p", { class: "rejected", role: "alert" }, rejection),
       hint && html("p", { role: "status" }, hint),
-      html("div", { class: "choices" }, claims, trades, controls, legal.done && this.#button([DONE[phase] ?? "Done"], () => ({ done: {} }))),
+      html(
+        "div",
+        { class: "choices" },
+        claims,
+        trades,
+        controls,
+        legal.done && this.#button([DONE[phase] ?? "Done"], () => ({ done: {} })),
+      ),
     );
     this.board.offer(offer ?? null);
   }
@@ -55,21 +72,39 @@ export class Orders {
   /** @param {Legal} legal @returns {Step} */
   #step({ picks, deploy, move_in, attacks, fortifies, trades }) {
     if (picks.length > 0) {
-      return { heading: "Pick a territory", hint: "Choose an empty one on the board.", offer: { territories: picks, choose: (territory) => this.send({ order: { pick: { territory } } }) } };
+      return {
+        heading: "Pick a territory",
+        hint: "Choose an empty one on the board.",
+        offer: { territories: picks, choose: (territory) => this.send({ order: { pick: { territory } } }) },
+      };
     }
     if (deploy) return this.#deploy(deploy);
     if (move_in) {
-      const controls = this.#amount("Move in", move_in.least, move_in.most, (count) => ({ move_in: { armies: count } }));
-      return { heading: `${this.#name(move_in.target)} is yours`, controls, offer: { ...move_in, territories: [], choose: () => undefined } };
+      const controls = this.#amount("Move in", move_in.least, move_in.most, (count) => ({
+        move_in: { armies: count },
+      }));
+      return {
+        heading: `${this.#name(move_in.target)} is yours`,
+        controls,
+        offer: { ...move_in, territories: [], choose: () => undefined },
+      };
     }
     if (attacks.length > 0) {
-      return this.#route("Attack", attacks.map(({ source, target }) => ({ sources: [source], targets: [target] })), (source, target) => [
-        this.#button(["Fight to the end"], () => ({ attack: { source, target, floor: 1 } }), true),
-        this.#button(["Roll once"], () => ({ attack: { source, target } })),
-      ]);
+      return this.#route(
+        "Attack",
+        attacks.map(({ source, target }) => ({ sources: [source], targets: [target] })),
+        (source, target) => [
+          this.#button(["Fight to the end"], () => ({ attack: { source, target, floor: 1 } }), true),
+          this.#button(["Roll once"], () => ({ attack: { source, target } })),
+        ],
+      );
     }
     if (fortifies.length > 0) {
-      return this.#route("Fortify", fortifies, (source, target) => this.#amount("Move", 1, this.position.armies[source] - 1, (count) => ({ fortify: { source, target, armies: count } })));
+      return this.#route("Fortify", fortifies, (source, target) =>
+        this.#amount("Move", 1, this.position.armies[source] - 1, (count) => ({
+          fortify: { source, target, armies: count },
+        })),
+      );
     }
     return { heading: trades.length > 0 ? "Trade a set" : "Your move" };
   }
@@ -78,7 +113,9 @@ export class Orders {
   #deploy({ armies: total, territories }) {
     const added = this.#added;
     const left = [...added.values()].reduce((rest, count) => rest - count, total);
-    const order = () => ({ deploy: { placements: [...added].map(([territory, count]) => ({ territory, armies: count })) } });
+    const order = () => ({
+      deploy: { placements: [...added].map(([territory, count]) => ({ territory, armies: count })) },
+    });
     /** @param {number} id */
     const choose = (id) => {
       added.set(id, (added.get(id) ?? 0) + Math.min(left, Number(armiesAClick)));
@@ -89,11 +126,23 @@ export class Orders {
       added.clear();
       this.draw();
     };
-    const sizes = select("Armies a click", [["1", "1 a click"], ["5", "5 a click"], ["Infinity", "All at once"]], armiesAClick, (size) => (armiesAClick = size));
+    const sizes = select(
+      "Armies a click",
+      [
+        ["1", "1 a click"],
+        ["5", "5 a click"],
+        ["Infinity", "All at once"],
+      ],
+      armiesAClick,
+      (size) => (armiesAClick = size),
+    );
     return {
       heading: `Deploy ${armies(total)}`,
       hint: left > 0 ? `Choose your territories: ${left} to go.` : "All are placed.",
-      controls: [left === 0 ? this.#button(["Deploy"], order, true) : total > 1 && sizes, added.size > 0 && html("button", { onclick: undo }, "Start again")],
+      controls: [
+        left === 0 ? this.#button(["Deploy"], order, true) : total > 1 && sizes,
+        added.size > 0 && html("button", { onclick: undo }, "Start again"),
+      ],
       offer: { territories: left > 0 ? territories : [], choose, added },
     };
   }
@@ -106,7 +155,9 @@ export class Orders {
   #route(verb, ranges, finish) {
     const { source, target } = this.#ends;
     const sources = ranges.flatMap((range) => range.sources);
-    const targets = ranges.filter((range) => source !== undefined && range.sources.includes(source)).flatMap((range) => range.targets);
+    const targets = ranges
+      .filter((range) => source !== undefined && range.sources.includes(source))
+      .flatMap((range) => range.targets);
     /** @param {number} id */
     const choose = (id) => {
       this.#ends = id === source ? {} : targets.includes(id) ? { source, target: id } : { source: id };
@@ -114,7 +165,12 @@ export class Orders {
     };
     const offer = { territories: [...sources, ...targets], choose, source, target };
     if (source === undefined) return { heading: verb, hint: "Choose where from.", offer };
-    if (target === undefined) return { heading: verb, hint: `From ${this.#name(source)}: choose where to, or choose it again to let go.`, offer };
+    if (target === undefined)
+      return {
+        heading: verb,
+        hint: `From ${this.#name(source)}: choose where to, or choose it again to let go.`,
+        offer,
+      };
     const [from, to] = [source, target].map((id) => `${this.#name(id)} (${this.position.armies[id]})`);
     return { heading: verb, hint: `${from} → ${to}`, controls: finish(source, target), offer };
   }

@@ -29,9 +29,16 @@ export async function watchReplay(visit, url, home) {
   const views = film.names.map((name, one) => /** @type {[string, string]} */ ([`${one}`, `As ${name} saw it`]));
   screen.show({
     home,
-    tools: [select("Point of view", [["", "Everything"], ...views], seat, viewAs), copyButton("link", "Copy a link to this moment", () => address(seat))],
+    tools: [
+      select("Point of view", [["", "Everything"], ...views], seat, viewAs),
+      copyButton("link", "Copy a link to this moment", () => address(seat)),
+    ],
     keys: [
-      [[",", "."], "Previous or next decision of the seat in view", (which) => playhead.skip(2 * which - 1, (frame) => frame.decision)],
+      [
+        [",", "."],
+        "Previous or next decision of the seat in view",
+        (which) => playhead.skip(2 * which - 1, (frame) => frame.decision),
+      ],
       [["n"], "Next note or rejected order", () => playhead.skip(1, (frame) => frame.decision?.remarks)],
       [views.map(([key]) => key), "See it as that seat did", (which) => viewAs(`${which}`)],
       [["a"], "See everything", () => viewAs("")],
@@ -42,10 +49,15 @@ export async function watchReplay(visit, url, home) {
   playhead.listeners.push(() => {
     clearTimeout(timer);
     const { hash } = location;
-    timer = setTimeout(() => !signal.aborted && location.hash === hash && history.replaceState(null, "", address(seat)), SETTLE_MS);
+    timer = setTimeout(
+      () => !signal.aborted && location.hash === hash && history.replaceState(null, "", address(seat)),
+      SETTLE_MS,
+    );
   });
   const decision = Number(query.get("decision"));
-  const at = decision ? timeline.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision) : Number(query.get("at"));
+  const at = decision
+    ? timeline.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision)
+    : Number(query.get("at"));
   const isFresh = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
   playhead.seek(at, isFresh || query.has("play"));
 }

@@ -56,15 +56,34 @@ export class Screen {
     const { film, playhead, visit } = this;
     const { rules, map } = film.game;
     const present = () => this.present(!this.isPresenting);
-    const help = keyboard([...playingKeys(playhead), ...keys, [["p"], "Present, giving nothing away", present]], visit.signal);
+    const help = keyboard(
+      [...playingKeys(playhead), ...keys, [["p"], "Present, giving nothing away", present]],
+      visit.signal,
+    );
     const name = film.number === null ? "Your game" : `Game ${film.number}`;
     const about = [constant(rules.mode), rules.fog && "fog", map.name].filter(Boolean).join(" · ");
-    const title = [home && html("a", { href: home }, "Standings"), html("h1", {}, name), this.#round, html("span", { class: "about" }, about)];
+    const title = [
+      home && html("a", { href: home }, "Standings"),
+      html("h1", {}, name),
+      this.#round,
+      html("span", { class: "about" }, about),
+    ];
     this.board.element.append(this.#headline);
     fill(
       this.#root,
-      header(title, [...tools, iconButton("present", "Present", present), iconButton("help", "Keys", () => help.showModal())]),
-      html("main", {}, this.board.element, this.#caption, transport(playhead), chart(playhead, () => this.isPresenting)),
+      header(title, [
+        ...tools,
+        iconButton("present", "Present", present),
+        iconButton("help", "Keys", () => help.showModal()),
+      ]),
+      html(
+        "main",
+        {},
+        this.board.element,
+        this.#caption,
+        transport(playhead),
+        chart(playhead, () => this.isPresenting),
+      ),
       html("aside", {}, panel, this.#seats, this.#decision, this.#log),
       help,
     );
@@ -97,10 +116,14 @@ export class Screen {
     this.#root.dataset.at = `${playhead.at}`;
     this.#round.textContent = round === 0 ? "Set-up" : `Round ${round}`;
     this.board.draw(position, events);
-    fill(this.#seats, position.seats.map((panel, seat) => seatPanel(film, seat, panel, { ...now, hasTurn: seat === turn })));
+    fill(
+      this.#seats,
+      position.seats.map((panel, seat) => seatPanel(film, seat, panel, { ...now, hasTurn: seat === turn })),
+    );
     refill(this.#decision, decision && !isPresenting ? decisionPanel(film, decision) : []);
     fill(this.#log, logLines(playhead));
-    const hasLeft = film.seat !== null && position.seats[film.seat].status !== "playing" && playhead.at > timeline.lastTold;
+    const hasLeft =
+      film.seat !== null && position.seats[film.seat].status !== "playing" && playhead.at > timeline.lastTold;
     fill(this.#caption, hasLeft ? "This seat has left the game, and is told nothing more." : caption(film, events));
     fill(this.#headline, headline(film, events, isOver));
   }

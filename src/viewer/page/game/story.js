@@ -24,7 +24,14 @@ export function logLines(playhead) {
     for (const event of (playhead.timeline.frames[at].events ?? []).slice(-LOG_LINES).reverse()) {
       const isMajor = event.eliminated ?? event.mission_claimed ?? event.forfeited ?? event.traded;
       const kind = `${event.turn_started ? "turn" : ""} ${isMajor ? "major" : ""} ${at === playhead.at ? "now" : ""}`;
-      lines.push(html("li", { class: kind, title: event.text, onclick: () => playhead.seek(at) }, emblem(actorOf(event)), html("span", {}, brief(event))));
+      lines.push(
+        html(
+          "li",
+          { class: kind, title: event.text, onclick: () => playhead.seek(at) },
+          emblem(actorOf(event)),
+          html("span", {}, brief(event)),
+        ),
+      );
     }
   }
   return lines;
@@ -32,15 +39,35 @@ export function logLines(playhead) {
 
 /** @param {string} face @param {number} owner */
 function die(face, owner) {
-  const pips = [...PIPS[Number(face)]].map(Number).map((pip) => svg("circle", { cx: 6 + 6 * (pip % 3), cy: 6 + 6 * Math.floor(pip / 3), r: 2.2 }));
-  return svg("svg", { class: "die", "data-owner": owner, viewBox: "0 0 24 24", role: "img", "aria-label": face }, svg("rect", { width: 24, height: 24, rx: 5 }), pips);
+  const pips = [...PIPS[Number(face)]]
+    .map(Number)
+    .map((pip) => svg("circle", { cx: 6 + 6 * (pip % 3), cy: 6 + 6 * Math.floor(pip / 3), r: 2.2 }));
+  return svg(
+    "svg",
+    { class: "die", "data-owner": owner, viewBox: "0 0 24 24", role: "img", "aria-label": face },
+    svg("rect", { width: 24, height: 24, rx: 5 }),
+    pips,
+  );
 }
 
 /** A roll is five digits: the attacker's three dice and the defender's two, with 0 for none. @param {Battle} battle */
 function dice({ rolls, attacker, defender }) {
   const shown = rolls.slice(-ROLLS_SHOWN).map((roll) => {
     const [attack, defence] = [`${roll}`.slice(0, 3), `${roll}`.slice(3)].map((digits) => digits.replaceAll("0", ""));
-    return html("span", { class: "roll" }, html("span", {}, [...attack].map((face) => die(face, attacker))), html("span", {}, [...defence].map((face) => die(face, defender))));
+    return html(
+      "span",
+      { class: "roll" },
+      html(
+        "span",
+        {},
+        [...attack].map((face) => die(face, attacker)),
+      ),
+      html(
+        "span",
+        {},
+        [...defence].map((face) => die(face, defender)),
+      ),
+    );
   });
   return [rolls.length > ROLLS_SHOWN && html("small", {}, `${counted(rolls.length, "roll")}, ending`), ...shown];
 }
@@ -53,7 +80,12 @@ export function caption(film, events) {
   return [
     emblem(actorOf(lead)),
     html("p", {}, brief(lead), sequel && sequel !== lead && html("b", {}, ", and takes it")),
-    html("div", { class: "props" }, lead.battle && dice(lead.battle), lead.traded?.cards.map((id) => card(film.game, id))),
+    html(
+      "div",
+      { class: "props" },
+      lead.battle && dice(lead.battle),
+      lead.traded?.cards.map((id) => card(film.game, id)),
+    ),
   ];
 }
 
@@ -63,10 +95,16 @@ export function headline({ result, names }, events, isOver) {
     const winners = result.seats.flatMap(({ place }, seat) => (place === 1 ? [seat] : []));
     if (winners.length === 0) return ["The game was abandoned"];
     const verb = winners.length === 1 ? "wins" : "share first place";
-    return [...winners.map(emblem), `${winners.map((seat) => names[seat]).join(" and ")} ${verb} ${ENDINGS[result.end]}`];
+    return [
+      ...winners.map(emblem),
+      `${winners.map((seat) => names[seat]).join(" and ")} ${verb} ${ENDINGS[result.end]}`,
+    ];
   }
   const event = events.find(({ eliminated, mission_claimed, forfeited }) => eliminated ?? mission_claimed ?? forfeited);
   if (!event) return [];
   const { eliminated } = event;
-  return [emblem(actorOf(event)), eliminated ? `${names[eliminated.by]} eliminates ${names[eliminated.seat]}` : event.text];
+  return [
+    emblem(actorOf(event)),
+    eliminated ? `${names[eliminated.by]} eliminates ${names[eliminated.seat]}` : event.text,
+  ];
 }

@@ -17,7 +17,8 @@ function advance(position, frame) {
 
 /** The owner whose doing an event is. @param {GameEvent} event */
 export function actorOf(event) {
-  const own = event.turn_started ?? event.traded ?? event.conquered ?? event.moved_in ?? event.fortified ?? event.card_drawn;
+  const own =
+    event.turn_started ?? event.traded ?? event.conquered ?? event.moved_in ?? event.fortified ?? event.card_drawn;
   const seat = (own ?? event.mission_drawn ?? event.mission_claimed ?? event.forfeited)?.seat;
   return seat ?? event.placed?.owner ?? event.battle?.attacker ?? event.eliminated?.by ?? -1;
 }
@@ -55,7 +56,8 @@ export class Timeline {
       const before = [...this.#latest.seats];
       advance(this.#latest, frame);
       if (at % KEPT_EVERY === 0) this.#kept.push(copy(this.#latest));
-      if (at === 0 || frame.events?.some((event) => event.turn_started)) this.turns.push({ at, seats: [...this.#latest.seats] });
+      if (at === 0 || frame.events?.some((event) => event.turn_started))
+        this.turns.push({ at, seats: [...this.#latest.seats] });
       if (frame.events) this.lastTold = at;
       this.#noteMoments(at, before);
     }
@@ -72,7 +74,12 @@ export class Timeline {
     }
     for (const [seat, { continents }] of seats) {
       for (const id of continents.filter((one) => !before[seat]?.continents.includes(one))) {
-        this.moments.push({ at, seat, kind: "continent", text: `${this.film.names[seat]} holds ${this.film.game.map.continents[id].name}` });
+        this.moments.push({
+          at,
+          seat,
+          kind: "continent",
+          text: `${this.film.names[seat]} holds ${this.film.game.map.continents[id].name}`,
+        });
       }
     }
   }

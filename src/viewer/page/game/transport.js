@@ -10,7 +10,12 @@ import { SPEEDS } from "./playhead.js";
 /** @param {Playhead} playhead */
 export function transport(playhead) {
   const play = iconButton("play", "Play", () => playhead.toggle());
-  const speed = select("Speed", SPEEDS.map((one) => [`${one}`, `${one}×`]), "1", (value) => playhead.setSpeed(Number(value)));
+  const speed = select(
+    "Speed",
+    SPEEDS.map((one) => [`${one}`, `${one}×`]),
+    "1",
+    (value) => playhead.setSpeed(Number(value)),
+  );
   const scrubber = html("input", { class: "scrubber spoiler", type: "range", min: 0, "aria-label": "Step" });
   const count = html("span", { class: "count spoiler" });
   scrubber.addEventListener("input", () => playhead.seek(scrubber.valueAsNumber));

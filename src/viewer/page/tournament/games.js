@@ -21,11 +21,23 @@ export async function gamesSheet({ query, signal }, api, home, standings) {
 
   /** @param {GameRow} game */
   function row({ id, end, rounds, has_replay, seats }) {
-    const chips = seats.toSorted((a, b) => a.place - b.place).map(({ entry, bot, place, fault }) =>
-      html("span", { class: `chip ${place === 1 ? "won" : ""}` }, place === 1 && "★ ", html("bdi", {}, names.get(entry) ?? bot), fault && html("em", {}, ` ${fault}`)),
-    );
+    const chips = seats
+      .toSorted((a, b) => a.place - b.place)
+      .map(({ entry, bot, place, fault }) =>
+        html(
+          "span",
+          { class: `chip ${place === 1 ? "won" : ""}` },
+          place === 1 && "★ ",
+          html("bdi", {}, names.get(entry) ?? bot),
+          fault && html("em", {}, ` ${fault}`),
+        ),
+      );
     const links = has_replay ? [html("a", { href: `${home}/game/${id}` }, "Watch")] : [html("small", {}, "no replay")];
-    return html("tr", {}, [number(id), chips, end, rounds, links].map((cell) => html("td", {}, cell)));
+    return html(
+      "tr",
+      {},
+      [number(id), chips, end, rounds, links].map((cell) => html("td", {}, cell)),
+    );
   }
 
   /** @param {Page} page */
@@ -55,14 +67,26 @@ export async function gamesSheet({ query, signal }, api, home, standings) {
   }
 
   /** @param {string} label @param {string} key @param {string} any @param {[string, string][]} options */
-  const filter = (label, key, any, options) => select(label, [["", any], ...options], query.get(key) ?? "", (value) => change(key, value));
-  const result = filter("Result", "won", "Any result", [["true", "It won"], ["false", "It lost"]]);
+  const filter = (label, key, any, options) =>
+    select(label, [["", any], ...options], query.get(key) ?? "", (value) => change(key, value));
+  const result = filter("Result", "won", "Any result", [
+    ["true", "It won"],
+    ["false", "It lost"],
+  ]);
   const filters = [
     filter("Bot", "bot", "Any bot", bots),
     result,
     filter("Opponent", "against", "Any opponent", bots),
-    filter("Fault", "fault", "Fault or not", [["true", "With a fault"], ["false", "Without a fault"]]),
-    filter("Ending", "end", "Any ending", Object.keys(ENDINGS).map((end) => [end, end])),
+    filter("Fault", "fault", "Fault or not", [
+      ["true", "With a fault"],
+      ["false", "Without a fault"],
+    ]),
+    filter(
+      "Ending",
+      "end",
+      "Any ending",
+      Object.keys(ENDINGS).map((end) => [end, end]),
+    ),
   ];
   draw(first);
   return sheet("Games", "", html("div", { class: "filters" }, filters), results);

@@ -15,15 +15,28 @@ export function meetingCell(home, all, bot, other) {
   const { wins, losses, games } = meeting;
   const share = wins + losses > 0 ? wins / (wins + losses) : 0.5;
   const title = `${botName(all, bot)} won ${number(wins)} and ${botName(all, other)} ${number(losses)} of ${counted(games, "game")} together`;
-  const link = html("a", { href: `${home}/games?bot=${bot.entry}&against=${other.entry}`, title }, percent(wins, wins + losses));
-  return html("td", { class: `meeting ${share > 0.5 ? "ahead" : "behind"}`, style: { "--lead": `${Math.abs(share - 0.5) * 110}%` } }, link);
+  const link = html(
+    "a",
+    { href: `${home}/games?bot=${bot.entry}&against=${other.entry}`, title },
+    percent(wins, wins + losses),
+  );
+  return html(
+    "td",
+    { class: `meeting ${share > 0.5 ? "ahead" : "behind"}`, style: { "--lead": `${Math.abs(share - 0.5) * 110}%` } },
+    link,
+  );
 }
 
 /** @param {string} home @param {Standings} all */
 export function grid(home, all) {
   const bots = all.standings.slice(0, MOST_BOTS);
   const rows = bots.map((bot) =>
-    html("tr", {}, html("th", { scope: "row" }, html("small", {}, `${bot.rank} `), botLink(home, all, bot)), bots.map((other) => meetingCell(home, all, bot, other))),
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, html("small", {}, `${bot.rank} `), botLink(home, all, bot)),
+      bots.map((other) => meetingCell(home, all, bot, other)),
+    ),
   );
   const remark = `the row's share of the pair's wins${all.standings.length > MOST_BOTS ? `, for the first ${MOST_BOTS}` : ""}`;
   return sheet("Head to head", remark, table(["against", ...bots.map(({ rank }) => `${rank}`)], rows, "grid"));

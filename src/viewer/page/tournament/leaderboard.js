@@ -17,23 +17,42 @@ export function leaderboard(home, all) {
   function interval({ elo, low, high, upper_bound }) {
     const words = upper_bound ? `No wins yet: below ${Math.round(high)}` : `${Math.round(low)} to ${Math.round(high)}`;
     const style = { "--low": upper_bound ? "0%" : place(low), "--elo": place(elo), "--high": place(high) };
-    return html("div", { class: `interval ${upper_bound ? "bound" : ""}`, role: "img", title: words, "aria-label": words, style });
+    return html("div", {
+      class: `interval ${upper_bound ? "bound" : ""}`,
+      role: "img",
+      title: words,
+      "aria-label": words,
+      style,
+    });
   }
   const rows = all.standings.map((bot) => {
     const margin = bot.games > 0 && !bot.upper_bound && html("small", {}, ` ±${Math.round((bot.high - bot.low) / 2)}`);
     const cells = [
       bot.rank,
-      [botLink(home, all, bot), bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn")],
+      [
+        botLink(home, all, bot),
+        bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn"),
+      ],
       [html("b", {}, rating(bot)), margin],
       bot.games > 0 && interval(bot),
       number(bot.games),
       percent(bot.wins, bot.games),
-      bot.faults > 0 ? html("a", { class: "fault", href: `${home}/games?bot=${bot.entry}&fault=true` }, number(bot.faults)) : "0",
+      bot.faults > 0
+        ? html("a", { class: "fault", href: `${home}/games?bot=${bot.entry}&fault=true` }, number(bot.faults))
+        : "0",
     ];
-    return html("tr", {}, cells.map((cell) => html("td", {}, cell)));
+    return html(
+      "tr",
+      {},
+      cells.map((cell) => html("td", {}, cell)),
+    );
   });
   const apart = all.groups > 1 ? `; ${all.groups} groups have not met, and cannot be compared` : "";
-  return sheet("Leaderboard", `after ${counted(all.games, "game")}${apart}`, table(["#", "Bot", "Elo", "95% interval", "Games", "Won", "Faults"], rows, "leaderboard"));
+  return sheet(
+    "Leaderboard",
+    `after ${counted(all.games, "game")}${apart}`,
+    table(["#", "Bot", "Elo", "95% interval", "Games", "Won", "Faults"], rows, "leaderboard"),
+  );
 }
 
 /** @param {Standings} all */

@@ -19,13 +19,30 @@ const POLL_MS = 1500;
 
 /** @param {string} home @param {{ id: number, names: string[] }[]} games */
 function liveSheet(home, games) {
-  const links = games.map(({ id, names }) => html("a", { href: `${home}/live/${id}` }, html("b", { class: "live" }, `Game ${id}`), html("span", {}, names.join(", "))));
+  const links = games.map(({ id, names }) =>
+    html(
+      "a",
+      { href: `${home}/live/${id}` },
+      html("b", { class: "live" }, `Game ${id}`),
+      html("span", {}, names.join(", ")),
+    ),
+  );
   return games.length > 0 && sheet("Being played", "", html("div", { class: "under-way" }, links));
 }
 
 /** @param {Tournament} tournament */
 const progress = ({ state, played, target }) =>
-  state === "finished" ? [] : [html("span", { class: "tag" }, state), html("span", { class: "about" }, target > played ? `${number(played)} of ${number(target)}` : number(played), " games")];
+  state === "finished"
+    ? []
+    : [
+        html("span", { class: "tag" }, state),
+        html(
+          "span",
+          { class: "about" },
+          target > played ? `${number(played)} of ${number(target)}` : number(played),
+          " games",
+        ),
+      ];
 
 /** @param {Visit} visit @param {number} id @param {string | undefined} part @param {number} entry */
 export async function showTournament(visit, id, part, entry) {
@@ -51,7 +68,11 @@ export async function showTournament(visit, id, part, entry) {
     const bot = all.standings.find((one) => one.entry === entry);
     if (part && !bot) throw new Error("this tournament has no such bot");
     const halves = html("div", { class: "halves" }, chart, bot ? opponents(home, all, bot) : grid(home, all));
-    refill(sheets, bot ? [botSummary(home, all, bot), faults(home, bot)] : [knockout(all), leaderboard(home, all), live], halves);
+    refill(
+      sheets,
+      bot ? [botSummary(home, all, bot), faults(home, bot)] : [knockout(all), leaderboard(home, all), live],
+      halves,
+    );
     // The history takes longer, and the table does not wait for it.
     const draw = (/** @type {History} */ history) => {
       fill(chart, historyChart(all, bot ? [bot] : all.standings, history));
@@ -65,8 +86,17 @@ export async function showTournament(visit, id, part, entry) {
   if (part === "games") sheets.append(await gamesSheet(visit, api, home, load(`${api}/standings`, { signal })));
   else await update(tournament);
   /** @param {string} text @param {string} [own] */
-  const tab = (text, own) => html("a", { href: own ? `${home}/${own}` : home, "aria-current": own === part && "page" }, text);
-  const top = header([html("h1", {}, tournament.name), status], [html("nav", {}, tab("Standings"), tab("Games", "games"))]);
+  const tab = (text, own) =>
+    html("a", { href: own ? `${home}/${own}` : home, "aria-current": own === part && "page" }, text);
+  const top = header(
+    [html("h1", {}, tournament.name), status],
+    [html("nav", {}, tab("Standings"), tab("Games", "games"))],
+  );
   visit.show(tournament.name, top, html("main", { class: "sheets" }, sheets));
-  if (part !== "games") poll(POLL_MS, signal, () => loadStatus().then(update).then(() => true));
+  if (part !== "games")
+    poll(POLL_MS, signal, () =>
+      loadStatus()
+        .then(update)
+        .then(() => true),
+    );
 }
