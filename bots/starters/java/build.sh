@@ -6,7 +6,7 @@ debian=${DEBIAN_JARS:-/usr/share/java}
 debian_jars="grpc-api grpc-context grpc-core grpc-netty grpc-protobuf grpc-protobuf-lite grpc-stub
     protobuf guava gson perfmark-api netty-buffer netty-codec netty-codec-http netty-codec-http2
     netty-codec-socks netty-common netty-handler netty-handler-proxy netty-resolver netty-transport
-    netty-transport-native-unix-common"
+    netty-transport-native-unix-common netty-tcnative"
 
 link_debian_jars() {
     for jar in $debian_jars; do
@@ -15,13 +15,15 @@ link_debian_jars() {
     for jar in $debian_jars; do
         ln -s "$debian/$jar.jar" build/lib/
     done
+    # Debian's Netty has TLS only through this library, which it loads only under this name.
+    cp /usr/lib/*/jni/libnetty-tcnative.so build/lib/libnetty_tcnative.so
 }
 
 fetch_jars() {
     if ! command -v mvn >/dev/null; then
         echo "gRPC for Java is missing. Install Maven, which will fetch it, or on Debian:"
         echo "apt install libgrpc-java libprotobuf-java libnetty-java libguava-java" \
-            "libgoogle-gson-java libperfmark-java"
+            "libgoogle-gson-java libperfmark-java libnetty-tcnative-java"
         exit 1
     fi
     # Generated code needs the library of its own release: protoc 25.1 has 3.25.1, 29.3 has 4.29.3.
