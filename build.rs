@@ -5,7 +5,12 @@ use std::{env, error::Error, fs, io};
 
 use prost::Message;
 
-const ROOTS: [&str; 2] = ["arbiter/v1/play.proto", "arbiter/v1/replay.proto"];
+const ROOTS: [&str; 4] = [
+    "arbiter/v1/play.proto",
+    "arbiter/v1/replay.proto",
+    "arbiter/v1/admin.proto",
+    "arbiter/v1/entrant.proto",
+];
 
 /// What `arbiter new` copies from.
 const STARTER_SOURCES: &[&str] = &[

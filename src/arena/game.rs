@@ -48,6 +48,7 @@ pub(crate) async fn play(
     chairs: Vec<Chair>,
     post: &Post,
 ) -> Option<(GameResult, Option<Vec<u8>>)> {
+    let _under_way = super::counters::UnderWay::begin();
     let Match { number, game, key, time_control, names, keeps_replay } = game;
     let entrant = |(name, chair): (String, &Chair)| Entrant {
         name,

@@ -4,10 +4,12 @@
 //! game without a result, and it is played again.
 
 mod conditions;
+pub(crate) mod counters;
 mod game;
 mod interview;
 mod live;
 mod recorder;
+mod seated;
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
@@ -24,6 +26,7 @@ pub(crate) use game::{Match, play};
 pub(crate) use interview::Interview;
 pub(crate) use live::{LiveGame, LiveGames};
 use recorder::Recorder;
+pub(crate) use seated::Seated;
 
 use crate::players::{Chair, Post, Roster, Seating, Switchboard};
 use crate::store::{Claim, Finished, Replays, Store, TournamentId};
@@ -183,16 +186,9 @@ impl Arena {
         chairs: Vec<Chair>,
         post: Arc<Post>,
     ) -> Result<()> {
-        let key = self.conditions.key(claim.number, claim.attempt);
+        let names = claim.lineup.iter().map(|&entry| self.roster.name(entry).to_owned());
+        let game = self.pairing(&claim, names.collect())?;
         let map = self.conditions.map_of(claim.number);
-        let game = Match {
-            number: claim.number,
-            game: self.conditions.game(map, key)?,
-            key,
-            time_control: self.conditions.time_control,
-            names: claim.lineup.iter().map(|&entry| self.roster.name(entry).to_owned()).collect(),
-            keeps_replay: self.replays.are_kept(),
-        };
         let attempt = (claim.number, claim.attempt);
         floor.posts.insert(attempt, post.clone());
         let finished = floor.finished.clone();

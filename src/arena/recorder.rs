@@ -86,9 +86,11 @@ impl Recorder {
     fn report_faults(&mut self, game: &Finished) {
         for (&entry, seat) in game.claim.lineup.iter().zip(&game.result.seats) {
             let Some(fault) = &seat.fault else { continue };
+            super::counters::count_fault(fault.kind);
             let count = self.faults.entry(entry).or_default();
             *count += 1;
-            if *count > FAULTS_REPORTED {
+            // A ladder has no roster, and its entrants read their own faults.
+            if *count > FAULTS_REPORTED || self.roster.bots.is_empty() {
                 continue;
             }
             let name = self.roster.name(entry);

@@ -1,5 +1,6 @@
 //! The `arbiter` command: one file for each subcommand, and a few that they share.
 
+mod admin;
 mod bot;
 mod check;
 mod compare;
@@ -16,6 +17,7 @@ mod progress;
 mod replay;
 mod results;
 mod run;
+mod serve;
 mod signals;
 mod solo;
 mod standings;
@@ -75,6 +77,12 @@ enum Command {
     Bot(bot::Args),
     /// Play the games that one local client asks for, as a learning environment does
     Host(host::Args),
+    /// Host a ladder and tournaments for bots on other machines
+    Serve(serve::Args),
+    /// Manage the entrants and tournaments of `arbiter serve`
+    Admin(admin::Args),
+    /// Fetch your own bot's games, notes and faults from `arbiter serve`
+    Mine(admin::mine::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(arbiter completions bash)")]
     Completions {
@@ -91,7 +99,10 @@ pub fn main() -> ExitCode {
     if let Command::Shim(args) = &command {
         return shim::run(args);
     }
-    progress::log_to_terminal();
+    match command {
+        Command::Serve(_) => serve::log_as_json(),
+        _ => progress::log_to_terminal(),
+    }
     failure::report(match command {
         Command::Play(args) => block_on(play::run(args)),
         Command::Tournament(args) => block_on(tournament::run(args)),
@@ -105,6 +116,9 @@ pub fn main() -> ExitCode {
         Command::Map(command) => map::run(command),
         Command::Bot(args) => bot::run(&args),
         Command::Host(args) => block_on(host::run(args)),
+        Command::Serve(args) => block_on(serve::run(args)),
+        Command::Admin(args) => block_on(admin::run(args)),
+        Command::Mine(args) => block_on(admin::mine::run(args)),
         Command::Completions { shell } => completions(shell),
         Command::Shim(_) => unreachable!("it has run already"),
     })

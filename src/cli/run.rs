@@ -234,7 +234,7 @@ impl Run {
             concurrency,
             when_missing: match format {
                 Format::RoundRobin | Format::Gauntlet => WhenMissing::Withdraw,
-                Format::Knockout { .. } => WhenMissing::Forfeit,
+                Format::Knockout { .. } | Format::Ladder => WhenMissing::Forfeit,
                 Format::Single | Format::Compare(_) => WhenMissing::Fail,
             },
             logs: venue.logs().to_owned(),

@@ -83,19 +83,14 @@ pub(super) fn summary(standings: &Standings) -> String {
             Standing { upper_bound: true, .. } => (format!("< {:.0}", bot.high), "no wins".into()),
             _ => (format!("{:.0}", bot.elo), format!("{:.0} to {:.0}", bot.low, bot.high)),
         };
+        let has_versions =
+            standings.standings.iter().filter(|other| other.bot == bot.bot).count() > 1;
+        let name =
+            if has_versions { format!("{} ({})", bot.bot, bot.version) } else { bot.bot.clone() };
         let (games, faults) = (bot.games.to_string(), bot.faults.to_string());
         let (win_rate, pace) =
             (percent(bot.wins.count(), bot.games.into()), duration(bot.seconds_a_decision));
-        table.push([
-            bot.rank.to_string(),
-            bot.bot.clone(),
-            elo,
-            interval,
-            games,
-            win_rate,
-            faults,
-            pace,
-        ]);
+        table.push([bot.rank.to_string(), name, elo, interval, games, win_rate, faults, pace]);
     }
     let mut text = table.to_string();
     let caveats = caveats(standings);

@@ -16,7 +16,7 @@ use crate::house;
 use crate::standings::{Options, Standings};
 use crate::tournament::{Format, FormatName, Plan};
 
-const USUAL_SEATS: usize = 4;
+pub(super) const USUAL_SEATS: usize = 4;
 /// About this many games, unless that leaves bots with fewer than `GAMES_A_BOT`.
 const USUAL_GAMES: usize = 480;
 const GAMES_A_BOT: usize = 100;
@@ -101,11 +101,11 @@ pub(super) async fn run(
 }
 
 /// A whole number of rounds in which every bot has every seat.
-fn usual_games(bots: usize, seats: usize) -> u32 {
+pub(super) fn usual_games(bots: usize, seats: usize) -> u32 {
     USUAL_GAMES.max(bots * GAMES_A_BOT / seats.max(1)).next_multiple_of(bots) as u32
 }
 
-async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Format> {
+pub(super) async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Format> {
     Ok(match (plan.format.unwrap_or(FormatName::RoundRobin), &plan.seeding) {
         (FormatName::Knockout, seeding) => Format::Knockout {
             games_a_table: plan.games.unwrap_or(GAMES_A_TABLE),

@@ -21,10 +21,12 @@ mod tests;
 
 pub(crate) use command::Command;
 pub(crate) use launched::{Launched, Launcher};
-pub(crate) use link::{Goodbye, HostRequest, Link, LinkOptions, LinkSeat, Outflow, Wait};
+pub(crate) use link::{
+    Connection, Goodbye, HostRequest, Link, LinkOptions, LinkSeat, Outflow, Wait,
+};
 pub(crate) use log::file_name as log_file_name;
 pub(crate) use post::{News, Post};
-pub(crate) use roster::{Chair, Player, Roster, Seating};
+pub(crate) use roster::{Chair, Player, Roster, Seating, seating_turn};
 pub(crate) use switchboard::Switchboard;
 
 /// Locks one of this layer's mutexes. None is held across a call that could panic and leave its

@@ -1,6 +1,6 @@
 //! The bots of one tournament, and finding them seats.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use smallvec::SmallVec;
 
@@ -54,6 +54,12 @@ enum Choice {
     Empty(String),
 }
 
+/// Held while a table is seated, since a bot may be in several tournaments and has only so much room.
+pub(crate) fn seating_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    super::lock(&TURN)
+}
+
 impl Roster {
     pub(crate) fn name(&self, entry: usize) -> &str {
         self.bots.get(entry).map_or("an unknown bot", |(name, _)| name)
@@ -80,7 +86,7 @@ impl Roster {
         forfeit_missing: bool,
     ) -> Seating {
         let mut choices: Vec<Choice> = Vec::with_capacity(lineup.len());
-        let mut must_wait = false;
+        let (mut must_wait, _turn) = (false, seating_turn());
         for &(_, entry) in lineup {
             let seats = lineup.iter().filter(|(_, other)| *other == entry).count();
             let links = match self.bots.get(entry).map(|(_, player)| player) {
@@ -123,13 +129,15 @@ impl Roster {
     }
 }
 
-fn least_busy(links: Vec<Arc<Link>>, taken: &[Choice]) -> Option<Arc<Link>> {
-    let is_taken = |link: &Arc<Link>| {
-        taken.iter().any(|choice| matches!(choice, Choice::Link(other) if Arc::ptr_eq(link, other)))
-    };
-    let free = links
-        .into_iter()
-        .filter(|link| !is_taken(link))
-        .filter_map(|link| Some((link.load()?, link)));
+/// A link may have as many seats at one table as it is listed in `links`.
+fn least_busy(mut links: Vec<Arc<Link>>, taken: &[Choice]) -> Option<Arc<Link>> {
+    for choice in taken {
+        if let Choice::Link(seated) = choice
+            && let Some(at) = links.iter().position(|link| Arc::ptr_eq(link, seated))
+        {
+            links.remove(at);
+        }
+    }
+    let free = links.into_iter().filter_map(|link| Some((link.load()?, link)));
     free.min_by_key(|(load, _)| *load).map(|(_, link)| link)
 }

@@ -50,8 +50,13 @@ impl Switchboard {
         (token, link)
     }
 
+    /// A link that no token here opens, for a caller with tokens of its own.
+    pub(crate) fn link(&self, options: LinkOptions) -> Arc<Link> {
+        Arc::new(Link::new(options, self.clock.clone(), self.openings.clone()))
+    }
+
     pub(crate) fn register(&self, token_hash: [u8; 32], options: LinkOptions) -> Arc<Link> {
-        let link = Arc::new(Link::new(options, self.clock.clone(), self.openings.clone()));
+        let link = self.link(options);
         let mut links = lock(&self.links);
         links.retain(|_, link| link.strong_count() > 0);
         links.insert(token_hash, Arc::downgrade(&link));

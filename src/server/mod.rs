@@ -2,6 +2,7 @@
 
 mod browser;
 mod codec;
+pub(crate) mod daemon;
 mod play;
 mod venue;
 pub(crate) mod web;

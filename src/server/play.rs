@@ -17,8 +17,13 @@ use tonic::server::{Grpc, StreamingService};
 use tonic::{Code, Request, Response, Status, Streaming};
 
 use super::codec::{Inbound, PlayCodec};
-use crate::players::{Goodbye, Link, Outflow, Switchboard};
-use crate::wire::MAX_MESSAGE_BYTES;
+use crate::players::{Connection, Goodbye, Outflow, Switchboard};
+use crate::wire::{MAX_MESSAGE_BYTES, pb};
+
+/// Takes a stream's first message to its bot's link. A request that has been let in already
+/// carries one as an extension.
+pub(super) type Door =
+    Arc<dyn Fn(pb::PlayRequest) -> Result<(Connection, Outflow), Goodbye> + Send + Sync>;
 
 #[derive(Clone)]
 pub(super) struct PlayService {
@@ -36,12 +41,18 @@ impl PlayService {
         Router::new().route("/arbiter.v1.PlayService/Play", post(call)).with_state(self)
     }
 
-    fn link_for(&self, metadata: &MetadataMap) -> Result<Arc<Link>, Status> {
-        let token = bearer_token(metadata)?;
-        self.switchboard
-            .find(token)
-            .ok_or_else(|| Status::unauthenticated("the token is wrong, or no longer good"))
+    fn door_for<T>(&self, request: &Request<T>) -> Result<Door, Status> {
+        if let Some(door) = request.extensions().get::<Door>() {
+            return Ok(door.clone());
+        }
+        let link = self.switchboard.find(bearer_token(request.metadata())?);
+        let link = link.ok_or_else(wrong_token)?;
+        Ok(Arc::new(move |first| link.connect(first)))
     }
+}
+
+pub(super) fn wrong_token() -> Status {
+    Status::unauthenticated("the token is wrong, or no longer good")
 }
 
 pub(super) fn bearer_token(metadata: &MetadataMap) -> Result<&str, Status> {
@@ -64,9 +75,9 @@ impl StreamingService<Inbound> for PlayService {
 
     /// Answers at once: some clients send nothing until they have the response's headers.
     fn call(&mut self, request: Request<Streaming<Inbound>>) -> Self::Future {
-        ready(self.link_for(request.metadata()).map(|link| {
+        ready(self.door_for(&request).map(|door| {
             let (greeted, greeting) = oneshot::channel();
-            tokio::spawn(read(self.clone(), link, request.into_inner(), greeted));
+            tokio::spawn(read(self.clone(), door, request.into_inner(), greeted));
             let responses = greeting.map(|greeting| match greeting {
                 Ok(Ok(outflow)) => outflow.map_err(status).left_stream(),
                 Ok(Err(goodbye)) => stream::iter(Some(Err(status(goodbye)))).right_stream(),
@@ -81,6 +92,7 @@ fn status(goodbye: Goodbye) -> Status {
     match goodbye {
         Goodbye::Done => Status::ok(""),
         Goodbye::Restarting => Status::unavailable("the arbiter is stopping"),
+        Goodbye::Silent => Status::unavailable("nothing has come on this stream for too long"),
         Goodbye::Replaced => {
             Status::aborted("another connection with the same token has replaced this one")
         }
@@ -102,7 +114,7 @@ async fn next(requests: &mut Streaming<Inbound>) -> Option<Inbound> {
 
 async fn read(
     service: PlayService,
-    link: Arc<Link>,
+    door: Door,
     mut requests: Streaming<Inbound>,
     greeted: oneshot::Sender<Result<Outflow, Goodbye>>,
 ) {
@@ -113,14 +125,13 @@ async fn read(
         }
     };
     let Some(first) = first else { return };
-    let mut connection =
-        match first.map_err(Goodbye::Broke).and_then(|(hello, _)| link.connect(hello)) {
-            Ok((connection, outflow)) => {
-                let _ = greeted.send(Ok(outflow));
-                connection
-            }
-            Err(goodbye) => return drop(greeted.send(Err(goodbye))),
-        };
+    let mut connection = match first.map_err(Goodbye::Broke).and_then(|(hello, _)| door(hello)) {
+        Ok((connection, outflow)) => {
+            let _ = greeted.send(Ok(outflow));
+            connection
+        }
+        Err(goodbye) => return drop(greeted.send(Err(goodbye))),
+    };
     let mut ended = pin!(connection.ended());
     loop {
         let inbound = tokio::select! {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Rated;
 use crate::rating::{Results, fit};
 use crate::store::{Store, Tournament};
 
@@ -18,29 +19,33 @@ pub(crate) struct History {
 
 impl History {
     pub(crate) async fn of(store: &Store, tournament: &Tournament) -> Result<Self> {
-        let entries = store.entries(tournament.id).await?.len();
-        let stride = tournament.played.div_ceil(POINTS).max(1);
+        let known = store.entries(tournament.id).await?.len();
+        let rated = Rated::of(store, tournament, known).await?;
+        let (entries, total) = (rated.entries.len(), rated.games);
+        let stride = total.div_ceil(POINTS).max(1);
         let (mut history, mut results, mut games) = (Self::default(), Results::new(entries), 0);
         let mut has_played = vec![false; entries];
         let visit = |game: crate::store::GameRow| {
-            // Games and bots that came after the tournament was read wait for the next history.
-            if games == tournament.played || game.lineup.iter().any(|&entry| entry >= entries) {
+            // Games that came after the tournament was read wait for the next history.
+            if games == total {
                 return Ok(());
             }
             results.add(&game.lineup, &game.result.places());
             game.lineup.iter().for_each(|&entry| has_played[entry] = true);
             games += 1;
-            if games % stride == 0 || games == tournament.played {
+            if games % stride == 0 || games == total {
                 let ratings = tokio::task::block_in_place(|| fit(&results, None)).bots;
-                let elo = ratings.iter().zip(&has_played).map(|(rating, &has_played)| {
-                    (has_played && !rating.upper_bound).then(|| rating.elo.round())
-                });
-                history.games.push(games);
-                history.elo.push(elo.collect());
+                let mut elo = vec![None; known];
+                for (at, rating) in ratings.iter().enumerate() {
+                    elo[rated.entries[at]] =
+                        (has_played[at] && !rating.upper_bound).then(|| rating.elo.round());
+                }
+                history.games.push(tournament.played.saturating_sub(total) + games);
+                history.elo.push(elo);
             }
             Ok(())
         };
-        store.for_each_game(tournament.id, visit).await?;
+        rated.for_each_game(store, visit).await?;
         Ok(history)
     }
 }

@@ -2,6 +2,7 @@
 
 mod history;
 mod listing;
+mod rated;
 mod tally;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use history::History;
 pub(crate) use listing::{GameListing, Lister};
+use rated::Rated;
 use tally::Tally;
 
 use crate::risk::nearest;
@@ -165,7 +167,9 @@ impl Standings {
         folder: &Path,
         options: &Options,
     ) -> Result<Self> {
-        let lister = Lister::new(store, tournament, folder).await?;
+        let mut lister = Lister::new(store, tournament, folder).await?;
+        let rated = Rated::of(store, tournament, lister.entries.len()).await?;
+        lister.entries = rated.entries.iter().map(|&entry| lister.entries[entry].clone()).collect();
         let mut excluded = Vec::new();
         for name in &options.exclude {
             excluded.extend(entries_named(&lister.entries, name)?);
@@ -177,8 +181,12 @@ impl Standings {
             None => None,
         };
         let mut tally = Tally::new(lister.entries.len(), excluded);
-        store.for_each_game(tournament.id, |game| Ok(tally.add(game))).await?;
+        rated.for_each_game(store, |game| Ok(tally.add(game))).await?;
         let mut standings = tokio::task::block_in_place(|| tally.finish(&lister, anchor));
+        for standing in &mut standings.standings {
+            let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
+            met.chain([&mut standing.entry]).for_each(|entry| *entry = rated.entries[*entry]);
+        }
 
         let ranking = knockout_ranking(store, tournament, &Settings::of(tournament)?).await;
         let placing = |(entry, place)| Placing { bot: lister.name(entry).to_owned(), place };

@@ -21,7 +21,7 @@ macro_rules! migrations {
 }
 
 /// In order. A released one is never edited: its checksum is in users' databases.
-const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results"];
+const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results", "2_daemon"];
 
 impl Store {
     pub(crate) const FILE: &str = "results.db";

@@ -5,7 +5,10 @@
 //! and its replay is durable before it is.
 
 mod connect;
+mod entrants;
 mod games;
+mod hosted;
+mod ladder;
 mod queue;
 mod replays;
 mod search;
@@ -18,7 +21,9 @@ use std::path::PathBuf;
 use sqlx::any::AnyArguments;
 use sqlx::{Any, AnyPool, AssertSqlSafe};
 
+pub(crate) use entrants::EntrantRow;
 pub(crate) use games::{Finished, GameRow, ReplayState};
+pub(crate) use hosted::Hosted;
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
 pub(crate) use search::GameFilter;

@@ -164,7 +164,11 @@ impl Store {
 }
 
 /// Enters `bot` unless it is there already, and returns its entry.
-async fn enter(connection: &mut AnyConnection, id: TournamentId, bot: &BotId) -> Result<usize> {
+pub(super) async fn enter(
+    connection: &mut AnyConnection,
+    id: TournamentId,
+    bot: &BotId,
+) -> Result<usize> {
     let register = "INSERT INTO bots (owner, name, version) VALUES ($1, $2, $3)
                     ON CONFLICT (owner, name, version) DO UPDATE SET name = excluded.name RETURNING id";
     let register = sqlx::query(register).bind(&bot.owner).bind(&bot.name).bind(&bot.version);

@@ -63,6 +63,7 @@ impl Director {
             Format::Single | Format::RoundRobin | Format::Gauntlet => {
                 Plan::Listed(Listed::default())
             }
+            Format::Ladder => anyhow::bail!("only `arbiter serve` runs a ladder"),
             Format::Compare(test) => Plan::Compare(Compare::new(&self.settings, test)),
             Format::Knockout { games_a_table, seeding } => {
                 Plan::Knockout(Stages::new(&self.settings, seeding, *games_a_table))

@@ -12,4 +12,4 @@ pub(crate) use compare::{Comparison, SprtSettings};
 pub(crate) use director::{Conclusion, Director, Progress};
 pub(crate) use knockout::ranking as knockout_ranking;
 pub(crate) use plan::{FormatName, Plan};
-pub(crate) use settings::{Format, Launching, Settings};
+pub(crate) use settings::{Format, Launching, MapSettings, Settings};

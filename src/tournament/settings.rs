@@ -48,6 +48,8 @@ pub(crate) enum Format {
     },
     /// The first bot against the second, with the others as the field.
     Compare(SprtSettings),
+    /// Whoever is connected to the daemon, without end. Its entries are not in `bots`.
+    Ladder,
 }
 
 /// A map itself rather than its path, so that the file is not needed again.

@@ -11,6 +11,7 @@ use super::{Goodbye, HostRequest, Line, Link};
 use crate::players::lock;
 use crate::players::outbox::Outbox;
 use crate::players::post::Answer;
+use crate::referee::{Fault, FaultKind};
 use crate::wire::pb::play_request::Kind;
 use crate::wire::{PROTOCOL_VERSION, pb};
 
@@ -61,7 +62,13 @@ impl Link {
             ));
         }
         session.hang_up(Goodbye::Replaced, now);
+        if session.hello.as_ref().is_some_and(|earlier| earlier.version != hello.version) {
+            // A game is played to its end by the version that is rated for it.
+            session
+                .forfeit_all(&Fault::new(FaultKind::Crash, "another version took its place"), now);
+        }
         session.hello = Some(hello);
+        session.silent_since = None;
         session.leaving = false;
         session.lines_so_far += 1;
 
@@ -159,6 +166,7 @@ impl Connection {
         if session.line.as_ref().is_none_or(|line| line.serial != self.serial) {
             return false;
         }
+        session.silent_since = None;
         for reply in replies {
             let decision_id = reply.decision_id;
             let slot = session.seats.get_mut(&reply.game_id);

@@ -2,6 +2,7 @@
 
 mod connection;
 mod seat;
+mod standing;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -9,7 +10,7 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 
-pub(crate) use connection::Outflow;
+pub(crate) use connection::{Connection, Outflow};
 pub(crate) use seat::{LinkSeat, Wait};
 
 use super::clock::Clock;
@@ -45,6 +46,8 @@ pub(crate) enum Goodbye {
     Restarting,
     /// Another connection has come with the same token.
     Replaced,
+    /// It has answered nothing for so long that its connection may be dead.
+    Silent,
     /// Its token is no longer good.
     Revoked,
     /// It broke the protocol, as this says.
@@ -80,6 +83,8 @@ struct Session {
     last_of_use: Duration,
     /// When its last connection ended.
     lost_at: Duration,
+    /// When it let a clock run out without a word, if it has said nothing since.
+    silent_since: Option<Duration>,
 }
 
 /// One connection.

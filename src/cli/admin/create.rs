@@ -1,0 +1,106 @@
+//! `arbiter admin create`: a tournament file, and the files that it names, as one request.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::failure::{OrUsage, usage};
+use crate::cli::tournament::{USUAL_SEATS, format_of, usual_games};
+use crate::entrants::{BotKind, BotSettings, Program};
+use crate::tournament::{Format, MapSettings, Plan};
+use crate::wire::pb;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A tournament file, as `arbiter tournament` takes
+    #[arg(value_name = "FILE.toml")]
+    file: PathBuf,
+    /// The tournament's name [default: the file's]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTournamentRequest> {
+    let plan = Plan::read(&file).or_usage()?;
+    let bots = plan.named_bots().or_usage()?;
+    if bots.len() < 2 {
+        return Err(usage("a tournament needs two bots or more"));
+    }
+    if bots.iter().any(|bot| bot.kind == BotKind::Human) {
+        return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
+    }
+    warn_of(&plan);
+    let seats = plan.seats.unwrap_or(bots.len().min(USUAL_SEATS));
+    let games = plan.games.unwrap_or_else(|| usual_games(bots.len(), seats));
+    let settings = plan.settings(format_of(&plan, &bots).await?, seats, bots).or_usage()?;
+    let (format, games, seeding) = match settings.format {
+        Format::Knockout { games_a_table, seeding } => {
+            (pb::TournamentFormat::Knockout, games_a_table, seeding)
+        }
+        Format::Gauntlet => (pb::TournamentFormat::Gauntlet, games, Vec::new()),
+        _ => (pb::TournamentFormat::RoundRobin, games, Vec::new()),
+    };
+    Ok(pb::CreateTournamentRequest {
+        name: name.unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into()),
+        format: format.into(),
+        games,
+        seats: seats as u32,
+        bots: settings.bots.into_iter().map(bot).collect(),
+        seeding: seeding.into_iter().map(|entry| entry as u32).collect(),
+        rules: settings.rules,
+        options: settings.options,
+        maps: settings.maps.into_iter().map(map).collect(),
+        time: settings.time,
+        seed: plan.seed,
+        startup_seconds: plan.startup,
+        concurrency: plan.concurrency.map(|games| games as u32),
+        processes: plan.processes.map(|processes| processes as u32),
+        discard_replays: plan.replays.as_deref() == Some("none"),
+    })
+}
+
+fn warn_of(plan: &Plan) {
+    let daemons_own = [
+        ("out", plan.out.is_some()),
+        ("listen", plan.listen.is_some()),
+        ("parallel", plan.parallel.is_some()),
+        ("replays", plan.replays.as_ref().is_some_and(|place| place != "none")),
+    ];
+    for (key, _) in daemons_own.into_iter().filter(|&(_, is_set)| is_set) {
+        tracing::warn!("`{key}` is left out: the flags of `arbiter serve` decide that");
+    }
+    if plan.seed.is_some() {
+        tracing::warn!("a bot that guesses the `seed` knows every roll of the dice");
+    }
+}
+
+fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::TournamentBot {
+    let kind = match kind {
+        BotKind::Remote | BotKind::Human => None,
+        BotKind::House(kind) | BotKind::HouseProcess(kind) => {
+            Some(pb::tournament_bot::Kind::House(kind))
+        }
+        BotKind::Program(Program { words, folder, stdio, has_manifest: build }) => {
+            let folder = folder.to_string_lossy().into();
+            Some(pb::tournament_bot::Kind::Command(pb::BotCommand {
+                words,
+                folder,
+                stdio,
+                build,
+                env,
+            }))
+        }
+    };
+    pb::TournamentBot { name, owner, kind }
+}
+
+fn map(map: MapSettings) -> pb::TournamentMap {
+    let kind = match map {
+        MapSettings::Fixed(game) => pb::tournament_map::Kind::Fixed(game),
+        MapSettings::Generated { territories, missions } => {
+            let (territories, missions) = (territories as u32, missions.unwrap_or_default());
+            pb::tournament_map::Kind::Generated(pb::GeneratedMap { territories, missions })
+        }
+    };
+    pb::TournamentMap { kind: Some(kind) }
+}

@@ -1,0 +1,242 @@
+//! `arbiter admin` and `arbiter mine`: the daemon's clients, for its organiser and its entrants.
+
+mod create;
+pub(super) mod credentials;
+pub(super) mod mine;
+
+use std::fs::DirBuilder;
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::json;
+use tonic::transport::Channel;
+use tonic::{Code, Response, Status};
+
+use super::failure::{OrUsage, usage};
+use super::output::{Table, print, print_json, tell};
+use crate::client::Dialler;
+use crate::store::Store;
+use crate::wire::pb;
+use crate::wire::pb::admin_service_client::AdminServiceClient;
+
+const EXAMPLES: &str = "\
+The admin token is read from $ARBITER_ADMIN_TOKEN, or else from the data folder. For a
+certificate that the system does not trust, set $ARBITER_CA to the file of its issuer.
+
+Examples:
+  arbiter admin add alice --owner 'Team A'
+  arbiter admin create cup.toml
+  arbiter admin --address https://risk.example.org:7700 list";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The daemon's data folder, which has its address and admin token
+    #[arg(long, global = true, value_name = "DIR", env = "ARBITER_DATA")]
+    #[arg(default_value = credentials::USUAL_FOLDER)]
+    data: PathBuf,
+    /// The daemon, as HOST:PORT or https://HOST:PORT [default: as its data folder says]
+    #[arg(long, global = true, value_name = "ADDRESS", env = "ARBITER_ADMIN_ADDRESS")]
+    address: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Let a bot in, and print its token
+    Add {
+        /// The bot's name
+        name: String,
+        /// Whose it is. One owner's bots never meet on the ladder [default: its name]
+        #[arg(long)]
+        owner: Option<String>,
+    },
+    /// Print a new token for a bot, and revoke its old one
+    Token {
+        /// The bot's name
+        name: String,
+    },
+    /// Revoke a bot's token, which closes its connection
+    Revoke {
+        /// The bot's name
+        name: String,
+    },
+    /// List the bots, and which are connected
+    Entrants,
+    /// Start a tournament from a file, in which a `remote` bot is the entrant of its name
+    Create(create::Args),
+    /// List the tournaments and the ladder
+    List,
+    /// Pause a tournament or the ladder. Games under way are dropped, and count for nobody
+    Pause(Named),
+    /// Let a paused tournament or ladder go on
+    Resume(Named),
+    /// End a tournament for good, and keep its results
+    Cancel(Named),
+    /// Copy the database while the daemon runs
+    Backup {
+        /// The folder for the copy
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+struct Named {
+    /// The tournament's name
+    name: String,
+}
+
+/// The daemon's own sentence, with the exit status that goes with it.
+fn refusal(status: Status) -> anyhow::Error {
+    match status.code() {
+        Code::InvalidArgument
+        | Code::NotFound
+        | Code::AlreadyExists
+        | Code::FailedPrecondition
+        | Code::PermissionDenied
+        | Code::Unauthenticated => usage(status.message()),
+        Code::Unimplemented => anyhow!("what answers there is not `arbiter serve`, or is older"),
+        _ => anyhow!("the call failed: {}", status.message()),
+    }
+}
+
+fn answer<T>(result: Result<Response<T>, Status>) -> Result<T> {
+    result.map(Response::into_inner).map_err(refusal)
+}
+
+struct Admin {
+    dialler: Dialler,
+    service: AdminServiceClient<Channel>,
+    json: bool,
+}
+
+pub(super) async fn run(Args { data, address, json, command }: Args) -> Result<()> {
+    let address = address.map_or_else(|| credentials::address(&data), Ok).or_usage()?;
+    let dialler = Dialler::new(&address, &credentials::token(&data).or_usage()?).or_usage()?;
+    let service = AdminServiceClient::new(dialler.connect().await?);
+    Admin { dialler, service, json }.carry_out(command).await
+}
+
+impl Admin {
+    async fn carry_out(mut self, command: Command) -> Result<()> {
+        let Self { dialler, service, .. } = &mut self;
+        match command {
+            Command::Add { name, owner } => {
+                let request =
+                    pb::AddEntrantRequest { name: name.clone(), owner: owner.unwrap_or_default() };
+                let added = answer(service.add_entrant(dialler.request(request)).await)?;
+                self.show_token(&name, &added.token)
+            }
+            Command::Token { name } => {
+                let request = dialler.request(pb::ReplaceTokenRequest { name: name.clone() });
+                let replaced = answer(service.replace_token(request).await)?;
+                self.show_token(&name, &replaced.token)
+            }
+            Command::Revoke { name } => {
+                let request = dialler.request(pb::RevokeTokenRequest { name: name.clone() });
+                answer(service.revoke_token(request).await)?;
+                tell(format!("The token of {name} is revoked."));
+                Ok(())
+            }
+            Command::Entrants => {
+                let request = dialler.request(pb::ListEntrantsRequest {});
+                let listed = answer(service.list_entrants(request).await)?;
+                self.show_entrants(listed.entrants)
+            }
+            Command::Create(args) => {
+                let request = dialler.request(create::request(args).await?);
+                let created = answer(service.create_tournament(request).await)?;
+                self.show_tournaments(created.tournament)
+            }
+            Command::List => {
+                let request = dialler.request(pb::ListTournamentsRequest {});
+                let listed = answer(service.list_tournaments(request).await)?;
+                self.show_tournaments(listed.tournaments)
+            }
+            Command::Pause(named) => self.set_state(named, pb::TournamentState::Paused).await,
+            Command::Resume(named) => self.set_state(named, pb::TournamentState::Running).await,
+            Command::Cancel(named) => self.set_state(named, pb::TournamentState::Cancelled).await,
+            Command::Backup { folder } => self.back_up(&folder).await,
+        }
+    }
+
+    async fn set_state(&mut self, Named { name }: Named, state: pb::TournamentState) -> Result<()> {
+        let request =
+            self.dialler.request(pb::SetTournamentStateRequest { name, state: state.into() });
+        let changed = answer(self.service.set_tournament_state(request).await)?;
+        self.show_tournaments(changed.tournament)
+    }
+
+    async fn back_up(&mut self, folder: &Path) -> Result<()> {
+        let path = folder.join(Store::FILE);
+        if path.exists() {
+            return Err(usage(format!("{} exists already", path.display())));
+        }
+        let mut parts =
+            answer(self.service.back_up(self.dialler.request(pb::BackUpRequest {})).await)?;
+        let unwritable = || format!("cannot write {}", path.display());
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(unwritable)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
+        while let Some(part) = parts.message().await.map_err(refusal)? {
+            file.write_all(&part.data).with_context(unwritable)?;
+        }
+        file.as_file().sync_all().with_context(unwritable)?;
+        file.persist_noclobber(&path).with_context(unwritable)?;
+        tell(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
+        Ok(())
+    }
+
+    fn show_token(&self, name: &str, token: &str) -> Result<()> {
+        if self.json {
+            return print_json(&json!({ "name": name, "token": token }));
+        }
+        tell(format!("The ARBITER_TOKEN of {name}, which cannot be shown again:"));
+        print(token)
+    }
+
+    fn show_entrants(&self, entrants: Vec<pb::EntrantStatus>) -> Result<()> {
+        if self.json {
+            return entrants.iter().try_for_each(print_json);
+        }
+        let mut table = Table::new(["<bot", "<owner", "<state", "games now", "<version"]);
+        for pb::EntrantStatus { name, owner, revoked, connected, version, games } in entrants {
+            let state = match (revoked, connected) {
+                (true, _) => "revoked",
+                (_, true) => "connected",
+                _ => "away",
+            };
+            table.push([name, owner, state.into(), games.to_string(), version]);
+        }
+        print(table)
+    }
+
+    fn show_tournaments(&self, all: impl IntoIterator<Item = pb::TournamentStatus>) -> Result<()> {
+        // TOURNAMENT_FORMAT_ROUND_ROBIN is round-robin.
+        let word = |constant: &str| {
+            constant.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
+        };
+        let mut table = Table::new(["<tournament", "<format", "<state", "played", "<note"]);
+        for tournament in all {
+            let format = word(tournament.format().as_str_name());
+            let state = word(tournament.state().as_str_name());
+            let pb::TournamentStatus { name, played, games, note, .. } = tournament;
+            if self.json {
+                let games = (games > 0).then_some(games);
+                print_json(&json!({
+                    "name": name, "format": format, "state": state,
+                    "played": played, "games": games, "note": note,
+                }))?;
+            }
+            let played = if games > 0 { format!("{played}/{games}") } else { played.to_string() };
+            table.push([name, format, state, played, note]);
+        }
+        if self.json { Ok(()) } else { print(table) }
+    }
+}

@@ -1,0 +1,47 @@
+//! How often a caller may call.
+
+use std::time::Instant;
+
+/// Allows a burst of calls, and then so many a second.
+#[derive(Debug)]
+pub(super) struct Rate {
+    burst: f64,
+    a_second: f64,
+    left: f64,
+    counted_at: Instant,
+}
+
+impl Rate {
+    pub(super) fn new(burst: u32, a_second: u32) -> Self {
+        let burst = burst.into();
+        Self { burst, a_second: a_second.into(), left: burst, counted_at: Instant::now() }
+    }
+
+    fn left_at(&self, now: Instant) -> f64 {
+        let earned = now.saturating_duration_since(self.counted_at).as_secs_f64() * self.a_second;
+        (self.left + earned).min(self.burst)
+    }
+
+    /// Counts a call, if it is allowed.
+    pub(super) fn allows(&mut self, now: Instant) -> bool {
+        (self.left, self.counted_at) = (self.left_at(now), now);
+        let is_allowed = self.left >= 1.0;
+        self.left -= f64::from(u8::from(is_allowed));
+        is_allowed
+    }
+
+    /// Whether a new one would be no different.
+    pub(super) fn is_rested(&self, now: Instant) -> bool {
+        self.left_at(now) >= self.burst
+    }
+}
+
+#[test]
+fn a_burst_is_allowed_and_then_the_steady_rate() {
+    let (mut rate, start) = (Rate::new(5, 2), Instant::now());
+    let mut allowed = |seconds| {
+        let now = start + std::time::Duration::from_secs(seconds);
+        (0..100).filter(|_| rate.allows(now)).count()
+    };
+    assert_eq!([allowed(0), allowed(1), allowed(1), allowed(60)], [5, 2, 0, 5]);
+}

@@ -1,0 +1,64 @@
+//! The bots that may dial in to the daemon, and the games that each has played.
+
+use anyhow::Result;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::games::{SELECT, game_row};
+use super::{GameRow, Store, TournamentId, statement};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct EntrantRow {
+    pub name: String,
+    pub owner: String,
+    /// `None` once its token is revoked.
+    pub token_hash: Option<[u8; 32]>,
+}
+
+fn entrant(row: &AnyRow) -> Result<EntrantRow> {
+    let token_hash = hex::decode(row.try_get::<&str, _>(2)?)?.try_into().ok();
+    Ok(EntrantRow { name: row.try_get(0)?, owner: row.try_get(1)?, token_hash })
+}
+
+impl Store {
+    pub(crate) async fn entrants(&self) -> Result<Vec<EntrantRow>> {
+        let select = sqlx::query("SELECT name, owner, token_hash FROM entrants");
+        select.fetch_all(&self.reader).await?.iter().map(entrant).collect()
+    }
+
+    /// Adds an entrant, or changes the token of the one with this name.
+    pub(crate) async fn put_entrant(&self, entrant: &EntrantRow) -> Result<()> {
+        let upsert = statement(format!(
+            "INSERT INTO entrants (name, owner, token_hash, created_at) VALUES ($1, $2, $3, {})
+             ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash",
+            self.now()
+        ));
+        let hash = entrant.token_hash.map(hex::encode).unwrap_or_default();
+        upsert.bind(&entrant.name).bind(&entrant.owner).bind(hash).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Up to `most` of the games with these numbers in which any of `entries` played, or
+    /// faulted. Newest first.
+    pub(crate) async fn games_of(
+        &self,
+        id: TournamentId,
+        entries: &[usize],
+        numbers: std::ops::RangeInclusive<u32>,
+        faults_only: bool,
+        most: usize,
+    ) -> Result<Vec<GameRow>> {
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let column = if faults_only { "faulted" } else { "lineup" };
+        let listed: Vec<_> = entries.iter().map(|at| format!("{column} LIKE '%,{at},%'")).collect();
+        let (first, last) = numbers.into_inner();
+        let select = format!(
+            "{SELECT} WHERE tournament = {id} AND number BETWEEN {first} AND {last} AND ({})
+             ORDER BY number DESC LIMIT {most}",
+            listed.join(" OR ")
+        );
+        statement(select).fetch_all(&self.reader).await?.iter().map(game_row).collect()
+    }
+}
