@@ -14,6 +14,8 @@ mod cli;
 pub mod client;
 #[cfg(feature = "server")]
 mod entrants;
+#[cfg(all(fuzzing, feature = "replay"))]
+pub mod fuzzing;
 #[cfg(feature = "server")]
 mod house;
 #[cfg(feature = "server")]

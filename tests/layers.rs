@@ -5,8 +5,26 @@ use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
 const LAYERS: [&str; 20] = [
-    "risk", "mapgen", "rating", "schedule", "referee", "wire", "client", "house", "replay", "input", "store",
-    "sandbox", "players", "entrants", "arena", "tournament", "standings", "viewer", "server", "cli",
+    "risk",
+    "mapgen",
+    "rating",
+    "schedule",
+    "referee",
+    "wire",
+    "client",
+    "house",
+    "replay",
+    "input",
+    "store",
+    "sandbox",
+    "players",
+    "entrants",
+    "arena",
+    "tournament",
+    "standings",
+    "viewer",
+    "server",
+    "cli",
 ];
 
 fn src() -> PathBuf {
@@ -29,7 +47,9 @@ fn sources(path: &Path) -> Vec<(PathBuf, String)> {
 
 /// The first name of each path after `crate::`, also in `crate::{a, b::c}`.
 fn layers_used(text: &str) -> Vec<&str> {
-    let first_name = |path| str::trim_start(path).split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+    let first_name = |path| {
+        str::trim_start(path).split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
+    };
     let paths = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
         Some(list) => list.split(';').next().unwrap().split(',').collect(),
         None => vec![rest],

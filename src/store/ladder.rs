@@ -83,7 +83,7 @@ impl Store {
         self.window_within(id, Window::GAMES, Window::ENTRIES, visit).await
     }
 
-    pub(super) async fn window_within(
+    async fn window_within(
         &self,
         id: TournamentId,
         most_games: usize,
@@ -111,5 +111,35 @@ impl Store {
                 games += 1;
             }
         }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_window_has_the_latest_games_within_both_its_limits() {
+    use crate::referee::{GameResult, SeatResult};
+
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::create_in(folder.path()).await.unwrap();
+    let new = super::NewTournament { name: "t", settings: "{}", replays: "", target: 0, bots: &[] };
+    let id = store.create_tournament(new).await.unwrap().id;
+    let seats = [1, 2].map(|place| SeatResult { place, ..Default::default() }).to_vec();
+    let result =
+        GameResult { ending: crate::risk::Ending::Conquest, rounds: 1, decisions: 1, seats };
+    let claims =
+        store.begin_games(id, (1..=5).map(|rival| vec![rival, 0]).collect()).await.unwrap();
+    let finished = |claim| super::Finished { claim, map: 0, result: result.clone(), replay: None };
+    let games: Vec<_> = claims.into_iter().map(finished).collect();
+    store.record(id, &super::Replays::None, &games).await.unwrap();
+
+    for (most_games, most_entries, after) in [(9, 9, 0), (2, 9, 3), (9, 4, 2)] {
+        let mut winners = Vec::new();
+        let window = store
+            .window_within(id, most_games, most_entries, |_, won| winners.extend(won.to_vec()));
+        let (window, rivals) = (window.await.unwrap(), after as usize + 1..=5);
+        assert_eq!(
+            window,
+            Window { after, entries: [0].into_iter().chain(rivals.clone()).collect() }
+        );
+        assert_eq!(winners, Vec::from_iter(rivals.rev()));
     }
 }

@@ -17,6 +17,8 @@ use crate::wire::pb::tournament_bot::Kind;
 
 const MAX_LABEL_BYTES: usize = 64;
 const MAX_BOTS: usize = 1000;
+/// A knockout's whole stage is held in memory: this bounds its bots times its games at a table.
+const MAX_STAGE: usize = 1_000_000;
 
 /// A tournament that can be played.
 pub(super) struct Order {
@@ -114,6 +116,11 @@ fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
         pb::TournamentFormat::RoundRobin => Format::RoundRobin,
         pb::TournamentFormat::Gauntlet => Format::Gauntlet,
         pb::TournamentFormat::Knockout => {
+            let most = MAX_STAGE / request.bots.len();
+            ensure!(
+                request.games as usize <= most,
+                "this knockout can have {most} games at a table"
+            );
             let in_order: Vec<usize> = (0..request.bots.len()).collect();
             let given: Vec<usize> = request.seeding.iter().map(|&bot| bot as usize).collect();
             let seeding = if given.is_empty() { in_order.clone() } else { given };

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::{ServerConfig, crypto};
 use tokio_rustls::server::TlsStream;
 
 use crate::server::daemon::lock;
@@ -36,7 +36,13 @@ fn read([chain, key]: &[PathBuf; 2]) -> Result<TlsAcceptor> {
     ensure!(!certificates.is_empty(), "{} has no certificate in PEM form", chain.display());
     let secret = PrivateKeyDer::from_pem_file(key)
         .with_context(|| format!("cannot read a private key from {}", key.display()))?;
-    let mut config = ServerConfig::builder()
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but is the one provider here"
+    )]
+    let provider = crypto::ring::default_provider();
+    let mut config = ServerConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(certificates, secret)
         .with_context(|| format!("{} does not go with {}", key.display(), chain.display()))?;

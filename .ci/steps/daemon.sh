@@ -1,0 +1,36 @@
+# The daemon as a client that has no .proto files sees it, and lints for the fuzz targets.
+need_arbiter
+need_scratch
+if ! command -v grpcurl >/dev/null; then
+    [ -x "$TOOLS/grpcurl/bin/grpcurl" ] ||
+        micromamba create --quiet --yes --prefix "$TOOLS/grpcurl" --channel conda-forge grpcurl
+    PATH=$TOOLS/grpcurl/bin:$PATH
+fi
+
+"$ARBITER" serve --data "$SCRATCH/data" --listen 0 >"$SCRATCH/out" 2>"$SCRATCH/log" &
+daemon=$!
+trap 'kill $daemon 2>/dev/null; wait $daemon; rm -rf "$SCRATCH"' EXIT
+until grep -q Listening "$SCRATCH/out"; do
+    kill -0 $daemon || { cat "$SCRATCH/log"; exit 1; }
+    sleep 0.1
+done
+address=$(sed 's|.*//||' "$SCRATCH/out")
+
+# expect WORDS ARGUMENT...: grpcurl with these arguments prints WORDS.
+expect() {
+    local words=$1 output
+    shift
+    output=$(grpcurl -plaintext -max-time 60 "$@" 2>&1) || true
+    [[ $output == *"$words"* ]] || { echo "FAILED: wanted $words in: $output"; exit 1; }
+    echo "ok: ${*: -1} gives $words"
+}
+expect '"SERVING"' "$address" grpc.health.v1.Health/Check
+expect '"SERVING"' -d '{"service": "arbiter.v1.PlayService"}' "$address" grpc.health.v1.Health/Check
+expect arbiter.v1.AdminService "$address" list
+expect 'risk.v1.View view' "$address" describe arbiter.v1.Prompt
+expect Unauthenticated "$address" arbiter.v1.AdminService/ListTournaments
+TOKEN=$(cat "$SCRATCH/data/admin-token") expect TOURNAMENT_FORMAT_LADDER \
+    -expand-headers -H 'authorization: Bearer ${TOKEN}' "$address" arbiter.v1.AdminService/ListTournaments
+
+cargo fmt --check --manifest-path fuzz/Cargo.toml
+cargo clippy --locked --lib --no-default-features --features replay -- --cfg fuzzing -D warnings

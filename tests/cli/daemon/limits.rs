@@ -1,0 +1,85 @@
+//! Each stated limit, and its refusal.
+
+use tonic::Code;
+
+use super::access::call;
+use super::*;
+
+#[track_caller]
+fn assert_refused(status: Status, code: Code, words: &str) {
+    assert!(status.code() == code && status.message().contains(words), "{status}");
+}
+
+#[test]
+fn a_stream_must_say_hello_in_time() {
+    let host = Host::serving("--no-ladder --hello-limit 0.1");
+    let wire = Wire::dial(&host.address, &host.add("alice")).unwrap();
+    assert_refused(last_words(wire), Code::InvalidArgument, "no `hello` came within 0.1 s");
+}
+
+#[test]
+fn messages_are_limited_in_size_and_rate() {
+    let host = Host::serving("--no-ladder");
+    let token = host.add("alice");
+    let (wire, _) = host.join(&token, "").unwrap();
+    wire.send_bytes(vec![0; (4 << 20) + 1]);
+    assert_refused(last_words(wire), Code::InvalidArgument, "over the limit of 4 MiB");
+
+    let (wire, _) = host.join(&token, "").unwrap();
+    let junk = pb::Replies { replies: vec![pb::Reply::default(); 16_000] };
+    while wire.send(pb::play_request::Kind::Replies(junk.clone()))
+        && host.metric("arbiter_entrants_connected") == Some(1)
+    {}
+    assert_refused(last_words(wire), Code::InvalidArgument, "flooded");
+
+    let status = call(&host.address, "/grpc.health.v1.Health/Check", None, "x".repeat(5000));
+    assert_refused(status, Code::OutOfRange, "4096");
+}
+
+#[test]
+fn a_token_has_only_so_many_streams() {
+    let host = Host::serving("--no-ladder --hello-limit 200");
+    let (alice, bob) = (host.add("alice"), host.add("bob"));
+    let open: Vec<_> = (0..8).map(|_| Wire::dial(&host.address, &alice).unwrap()).collect();
+    assert_refused(host.join(&alice, "").err().unwrap(), Code::Unavailable, "8 calls open");
+    host.join(&bob, "").unwrap();
+    drop(open);
+    wait_until("there is room again", || host.join(&alice, "").is_ok());
+}
+
+#[test]
+fn calls_are_limited_in_rate_for_a_token_and_for_an_address() {
+    let host = Host::serving("--no-ladder");
+    let token = host.add("alice");
+    let list = || call(&host.address, "/arbiter.v1.EntrantService/ListGames", Some(&token), ());
+    wait_until("the token is slowed", || {
+        (0..50).any(|_| list().message().contains("10 calls a second"))
+    });
+
+    // All on one connection, so that even a busy machine sends them faster than the limit.
+    let requests = "GET /page/none HTTP/1.1\r\nHost: x\r\n\r\n".repeat(1000);
+    let last = "GET / HTTP/1.0\r\n\r\n";
+    wait_until("the address is slowed", || {
+        let (mut socket, mut answers) = (TcpStream::connect(&host.address).unwrap(), String::new());
+        socket.write_all((requests.clone() + last).as_bytes()).unwrap();
+        socket.read_to_string(&mut answers).unwrap();
+        answers.contains("429 Too Many") && answers.contains("100 requests a second")
+    });
+    host.admin("list").ok();
+}
+
+#[test]
+fn a_connection_over_the_limit_is_told_so() {
+    let host = Host::serving("--no-ladder --max-connections 3");
+    let token = host.add("alice");
+    let mut crowd = Vec::new();
+    wait_until("a bot is turned away", || {
+        crowd.push(TcpStream::connect(&host.address).unwrap());
+        host.join(&token, "").is_err_and(|status| {
+            status.code() == Code::Unavailable
+                && status.message().contains("limit of 3 connections")
+        })
+    });
+    drop(crowd);
+    wait_until("there is room again", || host.join(&token, "").is_ok());
+}

@@ -1,0 +1,60 @@
+//! The daemon dies, or is told to stop, and starts again.
+
+use tonic::Code;
+
+use super::*;
+
+#[test]
+fn everything_goes_on_after_a_kill_and_nobody_loses_by_it() {
+    let mut host = Host::serving(QUICK);
+    let tokens = ["alice", "bob", "carol"].map(|name| host.add(name));
+    let mut bots = [host.bot(&tokens[0])];
+    wait_until("alice has played", || host.played("ladder") > 0);
+    let [(mut bob, _), (mut carol, _)] = [1, 2].map(|at| {
+        if at == 1 {
+            host.create("cup", "bots = ['bob=remote', 'house:random']\ngames = 6").ok();
+        }
+        host.join(&tokens[at], "").unwrap()
+    });
+    play_game(&mut bob, "");
+    host.await_games("cup", 1);
+    // Each is in mid-game: one in the tournament, and one on the ladder.
+    bob.prompt();
+    carol.prompt();
+    host.create(
+        "later",
+        "bots = ['house:random', 'house:raider']\ngames = 1000000\nconcurrency = 1",
+    )
+    .ok();
+    host.admin("pause later").ok();
+    host.stop(Signal::KILL);
+
+    host.serve(QUICK);
+    let _bob = host.bot(&tokens[1]);
+    host.await_finish("cup");
+    let alices_games = || host.mine(&tokens[0], "games --json --last 100000").json_lines().len();
+    let before = alices_games();
+    wait_until("alice has come back by herself", || alices_games() > before);
+    assert!(bots[0].is_running());
+
+    assert_eq!(host.results("games", "cup").len(), 6);
+    assert_eq!([host.faults("cup"), host.faults("ladder")], [[""; 0]; 2]);
+    assert_eq!(host.mine(&tokens[2], "games --json").json_lines().len(), 0);
+    assert_eq!(host.status("later")["state"], "paused");
+}
+
+#[test]
+fn sigterm_ends_it_whatever_its_callers_do_and_tells_bots_to_dial_again() {
+    let mut host = Host::serving(&format!("{QUICK} --hello-limit 86400"));
+    let token = host.add("alice");
+    let (mut playing, _) = host.join(&token, "").unwrap();
+    playing.prompt();
+    let _mute = (Wire::dial(&host.address, &token), TcpStream::connect(&host.address));
+    host.stop(Signal::TERM).ok();
+    assert_eq!(last_words(playing).code(), Code::Unavailable);
+    assert_eq!(host.results("games", "ladder").len(), 0);
+
+    host.serve(QUICK);
+    assert_eq!(host.join(&token, "").unwrap().1.resumed_games.len(), 0);
+    host.scratch.run("serve --listen 0", &[]).fails(1, "another arbiter is using");
+}

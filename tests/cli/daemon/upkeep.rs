@@ -1,0 +1,88 @@
+//! What keeps a daemon going for months: TLS, backups, and a limit on replays.
+
+use super::*;
+
+const HOUSE_GAMES: &str = "bots = ['house:random', 'house:raider']";
+
+/// Writes `NAME.pem` and `NAME.key`, for 127.0.0.1.
+fn certify(scratch: &Scratch, name: &str) {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    scratch.write(&format!("{name}.pem"), made.cert.pem());
+    scratch.write(&format!("{name}.key"), made.signing_key.serialize_pem());
+}
+
+#[test]
+fn bots_and_the_admin_client_speak_tls_and_the_certificate_can_be_renewed() {
+    let mut host = Host::new();
+    ["first", "second"].into_iter().for_each(|name| certify(&host.scratch, name));
+    let serve = |files: &str| host.scratch.run(&format!("serve --listen 0 {files}"), &[]);
+    serve("--tls-cert first.pem --tls-key second.key").fails(2, "does not go with first.pem");
+    serve("--tls-cert first.key --tls-key first.key").fails(2, "first.key has no certificate");
+    host.scratch.write("trusted.pem", host.scratch.read("first.pem"));
+    host.serve(&format!("{QUICK} --tls-cert first.pem --tls-key first.key"));
+
+    let trusting = |authority: &str, words: &str, token: &str| {
+        let mut command = host.scratch.command(words, &[]);
+        command.env("ARBITER_ADDRESS", format!("https://{}", host.address));
+        Background::start(command.env("ARBITER_CA", authority).env("ARBITER_TOKEN", token))
+    };
+    let admin =
+        |authority: &str, words: &str| trusting(authority, &format!("admin {words}"), "").finish();
+    let token = admin("trusted.pem", "add alice").ok();
+    let mut bot = trusting("trusted.pem", "bot raider", token.trim());
+    wait_until("it has played", || admin("trusted.pem", "list --json").json()["played"] != 0);
+    admin("second.pem", "list").fails(1, "certificate");
+    assert!(host.join(token.trim(), "").is_err(), "a token was taken in the clear");
+
+    host.scratch.write("first.pem", host.scratch.read("second.pem"));
+    admin("trusted.pem", "list").ok();
+    host.scratch.write("first.key", host.scratch.read("second.key"));
+    admin("second.pem", "list").ok();
+    assert!(bot.is_running());
+}
+
+#[test]
+fn a_backup_taken_in_mid_tournament_can_be_served() {
+    let host = Host::serving("--no-ladder");
+    let token = host.add("alice");
+    host.create(
+        "cup",
+        &format!("{HOUSE_GAMES}\ngames = 1000000\nconcurrency = 1\nreplays = 'none'"),
+    )
+    .ok();
+    host.await_games("cup", 1);
+    let mut restored = Host::new();
+    let copy = restored.scratch.path("arbiter-data");
+    let back_up = || host.scratch.run("admin backup", &[copy.to_str().unwrap()]);
+    back_up().ok();
+    back_up().fails(2, "exists already");
+    drop(host);
+
+    let kept = restored.results("standings", "cup")[0]["games"].as_u64().unwrap();
+    assert!(kept > 0);
+    restored.serve("--no-ladder");
+    restored.await_games("cup", kept + 1);
+    assert_eq!(restored.join(&token, "").unwrap().1.name, "alice");
+}
+
+#[test]
+fn the_oldest_replays_are_pruned_and_their_results_stay() {
+    let host = Host::serving("--no-ladder --replay-limit 30KB");
+    for name in ["older", "newer"] {
+        host.create(name, &format!("{HOUSE_GAMES}\ngames = 10")).ok();
+        host.await_finish(name);
+    }
+    let files = || {
+        let all = walkdir::WalkDir::new(host.scratch.path("arbiter-data/replays")).into_iter();
+        all.flatten()
+            .filter(|file| file.path().extension().is_some_and(|it| it == "replay"))
+            .count()
+    };
+    let pruned =
+        |name| host.results("games", name).iter().filter(|it| it["pruned"] == true).count();
+    // Each takes one block of 4,096 bytes.
+    wait_until("they are pruned", || files() == 7 && pruned("newer") == 3);
+    assert_eq!((pruned("older"), host.played("older")), (10, 10));
+    wait_until("it is counted", || host.metric("arbiter_replay_bytes") == Some(7 * 4096));
+    host.scratch.run("replay verify arbiter-data", &[]).ok();
+}
