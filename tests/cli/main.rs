@@ -2,7 +2,6 @@
 
 #![cfg(feature = "server")]
 
-mod daemon;
 mod debugging;
 mod faults;
 mod main_job;
