@@ -2,6 +2,7 @@
 // ARBITER names the binary.
 
 import { statSync } from "node:fs";
+import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Bench, scriptedBot } from "./support.js";
@@ -29,13 +30,16 @@ async function opening(url, selector) {
 }
 
 async function openings(what, address, selector) {
-  const times = [];
+  const [times, work] = [[], []];
   for (let run = 0; run < RUNS; run++) {
-    const { page, time } = await opening(await address(), selector);
+    const [url, before] = [await address(), await bench.browserMilliseconds()];
+    const { page, time } = await opening(url, selector);
     times.push(time);
+    work.push((await bench.browserMilliseconds()) - before);
     await page.close();
   }
   report(what, times);
+  report("  the browser's processor time, with starting the tab", work);
 }
 
 async function longestGame() {
@@ -60,6 +64,7 @@ async function longestGame() {
   );
 
   const { page } = await opening(url, ".game");
+  const before = await bench.browserMilliseconds();
   const seeks = await page.evaluate(async () => {
     const [scrubber, times] = [document.querySelector(".scrubber"), []];
     for (let nth = 1; nth <= 100; nth++) {
@@ -72,6 +77,10 @@ async function longestGame() {
     return times;
   });
   report("A seek, until it is painted", seeks);
+  console.log(
+    `  the browser's processor time: mean ${(((await bench.browserMilliseconds()) - before) / seeks.length).toFixed(0)} ms`,
+  );
+  await page.close();
 }
 
 async function manyGames() {
@@ -118,6 +127,7 @@ async function manyGames() {
 try {
   await longestGame();
   await manyGames();
+  console.log(`Load average ${loadavg()[1].toFixed(1)} on ${availableParallelism()} cores.`);
 } finally {
   await bench.close();
 }

@@ -3,7 +3,7 @@
 //   --slip            its first order is illegal
 //   --hold N FILE     from its Nth prompt on, it answers only once FILE exists
 //   --crash N         it exits at its Nth prompt
-//   --dither          it rolls once at a time, which makes for a long game
+//   --dither          it rolls one die at a time and takes one territory a turn, which makes for a long game
 
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -20,12 +20,12 @@ function orderFor({ legal, view }) {
     return { deploy: { placements: [{ territory: territories[view.round % territories.length], armies }] } };
   }
   if (legal.move_in) return { move_in: { armies: legal.move_in.least } };
-  const attack = legal.attacks.find(({ source, target }) =>
-    option("--dither") === undefined ? view.armies[source] > view.armies[target] + 2 : view.armies[target] > 2,
-  );
-  return attack
-    ? { attack: { source: attack.source, target: attack.target, ...(option("--dither") !== undefined && { dice: 1 }) } }
-    : { done: {} };
+  const dithers = option("--dither") !== undefined;
+  const isWorthIt = ({ source, target }) =>
+    dithers ? view.armies[target] > 1 || view.so_far.conquests === 0 : view.armies[source] > view.armies[target] + 2;
+  const attack = legal.attacks.find(isWorthIt);
+  if (!attack) return { done: {} };
+  return { attack: { source: attack.source, target: attack.target, dice: dithers ? 1 : attack.dice } };
 }
 
 send({ hello: { protocol_version: 1 } });

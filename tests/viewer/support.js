@@ -69,7 +69,7 @@ export class Bench {
       ...options,
     });
     page.setDefaultTimeout(PATIENCE_MS);
-    page.on("pageerror", (error) => this.#complaints.push(error.stack));
+    page.on("pageerror", (error) => this.#complaints.push(error.stack || error.message));
     page.on(
       "console",
       (message) => message.text().includes("Content Security Policy") && this.#complaints.push(message.text()),
@@ -88,6 +88,13 @@ export class Bench {
     }
     await page.goto(url);
     return page;
+  }
+
+  /** The processor time of the browser's processes, which a busy machine does not inflate much. */
+  async browserMilliseconds() {
+    const session = await this.#browser?.newBrowserCDPSession();
+    const { processInfo = [] } = (await session?.send("SystemInfo.getProcessInfo")) ?? {};
+    return processInfo.reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
   }
 
   async closePages() {

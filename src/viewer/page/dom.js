@@ -1,7 +1,8 @@
 // Building elements. Strings only ever become text nodes or attribute values, never markup.
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
-/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: never) => unknown) | Record<string, string | number>>} Attributes */
+/** @typedef {string | number | boolean | null | undefined} Value */
+/** @typedef {Record<string, Value | ((event: never) => unknown) | Record<string, Value>>} Attributes */
 
 /**
  * @template {HTMLElement | SVGElement} E

@@ -5,7 +5,11 @@
  * @typedef {{ name: string, bonus: number, territories: number[] }} Continent
  * @typedef {{ picture: string, territory?: number }} Card
  * @typedef {{ name: string, territories: Territory[], continents: Continent[], cards: Card[] }} GameMap
- * @typedef {{ map: GameMap, rules: { mode: string, fog: boolean }, seats: number, missions: { pile: string, text: string }[] }} Game
+ * @typedef {object} Game
+ * @property {GameMap} map
+ * @property {{ mode: string, fog: boolean }} rules
+ * @property {number} seats
+ * @property {{ pile: string, text: string }[]} missions
  */
 
 /**
@@ -23,7 +27,14 @@
  */
 
 /**
- * @typedef {{ attacker: number, defender: number, source?: number, target?: number, rolls: number[], attacker_lost: number, defender_lost: number }} Battle
+ * @typedef {object} Battle
+ * @property {number} attacker
+ * @property {number} defender
+ * @property {number} [source]
+ * @property {number} [target]
+ * @property {number[]} rolls
+ * @property {number} attacker_lost
+ * @property {number} defender_lost
  * @typedef {{ seat: number, source?: number, target?: number, armies: number }} Move
  * @typedef {object} GameEvent Its words, and exactly one kind.
  * @property {string} text
@@ -121,7 +132,14 @@
  * @property {string | null} withdrawn
  */
 
-/** @typedef {{ games: number, groups: number, standings: Standing[], endings: Record<string, number>, knockout?: { bot: string, place: number }[] }} Standings */
+/**
+ * @typedef {object} Standings
+ * @property {number} games
+ * @property {number} groups
+ * @property {Standing[]} standings
+ * @property {Record<string, number>} endings
+ * @property {{ bot: string, place: number }[]} [knockout]
+ */
 
 /**
  * @typedef {object} Visit One stay at one address.

@@ -39,9 +39,8 @@ export class Board {
     this.parts = geometry.territories.map(({ path, label }, id) => {
       const [title, shape, count] = [svg("title"), svg("path"), svg("text")];
       const land = svg("path", { class: "land", d: path, "data-territory": map.territories[id].name }, title);
-      const name = svg("text", { class: "name", y: 33 }, map.territories[id].name);
       const badge = svg("g", { class: "badge" }, shape, count);
-      const token = svg("g", { class: "token", transform: `translate(${written(label)})` }, name, badge);
+      const token = svg("g", { class: "token", transform: `translate(${written(label)})` }, badge);
       this.#listen(land, badge, id);
       return { land, title, token, shape, count, owner: NaN, armies: NaN };
     });
@@ -54,35 +53,47 @@ export class Board {
     });
     this.marks = svg("g", { class: "marks" });
     const lands = geometry.territories.map(({ path }) => path).join("");
-    const routes = [
-      ...["routes edge", "routes"].map((kind) => svg("path", { class: kind, d: geometry.routes.join("") })),
-      ...geometry.oneWay.map((d) => svg("path", { class: "routes one-way", d })),
-    ];
-    const picture = svg(
-      "svg",
-      {
-        class: "board",
-        role: "group",
-        "aria-label": `The board: ${map.name}`,
-        style: { "aspect-ratio": Math.max(0.8, geometry.box[2] / geometry.box[3]) },
-      },
-      definitions(),
-      svg("path", { class: "shallows", d: lands }),
-      svg("path", { class: "outlines", d: lands }),
+    const outlines = geometry.continents.map(({ outline }) => outline).join("");
+    const routes = geometry.routes.join("");
+    const captions = geometry.territories.map(({ label: [x, y] }, id) =>
+      svg("text", { class: "name", x, y: y + 33 }, map.territories[id].name),
+    );
+    /** @param {string} kind @param {string} d */
+    const line = (kind, d) => svg("path", { class: kind, d });
+    // Lines are slow to paint and never change, so they have layers of their own.
+    const hidden = { "aria-hidden": "true" };
+    const layers = [
+      svg("svg", hidden, line("shallows", outlines), !geometry.wraps && line("outlines", lands)),
       svg(
-        "g",
+        "svg",
         {},
+        fogPattern(),
         this.parts.map(({ land }) => land),
       ),
-      svg("path", { class: "outlines", d: geometry.continents.map(({ outline }) => outline).join("") }),
-      routes,
       svg(
-        "g",
-        { "aria-hidden": "true" },
+        "svg",
+        hidden,
+        oneWayHead(),
+        line("borders", lands),
+        line("outlines", outlines),
+        line("routes edge", routes),
+        line("routes", routes),
+        geometry.oneWay.map((d) => line("routes one-way", d)),
+        captions,
+      ),
+      svg(
+        "svg",
+        hidden,
         this.labels,
         this.parts.map(({ token }) => token),
         this.marks,
       ),
+    ];
+    const style = { "aspect-ratio": Math.max(0.8, geometry.box[2] / geometry.box[3]) };
+    const picture = html(
+      "div",
+      { class: "board", role: "group", "aria-label": `The board: ${map.name}`, style },
+      layers,
     );
     const buttons = zoomable(picture, geometry.box, (scale) => {
       this.#size = Math.min(geometry.wraps ? 2.1 : 1.7, Math.max(1, LEGIBLE_SCALE / scale));
@@ -163,19 +174,17 @@ export class Board {
   }
 }
 
-const definitions = () =>
+const fogPattern = () =>
   svg(
-    "defs",
-    {},
-    svg(
-      "pattern",
-      { id: "fog", width: 12, height: 12, patternUnits: "userSpaceOnUse", patternTransform: "rotate(40)" },
-      svg("rect", { width: 12, height: 12 }),
-      svg("path", { d: "M6 0v12" }),
-    ),
-    svg(
-      "marker",
-      { id: "one-way", viewBox: "0 -5 10 10", refX: 7, markerWidth: 6, markerHeight: 6, orient: "auto" },
-      svg("path", { d: "M0-5L10 0 0 5z" }),
-    ),
+    "pattern",
+    { id: "fog", width: 12, height: 12, patternUnits: "userSpaceOnUse", patternTransform: "rotate(40)" },
+    svg("rect", { width: 12, height: 12 }),
+    svg("path", { d: "M6 0v12" }),
+  );
+
+const oneWayHead = () =>
+  svg(
+    "marker",
+    { id: "one-way", viewBox: "0 -5 10 10", refX: 7, markerWidth: 6, markerHeight: 6, orient: "auto" },
+    svg("path", { d: "M0-5L10 0 0 5z" }),
   );

@@ -9,7 +9,7 @@ const LARGEST_SCALE = 2.5;
 const DRAG_PIXELS = 5;
 
 /**
- * @param {SVGSVGElement} board
+ * @param {HTMLElement} board Its children are SVG layers.
  * @param {Geometry["box"]} box
  * @param {(pixelsAUnit: number) => void} onScale
  * @returns {HTMLElement} Its buttons.
@@ -21,7 +21,8 @@ export function zoomable(board, [left, top, width, height], onScale) {
     Math.min(Math.max(value, start + size / zoom / 2), start + size - size / zoom / 2);
   function apply() {
     [x, y] = [within(x, left, width), within(y, top, height)];
-    board.setAttribute("viewBox", `${x - width / zoom / 2} ${y - height / zoom / 2} ${width / zoom} ${height / zoom}`);
+    const view = `${x - width / zoom / 2} ${y - height / zoom / 2} ${width / zoom} ${height / zoom}`;
+    for (const layer of board.children) layer.setAttribute("viewBox", view);
     board.classList.toggle("zoomed", zoom > 1);
     onScale(fit * zoom);
   }

@@ -9,7 +9,7 @@ import { actorOf } from "./timeline.js";
 /** @import { Battle, Film, GameEvent } from "../types.js" */
 /** @import { Playhead } from "./playhead.js" */
 
-const LOG_LINES = 60;
+const LOG_LINES = 40;
 const ROLLS_SHOWN = 3;
 /** By face: its pips, as places from 0 to 8 on a grid of three by three. */
 const PIPS = ["", "4", "26", "246", "0268", "02468", "023568"];
