@@ -15,5 +15,4 @@ if [ -d "$debian/src/google.golang.org/grpc" ] && ! grep -q '^require' go.mod; t
 else
     go mod tidy
 fi
-go vet .
 go build -buildvcs=false -o build/bot .

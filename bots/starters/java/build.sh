@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gathers the libraries in build/lib, and compiles the protocol and src/ into build/classes.
+# Gathers the libraries and the protocol in build/lib, and compiles src/ into build/classes.
 set -eu
 
 debian=${DEBIAN_JARS:-/usr/share/java}
@@ -37,8 +37,14 @@ fetch_jars() {
         -DoutputDirectory=build/lib -Dprotobuf.version="$version"
 }
 
-rm -rf build/lib build/generated build/classes
-mkdir -p build/lib build/generated
-link_debian_jars || fetch_jars
-protoc -I proto --java_out=build/generated proto/risk/v1/*.proto proto/arbiter/v1/play.proto
-javac -encoding UTF-8 -cp 'build/lib/*' -sourcepath src:build/generated -d build/classes src/*.java
+protocol=build/lib/protocol.jar
+if [ ! -e $protocol ] || [ -n "$(find proto pom.xml build.sh -newer $protocol)" ]; then
+    rm -rf build/lib build/generated build/protocol
+    mkdir -p build/lib build/generated
+    link_debian_jars || fetch_jars
+    protoc -I proto --java_out=build/generated proto/risk/v1/*.proto proto/arbiter/v1/play.proto
+    javac -encoding UTF-8 -cp 'build/lib/*' -d build/protocol build/generated/*/v1/*.java
+    jar cf $protocol -C build/protocol .
+fi
+rm -rf build/classes
+javac -encoding UTF-8 -cp 'build/lib/*' -sourcepath src -d build/classes src/*.java

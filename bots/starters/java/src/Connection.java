@@ -143,7 +143,12 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
       games.keySet().retainAll(message.getWelcome().getResumedGamesList());
     }
     for (GameStart start : message.getUpdates().getStartsList()) {
-      games.computeIfAbsent(start.getGameId(), id -> new Strategy(start));
+      try {
+        games.computeIfAbsent(start.getGameId(), id -> new Strategy(start));
+      } catch (RuntimeException error) {
+        // With no Strategy, the game is resigned at its first prompt.
+        error.printStackTrace();
+      }
     }
     var prompts = message.getUpdates().getPromptsList().iterator();
     while (prompts.hasNext()) {
