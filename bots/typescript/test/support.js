@@ -47,7 +47,8 @@ export async function tournament(t, flags) {
 export function certificate(t) {
   const cwd = scratch(t);
   const words = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost
-    -addext subjectAltName=DNS:localhost -keyout key.pem -out ca.pem`;
+    -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost
+    -keyout key.pem -out ca.pem`;
   execFileSync("openssl", words.split(/\s+/), { cwd, stdio: "ignore" });
   const ca = join(cwd, "ca.pem");
   return { ca, cert: readFileSync(ca), key: readFileSync(join(cwd, "key.pem")) };

@@ -1,0 +1,82 @@
+// Every starter against the real arbiter. STARTERS names a folder in which `arbiter new` has made
+// one for each language, and ARBITER the binary.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { promisify } from "node:util";
+
+import * as support from "../../typescript/test/support.js";
+
+const { arbiter, certificate, closedAddress, proxy, scratch, tournament } = support;
+const languages = readdirSync(process.env.STARTERS);
+const folder = (language) => join(process.env.STARTERS, language);
+const CLOCK = ["--time", "120+5", "--startup", "120"];
+
+/** Runs a built starter as an entrant would, on their own machine. */
+function start(t, language, variables) {
+  const cwd = folder(language);
+  const [, line] = /^run = "(.*)"$/m.exec(readFileSync(join(cwd, "bot.toml"), "utf8"));
+  const [program, ...words] = line.split(" ");
+  const env = { ...process.env, ...variables };
+  return promisify(execFile)(program, words, { cwd, env, signal: t.signal });
+}
+
+for (const language of languages) {
+  describe(language, () => {
+    test("builds, and passes the check", async (t) => {
+      await arbiter(scratch(t), "check", folder(language), ...CLOCK);
+    });
+
+    for (const rules of ["domination", "mission"]) {
+      test(`beats house:random at ${rules}`, async (t) => {
+        const words = `tournament --games 40 --seed 1 --json --rules ${rules} --bot house:random`;
+        const flags = [...words.split(" "), ...CLOCK, "--bot", `me=${folder(language)}`];
+        const { standings } = JSON.parse((await arbiter(scratch(t), ...flags)).stdout);
+        const { wins, faults } = standings.find(({ bot }) => bot === "me");
+        t.diagnostic(`${language} won ${wins} of 40 at ${rules}`);
+        assert.equal(faults, 0);
+        assert.ok(wins >= 32);
+      });
+    }
+
+    test("plays over TLS, and comes back when the connection is cut", async (t) => {
+      const cup = await tournament(t, "--bot house:random --games 4");
+      const pair = certificate(t);
+      const relay = await proxy(t, cup.address, { ...pair, cuts: 2, bytes: 20_000 });
+      const variables = { ARBITER_ADDRESS: relay.address, ARBITER_TOKEN: cup.token };
+      await start(t, language, { ...variables, ARBITER_CA: pair.ca });
+      const { games, faults } = await cup.standing();
+      assert.deepEqual({ games, faults }, { games: 4, faults: 0 });
+      assert.ok(relay.connections >= 3);
+    });
+
+    test("names a wrong token, and an arbiter that is not there", async (t) => {
+      const { address } = await tournament(t, "--bot house:random --games 2");
+      for (const [ARBITER_ADDRESS, stderr] of [
+        [address, /the token is wrong/],
+        [await closedAddress(), /no arbiter can be reached at 127\.0\.0\.1/],
+      ]) {
+        const bot = start(t, language, { ARBITER_ADDRESS, ARBITER_TOKEN: "wrong" });
+        await assert.rejects(bot, { code: 1, stderr });
+      }
+    });
+  });
+}
+
+test("all six play one game with no fault", async (t) => {
+  const { stdout } = await arbiter(
+    scratch(t),
+    "play",
+    "--json",
+    ...CLOCK,
+    ...languages.map(folder),
+  );
+  const { seats } = JSON.parse(stdout);
+  assert.deepEqual(
+    seats.map(({ fault }) => fault),
+    Array(6).fill(null),
+  );
+});
