@@ -1,7 +1,6 @@
 """Finding the order in a model's answer."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 
 from .. import orders, pb
@@ -85,10 +84,9 @@ def _order(verb: str, words: list[str]) -> pb.Order | None:
         case "trade", [_, _, _]:
             return orders.trade(numbers, options.get("bonus"))
         case "deploy", [_, _, *_] if len(numbers) % 2 == 0:
-            placements: Counter[int] = Counter()
-            for territory, armies in zip(numbers[::2], numbers[1::2], strict=True):
-                placements[territory] += armies
-            return orders.deploy(placements) if placements.total() < 2**32 else None
+            pairs = zip(numbers[::2], numbers[1::2], strict=True)
+            placements = [pb.Placement(territory=where, armies=many) for where, many in pairs]
+            return pb.Order(deploy=pb.Deploy(placements=placements))
         case "attack", [source, target]:
             floor = None if once else options.get("floor", 1)
             move_in, dice = options.get("move"), options.get("dice")

@@ -1,0 +1,30 @@
+# The Python library as its users get it: a wheel, installed. Also every Python file's lint.
+need_arbiter
+need_scratch
+python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+
+venv=$TOOLS/python
+generator=$TOOLS/python-generator
+pip_install() {
+    [ -x "$1/bin/python" ] || python3 -m venv "$1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
+}
+
+pip_install "$generator" --no-compile -r bots/python/generate-requirements.txt
+"$generator/bin/python" bots/python/generate.py --check
+
+pip_install "$venv" --no-compile -r bots/python/dev-requirements.txt
+"$venv/bin/python" -m pip wheel --quiet --disable-pip-version-check --no-deps -w "$SCRATCH" bots/python
+wheel=$(echo "$SCRATCH"/arbiter_bot-*.whl)
+pip_install "$venv" --no-compile "$wheel[gymnasium,pettingzoo]"
+pip_install "$venv" --force-reinstall --no-deps "$wheel"
+
+"$venv/bin/ruff" check
+"$venv/bin/ruff" format --check
+(
+    cd bots/python
+    "$venv/bin/mypy" arbiter_bot examples generate.py ../starters/python/bot.py
+    # It has the same module name as the starter.
+    "$venv/bin/mypy" ../stdio/bot.py
+    "$venv/bin/pytest" --numprocesses=2
+)

@@ -1,0 +1,86 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+BOTS = Path(__file__).resolve().parents[2]
+PATIENCE = 120
+
+
+def command(script, *arguments):
+    """A script as the arbiter's command line names a bot."""
+    return shlex.join([sys.executable, str(script), *arguments])
+
+
+class Arbiter:
+    """The real binary, run in a test's own folder."""
+
+    def __init__(self, folder, stack):
+        self.binary, self.folder, self.stack = os.environ["ARBITER"], folder, stack
+
+    def run(self, *arguments):
+        done = subprocess.run(
+            [self.binary, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json"))
+
+    def standings(self, *arguments):
+        rows = self.json("tournament", "--out=out", "--seed=1", "--time=600+10", *arguments)
+        return {row["bot"]: row for row in rows["standings"]}
+
+    def games(self):
+        return [json.loads(line) for line in self.run("games", "out", "--json").splitlines()]
+
+    def start(self, *arguments):
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(
+            [self.binary, *map(str, arguments)],
+            cwd=self.folder,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            text=True,
+        )
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        return process
+
+    def await_remote(self, *arguments):
+        """Starts a tournament for a bot `me` in this process. Gives its address and token."""
+        process = self.start(
+            "tournament", "--out=out", "--seed=1", "--time=600+10", "--bot=me=remote", *arguments
+        )
+        for line in process.stderr:
+            words = dict(word.split("=", 1) for word in line.split() if "=" in word)
+            if "ARBITER_TOKEN" in words:
+                return process, {
+                    "address": words["ARBITER_ADDRESS"],
+                    "token": words["ARBITER_TOKEN"],
+                }
+        raise AssertionError("the arbiter printed no token")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _binary():
+    if not os.environ.get("ARBITER"):
+        pytest.exit("set ARBITER to the arbiter binary", returncode=2)
+    os.environ["ARBITER"] = str(Path(os.environ["ARBITER"]).resolve())
+
+
+@pytest.fixture
+def arbiter(tmp_path):
+    with ExitStack() as stack:
+        yield Arbiter(tmp_path, stack)

@@ -1,0 +1,40 @@
+"""The bots that are shipped, run as their users run them."""
+
+import pytest
+from conftest import BOTS, command
+
+STARTER = BOTS / "starters/python/bot.py"
+STDIO = BOTS / "stdio/bot.py"
+TUTORIAL = BOTS / "python/examples/tutorial_bot.py"
+SIMPLE = {"starter": command(STARTER), "stdio": f"stdio:{command(STDIO)}"}
+
+
+@pytest.mark.parametrize("bot", [*SIMPLE.values(), command(TUTORIAL)], ids=[*SIMPLE, "tutorial"])
+def test_it_passes_the_check(arbiter, bot):
+    assert "passed all" in arbiter.run("check", bot, "--time=600+10")
+
+
+@pytest.mark.parametrize("rules", ["domination", "mission"])
+@pytest.mark.parametrize("bot", SIMPLE)
+def test_it_beats_random(arbiter, bot, rules):
+    rows = arbiter.standings(
+        f"--bot=me={SIMPLE[bot]}", "--bot=house:random", "--games=10", f"--rules={rules}"
+    )
+    assert rows["me"]["wins"] >= 8
+    assert rows["me"]["faults"] == 0
+
+
+@pytest.mark.parametrize("rules", ["domination", "mission"])
+def test_the_tutorial_bot_beats_raiders(arbiter, rules):
+    raiders = [f"--bot={name}=house:raider" for name in "abc"]
+    flags = "--games=40", f"--rules={rules}", "--rule=setup=deal"
+    rows = arbiter.standings(f"--bot=me={command(TUTORIAL)}", *raiders, *flags)
+    assert rows["me"]["wins"] >= 24
+    assert rows["me"]["faults"] == 0
+
+
+def test_the_tutorial_shows_the_bot_as_it_is():
+    page = (BOTS.parent / "docs/bots.md").read_text()
+    body = TUTORIAL.read_text().split("class MyBot(Bot):\n")[1].split("\n\n\n")[0]
+    for method in body.split("\n\n    def "):
+        assert method in page

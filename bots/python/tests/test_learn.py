@@ -1,0 +1,178 @@
+import re
+import subprocess
+import sys
+from contextlib import closing
+
+import gymnasium
+import numpy as np
+import pytest
+from conftest import BOTS, PATIENCE
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+from arbiter_bot import ArbiterError, SettingsError
+from arbiter_bot.learn.encoding import Decision, Encoding
+from arbiter_bot.learn.gymnasium import RiskEnv, RiskVectorEnv
+from arbiter_bot.learn.host import CLIENT, Host
+from arbiter_bot.learn.pettingzoo import RiskAECEnv
+from arbiter_bot.learn.rows import read_rows
+
+AUTO = {"setup": "auto"}
+
+
+def sample(random, mask):
+    return (random.random(mask.shape) * mask).argmax(-1)
+
+
+def finish(env, seed):
+    random, (seen, _) = np.random.default_rng(seed), env.reset(seed=seed)
+    while True:
+        seen, *result, info = env.step(sample(random, seen["action_mask"]))
+        if any(result):
+            return tuple(result), info
+
+
+@pytest.mark.filterwarnings("error")
+def test_gymnasium_accepts_it():
+    with gymnasium.make("Risk-v1") as env:
+        check_env(env.unwrapped)
+
+
+@pytest.mark.parametrize("rules", ["domination", "mission"])
+def test_pettingzoo_accepts_it(rules):
+    with closing(RiskAECEnv(3, rules=rules, options={"round_limit": 6})) as env:
+        api_test(env, num_cycles=1000)
+    seed_test(lambda: RiskAECEnv(rules=rules), num_cycles=100)
+
+
+def test_the_layout_is_as_documented():
+    with closing(RiskEnv(seat=2, options=AUTO, render_mode="ansi")) as env:
+        seen, _ = env.reset(seed=1)
+        assert (seen["observation"].shape, seen["action_mask"].shape) == ((577,), (590,))
+        assert list(env.encoding.first.values())[5:] == [5, 6, 48, 90, 132, 174, 216, 258, 424]
+        rows = env.encoding.territories(seen["observation"])
+        assert (rows[:, :7].sum(1) == 1).all()
+        assert (rows[:, 0] == seen["action_mask"][48:90]).all()
+        assert seen["observation"][env.encoding.parts["seat"]].tolist() == [0, 0, 1, 0]
+        assert "You are seat 2" in env.render()
+
+
+@pytest.mark.parametrize(
+    ("seats", "settings"),
+    [
+        (2, {"options": {"fog": True, "fortify": "adjacent"}}),
+        (3, {"rules": "mission", "map": BOTS.parent / "tests/data/maps/isles.toml"}),
+        (5, {"rules": "secret-mission", "options": {"setup": "deal"}}),
+    ],
+)
+def test_no_unmasked_action_is_refused(seats, settings):
+    random, kinds = np.random.default_rng(0), set()
+    with closing(Host([], seats, settings)) as host:
+        encoding = Encoding(host.game)
+        games = [host.start([CLIENT] * seats, seed) for seed in range(8)]
+        for _ in range(400):
+            host.wait(games)
+            for game in filter(lambda game: game.position, games):
+                assert game.position.rejection is None
+                decision, order = Decision(encoding, game.position), None
+                while order is None:
+                    seen = decision.observation()
+                    assert 0 <= seen.min() <= seen.max() <= 1
+                    action = sample(random, decision.mask())
+                    kinds.add(encoding.actions[action].kind)
+                    order = decision.take(action)
+                host.answer(game, order)
+    assert set(encoding.first) - kinds <= {"claim", "pick"}
+
+
+def test_a_round_limit_truncates_and_a_loss_terminates():
+    with closing(RiskEnv(["house:turtle"], options=AUTO | {"round_limit": 2})) as env:
+        result, info = finish(env, 1)
+        assert result == (0, False, True)
+        assert info["place"] in (1, 2)
+    with closing(RiskEnv(["house:strategist"], options=AUTO)) as env:
+        assert finish(env, 1)[0] == (-1, True, False)
+
+
+def test_every_seat_gets_one_reward():
+    random, rewards = np.random.default_rng(0), {}
+    isles = BOTS.parent / "tests/data/maps/isles.toml"
+    with closing(RiskAECEnv(3, map=isles, options=AUTO, strict=True)) as env:
+        env.reset(seed=3)
+        fights = np.array(
+            [action.kind in ("attack", "move_most") for action in env.encoding.actions]
+        )
+        for agent in env.agent_iter():
+            seen, reward, terminated, truncated, _ = env.last()
+            rewards[agent] = rewards.get(agent, 0) + reward
+            mask = seen["action_mask"]
+            eager = mask * fights if (mask * fights).any() else mask
+            env.step(None if terminated or truncated else sample(random, eager))
+    assert sorted(rewards.values()) == [-1, -1, 1]
+
+
+def test_a_masked_action_is_reported_or_raised():
+    with closing(RiskEnv()) as env:
+        env.reset(seed=0)
+        assert env.step(0)[4]["illegal_action"]
+    with closing(RiskEnv(strict=True)) as env:
+        env.reset(seed=0)
+        with pytest.raises(ValueError, match="masked out"):
+            env.step(0)
+
+
+def test_the_vector_plays_as_single_environments_do():
+    settings = {"opponents": ["house:raider"], "options": AUTO | {"round_limit": 3}}
+    random, endings = np.random.default_rng(0), 0
+    with (
+        closing(gymnasium.make_vec("Risk-v1", 3, **settings)) as ours,
+        closing(gymnasium.make_vec("Risk-v1", 3, "sync", **settings)) as theirs,
+    ):
+        assert isinstance(ours, RiskVectorEnv)
+        seen = ours.reset(seed=5)[0]
+        np.testing.assert_equal(seen, theirs.reset(seed=5)[0])
+        for _ in range(200):
+            actions = sample(random, seen["action_mask"])
+            seen, *results, _ = ours.step(actions)
+            np.testing.assert_equal([seen, *results], list(theirs.step(actions)[:4]))
+            assert seen in ours.observation_space
+            endings += (results[1] | results[2]).sum()
+    assert endings >= 3
+
+
+def test_mistakes_are_named():
+    with pytest.raises(SettingsError, match="round_limt"):
+        RiskEnv(options={"round_limt": 3})
+    with pytest.raises(SettingsError, match="is no program"):
+        RiskEnv(arbiter="./missing")
+    with pytest.raises(TypeError, match="unknown setting 'rule'"):
+        RiskEnv(rule="mission")
+    with closing(RiskEnv(map="random:20")) as env, pytest.raises(SettingsError, match="same map"):
+        env.reset(seed=1)
+    with pytest.raises(ArbiterError, match="closed"):
+        env.reset()
+
+
+def test_rows_are_read_however_they_were_saved(arbiter, tmp_path):
+    game = arbiter.json("play", "house:raider", "house:random", "--seed=1", "--out=out")
+    arbiter.run("replay", "export", game["replay"], "--to=rows.jsonl", "--seat=1")
+    file = tmp_path / "rows.jsonl"
+    rows, lines = list(read_rows(file)), file.read_text().splitlines()
+    assert len(rows) == len(lines)
+    assert {row.position.seat for row in rows} == {1}
+    assert rows[0].order.pick.territory in rows[0].position.legal.picks
+    assert rows[-1].outcome.place == game["seats"][1]["place"]
+    assert Decision(Encoding(rows[0].position.game), rows[-1].position).observation().any()
+
+    file.write_text("\r\n".join([*lines, "", *lines]), encoding="utf-8-sig")
+    assert [row.order for row in read_rows(file)] == [row.order for row in rows] * 2
+    for bad, words in [(lines[1:], "line 1: .* no 'game'"), ([lines[0], "[1"], "line 2: this is")]:
+        file.write_text("\n".join(bad))
+        with pytest.raises(ValueError, match=words):
+            list(read_rows(file))
+
+
+def test_the_training_example_runs():
+    script = [sys.executable, BOTS / "python/examples/train.py", "--updates=2", "--games=64"]
+    printed = subprocess.check_output(script, text=True, timeout=PATIENCE)
+    assert re.fullmatch(r"before: won \d+ of 64.*\nafter: +won \d+ of 64.*\n", printed)
