@@ -1,9 +1,18 @@
 """The bot that docs/bots.md arrives at."""
 
-from arbiter_bot import Bot, Order, Position, orders, run
+from arbiter_bot import NEUTRAL, Bot, Order, Position, odds, orders, run
 
 
 class MyBot(Bot):
+    def worth(self, position: Position, territory: int) -> float:
+        """More if it helps to complete our continent, or breaks a rival's."""
+        number = self.board.continent_of[territory]
+        bonus = self.board.continents[number].bonus
+        gain = 2 * bonus / len(position.missing(number)) ** 2
+        if position.owners[territory] == NEUTRAL:
+            return gain
+        return 1 + gain + (bonus if position.holder(number) is not None else 0)
+
     def attack(self, position: Position) -> Order | None:
         best, best_score = None, 0.0
         for option in position.legal.attacks:
@@ -16,21 +25,24 @@ class MyBot(Bot):
         self.note(f"{self.board.names[best.target]} scores {best_score:.2f}")
         return orders.attack(best.source, best.target)
 
-    def worth(self, position: Position, territory: int) -> float:
-        """More, the nearer its continent is to being ours."""
-        number = self.board.continent_of[territory]
-        return 1 + 2 * self.board.continents[number].bonus / len(position.missing(number)) ** 2
-
     def pick(self, position: Position) -> Order | None:
         return orders.pick(max(position.legal.picks, key=lambda each: self.worth(position, each)))
 
     def deploy(self, position: Position) -> Order | None:
-        def promise(territory: int) -> float:
-            best = max(self.worth(position, target) for target in position.targets(territory))
-            return best + position.armies[territory] / 20
+        armies, fresh = position.armies, position.legal.deploy.armies
+
+        def promise(source: int) -> float:
+            return max(
+                self.worth(position, target)
+                * odds.win_chance(armies[source] + fresh, armies[target])
+                for target in position.targets(source)
+            )
 
         best = max(position.borders(), key=promise, default=position.territories()[0])
-        return orders.deploy({best: position.legal.deploy.armies})
+        return orders.deploy({best: fresh})
+
+    def trade(self, position: Position) -> Order | None:
+        return orders.trade(position.sets[0].cards)
 
     def move_in(self, position: Position) -> Order | None:
         move = position.legal.move_in

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import shlex
@@ -7,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+
+from arbiter_bot import AsyncBot, AsyncClient, Bot, Client
 
 BOTS = Path(__file__).resolve().parents[2]
 PATIENCE = 120
@@ -84,3 +87,19 @@ def _binary():
 def arbiter(tmp_path):
     with ExitStack() as stack:
         yield Arbiter(tmp_path, stack)
+
+
+@pytest.fixture(params=[Bot, AsyncBot])
+def base(request):
+    return request.param
+
+
+def client_for(bot, **settings):
+    return (AsyncClient if issubclass(bot, AsyncBot) else Client)(bot, **settings)
+
+
+def play(client):
+    if isinstance(client, AsyncClient):
+        asyncio.run(asyncio.wait_for(client.play(), PATIENCE))
+    else:
+        client.play()

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 import pytest
-from conftest import BOTS, PATIENCE
+from conftest import BOTS, PATIENCE, client_for, play
 
 from arbiter_bot import (
     AsyncBot,
@@ -65,22 +65,6 @@ class CuttingProxy:
             with suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
             each.close()
-
-
-@pytest.fixture(params=[Bot, AsyncBot])
-def base(request):
-    return request.param
-
-
-def client_for(bot, **settings):
-    return (AsyncClient if issubclass(bot, AsyncBot) else Client)(bot, **settings)
-
-
-def play(client):
-    if isinstance(client, AsyncClient):
-        asyncio.run(asyncio.wait_for(client.play(), PATIENCE))
-    else:
-        client.play()
 
 
 def faults(arbiter, process):
