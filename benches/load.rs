@@ -127,7 +127,7 @@ fn connect(daemon: &Daemon, bots: u32, parallel: u32) -> Result<()> {
         thread.send(client).ok().context("a thread of bots has ended")?;
     }
     let give_up = Instant::now() + Duration::from_secs(60);
-    while daemon.metrics()?["arbiter_entrants_connected"] < bots.into() {
+    while daemon.metrics()?["arbiter_entrants_connected"] < f64::from(bots) {
         ensure!(Instant::now() < give_up, "some bots could not connect");
         std::thread::sleep(Duration::from_millis(100));
     }
@@ -183,9 +183,9 @@ fn main() -> Result<ExitCode> {
         (later - connected) * 1e3 / at_once,
     );
     let verdicts = [
-        (fewest_bots >= bots.into(), format!("{fewest_bots} of {bots} bots always connected")),
+        (fewest_bots >= f64::from(bots), format!("{fewest_bots} of {bots} bots always connected")),
         (
-            at_once >= games.into(),
+            at_once >= f64::from(games),
             format!("{at_once:.0} games at once after the first quarter, of {games}"),
         ),
         (peak < MEMORY_TARGET_MB, format!("{peak:.0} MB at the peak, of {MEMORY_TARGET_MB}")),

@@ -16,6 +16,7 @@ use super::results::Folder;
 use super::{progress, signals};
 use crate::house;
 use crate::players::Switchboard;
+use crate::replay::spill_into;
 use crate::server::daemon::{Config, Daemon, LadderConfig, OtherLadder, Tls, check_label};
 use crate::server::{listen, local_address};
 use crate::store::Store;
@@ -151,6 +152,8 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let tls = args.tls_cert.zip(args.tls_key).map(|(chain, key)| Tls::load(&chain, &key));
     let tls = tls.transpose().or_usage()?;
     let folder = take_folder(&args.data)?;
+    let scratch = tempfile::tempfile_in(&folder.path);
+    spill_into(scratch.with_context(|| format!("cannot write in {}", folder.path.display()))?);
     let config = Config {
         folder: folder.path.clone(),
         replays: match args.replays.as_deref() {

@@ -132,6 +132,8 @@ impl Table {
         self.state.observe(seat, &mut prompt.view);
         prompt.legal.refill(&prompt.view);
         prompt.events.clear();
+        // Or each seat would keep room for the busiest round of the game.
+        prompt.events.shrink_to(32);
         std::mem::swap(&mut prompt.events, &mut desk.mailbox.events);
         prompt.events_skipped = std::mem::take(&mut desk.mailbox.skipped);
         desk.mailbox.weight = 0;

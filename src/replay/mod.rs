@@ -9,6 +9,7 @@
 
 mod file;
 mod playback;
+mod spill;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod words;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
+pub(crate) use spill::spill_into;
 pub(crate) use writer::{ReplayWriter, Unfinished};
 
 pub use crate::referee::{

@@ -6,6 +6,7 @@ use std::time::Duration;
 use prost::Message;
 use zstd::bulk::Compressor;
 
+use super::spill::{BLOCK_BYTES, Spilled};
 use super::{
     Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
 };
@@ -17,6 +18,7 @@ const ZSTD_LEVEL: i32 = 1;
 
 /// Protobuf messages that follow one another read as one, so each part is just appended.
 pub(crate) struct ReplayWriter {
+    spilled: Spilled,
     encoded: Vec<u8>,
     charged_micros: Vec<u32>,
 }
@@ -48,16 +50,23 @@ impl ReplayWriter {
         opening: &[Event],
     ) -> Self {
         let encoded = header(number, game, time_control, key, lineup, opening).encode_to_vec();
-        Self { encoded, charged_micros: Vec::new() }
+        Self { spilled: Spilled::default(), encoded, charged_micros: Vec::new() }
     }
 
     pub(crate) fn push(&mut self, step: &Step) {
         append(STEPS_FIELD, &pb::Step::from(step), &mut self.encoded);
         self.charged_micros.push(micros(step.charged));
+        if self.encoded.len() >= BLOCK_BYTES && Spilled::is_possible() {
+            let charged_micros = std::mem::take(&mut self.charged_micros);
+            self.encoded
+                .extend(pb::Replay { charged_micros, ..pb::Replay::default() }.encode_to_vec());
+            self.spilled.take_from(&mut self.encoded);
+            self.encoded.shrink_to(BLOCK_BYTES + BLOCK_BYTES / 4);
+        }
     }
 
     pub(crate) fn so_far(&self) -> Unfinished {
-        Unfinished(self.encoded.clone())
+        Unfinished(self.spilled.followed_by(&self.encoded))
     }
 
     /// The contents of the file.
@@ -69,7 +78,7 @@ impl ReplayWriter {
             ..pb::Replay::default()
         };
         self.encoded.extend(rest.encode_to_vec());
-        compress(&self.encoded)
+        compress(&self.spilled.followed_by(&self.encoded))
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "server")]
 
+mod daemon;
 mod debugging;
 mod faults;
 mod main_job;

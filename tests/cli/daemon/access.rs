@@ -107,7 +107,8 @@ fn the_table_has_every_route() {
 #[test]
 fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
     const SEED: &str = "7310492856123";
-    let mut host = Host::serving("--no-ladder");
+    let mut host = Host { log: "debug", ..Host::new() };
+    host.serve("--no-ladder");
     let [alice, idle, revoked] = ["alice", "idle", "revoked"].map(|name| host.add(name));
     host.admin("revoke revoked").ok();
     let admin = host.scratch.read("arbiter-data/admin-token").trim().to_owned();
@@ -149,7 +150,7 @@ fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
             let path = route.replace("{id}", "1").replace("{number}", number);
             let header = token.map(|token| format!("Authorization: Bearer {token}\r\n"));
             let (status, body) =
-                host.fetch(&path.replace("{*path}", "index.html"), &header.unwrap_or_default());
+                host.fetch(&path.replace("{*path}", "main.js"), &header.unwrap_or_default());
             assert_eq!(
                 status,
                 if whom == For::Anyone { 200 } else { 404 },

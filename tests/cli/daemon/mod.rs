@@ -29,11 +29,17 @@ struct Host {
     process: Option<Background>,
     /// `HOST:PORT`, which stays the same through restarts.
     address: String,
+    log: &'static str,
 }
 
 impl Host {
     fn new() -> Self {
-        Self { scratch: Scratch::new(), process: None, address: "127.0.0.1:0".into() }
+        Self {
+            scratch: Scratch::new(),
+            process: None,
+            address: "127.0.0.1:0".into(),
+            log: "arbiter=info",
+        }
     }
 
     fn serving(flags: &str) -> Self {
@@ -45,7 +51,7 @@ impl Host {
     fn serve(&mut self, flags: &str) {
         let words = format!("serve --listen {} {flags}", self.address);
         let process =
-            Background::start(self.scratch.command(&words, &[]).env("ARBITER_LOG", "debug"));
+            Background::start(self.scratch.command(&words, &[]).env("ARBITER_LOG", self.log));
         self.address = process.line("Listening on").split_once("://").unwrap().1.into();
         self.process = Some(process);
     }

@@ -8,14 +8,11 @@ use super::*;
 fn everything_goes_on_after_a_kill_and_nobody_loses_by_it() {
     let mut host = Host::serving(QUICK);
     let tokens = ["alice", "bob", "carol"].map(|name| host.add(name));
-    let mut bots = [host.bot(&tokens[0])];
+    let mut alice = host.bot(&tokens[0]);
     wait_until("alice has played", || host.played("ladder") > 0);
-    let [(mut bob, _), (mut carol, _)] = [1, 2].map(|at| {
-        if at == 1 {
-            host.create("cup", "bots = ['bob=remote', 'house:random']\ngames = 6").ok();
-        }
-        host.join(&tokens[at], "").unwrap()
-    });
+    host.create("cup", "bots = ['bob=remote', 'house:random']\ngames = 6").ok();
+    wait_until("bob is off the ladder", || host.status("cup")["note"] == "waiting for bob");
+    let [mut bob, mut carol] = [1, 2].map(|at| host.join(&tokens[at], "").unwrap().0);
     play_game(&mut bob, "");
     host.await_games("cup", 1);
     // Each is in mid-game: one in the tournament, and one on the ladder.
@@ -35,7 +32,7 @@ fn everything_goes_on_after_a_kill_and_nobody_loses_by_it() {
     let alices_games = || host.mine(&tokens[0], "games --json --last 100000").json_lines().len();
     let before = alices_games();
     wait_until("alice has come back by herself", || alices_games() > before);
-    assert!(bots[0].is_running());
+    assert!(alice.is_running());
 
     assert_eq!(host.results("games", "cup").len(), 6);
     assert_eq!([host.faults("cup"), host.faults("ladder")], [[""; 0]; 2]);

@@ -2,7 +2,7 @@
 
 use super::*;
 
-const HOUSE_GAMES: &str = "bots = ['house:random', 'house:raider']";
+const HOUSE_GAMES: &str = "bots = ['house:random', 'house:turtle']";
 
 /// Writes `NAME.pem` and `NAME.key`, for 127.0.0.1.
 fn certify(scratch: &Scratch, name: &str) {
@@ -63,6 +63,23 @@ fn a_backup_taken_in_mid_tournament_can_be_served() {
     restored.serve("--no-ladder");
     restored.await_games("cup", kept + 1);
     assert_eq!(restored.join(&token, "").unwrap().1.name, "alice");
+}
+
+#[test]
+fn long_games_side_by_side_leave_whole_replays() {
+    let host = Host::serving("--no-ladder");
+    host.scratch.write(
+        "long.toml",
+        "bots = ['house:raider', 'house:random', 'house:strategist']\ngames = 12",
+    );
+    host.admin("create long.toml").ok();
+    host.await_finish("long");
+    for game in host.results("games", "long") {
+        let replay =
+            arbiter::replay::Replay::read(host.scratch.path(text(&game["replay"]))).unwrap();
+        assert!(replay.steps.len() > 200);
+        replay.verify().unwrap();
+    }
 }
 
 #[test]
