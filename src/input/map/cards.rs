@@ -1,5 +1,6 @@
-//! Domination's `.cards`: the deck of the map beside it.
+//! Domination's `.cards`: the pictures on the cards of the map beside it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::MAX_BYTES;
@@ -30,7 +31,7 @@ pub(super) fn find(map: &Path, named: Option<&str>) -> Option<PathBuf> {
     })
 }
 
-/// Gives `listing` the deck in the file, if it has one. Its missions are not read.
+/// Gives `listing` the usual deck with the pictures in the file. Its missions are not read.
 pub(super) fn read(path: &Path, listing: &mut Listing) -> Result<(), InputError> {
     let text = read_text(path, MAX_BYTES)?;
     let sections = Sections::new(&text);
@@ -47,15 +48,30 @@ pub(super) fn read(path: &Path, listing: &mut Listing) -> Result<(), InputError>
         listing.warnings.push(format!("{file:?} lists no [cards], so the deck is the usual one"));
         return Ok(());
     }
+    let mut deck = Card::usual_deck(listing.territories.len());
+    let mut pictured = HashSet::new();
+    for card in &cards {
+        if let Some(territory) = card.territory.filter(|&territory| pictured.insert(territory)) {
+            deck[territory.index()] = *card;
+        }
+    }
     let wilds = cards.iter().filter(|card| card.picture == Picture::Wild).count();
-    let (others, territories) = (cards.len() - wilds, listing.territories.len());
-    if (others, wilds) != (territories, 2) {
+    let (repeated, missing) =
+        (cards.len() - wilds - pictured.len(), listing.territories.len() - pictured.len());
+    let differences = [
+        (wilds != 2, format!("{wilds} wild")),
+        (repeated > 0, format!("{repeated} repeated")),
+        (missing > 0, format!("{missing} missing")),
+    ];
+    let differences: Vec<_> =
+        differences.into_iter().filter_map(|(differs, words)| differs.then_some(words)).collect();
+    if !differences.is_empty() {
         listing.warnings.push(format!(
-            "the deck in {file:?} is kept, with {others} + {wilds} wild cards \
-             where the usual one has {territories} + 2"
+            "the deck has one card a territory and two wilds, unlike {file:?}, which has {}",
+            differences.join(", ")
         ));
     }
-    listing.cards = Some(cards);
+    listing.cards = Some(deck);
     Ok(())
 }
 

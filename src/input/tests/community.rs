@@ -46,7 +46,8 @@ fn each_reads_as_its_index_says() {
         }
         if let Ok(cards) = std::fs::read_to_string(path.with_extension("cards")) {
             let wilds = map.cards().iter().filter(|card| card.territory.is_none()).count();
-            assert_eq!(wilds, cards.matches("wildcard").count(), "{name}");
+            assert_eq!(wilds, 2, "{name}");
+            assert_eq!(warns(" wild"), cards.matches("wildcard").count() != 2, "{name}");
             assert_eq!(map.cards().len() - wilds, map.territories().len(), "{name}");
         }
     }

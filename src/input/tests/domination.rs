@@ -79,7 +79,7 @@ fn a_map_that_cannot_be_played_is_refused_with_its_line() {
 }
 
 #[test]
-fn the_deck_comes_from_the_cards_file() {
+fn the_pictures_come_from_the_cards_file() {
     let naming = |name: &str| edited(DOMINATION, "pic isles_pic.png", &format!("crd {name}"));
     for file in [
         read_beside(DOMINATION, &[("Isles.cards", CARDS)]),
@@ -89,7 +89,7 @@ fn the_deck_comes_from_the_cards_file() {
         read_beside(&naming(r"C:\maps\deck.cards"), &[("deck.cards", CARDS)]),
     ] {
         let MapFile { map, warnings, .. } = file.unwrap();
-        let first = Card { picture: Picture::Artillery, territory: Some(TerritoryId(5)) };
+        let first = Card { picture: Picture::Artillery, territory: Some(TerritoryId(0)) };
         let last = Card { picture: Picture::Wild, territory: None };
         assert_eq!((map.cards().len(), map.cards()[0], map.cards()[7]), (8, first, last));
         assert_eq!(warnings, [""; 0]);
@@ -107,9 +107,18 @@ fn a_map_cannot_name_a_file_in_another_folder() {
 #[test]
 fn an_odd_deck_gets_a_warning_and_a_wrong_one_a_refusal() {
     let with = |from, to| read_beside(DOMINATION, &[("Isles.cards", &edited(CARDS, from, to))]);
-    let few = with("wildcard\nWildcard", "").unwrap();
-    assert_eq!(few.map.cards().len(), 6);
-    assert!(few.warnings[0].contains("6 + 0 wild cards"));
+    let sound = with("; a deck", "").unwrap().map;
+    for (from, to, difference) in [
+        ("wildcard\nWildcard", "", "has 0 wild"),
+        ("Wildcard", "wildcard\nwildcard", "has 3 wild"),
+        ("Cannon 1", "Cannon 1\nInfantry 1", "has 1 repeated"),
+        // The usual picture of the sixth territory is artillery too.
+        ("Cannon 6", "", "has 1 missing"),
+    ] {
+        let odd = with(from, to).unwrap();
+        assert_eq!(odd.map.cards(), sound.cards());
+        assert!(odd.warnings[0].ends_with(difference), "{:?}", odd.warnings);
+    }
     let none = with("[cards]", "").unwrap();
     assert_eq!(none.map.cards(), Card::usual_deck(6));
     assert!(none.warnings[0].contains("lists no [cards]"));
