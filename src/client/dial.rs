@@ -22,9 +22,14 @@ impl Dialler {
             if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
         let mut endpoint = Endpoint::from_shared(url)
             .map_err(|_| Error::Settings(format!("{address:?} is no address; give HOST:PORT")))?
-            .connect_timeout(Duration::from_secs(10))
-            .http2_keep_alive_interval(Duration::from_secs(10))
-            .keep_alive_timeout(Duration::from_secs(20));
+            .connect_timeout(Duration::from_secs(10));
+        // A connection within one machine is never lost in silence. Pings would only make the
+        // bot give up on an arbiter that is suspended, and so forfeit its games.
+        if !endpoint.uri().host().is_some_and(is_loopback) {
+            endpoint = endpoint
+                .http2_keep_alive_interval(Duration::from_secs(10))
+                .keep_alive_timeout(Duration::from_secs(20));
+        }
         if address.starts_with("https://") {
             let tls = endpoint.tls_config(trust()?);
             endpoint =
@@ -50,6 +55,11 @@ impl Dialler {
     pub(super) fn unreachable(&self, cause: &str) -> Error {
         Error::Unreachable(format!("no arbiter can be reached at {}: {cause}", self.address))
     }
+}
+
+fn is_loopback(host: &str) -> bool {
+    let ip = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback())
 }
 
 fn trust() -> Result<ClientTlsConfig, Error> {
