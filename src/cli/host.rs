@@ -1,6 +1,6 @@
 //! `arbiter host`: games on demand for one trusted client, such as a learning environment.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -71,6 +71,7 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
 
     let interrupted = signals::interruption()?;
     let venue = Venue::open(&settings, plan.listen.as_deref(), logs, true).await?;
+    let mut games = JoinSet::new();
     let served = interrupted.run_until_cancelled(async {
         let roster = venue.gather(&settings, |_| None).await?;
         let (requests, requested) = mpsc::channel(MAX_GAMES);
@@ -87,20 +88,36 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
         let host = Host { client: client.clone(), roster, conditions, seats, replays, openings };
         let (mut stdin, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
         tokio::select! {
-            served = host.serve(requested) => served,
+            served = host.serve(requested, &mut games) => served,
             () = client.disconnected() => Ok(()),
             _ = tokio::io::copy(&mut stdin, &mut nowhere) => Ok(()),
         }
     });
     let served = served.await.unwrap_or(Ok(()));
+    // A game whose end the client has heard may still be writing its replay.
+    games.abort_all();
+    let mut written = Ok(());
+    while let Some(over) = games.join_next().await {
+        written = written.and(over.unwrap_or(Ok(())));
+    }
     venue.close().await;
-    served
+    served.and(written)
+}
+
+/// The number of the last replay that an earlier host left in `folder`, or 0.
+fn last_replay(folder: &Path) -> u32 {
+    let number = |name: String| name.strip_suffix(".replay")?.parse().ok();
+    let files = folder.read_dir().into_iter().flatten().flatten();
+    files.filter_map(|file| number(file.file_name().into_string().ok()?)).max().unwrap_or(0)
 }
 
 impl Host {
-    async fn serve(mut self, mut requested: mpsc::Receiver<HostRequest>) -> Result<()> {
-        let mut games: JoinSet<Result<()>> = JoinSet::new();
-        let mut number = 0;
+    async fn serve(
+        mut self,
+        mut requested: mpsc::Receiver<HostRequest>,
+        games: &mut JoinSet<Result<()>>,
+    ) -> Result<()> {
+        let (mut number, earlier) = (0, self.replays.as_deref().map_or(0, last_replay));
         while let Some(HostRequest(request)) = requested.recv().await {
             while let Some(over) = games.try_join_next() {
                 over??;
@@ -113,8 +130,9 @@ impl Host {
             };
             let (game, chairs) =
                 ready.await.inspect_err(|error| self.client.broke(&format!("{error:#}")))?;
-            let file =
-                self.replays.as_ref().map(|folder| folder.join(format!("{number:06}.replay")));
+            let file = self.replays.as_ref().map(|folder| {
+                folder.join(format!("{:06}.replay", u64::from(earlier) + u64::from(number)))
+            });
             games.spawn(async move {
                 if let (Some((_, Some(replay))), Some(file)) =
                     (play(game, chairs, &post).await, file)
@@ -194,7 +212,7 @@ impl Host {
                 Seating::Missing(entry, reason) => {
                     bail!("{} cannot play: {reason}", self.roster.name(entry))
                 }
-                Seating::Exhausted(cause) => bail!("a bot could not be started: {cause}"),
+                Seating::Exhausted(cause) => bail!(cause),
                 Seating::Later => {}
             }
             for &(_, entry) in &seats {
