@@ -173,7 +173,7 @@ impl Arena {
                 Seating::Missing(entry, reason) => {
                     bail!("{} cannot play: {reason}", self.roster.name(entry))
                 }
-                Seating::Exhausted(cause) => bail!("a bot could not be started again: {cause}"),
+                Seating::Exhausted(cause) => bail!(cause),
             }
         }
         Ok(())

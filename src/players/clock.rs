@@ -47,6 +47,18 @@ impl Clock {
         Self(last)
     }
 
+    /// A clock that moves only when it is told to.
+    #[cfg(test)]
+    pub(super) fn stopped() -> Self {
+        let at = Instant::now() + Duration::from_secs(86_400);
+        Self(Arc::new(Mutex::new(Tick { at, reading: Duration::ZERO })))
+    }
+
+    #[cfg(test)]
+    pub(super) fn advance(&self, by: Duration) {
+        lock(&self.0).reading += by;
+    }
+
     pub(crate) fn now(&self) -> Duration {
         lock(&self.0).reading_at(Instant::now())
     }

@@ -87,9 +87,7 @@ pub(crate) struct StartError {
 
 impl StartError {
     fn exhaustion(cause: impl std::fmt::Display) -> Self {
-        let cause = format!(
-            "{cause}: the limit on processes (`ulimit -u`), open files (`ulimit -n`) or memory is reached"
-        );
+        let cause = format!("{cause}: {}", shim::EXHAUSTED);
         Self { cause, last_words: String::new(), is_exhaustion: true }
     }
 }
@@ -231,7 +229,8 @@ impl Launched {
             greeted = link.greeted() => greeted.map_err(|fault| fault.detail),
             status = process.exit() => {
                 exhausted = status.and_then(|status| status.code()) == Some(shim::OUT_OF_RESOURCES.into());
-                Err(format!("{} before it said hello", describe(status)))
+                let silent = || format!("{} before it said hello", describe(status));
+                Err(link.fault().map_or_else(silent, |fault| fault.detail))
             }
             () = launcher.switchboard.clock().sleep(launcher.startup) => {
                 let limit = launcher.startup.as_secs_f64();
@@ -277,17 +276,21 @@ impl Launched {
 
     /// Waits until the process is of no more use, and says what became of it.
     async fn attend(&self, link: &Link, process: &mut Process) -> String {
-        tokio::select! {
+        let is_dismissed = tokio::select! {
+            biased;
+            () = link.retired() => true,
+            () = self.launcher.stop.cancelled() => {
+                link.dismiss();
+                true
+            }
             status = process.exit() => return describe(status),
-            () = link.disconnected() => {}
-            () = link.retired() => {}
-            () = self.launcher.stop.cancelled() => link.dismiss(),
-        }
+            () = link.disconnected() => false,
+        };
         if let Some(fault) = link.fault() {
             return fault.detail;
         }
         let exit = async {
-            if !self.command.stdio {
+            if !(self.command.stdio && is_dismissed) {
                 return Some(process.exit().await);
             }
             // Nothing tells such a bot that its stream has ended, but for being killed.

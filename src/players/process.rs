@@ -33,7 +33,7 @@ pub(super) struct Process {
 /// The shim's standard input. Closing it kills the bot.
 enum Lifeline {
     Held(Option<ChildStdin>),
-    Pumping(JoinHandle<()>),
+    Pumping(JoinHandle<ChildStdin>),
 }
 
 impl Process {
@@ -67,15 +67,21 @@ impl Process {
         Ok(Self { shim: child, group, lifeline, output, last_words })
     }
 
-    /// Waits for the bot to exit by itself.
+    /// Waits for the bot to exit by itself, and for the last messages that it printed to be read.
     pub(super) async fn exit(&mut self) -> Option<ExitStatus> {
-        self.shim.wait().await.ok()
+        let status = self.shim.wait().await.ok();
+        if let Lifeline::Pumping(pump) = &mut self.lifeline
+            && !pump.is_finished()
+        {
+            let _ = timeout(KILL_PATIENCE, pump).await;
+        }
+        status
     }
 
     /// Kills whatever is left of the bot, and returns the last lines that it printed.
     pub(super) async fn kill(mut self) -> String {
-        match &mut self.lifeline {
-            Lifeline::Held(stdin) => drop(stdin.take()),
+        match std::mem::replace(&mut self.lifeline, Lifeline::Held(None)) {
+            Lifeline::Held(stdin) => drop(stdin),
             Lifeline::Pumping(pump) => pump.abort(),
         }
         let _ = timeout(KILL_PATIENCE, self.shim.wait()).await;

@@ -37,7 +37,7 @@ pub(crate) enum Seating {
     Later,
     /// This entry cannot be expected, for this reason.
     Missing(usize, String),
-    /// The machine has run out of something.
+    /// Something has run out through no fault of these bots, as this says.
     Exhausted(String),
 }
 
@@ -96,7 +96,13 @@ impl Roster {
                 }
                 Some(Player::Launched(bot)) => match bot.given_up() {
                     None => Ok(bot.links(seats)),
-                    Some(error) if error.is_exhaustion => return Seating::Exhausted(error.cause),
+                    Some(error) if error.is_exhaustion => {
+                        let name = self.name(entry);
+                        return Seating::Exhausted(format!(
+                            "{name} could not be started again: {}",
+                            error.cause
+                        ));
+                    }
                     Some(error) => Err(format!("it keeps failing to start: {}", error.cause)),
                 },
                 Some(Player::Remote(links))
@@ -104,7 +110,14 @@ impl Roster {
                 {
                     Ok(links.clone())
                 }
-                Some(Player::Remote(_)) => Err("it was not connected".into()),
+                Some(Player::Remote(links)) if (1..seats).contains(&links.len()) => {
+                    return Seating::Exhausted(format!(
+                        "with fewer bots left, {} now needs {seats} connections, one for each of \
+                         its seats; the same command with this --out asks for them and goes on",
+                        self.name(entry)
+                    ));
+                }
+                Some(Player::Remote(_)) => Err("it was not connected, or not reading".into()),
                 Some(Player::Withdrawn(reason)) => Err(reason.clone()),
                 None => Err("it is not entered".into()),
             };
@@ -121,11 +134,17 @@ impl Roster {
             return Seating::Later;
         }
         let chair = |(seat, choice)| match choice {
-            Choice::House(kind) => Chair::House(kind),
-            Choice::Link(link) => Chair::Link(link.take_seat(post, seat)),
-            Choice::Empty(reason) => Chair::Empty(Fault::new(FaultKind::Crash, reason)),
+            Choice::House(kind) => Some(Chair::House(kind)),
+            Choice::Link(link) => link.offer_seat(post, seat).map(Chair::Link),
+            Choice::Empty(reason) => Some(Chair::Empty(Fault::new(FaultKind::Crash, reason))),
         };
-        Seating::Ready(lineup.iter().map(|(seat, _)| *seat).zip(choices).map(chair).collect())
+        let chairs: Option<_> =
+            lineup.iter().map(|(seat, _)| *seat).zip(choices).map(chair).collect();
+        chairs.map(Seating::Ready).unwrap_or_else(|| {
+            // News of the seats that were given back must not reach the next game to use `post`.
+            post.check();
+            Seating::Later
+        })
     }
 }
 

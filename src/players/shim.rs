@@ -16,6 +16,8 @@ use rustix::process::{
 
 /// The exit status of a shim that the system had no process or memory for.
 pub(super) const OUT_OF_RESOURCES: u8 = 125;
+pub(crate) const EXHAUSTED: &str =
+    "the limit on processes (`ulimit -u`), open files (`ulimit -n`) or memory is reached";
 const CANNOT_RUN: u8 = 127;
 
 #[derive(clap::Args, Debug)]
@@ -62,7 +64,7 @@ pub(crate) fn run(args: &Args) -> ExitCode {
 }
 
 /// Whether the system ran out of processes, files or memory, which is no bot's fault.
-pub(super) fn is_exhaustion(error: &io::Error) -> bool {
+pub(crate) fn is_exhaustion(error: &io::Error) -> bool {
     let out_of_files =
         [rustix::io::Errno::MFILE, rustix::io::Errno::NFILE].map(|e| Some(e.raw_os_error()));
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::OutOfMemory)

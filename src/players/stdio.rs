@@ -13,14 +13,18 @@ use crate::wire::{MAX_MESSAGE_BYTES, pb};
 
 const EXCERPT_CHARS: usize = 80;
 
-/// Carries messages both ways. It then holds `stdin` open until it is aborted, because closing
-/// that would kill the bot before it could exit by itself.
-pub(super) async fn pump(link: Arc<Link>, mut stdin: ChildStdin, stdout: ChildStdout) {
+/// Carries messages both ways. It then hands `stdin` back, because closing that would kill the
+/// bot before it could exit by itself.
+pub(super) async fn pump(
+    link: Arc<Link>,
+    mut stdin: ChildStdin,
+    stdout: ChildStdout,
+) -> ChildStdin {
     let mut lines = FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_MESSAGE_BYTES));
     if let Err(cause) = converse(&link, &mut stdin, &mut lines).await {
         link.broke(&cause);
     }
-    std::future::pending().await
+    stdin
 }
 
 type Lines = FramedRead<ChildStdout, LinesCodec>;

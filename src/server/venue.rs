@@ -83,14 +83,17 @@ impl Venue {
         settings: &Settings,
         withdrawn: impl Fn(usize) -> Option<String>,
     ) -> Result<Roster> {
+        let gone = (0..settings.bots.len()).filter_map(&withdrawn).count();
         let bots = settings.bots.iter().enumerate().map(async |(entry, bot)| {
             let player = match withdrawn(entry) {
-                Some(reason) => Player::Withdrawn(reason),
-                None => self
-                    .bring(settings, entry)
-                    .await
-                    .with_context(|| format!("bot {} could not be started", bot.name))?,
+                Some(reason) => Ok(Player::Withdrawn(reason)),
+                None if bot.kind == BotKind::Remote => {
+                    self.invite_all(settings, bot, settings.seats_without(entry, gone)).await
+                }
+                None => self.bring(settings, entry).await,
             };
+            let player =
+                player.with_context(|| format!("bot {} could not be started", bot.name))?;
             anyhow::Ok((bot.name.clone(), player))
         });
         Ok(Roster { bots: try_join_all(bots).await? })
@@ -115,12 +118,18 @@ impl Venue {
                 );
                 Player::Launched(launched.await?)
             }
-            None => {
-                let links = (0..settings.seats_of(entry))
-                    .map(|_| self.invite(bot, settings.launching.startup.is_some()));
-                Player::Remote(try_join_all(links).await?)
-            }
+            None => self.invite_all(settings, bot, settings.seats_of(entry)).await?,
         })
+    }
+
+    async fn invite_all(
+        &self,
+        settings: &Settings,
+        bot: &BotSettings,
+        seats: usize,
+    ) -> Result<Player> {
+        let links = (0..seats).map(|_| self.invite(bot, settings.launching.startup.is_some()));
+        Ok(Player::Remote(try_join_all(links).await?))
     }
 
     /// A person is starting this bot by hand, so there is no limit unless one was asked for.

@@ -141,13 +141,19 @@ impl Settings {
 
     /// The most seats that one entry needs in a game, as long as no bot is withdrawn.
     pub(crate) fn seats_of(&self, entry: usize) -> usize {
+        self.seats_without(entry, 0)
+    }
+
+    /// As [`Settings::seats_of`], once this many bots are withdrawn.
+    pub(crate) fn seats_without(&self, entry: usize, withdrawn: usize) -> usize {
         let shared_by = |seats: usize, bots: usize| seats.div_ceil(bots.max(1));
+        let bots = self.bots.len() - withdrawn;
         match (&self.format, entry) {
             (Format::Single, _) | (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
-            (Format::Gauntlet, _) => shared_by(self.seats - 1, self.bots.len() - 1),
-            (Format::Compare(_), _) => shared_by(self.seats - 1, self.bots.len() - 2),
+            (Format::Gauntlet, _) => shared_by(self.seats - 1, bots - 1),
+            (Format::Compare(_), _) => shared_by(self.seats - 1, bots.saturating_sub(2)),
             (Format::Knockout { .. }, _) => shared_by(self.seats, 2),
-            _ => shared_by(self.seats, self.bots.len()),
+            _ => shared_by(self.seats, bots),
         }
     }
 

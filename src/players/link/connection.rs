@@ -155,7 +155,9 @@ impl Connection {
         let flooding = self.junk_allowed < 0.0 && self.link.options.host.is_none();
         match handled {
             Ok(goes_on) if !flooding => return goes_on,
-            Ok(_) => self.broke("it flooded the arbiter with messages that answer no prompt"),
+            Ok(_) => {
+                self.broke("it flooded the arbiter with messages that are huge or answer no prompt")
+            }
             Err(cause) => self.broke(cause),
         }
         false

@@ -40,7 +40,20 @@ impl Link {
 
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
     pub(crate) fn take_seat(self: &Arc<Self>, post: &Arc<Post>, seat: Seat) -> LinkSeat {
-        let mut session = lock(&self.session);
+        self.seat_in(&mut lock(&self.session), post, seat)
+    }
+
+    /// Gives the bot a seat unless it has left, or been lost, since [`Link::load`] found room.
+    pub(in crate::players) fn offer_seat(
+        self: &Arc<Self>,
+        post: &Arc<Post>,
+        seat: Seat,
+    ) -> Option<LinkSeat> {
+        let session = &mut *lock(&self.session);
+        session.is_usable(self.options.parallel).then(|| self.seat_in(session, post, seat))
+    }
+
+    fn seat_in(self: &Arc<Self>, session: &mut Session, post: &Arc<Post>, seat: Seat) -> LinkSeat {
         let game_id = session.games_so_far;
         session.games_so_far = game_id.wrapping_add(1);
         match session.closed.clone() {
@@ -125,10 +138,10 @@ impl LinkSeat {
             (session.meter.charge(opened, now), session.meter.silence(opened, now));
         let used = charge.max(silence);
         let verdict = match allowance {
-            None if grace.is_some_and(|grace| now - session.lost_at > grace) => lost,
+            None if grace.is_some_and(|grace| now.saturating_sub(session.lost_at) > grace) => lost,
             None => return Wait::Longer(Self::UNTIMED_LOOK),
             Some(allowance) if used <= allowance => return Wait::Longer(allowance - used),
-            Some(_) if grace.is_some() => lost,
+            Some(_) if session.line.is_none() => lost,
             Some(allowance) => {
                 // A process that hangs would lose every later game too, so it is replaced.
                 session.leaving |= silence > allowance && self.link.options.grace.is_none();
