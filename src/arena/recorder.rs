@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -74,8 +74,7 @@ impl Recorder {
                 };
                 batch.retain(|game| !faults(game).contains(&FaultKind::Crash));
             }
-            let recorded = self.store.record(self.tournament, &self.replays, &batch).await;
-            for game in recorded.context("the run stops, and keeps the games that were recorded")? {
+            for game in self.store.record(self.tournament, &self.replays, &batch).await? {
                 self.report_faults(game);
             }
             self.signals.recorded.notify_one();

@@ -39,6 +39,7 @@ pub(super) fn report(result: Result<()>) -> ExitCode {
     // Some libraries repeat the cause in their own message.
     let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
     causes.dedup_by(|cause, effect| effect.ends_with(cause.as_str()));
+    causes.extend(super::limits::behind(&error).map(String::from));
     super::output::tell(format!("error: {}", plain(&causes.join(": "))));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

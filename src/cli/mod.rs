@@ -8,6 +8,7 @@ mod failure;
 mod flags;
 mod games;
 mod host;
+mod limits;
 mod map;
 mod new;
 mod output;
@@ -99,6 +100,7 @@ pub fn main() -> ExitCode {
     if let Command::Shim(args) = &command {
         return shim::run(args);
     }
+    limits::explain_panics();
     match command {
         Command::Serve(_) => serve::log_as_json(),
         _ => progress::log_to_terminal(),
@@ -131,12 +133,11 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
-    // Tokio panics if it cannot have its threads, so one is tried first.
-    let limits = "the limit on processes (`ulimit -u`) or open files (`ulimit -n`) is reached";
-    let runtime =
-        std::thread::Builder::new().spawn(|| ()).and_then(|_| tokio::runtime::Runtime::new());
-    let runtime = runtime.map_err(|error| anyhow::anyhow!("{error}: {limits}"))?;
-    let result = runtime.block_on(command);
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        limits::survive_file_size_limit()?;
+        command.await
+    });
     // Nothing that is still running, such as a read of standard input, is worth waiting for.
     runtime.shutdown_background();
     result

@@ -1,5 +1,6 @@
 //! What `play`, `tournament` and `compare` have in common: a folder, bots, an arena, a director.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -96,7 +97,13 @@ impl Run {
         };
         let played = played.await;
         venue.close().await;
-        played
+        played.map_err(|error| {
+            if !error.chain().any(|cause| cause.is::<sqlx::Error>() || cause.is::<io::Error>()) {
+                return error;
+            }
+            let out = folder.path.display();
+            error.context(format!("the run stops, and {out} keeps the games that were recorded"))
+        })
     }
 
     /// The tournament in `folder`, if there is one, provided that this run may go on with it.

@@ -1,7 +1,6 @@
 //! Stopping in good order when asked to.
 
 use anyhow::Result;
-use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -10,8 +9,6 @@ use tokio_util::sync::CancellationToken;
 pub(super) fn interruption() -> Result<CancellationToken> {
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    // With a handler, a file past `ulimit -f` is an error like a full disk, instead of death.
-    drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
     let interrupted = CancellationToken::new();
     let token = interrupted.clone();
     tokio::spawn(async move {
