@@ -7,4 +7,5 @@ mod debugging;
 mod faults;
 mod main_job;
 mod new;
+mod organising;
 mod support;

@@ -1,6 +1,7 @@
 //! Running the binary in a scratch folder.
 
 mod background;
+pub mod cup;
 pub mod protocol;
 mod rogue;
 

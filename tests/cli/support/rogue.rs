@@ -30,6 +30,8 @@ pub enum Act {
     Illegal,
     /// Sends a legal answer with a note of this many bytes.
     Note(usize),
+    /// Asks for no more games.
+    Leave,
     /// Sends a message that is not protobuf.
     Garbage,
     /// Sends answers to a game that does not exist, for as long as it can.
@@ -99,6 +101,7 @@ impl Rogue {
                     Act::Answer => drop(wire.reply(reply.clone())),
                     Act::Illegal => reply = reply_with(&prompt, deploy(u32::MAX, &[1])),
                     Act::Note(bytes) => reply.note = "n".repeat(*bytes),
+                    Act::Leave => drop(wire.send(pb::play_request::Kind::Leave(pb::Leave {}))),
                     Act::Garbage => drop(wire.send_bytes(vec![0xff; 64])),
                     Act::Flood => while wire.reply(pb::Reply { game_id: !0, ..reply.clone() }) {},
                     other => act_alone(other),

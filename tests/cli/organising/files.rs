@@ -1,0 +1,160 @@
+//! Tournament files and maps.
+
+use std::collections::HashSet;
+
+use arbiter::replay::Replay;
+use serde_json::json;
+
+use crate::support::cup::{SHORT, assert_says, lineup, row, rows};
+use crate::support::protocol::plain_reply;
+use crate::support::{ARBITER, Scratch, Wire};
+
+const ISLES: &str = include_str!("../../data/maps/isles.toml");
+
+#[test]
+fn the_example_runs() {
+    let scratch = Scratch::new();
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/tournament.toml");
+    let table = scratch.run("tournament --json --out cup", &[example]).json();
+    assert!(table["games"] == 120 && rows(&table).len() == 5);
+    assert_eq!(rows(&table)[0]["bot"], "Ada's planner");
+}
+
+#[test]
+fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_saved() {
+    let file = r#"
+        format = "gauntlet"
+        games = 12
+        seats = 3
+        rules = "secret-mission"
+        map = "classic"
+        maps = ["mes cartes/îles.toml"]
+        missions = "mes cartes/missions.toml"
+        time = "50+2"
+        seed = 7
+        processes = 2
+        out = "résultats"
+        replays = "les parties"
+        bots = ["first=house:raider", "house:turtle"]
+        [rule]
+        round_limit = 4
+        fog = true
+        [[bot]]
+        name = "Zoë's bot"
+        owner = "Zoë"
+        run = "sh 'dé part.sh'"
+        folder = "mon robot"
+        env = { DEPTH = 3, GREETING = "ça va" }
+        [[bot]]
+        run = "un dossier"
+    "#;
+    let scratch = Scratch::new();
+    scratch.write("la coupe/été.toml", format!("\u{feff}{}", file.replace('\n', "\r\n")));
+    scratch.write("la coupe/mes cartes/îles.toml", ISLES);
+    scratch.write("la coupe/mes cartes/missions.toml", "[[secret]]\neliminate_any = 2\n".repeat(5));
+    let script = format!("echo $DEPTH $GREETING >> started\nexec '{ARBITER}' bot random");
+    scratch.write("la coupe/mon robot/dé part.sh", script);
+    let manifest = format!("\u{feff}name = 'boxed'\r\nrun = \"'{ARBITER}' bot turtle\"\r\n");
+    scratch.write("la coupe/un dossier/bot.toml", manifest);
+
+    let table = scratch.run("tournament --json", &["la coupe/été.toml"]).json();
+    assert!(row(&table, "first")["games"] == 12 && row(&table, "boxed")["games"] == 8);
+    assert_eq!(row(&table, "Zoë's bot")["owner"], "Zoë");
+    assert_eq!(scratch.read("la coupe/mon robot/started"), "3 ça va\n3 ça va\n");
+
+    let read = |folder| {
+        let games = scratch.run("games --json", &[folder]).json_lines();
+        let paths = games.into_iter().map(|game| scratch.path(game["replay"].as_str().unwrap()));
+        let replay = |path: std::path::PathBuf| {
+            assert_says(path.to_str().unwrap(), "la coupe/les parties/");
+            Replay::read(path).unwrap()
+        };
+        paths.map(replay).collect::<Vec<_>>()
+    };
+    let replays = read("la coupe/résultats");
+    let sizes: HashSet<_> = replays.iter().map(|r| r.game.map().territories().len()).collect();
+    assert_eq!(sizes, HashSet::from([6, 42]));
+    let Replay { game, time_control, key, .. } = &replays[0];
+    assert!(game.rules().fog && game.rules().round_limit == 4 && game.missions().len() == 5);
+    assert!(game.seats().len() == 3 && time_control.unwrap().to_string() == "50+2");
+
+    let flags = "--games 3 --time 9 --rule round_limit=2 --out again --map classic";
+    scratch.run(&format!("tournament {flags} --env first:A=b"), &["la coupe/été.toml"]).ok();
+    let again = read("again");
+    assert!(again.len() == 3 && again[0].key == *key);
+    assert!(again[0].game.rules().fog && again[0].game.rules().round_limit == 2);
+    assert_eq!(again[0].time_control.unwrap().to_string(), "9+0");
+
+    let flags = "tournament --out other --bot house:raider --bot house:turtle --seats 4";
+    scratch.run(flags, &["la coupe/été.toml"]).ok();
+    let games = scratch.run("games other --json", &[]).json_lines();
+    assert_eq!(HashSet::from_iter(lineup(&games[0])), HashSet::from(["raider", "turtle"]));
+}
+
+#[test]
+fn the_keys_for_running_bots_have_their_effect() {
+    let scratch = Scratch::new();
+    let bots = "bots = ['remote', 'house:turtle']";
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    scratch.write("cup.toml", format!("{bots}\nlisten = '{}'", taken.local_addr().unwrap()));
+    scratch.run("tournament cup.toml", &[]).fails(1, "cannot listen on");
+    scratch.write("cup.toml", format!("{bots}\nstartup = 0.1"));
+    scratch.run("tournament cup.toml", &[]).fails(1, "limit of 0.1 s");
+
+    scratch.write("cup.toml", format!("{bots}\nparallel = 5\nconcurrency = 3\ngames = 12"));
+    let arbiter = scratch.start(&format!("tournament cup.toml {SHORT}"), &[]);
+    let [(address, token)] = arbiter.invitations();
+    let (mut wire, welcome) = Wire::join(&address, &token, 50).unwrap();
+    assert_eq!(welcome.max_games, 5);
+    // While two games wait for their first answer, the others go through one place in turn.
+    let held = [wire.prompt(), wire.prompt()];
+    let mut games: Vec<u32> = Vec::new();
+    while games.len() < 10 {
+        let prompt = wire.prompt();
+        games.push(prompt.game_id);
+        games.dedup();
+        wire.reply(plain_reply(&prompt));
+    }
+    assert!(games.is_sorted(), "{games:?}");
+    held.iter().for_each(|prompt| assert!(wire.reply(plain_reply(prompt))));
+    wire.play_on().unwrap();
+    arbiter.finish().ok();
+}
+
+#[test]
+fn a_mistake_in_a_file_gets_its_line_and_the_nearest_key() {
+    let scratch = Scratch::new();
+    for (text, place, words) in [
+        ("games = 4\nseets = 3", "cup.toml:2", "the nearest is `seats`"),
+        ("[[bot]]\nrun = 'remote'\nonwer = 'me'", "cup.toml:3", "the nearest is `owner`"),
+        ("\u{feff}[rule]\r\n\r\nround_limt = 5", "cup.toml:3", "the nearest is `round_limit`"),
+        ("\nformat = 'swiss'", "cup.toml:2", "round-robin"),
+        ("\n\ngames = -1", "cup.toml:3", "-1"),
+        ("[[bot]]\nname = 'idle'", "cup.toml:1", "run"),
+        ("bots = ['house:raider'", "cup.toml:1", ""),
+    ] {
+        scratch.write("cup.toml", text);
+        let ran = scratch.run("tournament cup.toml", &[]);
+        ran.fails(2, place);
+        assert_says(&ran.stderr, words);
+    }
+    scratch.run("tournament absent.toml", &[]).fails(2, "absent.toml");
+    assert!(!scratch.path("results").exists());
+}
+
+#[test]
+fn map_check_says_what_was_read_with_warnings() {
+    let scratch = Scratch::new();
+    let classic = scratch.run("map check classic --json", &[]).json();
+    let read = ["territories", "continents", "borders", "bonus_sum", "warnings"];
+    assert_eq!(json!(read.map(|key| &classic[key])), json!([42, 6, 166, 24, []]));
+
+    scratch.write("isles.toml", ISLES.replacen(r#"["Møn", "Tarn"]"#, r#"["Møn"]"#, 1));
+    let isles = scratch.run("map check isles.toml --json", &[]).json();
+    assert_says(isles["warnings"][0].as_str().unwrap(), "one-way");
+    assert_says(&scratch.run("map check isles.toml", &[]).ok(), "6 territories");
+
+    scratch.write("isles.toml", ISLES.replacen("Tarn", "Tran", 1));
+    scratch.run("map check isles.toml", &[]).fails(2, "isles.toml:12");
+    scratch.run("play house:raider house:raider --map isles.toml", &[]).fails(2, "\"Tarn\"");
+}

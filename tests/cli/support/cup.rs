@@ -1,0 +1,84 @@
+//! Games in the results folder `cup`, and what tests ask about them.
+
+use serde_json::Value;
+
+use super::{Background, Scratch};
+
+/// Flags for games of about ten decisions a seat.
+pub const SHORT: &str = "--rule setup=auto --rule round_limit=3";
+
+/// A house bot inside the arbiter, under this name.
+pub fn house(name: &str, kind: &str) -> String {
+    format!("{name}=house:{kind}")
+}
+
+impl Scratch {
+    pub fn play(&self, flags: &str, bots: &[String]) -> Background {
+        let bots: Vec<&str> = bots.iter().map(String::as_str).collect();
+        self.start(&format!("play --out cup --json {flags}"), &bots)
+    }
+
+    pub fn tournament(&self, flags: &str, bots: &[String]) -> Background {
+        let bots: Vec<&str> = bots.iter().flat_map(|bot| ["--bot", bot]).collect();
+        self.start(&format!("tournament --out cup --json {flags}"), &bots)
+    }
+
+    #[track_caller]
+    pub fn games(&self) -> Vec<Value> {
+        self.run("games cup --json", &[]).json_lines()
+    }
+
+    pub fn replay_files(&self) -> usize {
+        std::fs::read_dir(self.path("cup/replays")).map_or(0, Iterator::count)
+    }
+
+    /// Each game is there once, with a replay that verifies, and there is no other replay.
+    #[track_caller]
+    pub fn assert_whole(&self, games: usize) {
+        let ids: Vec<_> = self.games().iter().map(|game| game["id"].as_u64().unwrap()).collect();
+        assert_eq!(ids, Vec::from_iter(1..=games as u64));
+        assert_eq!(self.replay_files(), games);
+        assert!(self.run("replay verify cup", &[]).ok().starts_with(&format!("{games} replay")));
+    }
+}
+
+impl Background {
+    /// Waits for the address and token of each of this many remote seats.
+    #[track_caller]
+    pub fn invitations<const N: usize>(&self) -> [(String, String); N] {
+        let lines = self.lines("ARBITER_TOKEN=", N);
+        std::array::from_fn(|at| {
+            let mut values = lines[at].split_whitespace().filter_map(|word| word.split_once('='));
+            (values.next().unwrap().1.into(), values.next().unwrap().1.into())
+        })
+    }
+}
+
+pub fn seats(game: &Value) -> &[Value] {
+    game["seats"].as_array().unwrap()
+}
+
+/// By seat: the names of the bots.
+pub fn lineup(game: &Value) -> Vec<&str> {
+    seats(game).iter().map(|seat| seat["bot"].as_str().unwrap()).collect()
+}
+
+/// By seat: the kind of its fault, or `-`.
+pub fn faults(game: &Value) -> Vec<&str> {
+    seats(game).iter().map(|seat| seat["fault"].as_str().unwrap_or("-")).collect()
+}
+
+pub fn rows(table: &Value) -> &[Value] {
+    table["standings"].as_array().unwrap()
+}
+
+/// One bot's row of the standings.
+#[track_caller]
+pub fn row<'t>(table: &'t Value, bot: &str) -> &'t Value {
+    rows(table).iter().find(|row| row["bot"] == bot).expect("the bot is in the table")
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, words: &str) {
+    assert!(text.contains(words), "wanted {words:?} in:\n{text}");
+}
