@@ -148,7 +148,7 @@ impl Daemon {
                 BotKind::House(kind) => Player::House(kind.parse().map_err(anyhow::Error::msg)?),
                 BotKind::Remote => {
                     let link = self.entrants.named(&bot.name)?.link.clone();
-                    Player::Remote(vec![link; settings.seats_of(entry)])
+                    Player::Remote(vec![link; settings.seats])
                 }
                 _ => {
                     let brought = venue.context("it has no venue")?.bring(settings, entry).await;
