@@ -54,9 +54,9 @@ impl Store {
             options.acquire_timeout(std::time::Duration::from_secs(3600)).after_connect(
                 move |connection, _| {
                     Box::pin(async move {
-                        connection
-                            .execute("PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL")
-                            .await?;
+                        // Nothing here may read the file: the pool would hide the error, and
+                        // try again until its timeout.
+                        connection.execute("PRAGMA busy_timeout = 30000").await?;
                         Ok(())
                     })
                 },
@@ -65,7 +65,7 @@ impl Store {
         let opened = async {
             let writer = pool(1).connect(&url).await?;
             if !read_only {
-                writer.execute("PRAGMA journal_mode = WAL").await?;
+                writer.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").await?;
             }
             migrate(&writer, Dialect::Sqlite).await?;
             let reader = pool(4).connect_lazy(&url)?;
