@@ -45,7 +45,7 @@ fn too_few_processes_are_an_error_that_names_the_limit() {
     let played = (1..=32).map(|processes| {
         // Shells differ over the letter.
         let limit = format!("{{ ulimit -u {processes} || ulimit -p {processes}; }} 2> /dev/null");
-        let words = format!("tournament --games 8 --json {SHORT}");
+        let words = format!("tournament --games 8 --json --out cup{processes} {SHORT}");
         let mut command = limited(&scratch, &limit, "./arbiter", &words);
         // The limit counts all of a user's processes, and does not bind root.
         if rustix::process::geteuid().is_root() {

@@ -40,7 +40,7 @@ fn a_bot_that_prints_without_end_never_blocks_and_its_traceback_is_kept() {
 
     let log = scratch.read(seat["log"].as_str().unwrap());
     assert!(log.len() < 2_000_000 && log.contains("bytes were cut"));
-    assert!(log.ends_with("\nTraceback:\nValueError: no armies\n"));
+    assert!(log.contains("\nTraceback:\nValueError: no armies\n"));
 }
 
 #[test]

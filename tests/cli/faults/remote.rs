@@ -116,10 +116,10 @@ fn a_bot_that_needs_another_seat_after_a_withdrawal_is_invited_again_and_not_wit
     };
 
     let arbiter = scratch.tournament(&flags, &bots);
-    arbiter.invitations::<1>().map(attend);
+    let _bots = arbiter.invitations::<1>().map(attend);
     arbiter.finish().fails(1, "remote now needs 2 connections");
     let arbiter = scratch.tournament(&flags, &bots);
-    arbiter.invitations::<2>().map(attend);
+    let _bots = arbiter.invitations::<2>().map(attend);
     let table = arbiter.finish().json();
     assert!(table["games"] == 12 && row(&table, "remote")["withdrawn"].is_null());
 }

@@ -16,7 +16,8 @@ fn compare(scratch: &Scratch, flags: &str, bots: &[&str]) -> Value {
 
 #[test]
 fn the_order_in_which_games_finish_never_changes_the_verdict() {
-    let flags = "--seed 3 --seats 2 --elo1 100 --field house:raider --rule setup=auto";
+    let flags =
+        "--seed 3 --seats 2 --elo1 200 --field house:raider --rule setup=auto --rule round_limit=6";
     let one_by_one = ["house:raider", "house:raider", "--concurrency=1"];
     let expected = compare(&Scratch::new(), flags, &one_by_one);
     assert_eq!(expected["verdict"], "not-stronger");

@@ -24,7 +24,7 @@ fn the_example_runs() {
 fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_saved() {
     let file = r#"
         format = "gauntlet"
-        games = 12
+        games = 18
         seats = 3
         rules = "secret-mission"
         map = "classic"
@@ -58,7 +58,7 @@ fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_sa
     scratch.write("la coupe/un dossier/bot.toml", manifest);
 
     let table = scratch.run("tournament --json", &["la coupe/été.toml"]).json();
-    assert!(row(&table, "first")["games"] == 12 && row(&table, "boxed")["games"] == 8);
+    assert!(row(&table, "first")["games"] == 18 && row(&table, "boxed")["games"] == 12);
     assert_eq!(row(&table, "Zoë's bot")["owner"], "Zoë");
     assert_eq!(scratch.read("la coupe/mon robot/started"), "3 ça va\n3 ça va\n");
 

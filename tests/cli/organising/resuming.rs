@@ -120,3 +120,11 @@ fn without_a_folder_each_run_gets_a_new_one() {
     let (first, second) = (play(), play());
     assert!(first["id"] == 1 && second["id"] == 1 && first["replay"] != second["replay"]);
 }
+
+#[test]
+fn a_damaged_database_is_an_error_at_once() {
+    let scratch = Scratch::new();
+    scratch.write("cup/results.db", [0x55; 9000]);
+    scratch.run("standings cup", &[]).fails(2, "not a database");
+    scratch.run("tournament --out cup", &[]).fails(1, "not a database");
+}
