@@ -1,6 +1,7 @@
 # The Python library as its users get it: a wheel, installed. Also every Python file's lint.
 need_arbiter
 need_scratch
+apt_install openssl
 python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
 
 venv=$TOOLS/python

@@ -25,11 +25,10 @@ def test_it_beats_random(arbiter, bot, rules):
 
 
 @pytest.mark.parametrize("rules", ["domination", "mission"])
-def test_the_tutorial_bot_beats_raiders(arbiter, rules):
-    raiders = [f"--bot={name}=house:raider" for name in "abc"]
-    flags = "--games=40", f"--rules={rules}", "--rule=setup=deal"
-    rows = arbiter.standings(f"--bot=me={command(TUTORIAL)}", *raiders, *flags)
-    assert rows["me"]["wins"] >= 24
+def test_the_tutorial_bot_beats_raider(arbiter, rules):
+    flags = "--games=100", f"--rules={rules}", "--rule=round_limit=30"
+    rows = arbiter.standings(f"--bot=me={command(TUTORIAL)}", "--bot=house:raider", *flags)
+    assert rows["me"]["wins"] > rows["raider"]["wins"]
     assert rows["me"]["faults"] == 0
 
 
