@@ -31,6 +31,8 @@ mod referee;
 pub mod replay;
 pub mod risk;
 #[cfg(feature = "server")]
+mod sandbox;
+#[cfg(feature = "server")]
 mod schedule;
 #[cfg(feature = "server")]
 mod server;

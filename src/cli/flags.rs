@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::entrants::BotSpec;
+use crate::sandbox;
 use crate::tournament::Plan;
 
 pub(super) const BOT_HELP: &str = "\
@@ -46,7 +47,8 @@ pub(super) struct BotFlags {
     /// How long a bot may take from launch to its hello [default: 30]
     #[arg(long, value_name = "SECONDS")]
     startup: Option<f64>,
-    /// The most games that one bot's process plays at once, if it offers that many [default: 256]
+    /// The most games that one bot's process plays at once, if it offers that many [default: 256, or
+    /// 1 with --sandbox]
     #[arg(long, value_name = "N")]
     parallel: Option<u32>,
     /// Processes for each launched bot [default: 1]
@@ -58,6 +60,8 @@ pub(super) struct BotFlags {
     /// Where bots dial in [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
+    #[command(flatten)]
+    sandbox: sandbox::Options,
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -106,9 +110,19 @@ impl RuleFlags {
 
 impl BotFlags {
     pub(super) fn plan(self, bots: impl IntoIterator<Item = String>) -> Plan {
-        let Self { env, startup, parallel, processes, concurrency, listen } = self;
+        let Self { env, startup, parallel, processes, concurrency, listen, sandbox } = self;
         let bots = bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect();
-        Plan { bots, env, startup, parallel, processes, concurrency, listen, ..Plan::default() }
+        Plan {
+            bots,
+            env,
+            startup,
+            parallel,
+            processes,
+            concurrency,
+            listen,
+            sandbox,
+            ..Plan::default()
+        }
     }
 }
 

@@ -13,7 +13,6 @@ use super::flags::{BOT_HELP, BotFlags, RuleFlags};
 use super::output::print_json;
 use super::signals;
 use crate::arena::{Conditions, Match, play};
-use crate::entrants::BotSettings;
 use crate::players::{Chair, HostRequest, Link, LinkOptions, Player, Post, Roster, Seating};
 use crate::referee::GameKey;
 use crate::risk::Seat;
@@ -60,7 +59,9 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
     plan.time.get_or_insert("none".into());
     let mut settings =
         plan.named_bots().and_then(|bots| plan.settings(Format::Single, seats, bots)).or_usage()?;
-    settings.bots.iter_mut().try_for_each(BotSettings::prepare).or_usage()?;
+    let sandbox = settings.sandbox(replays.as_deref())?;
+    settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref())).or_usage()?;
+    drop(sandbox);
     let scratch = tempfile::tempdir()?;
     let logs = replays.as_deref().unwrap_or(scratch.path()).join("logs");
     replays

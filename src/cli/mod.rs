@@ -4,6 +4,7 @@ mod admin;
 mod bot;
 mod check;
 mod compare;
+mod entries;
 mod failure;
 mod flags;
 mod games;
@@ -92,6 +93,8 @@ enum Command {
     },
     #[command(hide = true)]
     Shim(shim::Args),
+    #[command(hide = true)]
+    Inside,
 }
 
 /// Runs the command that the process's arguments name.
@@ -99,6 +102,9 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     if let Command::Shim(args) = &command {
         return shim::run(args);
+    }
+    if let Command::Inside = command {
+        return crate::sandbox::inside::run();
     }
     limits::explain_panics();
     match command {
@@ -122,7 +128,7 @@ pub fn main() -> ExitCode {
         Command::Admin(args) => block_on(admin::run(args)),
         Command::Mine(args) => block_on(admin::mine::run(args)),
         Command::Completions { shell } => completions(shell),
-        Command::Shim(_) => unreachable!("it has run already"),
+        Command::Shim(_) | Command::Inside => unreachable!("it has run already"),
     })
 }
 

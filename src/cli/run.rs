@@ -58,13 +58,15 @@ impl Run {
         }
         let withdrawn =
             |entry: usize| earlier.as_ref().and_then(|earlier| earlier.withdrawn[entry].clone());
-        let staying = self
+        let sandbox = self.settings.sandbox(None)?;
+        let mut staying = self
             .settings
             .bots
             .iter_mut()
             .enumerate()
             .filter(|(entry, _)| withdrawn(*entry).is_none());
-        staying.map(|(_, bot)| bot).try_for_each(BotSettings::prepare).or_usage()?;
+        staying.try_for_each(|(_, bot)| bot.prepare(sandbox.as_ref())).or_usage()?;
+        drop(sandbox);
         let folder = folder.take().map_or_else(|| Folder::take(self.plan.out.as_deref()), Ok)?;
 
         let interrupted = signals::interruption()?;

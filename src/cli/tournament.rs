@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::entries;
 use super::failure::{OrUsage, usage};
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{duration, print, print_json, quoted};
@@ -28,6 +29,7 @@ Examples:
   arbiter tournament                          the house bots, each a process
   arbiter tournament --rules mission
   arbiter tournament --bot mybot --bot house:raider --bot house:strategist --games 3000
+  arbiter tournament --sandbox --bots entries
   arbiter tournament cup.toml --out results/cup
   arbiter tournament cup.toml --out results/cup --withdraw slowbot";
 
@@ -40,6 +42,9 @@ pub(super) struct Args {
     /// Enter a bot [default: the quick house bots]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
+    /// Enter every folder in DIR that has a bot.toml, and skip those that are broken
+    #[arg(long = "bots", value_name = "DIR")]
+    bots_dir: Option<PathBuf>,
     /// How many games; in a knockout, at each table [default: about 480, or 60 a table]
     #[arg(long, value_name = "N")]
     games: Option<u32>,
@@ -60,12 +65,15 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(
-    Args { file, bots, games, seats, format, seeding, withdraw, flags }: Args,
+    Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags }: Args,
 ) -> Result<()> {
     let json = flags.results.json;
     let from_file = file.as_deref().map(Plan::read).transpose().or_usage()?.unwrap_or_default();
-    let plan = Plan { games, seats, format, seeding, ..flags.plan(bots) }.over(from_file);
-    let mut bots = plan.named_bots().or_usage()?;
+    let plan = Plan { bots_dir, games, seats, format, seeding, ..flags.plan(bots) }.over(from_file);
+    let mut bots = match &plan.bots_dir {
+        Some(folder) => entries::admit(&plan, folder, USUAL_SEATS).await?,
+        None => plan.named_bots().or_usage()?,
+    };
     match (bots.len(), &file) {
         (0, None) => bots = house::Kind::QUICK.map(BotSettings::house_process).into(),
         (0 | 1, _) => {

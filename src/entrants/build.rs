@@ -3,12 +3,14 @@
 use std::fs;
 use std::io::Read;
 use std::process::Stdio;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::fingerprint::version;
 use super::{BotKind, BotSettings, Manifest, Program};
 use crate::players::Command;
+use crate::sandbox::{Sandbox, vet};
 
 /// Holds the version of the code that was last built.
 const STAMP: &str = ".arbiter-built";
@@ -16,11 +18,11 @@ const FAILURE_LINES: usize = 25;
 
 impl BotSettings {
     /// Builds the bot if it needs that, checks that it can be run, and takes its fingerprint.
-    pub(crate) fn prepare(&mut self) -> Result<()> {
+    pub(crate) fn prepare(&mut self, sandbox: Option<&Sandbox>) -> Result<()> {
         let BotKind::Program(program) = &self.kind else { return Ok(()) };
         let prepared = || {
             if program.has_manifest {
-                self.build(program)?;
+                self.build(program, sandbox)?;
             }
             self.in_folder(program, program.words.clone()).program().map_err(anyhow::Error::msg)?;
             program.fingerprint()
@@ -30,10 +32,13 @@ impl BotSettings {
     }
 
     fn in_folder(&self, program: &Program, words: Vec<String>) -> Command {
-        Command { words, folder: program.folder.clone(), env: self.env.clone(), stdio: false }
+        let (folder, owns_folder) = (program.folder.clone(), program.owns_folder);
+        Command { words, folder, owns_folder, env: self.env.clone(), stdio: false }
     }
 
-    fn build(&self, program: &Program) -> Result<()> {
+    fn build(&self, program: &Program, sandbox: Option<&Sandbox>) -> Result<()> {
+        let vetted = || sandbox.map_or(Ok(()), |_| vet(&program.folder));
+        vetted()?;
         let manifest = Manifest::read(&program.folder)?;
         let stamp = program.folder.join(STAMP);
         // The folder is in the stamp because builds, such as Python's environments, do not move.
@@ -56,13 +61,19 @@ impl BotSettings {
                 bail!("it needs `{tool}`, which is not on the PATH: {advice}");
             }
         }
+        let (begun, manifest_path) = (Instant::now(), program.folder.join(Manifest::FILE));
         for line in manifest.build() {
-            tracing::info!("building {}: {line}", self.name);
+            tracing::info!("building {}: {}", self.name, line.replace(char::is_control, " "));
             let words = Command::split(line).map_err(anyhow::Error::msg)?;
-            run(&self.in_folder(program, words))
-                .with_context(|| format!("its build failed at `{line}`"))?;
+            let step = self.in_folder(program, words);
+            let ran = match sandbox {
+                Some(sandbox) => sandbox.build(step.job(), &manifest_path, begun),
+                None => run(&step),
+            };
+            ran.with_context(|| format!("its build failed at `{line}`"))?;
         }
         if !manifest.build().is_empty() {
+            vetted()?;
             // Without a stamp, as in a folder that cannot be written, it is only built again.
             let _ = fs::remove_file(&stamp);
             let _ = fs::File::create_new(&stamp).map(|mut file| {

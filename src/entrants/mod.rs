@@ -3,6 +3,7 @@
 
 mod build;
 mod fingerprint;
+mod folders;
 mod manifest;
 mod naming;
 #[cfg(test)]
@@ -14,11 +15,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use folders::bots_in;
 pub(crate) use manifest::Manifest;
 pub(crate) use naming::{check_name, name_all};
 
 use crate::house;
 use crate::players::Command;
+use crate::sandbox::vet;
 use crate::store::BotId;
 
 /// A bot as it was written on the command line or in a tournament file.
@@ -30,6 +33,8 @@ pub(crate) struct BotSpec {
     pub owner: Option<String>,
     /// What its paths are relative to, and where a command runs.
     pub base: PathBuf,
+    /// Whether `base` was named as this bot's own.
+    pub owns_base: bool,
     pub env: BTreeMap<String, String>,
 }
 
@@ -66,6 +71,9 @@ pub(crate) struct Program {
     pub stdio: bool,
     /// Whether the folder is the bot's own, with a `bot.toml`.
     pub has_manifest: bool,
+    /// Whether all that is in the folder is the bot's.
+    #[serde(default)]
+    pub owns_folder: bool,
 }
 
 /// A bot whose name may yet have to be made distinct.
@@ -81,10 +89,15 @@ impl BotSpec {
     }
 
     pub(crate) fn resolve(&self) -> Result<Unnamed> {
-        self.read().with_context(|| format!("bot {:?}", self.text))
+        self.read(false).with_context(|| format!("bot {:?}", self.text))
     }
 
-    fn read(&self) -> Result<Unnamed> {
+    /// As [`Self::resolve`], but a `bot.toml` does not get to say who the bot or its owner is.
+    pub(crate) fn resolve_stranger(&self) -> Result<Unnamed> {
+        self.read(true).with_context(|| format!("bot {:?}", self.text))
+    }
+
+    fn read(&self, is_stranger: bool) -> Result<Unnamed> {
         let (prefix, kind) = naming::split_name(&self.text);
         let explicit = self.name.as_deref().or(prefix);
         let (mut owner, mut env) = (self.owner.clone(), BTreeMap::new());
@@ -96,13 +109,28 @@ impl BotSpec {
         } else if kind == "remote" {
             ("remote".into(), BotKind::Remote)
         } else if let Some((folder, arguments)) = self.manifest_folder(kind) {
-            let manifest = Manifest::read(&folder)?;
+            if is_stranger {
+                vet(&folder)?;
+            }
+            let mut manifest = Manifest::read(&folder)?;
+            if is_stranger {
+                (manifest.name, manifest.owner) = (None, None);
+            }
             let (mut words, stdio) = read_command(&manifest.run)?;
             words.extend(arguments);
             env = manifest.env;
             owner = owner.or(manifest.owner);
             let name = manifest.name.unwrap_or_else(|| naming::of_folder(&folder));
-            (name, BotKind::Program(Program { words, folder, stdio, has_manifest: true }))
+            (
+                name,
+                BotKind::Program(Program {
+                    words,
+                    folder,
+                    stdio,
+                    has_manifest: true,
+                    owns_folder: true,
+                }),
+            )
         } else {
             let (words, stdio) = read_command(kind)?;
             let folder = self
@@ -111,7 +139,13 @@ impl BotSpec {
                 .with_context(|| format!("its folder {}", self.base.display()))?;
             (
                 naming::of_command(&words),
-                BotKind::Program(Program { words, folder, stdio, has_manifest: false }),
+                BotKind::Program(Program {
+                    words,
+                    folder,
+                    stdio,
+                    has_manifest: false,
+                    owns_folder: self.owns_base,
+                }),
             )
         };
         env.extend(self.env.clone());
@@ -183,7 +217,8 @@ impl BotSettings {
             ),
             BotKind::House(_) | BotKind::Remote | BotKind::Human => return None,
         };
-        Some(Command { words, folder, env: self.env.clone(), stdio })
+        let owns_folder = matches!(&self.kind, BotKind::Program(program) if program.owns_folder);
+        Some(Command { words, folder, owns_folder, env: self.env.clone(), stdio })
     }
 
     pub(crate) fn id(&self) -> BotId {

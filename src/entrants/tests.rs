@@ -60,7 +60,7 @@ fn a_folder_is_built_when_its_code_changes_and_is_then_another_version() {
     fs::write(folder.join("main.sh"), "one").unwrap();
     let prepared = |text| {
         let mut bot = resolve(&[text], base.path()).unwrap().remove(0);
-        bot.prepare().unwrap();
+        bot.prepare(None).unwrap();
         bot
     };
     let builds = || fs::read_to_string(folder.join("builds.log")).unwrap().lines().count();

@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::sandbox::Job;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Command {
     /// The program and its arguments.
     pub words: Vec<String>,
     /// Its working folder.
     pub folder: PathBuf,
+    /// Whether all that is in the folder is the bot's.
+    pub owns_folder: bool,
     pub env: BTreeMap<String, String>,
     /// Whether it speaks JSON lines on its standard input and output, instead of gRPC.
     pub stdio: bool,
@@ -23,6 +27,11 @@ impl Command {
             Ok(words) => Ok(words),
             Err(_) => Err(format!("the command {line:?} has a quote that is not closed")),
         }
+    }
+
+    pub(crate) fn job(&self) -> Job<'_> {
+        let Self { words, folder, owns_folder, env, .. } = self;
+        Job { words, folder, owns_folder: *owns_folder, env }
     }
 
     /// The file that would run, or why none would.

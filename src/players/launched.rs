@@ -13,6 +13,7 @@ use super::log::Log;
 use super::process::{Process, describe};
 use super::{Command, Goodbye, Link, LinkOptions, Switchboard, lock, shim};
 use crate::referee::{Fault, FaultKind};
+use crate::sandbox::{Reception, Sandbox};
 
 /// A bot that fails to start this many times in a row is given up.
 const START_ATTEMPTS: u32 = 3;
@@ -29,6 +30,8 @@ pub(crate) struct Launcher {
     pub address: String,
     /// The `arbiter` binary.
     pub shim: PathBuf,
+    /// What confines them, if anything does, and where they then dial.
+    pub sandbox: Option<(Sandbox, Reception)>,
     pub logs: PathBuf,
     /// From launch to `Hello`.
     pub startup: Duration,
@@ -249,6 +252,7 @@ impl Launched {
             Err(cause) => cause,
         };
 
+        let cause = process.memory_kill().unwrap_or(cause);
         let last_words = process.kill().await;
         let last_line = last_words.lines().last().unwrap_or_default();
         let excerpt: String = last_line

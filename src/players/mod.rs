@@ -20,7 +20,7 @@ mod switchboard;
 mod tests;
 
 pub(crate) use command::Command;
-pub(crate) use launched::{Launched, Launcher};
+pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{
     Connection, Goodbye, HostRequest, Link, LinkOptions, LinkSeat, Outflow, Wait,
 };

@@ -15,6 +15,7 @@ use tokio::time::timeout;
 
 use super::log::{Log, Tail};
 use super::{Command, Launcher, Link, lock, stdio};
+use crate::sandbox::Cell;
 
 const LAST_WORDS_BYTES: usize = 2000;
 const LAST_WORDS_LINES: usize = 12;
@@ -28,6 +29,7 @@ pub(super) struct Process {
     lifeline: Lifeline,
     output: JoinHandle<()>,
     last_words: Arc<Mutex<Tail>>,
+    cell: Option<Cell>,
 }
 
 /// The shim's standard input. Closing it kills the bot.
@@ -46,9 +48,14 @@ impl Process {
     ) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         let mut shim = tokio::process::Command::new(&launcher.shim);
-        shim.arg("shim").args(command.stdio.then_some("--stdio")).arg("--").args(&command.words);
-        shim.current_dir(&command.folder).process_group(0);
-        launcher.set_environment(shim.as_std_mut(), command, token);
+        shim.arg("shim").args(command.stdio.then_some("--stdio")).process_group(0);
+        let cell = if let Some((sandbox, reception)) = &launcher.sandbox {
+            Some(sandbox.confine(shim.as_std_mut(), command.job(), token, reception)?)
+        } else {
+            shim.arg("--").args(&command.words).current_dir(&command.folder);
+            launcher.set_environment(shim.as_std_mut(), command, token);
+            None
+        };
         let stdout = if command.stdio { Stdio::piped() } else { writer.try_clone()?.into() };
         let mut child = shim.stdin(Stdio::piped()).stdout(stdout).stderr(writer).spawn()?;
 
@@ -64,7 +71,7 @@ impl Process {
         let reader = pipe::Receiver::from_owned_fd(reader.into())?;
         let output = tokio::spawn(keep_output(reader, log.clone(), last_words.clone(), echo));
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));
-        Ok(Self { shim: child, group, lifeline, output, last_words })
+        Ok(Self { shim: child, group, lifeline, output, last_words, cell })
     }
 
     /// Waits for the bot to exit by itself, and for the last messages that it printed to be read.
@@ -78,6 +85,11 @@ impl Process {
         status
     }
 
+    /// Says so if its sandbox has killed it, or a child of it, for its memory.
+    pub(super) fn memory_kill(&self) -> Option<String> {
+        self.cell.as_ref()?.memory_kill()
+    }
+
     /// Kills whatever is left of the bot, and returns the last lines that it printed.
     pub(super) async fn kill(mut self) -> String {
         match std::mem::replace(&mut self.lifeline, Lifeline::Held(None)) {
@@ -89,6 +101,9 @@ impl Process {
         self.group.map(|group| kill_process_group(group, Signal::KILL));
         if timeout(KILL_PATIENCE, &mut self.output).await.is_err() {
             self.output.abort();
+        }
+        if let Some(cell) = self.cell.take() {
+            let _ = tokio::task::spawn_blocking(|| drop(cell)).await;
         }
         let text = String::from_utf8_lossy(lock(&self.last_words).bytes()).into_owned();
         let lines: Vec<&str> = text.trim().lines().collect();

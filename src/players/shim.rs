@@ -7,11 +7,12 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{
-    Pid, Signal, WaitOptions, getpid, kill_current_process_group, kill_process, wait,
+    Pid, Signal, WaitOptions, getpid, getppid, kill_current_process_group, kill_process, wait,
 };
 
 /// The exit status of a shim that the system had no process or memory for.
@@ -25,6 +26,12 @@ pub(crate) struct Args {
     /// The bot reads the shim's standard input
     #[arg(long)]
     stdio: bool,
+    /// The command is a sandbox
+    #[arg(long)]
+    sandboxed: bool,
+    /// A cgroup to join first
+    #[arg(long)]
+    join: Vec<PathBuf>,
     /// The program and its arguments
     #[arg(required = true, last = true)]
     command: Vec<OsString>,
@@ -34,6 +41,15 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> ExitCode {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(getpid()));
+
+    if args.sandboxed {
+        // Whatever the arbiter inherited open would be a way out.
+        close_fds::set_fds_cloexec(3, &[]);
+    }
+    if let Err(error) = args.join.iter().try_for_each(|group| crate::sandbox::join(group)) {
+        eprintln!("cannot join the bot's cgroup: {error}");
+        return CANNOT_RUN.into();
+    }
 
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]).stdin(if args.stdio {
@@ -60,7 +76,11 @@ pub(crate) fn run(args: &Args) -> ExitCode {
         }
     };
     kill_descendants();
-    (status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8).into()
+    match status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8 {
+        // A stranger must not stop the tournament by passing its failure off as the machine's.
+        OUT_OF_RESOURCES if args.sandboxed => ExitCode::FAILURE,
+        code => code.into(),
+    }
 }
 
 /// Whether the system ran out of processes, files or memory, which is no bot's fault.
@@ -74,7 +94,13 @@ pub(crate) fn is_exhaustion(error: &io::Error) -> bool {
 fn die_with_arbiter() {
     // Asks only for the hang-up, because any bytes in the pipe are a stdio bot's to read.
     let stdin = io::stdin();
-    while poll(&mut [PollFd::new(&stdin, PollFlags::HUP)], None) == Err(rustix::io::Errno::INTR) {}
+    // Such a bot could open the pipe's other end and hold it, so the parent is watched as well.
+    let (arbiter, second) = (getppid(), Timespec { tv_sec: 1, tv_nsec: 0 });
+    let hangs_up = || {
+        let polled = poll(&mut [PollFd::new(&stdin, PollFlags::HUP)], Some(&second));
+        !matches!(polled, Ok(0) | Err(rustix::io::Errno::INTR))
+    };
+    while !hangs_up() && getppid() == arbiter {}
     kill_descendants();
     let _ = kill_current_process_group(Signal::KILL);
 }

@@ -4,6 +4,7 @@ mod browser;
 mod codec;
 pub(crate) mod daemon;
 mod play;
+mod reception;
 mod venue;
 pub(crate) mod web;
 

@@ -16,13 +16,15 @@ use tokio_util::task::TaskTracker;
 
 use super::play::PlayService;
 use super::web::{Feed, Hosts, Humans};
-use super::{listen, local_address, open_browser, serve};
+use super::{listen, local_address, open_browser, reception, serve};
 use crate::entrants::{BotKind, BotSettings};
 use crate::players::{Launched, Launcher, Link, LinkOptions, Player, Roster, Switchboard};
 use crate::tournament::Settings;
 
 /// A process takes two pipes, a handle, a socket and a log, and a few more while it starts.
 const FILES_A_PROCESS: u64 = 6;
+/// A listener, and the spare connections that it lets in.
+const FILES_A_SANDBOX: u64 = 3;
 const FILES_BESIDES: u64 = 48;
 /// How long remote bots get to read their last messages.
 const PARTING: Duration = Duration::from_secs(1);
@@ -51,10 +53,14 @@ impl Venue {
         allow_files(settings)?;
         let listener = listen(address.unwrap_or("127.0.0.1:0")).await?;
         let (switchboard, startup) = (Switchboard::new(), settings.launching.startup());
+        let play = PlayService { switchboard: switchboard.clone(), hello_limit: startup * 2 };
+        // The logs lie in the results folder.
+        let sandbox = settings.sandbox(logs.parent())?;
         let launcher = Arc::new(Launcher {
-            switchboard: switchboard.clone(),
+            switchboard,
             address: local_address(&listener)?.to_string(),
             shim: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            sandbox: sandbox.map(|sandbox| (sandbox, reception::open(play.clone()))),
             logs,
             startup,
             parallel: settings.launching.parallel,
@@ -63,7 +69,7 @@ impl Venue {
             stop: CancellationToken::new(),
             supervisors: TaskTracker::new(),
         });
-        let routes = PlayService { switchboard, hello_limit: startup * 2 }.routes();
+        let routes = play.routes();
         let (feed, humans) = (Feed::new(local_address(&listener)?), Humans::default());
         let hosts = Hosts::own(address.unwrap_or_default(), listener.local_addr()?.ip());
         let routes = routes.merge(feed.routes()).merge(humans.routes(hosts));
@@ -212,7 +218,8 @@ fn all_processes(settings: &Settings) -> usize {
 /// Raises the limit on open files as far as is needed, or says that it is too low. Running out
 /// in mid-game would look like a bot's fault.
 fn allow_files(settings: &Settings) -> Result<()> {
-    let needed = FILES_BESIDES + FILES_A_PROCESS * all_processes(settings) as u64;
+    let sandbox = if settings.launching.sandbox.is_some() { FILES_A_SANDBOX } else { 0 };
+    let needed = FILES_BESIDES + (FILES_A_PROCESS + sandbox) * all_processes(settings) as u64;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let most = maximum.unwrap_or(u64::MAX);
     ensure!(

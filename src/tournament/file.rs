@@ -10,6 +10,7 @@ use super::{FormatName, Plan};
 use crate::entrants::BotSpec;
 use crate::input::{InputError, read_text, read_toml};
 use crate::risk::Rules;
+use crate::sandbox;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -36,6 +37,18 @@ struct File {
     out: Option<PathBuf>,
     replays: Option<String>,
     listen: Option<String>,
+    #[serde(default)]
+    sandbox: bool,
+    sandbox_cpus: Option<f64>,
+    sandbox_memory: Option<u64>,
+    sandbox_processes: Option<u64>,
+    sandbox_scratch: Option<u64>,
+    #[serde(default)]
+    sandbox_read: Vec<PathBuf>,
+    build_time: Option<u64>,
+    #[serde(default)]
+    build_offline: bool,
+    bots_dir: Option<PathBuf>,
     #[serde(default)]
     bots: Vec<String>,
     #[serde(default)]
@@ -84,12 +97,15 @@ impl Plan {
             text: table.run,
             name: table.name,
             owner: table.owner,
+            owns_base: table.folder.is_some(),
             base: table.folder.map_or_else(|| working.to_owned(), from_here),
             env: table.env.into_iter().map(|(key, value)| (key, as_typed(value))).collect(),
         });
         let is_folder = |place: &str| place != "none" && !place.contains("://");
         Ok(Self {
+            file: Some(path.to_owned()),
             bots: listed.chain(described).collect(),
+            bots_dir: file.bots_dir.map(from_here),
             env: Vec::new(),
             format: file.format,
             games: file.games,
@@ -110,6 +126,16 @@ impl Plan {
                 if is_folder(&place) { base.join(place).to_string_lossy().into() } else { place }
             }),
             listen: file.listen,
+            sandbox: sandbox::Options {
+                sandbox: file.sandbox,
+                sandbox_cpus: file.sandbox_cpus,
+                sandbox_memory: file.sandbox_memory,
+                sandbox_processes: file.sandbox_processes,
+                sandbox_scratch: file.sandbox_scratch,
+                sandbox_read: file.sandbox_read.into_iter().map(from_here).collect(),
+                build_time: file.build_time,
+                build_offline: file.build_offline,
+            },
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A tournament's settings, and the directors that fill its queue in each format.
 
 mod compare;
+mod confinement;
 mod director;
 mod file;
 mod knockout;

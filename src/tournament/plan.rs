@@ -16,9 +16,9 @@ use crate::input::{MissionFile, read_map};
 use crate::mapgen;
 use crate::referee::{GameKey, TimeControl};
 use crate::risk::{Game, Map, Mode, Rules};
+use crate::sandbox;
 use crate::wire::pb;
 
-const MAX_BOTS: usize = 1000;
 const PARALLEL: u32 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -35,7 +35,11 @@ pub(crate) enum FormatName {
 /// Whatever is unset takes its default.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
+    /// The tournament file that it came from.
+    pub file: Option<PathBuf>,
     pub bots: Vec<BotSpec>,
+    /// A folder of bots' folders, all of which are entered too.
+    pub bots_dir: Option<PathBuf>,
     /// By bot name: a variable and its value.
     pub env: Vec<(String, String, String)>,
     pub format: Option<FormatName>,
@@ -57,16 +61,21 @@ pub(crate) struct Plan {
     pub out: Option<PathBuf>,
     pub replays: Option<String>,
     pub listen: Option<String>,
+    pub sandbox: sandbox::Options,
 }
 
 impl Plan {
+    pub(crate) const MAX_BOTS: usize = 1000;
+
     /// These flags over a file's plan. Bots and maps replace the file's; options add to them.
     pub(crate) fn over(self, file: Self) -> Self {
         fn list<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
             if flags.is_empty() { file } else { flags }
         }
         Self {
+            file: self.file.or(file.file),
             bots: list(self.bots, file.bots),
+            bots_dir: self.bots_dir.or(file.bots_dir),
             env: [file.env, self.env].concat(),
             format: self.format.or(file.format),
             games: self.games.or(file.games),
@@ -85,13 +94,25 @@ impl Plan {
             out: self.out.or(file.out),
             replays: self.replays.or(file.replays),
             listen: self.listen.or(file.listen),
+            sandbox: self.sandbox.over(file.sandbox),
         }
     }
 
     /// The bots, with distinct names and their variables. None is built yet.
     pub(crate) fn named_bots(&self) -> Result<Vec<BotSettings>> {
-        ensure!(self.bots.len() <= MAX_BOTS, "a tournament has at most {MAX_BOTS} bots");
-        let mut bots = name_all(self.bots.iter().map(BotSpec::resolve).collect::<Result<_>>()?)?;
+        self.with_variables(self.listed_bots()?)
+    }
+
+    /// Those that were given one by one.
+    pub(crate) fn listed_bots(&self) -> Result<Vec<BotSettings>> {
+        let most = Self::MAX_BOTS;
+        ensure!(self.bots.len() <= most, "a tournament has at most {most} bots");
+        let resolve =
+            if self.sandbox.sandbox { BotSpec::resolve_stranger } else { BotSpec::resolve };
+        name_all(self.bots.iter().map(resolve).collect::<Result<_>>()?)
+    }
+
+    pub(crate) fn with_variables(&self, mut bots: Vec<BotSettings>) -> Result<Vec<BotSettings>> {
         for (name, key, value) in &self.env {
             let Some(at) = bots.iter().position(|bot| bot.name == *name) else {
                 let names: Vec<&str> = bots.iter().map(|bot| bot.name.as_str()).collect();
@@ -165,10 +186,13 @@ impl Plan {
             self.startup.is_none_or(is_sound),
             "startup must be above 0 and at most 86400 seconds"
         );
+        let sandbox = self.sandbox.policy(self.private_paths())?;
         Ok(Launching {
-            parallel: self.parallel.unwrap_or(PARALLEL),
+            // Games at once share their time, which would favour the stranger with most threads.
+            parallel: self.parallel.unwrap_or(if sandbox.is_some() { 1 } else { PARALLEL }),
             processes: self.processes.unwrap_or(1),
             startup: self.startup,
+            sandbox,
         })
     }
 }

@@ -14,6 +14,7 @@ use crate::entrants::BotSettings;
 use crate::mapgen;
 use crate::referee::TimeControl;
 use crate::risk::Rules;
+use crate::sandbox::Policy;
 use crate::store::Tournament;
 use crate::wire::{each, pb};
 
@@ -60,7 +61,7 @@ pub(crate) enum MapSettings {
     Generated { territories: usize, missions: Option<Vec<pb::risk::Mission>> },
 }
 
-/// How bots are run. A resumed tournament may change these.
+/// How bots are run. A resumed tournament may change these, but not its sandbox's limits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Launching {
     /// The most games that one process or connection plays at once.
@@ -69,6 +70,9 @@ pub(crate) struct Launching {
     pub processes: usize,
     /// Seconds from launch to `Hello`, if the organiser said.
     pub startup: Option<f64>,
+    /// `None` if bots are not sandboxed.
+    #[serde(default)]
+    pub sandbox: Option<Policy>,
 }
 
 impl Launching {
@@ -208,6 +212,10 @@ impl Settings {
         }
         let names =
             |settings: &Self| settings.bots.iter().map(|bot| bot.name.clone()).collect::<Vec<_>>();
+        let [then, now] =
+            [earlier, self].map(|settings| settings.launching.sandbox.as_ref().map(|s| s.limits));
+        same("--sandbox", &then.is_some(), &now.is_some())?;
+        same("the sandbox's limits", &then, &now)?;
         same("the bots", &names(earlier), &names(self))?;
         same("the format", &earlier.format, &self.format)?;
         same("--seats", &earlier.seats, &self.seats)?;

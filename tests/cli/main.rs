@@ -8,4 +8,5 @@ mod faults;
 mod main_job;
 mod new;
 mod organising;
+mod sandbox;
 mod support;

@@ -22,6 +22,10 @@ pub(super) struct Args {
 
 pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTournamentRequest> {
     let plan = Plan::read(&file).or_usage()?;
+    if plan.sandbox.sandbox || plan.bots_dir.is_some() {
+        let refusal = "the daemon takes neither `sandbox` nor `bots_dir`; use `arbiter tournament`";
+        return Err(usage(refusal));
+    }
     let bots = plan.named_bots().or_usage()?;
     if bots.len() < 2 {
         return Err(usage("a tournament needs two bots or more"));
@@ -80,7 +84,7 @@ fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::Tournamen
         BotKind::House(kind) | BotKind::HouseProcess(kind) => {
             Some(pb::tournament_bot::Kind::House(kind))
         }
-        BotKind::Program(Program { words, folder, stdio, has_manifest: build }) => {
+        BotKind::Program(Program { words, folder, stdio, has_manifest: build, .. }) => {
             let folder = folder.to_string_lossy().into();
             Some(pb::tournament_bot::Kind::Command(pb::BotCommand {
                 words,

@@ -101,7 +101,8 @@ fn read_order(request: pb::CreateTournamentRequest, parallel: u32) -> Result<Ord
     }
     check_terrains(&settings)?;
     check_seats(&settings)?;
-    settings.bots.iter_mut().try_for_each(BotSettings::prepare)?;
+    let sandbox = settings.sandbox(None)?;
+    settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref()))?;
     Ok(Order {
         name: request.name,
         settings,
@@ -152,7 +153,8 @@ fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Resul
             let folder = PathBuf::from(folder);
             ensure!(folder.is_absolute(), "its folder must be an absolute path");
             ensure!(!words.iter().any(|word| word.contains('\0')), "its command has a NUL in it");
-            bot.kind = BotKind::Program(Program { words, folder, stdio, has_manifest: build });
+            let program = Program { words, folder, stdio, has_manifest: build, owns_folder: build };
+            bot.kind = BotKind::Program(program);
             env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
         }
     }

@@ -1,0 +1,69 @@
+//! The hidden command that runs first in a sandbox. It starts the bot, and relays what the bot
+//! sends to a loopback port to the arbiter's socket, since not every gRPC library can dial one.
+//!
+//! It has no more rights than the bot, so nothing rests on what it does.
+
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use tokio::net::{TcpListener, UnixStream};
+
+pub(super) const SOCKET: &str = "/run/arbiter.sock";
+/// The variable that holds the [`Orders`]. Arguments would show them to the machine's other users.
+pub(super) const ORDERS: &str = "ARBITER_ORDERS";
+const CANNOT_RUN: u8 = 127;
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct Orders {
+    pub words: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// A build has none.
+    pub token: Option<String>,
+}
+
+/// Exits as the bot did: with 128 + N if signal N killed it.
+pub(crate) fn run() -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
+    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(obey())) {
+        Ok(status) => {
+            (status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8).into()
+        }
+        Err(error) => {
+            eprintln!("{error:#}");
+            CANNOT_RUN.into()
+        }
+    }
+}
+
+async fn obey() -> Result<ExitStatus> {
+    let orders = std::env::var(ORDERS).context("this command is the arbiter's own")?;
+    let Orders { words, env, token } = serde_json::from_str(&orders)?;
+    let (program, arguments) = words.split_first().context("the command is empty")?;
+    let mut command = tokio::process::Command::new(program);
+    command.args(arguments).env_clear().envs(env);
+    if let Some(token) = token {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        command.env("ARBITER_ADDRESS", listener.local_addr()?.to_string());
+        command.env("ARBITER_TOKEN", token);
+        tokio::spawn(relay(listener));
+    }
+    let mut child = command.spawn().with_context(|| {
+        format!("cannot run {program} in the sandbox (--sandbox-read shows it more paths)")
+    })?;
+    Ok(child.wait().await?)
+}
+
+async fn relay(listener: TcpListener) {
+    while let Ok((mut bot, _)) = listener.accept().await {
+        tokio::spawn(async move {
+            bot.set_nodelay(true)?;
+            let mut arbiter = UnixStream::connect(SOCKET).await?;
+            tokio::io::copy_bidirectional_with_sizes(&mut bot, &mut arbiter, 64 << 10, 64 << 10)
+                .await
+        });
+    }
+}

@@ -1,0 +1,183 @@
+//! Running strangers' code under bubblewrap, within limits.
+//!
+//! A bot's process is the end of a chain: the shim, which joins the bot's cgroups; bubblewrap; and
+//! [`inside`], which relays loopback TCP to a Unix socket. Nothing that a bot's author wrote is an
+//! argument or a variable of any of the three, or decides what is mounted.
+
+mod build;
+mod cgroup;
+mod door;
+pub(crate) mod inside;
+mod layout;
+mod policy;
+mod system;
+mod vetting;
+mod workroom;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+pub(crate) use cgroup::join;
+pub(crate) use door::Reception;
+pub(crate) use layout::Secrets;
+pub(crate) use policy::{Options, Policy};
+pub(crate) use vetting::vet;
+
+use cgroup::Group;
+use door::Door;
+use layout::{Layout, Mount};
+use policy::Limits;
+use system::System;
+use workroom::Workroom;
+
+const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later \
+    (`apt install bubblewrap`, or `dnf install bubblewrap`)";
+const TRIAL_TIME: Duration = Duration::from_secs(120);
+const SCRATCH: &str = "/tmp";
+const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 \
+    --hostname sandbox --cap-drop ALL --new-session --die-with-parent";
+
+/// A command to confine.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Job<'a> {
+    pub words: &'a [String],
+    pub folder: &'a Path,
+    /// Whether it may read all of `folder`, or only what its words name.
+    pub owns_folder: bool,
+    pub env: &'a BTreeMap<String, String>,
+}
+
+/// What the sandboxes of one tournament have in common.
+#[derive(Debug)]
+pub(crate) struct Sandbox {
+    policy: Policy,
+    secrets: Secrets,
+    system: System,
+    bubblewrap: PathBuf,
+    arbiter: PathBuf,
+    workroom: Workroom,
+}
+
+/// What one confined process holds outside its sandbox. Dropping it waits for the process's end.
+#[derive(Debug)]
+pub(crate) struct Cell {
+    group: Group,
+    _door: Door,
+}
+
+impl Cell {
+    /// Says so if the kernel has killed something in the cell for its memory.
+    pub(crate) fn memory_kill(&self) -> Option<String> {
+        self.group.memory_kill()
+    }
+}
+
+impl Sandbox {
+    /// Fails unless a trial sandbox works.
+    pub(crate) fn open(policy: &Policy, mut secrets: Secrets) -> Result<Self> {
+        let bubblewrap = which::which("bwrap")
+            .map_err(|_| anyhow!("{HOW_TO_INSTALL}, and there is no `bwrap` on the PATH"))?;
+        let workroom = Workroom::new().context("cannot make a temporary folder for sandboxes")?;
+        secrets.private.extend(policy.hidden.iter().cloned());
+        secrets.private.push(workroom.path().to_owned());
+        let sandbox = Self {
+            system: System::find(&policy.readable)?,
+            policy: policy.clone(),
+            secrets: secrets.resolved(),
+            bubblewrap,
+            arbiter: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            workroom,
+        };
+        sandbox.try_out().with_context(|| {
+            format!("{HOW_TO_INSTALL}, with user namespaces allowed, and a trial of it failed")
+        })?;
+        static WARNED: Once = Once::new();
+        WARNED.call_once(warn_of_gaps);
+        Ok(sandbox)
+    }
+
+    fn try_out(&self) -> Result<()> {
+        let words = [self.arbiter.to_string_lossy().into(), "--version".into()];
+        let job =
+            Job { words: &words, folder: Path::new("/"), owns_folder: false, env: &[].into() };
+        let layout = self.layout(job, Limits::USUAL);
+        self.run(job, &layout, Limits::USUAL, Instant::now() + TRIAL_TIME)
+    }
+
+    /// Completes `shim`, which is `arbiter shim` so far, so that it runs a bot in a new cell.
+    pub(crate) fn confine(
+        &self,
+        shim: &mut Command,
+        job: Job,
+        token: &str,
+        reception: &Reception,
+    ) -> io::Result<Cell> {
+        let door = Door::open(self.workroom.new_socket(), reception)?;
+        let mut layout = self.layout(job, self.policy.limits);
+        layout.shared.push(Mount::at(door.path(), inside::SOCKET));
+        let group = self.wrap(shim, job, &layout, self.policy.limits, Some(token))?;
+        Ok(Cell { group, _door: door })
+    }
+
+    fn layout(&self, job: Job, limits: Limits) -> Layout {
+        let mut own = job.mounts();
+        own.push(Mount::at(&self.arbiter, &self.arbiter));
+        Layout {
+            own,
+            shared: self.system.mounts.iter().cloned().chain(self.workroom.accounts()).collect(),
+            links: self.system.links.clone(),
+            folder: job.folder.to_owned(),
+            is_writable: false,
+            has_network: false,
+            scratch_mib: limits.scratch,
+        }
+    }
+
+    fn wrap(
+        &self,
+        shim: &mut Command,
+        job: Job,
+        layout: &Layout,
+        limits: Limits,
+        token: Option<&str>,
+    ) -> io::Result<Group> {
+        let mut env = self.system.env.clone();
+        env.extend(layout.has_network.then(system::network_env).unwrap_or_default());
+        env.extend(job.env.clone());
+        let orders = inside::Orders { words: job.words.into(), env, token: token.map(Into::into) };
+        shim.env_clear().env(inside::ORDERS, serde_json::to_string(&orders)?).current_dir("/");
+
+        let group = Group::new(limits)?;
+        shim.arg("--sandboxed");
+        for folder in group.folders() {
+            shim.arg("--join").arg(folder);
+        }
+        shim.arg("--").arg(&self.bubblewrap).args(ISOLATION.split_whitespace());
+        shim.args(layout.has_network.then_some("--share-net"));
+        shim.args(layout.arguments(&self.secrets)?).arg("--").arg(&self.arbiter).arg("inside");
+        Ok(group)
+    }
+}
+
+fn warn_of_gaps() {
+    let unenforced = cgroup::unenforced();
+    if !unenforced.is_empty() {
+        tracing::warn!(
+            "the sandbox cannot limit bots' {} here, because the arbiter may not make cgroups for \
+             that. With systemd, start it under `systemd-run --user --scope -p Delegate=yes`",
+            unenforced.join(", ")
+        );
+    }
+    if rustix::process::geteuid().is_root() {
+        tracing::warn!(
+            "the arbiter runs as root, so bots own the files and devices that they can see; \
+             an ordinary account is safer"
+        );
+    }
+}

@@ -1,0 +1,149 @@
+//! `--bots DIR`, and builds in a sandbox.
+
+use std::net::TcpListener;
+use std::os::unix::fs::symlink;
+
+use super::{SHORT, TRY, assert_all, tries, write_bot};
+use crate::support::{Ran, Scratch, process_bot};
+
+fn enter(scratch: &Scratch, flags: &str) -> Ran {
+    scratch.run(&format!("tournament --bots bots --seats 2 --json {SHORT} {flags}"), &[])
+}
+
+fn names(ran: Ran) -> Vec<String> {
+    let rows = ran.json()["standings"].as_array().unwrap().clone();
+    let mut names = Vec::from_iter(rows.iter().map(|row| row["bot"].as_str().unwrap().to_owned()));
+    names.sort();
+    names
+}
+
+#[track_caller]
+fn assert_skipped(ran: &Ran, folder: &str, why: &str) {
+    let is_it = |line: &str| line.contains(&format!("bots/{folder}: ")) && line.contains(why);
+    assert!(ran.stderr.lines().any(is_it), "{folder} was not skipped for {why:?}: {ran:#?}");
+}
+
+fn write_sound(scratch: &Scratch, folder: &str, more_toml: &str) {
+    let run = format!("run = \"{}\"", process_bot("random"));
+    scratch.write(&format!("bots/{folder}/bot.toml"), format!("{run}\n{more_toml}"));
+}
+
+fn skips_the_broken_and_keeps_the_field(flags: &str) {
+    let scratch = Scratch::new();
+    write_sound(&scratch, "a=1 é", "");
+    write_sound(&scratch, "b", "build = 'true'");
+    write_sound(&scratch, "c", "");
+    write_sound(&scratch, "raider", "");
+    write_sound(&scratch, "misspelt", "biuld = 'make'");
+    write_sound(&scratch, "unbuilt", "build = \"sh -c 'echo no compiler; exit 1'\"");
+    scratch.write("bots/absent/bot.toml", "run = './nothing'");
+    scratch.write("bots/quits/bot.toml", "run = \"sh -c 'exit 3'\"");
+    scratch.write("bots/empty/README", "");
+    let run = |more: &str| enter(&scratch, &format!("--bot house:raider --out out {flags} {more}"));
+    let field = ["a=1 é", "b", "c", "raider"];
+
+    let first = run("--games 4");
+    assert_skipped(&first, "raider", "another bot is named");
+    assert_skipped(&first, "misspelt", "biuld");
+    assert_skipped(&first, "unbuilt", "its build failed");
+    assert_skipped(&first, "absent", "no file ./nothing");
+    assert_skipped(&first, "quits", "status 3");
+    assert_skipped(&first, "empty", "no bot.toml");
+    assert!(first.stderr.contains("no compiler"));
+    assert_eq!(names(first), field);
+
+    write_sound(&scratch, "quits", "");
+    let resumed = run("--games 8");
+    assert_skipped(&resumed, "quits", "when the tournament began");
+    assert_eq!(names(resumed), field);
+
+    scratch.write("bots/c/bot.toml", "broken");
+    run("--games 12").fails(2, "the code of c has changed");
+    assert_eq!(run("--games 12 --withdraw c").json()["games"], 12);
+}
+
+#[test]
+fn broken_bots_are_skipped_and_a_resume_keeps_the_field() {
+    skips_the_broken_and_keeps_the_field("");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn so_they_are_in_a_sandbox() {
+    skips_the_broken_and_keeps_the_field("--sandbox");
+}
+
+#[test]
+fn a_folder_without_bots_is_an_error() {
+    let scratch = Scratch::new();
+    enter(&scratch, "").fails(2, "cannot read the folder of bots");
+    scratch.write("bots/README", "");
+    enter(&scratch, "").fails(2, "no folder with a bot that works");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_stranger_cannot_pass_for_another_or_lead_the_arbiter_out_of_its_folder() {
+    let scratch = Scratch::new();
+    write_sound(&scratch, "honest", "name = 'champion'");
+    write_sound(&scratch, "a-claimant", "name = 'champion'");
+    write_sound(&scratch, "../elsewhere", "");
+    symlink("../elsewhere", scratch.path("bots/linked")).unwrap();
+    scratch.write("bots/borrower/README", "");
+    symlink("../../elsewhere/bot.toml", scratch.path("bots/borrower/bot.toml")).unwrap();
+    write_sound(&scratch, "planter", "build = 'ln -sf ../../elsewhere/bot.toml .gitignore'");
+
+    let confined = enter(&scratch, "--games 2 --sandbox");
+    for folder in ["linked", "borrower", "planter"] {
+        assert_skipped(&confined, folder, "link");
+    }
+    assert_eq!(names(confined), ["a-claimant", "honest"]);
+    let trusted = names(enter(&scratch, "--games 4"));
+    assert_eq!(trusted, ["borrower", "champion", "elsewhere", "planter"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_build_has_its_folder_and_the_network_and_no_more() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let dial = format!(": > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+    let network = [("network", &*dial)];
+    let forbidden = [
+        ("rival", "cat ../rival/bot.toml"),
+        ("file", "cat ../../secret"),
+        ("manifest", "echo >> bot.toml"),
+    ];
+    let build = |flags: &str| {
+        let scratch = Scratch::new();
+        write_bot(&scratch, "bots/me", "build = 'bash build.sh'", "");
+        let probes = tries(&network) + &tries(&forbidden);
+        scratch.write("bots/me/build.sh", format!("{TRY}\nexec 2> build.log\n{probes}"));
+        write_sound(&scratch, "rival", "");
+        scratch.write("secret", "");
+        assert_eq!(names(enter(&scratch, &format!("--games 2 {flags}"))), ["me", "rival"]);
+        scratch.read("bots/me/build.log")
+    };
+    let confined = build("--sandbox");
+    assert_all(&confined, &forbidden, "no");
+    assert_all(&confined, &network, "yes");
+    assert_all(&build("--sandbox --build-offline"), &network, "no");
+    assert_all(&build(""), &forbidden, "yes");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_build_is_cut_off_in_time_and_in_output() {
+    let scratch = Scratch::new();
+    write_sound(&scratch, "slow", "build = 'sleep 300'");
+    let slow = enter(&scratch, "--sandbox --build-time 1");
+    assert_skipped(&slow, "slow", "past the limit of 1 s");
+    assert_eq!(scratch.processes(), [""; 0]);
+
+    write_sound(
+        &scratch,
+        "slow",
+        "build = \"sh -c 'head -c 9000000 /dev/zero; echo last; exit 1'\"",
+    );
+    let loud = enter(&scratch, "--sandbox").stderr;
+    assert!(loud.len() < 20_000 && loud.contains("\u{fffd}last"), "{}", loud.len());
+}

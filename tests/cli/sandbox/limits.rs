@@ -1,0 +1,107 @@
+//! A limit either holds or is reported as one that this machine cannot enforce. The hogs are
+//! small, and stop by themselves.
+
+use std::path::PathBuf;
+
+use super::{SHORT, assert_all, printed, tries, write_bot};
+use crate::support::{Background, Scratch, Signal, process_bot, wait_until};
+
+/// A stdio bot's way to its first prompt.
+const AWAIT_PROMPT: &str = r#"echo '{"hello": {"protocol_version": 1}}'
+while read -r line; do case $line in *'"decision_id"'*) break;; esac; done"#;
+
+fn is_unenforced(output: &str, limit: &str) -> bool {
+    output.lines().any(|line| line.contains("cannot limit") && line.contains(limit))
+}
+
+fn cgroups_of(arbiter: u32) -> Vec<PathBuf> {
+    let prefix = format!("arbiter-sandbox-{arbiter}-");
+    let all = walkdir::WalkDir::new("/sys/fs/cgroup").into_iter().flatten();
+    let its = all.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    its.map(walkdir::DirEntry::into_path).collect()
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn scratch_space_and_processes_are_limited() {
+    let scratch = Scratch::new();
+    let forbidden = [
+        ("scratch", "f=$(mktemp); trap 'rm $f' EXIT; head -c 3000000 /dev/zero > $f"),
+        ("shm", "f=$(mktemp -p /dev/shm); trap 'rm $f' EXIT; head -c 3000000 /dev/zero > $f"),
+    ];
+    // Each shell starts the next, so that all 40 live at once and end at once.
+    let chain = [("processes", "sh chain.sh 40")];
+    write_bot(&scratch, "me", "", &(tries(&forbidden) + &tries(&chain)));
+    scratch.write("me/chain.sh", "[ $1 = 0 ] || sh chain.sh $(($1 - 1)) || exit 1");
+    let flags = "--sandbox --sandbox-scratch 2 --sandbox-processes 20";
+    let confined = printed(scratch.command(&format!("play me house:random {flags}"), &[]));
+    assert_all(&confined, &forbidden, "no");
+    assert_all(&confined, &chain, if is_unenforced(&confined, "processes") { "yes" } else { "no" });
+    let free = printed(scratch.command("play me house:random", &[]));
+    assert_all(&free, &[&forbidden[..], &chain].concat(), "yes");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_bot_that_is_killed_for_its_memory_is_told_so() {
+    let scratch = Scratch::new();
+    let hog = "dd if=/dev/zero of=/dev/null bs=96M count=1 2>/dev/null && echo survived >&2";
+    scratch.write("hog.sh", format!("{AWAIT_PROMPT}\n{hog}"));
+    let play = |flags: &str| {
+        let ran = scratch
+            .run(&format!("play --json {SHORT} {flags}"), &["stdio:sh hog.sh", "house:random"]);
+        let is_free = is_unenforced(&ran.stderr, "memory");
+        (ran.json()["seats"][0]["fault_detail"].to_string(), is_free)
+    };
+    let (detail, is_free) = play("--sandbox --sandbox-memory 48");
+    assert!(
+        detail.contains(if is_free { "survived" } else { "memory limit of 48 MiB" }),
+        "{detail}"
+    );
+    assert!(play("").0.contains("survived"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_spinning_bot_is_held_back_and_nothing_outlives_a_killed_arbiter() {
+    let scratch = Scratch::new();
+    // It holds its own input open, to hide the arbiter's end from the shim.
+    let spin = "exec 3> /proc/self/fd/0; echo spinning >&2; ulimit -t 60; while :; do :; done";
+    scratch.write("spin.sh", format!("{AWAIT_PROMPT}\n{spin}"));
+    scratch.write("tmp/none", "");
+    let start = |words: &str, bot: &str| {
+        let mut game = scratch.command(&format!("play {SHORT} {words}"), &[bot, "house:random"]);
+        Background::start(game.env("TMPDIR", scratch.path("tmp")))
+    };
+    let workrooms = || std::fs::read_dir(scratch.path("tmp")).unwrap().count() - 1;
+
+    let arbiter = start("--sandbox --sandbox-cpus 0.05", "stdio:sh spin.sh");
+    let id = arbiter.id();
+    arbiter.line("spinning");
+    let throttlings = || -> u64 {
+        let stats =
+            cgroups_of(id).into_iter().flat_map(|at| std::fs::read_to_string(at.join("cpu.stat")));
+        let count = |line: &str| line.strip_prefix("nr_throttled ")?.parse::<u64>().ok();
+        stats.filter_map(|stat| stat.lines().find_map(count)).sum()
+    };
+    let at_first = throttlings();
+    if !is_unenforced(&arbiter.output(), "CPU") {
+        wait_until("it is throttled", || throttlings() > at_first + 3);
+    }
+    assert!(scratch.processes().iter().any(|process| process.contains("spin.sh")));
+    arbiter.stop(Signal::KILL);
+    wait_until("the bot is gone", || scratch.processes().is_empty());
+    assert_eq!(workrooms(), 1);
+
+    wait_until("a later run has swept up", || {
+        let next = start("--sandbox", &process_bot("random"));
+        let next_id = next.id();
+        next.finish().ok();
+        assert_eq!((cgroups_of(next_id), workrooms()), (Vec::new(), 0));
+        cgroups_of(id).is_empty()
+    });
+
+    let free = start("", "stdio:sh spin.sh");
+    free.line("spinning");
+    assert!(cgroups_of(free.id()).is_empty());
+}
