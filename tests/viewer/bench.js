@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Bench, scriptedBot } from "./support.js";
 
-const RUNS = 5;
+const RUNS = 3;
 const bench = new Bench();
 
 function report(what, times) {
