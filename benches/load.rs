@@ -189,7 +189,8 @@ fn main() -> Result<ExitCode> {
             format!("{at_once:.0} games at once after the first quarter, of {games}"),
         ),
         (peak < MEMORY_TARGET_MB, format!("{peak:.0} MB at the peak, of {MEMORY_TARGET_MB}")),
-        (faults == 0.0 && last[played] > 0.0, format!("{faults} timeouts or other faults")),
+        (last[played] > 0.0, format!("{} games finished", last[played])),
+        (faults == 0.0, format!("{faults} timeouts or other faults in them")),
         (
             growth <= GROWTH_TARGET,
             format!(
