@@ -181,7 +181,11 @@ impl Standings {
             None => None,
         };
         let mut tally = Tally::new(lister.entries.len(), excluded);
-        rated.for_each_game(store, |game| Ok(tally.add(game))).await?;
+        let add = |game| {
+            tally.add(game);
+            Ok(())
+        };
+        rated.for_each_game(store, add).await?;
         let mut standings = tokio::task::block_in_place(|| tally.finish(&lister, anchor));
         for standing in &mut standings.standings {
             let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
