@@ -21,6 +21,9 @@ use tonic::transport::server::TcpIncoming;
 pub(crate) use browser::open_browser;
 pub(crate) use venue::{Venue, cores};
 
+/// HTTP/2 allows one unread small frame for each 512 bytes of this. A bot with the most games at
+/// once, which answers each in a message of its own, must stay well within that.
+const CONNECTION_WINDOW: u32 = 4 << 20;
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Binds `HOST:PORT`, or a bare port on loopback.
@@ -60,6 +63,7 @@ pub(crate) async fn serve(
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
     Server::builder()
         .accept_http1(true)
+        .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keepalive_interval(longest_move.map(|_| PING_INTERVAL))
         .http2_keepalive_timeout(longest_move.map(|longest| longest + PING_INTERVAL))
         .serve_with_incoming_shutdown(Routes::from(router), incoming, stop.cancelled())

@@ -108,6 +108,10 @@ async fn next(requests: &mut Streaming<Inbound>) -> Option<Inbound> {
         Err(status) if status.code() == Code::OutOfRange => {
             Some(Err("it sent a message over the limit of 4 MiB".into()))
         }
+        // HTTP/2 ends a connection that has thousands of tiny frames unread.
+        Err(status) if status.code() == Code::ResourceExhausted => {
+            Some(Err("it flooded the arbiter with small messages".into()))
+        }
         Err(_) => None,
     }
 }

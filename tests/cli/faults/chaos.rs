@@ -22,7 +22,7 @@ fn every_game_counts_once_no_sound_bot_faults_and_no_process_is_left() {
         rogue().bot("plodder"),
         rogue().at(70, [Act::Shell("sleep 300 &".into()), Act::Exit(1)]).bot("crasher"),
         rogue().at(300, [Act::Hang]).bot("hanger"),
-        rogue().at(200, [Act::Flood]).bot("flooder"),
+        rogue().at(200, [Act::Flood, Act::Hang]).bot("flooder"),
         rogue().at(90, [Act::Garbage]).bot("garbler"),
         rogue().from(150, [Act::Illegal]).bot("cheat"),
         "stdio:sh babbler.sh".into(),

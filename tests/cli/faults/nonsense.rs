@@ -25,7 +25,7 @@ fn a_huge_reply_garbage_or_a_flood_faults_that_bot_alone_with_the_reason() {
         (Act::Garbage, "no PlayRequest"),
         (Act::Flood, "flooded"),
     ] {
-        let bot = Rogue::new().at(1, [act]).bot("rogue");
+        let bot = Rogue::new().at(1, [act]).at(1, [Act::Answer, Act::Hang]).bot("rogue");
         assert_faults_alone(&Scratch::new(), bot, "illegal", reason);
     }
 }
