@@ -9,7 +9,10 @@ CREATE TABLE tournaments (
     target BIGINT NOT NULL,
     scheduled BIGINT NOT NULL DEFAULT 0,
     played BIGINT NOT NULL DEFAULT 0,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    arbiter TEXT NOT NULL,
+    lead_term BIGINT NOT NULL DEFAULT 0,
+    lead_until BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE bots (

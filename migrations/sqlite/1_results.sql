@@ -12,7 +12,12 @@ CREATE TABLE tournaments (
     scheduled BIGINT NOT NULL DEFAULT 0,
     played BIGINT NOT NULL DEFAULT 0,
     -- Times are milliseconds since 1970.
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    -- The version of the arbiter that runs it, which workers must have too.
+    arbiter TEXT NOT NULL,
+    -- In a shared database: how many arbiters have directed it, and the lease of the last.
+    lead_term BIGINT NOT NULL DEFAULT 0,
+    lead_until BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE bots (

@@ -3,10 +3,12 @@
 //! Every command that plays games does it here. What goes wrong on the arbiter's side ends a
 //! game without a result, and it is played again.
 
+mod appetite;
 mod conditions;
 pub(crate) mod counters;
 mod game;
 mod interview;
+mod leases;
 mod live;
 mod recorder;
 mod seated;
@@ -21,9 +23,11 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use appetite::Pace;
 pub(crate) use conditions::{Conditions, Terrain};
 pub(crate) use game::{Match, play};
 pub(crate) use interview::Interview;
+use leases::Leases;
 pub(crate) use live::{LiveGame, LiveGames};
 use recorder::Recorder;
 pub(crate) use seated::Seated;
@@ -35,8 +39,6 @@ use crate::store::{Claim, Finished, Replays, Store, TournamentId};
 const POLL: Duration = Duration::from_millis(250);
 /// How many games may wait for their bots while later ones go ahead.
 const LOOKAHEAD: usize = 64;
-/// One arbiter has a results folder to itself, so its claims need never run out.
-const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
 
 /// What to do about a bot that cannot be expected to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,8 @@ pub(crate) enum WhenMissing {
     Withdraw,
     /// Its seats forfeit.
     Forfeit,
+    /// Its seats forfeit if it is withdrawn. Otherwise as `Fail`.
+    ForfeitIfWithdrawn,
     /// Stop with an error.
     Fail,
 }
@@ -54,6 +58,8 @@ pub(crate) enum WhenMissing {
 pub(crate) struct Signals {
     pub queued: Notify,
     pub recorded: Notify,
+    /// Kept only for a shared queue.
+    pub leases: Leases,
 }
 
 pub(crate) struct Arena {
@@ -75,6 +81,7 @@ pub(crate) struct Arena {
 
 /// The games that an arena holds.
 struct Floor {
+    claiming: JoinSet<Result<Vec<Claim>>>,
     waiting: VecDeque<Claim>,
     games: JoinSet<(u32, u32)>,
     /// By number and attempt.
@@ -85,10 +92,27 @@ struct Floor {
 impl Arena {
     /// Plays until `stop`. Games under way are then abandoned, and finished ones recorded.
     pub(crate) async fn run(self, stop: CancellationToken) -> Result<()> {
+        if !self.store.is_shared() {
+            return self.work(stop).await;
+        }
+        let (leases, stop) = (&self.signals.leases, stop.child_token());
+        let mut working = std::pin::pin!(self.work(stop.clone()));
+        let worked = tokio::select! {
+            worked = &mut working => worked,
+            error = leases.keep(&self.store, self.tournament) => {
+                stop.cancel();
+                working.await.and(Err(error))
+            }
+        };
+        worked.and(leases.release(&self.store, self.tournament).await)
+    }
+
+    async fn work(&self, stop: CancellationToken) -> Result<()> {
         let (finished, to_record) = mpsc::channel(Recorder::BATCH);
         let (idle, is_idle) = watch::channel(false);
-        let mut recorder = tokio::spawn(Recorder::new(&self).run(to_record, is_idle, stop.clone()));
+        let mut recorder = tokio::spawn(Recorder::new(self).run(to_record, is_idle, stop.clone()));
         let mut floor = Floor {
+            claiming: JoinSet::new(),
             waiting: VecDeque::new(),
             games: JoinSet::new(),
             posts: HashMap::new(),
@@ -103,6 +127,8 @@ impl Arena {
         floor.posts.values().for_each(|post| post.abandon());
         floor.games.join_all().await;
         drop(floor.finished);
+        // A claim that is on its way has to be heard before it can be given back.
+        let _ = tokio::time::timeout(leases::PARTING, floor.claiming.join_next()).await;
         match recorded {
             Some(recorded) => recorded??,
             None => recorder.await??,
@@ -114,9 +140,7 @@ impl Arena {
         let mut openings = self.switchboard.openings();
         let mut polls = tokio::time::interval(POLL);
         polls.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut claiming: JoinSet<Result<Vec<Claim>>> = JoinSet::new();
-        // Games finished since the last poll and in the one before: how many to have in hand.
-        let (mut pace, mut earlier_pace) = (0, 0);
+        let mut pace = Pace::default();
         let mut queue_is_dry = false;
         loop {
             openings.mark_unchanged();
@@ -125,28 +149,49 @@ impl Arena {
                 std::mem::replace(idle, floor.games.is_empty() && queue_is_dry) != *idle
             });
 
-            let in_hand = LOOKAHEAD.max(pace).max(earlier_pace);
-            if claiming.is_empty() && !queue_is_dry && floor.waiting.len() <= in_hand / 2 {
-                let (store, id) = (self.store.clone(), self.tournament);
-                let wanted = in_hand.max(floor.games.len()).min(Recorder::BATCH);
-                claiming.spawn(async move { store.claim(id, wanted, LEASE).await });
+            if floor.claiming.is_empty()
+                && !queue_is_dry
+                && let Some((wanted, without)) = self.appetite(floor, &pace)
+            {
+                floor.claiming.spawn(self.claim(wanted, without));
             }
             tokio::select! {
                 Some(over) = floor.games.join_next() => {
                     for over in std::iter::once(over).chain(std::iter::from_fn(|| floor.games.try_join_next())) {
-                        floor.posts.remove(&over?);
-                        pace += 1;
+                        let over = over?;
+                        floor.posts.remove(&over);
+                        pace.count(self.signals.leases.played(over));
                     }
+                    // What a shared queue has depends on which bots are free.
+                    queue_is_dry &= !self.store.is_shared();
                 }
-                Some(claims) = claiming.join_next() => {
+                Some(claims) = floor.claiming.join_next() => {
                     let claims = claims??;
                     queue_is_dry = claims.is_empty();
                     floor.waiting.extend(claims);
                 }
                 _ = openings.changed(), if !floor.waiting.is_empty() => {}
                 () = self.signals.queued.notified(), if queue_is_dry => queue_is_dry = false,
-                _ = polls.tick() => (queue_is_dry, earlier_pace, pace) = (false, pace, 0),
+                _ = polls.tick() => {
+                    queue_is_dry = false;
+                    pace.poll();
+                }
             }
+        }
+    }
+
+    fn claim(
+        &self,
+        most: usize,
+        without: Vec<usize>,
+    ) -> impl Future<Output = Result<Vec<Claim>>> + use<> {
+        let (store, id, signals) = (self.store.clone(), self.tournament, self.signals.clone());
+        async move {
+            let claims = store.claim(id, most, &without).await?;
+            if store.is_shared() {
+                signals.leases.take(&claims);
+            }
+            Ok(claims)
         }
     }
 
@@ -154,17 +199,24 @@ impl Arena {
     async fn seat_waiting(&self, floor: &mut Floor) -> Result<()> {
         let (mut at, mut post) = (0, Arc::new(Post::default()));
         while floor.games.len() < self.concurrency && at < floor.waiting.len().min(LOOKAHEAD) {
-            match self.roster.seat(
-                &floor.waiting[at].lineup,
-                &post,
-                self.when_missing == WhenMissing::Forfeit,
-            ) {
+            let lineup = &floor.waiting[at].lineup;
+            let forfeit_missing = match self.when_missing {
+                WhenMissing::ForfeitIfWithdrawn => {
+                    !lineup.iter().any(|&entry| self.roster.has_failed(entry))
+                }
+                other => other == WhenMissing::Forfeit,
+            };
+            match self.roster.seat(lineup, &post, forfeit_missing) {
                 Seating::Later => at += 1,
                 Seating::Ready(chairs) => {
                     let claim = floor.waiting.remove(at).expect("it was just looked at");
                     self.start(floor, claim, chairs, std::mem::take(&mut post))?;
                 }
                 Seating::Missing(entry, reason) if self.when_missing == WhenMissing::Withdraw => {
+                    for claim in floor.waiting.iter().filter(|claim| claim.lineup.contains(&entry))
+                    {
+                        self.signals.leases.give_up((claim.number, claim.attempt));
+                    }
                     floor.waiting.retain(|claim| !claim.lineup.contains(&entry));
                     at = 0;
                     self.store.withdraw(self.tournament, entry, &reason).await?;
@@ -191,13 +243,18 @@ impl Arena {
         let map = self.conditions.map_of(claim.number);
         let attempt = (claim.number, claim.attempt);
         floor.posts.insert(attempt, post.clone());
-        let finished = floor.finished.clone();
         let listing = self.live.list(self.tournament, claim.attempt, &game, &post);
+        if self.store.is_shared() {
+            self.signals.leases.guard(&claim, &post);
+        }
+        let (finished, signals) = (floor.finished.clone(), self.signals.clone());
         floor.games.spawn(async move {
             let _listed = listing;
             if let Some((result, replay)) = play(game, chairs, &post).await {
                 // This fails only if the recorder has, and then the arena is stopping.
                 let _ = finished.send(Finished { claim, map: map as u32, result, replay }).await;
+            } else {
+                signals.leases.give_up(attempt);
             }
             attempt
         });

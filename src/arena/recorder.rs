@@ -9,7 +9,7 @@ use anyhow::Result;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{Arena, Signals};
+use super::{Arena, Signals, leases};
 use crate::players::{Player, Roster, log_file_name};
 use crate::referee::FaultKind;
 use crate::store::{Finished, Replays, Store, TournamentId};
@@ -74,8 +74,18 @@ impl Recorder {
                 };
                 batch.retain(|game| !faults(game).contains(&FaultKind::Crash));
             }
-            for game in self.store.record(self.tournament, &self.replays, &batch).await? {
-                self.report_faults(game);
+            let recorded = self.store.record(self.tournament, &self.replays, &batch).await?;
+            recorded.iter().for_each(|game| self.report_faults(game));
+            if self.store.is_shared() {
+                let is_lost = |game: &&Finished| {
+                    recorded.len() < batch.len()
+                        && recorded.iter().all(|kept| kept.claim != game.claim)
+                };
+                batch
+                    .iter()
+                    .filter(is_lost)
+                    .for_each(|game| leases::report_lost(game.claim.number));
+                batch.iter().for_each(|game| self.signals.leases.recorded(&game.claim));
             }
             self.signals.recorded.notify_one();
         }

@@ -6,6 +6,7 @@ use super::failure::{OrUsage, usage};
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{Table, percent, print, print_json};
 use super::run::Run;
+use super::sharing::SharingFlags;
 use crate::tournament::{Comparison, Conclusion, Format, Plan, SprtSettings};
 
 const EXAMPLES: &str = "\
@@ -43,10 +44,12 @@ pub(super) struct Args {
     beta: f64,
     #[command(flatten)]
     flags: GameFlags,
+    #[command(flatten)]
+    sharing: SharingFlags,
 }
 
 pub(super) async fn run(
-    Args { new, old, field, seats, max_games, elo0, elo1, alpha, beta, flags }: Args,
+    Args { new, old, field, seats, max_games, elo0, elo1, alpha, beta, flags, sharing }: Args,
 ) -> Result<()> {
     if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
         return Err(usage("--elo0 must be below --elo1, and both from -1000 to 1000"));
@@ -55,7 +58,11 @@ pub(super) async fn run(
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
     let (json, test) = (flags.results.json, SprtSettings { elo0, elo1, alpha, beta });
-    let plan = Plan { games: Some(max_games), ..flags.plan([new, old].into_iter().chain(field)) };
+    let plan = Plan {
+        games: Some(max_games),
+        sharing: sharing.plan(),
+        ..flags.plan([new, old].into_iter().chain(field))
+    };
     let settings = plan
         .named_bots()
         .and_then(|bots| plan.settings(Format::Compare(test), seats, bots))

@@ -70,8 +70,8 @@ pub(super) struct ResultFlags {
     /// The results folder; the same command on it again resumes [default: a new one in results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Where replays go, or `none` [default: replays/ in the results folder]
-    #[arg(long, value_name = "DIR|none")]
+    /// Where replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the results folder]
+    #[arg(long, value_name = "DIR|URL|none")]
     replays: Option<String>,
     /// Print the result as JSON
     #[arg(long)]

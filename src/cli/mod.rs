@@ -20,11 +20,13 @@ mod replay;
 mod results;
 mod run;
 mod serve;
+mod sharing;
 mod signals;
 mod solo;
 mod standings;
 mod tournament;
 mod watch;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -59,6 +61,8 @@ enum Command {
     Tournament(tournament::Args),
     /// Find out whether one bot is stronger than another, in as few games as it takes
     Compare(compare::Args),
+    /// Play the games of tournaments in a shared database
+    Worker(worker::Args),
     /// Show the ratings in a results folder
     Standings(standings::Args),
     /// List the games in a results folder
@@ -115,6 +119,7 @@ pub fn main() -> ExitCode {
         Command::Play(args) => block_on(play::run(args)),
         Command::Tournament(args) => block_on(tournament::run(args)),
         Command::Compare(args) => block_on(compare::run(args)),
+        Command::Worker(args) => block_on(worker::run(args)),
         Command::Standings(args) => block_on(standings::run(args)),
         Command::Games(args) => block_on(games::run(args)),
         Command::Watch(args) => block_on(watch::run(args)),

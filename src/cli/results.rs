@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::failure::{OrUsage, usage};
-use crate::store::{Store, Tournament};
+use super::sharing::{self, DatabaseFlag};
+use crate::store::{Database, Store, Tournament};
 
 /// Which results to read.
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct Source {
-    /// A results folder
+    /// A results folder, unless --database is given
     #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    database: DatabaseFlag,
     /// Which tournament, where the database holds several
     #[arg(long, value_name = "NAME")]
     tournament: Option<String>,
@@ -29,58 +32,93 @@ pub(super) struct Results {
 
 impl Source {
     pub(super) fn folder(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), tournament: None }
+        let database = DatabaseFlag { database: None };
+        Self { folder: Some(folder.to_owned()), database, tournament: None }
     }
 
-    /// Every tournament that is there.
-    pub(super) async fn open_all(&self) -> Result<Vec<Results>> {
-        let folder = &self.folder;
-        if !folder.join(Store::FILE).is_file() {
-            let why = if folder.exists() {
-                format!("it has no {}", Store::FILE)
-            } else {
-                "it does not exist".into()
-            };
-            return Err(usage(format!("{} is not a results folder: {why}", folder.display())));
+    /// Where to look if the folder has no results of its own.
+    pub(super) fn or_in(self, database: Option<Database>) -> Self {
+        Self { database: DatabaseFlag { database }, ..self }
+    }
+
+    pub(super) fn is_results_folder(folder: &Path) -> bool {
+        folder.join(Store::FILE).is_file() || sharing::pointer(folder).is_some()
+    }
+
+    /// The store, what to call it, and the one tournament there that the folder stands for.
+    async fn store(&self) -> Result<(Store, String, Option<String>)> {
+        let connect = |database| sharing::connect(database, Path::new(""), None);
+        let folder = match (&self.folder, &self.database.database) {
+            (Some(folder), _) => folder,
+            (None, Some(database)) => {
+                return Ok((connect(database).await?, database.to_string(), None));
+            }
+            (None, None) => return Err(usage("give a results folder, or --database")),
+        };
+        let shown = folder.display().to_string();
+        if folder.join(Store::FILE).is_file() {
+            return Ok((Store::open_in(folder).await.or_usage()?, shown, None));
         }
-        let store = Store::open_in(folder).await.or_usage()?;
-        let all = store.tournaments().await?.into_iter();
-        Ok(all
-            .map(|tournament| Results { store: store.clone(), tournament, folder: folder.clone() })
-            .collect())
+        let why = match (sharing::pointer(folder), &self.database.database) {
+            (Some((name, _)), Some(database)) => {
+                return Ok((connect(database).await?, database.to_string(), Some(name)));
+            }
+            (Some((_, database)), None) => return Err(sharing::needs_database(folder, &database)),
+            _ if shown.contains("://") => {
+                return Err(usage("a database's URL goes after --database"));
+            }
+            _ if folder.exists() => format!("it has no {}", Store::FILE),
+            _ => "it does not exist".into(),
+        };
+        Err(usage(format!("{shown} is not a results folder: {why}")))
+    }
+
+    /// Every tournament that is there, or the one that is named. There is at least one.
+    pub(super) async fn open_all(&self) -> Result<Vec<Results>> {
+        let (store, place, of_folder) = self.store().await?;
+        let mut all = store.tournaments().await?;
+        if all.is_empty() {
+            return Err(usage(format!("{place} holds no tournament yet")));
+        }
+        if let Some(name) = self.tournament.clone().or(of_folder) {
+            let others = listed(all.iter());
+            all.retain(|tournament| tournament.name == name);
+            if all.is_empty() {
+                return Err(usage(format!(
+                    "{place} has no {name}; name one of these with --tournament: {others}"
+                )));
+            }
+        }
+        let folder = self.folder.clone().unwrap_or_default();
+        let results =
+            |tournament| Results { store: store.clone(), tournament, folder: folder.clone() };
+        Ok(all.into_iter().map(results).collect())
     }
 
     /// The path, if it is a file and so no results folder.
     pub(super) fn file(&self) -> Option<&Path> {
-        Some(&*self.folder).filter(|path| path.is_file())
+        self.folder.as_deref().filter(|path| path.is_file())
     }
 
     /// The tournament that was named, or else any; and whether one was named.
     pub(super) async fn open_any(&self) -> Result<(Results, bool)> {
-        match self.open_all().await?.pop() {
-            Some(results) if self.tournament.is_none() => Ok((results, false)),
-            _ => Ok((self.open().await?, true)),
-        }
+        let is_named = self.tournament.is_some()
+            || self.folder.as_deref().and_then(sharing::pointer).is_some();
+        Ok((self.open_all().await?.remove(0), is_named))
     }
 
     pub(super) async fn open(&self) -> Result<Results> {
         let mut all = self.open_all().await?;
-        let names = all
-            .iter()
-            .map(|results| results.tournament.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ");
-        all.retain(|results| {
-            self.tournament.as_ref().is_none_or(|name| *name == results.tournament.name)
-        });
-        match (all.pop(), all.is_empty()) {
-            (Some(results), true) => Ok(results),
-            _ if names.is_empty() => {
-                Err(usage(format!("{} holds no tournament yet", self.folder.display())))
-            }
-            _ => Err(usage(format!("name one of these with --tournament: {names}"))),
+        if all.len() > 1 {
+            let names = listed(all.iter().map(|results| &results.tournament));
+            return Err(usage(format!("name one of these with --tournament: {names}")));
         }
+        Ok(all.remove(0))
     }
+}
+
+fn listed<'a>(tournaments: impl Iterator<Item = &'a Tournament>) -> String {
+    tournaments.map(|tournament| tournament.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 /// A results folder that this process has to itself, until this is dropped.
@@ -111,7 +149,11 @@ impl Folder {
     }
 
     pub(super) fn name(&self) -> String {
-        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        Self::name_of(&self.path)
+    }
+
+    pub(super) fn name_of(path: &Path) -> String {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         path.file_name().map_or("results".into(), |name| name.to_string_lossy().into())
     }
 }

@@ -11,13 +11,14 @@ use tokio_util::sync::CancellationToken;
 use super::failure::{OrUsage, usage};
 use super::output::quoted;
 use super::results::{Folder, Results};
-use super::{progress, signals};
+use super::sharing::Shared;
+use super::{progress, signals, worker};
 use crate::arena::{Arena, WhenMissing};
 use crate::entrants::BotSettings;
 use crate::players::{Roster, Switchboard};
 use crate::server::Venue;
 use crate::standings::entries_named;
-use crate::store::{NewTournament, RunState, Store, Tournament};
+use crate::store::{NewTournament, Replays, RunState, Store, Tournament};
 use crate::tournament::{Conclusion, Director, Format, Plan, Progress, Settings};
 
 /// Enough queued games to keep the quickest bots busy between two looks by the director.
@@ -40,6 +41,11 @@ struct Earlier {
 
 impl Run {
     pub(super) async fn play(mut self) -> Result<(Results, Conclusion)> {
+        let shared = Shared::open(&mut self.plan).await?;
+        self.replays_place("").or_usage()?;
+        if self.plan.sharing.no_play {
+            self.settings.bots.iter().try_for_each(worker::check_portable).or_usage()?;
+        }
         let mut folder = self
             .plan
             .out
@@ -47,8 +53,8 @@ impl Run {
             .filter(|out| out.exists())
             .map(|out| Folder::take(Some(out)))
             .transpose()?;
-        let earlier = match &folder {
-            Some(folder) => self.resume(&folder.path).await?,
+        let earlier = match Self::find(shared.as_ref(), folder.as_ref()).await? {
+            Some((store, tournament)) => Some(self.resume(store, tournament).await?),
             None => None,
         };
         if earlier.is_none() && !self.withdraw.is_empty() {
@@ -79,14 +85,33 @@ impl Run {
         )
         .await?;
         let played = async {
-            let gathered =
-                interrupted.run_until_cancelled(venue.gather(&self.settings, withdrawn)).await;
-            let roster = gathered.context("interrupted before the first game")??;
-            let results = match &earlier {
-                Some(earlier) => self.reopen(earlier, &folder).await?,
-                None => self.begin(&folder).await?,
+            let roster = if self.plan.sharing.no_play {
+                None
+            } else {
+                let gathering = venue.gather(&self.settings, withdrawn);
+                let gathered = interrupted.run_until_cancelled(gathering).await;
+                Some(gathered.context("interrupted before the first game")??)
             };
-            let conclusion = self.conduct(&results, &venue, roster, &interrupted).await?;
+            let results = match &earlier {
+                Some(Earlier { store, tournament, .. }) => {
+                    shared.as_ref().map(|shared| shared.point_from(&folder)).transpose()?;
+                    let (store, tournament) = (store.clone(), tournament.clone());
+                    Results { store, tournament, folder: folder.path.clone() }
+                }
+                None => self.begin(&folder, shared.as_ref()).await?,
+            };
+            let conducting = async {
+                if let Some(earlier) = &earlier {
+                    self.reopen(earlier).await?;
+                }
+                if shared.is_some() {
+                    let name = quoted(&results.tournament.name);
+                    tracing::info!("others can help with `arbiter worker --tournament {name}`");
+                }
+                self.conduct(&results, &venue, roster, &interrupted).await
+            };
+            let conclusion =
+                results.store.leading(&results.tournament, &interrupted, conducting).await?;
             let tournament = results.store.tournament(results.tournament.id).await?;
             let Some(conclusion) = conclusion else {
                 results.store.close().await;
@@ -108,13 +133,27 @@ impl Run {
         })
     }
 
-    /// The tournament in `folder`, if there is one, provided that this run may go on with it.
-    async fn resume(&self, folder: &Path) -> Result<Option<Earlier>> {
-        if !folder.join(Store::FILE).exists() {
-            return Ok(None);
-        }
-        let store = Store::open_in(folder).await?;
-        let Some(tournament) = store.tournaments().await?.pop() else { return Ok(None) };
+    /// The tournament that this run stands for, if it has begun.
+    async fn find(
+        shared: Option<&Shared>,
+        folder: Option<&Folder>,
+    ) -> Result<Option<(Store, Tournament)>> {
+        Ok(match (shared, folder) {
+            (Some(Shared { store, name: Some(name), .. }), _) => {
+                let found = store.tournament_named(name).await?;
+                found.map(|found| (store.clone(), found))
+            }
+            (None, Some(Folder { path, .. })) if path.join(Store::FILE).exists() => {
+                let store = Store::open_in(path).await?;
+                let found = store.tournaments().await?.pop();
+                found.map(|found| (store, found))
+            }
+            _ => None,
+        })
+    }
+
+    /// Checks that this run may go on with the tournament.
+    async fn resume(&self, store: Store, tournament: Tournament) -> Result<Earlier> {
         let entries = store.entries(tournament.id).await?;
         let mut withdrawn: Vec<_> = entries.iter().map(|entry| entry.withdrawn.clone()).collect();
         for name in &self.withdraw {
@@ -122,11 +161,15 @@ impl Run {
                 withdrawn[entry].get_or_insert("by the organiser".into());
             }
         }
-        let refusal = || {
-            format!(
+        let refusal = || match &self.plan.out {
+            Some(out) if !store.is_shared() => format!(
                 "the tournament in {} cannot go on like this (use another --out)",
-                folder.display()
-            )
+                out.display()
+            ),
+            _ => format!(
+                "{} in the database cannot go on like this (use another --name)",
+                tournament.name
+            ),
         };
         let now = self.settings.for_keeping(store.is_shared());
         let resumes =
@@ -139,7 +182,10 @@ impl Run {
                 "that would leave fewer than two bots, or a gauntlet without its first",
             ));
         }
-        Ok(Some(Earlier { store, tournament, withdrawn }))
+        if store.is_shared() {
+            store.replays(&tournament)?.check_reach().await.with_context(refusal)?;
+        }
+        Ok(Earlier { store, tournament, withdrawn })
     }
 
     fn check_extends(&self, tournament: &Tournament) -> Result<()> {
@@ -147,8 +193,10 @@ impl Run {
         let wanted = self.replays_place("")?;
         let is_same_place =
             Path::new(replays).starts_with(&wanted) && replays.is_empty() == wanted.is_empty();
+        // With a shared database, the folder that they were first put in may not be this run's.
+        let is_unsaid = self.plan.sharing.database.is_some() && self.plan.replays.is_none();
         anyhow::ensure!(
-            is_same_place,
+            is_same_place || is_unsaid,
             "it has --replays {}",
             if replays.is_empty() { "none" } else { replays }
         );
@@ -168,19 +216,25 @@ impl Run {
         Ok(match self.plan.replays.as_deref() {
             None => "replays".into(),
             Some("none") => String::new(),
-            Some(place) => std::path::absolute(place)?.join(own_folder).to_string_lossy().into(),
+            Some(place) => Replays::place_within(place, own_folder)?,
         })
     }
 
-    async fn begin(&self, folder: &Folder) -> Result<Results> {
-        let store = Store::create_in(&folder.path).await?;
-        let (name, bots) =
-            (folder.name(), Vec::from_iter(self.settings.bots.iter().map(BotSettings::id)));
+    async fn begin(&self, folder: &Folder, shared: Option<&Shared>) -> Result<Results> {
+        let (store, name) = match shared {
+            Some(shared) => (shared.store.clone(), shared.point_from(folder)?),
+            None => (Store::create_in(&folder.path).await?, folder.name()),
+        };
+        let own = format!("{name}-{}", &Switchboard::fresh_token()[..6]);
+        let replays = match (shared, &self.plan.replays) {
+            (Some(_), None) => folder.path.join("replays").join(own).to_string_lossy().into(),
+            _ => self.replays_place(&own)?,
+        };
+        let bots = Vec::from_iter(self.settings.bots.iter().map(BotSettings::id));
         let new = NewTournament {
             name: &name,
             settings: &self.settings.for_keeping(store.is_shared()).to_json()?,
-            replays: &self
-                .replays_place(&format!("{name}-{}", &Switchboard::fresh_token()[..6]))?,
+            replays: &replays,
             target: self.plan.games.unwrap_or(self.usual_games),
             bots: &bots,
         };
@@ -191,11 +245,7 @@ impl Run {
         })
     }
 
-    async fn reopen(
-        &self,
-        Earlier { store, tournament, withdrawn }: &Earlier,
-        folder: &Folder,
-    ) -> Result<Results> {
+    async fn reopen(&self, Earlier { store, tournament, withdrawn }: &Earlier) -> Result<()> {
         let id = tournament.id;
         for (entry, reason) in withdrawn.iter().enumerate() {
             if let Some(reason) = reason {
@@ -210,15 +260,15 @@ impl Run {
         if tournament.played < target && self.settings.format != Format::Single {
             tracing::info!("resuming with {} games recorded", tournament.played);
         }
+        if store.is_shared() {
+            let launching = self.settings.launching.clone();
+            let settings = Settings { launching, ..Settings::of(tournament)? };
+            store.set_settings(id, &settings.to_json()?).await?;
+        }
         store.set_target(id, target).await?;
         store.set_state(id, RunState::Running).await?;
         store.sweep(id, &store.replays(tournament)?, true).await?;
-        store.release_all(id).await?;
-        Ok(Results {
-            store: store.clone(),
-            tournament: store.tournament(id).await?,
-            folder: folder.path.clone(),
-        })
+        store.release_all(id).await
     }
 
     /// Plays until the director concludes, or gives `None` if that is interrupted.
@@ -226,19 +276,20 @@ impl Run {
         &self,
         results: &Results,
         venue: &Venue,
-        roster: Roster,
+        roster: Option<Roster>,
         interrupted: &CancellationToken,
     ) -> Result<Option<Conclusion>> {
         let Results { store, tournament, .. } = results;
         let (format, replays) = (&self.settings.format, store.replays(tournament)?);
         let concurrency =
             self.plan.concurrency.unwrap_or_else(|| Venue::usual_concurrency(&self.settings));
+        let plays_here = roster.is_some();
         let arena = Arena {
             store: store.clone(),
             tournament: tournament.id,
             replays: replays.clone(),
             conditions: Arc::new(self.settings.conditions()?),
-            roster,
+            roster: roster.unwrap_or_default(),
             switchboard: venue.switchboard().clone(),
             concurrency,
             when_missing: match format {
@@ -265,6 +316,9 @@ impl Run {
 
         let stop = interrupted.child_token();
         let playing = async {
+            if !plays_here {
+                return Ok(());
+            }
             let _stops_director = stop.clone().drop_guard();
             tokio::spawn(arena.run(stop.clone())).await?
         };

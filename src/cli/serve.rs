@@ -13,13 +13,14 @@ use super::failure::OrUsage;
 use super::flags::RuleFlags;
 use super::output::print;
 use super::results::Folder;
+use super::sharing::{self, DatabaseFlag};
 use super::{progress, signals};
 use crate::house;
 use crate::players::Switchboard;
 use crate::replay::spill_into;
 use crate::server::daemon::{Config, Daemon, LadderConfig, OtherLadder, Tls, check_label};
 use crate::server::{listen, local_address};
-use crate::store::Store;
+use crate::store::{Replays, Store};
 use crate::tournament::Format;
 
 const EXAMPLES: &str = "\
@@ -45,8 +46,10 @@ pub(super) struct Args {
     /// The certificate's private key, in PEM form
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
-    /// Where new tournaments' replays go, or `none` [default: replays/ in the data folder]
-    #[arg(long, value_name = "DIR|none")]
+    #[command(flatten)]
+    database: DatabaseFlag,
+    /// Where new tournaments' replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the data folder]
+    #[arg(long, value_name = "DIR|URL|none")]
     replays: Option<String>,
     /// Remove the oldest replays once all take more than this
     #[arg(long, value_name = "SIZE", default_value = "10GB", value_parser = size)]
@@ -159,7 +162,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
         replays: match args.replays.as_deref() {
             None => "replays".into(),
             Some("none") => String::new(),
-            Some(place) => std::path::absolute(place)?.to_string_lossy().into(),
+            Some(place) => Replays::place_within(place, "").or_usage()?,
         },
         replay_limit: args.replay_limit,
         admin_token_hash: Switchboard::hash(&credentials::token_or_new(&folder.path).or_usage()?),
@@ -172,7 +175,13 @@ pub(super) async fn run(args: Args) -> Result<()> {
         allows_commands: args.allow_commands,
     };
     let (stop, listener) = (signals::interruption()?, listen(&args.listen).await?);
-    let store = Store::create_in(&folder.path).await?;
+    let store = match &args.database.database {
+        Some(database) => {
+            sharing::check_has_no_results(&folder.path)?;
+            sharing::connect(database, &folder.path, None).await?
+        }
+        None => Store::create_in(&folder.path).await?,
+    };
     let daemon = match Daemon::start(config, store, stop).await {
         Err(error) if error.is::<OtherLadder>() => return Err(error).or_usage(),
         other => other?,

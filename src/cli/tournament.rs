@@ -11,6 +11,7 @@ use super::flags::{BOT_HELP, GameFlags};
 use super::output::{duration, print, print_json, quoted};
 use super::results::{Results, Source};
 use super::run::Run;
+use super::sharing::SharingFlags;
 use super::standings::summary;
 use crate::entrants::BotSettings;
 use crate::house;
@@ -62,14 +63,18 @@ pub(super) struct Args {
     withdraw: Vec<String>,
     #[command(flatten)]
     flags: GameFlags,
+    #[command(flatten)]
+    sharing: SharingFlags,
 }
 
 pub(super) async fn run(
-    Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags }: Args,
+    Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags, sharing }: Args,
 ) -> Result<()> {
     let json = flags.results.json;
     let from_file = file.as_deref().map(Plan::read).transpose().or_usage()?.unwrap_or_default();
-    let plan = Plan { bots_dir, games, seats, format, seeding, ..flags.plan(bots) }.over(from_file);
+    let sharing = sharing.plan();
+    let plan = Plan { bots_dir, games, seats, format, seeding, sharing, ..flags.plan(bots) }
+        .over(from_file);
     let mut bots = match &plan.bots_dir {
         Some(folder) => entries::admit(&plan, folder, USUAL_SEATS).await?,
         None => plan.named_bots().or_usage()?,
@@ -118,7 +123,7 @@ pub(super) async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Forma
         (FormatName::Knockout, seeding) => Format::Knockout {
             games_a_table: plan.games.unwrap_or(GAMES_A_TABLE),
             seeding: match seeding {
-                Some(folder) => seeded_from(folder, bots).await?,
+                Some(folder) => seeded_from(folder, plan, bots).await?,
                 None => (0..bots.len()).collect(),
             },
         },
@@ -141,8 +146,9 @@ pub(super) async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Forma
 }
 
 /// The entries in the order of earlier standings. Bots that were not in those come last.
-async fn seeded_from(folder: &Path, bots: &[BotSettings]) -> Result<Vec<usize>> {
-    let Results { store, tournament, folder } = Source::folder(folder).open().await?;
+async fn seeded_from(folder: &Path, plan: &Plan, bots: &[BotSettings]) -> Result<Vec<usize>> {
+    let source = Source::folder(folder).or_in(plan.sharing.database.clone());
+    let Results { store, tournament, folder } = source.open().await?;
     let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
     store.close().await;
     let rank =

@@ -87,6 +87,7 @@ impl BotSettings {
 fn run(command: &Command) -> Result<()> {
     let (mut reader, writer) = std::io::pipe()?;
     let mut process = std::process::Command::new(command.program().map_err(anyhow::Error::msg)?);
+    Command::hide_credentials(&mut process);
     process.args(&command.words[1..]).current_dir(&command.folder).envs(&command.env);
     let mut child =
         process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;

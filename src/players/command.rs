@@ -34,6 +34,17 @@ impl Command {
         Job { words, folder, owns_folder: *owns_folder, env }
     }
 
+    /// The arbiter's own credentials are not a bot's, nor its build's.
+    pub(crate) fn hide_credentials(process: &mut std::process::Command) {
+        let is_private =
+            |name: &str| ["ARBITER_", "AWS_", "PG"].iter().any(|prefix| name.starts_with(prefix));
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_private))
+        {
+            process.env_remove(name);
+        }
+    }
+
     /// The file that would run, or why none would.
     pub(crate) fn program(&self) -> Result<PathBuf, String> {
         let program = self.words.first().ok_or("the command is empty")?;

@@ -51,14 +51,7 @@ impl Launcher {
         command: &Command,
         token: &str,
     ) {
-        // The arbiter's own credentials are not the bot's.
-        let is_private =
-            |name: &str| ["ARBITER_", "AWS_", "PG"].iter().any(|prefix| name.starts_with(prefix));
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_private))
-        {
-            process.env_remove(name);
-        }
+        Command::hide_credentials(process);
         // gRPC's C core would send even loopback through `http_proxy`.
         let host =
             self.address.rsplit_once(':').map_or("", |(host, _)| host.trim_matches(['[', ']']));

@@ -65,6 +65,27 @@ impl Roster {
         self.bots.get(entry).map_or("an unknown bot", |(name, _)| name)
     }
 
+    pub(crate) fn is_withdrawn(&self, entry: usize) -> bool {
+        matches!(self.bots.get(entry), Some((_, Player::Withdrawn(_))))
+    }
+
+    /// Whether it is launched here, and keeps failing to start.
+    pub(crate) fn has_failed(&self, entry: usize) -> bool {
+        matches!(self.bots.get(entry), Some((_, Player::Launched(bot))) if bot.given_up().is_some())
+    }
+
+    /// Whether any game that it is in would have to wait for it.
+    pub(crate) fn is_busy(&self, entry: usize) -> bool {
+        let links = match self.bots.get(entry) {
+            Some((_, Player::Launched(bot))) if bot.given_up().is_none() => bot.links(1),
+            Some((_, Player::Remote(links))) if !links.iter().any(|link| link.is_absent()) => {
+                links.clone()
+            }
+            _ => return false,
+        };
+        least_busy(links, &[]).is_none()
+    }
+
     /// Seats the whole line-up or none of it. A bot with several seats has a link for each, so
     /// that none sees another's cards. A missing bot's seat is left empty if `forfeit_missing`.
     pub(crate) fn seat(

@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyPool, Executor, SqlStr};
+use sqlx::{AnyConnection, Executor, SqlStr};
 
 use super::{Dialect, Store};
 
@@ -22,6 +23,11 @@ macro_rules! migrations {
 
 /// In order. A released one is never edited: its checksum is in users' databases.
 const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results", "2_daemon"];
+
+/// One arbiter has a results folder to itself, so its claims need never run out.
+const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
+/// A connection that has been cut never closes.
+const CLOSING: Duration = Duration::from_secs(5);
 
 impl Store {
     pub(crate) const FILE: &str = "results.db";
@@ -51,7 +57,7 @@ impl Store {
         let pool = |connections| {
             let options =
                 AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
-            options.acquire_timeout(std::time::Duration::from_secs(3600)).after_connect(
+            options.acquire_timeout(Duration::from_secs(3600)).after_connect(
                 move |connection, _| {
                     Box::pin(async move {
                         // Nothing here may read the file: the pool would hide the error, and
@@ -67,26 +73,39 @@ impl Store {
             if !read_only {
                 writer.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").await?;
             }
-            migrate(&writer, Dialect::Sqlite).await?;
+            migrate(&mut *writer.acquire().await?, Dialect::Sqlite).await?;
             let reader = pool(4).connect_lazy(&url)?;
-            anyhow::Ok(Self { writer, reader, dialect: Dialect::Sqlite, folder: folder.to_owned() })
+            anyhow::Ok(Self {
+                writer,
+                reader,
+                dialect: Dialect::Sqlite,
+                folder: folder.to_owned(),
+                lease: LEASE,
+                patience: None,
+            })
         };
         opened.await.with_context(|| format!("cannot open {}", path.display()))
     }
 
     /// Waits for the connections to close, which leaves an SQLite database as one file.
     pub(crate) async fn close(&self) {
-        self.reader.close().await;
-        self.writer.close().await;
+        let closed = async {
+            self.reader.close().await;
+            self.writer.close().await;
+        };
+        match self.dialect {
+            Dialect::Sqlite => closed.await,
+            Dialect::Postgres => drop(tokio::time::timeout(CLOSING, closed).await),
+        }
     }
 }
 
-async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
+pub(super) async fn migrate(connection: &mut AnyConnection, dialect: Dialect) -> Result<()> {
     let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sqlite, postgres))| {
         let sql = SqlStr::from_static(if dialect == Dialect::Sqlite { sqlite } else { postgres });
         Migration::new(version, name.into(), MigrationType::Simple, sql, false)
     });
-    match Migrator::with_migrations(migrations.collect()).run(pool).await {
+    match Migrator::with_migrations(migrations.collect()).run(connection).await {
         Err(MigrateError::VersionMissing(_)) => bail!("a newer arbiter wrote this database"),
         Err(MigrateError::Execute(cause)) => Err(cause.into()),
         other => Ok(other?),

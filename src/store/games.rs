@@ -7,7 +7,7 @@ use prost::Message;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::queue::{among, claim};
+use super::queue::{among, attempts, claim};
 use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
 use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
@@ -67,6 +67,14 @@ pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
     read().with_context(|| format!("game {game} is damaged in the database"))
 }
 
+fn key(game: &Finished) -> (u32, u32) {
+    (game.claim.number, game.claim.attempt)
+}
+
+fn these(id: TournamentId, games: &[Finished]) -> String {
+    format!("tournament = {id} AND {}", among(games.iter().map(key)))
+}
+
 impl Store {
     /// Makes the replays durable, then commits the results. Returns the games whose attempt was
     /// still the latest; the others leave no trace. It is safe to call again after an error.
@@ -80,16 +88,25 @@ impl Store {
             return Ok(Vec::new());
         }
         replays.put(games).await?;
-        let key = |game: &Finished| (game.claim.number, game.claim.attempt);
-        let keys = |rows: Vec<AnyRow>| -> Result<HashSet<(u32, u32)>> {
-            rows.iter().map(|row| Ok((number(row, 0)?, number(row, 1)?))).collect()
-        };
-        let these = format!("tournament = {id} AND {}", among(games.iter().map(key)));
+        let mut counted = self.patiently(|| self.commit(id, games)).await?;
+        if counted.len() < games.len() {
+            // An earlier try may have committed without hearing so; its replays must stay.
+            let committed = format!("SELECT number, attempt FROM games WHERE {}", these(id, games));
+            counted = attempts(&self.write(committed).await?)?;
+            replays
+                .remove(games.iter().map(key).filter(|key| !counted.contains(key)).collect())
+                .await?;
+        }
+        Ok(games.iter().filter(|game| counted.contains(&key(game))).collect())
+    }
 
+    /// Moves those of `games` that are still queued to the results, and returns them.
+    async fn commit(&self, id: TournamentId, games: &[Finished]) -> Result<HashSet<(u32, u32)>> {
+        let these = these(id, games);
         let mut transaction = self.writer.begin().await?;
         let dequeue =
             statement(format!("DELETE FROM queue WHERE {these} RETURNING number, attempt"));
-        let mut counted = keys(dequeue.fetch_all(&mut *transaction).await?)?;
+        let counted = attempts(&dequeue.fetch_all(&mut *transaction).await?)?;
         let current: Vec<&Finished> =
             games.iter().filter(|game| counted.contains(&key(game))).collect();
         for chunk in current.chunks(ROWS_AN_INSERT) {
@@ -109,16 +126,7 @@ impl Store {
             format!("UPDATE tournaments SET played = played + {} WHERE id = {id}", current.len());
         statement(count).execute(&mut *transaction).await?;
         transaction.commit().await?;
-
-        if current.len() < games.len() {
-            // An earlier call may have committed without hearing so; its replays must stay.
-            let committed = statement(format!("SELECT number, attempt FROM games WHERE {these}"));
-            counted = keys(committed.fetch_all(&self.writer).await?)?;
-            replays
-                .remove(games.iter().map(key).filter(|key| !counted.contains(key)).collect())
-                .await?;
-        }
-        Ok(games.iter().filter(|game| counted.contains(&key(game))).collect())
+        Ok(counted)
     }
 
     fn values(&self, id: TournamentId, game: &Finished, outcome_parameter: usize) -> String {
@@ -145,7 +153,7 @@ impl Store {
         let select = format!(
             "{SELECT} WHERE tournament = {id} AND number > {after} ORDER BY number LIMIT {ROWS_A_PAGE}"
         );
-        statement(select).fetch_all(&self.reader).await?.iter().map(game_row).collect()
+        self.read(select).await?.iter().map(game_row).collect()
     }
 
     /// Hands every game to `visit`, in order, in constant memory.
@@ -164,20 +172,20 @@ impl Store {
     }
 
     /// Removes the replays of attempts that were never recorded. Those at queued games go only
-    /// if `abandon_queue` says that none of them can still be.
+    /// if `abandon_queue` says that none of them can still be, which nobody knows of a shared queue.
     pub(crate) async fn sweep(
         &self,
         id: TournamentId,
         replays: &Replays,
         abandon_queue: bool,
     ) -> Result<()> {
-        let latest = if abandon_queue { "attempt" } else { "attempt - 1" };
+        let latest = if abandon_queue && !self.is_shared() { "attempt" } else { "attempt - 1" };
         let select = format!(
             "SELECT number, attempt - 1 FROM games WHERE tournament = {id} AND attempt > 1
              UNION ALL SELECT number, {latest} FROM queue WHERE tournament = {id} AND attempt > 0"
         );
         let mut dead = Vec::new();
-        for row in statement(select).fetch_all(&self.reader).await? {
+        for row in self.read(select).await? {
             let game = number(&row, 0)?;
             dead.extend((1..=number(&row, 1)?).map(|attempt| (game, attempt)));
         }

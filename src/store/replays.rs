@@ -1,30 +1,53 @@
 //! Where replay files are kept.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::task::block_in_place;
 
+use super::bucket::Bucket;
 use super::{Finished, Store, Tournament};
 
 /// Up to this many files are flushed one by one. More go quicker with one flush of the file
 /// system, though that waits for other programs' writes too.
 const FEW_FILES: usize = 16;
+/// An empty file, by which another machine knows that it sees the same place.
+const MARK: &str = ".arbiter";
+/// Far more than any replay has.
+const MOST_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Replays {
     None,
     Folder(PathBuf),
+    S3(Arc<Bucket>),
 }
 
 impl Store {
     pub(crate) fn replays(&self, tournament: &Tournament) -> Result<Replays> {
-        Ok(match tournament.replays.as_str() {
-            "" => Replays::None,
-            folder => Replays::Folder(self.folder.join(folder)),
-        })
+        Replays::at(&tournament.replays, &self.folder)
+    }
+
+    /// Tries out and marks a place that is a server's, or that other machines must find.
+    /// Returns it as they must be told of it.
+    pub(super) async fn found_replays(&self, place: &str) -> Result<String> {
+        let replays = match Replays::at(place, &self.folder)? {
+            Replays::Folder(folder) if self.is_shared() => {
+                Replays::Folder(std::path::absolute(folder)?)
+            }
+            Replays::None | Replays::Folder(_) => return Ok(place.into()),
+            bucket @ Replays::S3(_) => bucket,
+        };
+        match &replays {
+            Replays::S3(bucket) => {
+                bucket.put(MARK, &[]).await.with_context(|| replays.unwritable())
+            }
+            _ => replays.write(vec![(MARK.into(), &[])]).await,
+        }?;
+        Ok(replays.place().unwrap_or_default())
     }
 }
 
@@ -37,6 +60,45 @@ fn file_name(number: u32, attempt: u32) -> String {
 }
 
 impl Replays {
+    /// `place` is empty, a URL, or a folder from `base`.
+    fn at(place: &str, base: &Path) -> Result<Self> {
+        Ok(match place {
+            "" => Self::None,
+            url if url.contains("://") => Self::S3(Arc::new(Bucket::at(url)?)),
+            folder => Self::Folder(base.join(folder)),
+        })
+    }
+
+    /// A place of its own for one tournament, within the folder or URL that a user gave.
+    pub(crate) fn place_within(given: &str, own: &str) -> Result<String> {
+        Ok(match Self::at(given, Path::new(""))? {
+            Self::S3(bucket) => {
+                let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+                format!("{bucket}/{}", own.replace(|c| !is_plain(c), "_"))
+            }
+            _ => std::path::absolute(given)?.join(own).to_string_lossy().into(),
+        })
+    }
+
+    /// Fails unless this machine sees the place where a shared tournament's replays are.
+    pub(crate) async fn check_reach(&self) -> Result<()> {
+        match self {
+            Self::None => {}
+            Self::Folder(folder) => ensure!(
+                folder.join(MARK).exists(),
+                "its replays go to the folder {}, which this machine does not share; mount it \
+                 there, or begin a tournament with --replays s3://BUCKET or --replays none",
+                folder.display()
+            ),
+            Self::S3(bucket) => ensure!(
+                bucket.has(MARK).await.with_context(|| format!("cannot read {bucket}"))?,
+                "its replays go to {bucket}, which is not in the object store that this machine \
+                 uses; check AWS_ENDPOINT_URL"
+            ),
+        }
+        Ok(())
+    }
+
     pub(crate) fn are_kept(&self) -> bool {
         !matches!(self, Self::None)
     }
@@ -46,6 +108,7 @@ impl Replays {
         match self {
             Self::None => None,
             Self::Folder(folder) => Some(folder.display().to_string()),
+            Self::S3(bucket) => Some(bucket.to_string()),
         }
     }
 
@@ -56,8 +119,19 @@ impl Replays {
 
     /// The contents of one replay file.
     pub(crate) async fn get(&self, number: u32, attempt: u32) -> Result<Vec<u8>> {
-        let path = self.locate(number, attempt).context("no replays were kept")?;
-        tokio::fs::read(&path).await.with_context(|| format!("cannot read {path}"))
+        let (name, place) = (file_name(number, attempt), self.locate(number, attempt));
+        let contents = async {
+            match self {
+                Self::None => Ok(None),
+                Self::Folder(folder) => {
+                    let path = folder.join(name);
+                    tokio::task::spawn_blocking(move || read(&path)).await?.map(Some)
+                }
+                Self::S3(bucket) => bucket.get(&name, MOST_BYTES).await,
+            }?
+            .context("there is no such replay")
+        };
+        contents.await.with_context(|| place.unwrap_or_else(|| "replays are not kept".into()))
     }
 
     /// Returns once the games' replays would survive a power cut.
@@ -65,27 +139,49 @@ impl Replays {
         let files = games.iter().filter_map(|game| {
             Some((file_name(game.claim.number, game.claim.attempt), game.replay.as_deref()?))
         });
+        self.write(files.collect()).await
+    }
+
+    async fn write(&self, files: Vec<(String, &[u8])>) -> Result<()> {
         match self {
             Self::None => Ok(()),
-            Self::Folder(folder) => block_in_place(|| write_durably(folder, files.collect()))
-                .with_context(|| format!("cannot write replays in {}", folder.display())),
+            Self::Folder(folder) => {
+                block_in_place(|| write_durably(folder, files)).map_err(Into::into)
+            }
+            Self::S3(bucket) => bucket.put_all(&files).await,
         }
+        .with_context(|| self.unwritable())
+    }
+
+    fn unwritable(&self) -> String {
+        format!("cannot write replays in {}", self.place().unwrap_or_default())
     }
 
     /// Removes these (number, attempt) pairs, where they exist.
     pub(super) async fn remove(&self, attempts: Vec<(u32, u32)>) -> Result<()> {
-        let mut names = attempts.into_iter().map(|(number, attempt)| file_name(number, attempt));
+        let names: Vec<String> =
+            attempts.into_iter().map(|(number, attempt)| file_name(number, attempt)).collect();
         match self {
             Self::None => Ok(()),
             Self::Folder(folder) => block_in_place(|| {
-                names.try_for_each(|name| match fs::remove_file(folder.join(name)) {
-                    Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+                names.iter().try_for_each(|name| match fs::remove_file(folder.join(name)) {
+                    Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
                     _ => Ok(()),
                 })
-            })
-            .with_context(|| format!("cannot remove a replay from {}", folder.display())),
+            }),
+            Self::S3(bucket) => bucket.remove_all(&names).await,
         }
+        .with_context(|| {
+            format!("cannot remove a replay from {}", self.place().unwrap_or_default())
+        })
     }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut contents = Vec::new();
+    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut contents)?;
+    ensure!(contents.len() as u64 <= MOST_BYTES, "it has over {MOST_BYTES} bytes");
+    Ok(contents)
 }
 
 fn write_durably(folder: &Path, files: Vec<(String, &[u8])>) -> io::Result<()> {

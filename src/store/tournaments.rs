@@ -36,6 +36,8 @@ pub(crate) struct Tournament {
     pub target: u32,
     pub scheduled: u32,
     pub played: u32,
+    /// The version of the arbiter that runs it.
+    pub arbiter: String,
 }
 
 pub(crate) struct NewTournament<'a> {
@@ -64,8 +66,8 @@ pub(crate) struct Entry {
     pub withdrawn_at: u32,
 }
 
-const SELECT: &str =
-    "SELECT id, name, settings, replays, state, target, scheduled, played FROM tournaments";
+const SELECT: &str = "SELECT id, name, settings, replays, state, target, scheduled, played, arbiter FROM tournaments";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 fn tournament(row: &AnyRow) -> Result<Tournament> {
     Ok(Tournament {
@@ -77,19 +79,21 @@ fn tournament(row: &AnyRow) -> Result<Tournament> {
         target: number(row, 5)?,
         scheduled: number(row, 6)?,
         played: number(row, 7)?,
+        arbiter: row.try_get(8)?,
     })
 }
 
 impl Store {
     pub(crate) async fn create_tournament(&self, new: NewTournament<'_>) -> Result<Tournament> {
+        let replays = self.found_replays(new.replays).await?;
         let mut transaction = self.writer.begin().await?;
         let insert = format!(
-            "INSERT INTO tournaments (name, settings, replays, state, target, created_at)
-             VALUES ($1, $2, $3, 'running', {}, {}) RETURNING id",
+            "INSERT INTO tournaments (name, settings, replays, state, target, created_at, arbiter)
+             VALUES ($1, $2, $3, 'running', {}, {}, '{VERSION}') RETURNING id",
             new.target,
             self.now()
         );
-        let insert = statement(insert).bind(new.name).bind(new.settings).bind(new.replays);
+        let insert = statement(insert).bind(new.name).bind(new.settings).bind(replays);
         let id = TournamentId(insert.fetch_one(&mut *transaction).await?.try_get(0)?);
         for bot in new.bots {
             enter(&mut transaction, id, bot).await?;
@@ -100,38 +104,47 @@ impl Store {
 
     /// Oldest first.
     pub(crate) async fn tournaments(&self) -> Result<Vec<Tournament>> {
-        statement(format!("{SELECT} ORDER BY id"))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(tournament)
-            .collect()
+        self.read(format!("{SELECT} ORDER BY id")).await?.iter().map(tournament).collect()
+    }
+
+    pub(crate) async fn tournament_named(&self, name: &str) -> Result<Option<Tournament>> {
+        let select = || statement(format!("{SELECT} WHERE name = $1")).bind(name);
+        let row = self.patiently(|| async { Ok(select().fetch_optional(&self.reader).await?) });
+        row.await?.as_ref().map(tournament).transpose()
     }
 
     pub(crate) async fn tournament(&self, id: TournamentId) -> Result<Tournament> {
-        let row =
-            statement(format!("{SELECT} WHERE id = {id}")).fetch_optional(&self.reader).await?;
+        let row = self.read(format!("{SELECT} WHERE id = {id}")).await?.pop();
         tournament(&row.context("the tournament is gone from the database")?)
     }
 
     pub(crate) async fn set_state(&self, id: TournamentId, state: RunState) -> Result<()> {
-        statement(format!("UPDATE tournaments SET state = '{state}' WHERE id = {id}"))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let update = format!("UPDATE tournaments SET state = '{state}' WHERE id = {id}");
+        self.write(update).await.map(drop)
     }
 
     pub(crate) async fn set_target(&self, id: TournamentId, target: u32) -> Result<()> {
-        statement(format!("UPDATE tournaments SET target = {target} WHERE id = {id}"))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let update = format!("UPDATE tournaments SET target = {target} WHERE id = {id}");
+        self.write(update).await.map(drop)
+    }
+
+    /// From now on its workers need these settings, and this version of the arbiter.
+    pub(crate) async fn set_settings(&self, id: TournamentId, settings: &str) -> Result<()> {
+        let update =
+            format!("UPDATE tournaments SET settings = $1, arbiter = '{VERSION}' WHERE id = {id}");
+        self.write_text(update, settings).await
+    }
+
+    /// As [`Store::write`], with one parameter.
+    async fn write_text(&self, change: String, text: &str) -> Result<()> {
+        let change = || statement(change.clone()).bind(text);
+        self.patiently(|| async { Ok(change().execute(&self.writer).await.map(drop)?) }).await
     }
 
     /// In the order that line-ups count them.
     pub(crate) async fn entries(&self, id: TournamentId) -> Result<Vec<Entry>> {
-        let select = "SELECT owner, name, version, withdrawn, withdrawn_at
-                      FROM entries JOIN bots ON bots.id = entries.bot WHERE tournament = $1 ORDER BY entry";
+        let select = format!("SELECT owner, name, version, withdrawn, withdrawn_at
+                      FROM entries JOIN bots ON bots.id = entries.bot WHERE tournament = {id} ORDER BY entry");
         let entry = |row: &AnyRow| {
             Ok(Entry {
                 bot: BotId {
@@ -143,7 +156,7 @@ impl Store {
                 withdrawn_at: number(row, 4)?,
             })
         };
-        sqlx::query(select).bind(id.0).fetch_all(&self.reader).await?.iter().map(entry).collect()
+        self.read(select).await?.iter().map(entry).collect()
     }
 
     /// The first withdrawal of a bot is the one that stands.
@@ -158,8 +171,7 @@ impl Store {
              WHERE tournament = {id} AND entry = {entry} AND withdrawn = ''"
         );
         // PostgreSQL's text cannot hold the NUL that a bot's output may.
-        statement(update).bind(reason.replace('\0', "")).execute(&self.writer).await?;
-        Ok(())
+        self.write_text(update, &reason.replace('\0', "")).await
     }
 }
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tokio::sync::watch;
 
 use super::compare::Compare;
@@ -69,8 +69,12 @@ impl Director {
                 Plan::Knockout(Stages::new(&self.settings, seeding, *games_a_table))
             }
         };
+        let mut scheduled = None;
         loop {
             let tournament = self.store.tournament(self.tournament).await?;
+            // Plans remember their place in the schedule, which must not have moved without them.
+            let scheduled = scheduled.get_or_insert(tournament.scheduled);
+            ensure!(*scheduled == tournament.scheduled, "another arbiter has taken over");
             let mut progress = Progress {
                 played: tournament.played,
                 target: tournament.target,
@@ -91,6 +95,7 @@ impl Director {
                 Call::Queue(lineups) if lineups.is_empty() => {}
                 Call::Queue(lineups) => {
                     self.store.enqueue(self.tournament, tournament.scheduled, &lineups).await?;
+                    *scheduled += lineups.len() as u32;
                     self.signals.queued.notify_one();
                 }
             }

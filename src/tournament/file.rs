@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{FormatName, Plan};
+use super::{FormatName, Plan, Sharing};
 use crate::entrants::BotSpec;
 use crate::input::{InputError, read_text, read_toml};
 use crate::risk::Rules;
 use crate::sandbox;
+use crate::store::Database;
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -37,6 +38,8 @@ struct File {
     out: Option<PathBuf>,
     replays: Option<String>,
     listen: Option<String>,
+    database: Option<Database>,
+    name: Option<String>,
     #[serde(default)]
     sandbox: bool,
     sandbox_cpus: Option<f64>,
@@ -136,6 +139,7 @@ impl Plan {
                 build_time: file.build_time,
                 build_offline: file.build_offline,
             },
+            sharing: Sharing { database: file.database, name: file.name, ..Sharing::default() },
         })
     }
 }

@@ -12,5 +12,5 @@ mod settings;
 pub(crate) use compare::{Comparison, SprtSettings};
 pub(crate) use director::{Conclusion, Director, Progress};
 pub(crate) use knockout::ranking as knockout_ranking;
-pub(crate) use plan::{FormatName, Plan};
+pub(crate) use plan::{FormatName, Plan, Sharing};
 pub(crate) use settings::{Format, Launching, MapSettings, Settings};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
@@ -17,6 +18,7 @@ use crate::mapgen;
 use crate::referee::{GameKey, TimeControl};
 use crate::risk::{Game, Map, Mode, Rules};
 use crate::sandbox;
+use crate::store::Database;
 use crate::wire::pb;
 
 const PARALLEL: u32 = 256;
@@ -62,6 +64,17 @@ pub(crate) struct Plan {
     pub replays: Option<String>,
     pub listen: Option<String>,
     pub sandbox: sandbox::Options,
+    pub sharing: Sharing,
+}
+
+/// How other machines take part.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sharing {
+    pub database: Option<Database>,
+    /// The tournament's name there.
+    pub name: Option<String>,
+    pub no_play: bool,
+    pub lease: Option<Duration>,
 }
 
 impl Plan {
@@ -95,6 +108,12 @@ impl Plan {
             replays: self.replays.or(file.replays),
             listen: self.listen.or(file.listen),
             sandbox: self.sandbox.over(file.sandbox),
+            sharing: Sharing {
+                database: self.sharing.database.or(file.sharing.database),
+                name: self.sharing.name.or(file.sharing.name),
+                no_play: self.sharing.no_play || file.sharing.no_play,
+                lease: self.sharing.lease.or(file.sharing.lease),
+            },
         }
     }
 

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "server")]
 
+mod cluster;
 mod daemon;
 mod debugging;
 mod faults;

@@ -34,6 +34,7 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
         return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
     }
     warn_of(&plan);
+    let name = name.or_else(|| plan.sharing.name.clone());
     let seats = plan.seats.unwrap_or(bots.len().min(USUAL_SEATS));
     let games = plan.games.unwrap_or_else(|| usual_games(bots.len(), seats));
     let settings = plan.settings(format_of(&plan, &bots).await?, seats, bots).or_usage()?;

@@ -2,17 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use futures_util::future::join_all;
 use walkdir::WalkDir;
 
 use crate::cli::failure::{OrUsage, usage};
 use crate::cli::output::print;
 use crate::cli::results::{Results, Source};
-use crate::replay::Replay;
+use crate::cli::sharing::DatabaseFlag;
 use crate::replay::words::counted;
+use crate::replay::{ReadError, Replay};
 use crate::server::cores;
 use crate::standings::Lister;
-use crate::store::{GameRow, ReplayState, Store};
+use crate::store::{GameRow, ReplayState};
+
+/// How many replays are fetched, and so held in memory, at once.
+const FETCHES: usize = 64;
 
 #[derive(clap::Args)]
 #[command(
@@ -23,6 +28,8 @@ pub(in crate::cli) struct Args {
     /// Replay files, folders of them, or results folders
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    database: DatabaseFlag,
 }
 
 #[derive(Default)]
@@ -34,10 +41,13 @@ struct Count {
 pub(super) fn run(args: &Args) -> Result<()> {
     let mut count = Count::default();
     for path in &args.paths {
-        if path.join(Store::FILE).is_file() {
-            crate::cli::block_on(verify_results(path, &mut count))?;
+        if Source::is_results_folder(path) {
+            let source = Source::folder(path).or_in(args.database.database.clone());
+            crate::cli::block_on(verify_results(&source, &mut count))?;
         } else {
-            count.check(&replay_files(path)?, |file| verify(file).map(drop))?;
+            count.check(&replay_files(path)?, |file| {
+                verify(Replay::read(file), file.display()).map(drop)
+            })?;
         }
     }
     match count {
@@ -65,24 +75,25 @@ fn replay_files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn verify(file: &Path) -> Result<Replay> {
+fn verify(read: Result<Replay, ReadError>, place: impl ToString) -> Result<Replay> {
     let verified = || {
-        let replay = Replay::read(file)?;
+        let replay = read?;
         replay.verify()?;
         anyhow::Ok(replay)
     };
-    verified().with_context(|| file.display().to_string())
+    verified().with_context(|| place.to_string())
 }
 
-async fn verify_results(folder: &Path, count: &mut Count) -> Result<()> {
-    for Results { store, tournament, folder } in Source::folder(folder).open_all().await? {
+async fn verify_results(source: &Source, count: &mut Count) -> Result<()> {
+    for Results { store, tournament, folder } in source.open_all().await? {
         let lister = Lister::new(&store, &tournament, &folder).await?;
-        let agrees = |game: &GameRow| {
+        let agrees = |(game, contents): &(&GameRow, Result<Vec<u8>>)| {
             let file = lister
                 .replays
                 .locate(game.number, game.attempt)
                 .context("a replay has no place")?;
-            let replay = verify(Path::new(&file))?;
+            let contents = contents.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+            let replay = verify(Replay::from_bytes(contents), &file)?;
             let names = game.lineup.iter().map(|&entry| lister.name(entry));
             let is_same = replay.number == game.number
                 && names.eq(replay.lineup.iter().map(|entrant| &entrant.name));
@@ -99,7 +110,11 @@ async fn verify_results(folder: &Path, count: &mut Count) -> Result<()> {
             let Some(last) = page.last() else { break };
             after = last.number;
             page.retain(|game| game.replay == ReplayState::Kept);
-            count.check(&page, agrees)?;
+            for games in page.chunks(FETCHES) {
+                let fetches =
+                    games.iter().map(|game| lister.replays.get(game.number, game.attempt));
+                count.check(&Vec::from_iter(games.iter().zip(join_all(fetches).await)), agrees)?;
+            }
         }
     }
     Ok(())

@@ -38,6 +38,13 @@ pub(super) async fn side_by_side<T>(
 impl Daemon {
     /// Plays until the tournament is decided, or until `stop`.
     pub(super) async fn run(&self, hosted: &Hosted, stop: &CancellationToken) -> Result<()> {
+        let stop = stop.child_token();
+        // Never `None`, which would pause it: the daemon goes on with it when it starts again.
+        let running = self.run_alone(hosted, &stop).map(|ran| ran.map(Some));
+        self.store.leading(&hosted.tournament, &stop, running).await.map(drop)
+    }
+
+    async fn run_alone(&self, hosted: &Hosted, stop: &CancellationToken) -> Result<()> {
         let tournament = &hosted.tournament;
         let (settings, replays) = (Settings::of(tournament)?, self.store.replays(tournament)?);
         self.hosting.note(tournament.id, None);

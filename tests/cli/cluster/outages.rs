@@ -1,0 +1,69 @@
+//! Servers that restart, and a network that fails.
+
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::proxy::Proxy;
+use super::servers::{Kind, PASSWORD, Server};
+use super::*;
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_worker_that_is_cut_off_cannot_record_when_it_is_back() {
+    let cluster = Cluster::new();
+    let (director, (proxy, through)) = (cluster.direct(""), Proxy::before(&cluster.database));
+    let mut castaway = cluster.worker(2);
+    castaway.env("ARBITER_DATABASE", through);
+    let castaway = cluster.stuck(castaway);
+    proxy.toggle();
+    cluster.open_gate();
+    let folder = std::path::PathBuf::from(cluster.query("SELECT replays FROM tournaments"));
+    wait_until("it has finished its game", || folder.join("000001.replay").exists());
+
+    Background::start(&mut cluster.worker(2)).finish().ok();
+    proxy.toggle();
+    castaway.line("game 1 was given out again");
+    castaway.finish().ok();
+    director.finish().ok();
+    assert!(!folder.join("000001.replay").exists());
+    cluster.assert_as_on_one_machine();
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn commits_whose_answers_are_lost_count_once() {
+    let cluster = Cluster::new();
+    let (proxy, through) = Proxy::before(&cluster.database);
+    proxy.loses_commits.store(true, SeqCst);
+    Background::start(cluster.cup(S3).env("ARBITER_DATABASE", through)).finish().ok();
+    assert!(proxy.commits_lost.load(SeqCst) >= 2);
+    cluster.assert_as_on_one_machine();
+}
+
+/// Restarts `server` while two machines are in mid-game. Both must notice, and say no password.
+fn ride_out(cluster: &Cluster, server: &mut Server) {
+    let machines = [cluster.stuck(cluster.cup(S3)), cluster.stuck(cluster.worker(30))];
+    server.restart(|| {
+        cluster.open_gate();
+        machines.iter().for_each(|machine| drop(machine.line("trying again for up to 5 minutes")));
+    });
+    for machine in machines {
+        let ran = machine.finish();
+        assert!(ran.stderr.contains("answers again") && !ran.stderr.contains(PASSWORD), "{ran:#?}");
+        ran.ok();
+    }
+    cluster.assert_as_on_one_machine();
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_restart_of_postgresql_is_ridden_out() {
+    let mut postgres = Server::start(Kind::Postgres);
+    ride_out(&Cluster::on(&postgres.url(), &variable("AWS_ENDPOINT_URL")), &mut postgres);
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_restart_of_the_object_store_is_ridden_out() {
+    let mut s3 = Server::start(Kind::S3);
+    ride_out(&Cluster::on(&variable("TEST_POSTGRES"), &s3.url()), &mut s3);
+}
