@@ -1,0 +1,122 @@
+//! The floor: two processes that pass messages over one tonic stream and do nothing else.
+
+use std::future::{Ready, ready};
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use axum::response::IntoResponse;
+use futures_util::StreamExt;
+use futures_util::stream::{self, BoxStream};
+use prost::Message;
+use prost::bytes::Bytes;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::server::StreamingService;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Endpoint, Server};
+use tonic::{Request, Response, Status, Streaming};
+use tonic_prost::ProstCodec;
+
+/// The first argument with which this benchmark runs as the echo's other end.
+pub const CLIENT: &str = "echo-client";
+const PATH: &str = "/arbiter.v1.PlayService/Play";
+
+const WARM_UP: Duration = Duration::from_millis(500);
+const MEASURED: Duration = Duration::from_secs(3);
+
+/// Sends `in_flight` messages, and then one for each that comes.
+#[derive(Clone)]
+struct Echo<M> {
+    messages: Arc<Vec<M>>,
+    in_flight: usize,
+    answers: Arc<AtomicU64>,
+}
+
+impl<M: Clone + Send + Sync + 'static> StreamingService<()> for Echo<M> {
+    type Response = M;
+    type ResponseStream = BoxStream<'static, Result<M, Status>>;
+    type Future = Ready<Result<Response<Self::ResponseStream>, Status>>;
+
+    fn call(&mut self, request: Request<Streaming<()>>) -> Self::Future {
+        let Self { messages, in_flight, answers } = self.clone();
+        let answered = request
+            .into_inner()
+            .map(move |answer| answer.map(|()| answers.fetch_add(1, Ordering::Relaxed)));
+        let cues = stream::iter(0..in_flight as u64).map(Ok).chain(answered);
+        let sent =
+            cues.map(move |cue| cue.map(|nth| messages[nth as usize % messages.len()].clone()));
+        ready(Ok(Response::new(sent.boxed())))
+    }
+}
+
+/// The answers a second that `client`, given the address, gives to `messages`.
+pub fn measure<M>(
+    messages: Vec<M>,
+    in_flight: usize,
+    client: impl FnOnce(&str) -> Result<Command>,
+) -> Result<f64>
+where
+    M: Message + Clone + 'static,
+{
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let answers = Arc::new(AtomicU64::new(0));
+        let echo = Echo { messages: Arc::new(messages), in_flight, answers: answers.clone() };
+        let call = move |request: axum::extract::Request| async move {
+            tonic::server::Grpc::new(ProstCodec::<M, ()>::default())
+                .streaming(echo, request)
+                .await
+                .into_response()
+        };
+        let routes = tonic::service::Routes::from(
+            axum::Router::new().route(PATH, axum::routing::post(call)),
+        );
+        let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
+        let mut client =
+            tokio::process::Command::from(client(&incoming.local_addr()?.to_string())?);
+        tokio::spawn(Server::builder().serve_with_incoming(routes, incoming));
+        let mut child = client.kill_on_drop(true).spawn()?;
+
+        while answers.load(Ordering::Relaxed) == 0 {
+            anyhow::ensure!(child.try_wait()?.is_none(), "the echo's client ended");
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        tokio::time::sleep(WARM_UP).await;
+        let (before, begun) = (answers.load(Ordering::Relaxed), Instant::now());
+        tokio::time::sleep(MEASURED).await;
+        let pace =
+            (answers.load(Ordering::Relaxed) - before) as f64 / begun.elapsed().as_secs_f64();
+        child.kill().await?;
+        Ok(pace)
+    })
+}
+
+/// Round trips a second, with `sent` bytes one way and `answered` the other.
+pub fn round_trips(sent: usize, answered: usize, in_flight: usize) -> Result<f64> {
+    measure(vec![Bytes::from(vec![1; sent])], in_flight, |address| {
+        let mut client = Command::new(std::env::current_exe()?);
+        client.args([CLIENT, address, &answered.to_string()]);
+        Ok(client)
+    })
+}
+
+/// On one thread, as the Rust bot library is.
+pub fn client(address: &str, answered: usize) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let mut grpc = tonic::client::Grpc::new(
+            Endpoint::from_shared(format!("http://{address}"))?.connect().await?,
+        );
+        grpc.ready().await?;
+        let (answers, outgoing) = mpsc::channel(1024);
+        let (request, codec) =
+            (Request::new(ReceiverStream::new(outgoing)), ProstCodec::<Bytes, Bytes>::default());
+        let mut incoming = grpc.streaming(request, PATH.parse()?, codec).await?.into_inner();
+        let answer = Bytes::from(vec![1; answered]);
+        while incoming.message().await?.is_some() {
+            answers.send(answer.clone()).await.context("the stream ended")?;
+        }
+        Ok(())
+    })
+}
