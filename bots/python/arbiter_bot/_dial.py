@@ -40,7 +40,8 @@ class Dialler:
         self.target = f"dns:///[{host}]:{port}" if ":" in host else f"dns:///{host}:{port}"
         self.credentials = _trust(ca or os.environ.get("ARBITER_CA")) if is_secure else None
         self.options = [
-            ("grpc.keepalive_time_ms", 10_000),
+            # Pings would only make the bot give up on a local arbiter that is suspended.
+            ("grpc.keepalive_time_ms", 2**31 - 1 if _is_loopback(host) else 10_000),
             ("grpc.keepalive_timeout_ms", 20_000),
             ("grpc.http2.ping_timeout_ms", 20_000),
             ("grpc.http2.max_pings_without_data", 0),

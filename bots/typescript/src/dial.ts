@@ -69,7 +69,8 @@ export class Dialler {
     const target = `dns:${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
     return new PlayServiceClient(target, this.#credentials, {
       "grpc.enable_http_proxy": LOOPBACK.test(hostname) ? 0 : 1,
-      "grpc.keepalive_time_ms": 10_000,
+      // Pings would only make the bot give up on a local arbiter that is suspended.
+      "grpc.keepalive_time_ms": LOOPBACK.test(hostname) ? -1 : 10_000,
       "grpc.keepalive_timeout_ms": 20_000,
       // The client dials again by itself, and wants neither gRPC's buffer nor its back-off.
       "grpc.enable_retries": 0,

@@ -100,9 +100,11 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
   private static ManagedChannel dial(String address) {
     ChannelCredentials credentials =
         address.startsWith("https://") ? trust() : InsecureChannelCredentials.create();
+    // Pings would only make the bot give up on a local arbiter that is suspended.
+    long pingSeconds = address.startsWith("127.0.0.1:") ? Long.MAX_VALUE : 10;
     try {
       return Grpc.newChannelBuilder("dns:///" + address.replaceFirst("^https?://", ""), credentials)
-          .keepAliveTime(10, TimeUnit.SECONDS)
+          .keepAliveTime(pingSeconds, TimeUnit.SECONDS)
           .build();
     } catch (IllegalArgumentException error) {
       throw fail(address + " is no address; give HOST:PORT");
