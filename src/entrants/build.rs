@@ -14,6 +14,8 @@ use crate::sandbox::{Sandbox, vet};
 
 /// Holds the version of the code that was last built.
 const STAMP: &str = ".arbiter-built";
+/// Where builds put their output. Deleting one of these brings on another build.
+const BUILT: [&str; 5] = ["target", "build", "dist", "node_modules", ".venv"];
 const FAILURE_LINES: usize = 25;
 
 impl BotSettings {
@@ -44,9 +46,10 @@ impl BotSettings {
         // The folder is in the stamp because builds, such as Python's environments, do not move.
         let state = || {
             anyhow::Ok(format!(
-                "{} {}\n",
+                "{} {} {:?}\n",
                 version(&program.fingerprint()?),
-                program.folder.display()
+                program.folder.display(),
+                BUILT.map(|output| program.folder.join(output).exists())
             ))
         };
         let is_runnable = self.in_folder(program, program.words.clone()).program().is_ok();
@@ -88,7 +91,9 @@ fn run(command: &Command) -> Result<()> {
     let (mut reader, writer) = std::io::pipe()?;
     let mut process = std::process::Command::new(command.program().map_err(anyhow::Error::msg)?);
     Command::hide_credentials(&mut process);
-    process.args(&command.words[1..]).current_dir(&command.folder).envs(&command.env);
+    process.args(&command.words[1..]).current_dir(&command.folder);
+    // The output is quoted in an error, where colour codes would be noise.
+    process.env("NO_COLOR", "1").env_remove("FORCE_COLOR").envs(&command.env);
     let mut child =
         process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     drop(process);
