@@ -18,8 +18,10 @@ apt_install() {
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
 }
 
-# Sets ARBITER to the binary, built unless the variable names one already.
+# Sets ARBITER to the binary, built unless the variable names one already. What a step does
+# before this is installing, which may be done early.
 need_arbiter() {
+    [ -z "${INSTALL_ONLY:-}" ] || exit 0
     if [ -z "${ARBITER:-}" ]; then
         # Builds it as the tests do, so that nothing is compiled twice.
         cargo test --locked --quiet --no-run --test cli

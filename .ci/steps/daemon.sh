@@ -1,11 +1,11 @@
 # The daemon as a client that has no .proto files sees it, and lints for the fuzz targets.
-need_arbiter
-need_scratch
 if ! command -v grpcurl >/dev/null; then
     [ -x "$TOOLS/grpcurl/bin/grpcurl" ] ||
         micromamba create --quiet --yes --prefix "$TOOLS/grpcurl" --channel conda-forge grpcurl
     PATH=$TOOLS/grpcurl/bin:$PATH
 fi
+need_arbiter
+need_scratch
 
 "$ARBITER" serve --data "$SCRATCH/data" --listen 0 >"$SCRATCH/out" 2>"$SCRATCH/log" &
 daemon=$!

@@ -3,7 +3,8 @@ need_scratch
 cargo package --locked --allow-dirty --no-verify --quiet
 tar -xzf target/package/arbiter-*.crate -C "$SCRATCH" --strip-components=1 --one-top-level=crate
 cd "$SCRATCH"
-cargo install --locked --debug --quiet --path crate --root installed --target-dir "$ROOT/target"
+cargo install --locked --debug --quiet --path crate --root installed --target-dir "$ROOT/target" \
+    --config profile.dev.package.arbiter.opt-level=0
 rm -rf crate
 
 installed/bin/arbiter tournament --games 48 --out cup

@@ -1,5 +1,4 @@
 # The Python library as its users get it: a wheel, installed. Also every Python file's lint.
-need_arbiter
 need_scratch
 apt_install openssl
 python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
@@ -19,6 +18,7 @@ pip_install "$venv" --no-compile -r bots/python/dev-requirements.txt
 wheel=$(echo "$SCRATCH"/arbiter_bot-*.whl)
 pip_install "$venv" --no-compile "$wheel[gymnasium,pettingzoo]"
 pip_install "$venv" --force-reinstall --no-deps "$wheel"
+need_arbiter
 
 "$venv/bin/ruff" check
 "$venv/bin/ruff" format --check

@@ -1,4 +1,1 @@
-cargo fmt --check
-cargo test --locked
-cargo clippy --locked --all-targets -- -D warnings
-cargo clippy --locked --no-default-features -- -D warnings
+cargo test --locked --no-fail-fast

@@ -7,6 +7,7 @@ if ! command -v weed >/dev/null; then
     export PATH=$PATH:$TOOLS/seaweedfs/bin
 fi
 
+need_arbiter
 need_scratch
 # PostgreSQL may run as another user.
 chmod 755 "$SCRATCH"

@@ -1,13 +1,14 @@
 # The TypeScript library: its types, its tests against the real binary, and its package.
 apt_install openssl
-need_arbiter
 need_node_tools
 need_scratch
 quietly=(--no-audit --no-fund --loglevel=error)
 
+npm ci --prefix bots/typescript "${quietly[@]}"
+need_arbiter
+
 npx eslint bots
 cd bots/typescript
-npm ci "${quietly[@]}"
 # Packing builds it, which is also the type check.
 npm pack --pack-destination "$SCRATCH" --loglevel=error
 npm test

@@ -4,6 +4,7 @@ need_node_tools
 for folder in tools/board tests/viewer; do
     npm ci --prefix "$folder" --no-audit --no-fund --loglevel=error
 done
+need_arbiter
 
 npx eslint eslint.config.js src/viewer tests/viewer tools/board
 npx tsc -p src/viewer
@@ -11,5 +12,4 @@ npx tsc -p tools/board
 npm run --prefix tools/board check
 npm test --prefix tools/board
 
-need_arbiter
 npm test --prefix tests/viewer
