@@ -23,7 +23,8 @@ fn main() -> Result<()> {
     {
         return echo::client(address, bytes.parse()?);
     }
-    let parts: [(&str, fn() -> Result<()>); 3] =
+    type Part = fn() -> Result<()>;
+    let parts: [(&str, Part); 3] =
         [("throughput", throughput::run), ("python", python::run), ("growth", growth::run)];
     for (name, run) in parts {
         if words.is_empty() || words.iter().any(|word| word == name) {

@@ -12,6 +12,7 @@ use std::str::FromStr;
 
 use crate::client::{Bot, GameStart};
 
+#[cfg(test)]
 pub(crate) use random::random_order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ mod sprt;
 mod tests;
 mod winless;
 
-pub use ratings::{Rating, Ratings, fit};
+pub use ratings::{Ratings, fit};
 pub use results::Results;
 pub use sprt::{Sprt, Verdict};
 

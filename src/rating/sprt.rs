@@ -60,6 +60,7 @@ impl Sprt {
     }
 
     /// How many blocks count.
+    #[cfg(test)]
     pub fn blocks(&self) -> usize {
         self.blocks
     }

@@ -115,7 +115,8 @@ fn an_altered_order_key_or_result_is_found() {
 
     let shortened = verdict_after(|replay| drop((replay.steps.pop(), replay.charged_micros.pop())));
     assert_eq!(shortened, "the result: the steps stop before the game is over");
-    let results: [(fn(&mut pb::Outcome), &str); 4] = [
+    type Alteration = fn(&mut pb::Outcome);
+    let results: [(Alteration, &str); 4] = [
         (|outcome| outcome.seats[3].place = 1, "the places"),
         (|outcome| outcome.rounds += 1, "the rounds"),
         (|outcome| outcome.ending = pb::Ending::Missions.into(), "the ending"),

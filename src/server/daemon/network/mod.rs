@@ -105,6 +105,7 @@ async fn converse(
     builder
         .http2()
         .timer(TokioTimer::new())
+        .initial_connection_window_size(crate::server::CONNECTION_WINDOW)
         .max_concurrent_streams(STREAMS_A_CONNECTION)
         .max_header_list_size(HEADER_BYTES as u32)
         .keep_alive_interval(PING_INTERVAL)
