@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::assert_near;
-use crate::rating::{ELO, Rating, Results, fit};
+use crate::rating::ratings::Rating;
+use crate::rating::{ELO, Results, fit};
 
 /// Each row is a line-up, its places, and how many such games there were.
 fn table(bots: usize, rows: &[(&[usize], &[u32], usize)]) -> Results {
