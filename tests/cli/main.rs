@@ -6,6 +6,7 @@ mod cluster;
 mod daemon;
 mod debugging;
 mod faults;
+mod frozen;
 mod main_job;
 mod new;
 mod organising;
