@@ -79,10 +79,12 @@ fn a_worker_serves_one_tournament_after_another_and_skips_what_it_cannot_play() 
     let worker = cluster.start("worker");
     worker.line("cannot work on cup: it is run by arbiter 0.0.1, and this is");
 
-    let short = "--no-play --seats 2 --rule round_limit=5 --json";
-    let knockout = cluster.run(&format!("tournament --format knockout --games 2 {short}"));
-    assert_eq!(knockout.json()["games"], 6);
-    let compare = format!("compare house:raider house:random --max-games 16 {short} {S3}");
+    let short = "--seats 2 --rule round_limit=5 --seed 1 --json";
+    let knockout = format!("tournament --format knockout --games 2 {short}");
+    let alone = cluster.scratch.run(&knockout, &[]).json();
+    assert_eq!(cluster.run(&format!("{knockout} --no-play")).json()["games"], alone["games"]);
+    let compare =
+        format!("compare house:raider house:random --max-games 16 --no-play {short} {S3}");
     assert_eq!(cluster.run(&compare).json()["games"], 16);
     worker.stop(Signal::TERM).ok();
     stuck.stop(Signal::INT).fails(1, "interrupted with 0 games");
