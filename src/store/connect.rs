@@ -82,6 +82,7 @@ impl Store {
                 folder: folder.to_owned(),
                 lease: LEASE,
                 patience: None,
+                terms: Default::default(),
             })
         };
         opened.await.with_context(|| format!("cannot open {}", path.display()))

@@ -1,5 +1,7 @@
 //! The right to direct a tournament in a shared database. One machine has it at a time.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow, ensure};
@@ -12,6 +14,9 @@ const LOOK: Duration = Duration::from_millis(250);
 /// Someone who waits for the lead learns this soon that its holder is alive.
 const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 const PARTING: Duration = Duration::from_secs(10);
+
+/// The term in which this arbiter last led each tournament.
+pub(super) type Terms = Mutex<HashMap<TournamentId, i64>>;
 
 #[derive(Debug)]
 pub(super) struct Lead {
@@ -52,6 +57,12 @@ impl Store {
         worked
     }
 
+    /// Whether no other arbiter has taken the lead from this one, as SQL.
+    pub(super) fn is_not_replaced(&self, id: TournamentId) -> String {
+        let terms = self.terms.lock().unwrap_or_else(PoisonError::into_inner);
+        terms.get(&id).map_or("TRUE".into(), |term| format!("lead_term = {term}"))
+    }
+
     /// Takes the lead once its holder's lease has run out. Fails if the holder is alive.
     pub(super) async fn take_lead(&self, tournament: &Tournament) -> Result<Lead> {
         let (id, name, now, lease) =
@@ -64,7 +75,9 @@ impl Store {
                 self.has_lapsed("lead_until")
             );
             if let Some(row) = self.write(take).await?.pop() {
-                return Ok(Lead { store: self.clone(), id, term: row.try_get(0)? });
+                let term = row.try_get(0)?;
+                self.terms.lock().unwrap_or_else(PoisonError::into_inner).insert(id, term);
+                return Ok(Lead { store: self.clone(), id, term });
             }
             let look = format!("SELECT lead_until FROM tournaments WHERE id = {id}");
             let row = self.read(look).await?.pop().ok_or_else(|| anyhow!("{name} is gone"))?;

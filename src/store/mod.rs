@@ -49,6 +49,7 @@ pub(crate) struct Store {
     lease: Duration,
     /// For a database that is a server.
     patience: Option<Arc<Patience>>,
+    terms: Arc<lead::Terms>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

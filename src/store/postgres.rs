@@ -92,6 +92,7 @@ impl Store {
                 folder: folder.to_owned(),
                 lease: Self::USUAL_LEASE,
                 patience: Some(Arc::new(Patience::with(database))),
+                terms: Arc::default(),
             })
         };
         opened.await.with_context(|| format!("cannot open {database}"))

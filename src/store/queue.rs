@@ -76,8 +76,9 @@ impl Store {
     ) -> Result<bool> {
         let mut transaction = self.writer.begin().await?;
         let count = format!(
-            "UPDATE tournaments SET scheduled = scheduled + {} WHERE id = {id} AND scheduled = {scheduled}",
-            lineups.len()
+            "UPDATE tournaments SET scheduled = scheduled + {} WHERE id = {id} AND scheduled = {scheduled} AND {}",
+            lineups.len(),
+            self.is_not_replaced(id)
         );
         if statement(count).execute(&mut *transaction).await?.rows_affected() != 1 {
             return Ok(false);

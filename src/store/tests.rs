@@ -228,7 +228,10 @@ async fn the_first_withdrawal_stands(f: Fixture) {
 async fn a_new_leader_shuts_out_the_last(f: Fixture) {
     let tournament = f.store.tournament(f.id).await.unwrap();
     let old = f.fickle().take_lead(&tournament).await.unwrap();
-    let new = f.fickle().take_lead(&tournament).await.unwrap();
+    let heir = Store { terms: Arc::default(), ..f.fickle() };
+    let new = heir.take_lead(&tournament).await.unwrap();
+    assert!(f.store.enqueue(f.id, 3, &[vec![0, 1]]).await.is_err());
+    heir.enqueue(f.id, 3, &[vec![0, 1]]).await.unwrap();
     assert_eq!(old.keep().await.to_string(), "another arbiter has taken over");
     assert!(old.give_up(true).await.is_err());
     assert_eq!(f.store.tournament(f.id).await.unwrap().state, RunState::Running);
