@@ -76,20 +76,36 @@ static TABLE: LazyLock<Vec<BattleOdds>> = LazyLock::new(|| {
 
 impl BattleOdds {
     /// Looks up `attackers`, not counting the one left behind, against `defenders`. It is exact
-    /// up to 128 a side. A larger battle is scaled down to that, which overstates its luck.
+    /// up to 128 a side. Beyond that it is read off a smaller battle that is as close.
     #[inline]
     pub fn of(attackers: u32, defenders: u32) -> Self {
-        let (most, larger) = (TABLE_WIDTH as u64 - 1, u64::from(attackers.max(defenders)));
-        if larger <= most {
-            return TABLE[attackers as usize * TABLE_WIDTH + defenders as usize];
+        let (a, d) = (attackers as usize, defenders as usize);
+        if a.max(d) < TABLE_WIDTH {
+            TABLE[a * TABLE_WIDTH + d]
+        } else {
+            Self::scaled(a as f32, d as f32)
         }
-        let shrunk = |armies: u32| (u64::from(armies) * most).div_ceil(larger) as usize;
-        let small = TABLE[shrunk(attackers) * TABLE_WIDTH + shrunk(defenders)];
-        let grown = |left: f32, armies: u32| left / shrunk(armies).max(1) as f32 * armies as f32;
+    }
+
+    fn scaled(attackers: f32, defenders: f32) -> Self {
+        /// What the attacker loses for each defender in a long battle.
+        const RATE: f32 = 0.8534;
+        const MODEL_DEFENDERS: f32 = 80.0;
+        if defenders == 0.0 {
+            return Self { conquest: 1.0, attackers_left: attackers, defenders_left: 0.0 };
+        }
+        // Luck grows with the root of a battle's size, so the attacker's lead is scaled by that.
+        let scale = (defenders / MODEL_DEFENDERS).sqrt();
+        let lead = attackers - RATE * defenders;
+        let even = RATE * MODEL_DEFENDERS;
+        let model_attackers = (even + lead / scale).round().clamp(0.0, TABLE_WIDTH as f32 - 1.0);
+        let model = Self::of(model_attackers as u32, MODEL_DEFENDERS as u32);
+        let lead_left_out = lead - (model_attackers - even) * scale;
         Self {
-            conquest: small.conquest,
-            attackers_left: grown(small.attackers_left, attackers),
-            defenders_left: grown(small.defenders_left, defenders),
+            conquest: model.conquest,
+            attackers_left: model.attackers_left * scale + model.conquest * lead_left_out,
+            defenders_left: model.defenders_left * scale
+                - (1.0 - model.conquest) * lead_left_out / RATE,
         }
     }
 }

@@ -63,7 +63,7 @@ impl Aim {
     }
 
     /// The armies to leave on each territory.
-    pub(super) fn garrison(&self) -> u32 {
+    pub(in crate::house) fn garrison(&self) -> u32 {
         if let Self::Settle { armies, .. } = *self { armies.max(1) } else { 1 }
     }
 }
@@ -97,7 +97,7 @@ pub(in crate::house) fn prizes(view: &View, survey: &Survey, pool: f32) -> Small
     }
     let damage = |id: ContinentId| {
         let holder = survey.stake(id).holder?;
-        Some((map[id].bonus as f32 * (0.5 + 2.5 * survey.power(holder).rivalry), id))
+        Some((map[id].bonus as f32 * 1.6 * survey.power(holder).rivalry, id))
             .filter(|_| holder != view.seat && plays(view, holder))
     };
     for continent in best_two(survey.continents(map).filter_map(damage)) {
@@ -133,24 +133,24 @@ pub(super) fn continent_worth(view: &View, survey: &Survey, continent: Continent
         matches!(&view.game.mission(progress.mission).goal,
             Goal::HoldContinents { named, others } if named.contains(&continent) || *others > 1)
     };
-    let for_missions = 4.0 * view.missions.iter().filter(names_it).count() as f32;
+    let for_missions = 5.0 * view.missions.iter().filter(names_it).count() as f32;
     let bonus = view.map()[continent].bonus as f32;
-    bonus * 24.0 / (3.0 + survey.stake(continent).entrances as f32).min(10.0) + for_missions
+    bonus * 8.0 / (1.2 + survey.stake(continent).entrances as f32).min(10.0) + for_missions
 }
 
 /// A continent's worth for what remains to be paid.
-pub(super) fn appeal(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
+pub(in crate::house) fn appeal(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
     let stake = survey.stake(continent);
     let at_hand = stake.my_armies - stake.my_territories as f32;
-    let foothold = if stake.my_territories > 0 { 1.0 } else { 0.6 };
-    let outlay = 4.0 + stake.price - (0.5 * at_hand).min(0.7 * stake.price);
+    let foothold = if stake.my_territories > 0 { 1.0 } else { 0.8 };
+    let outlay = 1.6 + stake.price - (0.5 * at_hand).min(0.7 * stake.price);
     foothold * continent_worth(view, survey, continent) / outlay
 }
 
 fn bounty(view: &View, survey: &Survey, prey: Seat) -> f32 {
     let cards = view.hand_sizes[prey.index()];
     let trades_at_once = view.game.rules().mid_turn_trade && cards as usize + view.hand.len() >= 6;
-    let loot = cards as f32 * survey.card * if trades_at_once { 1.5 } else { 1.1 };
+    let loot = cards as f32 * survey.card * if trades_at_once { 1.8 } else { 1.2 };
     if !plays(view, prey) {
         loot
     } else if may_hide_more(view, prey) {
@@ -158,7 +158,7 @@ fn bounty(view: &View, survey: &Survey, prey: Seat) -> f32 {
     } else if survey.rivals == 1 {
         VICTORY
     } else {
-        loot + 4.0
+        loot + 5.0
     }
 }
 
@@ -175,13 +175,23 @@ fn mission_worth(view: &View) -> f32 {
     match view.missions.iter().filter(|progress| !progress.is_complete()).count() {
         1 if view.missions.len() == 1 && !view.so_far.claimed => VICTORY,
         1 => 40.0 * scale,
-        2 => 20.0 * scale,
-        _ => 12.0 * scale,
+        2 => 36.0 * scale,
+        _ => 7.0 * scale,
     }
 }
 
+/// The armies that our missions ask for on each territory.
+pub(super) fn garrison(view: &View) -> u32 {
+    let asked =
+        view.missions.iter().map(|progress| match view.game.mission(progress.mission).goal {
+            Goal::HoldTerritories { armies, .. } => armies,
+            _ => 1,
+        });
+    asked.fold(1, u32::max)
+}
+
 /// Whether a goal stays completed, so that its claim can wait.
-pub(super) fn is_feat(goal: &Goal) -> bool {
+pub(in crate::house) fn is_feat(goal: &Goal) -> bool {
     matches!(
         goal,
         Goal::ConquerTerritories(_) | Goal::ConquerOnContinents(_) | Goal::EliminateAny(_)

@@ -4,6 +4,7 @@ use super::campaign::Campaign;
 use super::survey::Survey;
 use crate::risk::{Order, Placement, TerritoryId, View};
 
+#[derive(Clone)]
 pub(in crate::house) struct Allotment {
     placements: Vec<Placement>,
     left: u32,
@@ -18,11 +19,7 @@ impl Allotment {
     fn give(&mut self, territory: TerritoryId, armies: u32) {
         let armies = armies.min(self.left);
         self.left -= armies;
-        match self.placements.last_mut() {
-            _ if armies == 0 => {}
-            Some(last) if last.territory == territory => last.armies += armies,
-            _ => self.placements.push(Placement { territory, armies }),
-        }
+        self.placements.extend((armies > 0).then_some(Placement { territory, armies }));
     }
 
     /// Brings each column up to `margin`, while the armies last.
@@ -51,6 +48,12 @@ impl Allotment {
 
     pub(in crate::house) fn with_the_rest_on(mut self, territory: TerritoryId) -> Order {
         self.give(territory, self.left);
+        self.placements.sort_by_key(|placement| placement.territory);
+        self.placements.dedup_by(|later, first| {
+            let same = later.territory == first.territory;
+            first.armies += if same { later.armies } else { 0 };
+            same
+        });
         Order::Deploy(self.placements)
     }
 }

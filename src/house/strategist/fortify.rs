@@ -2,24 +2,24 @@
 
 use std::collections::VecDeque;
 
-use super::aim::appeal;
+use super::aim::{appeal, garrison};
 use super::highest;
 use super::survey::Survey;
 use crate::risk::{Legal, Order, Reach, TerritoryId, View};
 
 /// How useful one more army is on a territory of ours: 0 behind the front.
-pub(super) fn usefulness(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
+pub(in crate::house) fn usefulness(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
     let armies = view.board.armies(territory) as f32;
     let lack = survey.guard(view, territory) + 1.0 - armies;
     let prospect = |id: TerritoryId| 1.0 + appeal(view, survey, view.map()[id].continent).min(2.0);
     let offence = view.targets_from(territory).map(prospect).fold(0.0, f32::max);
     // Armies that stand together are worth more than the same armies apart.
-    offence * (1.0 + 0.5 * armies / (armies + 5.0))
-        + if lack >= 1.0 { 2.0 + 0.3 * lack } else { 0.0 }
+    offence * (1.0 + 0.6 * armies / (armies + 5.0))
+        + if lack >= 1.0 { 2.6 + 0.3 * lack } else { 0.0 }
 }
 
-/// The best move, which leaves `garrison` armies behind at least.
-pub(super) fn fortify(view: &View, legal: &Legal, survey: &Survey, garrison: u32) -> Option<Order> {
+pub(in crate::house) fn fortify(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+    let garrison = garrison(view);
     let steps = (view.game.rules().fortify == Reach::Adjacent).then(|| steps_to_front(view));
     let usefulness = |id: TerritoryId| {
         let remoteness = steps.as_ref().map_or(0, |steps| steps[id.index()]);

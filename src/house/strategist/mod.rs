@@ -4,8 +4,8 @@
 pub(super) mod aim;
 pub(super) mod allotment;
 pub(super) mod campaign;
-mod fortify;
-mod setup;
+pub(super) mod fortify;
+pub(super) mod setup;
 pub(super) mod survey;
 
 use aim::{Aim, Prize, VICTORY, appeal, is_feat, prizes};
@@ -20,10 +20,12 @@ use crate::risk::{
 };
 
 /// In standard deviations: how safe a campaign must be to begin, and to go on.
-const MARGIN_TO_BEGIN: f32 = 0.7;
-const MARGIN_TO_GO_ON: f32 = 0.0;
+const MARGIN_TO_BEGIN: f32 = 1.1;
+const MARGIN_TO_GO_ON: f32 = -0.7;
 /// What a territory is worth for its own sake, in armies.
-const LAND: f32 = 0.8;
+const LAND: f32 = 0.1;
+/// A prize that deserves a wider margin, and every army.
+const LARGE_PRIZE: f32 = 9.0;
 
 #[derive(Clone)]
 pub(super) struct Strategist {
@@ -45,7 +47,7 @@ struct Venture {
 
 impl Venture {
     fn is_within(&self, armies: u32) -> bool {
-        let margin = if self.prize.worth >= VICTORY { 0.2 } else { MARGIN_TO_BEGIN };
+        let margin = if self.prize.worth >= VICTORY { -0.6 } else { MARGIN_TO_BEGIN };
         self.profit > 0.0 && self.campaign.shortfall(margin) <= armies
     }
 }
@@ -68,11 +70,11 @@ impl Strategist {
         self.survey.update(view);
         let order = match view.phase {
             Some(Phase::Pick) => setup::pick(view, legal, &self.survey),
-            Some(Phase::Place) => setup::place(view, legal, &self.survey),
+            Some(Phase::Place) => setup::place(view, legal.deploy_armies, &self.survey),
             Some(Phase::Deploy) => self.trade_or_deploy(view, legal),
             Some(Phase::Attack) => self.attack(view),
             Some(Phase::MoveIn) => legal.move_in.map(|range| self.move_in(view, range)),
-            Some(Phase::Fortify) => fortify::fortify(view, legal, &self.survey, 1),
+            Some(Phase::Fortify) => fortify::fortify(view, legal, &self.survey),
             _ => None,
         };
         order.unwrap_or_else(|| legal.plainest())
@@ -82,7 +84,7 @@ impl Strategist {
         let survey = &self.survey;
         let all_in = prize.worth >= VICTORY || matches!(prize.aim, Aim::Eliminate(_));
         let campaign =
-            self.staff.draw_up(view, survey, &prize.aim, if all_in { 0.0 } else { 0.5 })?;
+            self.staff.draw_up(view, survey, &prize.aim, if all_in { 0.0 } else { 0.4 })?;
         let spoils: f32 = campaign.thrusts.iter().map(|t| spoils(view, survey, t.target)).sum();
         let earns_card = view.so_far.conquests == 0 && !campaign.thrusts.is_empty();
         let profit = prize.worth + spoils + if earns_card { survey.card } else { 0.0 };
@@ -104,7 +106,7 @@ impl Strategist {
         let best =
             |pool| highest(ventures.iter().filter(|v| v.is_within(pool)).map(|v| (v.profit, v)));
         let profit = |pool| best(pool).map_or(0.0, |venture| venture.profit);
-        if let Some(set) = set.filter(|_| profit(armies + more) > profit(armies) + 3.0) {
+        if let Some(set) = set.filter(|_| profit(armies + more) > profit(armies) + 5.0) {
             return Some(set.order());
         }
 
@@ -112,18 +114,21 @@ impl Strategist {
         self.venture = best(armies).cloned();
         if let Some(Venture { prize, campaign, .. }) = &mut self.venture {
             allotment.supply(campaign, MARGIN_TO_BEGIN);
-            if prize.worth > 10.0 {
+            if prize.worth > LARGE_PRIZE {
                 allotment.supply(campaign, 1.3);
                 allotment.supply(campaign, 2.0);
             }
         }
-        allotment.guard_entrances(view, &self.survey, 1.0);
+        allotment.guard_entrances(view, &self.survey, 1.3);
         // The rest is saved up for the venture that pays best for the wait.
         let later = ventures.iter().filter(|v| v.profit > 0.0 && !v.is_within(armies));
         let pace = |v: &Venture| {
             v.profit.min(100.0) / (4.0 + v.campaign.shortfall(MARGIN_TO_BEGIN) as f32)
         };
         let next = highest(later.map(|v| (pace(v), v))).or(self.venture.as_ref());
+        if let Some(venture) = next.filter(|venture| venture.prize.aim.garrison() > 1) {
+            allotment.supply(&mut venture.campaign.clone(), 0.0);
+        }
         let columns = next.into_iter().flat_map(|venture| &venture.campaign.columns);
         let useful = |id| (fortify::usefulness(view, &self.survey, id), id);
         let base = highest(columns.map(|column| (column.price, column.base)))
@@ -134,7 +139,7 @@ impl Strategist {
     /// Whether nothing is to be gained by keeping a set, or the hand makes us worth hunting.
     fn is_due(&self, view: &View, set: &TradeOption) -> bool {
         let me = self.survey.power(view.seat);
-        let is_prey = me.armies < 1.2 * self.survey.card * view.hand.len() as f32 + 4.0;
+        let is_prey = me.armies < 0.5 * self.survey.card * view.hand.len() as f32 + 4.0;
         is_prey
             || self.survey.rivals == 1
             || (view.game.rules().sets == SetValues::Fixed && set.armies >= 8)
@@ -150,12 +155,15 @@ impl Strategist {
         let is_last_way_in =
             view.map().approaches(source).iter().all(|&id| id == target || view.is_mine(id));
         let leaves_none =
-            is_last_way_in && view.targets_from(source).count() == 1 && self.garrison() == 1;
+            is_last_way_in && view.targets_from(source).count() == 1 && self.garrison(view) == 1;
         Some(if leaves_none { attack.moving_in(spare) } else { attack }.into())
     }
 
-    fn garrison(&self) -> u32 {
-        self.venture.as_ref().map_or(1, |venture| venture.prize.aim.garrison())
+    /// The armies to leave on each territory. A large prize comes before missions for later.
+    fn garrison(&self, view: &View) -> u32 {
+        let is_urgent = |prize: &Prize| prize.worth > LARGE_PRIZE || prize.aim.garrison() > 1;
+        let urgent = self.venture.as_ref().filter(|venture| is_urgent(&venture.prize));
+        urgent.map_or_else(|| aim::garrison(view), |venture| venture.prize.aim.garrison())
     }
 
     /// The next attack of the venture in hand, by another way if the dice have spoilt the first.
@@ -169,7 +177,7 @@ impl Strategist {
         let needed = price(defenders(view, next.target)) + next.ahead + next.behind;
         if !view.is_mine(next.source) || (view.board.armies(next.source) as f32) < needed + 1.0 {
             venture = self.weigh(view, venture.prize)?;
-            let margin = if venture.prize.worth >= VICTORY { -0.7 } else { MARGIN_TO_GO_ON };
+            let margin = if venture.prize.worth >= VICTORY { -1.4 } else { MARGIN_TO_GO_ON };
             if venture.campaign.shortfall(margin) > 0 {
                 return None;
             }
@@ -196,9 +204,9 @@ impl Strategist {
             let spare = (view.board.armies(source) - 1).saturating_sub(guard);
             view.targets_from(source).filter_map(move |target| {
                 let chance = BattleOdds::of(spare, view.board.armies(target)).conquest;
-                let progress = appeal(view, survey, view.map()[target].continent).min(1.5);
-                let profit = spoils(view, survey, target) + card + progress - 0.7;
-                (chance > 0.7 && profit > 0.0).then_some((
+                let progress = appeal(view, survey, view.map()[target].continent).min(2.4);
+                let profit = spoils(view, survey, target) + card + progress - 1.3;
+                (chance > 0.66 && profit > 0.0).then_some((
                     chance * profit,
                     Thrust { source, target, ahead: 0.0, behind: 0.0 },
                 ))
@@ -214,7 +222,7 @@ impl Strategist {
     ) -> Order {
         let (ahead, behind) =
             self.thrust.map_or((0.0, 0.0), |thrust| (thrust.ahead, thrust.behind));
-        let garrison = self.garrison() as f32 - 1.0;
+        let garrison = self.garrison(view) as f32 - 1.0;
         let (all, guard) = (most as f32 - garrison, self.survey.guard(view, source));
         let with_margin = |price: f32| price + price.sqrt();
         let armies = if behind > 0.0 {
@@ -241,7 +249,7 @@ fn spoils(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
 }
 
 /// A goal that must hold is claimed at once. A feat waits for the turn's end, in case one does.
-fn claim(view: &View, legal: &Legal) -> Option<Order> {
+pub(super) fn claim(view: &View, legal: &Legal) -> Option<Order> {
     let can_wait = |id| view.missions.len() > 1 && is_feat(&view.game.mission(id).goal);
     let mission = legal.claims.iter().copied().min_by_key(|&id| can_wait(id))?;
     (!can_wait(mission) || matches!(view.phase, Some(Phase::Fortify | Phase::Claim)))

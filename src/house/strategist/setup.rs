@@ -5,16 +5,20 @@ use super::survey::Survey;
 use super::{Allotment, highest};
 use crate::risk::{ContinentId, Legal, Order, Owner, TerritoryId, View};
 
-pub(super) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+pub(in crate::house) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+    highest(scored_picks(view, legal, survey)).map(Order::Pick)
+}
+
+pub(in crate::house) fn scored_picks(view: &View, legal: &Legal, survey: &Survey) -> impl Iterator<Item = (f32, TerritoryId)> {
     let map = view.map();
     let promise: Vec<f32> =
         ContinentId::first(map.continents().len()).map(|id| promise(view, survey, id)).collect();
-    let score = |id: TerritoryId| {
+    let score = move |id: TerritoryId| {
         let friends = map.neighbours(id).iter().filter(|&&n| view.is_mine(n)).count() as f32;
         let exposure = map.approaches(id).len() as f32;
-        promise[map[id].continent.index()] + 0.05 * friends - 0.01 * exposure
+        promise[map[id].continent.index()] + 0.03 * friends - 0.01 * exposure
     };
-    highest(legal.picks.iter().map(|&id| (score(id), id))).map(Order::Pick)
+    legal.picks.iter().map(move |&id| (score(id), id))
 }
 
 /// What one more territory of a continent does for us, or takes from a rival.
@@ -34,19 +38,19 @@ fn promise(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
     let worth = continent_worth(view, survey, continent);
     let last_chance = free == 1.0 && strongest == size - 1.0;
     let denied = if last_chance { worth / (2.0 + 2.0 * survey.rivals as f32) } else { 0.0 };
-    worth / (1.0 + free + 2.0 * (size - free - mine)) * (1.0 + mine / size.max(1.0)) + denied
+    worth / (1.0 + free + 5.5 * (size - free - mine)) * (1.0 + mine / size.max(1.0)) + denied
 }
 
 /// Masses the armies where they can take the most appealing continent, or hold one.
-pub(super) fn place(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+pub(in crate::house) fn place(view: &View, armies: u32, survey: &Survey) -> Option<Order> {
     let map = view.map();
-    let mut allotment = Allotment::new(legal.deploy_armies);
-    allotment.guard_entrances(view, survey, 1.0);
+    let mut allotment = Allotment::new(armies);
+    allotment.guard_entrances(view, survey, 1.6);
     let score = |id: TerritoryId| {
         let best = view.targets_from(id).map(|target| appeal(view, survey, map[target].continent));
         let mass = view.board.armies(id) as f32;
         let ways_in = view.targets_from(id).filter(|&n| map[n].continent == map[id].continent);
-        best.fold(-1.0, f32::max) + 0.01 * ways_in.count() as f32 + 0.05 * mass / (mass + 1.0)
+        best.fold(-1.0, f32::max) + 0.01 * ways_in.count() as f32 + 0.04 * mass / (mass + 1.0)
     };
     Some(allotment.with_the_rest_on(highest(view.mine().map(|id| (score(id), id)))?))
 }

@@ -144,7 +144,7 @@ impl Survey {
         let force = |&id: &TerritoryId| {
             let seat = view.board.owner(id).seat()?;
             let is_rival = seat != view.seat && plays(view, seat);
-            is_rival.then(|| view.board.armies(id) as f32 + 0.6 * self.power(seat).income)
+            is_rival.then(|| view.board.armies(id) as f32 + 0.7 * self.power(seat).income)
         };
         view.map().approaches(territory).iter().filter_map(force).fold(0.0, f32::max)
     }
@@ -159,14 +159,14 @@ impl Survey {
             if held { map[continent].bonus as f32 } else { 0.0 }
         };
         let shielded = map.neighbours(territory).iter().map(|&id| bonus(id)).fold(0.0, f32::max);
-        bonus(territory).max(0.7 * shielded)
+        bonus(territory).max(0.6 * shielded)
     }
 
     /// The armies, beyond the first, that one of our territories should keep.
     pub(in crate::house) fn guard(&self, view: &View, territory: TerritoryId) -> f32 {
         match self.bonus_behind(view, territory) {
             0.0 => 0.0,
-            bonus => (0.8 * self.threat(view, territory)).min(3.0 + 2.0 * bonus),
+            bonus => (0.8 * self.threat(view, territory)).min(6.0 + 2.3 * bonus),
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use super::{Stage, State};
 use crate::risk::chance::shuffle;
-use crate::risk::{Attack, CardId, Chance, Owner, Phase, Seat, Status, Stream, TerritoryId, View};
+use crate::risk::mission::Holder;
+use crate::risk::{
+    Attack, CardId, Chance, Game, Owner, Phase, Seat, Status, Stream, TerritoryId, View,
+};
 
 impl State {
     /// A position that the view's seat could not tell from the real one: hidden cards, missions
@@ -48,8 +51,8 @@ impl State {
             }
         }
         state.guess_cards(view, chance);
+        state.guess_behind_fog(view, chance);
         state.guess_missions(view.seat, chance);
-        state.guess_behind_fog(view.seat, chance);
         Some(state)
     }
 
@@ -84,15 +87,18 @@ impl State {
             for seat in self.rivals_on_map(viewer) {
                 let from_pile = |&(by, id): &_| by == seat && self.game.mission(id).pile == pile;
                 if !self.claimed.iter().any(from_pile) {
-                    self.seats[seat.index()].missions.extend(unseen.pop());
+                    // A seat would have claimed a mission that is complete.
+                    let open = unseen.iter().position(|&id| !self.progress(seat, id).is_complete());
+                    let guess = (!unseen.is_empty()).then(|| unseen.swap_remove(open.unwrap_or(0)));
+                    self.seats[seat.index()].missions.extend(guess);
                 }
             }
         }
     }
 
-    fn guess_behind_fog(&mut self, viewer: Seat, chance: &mut impl Chance) {
+    fn guess_behind_fog(&mut self, view: &View, chance: &mut impl Chance) {
         let mut hidden: Vec<TerritoryId> = self.board.owned_by(Owner::Unknown).collect();
-        let rivals = self.rivals_on_map(viewer);
+        let rivals = self.rivals_on_map(view.seat);
         if hidden.is_empty() || rivals.is_empty() {
             return;
         }
@@ -100,11 +106,55 @@ impl State {
         // A rival that is out of sight holds something, or it would be eliminated.
         let mut out_of_sight = rivals.clone();
         out_of_sight.retain(|&seat| self.board.held_by(seat).next().is_none());
+        // Hidden armies are like those in sight: from 1 to twice their mean, less one.
+        let seen = self.board.armies.iter().filter(|&&armies| armies > 0);
+        let (count, sum) = seen.fold((0, 0), |(n, sum), &armies| (n + 1, sum + u64::from(armies)));
+        let most = (2 * sum / u64::max(count, 1)).clamp(2, 1000) as u32 - 1;
         for territory in hidden {
             let any_rival = rivals[chance.below(Stream::Setup, rivals.len() as u32) as usize];
             self.board.owners[territory.index()] =
                 Owner::Seat(out_of_sight.pop().unwrap_or(any_rival));
-            self.board.armies[territory.index()] = 1 + chance.below(Stream::Setup, 3);
+            self.board.armies[territory.index()] = 1 + chance.below(Stream::Setup, most);
+        }
+    }
+}
+
+impl View {
+    /// Changes this view as if its seat, in its turn, had left each of these territories with
+    /// that owner and those armies, so that a bot can judge a plan on a copy without rolling dice.
+    ///
+    /// Conquests, feats and the missions' progress follow. A seat with no territory left in sight
+    /// is eliminated, if fog hides none; its cards then count in `hand_sizes`, but not in `hand`.
+    pub fn suppose(&mut self, changes: impl IntoIterator<Item = (TerritoryId, Owner, u32)>) {
+        let mut lost_land = [false; *Game::SEATS.end()];
+        for (territory, owner, armies) in changes {
+            let before = std::mem::replace(&mut self.board.owners[territory.index()], owner);
+            self.board.armies[territory.index()] = armies;
+            if owner == Owner::Seat(self.seat) && before != owner {
+                let continent = self.game.map()[territory].continent;
+                self.so_far.conquests += 1;
+                if !self.so_far.continents.contains(&continent) {
+                    self.so_far.continents.push(continent);
+                }
+                before.seat().into_iter().for_each(|seat| lost_land[seat.index()] = true);
+            }
+        }
+        for seat in self.game.seats().filter(|seat| lost_land[seat.index()]) {
+            let may_be_its = |&owner: &Owner| owner == Owner::Seat(seat) || owner == Owner::Unknown;
+            if !self.board.owners.iter().any(may_be_its) {
+                self.statuses[seat.index()] = Status::Eliminated;
+                self.hand_sizes[self.seat.index()] +=
+                    std::mem::take(&mut self.hand_sizes[seat.index()]);
+                self.feats.eliminated.push(seat);
+            }
+        }
+        let Self { game, board, seat, feats, so_far, statuses, missions, .. } = self;
+        feats.most_conquests = feats.most_conquests.max(so_far.conquests);
+        feats.most_continents = feats.most_continents.max(so_far.continents.len() as u32);
+        let status_of = &|other: Seat| statuses[other.index()];
+        let holder = Holder { map: game.map(), board, seat: *seat, feats, status_of };
+        for progress in missions {
+            (progress.have, progress.need) = holder.measure(&game.mission(progress.mission).goal);
         }
     }
 }

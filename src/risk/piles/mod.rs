@@ -1,11 +1,16 @@
 //! The mission piles that a game uses unless it is given others.
 
+mod classic;
+mod derived;
+
 use super::{ContinentId, GameError, Goal, Map, Mission, Mode, Pile, Rules, Seat};
+
+const CARDS_A_PILE: usize = 7;
 
 pub(crate) fn usual(map: &Map, rules: &Rules, seats: usize) -> Result<Vec<Mission>, GameError> {
     let cards: Vec<(Pile, Goal)> = match rules.mode {
         Mode::Domination => Vec::new(),
-        Mode::Mission => ranked(map, seats),
+        Mode::Mission => ranked(map, rules, seats).collect(),
         Mode::SecretMission if !map.is_classic() || seats < 3 => {
             return Err(GameError::new("secret-mission needs the classic map and 3 seats or more"));
         }
@@ -17,15 +22,17 @@ pub(crate) fn usual(map: &Map, rules: &Rules, seats: usize) -> Result<Vec<Missio
         .collect())
 }
 
-fn ranked(map: &Map, seats: usize) -> Vec<(Pile, Goal)> {
-    let share = (map.territories().len() / seats).max(1) as u32;
-    let card = |rank: u32, nth: u32| {
-        Goal::GainTerritories((share * (rank + 1) / 4 + nth % 2).clamp(1, share))
+fn ranked(map: &Map, rules: &Rules, seats: usize) -> impl Iterator<Item = (Pile, Goal)> {
+    let territories = map.territories().len();
+    let neutrals = if seats == 2 && rules.neutral { territories / 3 } else { 0 };
+    let share = (territories - neutrals).div_ceil(seats) as u32;
+    let piles = if map.is_classic() {
+        classic::piles(seats, share)
+    } else {
+        derived::piles(map, seats, share)
     };
-    (0..)
-        .zip(Pile::RANKS)
-        .flat_map(|(rank, pile)| (0..7).map(move |nth| (pile, card(rank, nth))))
-        .collect()
+    let ranked = Pile::RANKS.into_iter().zip(piles);
+    ranked.flat_map(|(pile, goals)| goals.into_iter().map(move |goal| (pile, goal)))
 }
 
 fn secret(seats: usize) -> impl Iterator<Item = Goal> {
