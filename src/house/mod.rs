@@ -2,6 +2,7 @@
 
 mod raider;
 mod random;
+mod search;
 mod strategist;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,8 @@ pub(crate) enum Kind {
     Turtle,
     Raider,
     Strategist,
+    /// With its effort.
+    Search(u32),
 }
 
 impl Kind {
@@ -34,6 +37,7 @@ impl Kind {
             Self::Turtle => Box::new(turtle::Turtle),
             Self::Raider => Box::new(raider::Raider),
             Self::Strategist => Box::new(strategist::Strategist::new(start.game.map())),
+            Self::Search(effort) => Box::new(search::Search::new(start, effort)),
         }
     }
 
@@ -45,11 +49,13 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        f.write_str(match *self {
             Self::Random => "random",
             Self::Turtle => "turtle",
             Self::Raider => "raider",
             Self::Strategist => "strategist",
+            Self::Search(search::USUAL_EFFORT) => "search",
+            Self::Search(effort) => return write!(f, "search:{effort}"),
         })
     }
 }
@@ -58,9 +64,18 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::QUICK.into_iter().find(|kind| kind.to_string() == name).ok_or_else(|| {
+        if let Some(effort) = name.strip_prefix("search:") {
+            let (least, most) = search::EFFORTS.into_inner();
+            let known = effort.parse().ok().filter(|effort| search::EFFORTS.contains(effort));
+            return known.map(Self::Search).ok_or_else(|| {
+                format!("search's effort is a whole number from {least} to {most}, not {effort:?}")
+            });
+        }
+        let mut kinds = Self::QUICK.into_iter().chain([Self::Search(search::USUAL_EFFORT)]);
+        kinds.find(|kind| kind.to_string() == name).ok_or_else(|| {
             format!(
-                "there is no house bot {name:?}; there are random, turtle, raider and strategist"
+                "there is no house bot {name:?}; there are random, turtle, raider, strategist, \
+                 search and search:EFFORT"
             )
         })
     }

@@ -7,10 +7,15 @@ pub(super) struct Random(KeyedChance);
 
 impl Random {
     pub(super) fn new(start: &GameStart) -> Self {
-        let mut key = [0; 32];
-        key[..4].copy_from_slice(&start.seed.to_le_bytes());
-        Self(KeyedChance::new(key))
+        Self(chance_of(start))
     }
+}
+
+/// A bot's own randomness, which repeats with its seed.
+pub(super) fn chance_of(start: &GameStart) -> KeyedChance {
+    let mut key = [0; 32];
+    key[..4].copy_from_slice(&start.seed.to_le_bytes());
+    KeyedChance::new(key)
 }
 
 impl Bot for Random {

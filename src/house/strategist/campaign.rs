@@ -178,9 +178,10 @@ impl Staff {
         // A new column needs a margin of its own, and a large army runs the least risk.
         let risk = if base.spent > 0.0 { 0.0 } else { 1.0 } + 2.0 / (2.0 + left.max(0.0));
         let lacking = (-left).clamp(0.0, from.detour + toll + 1.0);
-        // Corners first, so that the army does not have to split or come back for them.
-        let openness = if aim.has_choice() { 1.0 * from.load + 0.5 / (1.0 + view.map().neighbours(target).len() as f32) } else { 0.01 * view.map().neighbours(target).len() as f32 + 0.1 * from.load };
-        ((waste + 0.8 * lacking + risk + openness) * RANKS_AN_ARMY) as u32 & !1
+        // An army that splits is weaker, so corners come first, and a free choice avoids forks.
+        let openness = 0.03 * view.map().neighbours(target).len() as f32;
+        let fork = from.load * if aim.has_choice() { 1.2 } else { 0.1 };
+        ((waste + 0.7 * lacking + risk + openness + fork) * RANKS_AN_ARMY) as u32 & !1
     }
 
     /// Adds the way to a scouted territory to the campaign.

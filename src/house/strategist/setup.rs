@@ -9,7 +9,11 @@ pub(in crate::house) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Opt
     highest(scored_picks(view, legal, survey)).map(Order::Pick)
 }
 
-pub(in crate::house) fn scored_picks(view: &View, legal: &Legal, survey: &Survey) -> impl Iterator<Item = (f32, TerritoryId)> {
+pub(in crate::house) fn scored_picks(
+    view: &View,
+    legal: &Legal,
+    survey: &Survey,
+) -> impl Iterator<Item = (f32, TerritoryId)> {
     let map = view.map();
     let promise: Vec<f32> =
         ContinentId::first(map.continents().len()).map(|id| promise(view, survey, id)).collect();

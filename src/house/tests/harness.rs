@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::client::{Bot, GameStart};
 use crate::house::Kind;
+use crate::mapgen;
 use crate::referee::{Entrant, GameKey, Referee};
-use crate::risk::{Ending, Game, Map, Mode, Rules, State};
+use crate::risk::{Ending, Game, Map, Mode, Rules, Seat, State};
 
 pub(super) fn classic(mode: Mode, seats: usize, options: &[(&str, &str)]) -> Arc<Game> {
     game_on(Map::classic(), mode, seats, options)
@@ -29,35 +31,36 @@ pub(super) fn key(seed: u64) -> GameKey {
 /// Plays until the game is over or `watch` says false, and fails on any illegal order.
 pub(super) fn play_watched(
     game: &Arc<Game>,
-    kinds: &[Kind],
+    new_bot: impl Fn(&GameStart) -> Box<dyn Bot + Send>,
     seed: u64,
-    chooses_defence: bool,
     mut watch: impl FnMut(&State) -> bool,
 ) -> State {
-    let entrant = |kind: &Kind| Entrant { name: kind.to_string(), chooses_defence, untimed: true };
-    let lineup = kinds.iter().map(entrant).collect();
+    let entrant = |seat: Seat| Entrant {
+        name: seat.to_string(),
+        // Now and then, since it takes many more decisions.
+        chooses_defence: seed % 16 == 15 && seat.0 < 2,
+        untimed: true,
+    };
+    let lineup = game.seats().map(entrant).collect();
     let (mut referee, _) = Referee::new(game.clone(), key(seed), lineup, None);
-    let seated = game.seats().zip(kinds);
-    let mut bots: Vec<_> =
-        seated.map(|(seat, kind)| kind.new_bot(&referee.table().start(seat))).collect();
+    let mut bots: Vec<_> = game.seats().map(|seat| new_bot(&referee.table().start(seat))).collect();
     while let Some(prompt) = referee.prompt().filter(|_| watch(referee.table().state())) {
-        let seat = prompt.view.seat.index();
-        assert_eq!(
-            prompt.rejection,
-            None,
-            "{} with seed {seed} in {:?}",
-            kinds[seat],
-            game.rules()
-        );
-        let reply = bots[seat].decide(prompt);
+        let (seat, map) = (prompt.view.seat, game.map().name());
+        assert_eq!(prompt.rejection, None, "seat {seat}, seed {seed}, {map}, {:?}", game.rules());
+        let reply = bots[seat.index()].decide(prompt);
         referee.answer(reply, Duration::ZERO);
         referee.take_steps().for_each(drop);
     }
     referee.table().state().clone()
 }
 
+/// A generated map of its own for each seed.
+pub(super) fn generated(territories: usize, seed: u64) -> Arc<Map> {
+    Arc::new(mapgen::generate(territories, key(seed).map_seed()))
+}
+
 pub(super) fn play(game: &Arc<Game>, kinds: &[Kind], seed: u64) -> State {
-    play_watched(game, kinds, seed, false, |_| true)
+    play_watched(game, |start| kinds[start.seat.index()].new_bot(start), seed, |_| true)
 }
 
 /// How one bot did against a field of another.

@@ -1,2 +1,7 @@
+mod difficulty;
 mod harness;
+mod kinds;
+mod looking_ahead;
+mod maps;
 mod strength;
+mod training;

@@ -1,0 +1,137 @@
+//! Plays a plan on in a sampled position, against strategists, until our next turn.
+
+use super::planner::{Plan, Planner};
+use crate::house::strategist::{Strategist, claim};
+use crate::risk::{Chance, Legal, Order, Phase, Seat, State, Status, Stream, View};
+
+/// How much playouts count beside a plan's own value, as the number of them that count the same.
+const PLAYOUTS_TO_A_PLAN: f32 = 16.0;
+/// A playout is judged where it stands after this many orders, which bounds it on a large map.
+const MAX_ORDERS: u32 = 300;
+
+/// SplitMix64. It is cheap to restart, so that a battle can get the same dice after every plan
+/// and the plans differ by their merits.
+struct Luck(u64);
+
+impl Chance for Luck {
+    fn below(&mut self, _: Stream, bound: u32) -> u32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (((mixed >> 32) * u64::from(bound)) >> 32) as u32
+    }
+}
+
+impl Planner {
+    /// Weighs into each plan's value how it fares in `samples` positions drawn from `view`.
+    pub(super) fn play_out(
+        &mut self,
+        view: &View,
+        plans: &mut [Plan],
+        samples: u32,
+        chance: &mut impl Chance,
+    ) {
+        let mut sums = vec![0.0; plans.len()];
+        let mut strategist = Strategist::new(view.map());
+        for _ in 0..samples {
+            let Some(sample) = State::sample(view, chance) else { return };
+            let dice = chance.below(Stream::Dice, u32::MAX);
+            for (plan, sum) in plans.iter().zip(&mut sums) {
+                let end = play_round(sample.clone(), plan, &mut strategist, dice);
+                *sum += self.judge_state(&end, view.seat);
+            }
+        }
+        let k = PLAYOUTS_TO_A_PLAN;
+        for (plan, sum) in plans.iter_mut().zip(sums) {
+            plan.value = (k * plan.value + sum) / (k + samples as f32);
+        }
+    }
+
+    fn judge_state(&mut self, state: &State, me: Seat) -> f32 {
+        match state.outcome() {
+            Some(outcome) => f32::from(outcome.places[me.index()] == 1),
+            None => {
+                let mut view = state.view(me);
+                view.board.clone_from(state.board());
+                self.chance(&view, state.turn())
+            }
+        }
+    }
+}
+
+fn play_round(mut state: State, plan: &Plan, strategist: &mut Strategist, dice: u32) -> State {
+    let (me, round) = (state.turn(), state.round());
+    let mut script = Script { plan: plan.clone(), is_spoilt: false, has_attacked: false };
+    let (mut log, mut battles) = (Vec::new(), vec![0u8; state.game().map().territories().len()]);
+    for _ in 0..MAX_ORDERS {
+        let Some(seat) = state.deciding() else { break };
+        if (seat == me && state.round() > round) || state.status(me) != Status::Playing {
+            break;
+        }
+        let view = state.view(seat);
+        let legal = Legal::of(&view);
+        let planned = (seat == me).then(|| script.order(&view, &legal)).flatten();
+        let order = planned.unwrap_or_else(|| strategist.order(&view, &legal));
+        let occasion = match order {
+            Order::Attack(attack) => {
+                let count = &mut battles[attack.target.index()];
+                *count = count.wrapping_add(1);
+                attack.target.0 << 8 | u32::from(*count)
+            }
+            _ => 0,
+        };
+        log.clear();
+        if state
+            .apply(&order, &mut Luck(u64::from(dice) << 32 | u64::from(occasion)), &mut log)
+            .is_err()
+        {
+            // The sample's cards or fog can differ from what the plan supposed.
+            script.is_spoilt = true;
+        }
+    }
+    state
+}
+
+/// Follows a plan for as long as the dice allow.
+struct Script {
+    plan: Plan,
+    is_spoilt: bool,
+    has_attacked: bool,
+}
+
+impl Script {
+    fn order(&mut self, view: &View, legal: &Legal) -> Option<Order> {
+        if self.is_spoilt {
+            return None;
+        }
+        if let Some(claim) = claim(view, legal) {
+            return Some(claim);
+        }
+        let Plan { opening, raids, .. } = &mut self.plan;
+        match view.phase? {
+            Phase::Deploy if !opening.is_empty() => Some(opening.remove(0)),
+            Phase::MoveIn => Some(raids.first()?.move_in(legal.move_in?)),
+            Phase::Attack => {
+                while let Some(raid) = raids.first_mut() {
+                    // A raid is begun even if the odds are long, as the plan knew they were.
+                    if raid.is_on_course(view) || !(self.has_attacked || raid.is_empty()) {
+                        self.has_attacked = true;
+                        return raid.attack(view);
+                    }
+                    if !raid.is_empty() {
+                        self.is_spoilt = true;
+                        return None;
+                    }
+                    raids.remove(0);
+                    self.has_attacked = false;
+                }
+                Some(Order::Done)
+            }
+            Phase::Fortify => None,
+            _ => {
+                self.is_spoilt = true;
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What a bot needs to search: sampled positions, supposed boards and battle odds.
+
+use std::sync::Arc;
+
+use super::harness::{classic, key, play_watched};
+use crate::house::Kind;
+use crate::house::strategist::Strategist;
+use crate::risk::{BattleOdds, Game, Legal, Mode, Phase, State, conquest_chance};
+
+fn games() -> impl Iterator<Item = (u64, Arc<Game>)> {
+    let modes = [Mode::Domination, Mode::Mission, Mode::SecretMission];
+    (0..32).map(move |seed: u64| {
+        let seats = 2 + seed as usize % 5;
+        let fog = if seed % 4 < 2 { "false" } else { "true" };
+        let setup = ["claim", "deal"][seed as usize / 8 % 2];
+        let mode = modes[seed as usize % seats.min(3)];
+        (seed, classic(mode, seats, &[("fog", fog), ("setup", setup)]))
+    })
+}
+
+fn watch(game: &Arc<Game>, seed: u64, mut look: impl FnMut(&State)) {
+    let look = |state: &State| {
+        look(state);
+        true
+    };
+    play_watched(game, |start| Kind::Strategist.new_bot(start), seed, look);
+}
+
+#[test]
+fn a_sample_looks_the_same_as_the_view_that_it_came_from() {
+    for (seed, game) in games() {
+        let mut chance = key(!seed).chance();
+        watch(&game, seed, |state| {
+            for seat in game.seats() {
+                let view = state.view(seat);
+                let sample = State::sample(&view, &mut chance);
+                let expected = (state.deciding() == Some(seat)).then_some(view);
+                assert_eq!(sample.map(|sample| sample.view(seat)), expected);
+            }
+        });
+    }
+}
+
+#[test]
+fn samples_play_to_the_end() {
+    for (seed, game) in games() {
+        let mut chance = key(!seed).chance();
+        watch(&game, seed, |state| {
+            if u64::from(state.decisions()) % 97 != seed {
+                return;
+            }
+            let view = state.view(state.deciding().unwrap());
+            let mut sample = State::sample(&view, &mut chance).unwrap();
+            let mut bots = vec![Strategist::new(game.map()); game.seats().len()];
+            while let Some(seat) = sample.deciding() {
+                let view = sample.view(seat);
+                let order = bots[seat.index()].order(&view, &Legal::of(&view));
+                sample.apply(&order, &mut chance, &mut Vec::new()).unwrap();
+            }
+            assert!(sample.outcome().is_some());
+        });
+    }
+}
+
+#[test]
+fn supposing_what_an_attack_did_gives_the_view_after_it() {
+    let mut eliminations = 0;
+    for (seed, game) in games().filter(|(_, game)| game.rules().mode == Mode::Mission) {
+        let mut last: Option<State> = None;
+        watch(&game, seed, |state| {
+            let before = last.replace(state.clone()).filter(|before| {
+                before.phase() == Some(Phase::Attack)
+                    && before.turn() == state.turn()
+                    && before.claimed() == state.claimed()
+            });
+            let Some(before) = before.filter(|_| !game.rules().fog) else { return };
+            let (mut supposed, real) = (before.view(state.turn()), state.view(state.turn()));
+            let ids = game.map().territory_ids();
+            supposed.suppose(ids.map(|id| (id, real.board.owner(id), real.board.armies(id))));
+            eliminations += u32::from(before.view(real.seat).statuses != real.statuses);
+            (supposed.phase, supposed.front) = (real.phase, real.front);
+            supposed.hand.clone_from(&real.hand);
+            assert_eq!(supposed, real);
+        });
+    }
+    assert!(eliminations > 0);
+}
+
+#[test]
+fn the_table_of_odds_is_exact() {
+    for (attackers, defenders) in [(0, 3), (3, 0), (1, 1), (2, 5), (10, 10), (128, 128), (90, 110)]
+    {
+        let exact = conquest_chance(attackers, defenders) as f32;
+        assert!((BattleOdds::of(attackers, defenders).conquest - exact).abs() < 1e-6);
+    }
+    // Two dice beat one 125 times in 216, and one beats one 15 times in 36.
+    let (first, second) = (125.0 / 216.0, 91.0 / 216.0 * 15.0 / 36.0);
+    let odds = BattleOdds::of(2, 1);
+    assert!((odds.attackers_left - (2.0 * first + second)).abs() < 1e-6);
+    assert!((odds.defenders_left - (1.0 - first - second)).abs() < 1e-6);
+}
+
+#[test]
+fn battles_beyond_the_table_are_near_the_truth() {
+    for (attackers, defenders) in [(200, 200), (200, 235), (200, 270), (1000, 1), (1, 1000)] {
+        let exact = conquest_chance(attackers, defenders) as f32;
+        assert!((BattleOdds::of(attackers, defenders).conquest - exact).abs() < 0.03);
+    }
+    assert!((BattleOdds::of(1000, 100).attackers_left - 915.0).abs() < 1.0);
+    assert!((BattleOdds::of(0, 500).defenders_left - 500.0).abs() < 0.01);
+    assert_eq!(BattleOdds::of(500, 0).attackers_left, 500.0);
+    assert!(BattleOdds::of(u32::MAX, u32::MAX).conquest > 0.5);
+}
