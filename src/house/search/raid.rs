@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::house::strategist::campaign::{Campaign, Column, Thrust};
+use crate::house::strategist::campaign::{Campaign, Thrust};
 use crate::house::strategist::survey::price;
 use crate::risk::{Attack, BattleOdds, MoveInRange, Order, Owner, TerritoryId, View};
 

@@ -48,10 +48,6 @@ impl Campaign {
     pub(in crate::house) fn shortfall(&self, margin: f32) -> u32 {
         self.columns.iter().map(|column| column.shortfall(margin)).sum()
     }
-
-    pub(in crate::house) fn price(&self) -> f32 {
-        self.columns.iter().map(|column| column.price).sum()
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -1,4 +1,4 @@
-//! Fits the search bot's judge to games between house bots. docs/house-bots.md has the recipe.
+//! Fits the search bot's judge to games between house bots. docs/house-bots.md says how to run it.
 
 use std::sync::Arc;
 
@@ -147,7 +147,7 @@ fn fit(judge: &mut Judge, examples: &[Example], step: f32, chance: &mut KeyedCha
 }
 
 #[test]
-#[ignore = "rewrites judge.txt; GENERATION says which step of the recipe to take"]
+#[ignore = "rewrites judge.txt; GENERATION says which round of training it is"]
 fn train_the_judge() {
     let Ok(generation) = std::env::var("GENERATION") else { return };
     let generation: u64 = generation.parse().unwrap();
@@ -158,8 +158,10 @@ fn train_the_judge() {
     } else {
         Judge::parse(&std::fs::read_to_string(WEIGHTS).unwrap()).unwrap()
     };
-    let v = |k: &str, d: f32| std::env::var(k).map_or(d, |s| s.parse().unwrap());
-    let (searchers, games, step) = (v("SE", 0.0) as u32, v("GA", 8000.0) as u64, v("ST", 0.01));
+    let setting =
+        |name, usual: f32| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let (searchers, games, step) =
+        (setting("SEARCHERS", 0.0) as u32, setting("GAMES", 8000.0) as u64, setting("STEP", 0.01));
     // A new judge's estimates are worth nothing.
     let hindsight = if generation == 0 { 1.0 } else { HINDSIGHT };
     let playing = Arc::new(judge.clone());
