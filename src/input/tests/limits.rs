@@ -1,10 +1,11 @@
 use super::*;
 
-/// A ring in each format, where each territory has a border to the next `reach`.
+/// A ring in each format, where each territory has borders to the nearest `reach`, on both sides.
 fn rings(count: usize, reach: usize) -> [String; 3] {
     let each = |separator: &str, line: &dyn Fn(usize, String) -> String| -> String {
+        let steps = || (1..count).flat_map(|step| [step, count - step]).take(reach);
         let next =
-            |n: usize| (1..=reach).map(|step| ((n + step) % count).to_string()).collect::<Vec<_>>();
+            |n: usize| steps().map(|step| ((n + step) % count).to_string()).collect::<Vec<_>>();
         (0..count).map(|n| line(n, next(n).join(separator)) + "\n").collect()
     };
     [
