@@ -70,6 +70,8 @@ pub(super) fn csv_line(cells: impl IntoIterator<Item = String>) -> Result<String
 
 pub(super) fn duration(seconds: f64) -> String {
     match seconds {
+        // Time is charged in whole microseconds.
+        ..0.000_001 => "< 1 µs".into(),
         ..0.000_01 => format!("{:.1} µs", seconds * 1e6),
         ..0.001 => format!("{:.0} µs", seconds * 1e6),
         ..1.0 => format!("{:.1} ms", seconds * 1e3),

@@ -72,7 +72,7 @@ fn examples(seed: u64, judge: &Arc<Judge>, searchers: u32, hindsight: f32) -> Ve
     let new_bot = |start: &GameStart| -> Box<dyn Bot + Send> {
         if start.seed % 8 < searchers {
             Box::new(Search::with_judge(start, 1, judge.clone()))
-        } else if start.seed % 3 == 0 {
+        } else if start.seed.is_multiple_of(3) {
             Box::new(Erratic(Kind::Strategist.new_bot(start), random::chance_of(start)))
         } else {
             Kind::Strategist.new_bot(start)
