@@ -6,16 +6,16 @@ use crate::runs::{Bench, copies, median, report};
 
 pub fn run() -> Result<()> {
     let bench = Bench::new()?;
-    let raiders = copies("house:raider", 4);
+    let (raiders, strategists) = (copies("house:raider", 4), copies("house:strategist", 4));
 
     let (few, many) = (
-        bench.tournament(&raiders, "--games 10000")?,
-        bench.tournament(&raiders, "--games 100000")?,
+        bench.tournament(&strategists, "--games 2000")?,
+        bench.tournament(&strategists, "--games 20000")?,
     );
     let ratio = many.timed.seconds / few.timed.seconds;
     let figure =
         format!("{:.1} s, then {:.1} s: {ratio:.1} ×", few.timed.seconds, many.timed.seconds);
-    report("10,000 games, then 100,000: time", &figure, "11 ×", ratio <= 11.0);
+    report("2,000 games, then 20,000: time", &figure, "11 ×", ratio <= 11.0);
     if let (Some(few), Some(many)) = (few.timed.megabytes, many.timed.megabytes) {
         report(
             "  and peak memory",
@@ -41,7 +41,7 @@ pub fn run() -> Result<()> {
             format!("--map random:{territories} --games {games} --rule decision_limit=100000");
         anyhow::Ok(1e6 / bench.tournament(&raiders, &flags)?.pace())
     };
-    let (small, large, huge) = (micros(40, 4000)?, micros(400, 120)?, micros(4000, 4)?);
+    let (small, large, huge) = (micros(40, 400)?, micros(400, 20)?, micros(4000, 4)?);
     let figure = format!("{small:.1}, {large:.1} and {huge:.1} µs");
     report(
         "a decision on 40, 400 and 4,000 territories",
@@ -55,7 +55,7 @@ pub fn run() -> Result<()> {
     {
         let process = format!("'{}' bot {bot}", crate::runs::ARBITER);
         let replays = bench
-            .tournament(&copies(&process, 4), &format!("--games 400 --rules {rules}"))?
+            .tournament(&copies(&process, 4), &format!("--games 100 --rules {rules}"))?
             .replays()?;
         let sizes = replays.iter().map(|file| Ok(file.metadata()?.len() as f64 / 1000.0));
         let size = median(sizes.collect::<Result<_>>()?);

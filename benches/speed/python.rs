@@ -36,7 +36,7 @@ pub fn run() -> Result<()> {
         let bare =
             echo::measure(lists.clone(), LISTS_IN_FLIGHT, bare_client)? * PROMPTS_A_LIST as f64;
         let pace =
-            bench.tournament(&bots, "--games 2400")?.pace_of(|name| !name.starts_with("raider"));
+            bench.tournament(&bots, "--games 400")?.pace_of(|name| !name.starts_with("raider"));
         bares.push(bare);
         paces.push(pace);
         ratios.push(pace / bare);

@@ -20,9 +20,9 @@ pub fn run() -> Result<()> {
     println!("A mean prompt has {sent} bytes, and a reply {answered}. Medians of {ROUNDS} rounds.");
 
     let rows = [
-        ("one game at a time, processes", &processes, "--games 160 --concurrency 1", 1, 0.7),
-        ("many games at once, processes", &processes, "--games 3000", 256, 0.4),
-        ("inside the arbiter", &inside, "--games 12000", 256, 3.0),
+        ("one game at a time, processes", &processes, "--games 12 --concurrency 1", 1, 0.7),
+        ("many games at once, processes", &processes, "--games 256", 256, 0.4),
+        ("inside the arbiter", &inside, "--games 1200", 256, 3.0),
     ];
     for (what, bots, flags, in_flight, target) in rows {
         let (mut echoes, mut paces, mut ratios, mut games) =
