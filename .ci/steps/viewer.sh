@@ -1,5 +1,5 @@
 # The page: its lint and types, the script that draws the board, and the tests in Chromium.
-apt_install chromium
+apt_install chromium fonts-inter fonts-dejavu-core
 need_node_tools
 for folder in tools/board tests/viewer; do
     npm ci --prefix "$folder" --no-audit --no-fund --loglevel=error
