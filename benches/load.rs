@@ -49,6 +49,24 @@ struct Daemon {
 
 type Metrics = HashMap<String, f64>;
 
+fn fetch(address: &str, path: &str) -> Result<String> {
+    let (mut socket, mut page) = (TcpStream::connect(address)?, String::new());
+    socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
+    socket.read_to_string(&mut page)?;
+    ensure!(page.starts_with("HTTP/1.0 200"), "{path}: {page}");
+    Ok(page)
+}
+
+/// Asks for what an open viewer does, for as long as the daemon answers.
+fn spectate(address: &str) -> Result<()> {
+    loop {
+        for page in ["standings", "history", "games", "live"] {
+            fetch(address, &format!("/api/v1/tournaments/1/{page}"))?;
+        }
+        std::thread::sleep(Duration::from_secs(2));
+    }
+}
+
 impl Daemon {
     fn start(parallel: u32) -> Result<Self> {
         let folder = tempfile::tempdir()?;
@@ -75,9 +93,7 @@ impl Daemon {
     }
 
     fn metrics(&self) -> Result<Metrics> {
-        let (mut socket, mut page) = (TcpStream::connect(&self.address)?, String::new());
-        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n")?;
-        socket.read_to_string(&mut page)?;
+        let page = fetch(&self.address, "/metrics")?;
         let sample = |line: &str| {
             let (name, value) = line.split_once(' ')?;
             Some((name.to_owned(), value.parse().ok()?))
@@ -150,6 +166,8 @@ fn main() -> Result<ExitCode> {
     connect(&daemon, bots, parallel)?;
     let connected = daemon.megabytes("VmRSS")?;
     daemon.admin("resume ladder")?;
+    let address = daemon.address.clone();
+    let spectator = std::thread::spawn(move || spectate(&address));
 
     println!("second  bots  games at once  games played      MB");
     let (begun, mut memory, mut at_once) = (Instant::now(), Vec::new(), Vec::new());
@@ -189,6 +207,7 @@ fn main() -> Result<ExitCode> {
             format!("{at_once:.0} games at once after the first quarter, of {games}"),
         ),
         (peak < MEMORY_TARGET_MB, format!("{peak:.0} MB at the peak, of {MEMORY_TARGET_MB}")),
+        (!spectator.is_finished(), "a spectator was answered throughout".into()),
         (last[played] > 0.0, format!("{} games finished", last[played])),
         (faults == 0.0, format!("{faults} timeouts or other faults in them")),
         (

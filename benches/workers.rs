@@ -15,6 +15,7 @@ use servers::{Kind, Server, query};
 use tempfile::TempDir;
 
 const WORKERS: u32 = 8;
+const TARGET: f64 = 7.0;
 const THOUGHT: Duration = Duration::from_millis(25);
 const SLOW_GAMES_A_WORKER: u32 = 40;
 const QUICK_GAMES: u32 = 20_000;
@@ -101,7 +102,9 @@ impl Bench {
 
 fn main() {
     if std::env::args().any(|word| word == "sleep") {
-        return Client::from_env().and_then(|client| client.run(|_| Sleeper)).unwrap();
+        return Client::from_env()
+            .and_then(|client| client.max_games(64).run(|_| Sleeper))
+            .unwrap();
     }
     let bench = Bench {
         postgres: Server::start(Kind::Postgres),
@@ -120,4 +123,5 @@ fn main() {
     let many = bench.measure("slow-8", WORKERS, WORKERS * SLOW_GAMES_A_WORKER, &slow);
     bench.measure("quick", 2, QUICK_GAMES, &quick.concat());
     println!("\n{WORKERS} workers play {:.2} times as many games a second as one.", many / one);
+    assert!(many / one >= TARGET, "the target is {TARGET}");
 }

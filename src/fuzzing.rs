@@ -6,17 +6,17 @@
 mod codec;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use prost::Message;
 
-use crate::referee::{Entrant, GameKey, Referee};
+use crate::referee::{Entrant, GameKey, Prompt, Referee};
 use crate::replay::{Replay, ReplayWriter};
-use crate::risk::{Attack, Game, Legal, Map, Mode, Rules};
+use crate::risk::{Attack, Game, Legal, Map, Mode, Rules, Seat};
 use crate::wire::pb::play_request::Kind as Request;
 use crate::wire::pb::play_response::Kind as Response;
-use crate::wire::{Decoded, pb};
+use crate::wire::{Decoded, pb, read_prompt};
 
 const KEY: GameKey = GameKey([7; 32]);
 
@@ -40,6 +40,15 @@ pub fn request(bytes: &[u8]) {
     }
 }
 
+/// Takes a `Prompt` as the client library does, which must be as the generated code would.
+pub fn prompt(bytes: &[u8]) {
+    static GAME: LazyLock<Arc<Game>> =
+        LazyLock::new(|| new_game().0.table().state().game().clone());
+    let mut direct = Prompt::blank(GAME.clone(), Seat(0));
+    let direct = read_prompt(bytes, &GAME, &mut direct).ok().map(|()| direct);
+    assert_eq!(direct, pb::Prompt::decode(bytes).ok().and_then(|prompt| prompt.read(&GAME).ok()));
+}
+
 /// Takes a `PlayResponse` as the client library does.
 pub fn response(bytes: &[u8]) {
     if let Ok(pb::PlayResponse { kind: Some(Response::Updates(updates)) }) = Message::decode(bytes)
@@ -55,7 +64,11 @@ fn read_updates(updates: pb::Updates) -> Decoded<()> {
     }
     for prompt in updates.prompts {
         if let Some(game) = games.get(&prompt.game_id) {
-            let prompt = prompt.read(game)?;
+            let (bytes, mut direct) =
+                (prompt.encode_to_vec(), Prompt::blank(game.clone(), Seat(0)));
+            let prompt = prompt.read(game);
+            assert_eq!(read_prompt(&bytes, game, &mut direct).map(|()| direct), prompt);
+            let prompt = prompt?;
             let _ = (prompt.legal.plainest(), Legal::of(&prompt.view));
         }
     }
@@ -92,11 +105,12 @@ pub fn seed(corpus: &str, target: &str) {
         referee.answer(reply, Duration::ZERO);
         referee.take_steps().for_each(|step| writer.push(&step));
     }
-    updates.ends.push(pb::GameEnd::write(0, &referee.table().end(crate::risk::Seat(0))));
+    updates.ends.push(pb::GameEnd::write(0, &referee.table().end(Seat(0))));
     let result = referee.table().result().expect("the game is over");
     let sample = match target {
         "request" => pb::PlayRequest { kind: Some(Request::Replies(pb::Replies { replies })) }
             .encode_to_vec(),
+        "prompt" => updates.prompts[2].encode_to_vec(),
         "response" => pb::PlayResponse { kind: Some(Response::Updates(updates)) }.encode_to_vec(),
         _ => zstd::decode_all(&writer.finish(&result, &[])[..]).expect("it was just written"),
     };

@@ -1,4 +1,6 @@
-# The daemon as a client that has no .proto files sees it, and lints for the fuzz targets.
+# The daemon as a client that has no .proto files sees it, the docs' systemd units, and lints for
+# the fuzz targets.
+apt_install systemd
 if ! command -v grpcurl >/dev/null; then
     [ -x "$TOOLS/grpcurl/bin/grpcurl" ] ||
         micromamba create --quiet --yes --prefix "$TOOLS/grpcurl" --channel conda-forge grpcurl
@@ -31,6 +33,16 @@ expect 'risk.v1.View view' "$address" describe arbiter.v1.Prompt
 expect Unauthenticated "$address" arbiter.v1.AdminService/ListTournaments
 TOKEN=$(cat "$SCRATCH/data/admin-token") expect TOURNAMENT_FORMAT_LADDER \
     -expand-headers -H 'authorization: Bearer ${TOKEN}' "$address" arbiter.v1.AdminService/ListTournaments
+
+for page in daemon cluster; do
+    sed -n '/^```ini/,/^```/{/```/d;p}' "docs/$page.md" |
+        sed "s|/usr/local/bin/arbiter|$ARBITER|" >"$SCRATCH/$page.service"
+    # It only warns of a key that it does not know.
+    complaints=$(systemd-analyze verify "$SCRATCH/$page.service" 2>&1 | grep "$page.service" || true)
+    grep -q ExecStart "$SCRATCH/$page.service"
+    [ -z "$complaints" ] || { echo "FAILED: $complaints"; exit 1; }
+    echo "ok: the unit in docs/$page.md"
+done
 
 cargo fmt --check --manifest-path fuzz/Cargo.toml
 cargo clippy --locked --lib --no-default-features --features replay -- --cfg fuzzing -D warnings

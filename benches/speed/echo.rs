@@ -20,8 +20,12 @@ use tonic::transport::{Endpoint, Server};
 use tonic::{Request, Response, Status, Streaming};
 use tonic_prost::ProstCodec;
 
+use crate::protocol::pb;
+
 /// The first argument with which this benchmark runs as the echo's other end.
 pub const CLIENT: &str = "echo-client";
+/// In place of a size: answer real prompts with real replies.
+const TYPED: &str = "typed";
 const PATH: &str = "/arbiter.v1.PlayService/Play";
 
 const WARM_UP: Duration = Duration::from_millis(500);
@@ -35,16 +39,16 @@ struct Echo<M> {
     answers: Arc<AtomicU64>,
 }
 
-impl<M: Clone + Send + Sync + 'static> StreamingService<()> for Echo<M> {
+impl<M: Clone + Send + Sync + 'static, A: 'static> StreamingService<A> for Echo<M> {
     type Response = M;
     type ResponseStream = BoxStream<'static, Result<M, Status>>;
     type Future = Ready<Result<Response<Self::ResponseStream>, Status>>;
 
-    fn call(&mut self, request: Request<Streaming<()>>) -> Self::Future {
+    fn call(&mut self, request: Request<Streaming<A>>) -> Self::Future {
         let Self { messages, in_flight, answers } = self.clone();
         let answered = request
             .into_inner()
-            .map(move |answer| answer.map(|()| answers.fetch_add(1, Ordering::Relaxed)));
+            .map(move |answer| answer.map(|_| answers.fetch_add(1, Ordering::Relaxed)));
         let cues = stream::iter(0..in_flight as u64).map(Ok).chain(answered);
         let sent =
             cues.map(move |cue| cue.map(|nth| messages[nth as usize % messages.len()].clone()));
@@ -52,20 +56,21 @@ impl<M: Clone + Send + Sync + 'static> StreamingService<()> for Echo<M> {
     }
 }
 
-/// The answers a second that `client`, given the address, gives to `messages`.
-pub fn measure<M>(
+/// The answers a second that `client`, given the address, gives to `messages`. Each is read as an `A`.
+pub fn measure<M, A>(
     messages: Vec<M>,
     in_flight: usize,
     client: impl FnOnce(&str) -> Result<Command>,
 ) -> Result<f64>
 where
     M: Message + Clone + 'static,
+    A: Message + Default + 'static,
 {
     tokio::runtime::Runtime::new()?.block_on(async {
         let answers = Arc::new(AtomicU64::new(0));
         let echo = Echo { messages: Arc::new(messages), in_flight, answers: answers.clone() };
         let call = move |request: axum::extract::Request| async move {
-            tonic::server::Grpc::new(ProstCodec::<M, ()>::default())
+            tonic::server::Grpc::new(ProstCodec::<M, A>::default())
                 .streaming(echo, request)
                 .await
                 .into_response()
@@ -93,17 +98,38 @@ where
     })
 }
 
-/// Round trips a second, with `sent` bytes one way and `answered` the other.
-pub fn round_trips(sent: usize, answered: usize, in_flight: usize) -> Result<f64> {
-    measure(vec![Bytes::from(vec![1; sent])], in_flight, |address| {
+fn own_client(answer: String) -> impl FnOnce(&str) -> Result<Command> {
+    move |address| {
         let mut client = Command::new(std::env::current_exe()?);
-        client.args([CLIENT, address, &answered.to_string()]);
+        client.args([CLIENT, address, &answer]);
         Ok(client)
-    })
+    }
+}
+
+/// Round trips a second, with `sent` bytes one way and `answered` the other, which nobody reads.
+pub fn of_bytes(sent: usize, answered: usize, in_flight: usize) -> Result<f64> {
+    measure::<_, ()>(vec![Bytes::from(vec![1; sent])], in_flight, own_client(answered.to_string()))
+}
+
+/// Round trips a second, with prompts one way and a reply the other, all through prost.
+pub fn of_messages(prompts: Vec<pb::Prompt>, in_flight: usize) -> Result<f64> {
+    measure::<_, pb::Reply>(prompts, in_flight, own_client(TYPED.into()))
+}
+
+pub fn client(address: &str, answer: &str) -> Result<()> {
+    if answer == TYPED {
+        answer_all::<pb::Prompt, _>(address, crate::protocol::usual_reply())
+    } else {
+        answer_all::<Bytes, _>(address, Bytes::from(vec![1; answer.parse()?]))
+    }
 }
 
 /// On one thread, as the Rust bot library is.
-pub fn client(address: &str, answered: usize) -> Result<()> {
+fn answer_all<M, A>(address: &str, answer: A) -> Result<()>
+where
+    M: Message + Default + 'static,
+    A: Message + Clone + 'static,
+{
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut grpc = tonic::client::Grpc::new(
             Endpoint::from_shared(format!("http://{address}"))?.connect().await?,
@@ -111,11 +137,10 @@ pub fn client(address: &str, answered: usize) -> Result<()> {
         grpc.ready().await?;
         let (answers, outgoing) = mpsc::channel(1024);
         let (request, codec) =
-            (Request::new(ReceiverStream::new(outgoing)), ProstCodec::<Bytes, Bytes>::default());
+            (Request::new(ReceiverStream::new(outgoing)), ProstCodec::<A, M>::default());
         let mut incoming = grpc.streaming(request, PATH.parse()?, codec).await?.into_inner();
-        let answer = Bytes::from(vec![1; answered]);
         while incoming.message().await?.is_some() {
-            answers.send(answer.clone()).await.context("the stream ended")?;
+            answers.send(answer.clone()).await.ok().context("the stream ended")?;
         }
         Ok(())
     })

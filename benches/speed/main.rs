@@ -1,12 +1,14 @@
 //! How fast the built `arbiter` is, beside a bare tonic echo measured in the same run.
 //!
-//! `cargo bench --bench speed` runs every part; `-- throughput`, `-- python` or `-- growth` one.
+//! `cargo bench --bench speed` runs every part; `-- throughput`, `-- python`, `-- growth` or
+//! `-- search` one.
 
 mod echo;
 mod growth;
 mod protocol;
 mod python;
 mod runs;
+mod search;
 mod throughput;
 
 use anyhow::Result;
@@ -18,14 +20,18 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> Result<()> {
     let words: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
-    if let [role, address, bytes] = &words[..]
+    if let [role, address, answer] = &words[..]
         && role == echo::CLIENT
     {
-        return echo::client(address, bytes.parse()?);
+        return echo::client(address, answer);
     }
     type Part = fn() -> Result<()>;
-    let parts: [(&str, Part); 3] =
-        [("throughput", throughput::run), ("python", python::run), ("growth", growth::run)];
+    let parts: [(&str, Part); 4] = [
+        ("throughput", throughput::run),
+        ("python", python::run),
+        ("growth", growth::run),
+        ("search", search::run),
+    ];
     for (name, run) in parts {
         if words.is_empty() || words.iter().any(|word| word == name) {
             println!("\n== {name}");

@@ -23,6 +23,14 @@ mod generated {
 
 pub use generated::arbiter::v1 as pb;
 
+/// An attack, as most are.
+pub fn usual_reply() -> pb::Reply {
+    use generated::risk::v1::{Attack, Order, order::Kind};
+    let (source, target, floor, move_in) = (Some(20), Some(21), Some(2), Some(9));
+    let kind = Some(Kind::Attack(Attack { source, target, dice: None, floor, move_in }));
+    pb::Reply { game_id: 1000, decision_id: 200, order: Some(Order { kind }), ..Default::default() }
+}
+
 /// Every prompt of the first seat in some games among these bots, each with its reply.
 pub fn sample(bench: &Bench, bots: &[String]) -> Result<Vec<(pb::Prompt, pb::Reply)>> {
     let run = bench.tournament(bots, "--games 20")?;

@@ -33,10 +33,10 @@ pub fn run() -> Result<()> {
 
     let (mut bares, mut paces, mut ratios) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        let bare =
-            echo::measure(lists.clone(), LISTS_IN_FLIGHT, bare_client)? * PROMPTS_A_LIST as f64;
+        let bare = echo::measure::<_, ()>(lists.clone(), LISTS_IN_FLIGHT, bare_client)?
+            * PROMPTS_A_LIST as f64;
         let pace =
-            bench.tournament(&bots, "--games 400")?.pace_of(|name| !name.starts_with("raider"));
+            bench.tournament(&bots, "--games 2000")?.pace_of(|name| !name.starts_with("raider"));
         bares.push(bare);
         paces.push(pace);
         ratios.push(pace / bare);

@@ -107,7 +107,8 @@ impl Bench {
 }
 
 impl Tournament {
-    fn sum(&self, key: &str, counts: impl Fn(&str) -> bool) -> f64 {
+    /// Over the bots whose names `counts` accepts.
+    pub fn sum(&self, key: &str, counts: impl Fn(&str) -> bool) -> f64 {
         let bots = self.standings["standings"].as_array().into_iter().flatten();
         bots.filter(|bot| bot["bot"].as_str().is_some_and(&counts))
             .filter_map(|bot| bot[key].as_f64())

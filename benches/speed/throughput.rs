@@ -18,28 +18,32 @@ pub fn run() -> Result<()> {
     let answered =
         sample.iter().map(|(_, reply)| reply.encoded_len()).sum::<usize>() / sample.len();
     println!("A mean prompt has {sent} bytes, and a reply {answered}. Medians of {ROUNDS} rounds.");
+    let prompts: Vec<_> = sample.into_iter().map(|(prompt, _)| prompt).collect();
 
     let rows = [
-        ("one game at a time, processes", &processes, "--games 12 --concurrency 1", 1, 0.7),
-        ("many games at once, processes", &processes, "--games 256", 256, 0.4),
-        ("inside the arbiter", &inside, "--games 1200", 256, 3.0),
+        ("one game at a time, processes", &processes, "--games 24 --concurrency 1", 1, 0.7),
+        ("many games at once, processes", &processes, "--games 512", 256, 0.4),
+        ("inside the arbiter", &inside, "--games 1600", 256, 3.0),
     ];
     for (what, bots, flags, in_flight, target) in rows {
-        let (mut echoes, mut paces, mut ratios, mut games) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for _ in 0..ROUNDS {
-            let echo = echo::round_trips(sent, answered, in_flight)?;
+        let round = |_| {
+            let messages = echo::of_messages(prompts.clone(), in_flight)?;
             let run = bench.tournament(bots, flags)?;
-            echoes.push(echo);
-            paces.push(run.pace());
-            ratios.push(run.pace() / echo);
-            games.push(run.games_a_second());
+            let bytes = echo::of_bytes(sent, answered, in_flight)?;
+            Ok([run.pace(), run.games_a_second(), messages, bytes])
+        };
+        let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
+        let middle = |of: &dyn Fn(&[f64; 4]) -> f64| median(rounds.iter().map(of).collect());
+        println!("{what:<44} {:.0}/s, {:.0} games/s", middle(&|r| r[0]), middle(&|r| r[1]));
+        for (echo, column) in [("messages", 2), ("bytes", 3)] {
+            let (pace, ratio) = (middle(&|r| r[column]), middle(&|r| r[0] / r[column]));
+            report(
+                &format!("  an echo of {echo}, {in_flight} in flight"),
+                &format!("{pace:.0}/s: {ratio:.2} × echo"),
+                &format!("{target} × echo"),
+                ratio >= target,
+            );
         }
-        let ratio = median(ratios);
-        println!("{:<44} {:.0}/s", format!("echo, {in_flight} in flight"), median(echoes));
-        let figure =
-            format!("{:.0}/s, {:.0} games/s, {ratio:.2} × echo", median(paces), median(games));
-        report(what, &figure, &format!("{target} × echo"), ratio >= target);
     }
     Ok(())
 }

@@ -60,6 +60,9 @@ pub(crate) async fn play(
     let writer = keeps_replay
         .then(|| ReplayWriter::new(number, &game, time_control, key, &lineup, &opening));
 
+    let is_house = |(_, chair): &(Seat, &Chair)| matches!(chair, Chair::House(_));
+    game.seats().zip(&chairs).filter(is_house).for_each(|(seat, _)| referee.spare_events(seat));
+
     let mut absent = Vec::new();
     let occupy = |(seat, chair)| match chair {
         Chair::House(kind) if kind.is_slow() => {

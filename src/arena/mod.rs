@@ -131,7 +131,7 @@ impl Arena {
         let _ = tokio::time::timeout(leases::PARTING, floor.claiming.join_next()).await;
         match recorded {
             Some(recorded) => recorded??,
-            None => recorder.await??,
+            None => Recorder::finish(recorder).await?,
         }
         played
     }

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::{mpsc, watch};
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{Arena, Signals, leases};
 use crate::players::{Player, Roster, log_file_name};
@@ -16,6 +18,7 @@ use crate::store::{Finished, Replays, Store, TournamentId};
 
 /// How long a finished game waits for others to share its batch.
 const GATHERING: Duration = Duration::from_millis(200);
+const LAST_BATCHES: Duration = Duration::from_secs(15);
 /// A bot's later faults are left for `arbiter games --faults`.
 const FAULTS_REPORTED: u32 = 3;
 
@@ -90,6 +93,18 @@ impl Recorder {
             self.signals.recorded.notify_one();
         }
         Ok(())
+    }
+
+    /// Waits for a recorder that will be sent no more. A server's outage must not keep the arbiter
+    /// from stopping, so games that it cannot record soon are left to be played again.
+    pub(super) async fn finish(recording: JoinHandle<Result<()>>) -> Result<()> {
+        match tokio::time::timeout(LAST_BATCHES, AbortOnDropHandle::new(recording)).await {
+            Ok(recorded) => recorded?,
+            Err(_) => {
+                tracing::warn!("some finished games could not be recorded in time");
+                Ok(())
+            }
+        }
     }
 
     fn report_faults(&mut self, game: &Finished) {

@@ -54,7 +54,7 @@ impl Arena {
         while games.join_next().await.is_some() {}
         match recorded {
             Some(recorded) => recorded?.and(played),
-            None => recorder.await?.and(played),
+            None => Recorder::finish(recorder).await.and(played),
         }
     }
 

@@ -48,7 +48,7 @@ pub(super) struct BotFlags {
     #[arg(long, value_name = "SECONDS")]
     startup: Option<f64>,
     /// The most games that one bot's process plays at once, if it offers that many [default: 256, or
-    /// 1 with --sandbox]
+    /// 1 with --sandbox or --database]
     #[arg(long, value_name = "N")]
     parallel: Option<u32>,
     /// Processes for each launched bot [default: 1]
@@ -56,7 +56,7 @@ pub(super) struct BotFlags {
     processes: Option<usize>,
     /// The most games at once, over all bots [default: by the bots and the cores]
     #[arg(long, value_name = "N")]
-    concurrency: Option<usize>,
+    pub concurrency: Option<usize>,
     /// Where bots dial in [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
@@ -83,7 +83,7 @@ pub(super) struct GameFlags {
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
-    bots: BotFlags,
+    pub bots: BotFlags,
     #[command(flatten)]
     pub results: ResultFlags,
 }

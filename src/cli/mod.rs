@@ -32,6 +32,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use tokio::runtime::Builder;
 
 use crate::players::shim;
 
@@ -117,6 +118,10 @@ pub fn main() -> ExitCode {
     }
     failure::report(match command {
         Command::Play(args) => block_on(play::run(args)),
+        // A second thread would only be woken for each message, to find nothing to do.
+        Command::Tournament(args) if args.is_one_game_at_a_time() => {
+            run_on(Builder::new_multi_thread().worker_threads(1), tournament::run(args))
+        }
         Command::Tournament(args) => block_on(tournament::run(args)),
         Command::Compare(args) => block_on(compare::run(args)),
         Command::Worker(args) => block_on(worker::run(args)),
@@ -144,7 +149,11 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    run_on(&mut Builder::new_multi_thread(), command)
+}
+
+fn run_on(runtime: &mut Builder, command: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         limits::survive_file_size_limit()?;
         command.await

@@ -3,9 +3,11 @@
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::sync::watch;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::failure::{OrUsage, usage};
@@ -23,6 +25,8 @@ use crate::tournament::{Conclusion, Director, Format, Plan, Progress, Settings};
 
 /// Enough queued games to keep the quickest bots busy between two looks by the director.
 const WINDOW: u32 = 8192;
+/// How long a run that is stopping waits for a database that does not answer.
+const PARTING: Duration = Duration::from_secs(5);
 
 pub(super) struct Run {
     pub plan: Plan,
@@ -112,14 +116,19 @@ impl Run {
             };
             let conclusion =
                 results.store.leading(&results.tournament, &interrupted, conducting).await?;
-            let tournament = results.store.tournament(results.tournament.id).await?;
+            let latest = results.store.tournament(results.tournament.id);
             let Some(conclusion) = conclusion else {
+                let played = match timeout(PARTING, latest).await {
+                    Ok(Ok(latest)) => format!(" with {} games recorded", latest.played),
+                    _ => String::new(),
+                };
                 results.store.close().await;
-                let (played, out) = (tournament.played, quoted(folder.path.display()));
+                let out = quoted(folder.path.display());
                 return Err(anyhow!(
-                    "interrupted with {played} games recorded; the same command with --out {out} goes on"
+                    "interrupted{played}; the same command with --out {out} goes on"
                 ));
             };
+            let tournament = latest.await?;
             Ok((Results { tournament, ..results }, conclusion))
         };
         let played = played.await;
@@ -330,7 +339,8 @@ impl Run {
         if let Some(bar) = bar {
             bar.await?;
         }
-        let swept = store.sweep(tournament.id, &replays, true).await;
-        played.and(swept).and(conclusion)
+        // The next run sweeps too, so an outage need not be waited for.
+        let swept = timeout(3 * PARTING, store.sweep(tournament.id, &replays, true)).await;
+        played.and(swept.unwrap_or(Ok(()))).and(conclusion)
     }
 }

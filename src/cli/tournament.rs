@@ -67,6 +67,12 @@ pub(super) struct Args {
     sharing: SharingFlags,
 }
 
+impl Args {
+    pub(super) fn is_one_game_at_a_time(&self) -> bool {
+        self.flags.bots.concurrency == Some(1)
+    }
+}
+
 pub(super) async fn run(
     Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags, sharing }: Args,
 ) -> Result<()> {

@@ -8,6 +8,10 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 
 use super::Error;
 
+/// Silence before a ping, and again before its connection counts as dead. The two together must
+/// leave a bot time to come back within the usual clock of 20 s.
+const PING_PATIENCE: Duration = Duration::from_secs(5);
+
 #[derive(Clone)]
 pub(crate) struct Dialler {
     address: String,
@@ -26,9 +30,8 @@ impl Dialler {
         // A connection within one machine is never lost in silence. Pings would only make the
         // bot give up on an arbiter that is suspended, and so forfeit its games.
         if !endpoint.uri().host().is_some_and(is_loopback) {
-            endpoint = endpoint
-                .http2_keep_alive_interval(Duration::from_secs(10))
-                .keep_alive_timeout(Duration::from_secs(20));
+            endpoint =
+                endpoint.http2_keep_alive_interval(PING_PATIENCE).keep_alive_timeout(PING_PATIENCE);
         }
         if address.starts_with("https://") {
             let tls = endpoint.tls_config(trust()?);

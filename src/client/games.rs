@@ -5,18 +5,22 @@ use std::collections::hash_map::Entry;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{Bot, GameStart, Reply};
-use crate::risk::Game;
-use crate::wire::{Decoded, WireError, pb};
+use super::{Bot, GameStart, Prompt, Reply};
+use crate::risk::{Game, Seat};
+use crate::wire::{Decoded, WireError, game_id_of, pb, read_prompt, required};
 
 pub(super) struct Games<B, F> {
     new_bot: F,
     playing: HashMap<u32, (Arc<Game>, B)>,
+    /// The last prompt, whose memory the next one takes over.
+    prompt: Option<Prompt>,
+    /// The last start's game, as it came and as it was read. Most games in a row share it.
+    game: Option<(pb::risk::Game, Arc<Game>)>,
 }
 
 impl<B: Bot, F: FnMut(&GameStart) -> B> Games<B, F> {
     pub(super) fn new(new_bot: F) -> Self {
-        Self { new_bot, playing: HashMap::new() }
+        Self { new_bot, playing: HashMap::new(), prompt: None, game: None }
     }
 
     pub(super) fn keep_only(&mut self, resumed: &[u32]) {
@@ -24,23 +28,31 @@ impl<B: Bot, F: FnMut(&GameStart) -> B> Games<B, F> {
     }
 
     /// A start that comes again after a reconnection leaves the bot as it is.
-    pub(super) fn start(&mut self, start: pb::GameStart) -> Decoded<()> {
+    pub(super) fn start(&mut self, mut start: pb::GameStart) -> Decoded<()> {
         if let Entry::Vacant(entry) = self.playing.entry(start.game_id) {
-            let start = start.read()?;
+            let sent = required(start.game.take(), "game")?;
+            let game = match &self.game {
+                Some((last, game)) if *last == sent => game.clone(),
+                _ => Arc::new(sent.clone().read()?),
+            };
+            self.game = Some((sent, game.clone()));
+            let start = start.read_with(game)?;
             entry.insert((start.game.clone(), (self.new_bot)(&start)));
         }
         Ok(())
     }
 
-    pub(super) fn answer(&mut self, prompt: pb::Prompt) -> Decoded<pb::Reply> {
-        let game_id = prompt.game_id;
+    /// The reply to an encoded prompt, after the ids of its game and its decision.
+    pub(super) fn answer(&mut self, encoded: &[u8]) -> Decoded<(u32, u32, Reply)> {
+        let game_id = game_id_of(encoded)?;
         let Some((game, bot)) = self.playing.get_mut(&game_id) else {
             return Err(WireError(format!("a prompt for game {game_id}, which never started")));
         };
-        let prompt = prompt.read(game)?;
-        let reply = catch_unwind(AssertUnwindSafe(|| bot.decide(&prompt)))
+        let prompt = self.prompt.get_or_insert_with(|| Prompt::blank(game.clone(), Seat(0)));
+        read_prompt(encoded, game, prompt)?;
+        let reply = catch_unwind(AssertUnwindSafe(|| bot.decide(prompt)))
             .unwrap_or_else(|_| Reply::resign().with_note("the bot panicked; its log says where"));
-        Ok(pb::Reply::write(game_id, prompt.decision_id, reply))
+        Ok((game_id, prompt.decision_id, reply))
     }
 
     pub(super) fn end(&mut self, end: pb::GameEnd) -> Decoded<()> {

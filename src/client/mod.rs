@@ -25,21 +25,20 @@
 
 mod dial;
 mod games;
+mod stream;
 
 use std::time::{Duration, Instant};
 
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Code, Status};
+use prost::Message;
+use tokio::sync::{mpsc, watch};
+use tonic::{Code, Status, Streaming};
 
 pub(crate) use dial::Dialler;
 use games::Games;
 
 pub use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl};
 use crate::wire::pb::play_request::Kind as Request;
-use crate::wire::pb::play_response::Kind as Response;
-use crate::wire::pb::play_service_client::PlayServiceClient;
-use crate::wire::{PROTOCOL_VERSION, WireError, pb};
+use crate::wire::{Encode, PROTOCOL_VERSION, Pen, WireError, pb};
 
 /// Plays one seat of one game.
 pub trait Bot {
@@ -96,6 +95,7 @@ impl From<WireError> for Error {
 pub struct Client {
     dialler: Dialler,
     hello: pb::Hello,
+    is_leaving: watch::Sender<bool>,
 }
 
 /// How long to keep dialling an arbiter that has never answered, and one that has gone away.
@@ -103,13 +103,19 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(3);
 const LATER_PATIENCE: Duration = Duration::from_secs(600);
 /// A slow bot's finished replies wait no longer than this for the rest of their list.
 const MAX_HOLD: Duration = Duration::from_millis(2);
+/// `PlayRequest.replies`, and the list in it.
+const REPLIES_FIELDS: (u32, u32) = (2, 1);
 
 impl Client {
     /// For the arbiter at `HOST:PORT`, or at `https://HOST:PORT` with TLS. The variable
     /// `ARBITER_CA` may name a certificate file to trust.
     pub fn new(address: &str, token: &str) -> Result<Self, Error> {
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
-        Ok(Self { dialler: Dialler::new(address, token)?, hello })
+        Ok(Self {
+            dialler: Dialler::new(address, token)?,
+            hello,
+            is_leaving: watch::Sender::new(false),
+        })
     }
 
     /// For the arbiter that `ARBITER_ADDRESS` and `ARBITER_TOKEN` name.
@@ -143,6 +149,12 @@ impl Client {
     pub fn version(mut self, version: impl Into<String>) -> Self {
         self.hello.version = version.into();
         self
+    }
+
+    /// Asks for no more games, so that [`Client::run`] returns once those under way are over.
+    /// Any thread may call it, on this client or on a clone.
+    pub fn leave(&self) {
+        self.is_leaving.send_replace(true);
     }
 
     /// Plays, with a bot from `new_bot` for each game, until the arbiter has no more. It
@@ -181,36 +193,56 @@ impl Client {
     ) -> Result<(), Error> {
         let (outgoing, requests) = mpsc::channel(16);
         // A send fails only once the stream is gone, and then reading it says why.
-        let send = async |kind| drop(outgoing.send(pb::PlayRequest { kind: Some(kind) }).await);
-        send(Request::Hello(self.hello.clone())).await;
+        let say = async |kind| {
+            let _ = outgoing.send(pb::PlayRequest { kind: Some(kind) }.encode_to_vec()).await;
+        };
+        say(Request::Hello(self.hello.clone())).await;
 
-        let mut service = PlayServiceClient::new(self.dialler.connect().await?);
-        let call = service.play(self.dialler.request(ReceiverStream::new(requests)));
-        let mut incoming = call.await.map_err(|status| self.explain(&status))?.into_inner();
+        let call = stream::open(&self.dialler, self.dialler.connect().await?, requests);
+        let incoming = call.await.map_err(|status| self.explain(&status))?;
+        let leaving = async {
+            let _ = self.is_leaving.subscribe().wait_for(|&is_leaving| is_leaving).await;
+            say(Request::Leave(pb::Leave {})).await;
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            answered = self.answer_all(games, welcomed, incoming, &outgoing) => answered,
+            never = leaving => never,
+        }
+    }
+
+    async fn answer_all<B: Bot>(
+        &self,
+        games: &mut Games<B, impl FnMut(&GameStart) -> B>,
+        welcomed: &mut bool,
+        mut incoming: Streaming<stream::Response>,
+        outgoing: &mpsc::Sender<Vec<u8>>,
+    ) -> Result<(), Error> {
+        let mut replies = Vec::new();
         while let Some(message) =
             incoming.message().await.map_err(|status| self.explain(&status))?
         {
-            let updates = match message.kind {
-                Some(Response::Updates(updates)) => updates,
-                Some(Response::Welcome(welcome)) => {
-                    *welcomed = true;
-                    games.keep_only(&welcome.resumed_games);
-                    continue;
-                }
-                None => continue,
-            };
+            if let Some(welcome) = message.welcome {
+                *welcomed = true;
+                games.keep_only(&welcome.resumed_games);
+            }
+            let Some(updates) = message.updates else { continue };
             updates.starts.into_iter().try_for_each(|start| games.start(start))?;
-            let mut prompts = updates.prompts.into_iter();
+            let mut prompts = updates.prompts.iter();
             while prompts.len() > 0 {
-                let (begun, mut replies) = (Instant::now(), Vec::with_capacity(prompts.len()));
-                for prompt in prompts.by_ref() {
-                    replies.push(games.answer(prompt)?);
-                    if begun.elapsed() > MAX_HOLD {
-                        break;
-                    }
+                let (due, mut is_late) = (Instant::now() + MAX_HOLD, false);
+                replies.clear();
+                while !is_late && let Some(prompt) = prompts.next() {
+                    let (game_id, decision_id, reply) = games.answer(prompt)?;
+                    let reply = (game_id, decision_id, &reply);
+                    Pen(&mut replies).nested(REPLIES_FIELDS.1, |pen| reply.encode(pen));
+                    is_late = prompts.len() > 0 && Instant::now() > due;
                 }
-                send(Request::Replies(pb::Replies { replies })).await;
-                if begun.elapsed() > MAX_HOLD {
+                let mut request = Vec::with_capacity(replies.len() + 6);
+                Pen(&mut request).encoded(REPLIES_FIELDS.0, &replies);
+                let _ = outgoing.send(request).await;
+                if is_late || Instant::now() > due {
                     // Lets the connection write before the bot blocks this thread again.
                     tokio::task::yield_now().await;
                 }

@@ -1,4 +1,5 @@
-//! The house bots. They use only what any bot in Rust can: `client` and `risk`.
+//! The house bots. They use only what any bot in Rust can: `client` and `risk`. None reads
+//! events, so inside the arbiter they are sent none.
 
 mod raider;
 mod random;

@@ -5,15 +5,17 @@ use std::task::Waker;
 
 use prost::Message;
 
-use crate::wire::{append, pb};
+use crate::wire::{Pen, pb};
 
 /// A list stops growing here, well under the limit on a message.
 const LIST_BYTES: usize = 128 * 1024;
-/// The key of `PlayResponse.updates`.
-const UPDATES_KEY: u8 = 2 << 3 | 2;
+/// `PlayResponse.updates`.
+const UPDATES_FIELD: u32 = 2;
+/// A bot with fewer prompts in hand than this is sent the next at once.
+const BUSY_WITH: usize = 8;
 
 /// The lists of an `Updates` message, by field number.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum List {
     Starts = 1,
     Prompts = 2,
@@ -23,10 +25,18 @@ pub(super) enum List {
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
     welcome: Option<pb::Welcome>,
-    /// The fields of `Updates` messages, with how many each has.
-    updates: VecDeque<(Vec<u8>, usize)>,
+    updates: VecDeque<Updates>,
     items: usize,
+    prompts: usize,
     pub waker: Option<Waker>,
+}
+
+/// The fields of one `Updates` message.
+#[derive(Debug)]
+struct Updates {
+    fields: Vec<u8>,
+    items: usize,
+    prompts: usize,
 }
 
 impl Outbox {
@@ -42,16 +52,30 @@ impl Outbox {
         self.welcome.is_none() && self.items == 0
     }
 
-    pub(super) fn push(&mut self, list: List, message: &impl Message) {
-        if self.updates.back().is_none_or(|(fields, _)| fields.len() >= LIST_BYTES) {
-            self.updates.push_back((Vec::with_capacity(1024), 0));
+    /// Whether the bot, which owes answers to `open_prompts` in all, has more of them in hand than
+    /// wait here. It then loses nothing by a longer list, and a message costs it as much as many
+    /// prompts do.
+    pub(super) fn can_wait(&self, open_prompts: usize) -> bool {
+        let in_hand = open_prompts.saturating_sub(self.prompts);
+        in_hand >= BUSY_WITH
+            && in_hand > self.prompts
+            && self.updates.len() == 1
+            && self.welcome.is_none()
+    }
+
+    /// Adds the item whose fields `write` appends. The caller wakes the sender.
+    pub(super) fn push(&mut self, list: List, write: impl FnOnce(&mut Pen)) {
+        if self.updates.back().is_none_or(|last| last.fields.len() >= LIST_BYTES) {
+            let fields = Vec::with_capacity(1024);
+            self.updates.push_back(Updates { fields, items: 0, prompts: 0 });
         }
-        if let Some((fields, count)) = self.updates.back_mut() {
-            append(list as u8, message, fields);
-            *count += 1;
-        }
-        self.items += 1;
-        self.wake();
+        let (Some(last), prompts) = (self.updates.back_mut(), usize::from(list == List::Prompts))
+        else {
+            return;
+        };
+        Pen(&mut last.fields).nested(list as u32, write);
+        (last.items, last.prompts) = (last.items + 1, last.prompts + prompts);
+        (self.items, self.prompts) = (self.items + 1, self.prompts + prompts);
     }
 
     pub(super) fn wake(&mut self) {
@@ -68,12 +92,10 @@ impl Outbox {
                     .encode_to_vec(),
             );
         }
-        let (fields, count) = self.updates.pop_front()?;
-        self.items -= count;
+        let Updates { fields, items, prompts } = self.updates.pop_front()?;
+        (self.items, self.prompts) = (self.items - items, self.prompts - prompts);
         let mut message = Vec::with_capacity(fields.len() + 6);
-        message.push(UPDATES_KEY);
-        prost::encode_length_delimiter(fields.len(), &mut message).expect("a Vec grows as needed");
-        message.extend(fields);
+        Pen(&mut message).encoded(UPDATES_FIELD, &fields);
         Some(message)
     }
 }

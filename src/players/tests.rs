@@ -53,10 +53,8 @@ fn read_response(bytes: &[u8]) -> Response {
 fn an_outbox_sends_the_welcome_and_then_all_in_order_in_lists_that_fit() {
     let mut outbox = Outbox::new(pb::Welcome::default());
     for game_id in 0..5000 {
-        outbox.push(
-            List::Starts,
-            &pb::GameStart { game_id, key_hash: vec![1; 1000], ..Default::default() },
-        );
+        let start = pb::GameStart { game_id, key_hash: vec![1; 1000], ..Default::default() };
+        outbox.push(List::Starts, |pen| pen.generated(&start));
     }
     assert!(matches!(read_response(&outbox.pop().unwrap()), Response::Welcome(_)));
     let (mut ids, mut messages) = (Vec::new(), 0);
@@ -288,4 +286,22 @@ async fn stale_replies_are_a_flood_only_when_they_come_fast() {
         connection.receive(reply(5, 5), 10).await;
     }
     assert!(bench.link.fault().unwrap().detail.contains("flooded"));
+}
+
+#[tokio::test]
+async fn a_list_for_a_busy_bot_waits_to_grow_but_not_for_long() {
+    let bench = Bench::new(LAUNCHED);
+    let (mut connection, mut outflow) = bench.link.connect(hello()).unwrap();
+    let ask = |games| Vec::from_iter((0..games).map(|_| bench.ask()));
+    let _in_hand = ask(9);
+    assert_eq!(drain(&mut outflow), (9, 9));
+    // The timer cannot ring while this task keeps the runtime's only thread.
+    let _waiting = ask(8);
+    assert_eq!(drain(&mut outflow), (0, 0));
+    connection.receive(reply(0, 0), 10).await;
+    assert_eq!(drain(&mut outflow), (8, 8), "as many wait as the bot has in hand");
+
+    let _alone = ask(1);
+    assert_eq!(drain(&mut outflow), (0, 0));
+    assert!(outflow.next().await.is_some_and(|list| list.is_ok()));
 }

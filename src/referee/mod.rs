@@ -67,6 +67,11 @@ impl Referee {
         &self.table
     }
 
+    /// For a seat whose bot never reads them: copying events is a tenth of a quick game.
+    pub(crate) fn spare_events(&mut self, seat: Seat) {
+        self.table.spare_events(seat);
+    }
+
     /// The prompt that awaits a reply, or `None` once the game is over.
     pub(crate) fn prompt(&self) -> Option<&Prompt> {
         self.table.prompt()

@@ -132,6 +132,11 @@ impl GameResult {
     pub fn places(&self) -> Vec<u32> {
         self.seats.iter().map(|seat| seat.place).collect()
     }
+
+    /// By seat: its place, unless every seat forfeited. Such a game is nobody's win.
+    pub(crate) fn rated_places(&self) -> Option<Vec<u32>> {
+        self.seats.iter().any(SeatResult::has_won).then(|| self.places())
+    }
 }
 
 /// How a game came out for one seat.
@@ -154,4 +159,10 @@ pub struct SeatResult {
     pub luck_variance: f64,
     /// The sums of its replies' named numbers.
     pub metrics: BTreeMap<String, f64>,
+}
+
+impl SeatResult {
+    pub(crate) fn has_won(&self) -> bool {
+        self.place == 1 && self.fault.is_none()
+    }
 }

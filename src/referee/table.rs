@@ -31,7 +31,8 @@ struct Desk {
     allowance: Option<Duration>,
     prompts: u32,
     mailbox: Mailbox,
-    is_out: bool,
+    /// It has left the game, or reads no events.
+    is_deaf: bool,
     result: SeatResult,
 }
 
@@ -118,6 +119,11 @@ impl Table {
             names: shown.iter().map(|entrant| entrant.name.clone()).collect(),
             game,
         }
+    }
+
+    /// Sends `seat` no more events.
+    pub(crate) fn spare_events(&mut self, seat: Seat) {
+        self.desks[seat.index()].is_deaf = true;
     }
 
     /// Opens a prompt for the seat that is to decide.
@@ -209,10 +215,10 @@ impl Table {
     /// Hands each seat what it may see of the latest records, and returns them whole.
     fn publish(&mut self) -> Vec<Event> {
         for (seat, desk) in self.state.game().seats().zip(&mut self.desks) {
-            if !desk.is_out {
+            if !desk.is_deaf {
                 let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
                 seen.for_each(|event| desk.mailbox.push(event));
-                desk.is_out = self.state.status(seat) != Status::Playing;
+                desk.is_deaf = self.state.status(seat) != Status::Playing;
             }
         }
         let events: Vec<Event> = self.records.iter().map(|record| record.event().clone()).collect();

@@ -10,7 +10,7 @@ use prost::Message;
 
 use super::writer::{compress, header, micros, private_logs};
 use super::{Entrant, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
-use crate::wire::{Decoded, Ids, WireError, each, pb, required};
+use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 const MAX_BYTES: u64 = 256 << 20;
@@ -179,7 +179,7 @@ impl Replay {
 
     pub(crate) fn to_message(&self) -> pb::Replay {
         pb::Replay {
-            steps: self.steps.iter().map(Into::into).collect(),
+            steps: self.steps.iter().map(Encode::to_message).collect(),
             charged_micros: self.steps.iter().map(|step| micros(step.charged)).collect(),
             outcome: Some((&self.result).into()),
             private_logs: private_logs(&self.remarks),

@@ -11,9 +11,9 @@ use super::{
     Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
 };
 use crate::risk::{Event, Game};
-use crate::wire::{Decoded, Ids, WireError, append, pb, write_events};
+use crate::wire::{Decoded, Encode, Ids, Pen, WireError, pb, write_events};
 
-const STEPS_FIELD: u8 = 9;
+const STEPS_FIELD: u32 = 9;
 const ZSTD_LEVEL: i32 = 1;
 
 /// Protobuf messages that follow one another read as one, so each part is just appended.
@@ -54,7 +54,7 @@ impl ReplayWriter {
     }
 
     pub(crate) fn push(&mut self, step: &Step) {
-        append(STEPS_FIELD, &pb::Step::from(step), &mut self.encoded);
+        Pen(&mut self.encoded).nested(STEPS_FIELD, |pen| step.encode(pen));
         self.charged_micros.push(micros(step.charged));
         if self.encoded.len() >= BLOCK_BYTES && Spilled::is_possible() {
             let charged_micros = std::mem::take(&mut self.charged_micros);

@@ -33,6 +33,35 @@ pub struct Board {
     pub(crate) armies: Vec<u32>,
 }
 
+/// One owner's territories. Who holds the next one is a branch that no processor can predict, so
+/// they are found 64 at a time, as bits.
+#[derive(Clone)]
+struct Holdings<'a> {
+    owner: Owner,
+    rest: &'a [Owner],
+    /// The id that `rest` begins with.
+    first: u32,
+    /// Of the 64 before it.
+    found: u64,
+}
+
+impl Iterator for Holdings<'_> {
+    type Item = TerritoryId;
+
+    #[inline]
+    fn next(&mut self) -> Option<TerritoryId> {
+        while self.found == 0 {
+            let some = self.rest.split_off(..self.rest.len().clamp(1, 64))?;
+            let is_found = |&holder: &Owner| u64::from(holder == self.owner);
+            self.found = some.iter().rev().fold(0, |found, holder| found << 1 | is_found(holder));
+            self.first += 64;
+        }
+        let id = self.first - 64 + self.found.trailing_zeros();
+        self.found &= self.found - 1;
+        Some(TerritoryId(id))
+    }
+}
+
 impl Board {
     pub(crate) fn empty(territories: usize) -> Self {
         Self { owners: vec![Owner::Nobody; territories], armies: vec![0; territories] }
@@ -64,8 +93,7 @@ impl Board {
 
     #[inline]
     pub(crate) fn owned_by(&self, owner: Owner) -> impl Iterator<Item = TerritoryId> + Clone {
-        let ids = TerritoryId::first(self.owners.len());
-        ids.zip(&self.owners).filter_map(move |(id, &holder)| (holder == owner).then_some(id))
+        Holdings { owner, rest: &self.owners, first: 0, found: 0 }
     }
 
     /// All the armies of `seat`.

@@ -16,18 +16,20 @@ impl Roll {
     pub(crate) fn throw(chance: &mut impl Chance, attacker_dice: u32, defender_dice: u32) -> Self {
         let mut die =
             |rolled: bool| if rolled { chance.below(Stream::Dice, 6) as u8 + 1 } else { 0 };
-        let [a, b, c] = [1, 2, 3].map(|nth| die(nth <= attacker_dice));
-        let [d, e] = [1, 2].map(|nth| die(nth <= defender_dice));
+        let (a, b, c) = (die(attacker_dice > 0), die(attacker_dice > 1), die(attacker_dice > 2));
+        let (d, e) = (die(defender_dice > 0), die(defender_dice > 1));
         let (high, low) = (a.max(b).max(c), a.min(b).min(c));
         Self { attacker: [high, a + b + c - high - low, low], defender: [d.max(e), d.min(e)] }
     }
 
     /// The attacker's dice.
+    #[inline]
     pub fn attacker(&self) -> &[u8] {
         rolled(&self.attacker)
     }
 
     /// The defender's dice.
+    #[inline]
     pub fn defender(&self) -> &[u8] {
         rolled(&self.defender)
     }
@@ -42,20 +44,25 @@ impl Roll {
     }
 
     /// The five dice as the digits of one number, as the protocol has them.
+    #[inline]
     pub(crate) fn digits(self) -> u32 {
-        self.attacker.iter().chain(&self.defender).fold(0, |sum, &die| sum * 10 + u32::from(die))
+        let (Self { attacker: [a, b, c], defender: [d, e] }, int) = (self, u32::from);
+        int(a) * 10_000 + int(b) * 1000 + int(c) * 100 + int(d) * 10 + int(e)
     }
 
+    #[inline]
     pub(crate) fn from_digits(digits: u32) -> Option<Self> {
-        let [a, b, c, d, e] = [10_000, 1000, 100, 10, 1].map(|unit| (digits / unit % 10) as u8);
+        let die = |unit: u32| (digits / unit % 10) as u8;
+        let (a, b, c, d, e) = (die(10_000), die(1000), die(100), die(10), die(1));
         let faces = digits < 100_000 && (1..=6).contains(&a) && (1..=6).contains(&d);
         (faces && a >= b && b >= c && d >= e)
             .then_some(Self { attacker: [a, b, c], defender: [d, e] })
     }
 }
 
+#[inline]
 fn rolled(dice: &[u8]) -> &[u8] {
-    &dice[..dice.iter().take_while(|&&die| die > 0).count()]
+    &dice[..dice.iter().filter(|&&die| die > 0).count()]
 }
 
 /// As in `653:42`.

@@ -171,11 +171,11 @@ impl Legal {
     fn offer_attacks(&mut self, view: &View) {
         for source in movers(view) {
             let dice = (view.board.armies(source) - 1).min(3);
-            self.attacks.extend(view.targets_from(source).map(|target| AttackOption {
-                source,
-                target,
-                dice,
-            }));
+            for &target in view.map().neighbours(source) {
+                // Quicker than a branch, which would be mispredicted half the time.
+                self.attacks.push(AttackOption { source, target, dice });
+                self.attacks.truncate(self.attacks.len() - usize::from(view.is_mine(target)));
+            }
         }
     }
 

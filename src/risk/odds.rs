@@ -11,10 +11,17 @@ const THROWS: [[[u32; 3]; 2]; 3] = [
 ];
 
 /// The chances that one roll costs the defender 0, 1 and 2 armies.
+#[inline]
 pub(crate) fn kill_chances(attacker_dice: usize, defender_dice: usize) -> [f64; 3] {
-    let throws = THROWS[attacker_dice - 1][defender_dice - 1];
-    let total: u32 = throws.iter().sum();
-    throws.map(|count| f64::from(count) / f64::from(total))
+    const fn shares([none, one, two]: [u32; 3]) -> [f64; 3] {
+        let total = (none + one + two) as f64;
+        [none as f64 / total, one as f64 / total, two as f64 / total]
+    }
+    const fn both([one_die, two_dice]: [[u32; 3]; 2]) -> [[f64; 3]; 2] {
+        [shares(one_die), shares(two_dice)]
+    }
+    const CHANCES: [[[f64; 3]; 2]; 3] = [both(THROWS[0]), both(THROWS[1]), both(THROWS[2])];
+    CHANCES[attacker_dice - 1][defender_dice - 1]
 }
 
 /// The exact chance that `attackers` armies, not counting the one left behind, destroy
@@ -112,6 +119,7 @@ impl BattleOdds {
 
 impl super::Roll {
     /// The defender's losses less their expectation, and the variance of that.
+    #[inline]
     pub(crate) fn attackers_luck(self) -> (f64, f64) {
         let [_, one, two] = kill_chances(self.attacker().len(), self.defender().len());
         let mean = one + 2.0 * two;

@@ -8,6 +8,9 @@ use crate::rating::{Results, fit};
 use crate::store::{Store, Tournament};
 
 const POINTS: u32 = 32;
+/// A fit costs the cube of its bots, so past this many there are fewer points.
+const CROWD: usize = 250;
+const POINTS_OF_A_CROWD: u32 = 4;
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct History {
@@ -22,7 +25,8 @@ impl History {
         let known = store.entries(tournament.id).await?.len();
         let rated = Rated::of(store, tournament, known).await?;
         let (entries, total) = (rated.entries.len(), rated.games);
-        let stride = total.div_ceil(POINTS).max(1);
+        let stride =
+            total.div_ceil(if entries > CROWD { POINTS_OF_A_CROWD } else { POINTS }).max(1);
         let (mut history, mut results, mut games) = (Self::default(), Results::new(entries), 0);
         let mut has_played = vec![false; entries];
         let visit = |game: crate::store::GameRow| {
@@ -30,8 +34,10 @@ impl History {
             if games == total {
                 return Ok(());
             }
-            results.add(&game.lineup, &game.result.places());
-            game.lineup.iter().for_each(|&entry| has_played[entry] = true);
+            if let Some(places) = game.result.rated_places() {
+                results.add(&game.lineup, &places);
+                game.lineup.iter().for_each(|&entry| has_played[entry] = true);
+            }
             games += 1;
             if games % stride == 0 || games == total {
                 let ratings = tokio::task::block_in_place(|| fit(&results, None)).bots;

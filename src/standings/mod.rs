@@ -180,7 +180,7 @@ impl Standings {
             }
             None => None,
         };
-        let mut tally = Tally::new(lister.entries.len(), excluded);
+        let mut tally = Tally::new(lister.entries.len(), excluded, rated.is_ladder);
         let add = |game| {
             tally.add(game);
             Ok(())

@@ -12,6 +12,7 @@ pub(super) struct Rated {
     pub games: u32,
     /// In order.
     pub entries: Vec<usize>,
+    pub is_ladder: bool,
 }
 
 impl Rated {
@@ -24,12 +25,13 @@ impl Rated {
                 after: 0,
                 games: tournament.played,
                 entries: (0..known).collect(),
+                is_ladder: false,
             });
         }
         let mut games = 0;
         let mut window = store.window(id, |_, _| games += 1).await?;
         window.entries.retain(|&entry| entry < known);
-        Ok(Self { id, after: window.after, games, entries: window.entries })
+        Ok(Self { id, after: window.after, games, entries: window.entries, is_ladder: true })
     }
 
     /// In order. The games of a bot that has entered since wait for the next time.
@@ -38,18 +40,14 @@ impl Rated {
         store: &Store,
         mut visit: impl FnMut(GameRow) -> Result<()>,
     ) -> Result<()> {
-        let mut after = self.after;
-        loop {
-            let page = store.games_after(self.id, after).await?;
-            let Some(last) = page.last() else { return Ok(()) };
-            after = last.number;
-            for mut game in page {
-                let mut renumber =
-                    |entry: &mut usize| self.entries.binary_search(entry).map(|at| *entry = at);
-                if game.lineup.iter_mut().try_for_each(&mut renumber).is_ok() {
-                    visit(game)?;
-                }
-            }
-        }
+        let renumbered = |mut game: GameRow| {
+            let renumber =
+                |entry: &mut usize| self.entries.binary_search(entry).map(|at| *entry = at);
+            let is_known = !self.is_ladder
+                && game.lineup.iter().all(|&entry| entry < self.entries.len())
+                || game.lineup.iter_mut().try_for_each(renumber).is_ok();
+            if is_known { visit(game) } else { Ok(()) }
+        };
+        store.for_each_game_after(self.id, self.after, renumbered).await
     }
 }

@@ -1,5 +1,6 @@
 //! Adding games up, one at a time.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use super::{FaultListing, Lister, Meeting, Standing, Standings, Wins};
@@ -10,6 +11,9 @@ use crate::store::GameRow;
 
 /// A bot's named numbers past this many are dropped, so that it cannot swell the standings.
 const MAX_METRICS: usize = 64;
+/// A ladder lists for each bot only those that it met most, or its standings would grow as the
+/// square of its bots.
+const LADDER_MEETINGS: usize = 32;
 
 pub(super) struct Tally {
     results: Results,
@@ -20,11 +24,14 @@ pub(super) struct Tally {
     excluded_games: u32,
     endings: BTreeMap<&'static str, u32>,
     seats: usize,
+    is_ladder: bool,
 }
 
 #[derive(Clone, Default)]
 struct BotTally {
     games: u32,
+    /// Some game of its had a winner.
+    is_rated: bool,
     adjudicated_wins: Wins,
     seat_games: [u32; 6],
     seat_wins: [Wins; 6],
@@ -69,7 +76,7 @@ impl BotTally {
 }
 
 impl Tally {
-    pub(super) fn new(entries: usize, excluded: Vec<usize>) -> Self {
+    pub(super) fn new(entries: usize, excluded: Vec<usize>, is_ladder: bool) -> Self {
         let (results, bots) = (Results::new(entries), vec![BotTally::default(); entries]);
         Self {
             results,
@@ -79,6 +86,7 @@ impl Tally {
             excluded_games: 0,
             endings: BTreeMap::new(),
             seats: 0,
+            is_ladder,
         }
     }
 
@@ -91,19 +99,24 @@ impl Tally {
             self.excluded_games += 1;
             return;
         }
-        let places = result.places();
-        self.results.add(&lineup, &places);
+        let places = result.rated_places().unwrap_or_default();
+        if !places.is_empty() {
+            self.results.add(&lineup, &places);
+        }
         self.games += 1;
         self.seats = self.seats.max(lineup.len());
         *self.endings.entry(result.ending.into()).or_default() += 1;
 
         let winners = places.iter().filter(|&&place| place == 1).count() as u64;
-        let won = |seat: usize| Wins(if places[seat] == 1 { Wins::WHOLE / winners } else { 0 });
+        let won = |seat: usize| {
+            Wins(if places.get(seat) == Some(&1) { Wins::WHOLE / winners } else { 0 })
+        };
         let is_first_seat = |seat: usize| !lineup[..seat].contains(&lineup[seat]);
         for (seat, outcome) in result.seats.into_iter().enumerate() {
             let bot = &mut self.bots[lineup[seat]];
             bot.add_seat(number, seat, outcome, won(seat));
             bot.games += u32::from(is_first_seat(seat));
+            bot.is_rated |= !places.is_empty();
             if result.ending == Ending::Adjudicated {
                 bot.adjudicated_wins.0 += won(seat).0;
             }
@@ -124,11 +137,13 @@ impl Tally {
         let ratings = fit(&self.results, anchor);
         let mut order: Vec<usize> =
             (0..self.bots.len()).filter(|entry| !self.excluded.contains(entry)).collect();
-        let has_played = |entry: usize| self.bots[entry].games > 0;
+        let has_played = |entry: usize| self.bots[entry].is_rated;
+        // On a ladder a bot could win one game and leave, so it ranks by what is sure of it.
+        let merit = |entry: usize| {
+            if self.is_ladder { ratings.bots[entry].low } else { ratings.bots[entry].elo }
+        };
         order.sort_by(|&a, &b| {
-            has_played(b)
-                .cmp(&has_played(a))
-                .then(ratings.bots[b].elo.total_cmp(&ratings.bots[a].elo))
+            has_played(b).cmp(&has_played(a)).then(merit(b).total_cmp(&merit(a)))
         });
         let groups: HashSet<usize> = order
             .iter()
@@ -164,7 +179,7 @@ impl Tally {
             (&self.bots[entry], &ratings.bots[entry], &lister.entries[entry]);
         let next = order
             .get(at + 1)
-            .filter(|&&next| self.bots[next].games > 0 && ratings.bots[next].group == rating.group);
+            .filter(|&&next| self.bots[next].is_rated && ratings.bots[next].group == rating.group);
         let meeting = |&other: &usize| {
             let (games, wins) = bot.meeting(other);
             (games > 0).then(|| Meeting {
@@ -175,6 +190,14 @@ impl Tally {
                 losses: self.bots[other].meeting(entry).1,
             })
         };
+        let mut met = order.to_vec();
+        if self.is_ladder && met.len() > LADDER_MEETINGS {
+            met.select_nth_unstable_by_key(LADDER_MEETINGS, |&other| {
+                (Reverse(bot.meeting(other).0), other)
+            });
+            let most_met: HashSet<usize> = met[..LADDER_MEETINGS].iter().copied().collect();
+            met = order.iter().copied().filter(|other| most_met.contains(other)).collect();
+        }
         Standing {
             bot: entered.bot.name.clone(),
             elo: tenths(rating.elo),
@@ -210,7 +233,7 @@ impl Tally {
                 0.0
             },
             metrics: bot.metrics.clone(),
-            head_to_head: order.iter().filter_map(meeting).collect(),
+            head_to_head: met.iter().filter_map(meeting).collect(),
             withdrawn: entered.withdrawn.clone(),
             entry,
         }

@@ -101,6 +101,12 @@ impl Store {
     }
 }
 
+/// Whether the database has just the migrations that this version has.
+pub(super) async fn is_up_to_date(connection: &mut AnyConnection) -> bool {
+    let latest = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations WHERE success");
+    latest.fetch_one(connection).await.is_ok_and(|latest: i64| latest == MIGRATIONS.len() as i64)
+}
+
 pub(super) async fn migrate(connection: &mut AnyConnection, dialect: Dialect) -> Result<()> {
     let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sqlite, postgres))| {
         let sql = SqlStr::from_static(if dialect == Dialect::Sqlite { sqlite } else { postgres });

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use prost::Message;
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::queue::{among, attempts, claim};
 use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
@@ -93,9 +94,8 @@ impl Store {
             // An earlier try may have committed without hearing so; its replays must stay.
             let committed = format!("SELECT number, attempt FROM games WHERE {}", these(id, games));
             counted = attempts(&self.write(committed).await?)?;
-            replays
-                .remove(games.iter().map(key).filter(|key| !counted.contains(key)).collect())
-                .await?;
+            let lost = games.iter().map(key).filter(|key| !counted.contains(key));
+            replays.discard(lost.collect()).await;
         }
         Ok(games.iter().filter(|game| counted.contains(&key(game))).collect())
     }
@@ -141,7 +141,7 @@ impl Store {
             )
         };
         let (all, winners, faulted) =
-            (those(|_| true), those(|s| s.place == 1), those(|s| s.fault.is_some()));
+            (those(|_| true), those(SeatResult::has_won), those(|s| s.fault.is_some()));
         let (ending, bytes, now) = (result.ending, replay.as_ref().map_or(0, Vec::len), self.now());
         format!(
             "({id},{number},{attempt},'{all}','{winners}','{faulted}','{ending}',{map},${outcome_parameter},{bytes},{now})"
@@ -160,15 +160,27 @@ impl Store {
     pub(crate) async fn for_each_game(
         &self,
         id: TournamentId,
+        visit: impl FnMut(GameRow) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_game_after(id, 0, visit).await
+    }
+
+    /// The same for the games after number `after`. Each page is read while the last is visited.
+    pub(crate) async fn for_each_game_after(
+        &self,
+        id: TournamentId,
+        after: u32,
         mut visit: impl FnMut(GameRow) -> Result<()>,
     ) -> Result<()> {
-        let mut after = 0;
-        loop {
-            let page = self.games_after(id, after).await?;
-            let Some(last) = page.last() else { return Ok(()) };
-            after = last.number;
+        let mut page = self.games_after(id, after).await?;
+        while let Some(after) = page.last().map(|last| last.number) {
+            let store = self.clone();
+            let next = tokio::spawn(async move { store.games_after(id, after).await });
+            let next = AbortOnDropHandle::new(next);
             page.into_iter().try_for_each(&mut visit)?;
+            page = next.await??;
         }
+        Ok(())
     }
 
     /// Removes the replays of attempts that were never recorded. Those at queued games go only
@@ -189,6 +201,7 @@ impl Store {
             let game = number(&row, 0)?;
             dead.extend((1..=number(&row, 1)?).map(|attempt| (game, attempt)));
         }
-        replays.remove(dead).await
+        replays.discard(dead).await;
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 use sqlx::Row;
 
 use super::{Store, Tournament, TournamentId, joined, number, statement};
@@ -47,16 +47,34 @@ impl Store {
     }
 
     /// Removes the oldest replays until the rest take `limit` bytes at most, and returns what
-    /// they take. The results stay.
-    pub(crate) async fn prune(&self, limit: u64) -> Result<u64> {
+    /// they take. The results stay. A tournament whose replays cannot be removed is left out of
+    /// the reckoning, so that it costs the others nothing, and the cause is returned too.
+    pub(crate) async fn prune(&self, limit: u64) -> Result<(u64, Option<Error>)> {
+        let (mut kept, mut failure) = (KEPT.to_owned(), None);
+        loop {
+            match self.prune_among(&kept, limit).await? {
+                Ok(taken) => return Ok((taken, failure)),
+                Err((id, error)) => {
+                    kept += &format!(" AND tournament + 0 <> {id}");
+                    failure = Some(error);
+                }
+            }
+        }
+    }
+
+    async fn prune_among(
+        &self,
+        kept: &str,
+        limit: u64,
+    ) -> Result<Result<u64, (TournamentId, Error)>> {
         let sum = format!(
-            "SELECT CAST(COALESCE(SUM({DISK_BYTES}), 0) AS BIGINT) FROM games WHERE {KEPT}"
+            "SELECT CAST(COALESCE(SUM({DISK_BYTES}), 0) AS BIGINT) FROM games WHERE {kept}"
         );
         let taken: i64 = statement(sum).fetch_one(&self.reader).await?.try_get(0)?;
         let mut taken = u64::try_from(taken)?;
         while taken > limit {
             let oldest = format!(
-                "SELECT tournament, number, attempt, {DISK_BYTES} FROM games WHERE {KEPT}
+                "SELECT tournament, number, attempt, {DISK_BYTES} FROM games WHERE {kept}
                  ORDER BY finished_at, tournament, number LIMIT {PRUNED_AT_ONCE}"
             );
             let mut doomed: BTreeMap<i64, Vec<(u32, u32)>> = BTreeMap::new();
@@ -71,10 +89,12 @@ impl Store {
                 break;
             }
             for (id, attempts) in doomed {
-                self.prune_games(TournamentId(id), attempts).await?;
+                if let Err(error) = self.prune_games(TournamentId(id), attempts).await {
+                    return Ok(Err((TournamentId(id), error)));
+                }
             }
         }
-        Ok(taken)
+        Ok(Ok(taken))
     }
 
     /// The files go first, so that after a crash in between they are chosen again, not left.

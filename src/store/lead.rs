@@ -8,6 +8,7 @@ use anyhow::{Error, Result, anyhow, ensure};
 use sqlx::Row;
 use tokio_util::sync::CancellationToken;
 
+use super::tournaments::VERSION;
 use super::{Store, Tournament, TournamentId};
 
 const LOOK: Duration = Duration::from_millis(250);
@@ -63,14 +64,16 @@ impl Store {
         terms.get(&id).map_or("TRUE".into(), |term| format!("lead_term = {term}"))
     }
 
-    /// Takes the lead once its holder's lease has run out. Fails if the holder is alive.
+    /// Takes the lead once its holder's lease has run out. Fails if the holder is alive. From then
+    /// on, workers need this version of the arbiter.
     pub(super) async fn take_lead(&self, tournament: &Tournament) -> Result<Lead> {
         let (id, name, now, lease) =
             (tournament.id, &tournament.name, self.now(), self.lease.as_millis());
         let mut first_seen = None;
         loop {
             let take = format!(
-                "UPDATE tournaments SET lead_term = lead_term + 1, lead_until = {now} + {lease}
+                "UPDATE tournaments SET lead_term = lead_term + 1, lead_until = {now} + {lease},
+                     arbiter = '{VERSION}'
                  WHERE id = {id} AND {} RETURNING lead_term",
                 self.has_lapsed("lead_until")
             );

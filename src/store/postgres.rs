@@ -15,14 +15,15 @@ use sqlx::{AnyConnection, Connection, Executor};
 use tokio::time::timeout;
 use url::Url;
 
-use super::connect::migrate;
+use super::connect::{is_up_to_date, migrate};
 use super::patience::Patience;
 use super::{Dialect, Store};
 
 const CONNECTING: Duration = Duration::from_secs(10);
 const PING: Duration = Duration::from_secs(5);
-/// A machine that stalls inside a transaction holds locks that all the others need.
-const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'";
+/// A machine that stalls inside a transaction holds locks that all the others need. And a claim
+/// that a crash could undo would be given out twice under one attempt's name.
+const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET synchronous_commit = on";
 
 /// A database's URL as a user wrote it. It is shown without its password, and is checked only
 /// when it is used, since a parser's complaint would quote it.
@@ -83,7 +84,11 @@ impl Store {
             // Not from a pool, which would hide the cause behind its own time limit.
             let first = timeout(CONNECTING, AnyConnection::connect(url.as_str())).await;
             let mut first = first.context("it does not answer")??;
-            migrate(&mut first, Dialect::Postgres).await?;
+            // Migrating takes a lock and the right to write, even with nothing to do.
+            if !is_up_to_date(&mut first).await {
+                first.execute("SET lock_timeout = '60s'").await?;
+                migrate(&mut first, Dialect::Postgres).await?;
+            }
             first.close().await?;
             anyhow::Ok(Self {
                 writer: pool().connect_lazy(url.as_str())?,

@@ -195,7 +195,9 @@ impl Store {
                 "WITH changes (game, entries) AS (VALUES {rows})
                  UPDATE queue SET lineup = entries, lease_until = 0,
                      attempt = CASE WHEN attempt > 0 THEN attempt + 1 ELSE 0 END
-                 FROM changes WHERE tournament = {id} AND number = game"
+                 FROM changes WHERE tournament = {id} AND number = game
+                 AND EXISTS (SELECT 1 FROM tournaments WHERE id = {id} AND {})",
+                self.is_not_replaced(id)
             );
             self.write(update).await?;
         }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tokio::task::block_in_place;
@@ -18,6 +19,7 @@ const FEW_FILES: usize = 16;
 const MARK: &str = ".arbiter";
 /// Far more than any replay has.
 const MOST_BYTES: u64 = 256 << 20;
+const DISCARDING: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Replays {
@@ -41,12 +43,7 @@ impl Store {
             Replays::None | Replays::Folder(_) => return Ok(place.into()),
             bucket @ Replays::S3(_) => bucket,
         };
-        match &replays {
-            Replays::S3(bucket) => {
-                bucket.put(MARK, &[]).await.with_context(|| replays.unwritable())
-            }
-            _ => replays.write(vec![(MARK.into(), &[])]).await,
-        }?;
+        replays.mark().await?;
         Ok(replays.place().unwrap_or_default())
     }
 }
@@ -80,7 +77,15 @@ impl Replays {
         })
     }
 
-    /// Fails unless this machine sees the place where a shared tournament's replays are.
+    /// Fails at once if it cannot be written.
+    async fn mark(&self) -> Result<()> {
+        match self {
+            Self::S3(bucket) => bucket.put(MARK, &[]).await.with_context(|| self.unwritable()),
+            _ => self.write(vec![(MARK.into(), &[])]).await,
+        }
+    }
+
+    /// Fails unless this machine can write to the place where a shared tournament's replays are.
     pub(crate) async fn check_reach(&self) -> Result<()> {
         match self {
             Self::None => {}
@@ -96,7 +101,7 @@ impl Replays {
                  uses; check AWS_ENDPOINT_URL"
             ),
         }
-        Ok(())
+        self.mark().await
     }
 
     pub(crate) fn are_kept(&self) -> bool {
@@ -155,6 +160,15 @@ impl Replays {
 
     fn unwritable(&self) -> String {
         format!("cannot write replays in {}", self.place().unwrap_or_default())
+    }
+
+    /// As [`Replays::remove`], for replays that no result names. Those harm nobody, so it is no
+    /// reason to fail or to wait long if they stay.
+    pub(super) async fn discard(&self, attempts: Vec<(u32, u32)>) {
+        let removed = tokio::time::timeout(DISCARDING, self.remove(attempts)).await;
+        if let Err(error) = removed.context("the store does not answer").flatten() {
+            tracing::warn!("replays of games that did not count are left: {error:#}");
+        }
     }
 
     /// Removes these (number, attempt) pairs, where they exist.

@@ -41,14 +41,17 @@ impl GameFilter {
 }
 
 impl Store {
-    /// How many games match, and the latest `most` of those before `filter.before`.
+    /// How many of the games after number `after` match, and the latest `most` of those before
+    /// `filter.before`.
     pub(crate) async fn find_games(
         &self,
         id: TournamentId,
         filter: &GameFilter,
+        after: u32,
         most: u32,
     ) -> Result<(u32, Vec<GameRow>)> {
-        let (condition, end) = (filter.condition(id), filter.end.as_deref().unwrap_or_default());
+        let condition = format!("{} AND number > {after}", filter.condition(id));
+        let end = filter.end.as_deref().unwrap_or_default();
         let before = filter.before.map_or(i64::MAX, i64::from);
         let count = statement(format!("SELECT count(*) FROM games WHERE {condition}"));
         let page = statement(format!(

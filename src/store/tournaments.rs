@@ -67,7 +67,7 @@ pub(crate) struct Entry {
 }
 
 const SELECT: &str = "SELECT id, name, settings, replays, state, target, scheduled, played, arbiter FROM tournaments";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 fn tournament(row: &AnyRow) -> Result<Tournament> {
     Ok(Tournament {
@@ -119,20 +119,21 @@ impl Store {
     }
 
     pub(crate) async fn set_state(&self, id: TournamentId, state: RunState) -> Result<()> {
-        let update = format!("UPDATE tournaments SET state = '{state}' WHERE id = {id}");
-        self.write(update).await.map(drop)
+        self.write(self.update(id, &format!("state = '{state}'"))).await.map(drop)
     }
 
     pub(crate) async fn set_target(&self, id: TournamentId, target: u32) -> Result<()> {
-        let update = format!("UPDATE tournaments SET target = {target} WHERE id = {id}");
-        self.write(update).await.map(drop)
+        self.write(self.update(id, &format!("target = {target}"))).await.map(drop)
     }
 
-    /// From now on its workers need these settings, and this version of the arbiter.
+    /// From now on its workers need these settings.
     pub(crate) async fn set_settings(&self, id: TournamentId, settings: &str) -> Result<()> {
-        let update =
-            format!("UPDATE tournaments SET settings = $1, arbiter = '{VERSION}' WHERE id = {id}");
-        self.write_text(update, settings).await
+        self.write_text(self.update(id, "settings = $1"), settings).await
+    }
+
+    /// A statement that changes nothing once another arbiter has taken the lead from this one.
+    fn update(&self, id: TournamentId, columns: &str) -> String {
+        format!("UPDATE tournaments SET {columns} WHERE id = {id} AND {}", self.is_not_replaced(id))
     }
 
     /// As [`Store::write`], with one parameter.

@@ -206,9 +206,11 @@ impl Plan {
             "startup must be above 0 and at most 86400 seconds"
         );
         let sandbox = self.sandbox.policy(self.private_paths())?;
+        // Games at once share their time, which would favour the stranger with most threads. And
+        // the first machine to come would take all the games that its bots offer to play.
+        let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();
         Ok(Launching {
-            // Games at once share their time, which would favour the stranger with most threads.
-            parallel: self.parallel.unwrap_or(if sandbox.is_some() { 1 } else { PARALLEL }),
+            parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { PARALLEL }),
             processes: self.processes.unwrap_or(1),
             startup: self.startup,
             sandbox,

@@ -10,7 +10,7 @@ use super::scene::Scene;
 use crate::replay::words::Narrator;
 use crate::replay::{Action, Playback, Replay, SeatResult, Step};
 use crate::risk::{Event, Game, Map, Seat, Status};
-use crate::wire::pb;
+use crate::wire::{Encode, pb};
 
 /// Ten times the usual decision limit, and about as much as a browser tab can hold.
 const MAX_STEPS: usize = 200_000;
@@ -176,7 +176,7 @@ fn decision(
         order: step.action.order().map(|order| narrator.order(order)),
         fallback: matches!(step.action, Action::Fallback(_)),
         micros: step.charged.as_micros() as u64,
-        legal: with_legal.then(|| (&prompt.legal).into()),
+        legal: with_legal.then(|| prompt.legal.to_message()),
         remarks: remarks.collect(),
     })
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::scene::{Panel, Scene};
 use crate::replay::words::Narrator;
 use crate::risk::{Board, Event, Game, Seat};
-use crate::wire::{owner_code, pb};
+use crate::wire::{Encode, owner_code, pb};
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Frame {
@@ -87,7 +87,7 @@ impl Reel {
             let panel = scene.panel(game, seat);
             (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
         };
-        let told = |event: &Event| Told { text: narrator.event(event), event: event.into() };
+        let told = |event: &Event| Told { text: narrator.event(event), event: event.to_message() };
         self.frames.push(Frame {
             round: scene.round,
             turn: scene.turn.index(),

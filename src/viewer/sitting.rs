@@ -10,7 +10,7 @@ use super::scene::Scene;
 use crate::referee::{GameEnd, GameStart, Prompt};
 use crate::replay::words::Narrator;
 use crate::risk::{Event, Game, Seat, View};
-use crate::wire::pb;
+use crate::wire::{Encode, pb};
 
 #[derive(Debug)]
 pub(crate) struct Sitting {
@@ -54,7 +54,7 @@ impl Sitting {
         self.question = Some(Question {
             decision_id: prompt.decision_id,
             phase: prompt.view.phase.map(|phase| phase.to_string()),
-            legal: (&prompt.legal).into(),
+            legal: prompt.legal.to_message(),
             rejection: prompt.rejection.map(|rejection| rejection.message),
         });
         self.catch_up(&prompt.events, prompt.view);

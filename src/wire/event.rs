@@ -2,78 +2,11 @@
 
 use super::pb::risk as pb;
 use super::pb::risk::event::Kind;
-use super::{Decoded, Ids, WireError, each, owner_code};
+use super::{Decoded, Encode, Ids, WireError, each};
 use crate::risk::{Battle, Event, Move, Roll, TerritoryId};
 
-impl From<&Event> for pb::Event {
-    fn from(event: &Event) -> Self {
-        let kind = match *event {
-            Event::TurnStarted { seat, round, income } => {
-                Kind::TurnStarted(pb::TurnStarted { seat: seat.0.into(), round, income })
-            }
-            Event::Placed { owner, territory, armies } => Kind::Placed(pb::Placed {
-                owner: owner_code(owner),
-                territory: territory.0,
-                armies,
-            }),
-            Event::Traded { seat, cards, armies } => Kind::Traded(pb::Traded {
-                seat: seat.0.into(),
-                cards: cards.map(|card| card.0).into(),
-                armies,
-            }),
-            Event::Battle(ref battle) => Kind::Battle(pb::Battle {
-                attacker: owner_code(battle.attacker),
-                defender: owner_code(battle.defender),
-                source: battle.source.map(|id| id.0),
-                target: battle.target.map(|id| id.0),
-                rolls: battle.rolls().iter().map(|roll| roll.digits()).collect(),
-                attacker_lost: battle.attacker_lost,
-                defender_lost: battle.defender_lost,
-            }),
-            Event::Conquered { seat, territory, defender } => Kind::Conquered(pb::Conquered {
-                seat: seat.0.into(),
-                territory: territory.0,
-                defender: owner_code(defender),
-            }),
-            Event::MovedIn(moved) => Kind::MovedIn(moved.into()),
-            Event::Fortified(moved) => Kind::Fortified(moved.into()),
-            Event::Eliminated { seat, by, card_count, ref cards } => {
-                Kind::Eliminated(pb::Eliminated {
-                    seat: seat.0.into(),
-                    by: by.0.into(),
-                    card_count,
-                    cards: cards.iter().map(|card| card.0).collect(),
-                })
-            }
-            Event::CardDrawn { seat, card } => {
-                Kind::CardDrawn(pb::CardDrawn { seat: seat.0.into(), card: card.map(|id| id.0) })
-            }
-            Event::MissionDrawn { seat, mission } => Kind::MissionDrawn(pb::MissionDrawn {
-                seat: seat.0.into(),
-                mission: mission.map(|id| id.0),
-            }),
-            Event::MissionClaimed { seat, mission } => {
-                Kind::MissionClaimed(pb::MissionClaimed { seat: seat.0.into(), mission: mission.0 })
-            }
-            Event::Forfeited(seat) => Kind::Forfeited(pb::Forfeited { seat: seat.0.into() }),
-        };
-        Self { kind: Some(kind) }
-    }
-}
-
-impl From<Move> for pb::Moved {
-    fn from(Move { seat, source, target, armies }: Move) -> Self {
-        Self {
-            seat: seat.0.into(),
-            source: source.map(|id| id.0),
-            target: target.map(|id| id.0),
-            armies,
-        }
-    }
-}
-
 pub(crate) fn write_events(events: &[Event]) -> Vec<pb::Event> {
-    events.iter().map(Into::into).collect()
+    events.iter().map(Encode::to_message).collect()
 }
 
 impl Ids<'_> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pb::risk as pb;
-use super::{Coded, Decoded, WireError, coded, each, numbers, required};
+use super::{Coded, Decoded, WireError, coded, each, required};
 use crate::risk::{
     Card, ContinentId, Game, Goal, Map, MapDraft, Mission, Mode, OnFault, Picture, Pile, Reach,
     Rules, Seat, SetValues, Setup, Territory, TerritoryId,
@@ -16,6 +16,10 @@ coded!(Reach = pb::Reach: Chain, Adjacent);
 coded!(SetValues = pb::SetValues: Rising, Fixed, Classic);
 coded!(OnFault = pb::OnFault: Forfeit, Fallback);
 coded!(Pile = pb::Pile: Captain, Major, Colonel, General, Secret);
+
+fn numbers(territories: &[TerritoryId]) -> Vec<u32> {
+    territories.iter().map(|id| id.0).collect()
+}
 
 impl From<&Game> for pb::Game {
     fn from(game: &Game) -> Self {

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Coded, Decoded, Ids, WireError, pb, required, write_events};
+use super::{Coded, Decoded, Encode, Ids, WireError, pb, required, write_events};
 use crate::referee::{Choice, GameEnd, GameStart, Prompt, Reply, TimeControl};
 use crate::risk::{Ending, Game, Outcome};
 
-fn millis(duration: Duration) -> u32 {
+pub(super) fn millis(duration: Duration) -> u32 {
     duration.as_millis().try_into().unwrap_or(u32::MAX)
 }
 
-fn from_millis(millis: u32) -> Duration {
+pub(super) fn from_millis(millis: u32) -> Duration {
     Duration::from_millis(millis.into())
 }
 
@@ -52,8 +52,13 @@ impl pb::GameStart {
         }
     }
 
-    pub(crate) fn read(self) -> Decoded<GameStart> {
-        let game = Arc::new(required(self.game, "game")?.read()?);
+    pub(crate) fn read(mut self) -> Decoded<GameStart> {
+        let game = required(self.game.take(), "game")?.read()?;
+        self.read_with(Arc::new(game))
+    }
+
+    /// The rest of the start, once its game has been read.
+    pub(crate) fn read_with(self, game: Arc<Game>) -> Decoded<GameStart> {
         if !self.names.is_empty() {
             one_a_seat(&self.names, &game, "names")?;
         }
@@ -72,17 +77,9 @@ impl pb::GameStart {
 }
 
 impl pb::Prompt {
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn write(game_id: u32, prompt: &Prompt) -> Self {
-        Self {
-            game_id,
-            decision_id: prompt.decision_id,
-            time_left_ms: prompt.time_left.map(millis),
-            view: Some((&prompt.view).into()),
-            legal: Some((&prompt.legal).into()),
-            events: write_events(&prompt.events),
-            rejection: prompt.rejection.as_ref().map(Into::into),
-            events_skipped: prompt.events_skipped,
-        }
+        (game_id, prompt).to_message()
     }
 
     pub(crate) fn read(self, game: &Arc<Game>) -> Decoded<Prompt> {
@@ -99,15 +96,9 @@ impl pb::Prompt {
 }
 
 impl pb::Reply {
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn write(game_id: u32, decision_id: u32, reply: Reply) -> Self {
-        Self {
-            game_id,
-            decision_id,
-            order: reply.order().map(Into::into),
-            resign: reply.choice == Choice::Resign,
-            note: reply.note,
-            metrics: reply.metrics.into_iter().collect(),
-        }
+        (game_id, decision_id, &reply).to_message()
     }
 
     /// Never fails: a reply with no readable order is an illegal order like any other.
@@ -126,7 +117,7 @@ impl pb::GameEnd {
             game_id,
             ending: end.outcome.as_ref().map_or(pb::Ending::Abandoned.into(), |o| o.ending.code()),
             places: end.outcome.as_ref().map(|outcome| outcome.places.clone()).unwrap_or_default(),
-            view: Some((&end.view).into()),
+            view: Some(end.view.to_message()),
             events: write_events(&end.events),
             fault: end.fault.as_ref().map(Into::into),
             events_skipped: end.events_skipped,

@@ -1,6 +1,7 @@
 //! Protobuf to and from the types above. Every number from outside is checked here, apart from
 //! those in orders, which the rules check so that they can explain.
 
+mod direct;
 mod event;
 mod game;
 mod message;
@@ -10,6 +11,7 @@ mod result;
 mod tests;
 mod view;
 
+pub(crate) use direct::{Encode, Pen, game_id_of, read_prompt};
 pub(crate) use event::write_events;
 
 use crate::risk::{CardId, ContinentId, Game, MissionId, Owner, Seat, TerritoryId};
@@ -138,15 +140,4 @@ pub(crate) fn owner_code(owner: Owner) -> i32 {
         Owner::Neutral => -2,
         Owner::Unknown => -3,
     }
-}
-
-fn numbers(territories: &[TerritoryId]) -> Vec<u32> {
-    territories.iter().map(|id| id.0).collect()
-}
-
-/// Appends `message` as the field with this number, from 1 to 15, of an enclosing message.
-pub(crate) fn append(field: u8, message: &impl prost::Message, encoded: &mut Vec<u8>) {
-    const LENGTH_DELIMITED: u8 = 2;
-    encoded.push(field << 3 | LENGTH_DELIMITED);
-    message.encode_length_delimited(encoded).expect("a Vec grows as needed");
 }

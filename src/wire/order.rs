@@ -13,46 +13,6 @@ coded!(RejectionCode = pb::RejectionCode: Malformed, WrongPhase, UnknownTerritor
 /// Two for each territory of the largest map: more can only be an attempt to swell the replay.
 const MAX_PLACEMENTS: usize = 8192;
 
-impl From<&Order> for pb::Order {
-    fn from(order: &Order) -> Self {
-        let kind = match *order {
-            Order::Pick(territory) => Kind::Pick(pb::Pick { territory: Some(territory.0) }),
-            Order::Trade { cards, bonus_territory } => Kind::Trade(pb::Trade {
-                cards: cards.map(|card| card.0).into(),
-                bonus_territory: bonus_territory.map(|id| id.0),
-            }),
-            Order::Deploy(ref placements) => Kind::Deploy(pb::Deploy {
-                placements: placements
-                    .iter()
-                    .map(|put| pb::Placement {
-                        territory: Some(put.territory.0),
-                        armies: put.armies,
-                    })
-                    .collect(),
-            }),
-            Order::Attack(Attack { source, target, dice, floor, move_in }) => {
-                Kind::Attack(pb::Attack {
-                    source: Some(source.0),
-                    target: Some(target.0),
-                    dice,
-                    floor,
-                    move_in,
-                })
-            }
-            Order::Defend(dice) => Kind::Defend(pb::Defend { dice }),
-            Order::MoveIn(armies) => Kind::MoveIn(pb::MoveIn { armies }),
-            Order::Fortify { source, target, armies } => Kind::Fortify(pb::Fortify {
-                source: Some(source.0),
-                target: Some(target.0),
-                armies,
-            }),
-            Order::Claim(mission) => Kind::Claim(pb::Claim { mission: Some(mission.0) }),
-            Order::Done => Kind::Done(pb::Done {}),
-        };
-        Self { kind: Some(kind) }
-    }
-}
-
 fn given(field: Option<u32>, name: &str) -> Result<u32, Rejection> {
     field.ok_or_else(|| RejectionCode::Malformed.because(format!("the order must set `{name}`")))
 }

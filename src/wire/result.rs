@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Coded, Decoded, Ids, WireError, coded, each, pb, write_events};
+use super::{Coded, Decoded, Encode, Ids, WireError, coded, each, pb};
 use crate::referee::{Action, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
 use crate::risk::{Ending, Order};
 
@@ -74,21 +74,6 @@ impl pb::Outcome {
     }
 }
 
-impl From<&Step> for pb::Step {
-    fn from(step: &Step) -> Self {
-        Self {
-            seat: step.seat.0.into(),
-            order: step.action.order().map(Into::into),
-            forfeits: match &step.action {
-                Action::Forfeit(seats) => seats.iter().map(|seat| seat.0.into()).collect(),
-                Action::Order(_) | Action::Fallback(_) => Vec::new(),
-            },
-            fallback: matches!(step.action, Action::Fallback(_)),
-            events: write_events(&step.events),
-        }
-    }
-}
-
 fn stored_order(order: Option<pb::risk::Order>) -> Decoded<Option<Order>> {
     order.map(pb::risk::Order::read).transpose().map_err(|rejection| WireError(rejection.message))
 }
@@ -113,7 +98,7 @@ impl From<&Remark> for pb::Remark {
             decision: remark.decision,
             note: remark.note.clone(),
             rejection: remark.rejection.as_ref().map(Into::into),
-            order: remark.order.as_ref().map(Into::into),
+            order: remark.order.as_ref().map(Encode::to_message),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pb::risk as pb;
-use super::{Coded, Decoded, Ids, WireError, coded, each, numbers, owner_code};
+use super::{Coded, Decoded, Ids, WireError, coded, each};
 use crate::risk::{
     AttackOption, Board, Feats, FortifyRange, Front, Game, Legal, MoveInRange, Phase, Progress,
     Status, TradeOption, TurnSoFar, View,
@@ -11,60 +11,6 @@ use crate::risk::{
 
 coded!(Phase = pb::Phase: Pick, Place, Deploy, Attack, Defend, MoveIn, Fortify, Claim);
 coded!(Status = pb::Status: Playing, Eliminated, Forfeited);
-
-impl From<&View> for pb::View {
-    fn from(view: &View) -> Self {
-        let so_far = || pb::TurnSoFar {
-            conquests: view.so_far.conquests,
-            continents: view.so_far.continents().iter().map(|id| id.0).collect(),
-            claimed: view.so_far.claimed,
-            territory_bonus_taken: view.so_far.territory_bonus_taken,
-            deployed: view.so_far.deployed,
-        };
-        let feats = || pb::Feats {
-            starting_territories: view.feats.starting_territories,
-            most_conquests: view.feats.most_conquests,
-            most_continents: view.feats.most_continents,
-            eliminated: view.feats.eliminated().iter().map(|seat| seat.0.into()).collect(),
-        };
-        let missions = view.missions.iter();
-        let claimed = view.claimed.iter();
-        Self {
-            seat: view.seat.0.into(),
-            round: view.round,
-            turn: view.turn.0.into(),
-            phase: view.phase.map_or(0, Coded::code),
-            owners: view.board.owners.iter().map(|&owner| owner_code(owner)).collect(),
-            armies: view.board.armies.clone(),
-            hand: view.hand.iter().map(|card| card.0).collect(),
-            hand_sizes: view.hand_sizes.clone(),
-            statuses: view.statuses.iter().map(|status| status.code()).collect(),
-            missions: missions
-                .map(|&Progress { mission, have, need }| pb::MissionProgress {
-                    mission: mission.0,
-                    have,
-                    need,
-                })
-                .collect(),
-            claimed: claimed
-                .map(|(seat, mission)| pb::ClaimedMission {
-                    seat: seat.0.into(),
-                    mission: mission.0,
-                })
-                .collect(),
-            sets_traded: view.sets_traded,
-            deck_size: view.deck_size,
-            reserve: view.reserve,
-            so_far: (view.turn == view.seat).then(so_far),
-            feats: (!view.game.missions().is_empty()).then(feats),
-            front: view.front.map(|Front { source, target, dice }| pb::Front {
-                source: source.0,
-                target: target.0,
-                dice,
-            }),
-        }
-    }
-}
 
 impl pb::View {
     pub(crate) fn read(self, game: &Arc<Game>) -> Decoded<View> {
@@ -117,39 +63,6 @@ impl pb::View {
             },
             front: self.front.map(front).transpose()?,
         })
-    }
-}
-
-impl From<&Legal> for pb::Legal {
-    fn from(legal: &Legal) -> Self {
-        let trades = legal.trades.iter().map(|set| pb::TradeOption {
-            cards: set.cards.map(|card| card.0).into(),
-            armies: set.armies,
-            bonus_territories: numbers(&set.bonus_territories),
-        });
-        let attacks = legal.attacks.iter().map(|&AttackOption { source, target, dice }| {
-            pb::AttackOption { source: source.0, target: target.0, dice }
-        });
-        let fortifies = legal.fortifies.iter().map(|range| pb::FortifyRange {
-            sources: numbers(&range.sources),
-            targets: numbers(&range.targets),
-        });
-        Self {
-            picks: numbers(&legal.picks),
-            trades: trades.collect(),
-            deploy: (legal.deploy_armies > 0).then(|| pb::DeployRange {
-                armies: legal.deploy_armies,
-                territories: numbers(&legal.deploy_territories),
-            }),
-            attacks: attacks.collect(),
-            defend_dice: legal.defend_dice,
-            move_in: legal.move_in.map(|MoveInRange { source, target, least, most }| {
-                pb::MoveInRange { source: source.0, target: target.0, least, most }
-            }),
-            fortifies: fortifies.collect(),
-            claims: legal.claims.iter().map(|mission| mission.0).collect(),
-            done: legal.done,
-        }
     }
 }
 

@@ -41,9 +41,10 @@ class Dialler:
         self.credentials = _trust(ca or os.environ.get("ARBITER_CA")) if is_secure else None
         self.options = [
             # Pings would only make the bot give up on a local arbiter that is suspended.
-            ("grpc.keepalive_time_ms", 2**31 - 1 if _is_loopback(host) else 10_000),
-            ("grpc.keepalive_timeout_ms", 20_000),
-            ("grpc.http2.ping_timeout_ms", 20_000),
+            ("grpc.keepalive_time_ms", 2**31 - 1 if _is_loopback(host) else 5_000),
+            # A dead connection must be noticed well within the usual clock of 20 s.
+            ("grpc.keepalive_timeout_ms", 5_000),
+            ("grpc.http2.ping_timeout_ms", 5_000),
             ("grpc.http2.max_pings_without_data", 0),
             # A shared pool would carry gRPC's own long back-off into each new channel.
             ("grpc.use_local_subchannel_pool", 1),

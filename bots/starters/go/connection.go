@@ -64,7 +64,7 @@ func variable(name string) string {
 }
 
 func dial(address string) (*grpc.ClientConn, error) {
-	pings := keepalive.ClientParameters{Time: 10 * time.Second}
+	pings := keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 4 * time.Second}
 	if strings.HasPrefix(address, "127.0.0.1:") {
 		// Pings would only make the bot give up on a local arbiter that is suspended.
 		pings.Time = 1000 * 24 * time.Hour

@@ -70,8 +70,9 @@ export class Dialler {
     return new PlayServiceClient(target, this.#credentials, {
       "grpc.enable_http_proxy": LOOPBACK.test(hostname) ? 0 : 1,
       // Pings would only make the bot give up on a local arbiter that is suspended.
-      "grpc.keepalive_time_ms": LOOPBACK.test(hostname) ? -1 : 10_000,
-      "grpc.keepalive_timeout_ms": 20_000,
+      "grpc.keepalive_time_ms": LOOPBACK.test(hostname) ? -1 : 5_000,
+      // A dead connection must be noticed well within the usual clock of 20 s.
+      "grpc.keepalive_timeout_ms": 5_000,
       // The client dials again by itself, and wants neither gRPC's buffer nor its back-off.
       "grpc.enable_retries": 0,
       "grpc.use_local_subchannel_pool": 1,

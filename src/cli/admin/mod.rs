@@ -143,7 +143,7 @@ impl Admin {
                 let request = dialler.request(pb::RevokeTokenRequest { name: name.clone() });
                 answer(service.revoke_token(request).await)?;
                 tell(format!("The token of {name} is revoked."));
-                Ok(())
+                self.confirm(&json!({ "name": name, "revoked": true }))
             }
             Command::Entrants => {
                 let request = dialler.request(pb::ListEntrantsRequest {});
@@ -190,7 +190,12 @@ impl Admin {
         file.as_file().sync_all().with_context(unwritable)?;
         file.persist_noclobber(&path).with_context(unwritable)?;
         tell(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
-        Ok(())
+        self.confirm(&json!({ "database": path.to_string_lossy() }))
+    }
+
+    /// What a command with no other result prints for `--json`.
+    fn confirm(&self, done: &serde_json::Value) -> Result<()> {
+        if self.json { print_json(done) } else { Ok(()) }
     }
 
     fn show_token(&self, name: &str, token: &str) -> Result<()> {

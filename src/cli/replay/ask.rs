@@ -19,7 +19,7 @@ use crate::referee::Choice;
 use crate::replay::words::Narrator;
 use crate::replay::{Playback, Replay};
 use crate::risk::{Order, Phase, State};
-use crate::wire::pb;
+use crate::wire::{Encode, pb};
 
 const ABOUT: &str = "\
 The bot first gets that seat's earlier prompts, so that it remembers what it would have; its answers to
@@ -96,8 +96,8 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
         return print_json(&json!({
             "decision": decision,
             "seat": question.start.seat.0,
-            "order": order.map(pb::risk::Order::from),
-            "recorded": recorded.map(pb::risk::Order::from),
+            "order": order.map(Encode::to_message::<pb::risk::Order>),
+            "recorded": recorded.map(Encode::to_message::<pb::risk::Order>),
             "same": order.is_some() && order == recorded,
             "rejection": rejection.map(|rejection| rejection.message),
             "note": reply.note,

@@ -10,7 +10,7 @@ use crate::cli::failure::usage;
 use crate::cli::output::print;
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
-use crate::wire::{pb, write_events};
+use crate::wire::{Encode, pb, write_events};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,10 +72,10 @@ fn rows(replay: &Replay, seat: Seat) -> Result<String> {
         let Some(step) = playback.advance()? else { return Ok(rows) };
         if let (Some(prompt), Action::Order(order)) = (prompt, &step.action) {
             let mut row = json!({
-                "view": pb::risk::View::from(&prompt.view),
-                "legal": pb::risk::Legal::from(&prompt.legal),
+                "view": prompt.view.to_message::<pb::risk::View>(),
+                "legal": prompt.legal.to_message::<pb::risk::Legal>(),
                 "events": write_events(&prompt.events),
-                "order": pb::risk::Order::from(order),
+                "order": order.to_message::<pb::risk::Order>(),
                 "outcome": outcome,
             });
             if rows.is_empty() {

@@ -6,6 +6,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::Stream;
+use tokio::time::Sleep;
 
 use super::{Goodbye, HostRequest, Line, Link};
 use crate::players::lock;
@@ -23,6 +24,8 @@ const JUNK_A_SECOND: f64 = 1000.0;
 const JUNK_AN_ANSWER: f64 = 4.0;
 /// A large message is junk too, at this many bytes a piece.
 const BYTES_A_PIECE: usize = 4096;
+/// The longest that a list for a busy bot waits to grow.
+const LONGEST_WAIT: Duration = Duration::from_millis(3);
 
 /// What comes from the bot. Dropping it tells the link that the connection is lost.
 pub(crate) struct Connection {
@@ -38,6 +41,8 @@ pub(crate) struct Outflow {
     serial: u64,
     goodbye: Arc<OnceLock<Goodbye>>,
     has_yielded: bool,
+    /// Rings when the next list has waited long enough.
+    wait: Option<Pin<Box<Sleep>>>,
 }
 
 impl Link {
@@ -98,7 +103,7 @@ impl Link {
                 junk_allowed: JUNK_BURST,
                 junk_counted_at: now,
             },
-            Outflow { link: self.clone(), serial, goodbye, has_yielded: false },
+            Outflow { link: self.clone(), serial, goodbye, has_yielded: false, wait: None },
         ))
     }
 }
@@ -183,6 +188,12 @@ impl Connection {
             let answer = Answer { seat: slot.seat, decision_id, reply: reply.read(), charged };
             slot.post.send(|news| news.answer = Some(answer));
         }
+        if let Some(Line { outbox, .. }) = &mut session.line
+            && !outbox.is_empty()
+            && !outbox.can_wait(session.meter.open_prompts())
+        {
+            outbox.wake();
+        }
         true
     }
 
@@ -221,7 +232,7 @@ impl Stream for Outflow {
     type Item = Result<Vec<u8>, Goodbye>;
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let Self { link, serial, goodbye, has_yielded } = self.get_mut();
+        let Self { link, serial, goodbye, has_yielded, wait } = self.get_mut();
         let session = &mut *lock(&link.session);
         let (parallel, was_usable) =
             (link.options.parallel, session.is_usable(link.options.parallel));
@@ -239,13 +250,20 @@ impl Stream for Outflow {
             line.outbox.waker = Some(context.waker().clone());
             return Poll::Pending;
         }
+        if line.outbox.can_wait(session.meter.open_prompts()) {
+            let wait = wait.get_or_insert_with(|| Box::pin(tokio::time::sleep(LONGEST_WAIT)));
+            if wait.as_mut().poll(context).is_pending() {
+                line.outbox.waker = Some(context.waker().clone());
+                return Poll::Pending;
+            }
+        }
         // Games that are ready to run go first, so that their prompts join this list.
         let others_may_add = session.seats.len() > session.meter.open_prompts().max(1);
         if others_may_add && !std::mem::replace(has_yielded, true) {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
-        *has_yielded = false;
+        (*has_yielded, *wait) = (false, None);
         let message = line.outbox.pop();
         if !was_usable && session.is_usable(parallel) {
             link.ring();

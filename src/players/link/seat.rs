@@ -8,7 +8,7 @@ use crate::players::outbox::List;
 use crate::players::{Post, lock};
 use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt};
 use crate::risk::Seat;
-use crate::wire::pb;
+use crate::wire::{Encode, Pen, pb};
 
 /// A place in a bot's session. Dropping it frees the place.
 #[derive(Debug)]
@@ -88,21 +88,21 @@ impl LinkSeat {
         let Some(slot) = seats.get_mut(&self.game_id) else { return false };
         let is_news = slot.started_on.replace(line.serial) != Some(line.serial);
         if is_news {
-            line.outbox.push(List::Starts, &message);
+            line.outbox.push(List::Starts, |pen| pen.generated(&message));
+            line.outbox.wake();
         }
         is_news
     }
 
     /// Sends a prompt and starts its meter.
     pub(crate) fn ask(&self, prompt: &Prompt) {
-        let message = pb::Prompt::write(self.game_id, prompt);
         let now = self.link.clock.now();
         let session = &mut *lock(&self.link.session);
         self.withdraw(session, now);
         if let Some(slot) = session.seats.get_mut(&self.game_id) {
             slot.open = Some((prompt.decision_id, session.meter.open(now)));
         }
-        self.send(session, List::Prompts, &message);
+        self.send(session, List::Prompts, |pen| (self.game_id, prompt).encode(pen));
     }
 
     /// Sends the open prompt to a bot that has reconnected. Its meter has run all the while.
@@ -114,11 +114,8 @@ impl LinkSeat {
         };
         let time_left =
             prompt.time_left.map(|left| left.saturating_sub(session.meter.charge(opened, now)));
-        self.send(
-            session,
-            List::Prompts,
-            &pb::Prompt::write(self.game_id, &Prompt { time_left, ..prompt.clone() }),
-        );
+        let prompt = Prompt { time_left, ..prompt.clone() };
+        self.send(session, List::Prompts, |pen| (self.game_id, &prompt).encode(pen));
     }
 
     /// Says whether the open prompt, which may take `allowance`, is overdue, and closes it if so.
@@ -156,13 +153,17 @@ impl LinkSeat {
     /// Sends the end, and frees the place.
     pub(crate) fn end(self, end: &GameEnd) {
         let message = pb::GameEnd::write(self.game_id, end);
-        self.send(&mut lock(&self.link.session), List::Ends, &message);
+        self.send(&mut lock(&self.link.session), List::Ends, |pen| pen.generated(&message));
     }
 
-    fn send(&self, session: &mut Session, list: List, message: &impl prost::Message) {
+    fn send(&self, session: &mut Session, list: List, write: impl FnOnce(&mut Pen)) {
         let started_on = session.seats.get(&self.game_id).and_then(|slot| slot.started_on);
         if let Some(line) = session.line.as_mut().filter(|line| Some(line.serial) == started_on) {
-            line.outbox.push(list, message);
+            line.outbox.push(list, write);
+            // The first item starts the sender's wait for more.
+            if line.outbox.items() == 1 || !line.outbox.can_wait(session.meter.open_prompts()) {
+                line.outbox.wake();
+            }
         }
     }
 

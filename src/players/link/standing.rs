@@ -64,6 +64,11 @@ impl Link {
         self.ring();
     }
 
+    /// Counts its absence from now.
+    pub(crate) fn renew_grace(&self) {
+        lock(&self.session).last_of_use = self.clock.now();
+    }
+
     /// A connection can die without a sign. If the bot is alive, it comes back.
     pub(crate) fn hang_up_if_silent(&self) {
         let (mut session, now) = (lock(&self.session), self.clock.now());

@@ -1,6 +1,8 @@
 //! The admin service. Only the organiser gets this far.
 
+use std::path::Path;
 use std::sync::Arc;
+use std::{fs, io};
 
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
@@ -14,6 +16,18 @@ use crate::wire::pb;
 use crate::wire::pb::admin_service_server::AdminService;
 
 const BACKUP_CHUNK_BYTES: usize = 256 * 1024;
+/// Of the folders that copies are made in. No organiser would give one this name.
+const BACKUP_PREFIX: &str = ".copying-";
+
+pub(super) fn remove_unfinished_backups(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(BACKUP_PREFIX) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -103,10 +117,10 @@ impl AdminService for Admin {
         if self.0.store.is_shared() {
             return Err(Status::failed_precondition("the database is PostgreSQL; use pg_dump"));
         }
-        // The copy is unlinked once it is open, so nothing is left however the call ends.
+        // The copy is unlinked once it is open, so nothing is left unless the daemon dies first.
         let copy = async {
             let folder =
-                tempfile::Builder::new().prefix("backup-").tempdir_in(&self.0.config.folder)?;
+                tempfile::Builder::new().prefix(BACKUP_PREFIX).tempdir_in(&self.0.config.folder)?;
             let path = folder.path().join(Store::FILE);
             self.0.store.copy_to(&path).await?;
             anyhow::Ok(tokio::fs::File::open(path).await?)

@@ -101,6 +101,11 @@ fn read_order(request: pb::CreateTournamentRequest, parallel: u32) -> Result<Ord
     }
     check_terrains(&settings)?;
     check_seats(&settings)?;
+    ensure!(
+        settings.time_control()?.is_some()
+            || settings.bots.iter().all(|bot| bot.kind != BotKind::Remote),
+        "a tournament with entrants needs a clock, or a bot that is losing would never move"
+    );
     let sandbox = settings.sandbox(None)?;
     settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref()))?;
     Ok(Order {

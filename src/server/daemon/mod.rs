@@ -91,21 +91,6 @@ fn internal(error: anyhow::Error) -> Status {
     Status::internal("the arbiter failed; its log says why")
 }
 
-/// Repeats a chore, at most every `pause`, and so that it takes a twentieth of a core at most.
-async fn repeat<F: Future<Output = Result<()>>>(
-    what: &str,
-    pause: Duration,
-    chore: impl Fn() -> F,
-) {
-    loop {
-        let begun = Instant::now();
-        if let Err(error) = chore().await {
-            tracing::error!(error = format!("{error:#}"), "{what} failed");
-        }
-        tokio::time::sleep(pause.max(20 * begun.elapsed())).await;
-    }
-}
-
 fn route<S: NamedService>(_service: &S) -> String {
     format!("/{}/{{method}}", S::NAME)
 }
@@ -129,6 +114,7 @@ impl Daemon {
             switchboard,
             stop,
         });
+        admin::remove_unfinished_backups(&daemon.config.folder)?;
         daemon.open_ladder().await?;
         daemon.take_up_tournaments().await?;
         Ok(daemon)
@@ -145,12 +131,16 @@ impl Daemon {
         let network =
             network::serve(listener, tls, routes, self.connections.clone(), closing.clone());
         let network = tokio::spawn(network);
-        let pruning = repeat("pruning replays", Duration::from_secs(2), || async {
-            let bytes = self.store.prune(self.config.replay_limit).await?;
+        let pruning = self.repeat("pruning replays", Duration::from_secs(2), || async {
+            let (bytes, failure) = self.store.prune(self.config.replay_limit).await?;
             self.replay_bytes.store(bytes, Ordering::Relaxed);
+            failure.map_or(Ok(()), Err)
+        });
+        let sounding = self.repeat("finding dead connections", Duration::from_secs(1), || async {
+            self.entrants.all().iter().for_each(|entrant| entrant.link.hang_up_if_silent());
             Ok(())
         });
-        self.stop.run_until_cancelled(pruning).await;
+        self.stop.run_until_cancelled(async { tokio::join!(pruning, sounding) }).await;
 
         tracing::info!("stopping");
         for service in SERVICES.into_iter().chain([""]) {
@@ -165,6 +155,27 @@ impl Daemon {
         network.await?;
         let _ = tokio::time::timeout(Duration::from_secs(1), self.store.close()).await;
         Ok(())
+    }
+
+    /// Repeats a chore, at most every `pause`, and so that it takes a twentieth of a core at most.
+    async fn repeat<F: Future<Output = Result<()>>>(
+        &self,
+        what: &str,
+        pause: Duration,
+        chore: impl Fn() -> F,
+    ) {
+        loop {
+            let begun = Instant::now();
+            if let Err(error) = chore().await {
+                self.report_failure(what, &error);
+            }
+            tokio::time::sleep(pause.max(20 * begun.elapsed())).await;
+        }
+    }
+
+    fn report_failure(&self, what: &str, error: &anyhow::Error) {
+        tracing::error!(error = format!("{error:#}"), "{what} failed");
+        self.hosting.failures.fetch_add(1, Ordering::Relaxed);
     }
 
     async fn routes(self: &Arc<Self>) -> Result<(Router, HealthReporter)> {

@@ -1,5 +1,6 @@
 //! Running one of the daemon's tournaments, from wherever the store says that it has got to.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -33,6 +34,11 @@ pub(super) async fn side_by_side<T>(
     let feeding = stop.run_until_cancelled(feeder).inspect(|_| stop.cancel());
     let (played, fed) = tokio::join!(playing, feeding);
     played?.and(fed.transpose())
+}
+
+/// If two or more entrants are all away, the fault is likelier the organiser's than theirs.
+fn is_deserted(all: &[Engagement]) -> bool {
+    all.len() > 1 && all.iter().all(|Engagement(entrant)| !entrant.link.presence().is_connected)
 }
 
 impl Daemon {
@@ -109,7 +115,13 @@ impl Daemon {
                 progress: watch::Sender::default(),
             };
             let stop = stop.child_token();
-            if side_by_side(arena.run(stop.clone()), director.run(), &stop).await?.is_some() {
+            let directing = async {
+                tokio::select! {
+                    concluded = director.run() => concluded,
+                    never = self.excuse_outages(&hosted.tournament, &engaged) => match never {},
+                }
+            };
+            if side_by_side(arena.run(stop.clone()), directing, &stop).await?.is_some() {
                 tracing::info!(tournament = hosted.tournament.name, "tournament finished");
             }
             Ok(())
@@ -130,23 +142,39 @@ impl Daemon {
         Venue::open(settings, None, self.config.folder.join("logs"), false).await.map(Some)
     }
 
-    /// Gives the entrants their grace from now, however long they have been away.
+    /// Gives the entrants their grace, however long they have been away.
     async fn call_roll(&self, tournament: &Tournament, settings: &Settings, all: &[Engagement]) {
         let launching = &settings.launching;
         let grace = launching.startup.map_or(self.config.grace, |_| launching.startup());
         let clock = self.switchboard.clock();
-        let until = clock.now() + grace;
-        while clock.now() < until {
+        let mut until = clock.now() + grace;
+        loop {
+            if is_deserted(all) {
+                until = clock.now() + grace;
+            }
             let entrants = all.iter().map(|Engagement(entrant)| entrant);
             let absent = entrants.filter(|entrant| !entrant.link.presence().is_connected);
             let absent: Vec<&str> = absent.map(|entrant| entrant.name.as_str()).collect();
-            if absent.is_empty() {
+            if absent.is_empty() || clock.now() >= until {
                 break;
             }
             self.hosting.note(tournament.id, Some(format!("waiting for {}", absent.join(", "))));
             tokio::time::sleep(ROLL_CALL).await;
         }
         self.hosting.note(tournament.id, None);
+    }
+
+    /// Keeps the entrants' grace from running out while none of them is there.
+    async fn excuse_outages(&self, tournament: &Tournament, all: &[Engagement]) -> Infallible {
+        loop {
+            let is_deserted = is_deserted(all);
+            if is_deserted {
+                all.iter().for_each(|Engagement(entrant)| entrant.link.renew_grace());
+            }
+            let note = is_deserted.then(|| "waiting for any of its entrants".into());
+            self.hosting.note(tournament.id, note);
+            tokio::time::sleep(ROLL_CALL).await;
+        }
     }
 
     async fn roster(&self, settings: &Settings, venue: Option<&Venue>) -> Result<Roster> {

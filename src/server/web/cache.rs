@@ -1,6 +1,7 @@
 //! Answers that take a pass over all of a tournament's games, kept until they are out of date.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use crate::store::TournamentId;
 const REST_FACTOR: u32 = 4;
 
 #[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<TournamentId, Kept>>);
+pub(super) struct Cache(Mutex<HashMap<TournamentId, Arc<Mutex<Option<Kept>>>>>);
 
 struct Kept {
     version: Version,
@@ -29,18 +30,22 @@ impl Cache {
         &self,
         id: TournamentId,
         version: Version,
-        work_out: impl Future<Output = Result<Vec<u8>>>,
+        work_out: impl Future<Output = Result<Vec<u8>>> + Send + 'static,
     ) -> Result<Bytes> {
-        let mut all = self.0.lock().await;
-        let begun = Instant::now();
-        if let Some(kept) = all.get(&id)
+        let place = self.0.lock().await.entry(id).or_default().clone();
+        let (mut place, begun) = (place.lock_owned().await, Instant::now());
+        if let Some(kept) = &*place
             && (kept.version == version || begun < kept.good_until)
         {
             return Ok(kept.body.clone());
         }
-        let body = Bytes::from(work_out.await?);
-        let good_until = Instant::now() + begun.elapsed() * REST_FACTOR;
-        all.insert(id, Kept { version, good_until, body: body.clone() });
-        Ok(body)
+        // On a task of its own, so that a caller who hangs up neither wastes it nor skips the rest.
+        let working = tokio::spawn(async move {
+            let body = Bytes::from(work_out.await?);
+            let good_until = Instant::now() + begun.elapsed() * REST_FACTOR;
+            *place = Some(Kept { version, good_until, body: body.clone() });
+            Ok(body)
+        });
+        working.await?
     }
 }

@@ -10,10 +10,11 @@ use serde_json::json;
 
 use super::{Answer, Refusal, Shared, answer, tournaments};
 use crate::replay::Replay;
-use crate::store::{GameFilter, GameRow, ReplayState};
+use crate::store::{GameFilter, GameRow, ReplayState, Tournament};
 use crate::viewer::Film;
 
 const GAMES_A_PAGE: u32 = 50;
+const LADDER_GAMES_SEARCHED: u32 = 100_000;
 
 #[derive(Deserialize)]
 pub(super) struct PointOfView {
@@ -26,8 +27,17 @@ pub(super) async fn list(
     Query(filter): Query<GameFilter>,
 ) -> Answer {
     let store = &shared.site.store;
-    let id = tournaments::find(store, id).await?.id;
-    let (total, games) = store.find_games(id, &filter, GAMES_A_PAGE).await?;
+    let Tournament { id, scheduled, target, .. } = tournaments::find(store, id).await?;
+    // Only a ladder has no target. It grows for months, and anyone may ask.
+    let is_bounded = target == 0 && !shared.is_private();
+    let after = if is_bounded { scheduled.saturating_sub(LADDER_GAMES_SEARCHED) } else { 0 };
+    let (searcher, turn) = (store.clone(), shared.searching.clone().acquire_owned().await?);
+    // On a task of its own, as the database would go on with it if the request were dropped.
+    let search = tokio::spawn(async move {
+        let _turn = turn;
+        searcher.find_games(id, &filter, after, GAMES_A_PAGE).await
+    });
+    let (total, games) = search.await??;
     let entries = store.entries(id).await?;
     let row = |GameRow { number, lineup, result, replay, .. }: GameRow| {
         let seats = lineup.iter().zip(&result.seats).map(|(&entry, seat)| {

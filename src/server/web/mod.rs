@@ -59,6 +59,8 @@ struct Shared {
     histories: Cache,
     /// Films take time and memory, so only a few are made at once.
     filming: Semaphore,
+    /// One search at a time, which leaves the database's other readers to the tournaments.
+    searching: Arc<Semaphore>,
 }
 
 impl Shared {
@@ -77,6 +79,7 @@ pub(crate) fn routes(site: Site) -> Router {
         standings: Cache::default(),
         histories: Cache::default(),
         filming: Semaphore::new(Shared::FILMS_AT_ONCE),
+        searching: Arc::new(Semaphore::new(1)),
     };
     let api = Router::new()
         .route("/api/v1/tournaments", get(tournaments::list))

@@ -34,12 +34,13 @@ pub(super) async fn list(State(shared): State<Arc<Shared>>) -> Answer {
 }
 
 pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> Answer {
-    let site = &shared.site;
+    let (site, is_private) = (shared.site.clone(), shared.is_private());
     let (tournament, version) = with_version(&site.store, id).await?;
-    let work_out = async {
+    let id = tournament.id;
+    let work_out = async move {
         let mut standings =
             Standings::of(&site.store, &tournament, &site.folder, &Options::default()).await?;
-        for standing in standings.standings.iter_mut().filter(|_| !shared.is_private()) {
+        for standing in standings.standings.iter_mut().filter(|_| !is_private) {
             // These may quote a bot's output, or name the organiser's files.
             standing.withdrawn.iter_mut().for_each(String::clear);
             for fault in &mut standing.first_faults {
@@ -48,12 +49,13 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
         }
         Ok(serde_json::to_vec(&standings)?)
     };
-    Ok(answer::json(shared.standings.get(tournament.id, version, work_out).await?))
+    Ok(answer::json(shared.standings.get(id, version, work_out).await?))
 }
 
 pub(super) async fn history(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> Answer {
-    let store = &shared.site.store;
-    let (tournament, version) = with_version(store, id).await?;
-    let work_out = async { Ok(serde_json::to_vec(&History::of(store, &tournament).await?)?) };
-    Ok(answer::json(shared.histories.get(tournament.id, version, work_out).await?))
+    let store = shared.site.store.clone();
+    let (tournament, version) = with_version(&store, id).await?;
+    let id = tournament.id;
+    let work_out = async move { Ok(serde_json::to_vec(&History::of(&store, &tournament).await?)?) };
+    Ok(answer::json(shared.histories.get(id, version, work_out).await?))
 }

@@ -124,10 +124,10 @@ fn an_end_or_a_step_that_does_not_fit_its_game_is_refused() {
     let cases: &[Case<pb::Step>] = &[
         (|step| step.forfeits.clear(), "either"),
         (|step| step.fallback = true, "either"),
-        (|step| step.order = Some((&crate::risk::Order::Done).into()), "either"),
+        (|step| step.order = Some(crate::risk::Order::Done.to_message()), "either"),
         (|step| step.forfeits.push(3), "no seat 3"),
     ];
-    let step = pb::Step::from(&referee.take_steps().next().unwrap());
+    let step = referee.take_steps().next().unwrap().to_message::<pb::Step>();
     assert_refused(step, |m| Ids(&game).step(m, Duration::ZERO), cases);
 }
 
@@ -241,7 +241,7 @@ fn random_damage_is_refused_or_harmless() {
             for message in damaged(&pb::Outcome::from(&table.result().unwrap()), &mut whim) {
                 count(message.read().is_ok());
             }
-            for message in damaged(&pb::Step::from(step), &mut whim) {
+            for message in damaged(&step.to_message::<pb::Step>(), &mut whim) {
                 count(Ids(&game).step(message, Duration::ZERO).is_ok());
             }
         }

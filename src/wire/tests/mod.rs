@@ -1,4 +1,5 @@
 mod damage;
+mod direct;
 mod round_trips;
 mod secrecy;
 mod sizes;
@@ -8,7 +9,7 @@ use std::time::Duration;
 
 use prost::Message;
 
-use super::{Ids, pb};
+use super::{Encode, Ids, pb};
 use crate::referee::tests::lineup;
 use crate::referee::{Entrant, GameKey, Prompt, Referee, Reply, TimeControl};
 use crate::risk::tests::scene::key;

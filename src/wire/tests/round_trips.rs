@@ -44,7 +44,10 @@ fn steps_results_and_remarks() {
         for step in referee.take_steps() {
             events.extend(step.events.iter().map(discriminant));
             actions.insert(discriminant(&step.action));
-            assert_eq!(Ids(&game).step(sent(pb::Step::from(&step)), step.charged), Ok(step));
+            assert_eq!(
+                Ids(&game).step(sent(step.to_message::<pb::Step>()), step.charged),
+                Ok(step)
+            );
         }
         let result = referee.table().result().unwrap();
         faults.extend(result.seats.iter().filter_map(|seat| Some(seat.fault.as_ref()?.kind)));

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::proxy::Proxy;
 use super::servers::{Kind, PASSWORD, Server};
 use super::*;
+use crate::support::Signal;
 
 #[test]
 #[ignore = "needs servers: run `.ci/run servers`"]
@@ -66,4 +67,39 @@ fn a_restart_of_postgresql_is_ridden_out() {
 fn a_restart_of_the_object_store_is_ridden_out() {
     let mut s3 = Server::start(Kind::S3);
     ride_out(&Cluster::on(&variable("TEST_POSTGRES"), &s3.url()), &mut s3);
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn after_a_restart_of_postgresql_a_holder_has_one_more_lease() {
+    let postgres = Server::start(Kind::Postgres);
+    let cluster = Cluster::on(&postgres.url(), &variable("AWS_ENDPOINT_URL"));
+    let director = cluster.direct("");
+    wait_until("games are queued", || cluster.query("SELECT count(*) FROM queue") != "0");
+    cluster.query("UPDATE queue SET attempt = 1, lease_until = 1000 WHERE number = 1");
+    // By this worker's lease, the server has only just started.
+    let patient = Background::start(&mut cluster.worker(3600));
+    cluster.await_played(GAMES - 1);
+    assert_eq!(cluster.query("SELECT number, attempt FROM queue"), "1|1");
+    Background::start(&mut cluster.worker(2)).finish().ok();
+    for machine in [director, patient] {
+        machine.finish().ok();
+    }
+    cluster.assert_as_on_one_machine();
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_director_stops_when_told_to_in_an_outage_of_the_object_store() {
+    let mut s3 = Server::start(Kind::S3);
+    let cluster = Cluster::on(&variable("TEST_POSTGRES"), &s3.url());
+    let director = cluster.stuck(cluster.cup(S3));
+    s3.restart(|| {
+        cluster.open_gate();
+        director.line("trying again for up to 5 minutes");
+        director.stop(Signal::TERM).fails(1, "interrupted with 0 games");
+    });
+    assert_eq!(cluster.query("SELECT state FROM tournaments"), "paused");
+    Background::start(&mut cluster.cup(S3)).finish().ok();
+    cluster.assert_as_on_one_machine();
 }

@@ -130,3 +130,41 @@ fn a_bot_that_cannot_start_again_fails_its_worker_and_not_the_tournament() {
     help_to_the_end(&cluster, director);
     assert_eq!(cluster.query("SELECT count(*) FROM games WHERE faulted <> ','"), "1");
 }
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_worker_launches_bots_in_the_sandbox_if_the_tournament_asks() {
+    for (flag, is_confined) in [("--sandbox", true), ("", false)] {
+        let cluster = Cluster::new();
+        let outside = cluster.scratch.path("written");
+        let script = format!("touch '{}'; exec {}", outside.display(), process_bot("raider"));
+        cluster.scratch.write("mine/bot.toml", "run = 'sh run.sh'");
+        cluster.scratch.write("mine/run.sh", script);
+        let cup = "--name cup --no-play --bot mine --bot house:turtle --games 2 --startup 100";
+        help_to_the_end(&cluster, cluster.start(&format!("tournament {cup} --time none {flag}")));
+        assert_eq!(cluster.query("SELECT count(*) FROM games WHERE faulted = ','"), "2");
+        assert_eq!(outside.exists(), !is_confined);
+    }
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_worker_takes_one_game_at_a_time_from_bots_that_offer_more() {
+    let cluster = Cluster::new();
+    let bot = format!("--bot={}", process_bot("raider"));
+    let mut cup = cluster.command("tournament --name cup --games 2 --no-play");
+    let director = Background::start(cup.args([&bot, &bot]));
+    help_to_the_end(&cluster, director);
+    let parallel = "SELECT settings::json->'launching'->>'parallel' FROM tournaments";
+    assert_eq!(cluster.query(parallel), "1");
+}
+
+#[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn results_can_be_read_without_the_right_to_write() {
+    let cluster = Cluster::new();
+    Background::start(&mut cluster.cup("")).finish().ok();
+    let name = cluster.query("SELECT current_database()");
+    cluster.query(&format!("ALTER DATABASE {name} SET default_transaction_read_only = on"));
+    assert_eq!(cluster.run("standings --json").json()["games"], GAMES);
+}

@@ -155,3 +155,23 @@ fn a_ladder_keeps_its_rules() {
     let states = ["ladder", "spring"].map(|name| host.status(name)["state"].clone());
     assert_eq!(states, ["finished", "running"]);
 }
+
+#[test]
+fn a_rust_bot_that_leaves_in_mid_game_finishes_it_first() {
+    use arbiter::client::{Bot, Client, Prompt, Reply};
+
+    struct Leaver(Client);
+
+    impl Bot for Leaver {
+        fn decide(&mut self, prompt: &Prompt) -> Reply {
+            self.0.leave();
+            prompt.legal.plainest().into()
+        }
+    }
+
+    let host = Host::serving(QUICK);
+    let client = Client::new(&host.address, &host.add("alice")).unwrap();
+    client.run(|_| Leaver(client.clone())).unwrap();
+    host.await_games("ladder", 1);
+    assert_eq!((host.played("ladder"), host.faults("ladder")), (1, vec![]));
+}

@@ -83,3 +83,58 @@ fn a_connection_over_the_limit_is_told_so() {
     drop(crowd);
     wait_until("there is room again", || host.join(&token, "").is_ok());
 }
+
+#[test]
+fn headers_are_limited_in_size() {
+    let host = Host::serving("--no-ladder");
+    let header = |bytes| format!("X-Padding: {}\r\n", "x".repeat(bytes));
+    assert_eq!(host.fetch("/metrics", &header(15_000)).0, 200);
+    // Exactly the limit and no end, so that nothing is unread when the daemon closes.
+    let mut socket = TcpStream::connect(&host.address).unwrap();
+    socket
+        .write_all(&format!("GET / HTTP/1.1\r\n{}", header(20_000)).as_bytes()[..16_384])
+        .unwrap();
+    let mut answer = String::new();
+    socket.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 431"), "{answer}");
+
+    let status = Wire::dial(&host.address, &"x".repeat(17_000)).err().unwrap();
+    assert!(status.code() != Code::Unauthenticated, "{status}");
+    let status = Wire::dial(&host.address, &"x".repeat(15_000)).err().unwrap();
+    assert_eq!(status.code(), Code::Unauthenticated);
+}
+
+#[test]
+fn a_connection_has_only_so_many_streams() {
+    const HEADERS: u8 = 1;
+    const RESET: u8 = 3;
+    const SETTINGS: u8 = 4;
+    const END_HEADERS: u8 = 4;
+    const REFUSED_STREAM: [u8; 4] = [0, 0, 0, 7];
+    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
+        let length = (payload.len() as u32).to_be_bytes();
+        [&length[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+    };
+    // In HPACK: POST, http, and a path whose call waits for its request.
+    let path = b"/grpc.health.v1.Health/Watch";
+    let call = [&[0x83, 0x86, 0x04, path.len() as u8][..], path].concat();
+
+    // By hand, since a client library would keep to the limit.
+    let host = Host::serving("--no-ladder");
+    let mut socket = TcpStream::connect(&host.address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
+    socket.write_all(&frame(SETTINGS, 0, 0, &[])).unwrap();
+    for nth in 0..33 {
+        socket.write_all(&frame(HEADERS, END_HEADERS, 2 * nth + 1, &call)).unwrap();
+    }
+    loop {
+        let mut head = [0; 9];
+        socket.read_exact(&mut head).unwrap();
+        let mut payload = vec![0; u32::from_be_bytes([0, head[0], head[1], head[2]]) as usize];
+        socket.read_exact(&mut payload).unwrap();
+        if head[3] == RESET {
+            break assert_eq!((head[8], &payload[..]), (2 * 32 + 1, &REFUSED_STREAM[..]));
+        }
+    }
+}

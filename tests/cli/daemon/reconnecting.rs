@@ -69,3 +69,31 @@ fn the_rust_library_plays_on_through_cuts_in_mid_message() {
     assert!(proxy.connections() > 2, "{} connections", proxy.connections());
     assert_eq!(outcomes(&host, "calm"), outcomes(&host, "rough"));
 }
+
+#[test]
+fn the_rust_library_notices_a_dead_connection_by_itself() {
+    let host = Host::serving("--no-ladder");
+    let (token, proxy) = (host.add("alice"), Proxy::to(&host.address, usize::MAX));
+    let (mut bob, _) = host.join(&host.add("bob"), "").unwrap();
+    // The library sends no pings to an address that it knows for this machine's.
+    let _alice =
+        host.dialling(&proxy.address.replace("127.0.0.1", "LOCALHOST"), &token, "bot turtle");
+    host.create("cup", "bots = ['alice=remote', 'bob=remote']\ngames = 1").ok();
+    let prompt = bob.prompt();
+    proxy.stall();
+    bob.reply(plain_reply(&prompt));
+    play_game(&mut bob, "");
+    host.await_finish("cup");
+    assert_eq!((proxy.connections(), host.faults("cup")), (2, vec![]));
+}
+
+#[test]
+fn a_bot_that_lets_its_clock_run_out_in_silence_is_told_to_dial_again() {
+    let host = Host::serving("--no-ladder");
+    let (wire, _) = host.join(&host.add("alice"), "").unwrap();
+    host.scratch
+        .write("cup.toml", "bots = ['alice=remote', 'house:random']\ngames = 1\ntime = '0.1'");
+    host.admin("create cup.toml").ok();
+    assert!(last_words(wire).message().contains("nothing has come"));
+    assert_eq!(host.faults("cup"), ["alice timeout"]);
+}

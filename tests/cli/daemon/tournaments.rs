@@ -66,6 +66,52 @@ fn a_late_bot_is_waited_for_and_one_that_never_comes_forfeits() {
 }
 
 #[test]
+fn nobody_forfeits_while_every_entrant_is_away() {
+    let host = Host::serving("--no-ladder --grace 1");
+    let tokens = ["alice", "bob"].map(|name| host.add(name));
+    host.create("cup", "bots = ['alice=remote', 'bob=remote']\ngames = 4").ok();
+    host.add("never");
+    // A tournament with one entrant shows that the grace has passed.
+    let outlast_the_grace = |name| {
+        host.create(name, "bots = ['never=remote', 'house:random']\ngames = 1\nstartup = 2").ok();
+        host.await_finish(name);
+    };
+    outlast_the_grace("first");
+    assert_eq!(host.played("cup"), 0);
+
+    let wires = tokens.each_ref().map(|token| host.join(token, "").unwrap().0);
+    std::thread::scope(|scope| {
+        for mut wire in wires {
+            scope.spawn(move || {
+                let prompt = wire.prompt();
+                wire.send(pb::play_request::Kind::Leave(pb::Leave {}));
+                wire.reply(plain_reply(&prompt));
+                wire.play_on().unwrap();
+            });
+        }
+    });
+    outlast_the_grace("second");
+    assert_eq!(host.status("cup")["note"], "waiting for any of its entrants");
+    assert_eq!((host.played("cup"), host.faults("cup")), (1, vec![]));
+}
+
+#[test]
+fn a_game_that_every_seat_forfeits_is_nobodys_win() {
+    let host = Host::serving("--no-ladder --grace 0.1");
+    let _there = host.bot(&host.add("there"));
+    let _ = ["away", "gone"].map(|name| host.add(name));
+    wait_until("it is there", || host.metric("arbiter_entrants_connected") == Some(1));
+    let bots = "bots = ['there=remote', 'away=remote', 'gone=remote']";
+    host.create("cup", &format!("{bots}\nseats = 2\ngames = 6")).ok();
+    host.await_finish("cup");
+    let standings = &host.results("standings", "cup")[0]["standings"];
+    let column = |key: &str| Value::from_iter((0..3).map(|rank| standings[rank][key].clone()));
+    assert_eq!(column("wins"), serde_json::json!([4, 0, 0]));
+    assert_eq!(column("faults"), serde_json::json!([0, 4, 4]));
+    assert_eq!(column("upper_bound"), serde_json::json!([false, true, true]));
+}
+
+#[test]
 fn commands_are_launched_only_where_they_are_allowed() {
     let mut host = Host::serving("--no-ladder");
     let file = format!("bots = [\"own={}\", 'house:random']\ngames = 2", process_bot("raider"));
@@ -85,6 +131,8 @@ fn a_file_that_cannot_be_played_is_refused() {
     host.create("cup", "bots = ['bob=remote', 'house:random']").fails(2, "no entrant \"bob\"");
     host.create("cup", &format!("{two}\nseats = 4")).fails(2, "alice would have several");
     host.create("cup", &format!("{two}\nmap = 'gone.map'")).fails(2, "gone.map");
+    host.scratch.write("untimed.toml", format!("{two}\ntime = 'none'"));
+    host.admin("create untimed.toml").fails(2, "needs a clock");
     host.create("ladder", two).fails(2, "there is a tournament \"ladder\" already");
     host.admin("create ladder.toml --name ../up").fails(2, "a tournament's name is");
     assert_eq!(host.admin("list --json").json_lines().len(), 1);

@@ -103,3 +103,23 @@ fn the_oldest_replays_are_pruned_and_their_results_stay() {
     wait_until("it is counted", || host.metric("arbiter_replay_bytes") == Some(7 * 4096));
     host.scratch.run("replay verify arbiter-data", &[]).ok();
 }
+
+#[test]
+fn replays_that_cannot_be_removed_are_reported_and_do_not_stop_the_pruning() {
+    let mut host = Host::serving("--no-ladder");
+    for name in ["stuck", "newer"] {
+        host.create(name, &format!("{HOUSE_GAMES}\ngames = 4")).ok();
+        host.await_finish(name);
+    }
+    host.stop(Signal::TERM).ok();
+    let oldest = host.scratch.path(text(&host.results("games", "stuck")[0]["replay"]));
+    std::fs::remove_file(&oldest).unwrap();
+    std::fs::create_dir(&oldest).unwrap();
+    let unfinished_backup = host.scratch.path("arbiter-data/.copying-1");
+    std::fs::create_dir(&unfinished_backup).unwrap();
+
+    host.serve("--no-ladder --replay-limit 5KB");
+    wait_until("it is reported", || host.metric("arbiter_failures_total") > Some(0));
+    assert_eq!(host.metric("arbiter_replay_bytes"), Some(4096));
+    assert!(!unfinished_backup.exists());
+}

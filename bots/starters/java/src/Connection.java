@@ -105,6 +105,7 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     try {
       return Grpc.newChannelBuilder("dns:///" + address.replaceFirst("^https?://", ""), credentials)
           .keepAliveTime(pingSeconds, TimeUnit.SECONDS)
+          .keepAliveTimeout(4, TimeUnit.SECONDS)
           .build();
     } catch (IllegalArgumentException error) {
       throw fail(address + " is no address; give HOST:PORT");

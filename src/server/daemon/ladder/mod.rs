@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use super::creation::Order;
 use super::entrants::Entrant;
 use super::running::side_by_side;
-use super::{Daemon, lock, repeat};
+use super::{Daemon, lock};
 use crate::arena::Seated;
 use crate::house;
 use crate::players::{Chair, Post, Roster, Switchboard, seating_turn};
@@ -127,7 +127,7 @@ impl Daemon {
         };
         let (arena, stop) =
             (self.arena(tournament, settings, Roster::default())?, stop.child_token());
-        let refitting = repeat("rating the ladder", REFIT_PAUSE, || async {
+        let refitting = self.repeat("rating the ladder", REFIT_PAUSE, || async {
             let fitted = Strengths::fit(&self.store, id).await?;
             *lock(&strengths) = Arc::new(fitted);
             Ok(())
@@ -161,7 +161,11 @@ impl Ladder<'_> {
             let tables = tokio::task::block_in_place(matching);
             let is_full_round = tables.len() == Matchmaker::TABLES_A_ROUND;
             let sitting = |table: Vec<usize>| table.iter().map(|&at| sitters[at].clone()).collect();
-            self.start(tables.into_iter().map(sitting).collect()).await?;
+            // The games under way can outlast an outage of the database.
+            if let Err(error) = self.start(tables.into_iter().map(sitting).collect()).await {
+                self.daemon.report_failure("starting the ladder's games", &error);
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
             tokio::time::sleep(self.config.pause / if is_full_round { 10 } else { 1 }).await;
         }
     }
@@ -170,7 +174,6 @@ impl Ladder<'_> {
     fn offers(&self, strengths: &Strengths) -> (Vec<Sitter>, Vec<Offer>) {
         let house = self.config.fillers.iter().map(|&kind| (Sitter::House(kind), None));
         let entrants = self.daemon.entrants.all().into_iter().filter_map(|entrant| {
-            entrant.link.hang_up_if_silent();
             let presence = entrant.link.presence();
             (presence.is_connected && !entrant.is_engaged())
                 .then(|| (Sitter::Entrant(entrant, presence.version), Some(presence.room)))

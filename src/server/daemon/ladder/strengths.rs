@@ -26,6 +26,9 @@ impl Strengths {
         // The fit's cost goes by the bots that it is given, so those of long ago are not.
         let (mut results, mut indices) = (Results::default(), HashMap::new());
         let add = |lineup: &[usize], winners: &[usize]| {
+            if winners.is_empty() {
+                return;
+            }
             let index = |&entry: &usize| {
                 let next = indices.len();
                 *indices.entry(entry).or_insert(next)
@@ -34,7 +37,8 @@ impl Strengths {
             let place = |entry| if winners.contains(entry) { 1 } else { 2 };
             results.add(&bots, &lineup.iter().map(place).collect::<Vec<_>>());
         };
-        if store.window(id, add).await?.entries.is_empty() {
+        store.window(id, add).await?;
+        if indices.is_empty() {
             return Ok(Self::default());
         }
         let ratings = tokio::task::spawn_blocking(move || fit(&results, None).bots).await?;

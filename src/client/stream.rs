@@ -1,0 +1,73 @@
+//! The `Play` stream, with its prompts and replies left as bytes for `wire` to take directly.
+
+use prost::Message;
+use prost::bytes::{BufMut, Bytes};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::codec::{Codec, EncodeBuf, Encoder};
+use tonic::codegen::http::uri::PathAndQuery;
+use tonic::transport::Channel;
+use tonic::{Request, Status, Streaming};
+use tonic_prost::ProstDecoder;
+
+use super::Dialler;
+use crate::wire::pb;
+
+/// A `PlayResponse`.
+#[derive(Message)]
+pub(super) struct Response {
+    #[prost(message, optional, tag = "1")]
+    pub welcome: Option<pb::Welcome>,
+    #[prost(message, optional, tag = "2")]
+    pub updates: Option<Updates>,
+}
+
+#[derive(Message)]
+pub(super) struct Updates {
+    #[prost(message, repeated, tag = "1")]
+    pub starts: Vec<pb::GameStart>,
+    #[prost(bytes = "bytes", repeated, tag = "2")]
+    pub prompts: Vec<Bytes>,
+    #[prost(message, repeated, tag = "3")]
+    pub ends: Vec<pb::GameEnd>,
+}
+
+/// Makes the call, which sends the encoded `PlayRequest`s that come from `requests`.
+pub(super) async fn open(
+    dialler: &Dialler,
+    channel: Channel,
+    requests: mpsc::Receiver<Vec<u8>>,
+) -> Result<Streaming<Response>, Status> {
+    let mut grpc = tonic::client::Grpc::new(channel);
+    grpc.ready().await.map_err(|error| Status::unavailable(error.to_string()))?;
+    let request: Request<_> = dialler.request(ReceiverStream::new(requests));
+    let path = PathAndQuery::from_static("/arbiter.v1.PlayService/Play");
+    Ok(grpc.streaming(request, path, PlayCodec).await?.into_inner())
+}
+
+struct PlayCodec;
+
+impl Codec for PlayCodec {
+    type Encode = Vec<u8>;
+    type Decode = Response;
+    type Encoder = Self;
+    type Decoder = ProstDecoder<Response>;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self::Decoder {
+        ProstDecoder::default()
+    }
+}
+
+impl Encoder for PlayCodec {
+    type Item = Vec<u8>;
+    type Error = Status;
+
+    fn encode(&mut self, request: Vec<u8>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.put_slice(&request);
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! The direct writer and reader agree with the generated code.
+
+use super::*;
+use crate::risk::Event;
+use crate::wire::direct::read_usual_prompt;
+use crate::wire::{Pen, game_id_of, read_prompt};
+
+fn bytes_of(item: &impl Encode) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    item.encode(&mut Pen(&mut bytes));
+    bytes
+}
+
+#[track_caller]
+fn assert_canonical<M: Message + Default>(item: &impl Encode) {
+    assert_eq!(bytes_of(item), item.to_message::<M>().encode_to_vec());
+}
+
+#[test]
+fn what_is_written_is_what_the_generated_code_would_write() {
+    for seed in 0..100 {
+        let (_, mut referee) = play(seed, |referee, input| {
+            assert_canonical::<pb::Prompt>(&(seed as u32 * 1000, referee.prompt().unwrap()));
+            if let Input::Reply(reply, _) = input {
+                assert_canonical::<pb::Reply>(&(seed as u32, u32::MAX, reply));
+            }
+        });
+        referee.take_steps().for_each(|step| assert_canonical::<pb::Step>(&step));
+    }
+}
+
+#[test]
+fn a_length_takes_as_many_bytes_as_it_needs() {
+    for size in [0, 1, 124, 125, 126, 127, 128, 16_380, 16_381, 16_384, 1 << 21] {
+        let start = pb::GameStart { key_hash: vec![7; size], ..Default::default() };
+        let mut bytes = Vec::new();
+        Pen(&mut bytes).nested(1, |pen| pen.generated(&start));
+        let updates = pb::Updates { starts: vec![start], ..Default::default() };
+        assert!(bytes == updates.encode_to_vec(), "{size}");
+    }
+}
+
+#[test]
+fn a_usual_prompt_is_read_directly_whatever_was_read_before() {
+    let (mut last, mut direct) = (None, 0);
+    for seed in 0..100 {
+        play(seed, |referee, _| {
+            let prompt = referee.prompt().unwrap();
+            let (bytes, game) = (bytes_of(&(seed as u32, prompt)), &prompt.view.game);
+            let read = last.get_or_insert_with(|| Prompt::blank(game.clone(), Seat(0)));
+            let is_rare = |event: &Event| {
+                use Event::{Eliminated, Forfeited, MissionClaimed, MissionDrawn};
+                matches!(
+                    event,
+                    Eliminated { .. } | MissionDrawn { .. } | MissionClaimed { .. } | Forfeited(_)
+                )
+            };
+            let is_usual = prompt.rejection.is_none() && !prompt.events.iter().any(is_rare);
+            assert_eq!(read_usual_prompt(&bytes, game, read).is_some(), is_usual);
+            direct += u32::from(is_usual);
+            read_prompt(&bytes, game, read).unwrap();
+            assert_eq!((game_id_of(&bytes), &*read), (Ok(seed as u32), prompt));
+        });
+    }
+    assert!(direct > 5000, "{direct}");
+}
+
+#[test]
+fn damaged_bytes_are_read_as_the_generated_code_reads_them() {
+    let (mut whim, mut verdicts) = (Whim::new(0), [0; 2]);
+    for seed in 0..100 {
+        play(seed, |referee, _| {
+            let prompt = referee.prompt().unwrap();
+            let (mut bytes, game) = (bytes_of(&(1, prompt)), &prompt.view.game);
+            let at = whim.below(bytes.len()) as usize;
+            match whim.below(4) {
+                0 => bytes.truncate(at),
+                1 => bytes[at] = whim.below(256) as u8,
+                _ => bytes[at] ^= 1 << whim.below(8),
+            }
+            let mut read = prompt.clone();
+            let read = read_prompt(&bytes, game, &mut read).ok().map(|()| read);
+            let expected = pb::Prompt::decode(&bytes[..]).ok().and_then(|m| m.read(game).ok());
+            assert_eq!(read, expected);
+            verdicts[usize::from(read.is_some())] += 1;
+        });
+    }
+    assert!(verdicts.iter().all(|&count| count > 2000), "{verdicts:?}");
+}
+
+#[test]
+fn a_field_of_a_later_version_is_skipped() {
+    play(1, |referee, _| {
+        let prompt = referee.prompt().unwrap();
+        let bytes = [&[0xf8, 0x06, 1], &bytes_of(&(9, prompt))[..]].concat();
+        let mut read = Prompt::blank(prompt.view.game.clone(), Seat(0));
+        read_prompt(&bytes, &prompt.view.game, &mut read).unwrap();
+        assert_eq!((game_id_of(&bytes), &read), (Ok(9), prompt));
+    });
+}
