@@ -1,7 +1,7 @@
 //! The deployments, raids and fortifying moves that are worth a look.
 
 use super::raid::Raid;
-use crate::house::strategist::aim::{Aim, appeal, mission_aim};
+use crate::house::strategist::aim::{Aim, appeal, garrison, mission_aim};
 use crate::house::strategist::allotment::Allotment;
 use crate::house::strategist::campaign::{Campaign, Staff};
 use crate::house::strategist::fortify::usefulness;
@@ -89,11 +89,15 @@ pub(super) fn deployments(
 
 /// The campaigns, and up to `breadth` single attacks with each way to move in.
 pub(super) fn raids(view: &View, survey: &Survey, staff: &mut Staff, breadth: usize) -> Vec<Raid> {
-    let drawn = campaigns(view, survey, staff, 0).into_iter();
     let mut raids: Vec<Raid> = Vec::new();
-    for raid in drawn.map(|(campaign, garrison)| Raid::of(campaign, garrison)) {
-        if !raid.is_empty() && !raids.contains(&raid) {
-            raids.push(raid);
+    let asked = garrison(view);
+    for (campaign, garrison) in campaigns(view, survey, staff, 0) {
+        // Any campaign can leave behind what a mission will ask for.
+        let settling = (asked > garrison).then(|| Raid::of(campaign.clone(), asked));
+        for raid in [Raid::of(campaign, garrison)].into_iter().chain(settling) {
+            if !raid.is_empty() && !raids.contains(&raid) {
+                raids.push(raid);
+            }
         }
     }
     let sources = view.mine().filter(|&id| view.board.armies(id) > 1);

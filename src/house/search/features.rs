@@ -3,11 +3,13 @@
 
 use smallvec::SmallVec;
 
-use super::missions::{self, Assessor};
+use super::missions;
 use crate::house::strategist::survey::{next_set, plays, price};
 use crate::risk::{BattleOdds, Mode, Seat, SetValues, TerritoryId, View};
 
-pub(in crate::house) const FEATURES: usize = 34 + missions::FEATURES;
+pub(in crate::house) const FEATURES: usize = 37 + missions::FEATURES;
+/// The feature that marks the search bot's own seat, which makes more of a position than others.
+pub(in crate::house) const SEARCHES: usize = 0;
 pub(in crate::house) type Features = [f32; FEATURES];
 
 /// By the number of cards, up to five: the chance that they hold a set.
@@ -15,17 +17,17 @@ const SET_CHANCES: [f32; 6] = [0.0, 0.0, 0.0, 0.42, 0.82, 1.0];
 const SEATS: usize = 6;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
-    territories: f32,
-    armies: f32,
+pub(super) struct Tally {
+    pub territories: f32,
+    pub armies: f32,
     bonus: f32,
-    income: f32,
+    pub income: f32,
     cards: f32,
     /// What it can expect to deploy in its next turn.
-    fresh: f32,
+    pub fresh: f32,
     /// The armies that can attack, and the most of them in one place.
-    spare: f32,
-    stack: f32,
+    pub spare: f32,
+    pub stack: f32,
     /// By seat: the spare armies next to it, and the most of them in one place.
     spare_near: [f32; SEATS],
     stack_near: [f32; SEATS],
@@ -47,7 +49,6 @@ struct Tally {
 pub(in crate::house) fn describe(
     view: &View,
     next: Seat,
-    assessor: &mut Assessor,
 ) -> SmallVec<[(Seat, Features); SEATS]> {
     let mut tallies = [Tally { easiest: 20.0, ..Tally::default() }; SEATS];
     count_holdings(view, &mut tallies);
@@ -70,7 +71,9 @@ pub(in crate::house) fn describe(
     let mut hunts = [[0.0; SEATS]; SEATS];
     for (hunter, prey) in order.iter().flat_map(|a| order.iter().map(move |b| (a, b))) {
         if hunter != prey {
-            hunts[hunter.index()][prey.index()] = hunt(&tallies, *hunter, *prey);
+            let (price, at_hand) = hunt(&tallies, *hunter, *prey);
+            let force = at_hand + tallies[hunter.index()].fresh;
+            hunts[hunter.index()][prey.index()] = prospect(force, price);
         }
     }
     let describe_seat = |(place, &seat): (usize, &Seat)| {
@@ -84,8 +87,11 @@ pub(in crate::house) fn describe(
             is_first * hunts[seat.index()][prey] * (0.5 + tallies[prey].cards)
         };
         let on_the_board = [
+            f32::from(seat == view.seat),
             2.0 / count,
-            f32::from(rules.mode != Mode::Domination),
+            f32::from(rules.mode == Mode::SecretMission),
+            part(own.fresh + own.spare, 20.0),
+            SET_CHANCES[own.cards.min(5.0) as usize],
             f32::from(rules.sets != SetValues::Fixed),
             part(5.0 * card, scale),
             part(5.0 * income, scale),
@@ -122,7 +128,12 @@ pub(in crate::house) fn describe(
         let mut features = [0.0; FEATURES];
         let (first, last) = features.split_at_mut(on_the_board.len());
         first.copy_from_slice(&on_the_board);
-        last.copy_from_slice(&assessor.assess(view, seat, own.fresh));
+        if rules.mode != Mode::Domination {
+            missions::describe_claims(view, seat, last);
+        }
+        if seat == view.seat && !view.missions.is_empty() {
+            missions::describe_secrets(view, own, |prey| hunt(&tallies, seat, prey), last);
+        }
         (seat, features)
     };
     order.iter().enumerate().map(describe_seat).collect()
@@ -144,11 +155,11 @@ pub(super) fn prospect(force: f32, cost: f32) -> f32 {
     0.5 + 0.5 * lead / (1.0 + lead * lead).sqrt()
 }
 
-fn hunt(tallies: &[Tally; SEATS], hunter: Seat, prey: Seat) -> f32 {
+/// The price of a seat, and the armies that a hunter has at hand for it.
+fn hunt(tallies: &[Tally; SEATS], hunter: Seat, prey: Seat) -> (f32, f32) {
     let (own, other) = (&tallies[hunter.index()], &tallies[prey.index()]);
     let at_hand = 0.7 * own.spare_near[prey.index()] + 0.2 * own.spare;
-    let cost = 0.86 * other.armies + 0.9 * other.territories + 1.5 * other.strays;
-    prospect(at_hand + own.fresh, cost)
+    (0.86 * other.armies + 0.9 * other.territories + 1.5 * other.strays, at_hand)
 }
 
 fn count_holdings(view: &View, tallies: &mut [Tally; SEATS]) {

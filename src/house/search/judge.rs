@@ -1,13 +1,8 @@
 //! Estimates who will win: a small network scores each seat, and the scores share out the chance.
-//!
-//! `tests::training` fits the weights in `judge.txt` to games between house bots.
-
-use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
 use super::features::{FEATURES, Features, describe};
-use super::missions::Assessor;
 use crate::risk::{Seat, View};
 
 pub(in crate::house) const UNITS: usize = 32;
@@ -18,26 +13,10 @@ pub(in crate::house) type Layer = [f32; UNITS];
 #[derive(Clone)]
 pub(in crate::house) struct Judge(pub [Layer; FEATURES + 2]);
 
-static TRAINED: LazyLock<Arc<Judge>> = LazyLock::new(|| {
-    Arc::new(Judge::parse(include_str!("judge.txt")).expect("the weights fit the network"))
-});
-
 impl Judge {
-    pub(in crate::house) fn trained() -> Arc<Self> {
-        TRAINED.clone()
-    }
-
-    pub(in crate::house) fn parse(text: &str) -> Option<Self> {
-        let row = |line: &str| {
-            let weights: Option<Vec<f32>> = line.split(' ').map(|word| word.parse().ok()).collect();
-            Layer::try_from(weights?).ok()
-        };
-        Some(Self(text.lines().map(row).collect::<Option<Vec<Layer>>>()?.try_into().ok()?))
-    }
-
     pub(in crate::house) fn units(&self, features: &Features) -> Layer {
         let mut units = self.0[FEATURES];
-        for (feature, weights) in features.iter().zip(&self.0) {
+        for (feature, weights) in features.iter().zip(&self.0).filter(|(feature, _)| **feature != 0.0) {
             for (unit, weight) in units.iter_mut().zip(weights) {
                 *unit += feature * weight;
             }
@@ -61,8 +40,8 @@ impl Judge {
     }
 
     /// The chance that the view's seat wins, when `next` is about to take its turn.
-    pub(super) fn chance(&self, view: &View, next: Seat, assessor: &mut Assessor) -> f32 {
-        let seats = describe(view, next, assessor);
+    pub(super) fn chance(&self, view: &View, next: Seat) -> f32 {
+        let seats = describe(view, next);
         let own = seats.iter().position(|(seat, _)| *seat == view.seat);
         own.map_or(0.0, |own| self.chances(&seats)[own])
     }

@@ -2,108 +2,193 @@
 
 use smallvec::SmallVec;
 
-use super::features::{part, prospect};
-use crate::house::strategist::aim::{is_feat, mission_aim};
-use crate::house::strategist::campaign::Staff;
-use crate::house::strategist::survey::Survey;
-use crate::risk::{Map, Mode, Pile, Progress, Seat, View};
+use super::features::{Tally, part, prospect};
+use crate::house::strategist::aim::is_feat;
+use crate::house::strategist::survey::price;
+use crate::risk::{ContinentId, Goal, Mode, Pile, Progress, Seat, Status, View};
 
+const CLAIMS: usize = 5;
+const SUMMARY: usize = 12;
+const A_MISSION: usize = 11;
 /// The last features, which are 0 for another seat.
-pub(in crate::house) const SECRETS: usize = 14;
-pub(super) const FEATURES: usize = 4 + SECRETS;
+pub(in crate::house) const SECRETS: usize = SUMMARY + 4 * A_MISSION;
+pub(super) const FEATURES: usize = CLAIMS + SECRETS;
 
-pub(in crate::house) struct Assessor {
-    survey: Survey,
-    staff: Staff,
-}
+/// The price of a territory on a cheap way across the map.
+const STEP: f32 = 1.75;
 
-/// What one mission would take in the seat's next turn.
+/// Our way into a continent.
 #[derive(Clone, Copy)]
-struct Outlook {
-    chance: f32,
+struct Region {
+    /// The price of all that is not ours, and our spare armies next to any of that.
     price: f32,
-    shortfall: f32,
+    at_hand: f32,
+    /// The armies to add for one conquest there.
+    entry: f32,
 }
 
-impl Assessor {
-    pub(in crate::house) fn new(map: &Map) -> Self {
-        Self { survey: Survey::new(map), staff: Staff::default() }
-    }
+/// What one mission would take in our next turn, in armies.
+#[derive(Clone, Copy)]
+struct Outlook<'a> {
+    goal: &'a Goal,
+    price: f32,
+    at_hand: f32,
+}
 
-    /// Of any seat its claims are known, and of our own the way to each mission that is left,
-    /// with the `fresh` armies of a turn.
-    pub(super) fn assess(&mut self, view: &View, seat: Seat, fresh: f32) -> [f32; FEATURES] {
-        let claims = view.claimed.iter().filter(|(by, _)| *by == seat);
-        let weight = |pile: Pile| 1.0 + pile as u8 as f32;
-        let earned: f32 = claims.clone().map(|&(_, id)| weight(view.game.mission(id).pile)).sum();
-        let left = match view.game.rules().mode {
-            Mode::Mission => 4 - claims.count(),
-            Mode::SecretMission => 1,
-            _ => return [0.0; FEATURES],
-        };
-        let mut features = [0.0; FEATURES];
-        let (public, private) = features.split_at_mut(4);
-        let last = f32::from(left == 1);
-        public.copy_from_slice(&[
-            (4 - left) as f32 / 2.0,
-            last,
-            f32::from(left == 2),
-            earned / 5.0,
-        ]);
-        if seat != view.seat || view.missions.is_empty() {
-            return features;
-        }
+/// What any seat has claimed.
+pub(super) fn describe_claims(view: &View, seat: Seat, features: &mut [f32]) {
+    let claims = view.claimed.iter().filter(|(by, _)| *by == seat);
+    let mut piles = claims.clone().map(|&(_, id)| view.game.mission(id).pile);
+    let left = if view.game.rules().mode == Mode::Mission { 4 - claims.count() } else { 1 };
+    features[..CLAIMS].copy_from_slice(&[
+        (4 - left) as f32 / 2.0,
+        f32::from(left == 1),
+        f32::from(left == 2),
+        piles.clone().map(|pile| 1.0 + pile as u8 as f32).sum::<f32>() / 5.0,
+        f32::from(piles.any(|pile| pile == Pile::General)),
+    ]);
+}
 
-        self.survey.update(view);
-        let mut outlooks: SmallVec<[Outlook; 4]> =
-            view.missions.iter().map(|progress| self.outlook(view, progress, fresh)).collect();
-        outlooks.sort_by(|a, b| b.chance.total_cmp(&a.chance));
-        let done = |feats: bool| {
-            let complete = view.missions.iter().filter(|progress| progress.is_complete());
-            complete.filter(|p| is_feat(&view.game.mission(p.mission).goal) == feats).count() as f32
+/// The way to each of our own missions that is left, the dearest first. `hunt` gives the price
+/// of a seat, and our armies at hand for it.
+pub(super) fn describe_secrets(
+    view: &View,
+    own: &Tally,
+    hunt: impl Fn(Seat) -> (f32, f32),
+    features: &mut [f32],
+) {
+    let regions = regions(view);
+    let outlook = |progress: &Progress| {
+        let goal = &view.game.mission(progress.mission).goal;
+        let (price, at_hand) = match progress.is_complete() {
+            true => (0.0, 0.0),
+            false => estimate(view, goal, own, &regions, &hunt),
         };
-        let (nearest, furthest) = (outlooks[0], outlooks[outlooks.len() - 1]);
-        let total: f32 = outlooks.iter().map(|outlook| outlook.price).sum();
-        let holdings =
-            view.missions.iter().filter(|p| !is_feat(&view.game.mission(p.mission).goal));
-        let holdings_lacking = holdings.map(|p| p.need.saturating_sub(p.have)).max().unwrap_or(0);
-        let me = self.survey.power(seat);
-        let means = me.armies - me.territories as f32 + fresh;
-        private.copy_from_slice(&[
+        Outlook { goal, price, at_hand }
+    };
+    let mut outlooks: SmallVec<[Outlook; 4]> = view.missions.iter().map(outlook).collect();
+    outlooks.sort_by(|a, b| b.price.total_cmp(&a.price));
+    let Some(dearest) = outlooks.first() else { return };
+
+    let chance = |outlook: &Outlook| match outlook.price {
+        0.0 => 1.0,
+        price => prospect(outlook.at_hand + own.fresh, price),
+    };
+    let done = |feats: bool| {
+        outlooks.iter().filter(|o| o.price == 0.0 && is_feat(o.goal) == feats).count() as f32
+    };
+    let (left, means) = (outlooks.len() as f32, own.armies - own.territories + own.fresh);
+    let best = outlooks.iter().map(chance).fold(0.0, f32::max);
+    let is_last = f32::from(outlooks.len() == 1);
+    let total: f32 = outlooks.iter().map(|outlook| outlook.price).sum();
+    let (summary, slots) = features[CLAIMS..].split_at_mut(SUMMARY);
+    summary.copy_from_slice(&[
+        1.0,
+        done(true),
+        done(false),
+        best,
+        outlooks.iter().map(chance).sum::<f32>() / 2.0,
+        is_last * best,
+        is_last * part(dearest.at_hand + own.fresh, dearest.price + 0.1),
+        f32::from(outlooks.len() == 2) * chance(dearest),
+        part(means + left * own.income, total + 0.1),
+        part(means + left * own.income, dearest.price + 0.1),
+        outlooks.iter().map(|outlook| part(outlook.price, 3.0 * own.income)).sum::<f32>() / 2.0,
+        outlooks.iter().filter(|outlook| is_feat(outlook.goal)).count() as f32 / 2.0,
+    ]);
+    for (outlook, slot) in outlooks.iter().zip(slots.chunks_exact_mut(A_MISSION)) {
+        let nearness = part(2.0 * own.income, outlook.price);
+        let by_kind = |is_of_kind: bool| f32::from(is_of_kind) * nearness;
+        slot.copy_from_slice(&[
             1.0,
-            done(true),
-            done(false),
-            nearest.chance,
-            outlooks.get(1).map_or(1.0, |second| second.chance),
-            furthest.chance,
-            last * nearest.chance,
-            last * part(fresh, nearest.shortfall + 0.1),
-            outlooks.iter().map(|outlook| part(outlook.price, 3.0 * fresh)).sum::<f32>() / 2.0,
-            part(holdings_lacking as f32, 0.5 * me.territories as f32 + 1.0),
-            part(fresh, nearest.shortfall + 0.1),
-            part(fresh, furthest.shortfall + 0.1),
-            part(means, furthest.price + 0.1),
-            part(means + left as f32 * me.income, total + 0.1),
+            chance(outlook),
+            part(outlook.at_hand + own.fresh, outlook.price + 0.1),
+            part(means, outlook.price + 0.1),
+            nearness,
+            f32::from(is_feat(outlook.goal)),
+            by_kind(matches!(outlook.goal, Goal::HoldContinents { .. })),
+            by_kind(matches!(outlook.goal, Goal::HoldTerritories { armies: 2.., .. })),
+            by_kind(matches!(outlook.goal, Goal::ConquerTerritories(_))),
+            by_kind(matches!(outlook.goal, Goal::ConquerOnContinents(_))),
+            by_kind(matches!(outlook.goal, Goal::EliminateAny(_) | Goal::EliminateSeat { .. })),
         ]);
-        features
     }
+}
 
-    fn outlook(&mut self, view: &View, progress: &Progress, fresh: f32) -> Outlook {
-        if progress.is_complete() {
-            return Outlook { chance: 1.0, price: 0.0, shortfall: 0.0 };
+/// The price of a goal that is not met, and the armies at hand for it.
+fn estimate(
+    view: &View,
+    goal: &Goal,
+    own: &Tally,
+    regions: &[Region],
+    hunt: impl Fn(Seat) -> (f32, f32),
+) -> (f32, f32) {
+    let roaming = own.stack + 0.6 * (own.spare - own.stack);
+    let land = |count: u32| (STEP * (count as f32 - own.territories).max(0.0), roaming);
+    match *goal {
+        Goal::HoldContinents { ref named, others } => {
+            let unnamed = ContinentId::first(regions.len()).filter(|id| !named.contains(id));
+            let unnamed = unnamed.filter(|&id| !view.map()[id].territories.is_empty());
+            let mut rest: SmallVec<[Region; 8]> = unnamed.map(|id| regions[id.index()]).collect();
+            rest.sort_by(|a, b| (a.price - 0.5 * a.at_hand).total_cmp(&(b.price - 0.5 * b.at_hand)));
+            rest.truncate(others as usize);
+            rest.extend(named.iter().map(|id| regions[id.index()]));
+            let at_hand: f32 = rest.iter().map(|r| r.at_hand.min(2.0 * r.price)).sum();
+            (rest.iter().map(|region| region.price).sum(), at_hand.min(own.spare))
         }
-        let aim = mission_aim(view, &self.survey, progress);
-        let Some(campaign) = aim.and_then(|aim| self.staff.draw_up(view, &self.survey, &aim, 0.0))
-        else {
-            return Outlook { chance: 0.0, price: 1e4, shortfall: 1e4 };
-        };
-        let (mut price, mut shortfall, mut surplus) = (0.0, 0.0, 0.0);
-        for column in &campaign.columns {
-            let lead = column.spare - column.price - column.price.min(1.0);
-            price += column.price;
-            shortfall += (-lead).max(0.0);
-            surplus += lead.clamp(0.0, 0.5 * column.price);
+        Goal::HoldTerritories { count, armies: armies @ 2.. } => {
+            let mut lacks: SmallVec<[u32; 64]> =
+                view.mine().map(|id| armies.saturating_sub(view.board.armies(id))).collect();
+            lacks.sort_unstable();
+            let lacking: u32 = lacks.iter().take(count as usize).sum();
+            let conquests = land(count).0 / STEP * (STEP + (armies - 1) as f32);
+            // Spare armies spread only by conquest, and by one fortifying move.
+            (lacking as f32 + conquests, 1.0 + (0.8 * roaming).min(conquests + 0.3 * lacking as f32))
         }
-        Outlook { chance: prospect(price + surplus + fresh - shortfall, price), price, shortfall }
+        Goal::HoldTerritories { count, .. } => land(count),
+        Goal::GainTerritories(count) => land(view.feats.starting_territories + count),
+        Goal::ConquerTerritories(count) => (STEP * count as f32, roaming),
+        Goal::ConquerOnContinents(count) => {
+            let mut entries: SmallVec<[f32; 8]> = regions.iter().map(|r| r.entry).collect();
+            entries.sort_by(f32::total_cmp);
+            let lacking: f32 = entries.iter().take(count as usize).sum();
+            let price = (2.5 * count as f32).max(lacking);
+            (price, price - lacking + 0.4 * own.stack)
+        }
+        Goal::EliminateSeat { seat, otherwise } => {
+            let is_void = seat == view.seat || view.statuses[seat.index()] == Status::Eliminated;
+            if is_void { land(otherwise) } else { hunt(seat) }
+        }
+        Goal::EliminateAny(_) => {
+            let is_prey = |seat: &Seat| {
+                *seat != view.seat && view.statuses[seat.index()] != Status::Eliminated
+            };
+            let hunts = view.game.seats().filter(is_prey).map(hunt);
+            hunts.min_by(|a, b| (a.0 - a.1).total_cmp(&(b.0 - b.1))).unwrap_or((1e4, 0.0))
+        }
     }
+}
+
+fn regions(view: &View) -> SmallVec<[Region; 8]> {
+    let (map, board) = (view.map(), &view.board);
+    let out_of_reach = Region { price: 0.0, at_hand: 0.0, entry: 4.0 * STEP };
+    let mut regions: SmallVec<[Region; 8]> = SmallVec::from_elem(out_of_reach, map.continents().len());
+    for id in map.territory_ids() {
+        if !view.is_mine(id) {
+            regions[map[id].continent.index()].price += price(board.armies(id));
+            continue;
+        }
+        let spare = board.armies(id).saturating_sub(1) as f32;
+        let mut counted: SmallVec<[ContinentId; 4]> = SmallVec::new();
+        for target in view.targets_from(id) {
+            let continent = map[target].continent;
+            let region = &mut regions[continent.index()];
+            region.entry = region.entry.min((price(board.armies(target)) + 1.0 - spare).max(0.0));
+            if spare > 0.0 && !counted.contains(&continent) {
+                counted.push(continent);
+                region.at_hand += spare;
+            }
+        }
+    }
+    regions
 }

@@ -2,33 +2,43 @@
 //! strategists in positions that it samples from its view.
 
 mod choices;
+mod claims;
 pub(super) mod features;
 pub(super) mod judge;
+pub(super) mod lore;
 pub(super) mod missions;
-mod opening;
-mod planner;
+pub(super) mod opening;
+mod placing;
+pub(super) mod planner;
 mod playout;
 mod raid;
 
+use std::cmp::Reverse;
+use std::iter::repeat_n;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use judge::Judge;
+use lore::Lore;
 use planner::Planner;
 use raid::Raid;
 
-use super::strategist::{Strategist, best_set, claim, highest};
+use super::strategist::{Strategist, best_set, highest};
 use crate::client::{Bot, GameStart, Prompt, Reply};
-use crate::risk::{KeyedChance, Legal, Order, Phase, State, View};
+use crate::risk::{KeyedChance, Legal, Order, Phase, State, TerritoryId, View};
 
 pub(super) const EFFORTS: RangeInclusive<u32> = 1..=1000;
 pub(super) const USUAL_EFFORT: u32 = 10;
+const ARMIES_A_PLACING: usize = 4;
+/// Plans that are further than this behind the best, in chance to win, are not played out.
+const CLOSE: f32 = 0.02;
 
 pub(super) struct Search {
     effort: u32,
     chance: KeyedChance,
     planner: Planner,
     strategist: Strategist,
+    /// Where the next starting armies go, the last first.
+    posts: Vec<TerritoryId>,
     /// The deployment that goes with the set just traded.
     deployment: Option<Order>,
     raid: Option<Raid>,
@@ -38,22 +48,23 @@ pub(super) struct Search {
 
 impl Bot for Search {
     fn decide(&mut self, Prompt { view, legal, .. }: &Prompt) -> Reply {
-        let order = claim(view, legal).or_else(|| self.order(view, legal));
+        let order = claims::order(view, legal).or_else(|| self.order(view, legal));
         order.unwrap_or_else(|| self.strategist.order(view, legal)).into()
     }
 }
 
 impl Search {
     pub(super) fn new(start: &GameStart, effort: u32) -> Self {
-        Self::with_judge(start, effort, Judge::trained())
+        Self::with_lore(start, effort, Lore::of(start.game.rules().mode))
     }
 
-    pub(super) fn with_judge(start: &GameStart, effort: u32, judge: Arc<Judge>) -> Self {
+    pub(super) fn with_lore(start: &GameStart, effort: u32, lore: Arc<Lore>) -> Self {
         Self {
             effort,
             chance: super::random::chance_of(start),
-            planner: Planner::new(start.game.map(), judge),
+            planner: Planner::new(start.game.map(), lore),
             strategist: Strategist::new(start.game.map()),
+            posts: Vec::new(),
             deployment: None,
             raid: None,
             is_fresh: false,
@@ -62,10 +73,9 @@ impl Search {
 
     fn order(&mut self, view: &View, legal: &Legal) -> Option<Order> {
         let is_fresh = std::mem::take(&mut self.is_fresh);
-        let width = self.width();
         match view.phase? {
-            Phase::Pick => self.planner.pick(view, legal, width, &mut self.chance),
-            Phase::Place => self.planner.place(view, legal, width),
+            Phase::Pick => self.planner.lore.opening.pick(view, legal, &self.planner.survey),
+            Phase::Place => self.place(view, legal),
             Phase::Deploy if legal.deploy_armies == 0 => Some(best_set(view, legal)?.order()),
             Phase::Deploy => {
                 self.is_fresh = true;
@@ -93,6 +103,21 @@ impl Search {
         }
     }
 
+    /// Plans for the whole reserve, and again whenever the others have placed a few more.
+    fn place(&mut self, view: &View, legal: &Legal) -> Option<Order> {
+        if self.posts.is_empty() {
+            let (_, order) = self.planner.best_placing(view, 2 + self.width())?;
+            let Order::Deploy(mut placements) = order else { return None };
+            if legal.deploy_armies == view.reserve {
+                return Some(Order::Deploy(placements));
+            }
+            placements.sort_by_key(|placement| Reverse(placement.armies));
+            let posts = placements.iter().flat_map(|p| repeat_n(p.territory, p.armies as usize));
+            self.posts = posts.take(ARMIES_A_PLACING).collect();
+        }
+        Some(Order::deploy_all(self.posts.pop()?, legal.deploy_armies))
+    }
+
     /// How many lines the planner follows, and how many plans are played out.
     fn width(&self) -> usize {
         1 + (self.effort as usize - 1).isqrt()
@@ -102,6 +127,8 @@ impl Search {
     fn replan(&mut self, view: &View, legal: &Legal) -> Option<Order> {
         let clear = self.without_fog(view);
         let mut plans = self.planner.plan(&clear, legal, self.width());
+        let bar = plans.first()?.value - CLOSE;
+        plans.retain(|plan| plan.value >= bar);
         if plans.len() > 1 && view.phase == Some(Phase::Deploy) {
             self.planner.play_out(view, &mut plans, self.effort, &mut self.chance);
         }

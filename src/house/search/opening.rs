@@ -1,103 +1,110 @@
-//! The set-up: each choice is judged by the board on which the first turn would begin.
+//! Picking territories in the set-up, by a weighted sum of what can be said of each.
 
-use super::choices::{self, best};
-use super::planner::{Planner, deploy};
-use crate::house::strategist::{highest, setup};
-use crate::risk::{Chance, Legal, Order, Phase, Seat, State, View};
+use crate::house::strategist::highest;
+use crate::house::strategist::survey::Survey;
+use crate::risk::{ContinentId, Goal, Legal, Order, Owner, TerritoryId, View};
 
-/// With more territories left than this, playing the picks out costs more than it tells.
-const MAX_PICKS_AHEAD: usize = 64;
+const OF_CONTINENT: usize = 22;
+const OF_TERRITORY: usize = 8;
+pub(in crate::house) const TRAITS: usize = OF_CONTINENT + OF_TERRITORY;
 
-impl Planner {
-    /// Plays out the picks after the best of each of a few continents, as strategists would.
-    pub(super) fn pick(
-        &mut self,
-        view: &View,
-        legal: &Legal,
-        width: usize,
-        chance: &mut impl Chance,
-    ) -> Option<Order> {
-        if legal.picks.len() > MAX_PICKS_AHEAD {
-            return None;
-        }
-        self.survey.update(view);
-        let mut picks: Vec<_> =
-            best(usize::MAX, setup::scored_picks(view, legal, &self.survey)).collect();
-        let mut continents = Vec::new();
-        picks.retain(|&id| {
-            continents.push(view.map()[id].continent);
-            !continents[..continents.len() - 1].contains(&view.map()[id].continent)
-        });
-        picks.truncate(2 + width);
+/// The weights of a continent's traits, then of a territory's.
+#[derive(Clone)]
+pub(in crate::house) struct Opening(pub [f32; TRAITS]);
 
-        let samples: Vec<State> =
-            (0..width.div_ceil(2)).map(|_| State::sample(view, chance)).collect::<Option<_>>()?;
-        let valued = picks.into_iter().map(|pick| {
-            let values = samples.iter().filter_map(|sample| {
-                self.after_picks(sample.clone(), Order::Pick(pick), view.seat, chance)
-            });
-            (values.sum(), Order::Pick(pick))
-        });
-        highest(valued)
-    }
-
-    fn after_picks(
-        &mut self,
-        mut state: State,
-        mut order: Order,
-        me: Seat,
-        chance: &mut impl Chance,
-    ) -> Option<f32> {
-        let mut log = Vec::new();
-        loop {
-            state.apply(&order, chance, &mut log).ok()?;
-            if state.phase() != Some(Phase::Pick) {
-                let view = state.view(me);
-                return self.best_placing(&view, 1).map(|(value, _)| value);
-            }
-            let view = state.view(state.turn());
-            self.survey.update(&view);
-            order = setup::pick(&view, &Legal::of(&view), &self.survey)?;
-        }
-    }
-
-    /// Places the armies that are due where most of the reserve should go.
-    pub(super) fn place(&mut self, view: &View, legal: &Legal, width: usize) -> Option<Order> {
-        let (_, Order::Deploy(placements)) = self.best_placing(view, 2 + width)? else {
-            return None;
+impl Opening {
+    pub(in crate::house) fn pick(&self, view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+        let map = view.map();
+        let weigh = |traits: &[f32], weights: &[f32]| -> f32 {
+            traits.iter().zip(weights).map(|(value, weight)| value * weight).sum()
         };
-        if legal.deploy_armies == view.reserve {
-            return Some(Order::Deploy(placements));
-        }
-        let most = placements.iter().max_by_key(|placement| placement.armies)?;
-        Some(Order::deploy_all(most.territory, legal.deploy_armies))
+        let continents: Vec<f32> = ContinentId::first(map.continents().len())
+            .map(|id| weigh(&continent_traits(view, survey, id), &self.0))
+            .collect();
+        let score = |id: TerritoryId| {
+            let own = weigh(&territory_traits(view, id), &self.0[OF_CONTINENT..]);
+            continents[map[id].continent.index()] + own
+        };
+        highest(legal.picks.iter().map(|&id| (score(id), Order::Pick(id))))
     }
+}
 
-    /// The best order for our whole reserve, with its value, once the others have placed theirs.
-    fn best_placing(&mut self, view: &View, breadth: usize) -> Option<(f32, Order)> {
-        let mut placed = view.clone();
-        placed.missions.clear();
-        for rival in view.game.seats().filter(|&seat| seat != view.seat) {
-            let on_map = view.board.armies_of(rival) as u32;
-            placed.seat = rival;
-            self.survey.update(&placed);
-            let reserve = view.game.starting_armies().saturating_sub(on_map);
-            let order = setup::place(&placed, reserve, &self.survey)?;
-            deploy(&mut placed, &order);
+fn goals(view: &View) -> impl Iterator<Item = &Goal> {
+    view.missions.iter().map(|progress| &view.game.mission(progress.mission).goal)
+}
+
+/// How much our missions ask for conquests on many continents.
+fn wanderlust(view: &View) -> f32 {
+    let tour = |goal: &Goal| if let Goal::ConquerOnContinents(count) = *goal { count } else { 0 };
+    goals(view).map(tour).max().unwrap_or(0) as f32 / view.map().continents().len() as f32
+}
+
+fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_CONTINENT] {
+    let continent = &view.map()[id];
+    let (mut by_seat, mut free) = ([0.0; 6], 0.0);
+    for &territory in &continent.territories {
+        match view.board.owner(territory) {
+            Owner::Seat(seat) => by_seat[seat.index()] += 1.0,
+            Owner::Nobody => free += 1.0,
+            Owner::Neutral | Owner::Unknown => {}
         }
-        let mut ours = view.clone();
-        ours.board = placed.board;
-        ours.feats.starting_territories = view.mine().count() as u32;
-
-        self.survey.update(&ours);
-        let mut orders =
-            choices::deployments(&ours, &self.survey, &mut self.staff, view.reserve, breadth);
-        orders.extend(setup::place(&ours, view.reserve, &self.survey));
-        highest(orders.into_iter().map(|order| {
-            let mut after = ours.clone();
-            deploy(&mut after, &order);
-            let value = self.chance(&after, Seat(0));
-            (value, (value, order))
-        }))
     }
+    let size = continent.territories.len().max(1) as f32;
+    let mine = std::mem::take(&mut by_seat[view.seat.index()]);
+    let (taken, rival) = (size - free - mine, by_seat.into_iter().fold(0.0, f32::max));
+    let rivals = by_seat.iter().filter(|&&held| held > 0.0).count() as f32;
+    let (bonus, entrances) = (continent.bonus as f32, survey.stake(id).entrances as f32);
+    let worth = bonus / (1.0 + entrances);
+    let names_it =
+        |goal: &&Goal| matches!(goal, Goal::HoldContinents { named, .. } if named.contains(&id));
+    let named = goals(view).filter(names_it).count() as f32;
+    let takes_any = goals(view).any(|goal| matches!(goal, Goal::HoldContinents { others: 1.., .. }));
+    let (is_new, is_clear) = (f32::from(mine == 0.0), f32::from(taken == 0.0));
+    let (promise, is_last) = (4.0 / (1.0 + free + 3.0 * taken), f32::from(free == 1.0));
+    let is_threatened = f32::from(rival > 0.0 && rival + free == size);
+    [
+        worth * promise,
+        promise,
+        mine / size,
+        taken / size,
+        rival / size,
+        rivals / 2.0,
+        bonus / size,
+        4.0 / size,
+        entrances / size,
+        is_new,
+        is_new * wanderlust(view),
+        is_clear,
+        is_clear * mine / size,
+        is_clear * is_last,
+        is_threatened * is_last,
+        is_threatened / free.max(1.0),
+        is_threatened * worth,
+        f32::from(mine > rival),
+        mine / size * worth,
+        named,
+        named * (mine + free) / size,
+        f32::from(takes_any) * promise,
+    ]
+}
+
+fn territory_traits(view: &View, id: TerritoryId) -> [f32; OF_TERRITORY] {
+    let map = view.map();
+    let neighbours = map.neighbours(id);
+    let count = |is_counted: &dyn Fn(TerritoryId) -> bool| {
+        neighbours.iter().filter(|&&next| is_counted(next)).count() as f32
+    };
+    let friends = count(&|next| view.is_mine(next));
+    let abroad = count(&|next| map[next].continent != map[id].continent);
+    let all = neighbours.len().max(1) as f32;
+    [
+        friends / all,
+        f32::from(friends > 0.0),
+        count(&|next| view.board.owner(next) == Owner::Nobody) / all,
+        all / 4.0,
+        abroad / 2.0,
+        f32::from(abroad > 0.0),
+        abroad * wanderlust(view),
+        friends / 2.0,
+    ]
 }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::choices::{self, best};
+use super::claims;
 use super::judge::Judge;
-use super::missions::Assessor;
+use super::lore::Lore;
 use super::raid::{Changes, Raid};
-use crate::house::strategist::aim::is_feat;
 use crate::house::strategist::campaign::Staff;
 use crate::house::strategist::survey::{Survey, next_set, plays};
 use crate::house::strategist::{best_set, highest};
 use crate::risk::{
-    Legal, Map, Mode, MoveInRange, Order, Owner, Seat, TerritoryId, TurnSoFar, View,
+    Legal, Map, Mode, MoveInRange, Order, Owner, TerritoryId, TurnSoFar, View,
 };
 
 /// The most raids in one plan.
@@ -55,21 +55,19 @@ impl Line {
     }
 }
 
-pub(super) struct Planner {
-    judge: Arc<Judge>,
-    assessor: Assessor,
+pub(in crate::house) struct Planner {
+    pub lore: Arc<Lore>,
     pub survey: Survey,
     pub staff: Staff,
 }
 
 impl Planner {
-    pub(super) fn new(map: &Map, judge: Arc<Judge>) -> Self {
-        Self {
-            judge,
-            assessor: Assessor::new(map),
-            survey: Survey::new(map),
-            staff: Staff::default(),
-        }
+    pub(in crate::house) fn new(map: &Map, lore: Arc<Lore>) -> Self {
+        Self { lore, survey: Survey::new(map), staff: Staff::default() }
+    }
+
+    pub(super) fn judge(&self) -> &Judge {
+        &self.lore.judge
     }
 
     /// The best plan for each opening, best first. `view` must be clear of fog.
@@ -142,7 +140,7 @@ impl Planner {
                 {
                     let mut after = traded.clone();
                     deploy(&mut after, &order);
-                    claim_holdings(&mut after);
+                    claims::suppose_urgent(&mut after);
                     openings.push((
                         set.map(|set| set.order()).into_iter().chain([order]).collect(),
                         after,
@@ -199,24 +197,19 @@ impl Planner {
     }
 
     /// The chance to win if the turn ends with this board.
-    fn standing(&mut self, view: &View) -> f32 {
+    fn standing(&self, view: &View) -> f32 {
         let seats = view.statuses.len();
         let mut others = view.game.seats().cycle().skip(view.seat.index() + 1).take(seats - 1);
         let Some(next) = others.find(|&seat| plays(view, seat)) else { return 1.0 };
         let mut view = view.clone();
-        claim(&mut view, |_| true);
+        claims::suppose_last(&mut view);
         if view.game.rules().mode != Mode::Domination && view.missions.is_empty() {
             return 1.0;
         }
         view.hand_sizes[view.seat.index()] += u32::from(view.so_far.conquests > 0);
         view.so_far = TurnSoFar::default();
         // Short of a win, so that one in hand is always preferred.
-        0.999 * self.chance(&view, next)
-    }
-
-    /// Our chance to win when `next` is about to take its turn.
-    pub(super) fn chance(&mut self, view: &View, next: Seat) -> f32 {
-        self.judge.chance(view, next, &mut self.assessor)
+        0.999 * self.judge().chance(&view, next)
     }
 }
 
@@ -248,7 +241,7 @@ fn after(view: &View, changes: Changes) -> View {
 
 /// Makes the claim and the trades that follow a conquest. New armies join the largest at the front.
 fn settle(view: &mut View, conquered: TerritoryId) {
-    claim_holdings(view);
+    claims::suppose_urgent(view);
     let own = view.seat.index();
     if view.game.rules().mid_turn_trade && view.hand_sizes[own] >= 6 {
         let mut armies = 0;
@@ -260,19 +253,5 @@ fn settle(view: &mut View, conquered: TerritoryId) {
         let front = view.mine().filter(|&id| view.targets_from(id).next().is_some());
         let base = front.max_by_key(|&id| view.board.armies(id)).unwrap_or(conquered);
         view.suppose([reinforced(view, base, armies)]);
-    }
-}
-
-fn claim_holdings(view: &mut View) {
-    claim(view, |is_feat| !is_feat);
-}
-
-fn claim(view: &mut View, is_due: impl Fn(bool) -> bool) {
-    let due = view.missions.iter().position(|progress| {
-        progress.is_complete() && is_due(is_feat(&view.game.mission(progress.mission).goal))
-    });
-    if let Some(index) = due.filter(|_| !view.so_far.claimed) {
-        view.claimed.push((view.seat, view.missions.remove(index).mission));
-        view.so_far.claimed = true;
     }
 }

@@ -1,11 +1,12 @@
 //! Plays a plan on in a sampled position, against strategists, until our next turn.
 
+use super::claims;
 use super::planner::{Plan, Planner};
-use crate::house::strategist::{Strategist, claim};
+use crate::house::strategist::Strategist;
 use crate::risk::{Chance, Legal, Order, Phase, Seat, State, Status, Stream, View};
 
 /// How much playouts count beside a plan's own value, as the number of them that count the same.
-const PLAYOUTS_TO_A_PLAN: f32 = 16.0;
+const PLAYOUTS_TO_A_PLAN: f32 = 48.0;
 /// A playout is judged where it stands after this many orders, which bounds it on a large map.
 const MAX_ORDERS: u32 = 300;
 
@@ -47,13 +48,13 @@ impl Planner {
         }
     }
 
-    fn judge_state(&mut self, state: &State, me: Seat) -> f32 {
+    fn judge_state(&self, state: &State, me: Seat) -> f32 {
         match state.outcome() {
             Some(outcome) => f32::from(outcome.places[me.index()] == 1),
             None => {
                 let mut view = state.view(me);
                 view.board.clone_from(state.board());
-                self.chance(&view, state.turn())
+                self.judge().chance(&view, state.turn())
             }
         }
     }
@@ -101,11 +102,11 @@ struct Script {
 
 impl Script {
     fn order(&mut self, view: &View, legal: &Legal) -> Option<Order> {
+        if let Some(claim) = claims::order(view, legal) {
+            return Some(claim);
+        }
         if self.is_spoilt {
             return None;
-        }
-        if let Some(claim) = claim(view, legal) {
-            return Some(claim);
         }
         let Plan { opening, raids, .. } = &mut self.plan;
         match view.phase? {

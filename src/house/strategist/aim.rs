@@ -181,7 +181,7 @@ fn mission_worth(view: &View) -> f32 {
 }
 
 /// The armies that our missions ask for on each territory.
-pub(super) fn garrison(view: &View) -> u32 {
+pub(in crate::house) fn garrison(view: &View) -> u32 {
     let asked =
         view.missions.iter().map(|progress| match view.game.mission(progress.mission).goal {
             Goal::HoldTerritories { armies, .. } => armies,

@@ -73,6 +73,16 @@ struct Place {
     load: f32,
 }
 
+/// What a territory means for the aim in hand.
+#[derive(Clone, Copy)]
+struct Site {
+    toll: f32,
+    /// The part of the toll that another way might save.
+    waste: f32,
+    /// An army that splits is weaker, so corners come first.
+    openness: f32,
+}
+
 /// A border to cross: its rank, then its source and target in 16 bits each.
 type Crossing = Reverse<(u32, u16, u16)>;
 
@@ -80,6 +90,9 @@ type Crossing = Reverse<(u32, u16, u16)>;
 #[derive(Clone, Default)]
 pub(in crate::house) struct Staff {
     places: Vec<Place>,
+    sites: Vec<Site>,
+    /// What it costs to set out twice from one territory, which a free choice avoids.
+    fork: f32,
     open: BinaryHeap<Crossing>,
 }
 
@@ -106,13 +119,13 @@ impl Staff {
                 continue;
             }
             // Its army may have been spent since. It waits once more only, to keep this linear.
-            let fresh = self.rank(view, aim, source, target);
+            let fresh = self.rank(source, target);
             if rank & 1 == 0 && fresh > rank + STALE {
                 self.open.push(Reverse((fresh | 1, source.0 as u16, target.0 as u16)));
                 continue;
             }
             let Place { base, detour, .. } = self.places[source.index()];
-            let detour = detour + toll(view, aim, target);
+            let detour = detour + self.sites[target.index()].toll;
             self.places[target.index()] =
                 Place { reached: Reached::Scouted, from: source, base, detour, ..Place::default() };
 
@@ -120,12 +133,12 @@ impl Staff {
             if aim.wants(view, target) && !toured.contains(&continent) {
                 toured.extend(matches!(aim, Aim::Tour(_)).then_some(continent));
                 lacking -= 1;
-                self.commit(view, aim, target, &mut campaign, lacking > 0);
+                self.commit(view, target, &mut campaign, lacking > 0);
             } else {
-                self.look_from(view, aim, target);
+                self.look_from(view, target);
             }
         }
-        self.add_up(view, aim, &mut campaign);
+        self.add_up(&mut campaign);
         if let Aim::Settle { count, armies: armies @ 2.. } = *aim {
             top_up(view, count, armies, &mut campaign);
         }
@@ -136,6 +149,14 @@ impl Staff {
         self.open.clear();
         self.places.clear();
         self.places.resize(view.map().territories().len(), Place::default());
+        let (extra, has_choice) = ((aim.garrison() - 1) as f32, aim.has_choice());
+        self.fork = if has_choice { 1.2 } else { 0.1 };
+        self.sites.clear();
+        self.sites.extend(view.map().territory_ids().map(|id| {
+            let toll = price(defenders(view, id)) + extra;
+            let waste = if !has_choice && aim.wants(view, id) { 0.0 } else { toll };
+            Site { toll, waste, openness: 0.03 * view.map().neighbours(id).len() as f32 }
+        }));
         for base in view.mine() {
             self.places[base.index()] = Place { reached: Reached::Ours, base, ..Place::default() };
         }
@@ -149,14 +170,14 @@ impl Staff {
             };
             let free = armies as f32 - aim.garrison() as f32;
             self.places[base.index()].spare = free - guard.min(free).max(0.0);
-            self.look_from(view, aim, base);
+            self.look_from(view, base);
         }
     }
 
-    fn look_from(&mut self, view: &View, aim: &Aim, source: TerritoryId) {
+    fn look_from(&mut self, view: &View, source: TerritoryId) {
         for &target in view.map().neighbours(source) {
             if self.places[target.index()].reached == Reached::No {
-                let rank = self.rank(view, aim, source, target);
+                let rank = self.rank(source, target);
                 self.open.push(Reverse((rank, source.0 as u16, target.0 as u16)));
             }
         }
@@ -164,19 +185,16 @@ impl Staff {
 
     /// What crossing a border wastes, as an even number: the detour, and the armies to find.
     #[inline]
-    fn rank(&self, view: &View, aim: &Aim, source: TerritoryId, target: TerritoryId) -> u32 {
+    fn rank(&self, source: TerritoryId, target: TerritoryId) -> u32 {
         let from = &self.places[source.index()];
         let base = &self.places[from.base.index()];
-        let toll = toll(view, aim, target);
-        let is_needed = !aim.has_choice() && aim.wants(view, target);
-        let waste = from.detour + if is_needed { 0.0 } else { toll };
+        let Site { toll, waste, openness } = self.sites[target.index()];
+        let waste = from.detour + waste;
         let left = base.spare - base.spent - from.detour - toll - 1.0;
         // A new column needs a margin of its own, and a large army runs the least risk.
         let risk = if base.spent > 0.0 { 0.0 } else { 1.0 } + 2.0 / (2.0 + left.max(0.0));
         let lacking = (-left).clamp(0.0, from.detour + toll + 1.0);
-        // An army that splits is weaker, so corners come first, and a free choice avoids forks.
-        let openness = 0.03 * view.map().neighbours(target).len() as f32;
-        let fork = from.load * if aim.has_choice() { 1.2 } else { 0.1 };
+        let fork = from.load * self.fork;
         ((waste + 0.7 * lacking + risk + openness + fork) * RANKS_AN_ARMY) as u32 & !1
     }
 
@@ -184,7 +202,6 @@ impl Staff {
     fn commit(
         &mut self,
         view: &View,
-        aim: &Aim,
         end: TerritoryId,
         campaign: &mut Campaign,
         goes_on: bool,
@@ -199,24 +216,24 @@ impl Staff {
             (place.reached, place.detour) = (Reached::Ours, 0.0);
             let source = place.from;
             self.places[source.index()].load = 1.0;
-            self.places[base.index()].spent += toll(view, aim, target);
+            self.places[base.index()].spent += self.sites[target.index()].toll;
             campaign.thrusts.push(Thrust { source, target, ahead: 0.0, behind: 0.0 });
             target = source;
         }
         campaign.thrusts[first..].reverse();
         for thrust in campaign.thrusts[first..].iter().filter(|_| goes_on) {
-            self.look_from(view, aim, thrust.target);
+            self.look_from(view, thrust.target);
         }
     }
 
-    fn add_up(&mut self, view: &View, aim: &Aim, campaign: &mut Campaign) {
+    fn add_up(&mut self, campaign: &mut Campaign) {
         campaign.thrusts.reverse();
         campaign.thrusts.iter().for_each(|thrust| self.places[thrust.source.index()].load = 0.0);
         for thrust in &mut campaign.thrusts {
             thrust.ahead = self.places[thrust.target.index()].load;
             let load = &mut self.places[thrust.source.index()].load;
             thrust.behind = *load;
-            *load += thrust.ahead + toll(view, aim, thrust.target);
+            *load += thrust.ahead + self.sites[thrust.target.index()].toll;
         }
         for column in &mut campaign.columns {
             let base = &self.places[column.base.index()];
@@ -227,11 +244,6 @@ impl Staff {
 
 const RANKS_AN_ARMY: f32 = 256.0;
 const STALE: u32 = RANKS_AN_ARMY as u32 / 2;
-
-#[inline]
-fn toll(view: &View, aim: &Aim, territory: TerritoryId) -> f32 {
-    price(defenders(view, territory)) + (aim.garrison() - 1) as f32
-}
 
 /// Adds the territories that need only more armies, as columns with nothing to conquer.
 fn top_up(view: &View, count: u32, armies: u32, campaign: &mut Campaign) {

@@ -249,7 +249,7 @@ fn spoils(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
 }
 
 /// A goal that must hold is claimed at once. A feat waits for the turn's end, in case one does.
-pub(super) fn claim(view: &View, legal: &Legal) -> Option<Order> {
+fn claim(view: &View, legal: &Legal) -> Option<Order> {
     let can_wait = |id| view.missions.len() > 1 && is_feat(&view.game.mission(id).goal);
     let mission = legal.claims.iter().copied().min_by_key(|&id| can_wait(id))?;
     (!can_wait(mission) || matches!(view.phase, Some(Phase::Fortify | Phase::Claim)))

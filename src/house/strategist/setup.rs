@@ -5,24 +5,16 @@ use super::survey::Survey;
 use super::{Allotment, highest};
 use crate::risk::{ContinentId, Legal, Order, Owner, TerritoryId, View};
 
-pub(in crate::house) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
-    highest(scored_picks(view, legal, survey)).map(Order::Pick)
-}
-
-pub(in crate::house) fn scored_picks(
-    view: &View,
-    legal: &Legal,
-    survey: &Survey,
-) -> impl Iterator<Item = (f32, TerritoryId)> {
+pub(super) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
     let map = view.map();
     let promise: Vec<f32> =
         ContinentId::first(map.continents().len()).map(|id| promise(view, survey, id)).collect();
-    let score = move |id: TerritoryId| {
+    let score = |id: TerritoryId| {
         let friends = map.neighbours(id).iter().filter(|&&n| view.is_mine(n)).count() as f32;
         let exposure = map.approaches(id).len() as f32;
         promise[map[id].continent.index()] + 0.03 * friends - 0.01 * exposure
     };
-    legal.picks.iter().map(move |&id| (score(id), id))
+    highest(legal.picks.iter().map(|&id| (score(id), Order::Pick(id))))
 }
 
 /// What one more territory of a continent does for us, or takes from a rival.

@@ -98,7 +98,7 @@ fn headers_are_limited_in_size() {
     socket.read_to_string(&mut answer).unwrap();
     assert!(answer.starts_with("HTTP/1.1 431"), "{answer}");
 
-    let status = Wire::dial(&host.address, &"x".repeat(17_000)).err().unwrap();
+    let status = Wire::join(&host.address, &"x".repeat(17_000), 1).err().unwrap();
     assert!(status.code() != Code::Unauthenticated, "{status}");
     let status = Wire::dial(&host.address, &"x".repeat(15_000)).err().unwrap();
     assert_eq!(status.code(), Code::Unauthenticated);

@@ -202,7 +202,9 @@ class Welcome(google.protobuf.message.Message):
     name: builtins.str
     """The name under which the bot is rated."""
     max_games: builtins.int
-    """The most games that it will be given at once."""
+    """The most games that it will be given at once. Only at a table of the daemon's knockout with
+    too few bots does it get more: one for each of its seats there.
+    """
     @property
     def resumed_games(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """After a reconnection: the games that go on. Forget any others. Each one's start is sent

@@ -1,0 +1,38 @@
+//! What the search bot has learned, for each kind of game. `tests::training` writes the files.
+
+use std::sync::{Arc, LazyLock};
+
+use super::judge::Judge;
+use super::opening::Opening;
+use crate::risk::Mode;
+
+#[derive(Clone)]
+pub(in crate::house) struct Lore {
+    pub judge: Judge,
+    pub opening: Opening,
+}
+
+impl Lore {
+    pub(super) fn of(mode: Mode) -> Arc<Self> {
+        fn built_in(text: &str) -> Arc<Lore> {
+            Arc::new(Lore::parse(text).expect("there is a weight for each feature"))
+        }
+        static DOMINATION: LazyLock<Arc<Lore>> =
+            LazyLock::new(|| built_in(include_str!("domination.txt")));
+        static MISSION: LazyLock<Arc<Lore>> =
+            LazyLock::new(|| built_in(include_str!("mission.txt")));
+        Arc::clone(if mode == Mode::Domination { &DOMINATION } else { &MISSION })
+    }
+
+    /// A line for the opening's weights, then one for each of the judge's rows.
+    pub(in crate::house) fn parse(text: &str) -> Option<Self> {
+        fn row<const N: usize>(line: &str) -> Option<[f32; N]> {
+            let weights: Option<Vec<f32>> = line.split(' ').map(|word| word.parse().ok()).collect();
+            weights?.try_into().ok()
+        }
+        let mut lines = text.lines();
+        let opening = Opening(row(lines.next()?)?);
+        let rows: Vec<_> = lines.map(row).collect::<Option<_>>()?;
+        Some(Self { judge: Judge(rows.try_into().ok()?), opening })
+    }
+}
