@@ -41,6 +41,8 @@ fn campaigns(view: &View, survey: &Survey, staff: &mut Staff, pool: u32) -> Vec<
     // Single attacks would take a large army too many steps.
     aims.extend((force >= 30.0).then(|| Aim::Conquests(view.so_far.conquests + force as u32 / 8)));
 
+    aims.retain(|aim| aim.least_price(view, survey) < force + 2.0);
+
     let drawn = aims
         .iter()
         .filter_map(|aim| Some((staff.draw_up(view, survey, aim, 0.0)?, aim.garrison())));

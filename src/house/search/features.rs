@@ -18,6 +18,8 @@ const SEATS: usize = 6;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
+    /// Whether its turn comes first.
+    pub is_next: bool,
     pub territories: f32,
     pub armies: f32,
     bonus: f32,
@@ -46,11 +48,9 @@ pub(super) struct Tally {
 }
 
 /// The features of each seat that plays, when `next` is about to take its turn.
-pub(in crate::house) fn describe(
-    view: &View,
-    next: Seat,
-) -> SmallVec<[(Seat, Features); SEATS]> {
+pub(in crate::house) fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> {
     let mut tallies = [Tally { easiest: 20.0, ..Tally::default() }; SEATS];
+    tallies[next.index()].is_next = true;
     count_holdings(view, &mut tallies);
     count_borders(view, &mut tallies);
     count_continents(view, &mut tallies);
@@ -130,6 +130,9 @@ pub(in crate::house) fn describe(
         first.copy_from_slice(&on_the_board);
         if rules.mode != Mode::Domination {
             missions::describe_claims(view, seat, last);
+        }
+        if rules.mode == Mode::Mission {
+            missions::describe_guesses(view, seat, own, |prey| hunt(&tallies, seat, prey), last);
         }
         if seat == view.seat && !view.missions.is_empty() {
             missions::describe_secrets(view, own, |prey| hunt(&tallies, seat, prey), last);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::features::{FEATURES, Features, describe};
 use crate::risk::{Seat, View};
 
-pub(in crate::house) const UNITS: usize = 32;
+pub(in crate::house) const UNITS: usize = 64;
 pub(in crate::house) type Layer = [f32; UNITS];
 
 /// A row of weights into the units for each feature, then the units' biases, then their weights
@@ -16,7 +16,9 @@ pub(in crate::house) struct Judge(pub [Layer; FEATURES + 2]);
 impl Judge {
     pub(in crate::house) fn units(&self, features: &Features) -> Layer {
         let mut units = self.0[FEATURES];
-        for (feature, weights) in features.iter().zip(&self.0).filter(|(feature, _)| **feature != 0.0) {
+        for (feature, weights) in
+            features.iter().zip(&self.0).filter(|(feature, _)| **feature != 0.0)
+        {
             for (unit, weight) in units.iter_mut().zip(weights) {
                 *unit += feature * weight;
             }

@@ -7,7 +7,8 @@ use crate::house::strategist::aim::is_feat;
 use crate::house::strategist::survey::price;
 use crate::risk::{ContinentId, Goal, Mode, Pile, Progress, Seat, Status, View};
 
-const CLAIMS: usize = 5;
+const CLAIMS: usize = 5 + GUESSES;
+const GUESSES: usize = 7;
 const SUMMARY: usize = 12;
 const A_MISSION: usize = 11;
 /// The last features, which are 0 for another seat.
@@ -17,10 +18,10 @@ pub(super) const FEATURES: usize = CLAIMS + SECRETS;
 /// The price of a territory on a cheap way across the map.
 const STEP: f32 = 1.75;
 
-/// Our way into a continent.
+/// A seat's way into a continent.
 #[derive(Clone, Copy)]
 struct Region {
-    /// The price of all that is not ours, and our spare armies next to any of that.
+    /// The price of all that it lacks, and its spare armies next to any of that.
     price: f32,
     at_hand: f32,
     /// The armies to add for one conquest there.
@@ -40,13 +41,63 @@ pub(super) fn describe_claims(view: &View, seat: Seat, features: &mut [f32]) {
     let claims = view.claimed.iter().filter(|(by, _)| *by == seat);
     let mut piles = claims.clone().map(|&(_, id)| view.game.mission(id).pile);
     let left = if view.game.rules().mode == Mode::Mission { 4 - claims.count() } else { 1 };
-    features[..CLAIMS].copy_from_slice(&[
+    features[..CLAIMS - GUESSES].copy_from_slice(&[
         (4 - left) as f32 / 2.0,
         f32::from(left == 1),
         f32::from(left == 2),
         piles.clone().map(|pile| 1.0 + pile as u8 as f32).sum::<f32>() / 5.0,
         f32::from(piles.any(|pile| pile == Pile::General)),
     ]);
+}
+
+/// How near a seat with one or two missions left is, over all the cards that those may be.
+pub(super) fn describe_guesses(
+    view: &View,
+    seat: Seat,
+    own: &Tally,
+    hunt: impl Fn(Seat) -> (f32, f32),
+    features: &mut [f32],
+) {
+    let mut is_open = [true; 4];
+    for &(_, id) in view.claimed.iter().filter(|(by, _)| *by == seat) {
+        is_open[view.game.mission(id).pile as usize % 4] = false;
+    }
+    let left = is_open.iter().filter(|&&is_open| is_open).count();
+    if !(1..=2).contains(&left) {
+        return;
+    }
+    let regions = regions(view, seat);
+    // By pile: its cards that are not face up, and the sums of their chances and nearness.
+    let mut piles = [[0.0; 3]; 4];
+    for (index, mission) in view.game.missions().iter().enumerate() {
+        let pile = mission.pile as usize % 4;
+        if is_open[pile] && !view.claimed.iter().any(|(_, id)| id.index() == index) {
+            let (price, at_hand) = estimate(view, seat, &mission.goal, own, &regions, &hunt);
+            let [cards, chance, nearness] = &mut piles[pile];
+            *cards += 1.0;
+            *chance += prospect(at_hand + own.fresh, price);
+            *nearness += part(own.armies - own.territories + 2.0 * own.fresh, price + 0.1);
+        }
+    }
+    let means =
+        piles.iter().filter(|[cards, ..]| *cards > 0.0).map(|[cards, a, b]| (a / cards, b / cards));
+    let (likeliest, both, farthest) =
+        means.fold((0.0f32, 1.0, 2.0f32), |(most, both, least), (chance, nearness)| {
+            (most.max(chance), both * chance, least.min(nearness))
+        });
+    let guesses = match left {
+        1 => [
+            likeliest,
+            likeliest * likeliest,
+            farthest,
+            f32::from(own.is_next) * likeliest,
+            0.0,
+            0.0,
+            0.0,
+        ],
+        _ => [0.0, 0.0, 0.0, 0.0, likeliest, both, farthest],
+    };
+    features[CLAIMS - GUESSES..CLAIMS].copy_from_slice(&guesses);
 }
 
 /// The way to each of our own missions that is left, the dearest first. `hunt` gives the price
@@ -57,12 +108,12 @@ pub(super) fn describe_secrets(
     hunt: impl Fn(Seat) -> (f32, f32),
     features: &mut [f32],
 ) {
-    let regions = regions(view);
+    let regions = regions(view, view.seat);
     let outlook = |progress: &Progress| {
         let goal = &view.game.mission(progress.mission).goal;
         let (price, at_hand) = match progress.is_complete() {
             true => (0.0, 0.0),
-            false => estimate(view, goal, own, &regions, &hunt),
+            false => estimate(view, view.seat, goal, own, &regions, &hunt),
         };
         Outlook { goal, price, at_hand }
     };
@@ -118,6 +169,7 @@ pub(super) fn describe_secrets(
 /// The price of a goal that is not met, and the armies at hand for it.
 fn estimate(
     view: &View,
+    holder: Seat,
     goal: &Goal,
     own: &Tally,
     regions: &[Region],
@@ -130,22 +182,31 @@ fn estimate(
             let unnamed = ContinentId::first(regions.len()).filter(|id| !named.contains(id));
             let unnamed = unnamed.filter(|&id| !view.map()[id].territories.is_empty());
             let mut rest: SmallVec<[Region; 8]> = unnamed.map(|id| regions[id.index()]).collect();
-            rest.sort_by(|a, b| (a.price - 0.5 * a.at_hand).total_cmp(&(b.price - 0.5 * b.at_hand)));
+            rest.sort_by(|a, b| {
+                (a.price - 0.5 * a.at_hand).total_cmp(&(b.price - 0.5 * b.at_hand))
+            });
             rest.truncate(others as usize);
             rest.extend(named.iter().map(|id| regions[id.index()]));
             let at_hand: f32 = rest.iter().map(|r| r.at_hand.min(2.0 * r.price)).sum();
             (rest.iter().map(|region| region.price).sum(), at_hand.min(own.spare))
         }
         Goal::HoldTerritories { count, armies: armies @ 2.. } => {
-            let mut lacks: SmallVec<[u32; 64]> =
-                view.mine().map(|id| armies.saturating_sub(view.board.armies(id))).collect();
+            let mut lacks: SmallVec<[u32; 64]> = view
+                .board
+                .held_by(holder)
+                .map(|id| armies.saturating_sub(view.board.armies(id)))
+                .collect();
             lacks.sort_unstable();
             let lacking: u32 = lacks.iter().take(count as usize).sum();
             let conquests = land(count).0 / STEP * (STEP + (armies - 1) as f32);
             // Spare armies spread only by conquest, and by one fortifying move.
-            (lacking as f32 + conquests, 1.0 + (0.8 * roaming).min(conquests + 0.3 * lacking as f32))
+            (
+                lacking as f32 + conquests,
+                1.0 + (0.8 * roaming).min(conquests + 0.3 * lacking as f32),
+            )
         }
         Goal::HoldTerritories { count, .. } => land(count),
+        // Every seat starts with about as many as we did.
         Goal::GainTerritories(count) => land(view.feats.starting_territories + count),
         Goal::ConquerTerritories(count) => (STEP * count as f32, roaming),
         Goal::ConquerOnContinents(count) => {
@@ -156,31 +217,31 @@ fn estimate(
             (price, price - lacking + 0.4 * own.stack)
         }
         Goal::EliminateSeat { seat, otherwise } => {
-            let is_void = seat == view.seat || view.statuses[seat.index()] == Status::Eliminated;
+            let is_void = seat == holder || view.statuses[seat.index()] == Status::Eliminated;
             if is_void { land(otherwise) } else { hunt(seat) }
         }
         Goal::EliminateAny(_) => {
-            let is_prey = |seat: &Seat| {
-                *seat != view.seat && view.statuses[seat.index()] != Status::Eliminated
-            };
+            let is_prey =
+                |seat: &Seat| *seat != holder && view.statuses[seat.index()] != Status::Eliminated;
             let hunts = view.game.seats().filter(is_prey).map(hunt);
             hunts.min_by(|a, b| (a.0 - a.1).total_cmp(&(b.0 - b.1))).unwrap_or((1e4, 0.0))
         }
     }
 }
 
-fn regions(view: &View) -> SmallVec<[Region; 8]> {
+fn regions(view: &View, seat: Seat) -> SmallVec<[Region; 8]> {
     let (map, board) = (view.map(), &view.board);
     let out_of_reach = Region { price: 0.0, at_hand: 0.0, entry: 4.0 * STEP };
-    let mut regions: SmallVec<[Region; 8]> = SmallVec::from_elem(out_of_reach, map.continents().len());
+    let mut regions: SmallVec<[Region; 8]> =
+        SmallVec::from_elem(out_of_reach, map.continents().len());
     for id in map.territory_ids() {
-        if !view.is_mine(id) {
+        if !board.holds(seat, id) {
             regions[map[id].continent.index()].price += price(board.armies(id));
             continue;
         }
         let spare = board.armies(id).saturating_sub(1) as f32;
         let mut counted: SmallVec<[ContinentId; 4]> = SmallVec::new();
-        for target in view.targets_from(id) {
+        for &target in map.neighbours(id).iter().filter(|&&next| !board.holds(seat, next)) {
             let continent = map[target].continent;
             let region = &mut regions[continent.index()];
             region.entry = region.entry.min((price(board.armies(target)) + 1.0 - spare).max(0.0));

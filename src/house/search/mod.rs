@@ -19,18 +19,16 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use lore::Lore;
-use planner::Planner;
+use planner::{Plan, Planner};
 use raid::Raid;
 
-use super::strategist::{Strategist, best_set, highest};
+use super::strategist::{Strategist, best_set};
 use crate::client::{Bot, GameStart, Prompt, Reply};
 use crate::risk::{KeyedChance, Legal, Order, Phase, State, TerritoryId, View};
 
 pub(super) const EFFORTS: RangeInclusive<u32> = 1..=1000;
 pub(super) const USUAL_EFFORT: u32 = 10;
 const ARMIES_A_PLACING: usize = 4;
-/// Plans that are further than this behind the best, in chance to win, are not played out.
-const CLOSE: f32 = 0.02;
 
 pub(super) struct Search {
     effort: u32,
@@ -97,7 +95,8 @@ impl Search {
             },
             Phase::Fortify => {
                 let clear = self.without_fog(view);
-                self.planner.march(&clear, 6).1.or(Some(Order::Done))
+                let plans = self.planner.marches(&clear, 6, self.finalists());
+                self.choose(view, plans)?.opening.into_iter().next()
             }
             _ => None,
         }
@@ -118,21 +117,28 @@ impl Search {
         Some(Order::deploy_all(self.posts.pop()?, legal.deploy_armies))
     }
 
-    /// How many lines the planner follows, and how many plans are played out.
+    /// How many lines the planner follows.
     fn width(&self) -> usize {
-        1 + (self.effort as usize - 1).isqrt()
+        self.effort.isqrt() as usize
+    }
+
+    /// How many plans are played out.
+    fn finalists(&self) -> usize {
+        (2 * self.width() + 2).min(self.effort as usize)
+    }
+
+    /// Plans that begin in mid-attack are many and differ little, so the judge decides alone.
+    fn choose(&mut self, view: &View, plans: Vec<Plan>) -> Option<Plan> {
+        let is_major = matches!(view.phase, Some(Phase::Deploy | Phase::Fortify));
+        let playouts = if is_major { 2 * self.effort } else { 0 };
+        self.planner.choose(view, plans, playouts, &mut self.chance)
     }
 
     /// Takes up the best plan, and returns the first order of its opening.
     fn replan(&mut self, view: &View, legal: &Legal) -> Option<Order> {
         let clear = self.without_fog(view);
-        let mut plans = self.planner.plan(&clear, legal, self.width());
-        let bar = plans.first()?.value - CLOSE;
-        plans.retain(|plan| plan.value >= bar);
-        if plans.len() > 1 && view.phase == Some(Phase::Deploy) {
-            self.planner.play_out(view, &mut plans, self.effort, &mut self.chance);
-        }
-        let plan = highest(plans.into_iter().map(|plan| (plan.value, plan)))?;
+        let plans = self.planner.plan(&clear, legal, self.width(), self.finalists());
+        let plan = self.choose(view, plans)?;
         self.raid = plan.raids.into_iter().next();
         let mut opening = plan.opening.into_iter();
         let first = opening.next();

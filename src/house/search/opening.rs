@@ -13,7 +13,12 @@ pub(in crate::house) const TRAITS: usize = OF_CONTINENT + OF_TERRITORY;
 pub(in crate::house) struct Opening(pub [f32; TRAITS]);
 
 impl Opening {
-    pub(in crate::house) fn pick(&self, view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+    pub(in crate::house) fn pick(
+        &self,
+        view: &View,
+        legal: &Legal,
+        survey: &Survey,
+    ) -> Option<Order> {
         let map = view.map();
         let weigh = |traits: &[f32], weights: &[f32]| -> f32 {
             traits.iter().zip(weights).map(|(value, weight)| value * weight).sum()
@@ -58,7 +63,8 @@ fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_C
     let names_it =
         |goal: &&Goal| matches!(goal, Goal::HoldContinents { named, .. } if named.contains(&id));
     let named = goals(view).filter(names_it).count() as f32;
-    let takes_any = goals(view).any(|goal| matches!(goal, Goal::HoldContinents { others: 1.., .. }));
+    let takes_any =
+        goals(view).any(|goal| matches!(goal, Goal::HoldContinents { others: 1.., .. }));
     let (is_new, is_clear) = (f32::from(mine == 0.0), f32::from(taken == 0.0));
     let (promise, is_last) = (4.0 / (1.0 + free + 3.0 * taken), f32::from(free == 1.0));
     let is_threatened = f32::from(rival > 0.0 && rival + free == size);

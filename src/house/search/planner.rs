@@ -3,19 +3,17 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::choices::{self, best};
 use super::claims;
 use super::judge::Judge;
 use super::lore::Lore;
 use super::raid::{Changes, Raid};
+use crate::house::strategist::best_set;
 use crate::house::strategist::campaign::Staff;
 use crate::house::strategist::survey::{Survey, next_set, plays};
-use crate::house::strategist::{best_set, highest};
-use crate::risk::{
-    Legal, Map, Mode, MoveInRange, Order, Owner, TerritoryId, TurnSoFar, View,
-};
+use crate::risk::{Legal, Map, Mode, MoveInRange, Order, Owner, TerritoryId, TurnSoFar, View};
 
 /// The most raids in one plan.
 const DEPTH: usize = 6;
@@ -29,7 +27,7 @@ const PROMISING: f32 = 0.93;
 /// One way to play the rest of the turn.
 #[derive(Clone)]
 pub(super) struct Plan {
-    /// The orders before the first attack: a trade and a deployment, or a move in.
+    /// The orders before any attack: a trade and a deployment, a move in, or the turn's last.
     pub opening: SmallVec<[Order; 2]>,
     pub raids: Vec<Raid>,
     /// The chance to win the game.
@@ -70,8 +68,14 @@ impl Planner {
         &self.lore.judge
     }
 
-    /// The best plan for each opening, best first. `view` must be clear of fog.
-    pub(super) fn plan(&mut self, view: &View, legal: &Legal, width: usize) -> Vec<Plan> {
+    /// The best plan for each of the `count` best openings, best first. `view` must be clear of fog.
+    pub(super) fn plan(
+        &mut self,
+        view: &View,
+        legal: &Legal,
+        width: usize,
+        count: usize,
+    ) -> Vec<Plan> {
         let openings = self.openings(view, legal, width);
         let mut beam: Vec<Line> = Vec::new();
         for (root, (_, view)) in openings.iter().enumerate() {
@@ -95,16 +99,16 @@ impl Planner {
             beam = longer;
         }
         let finalists: Vec<Line> =
-            best(width, bests.into_iter().map(|line| (line.value(), line))).collect();
+            best(count, bests.into_iter().map(|line| (line.value(), line))).collect();
         let is_contest = finalists.len() > 1;
         let plans = finalists.into_iter().map(|mut line| {
             if is_contest {
-                line.standing = self.march(&line.view, 2).0;
+                line.standing = self.marches(&line.view, 2, 1)[0].value;
             }
             let (opening, value) = (openings[line.root].0.clone(), line.value());
             (value, Plan { opening, raids: line.raids, value })
         });
-        best(width, plans).collect()
+        best(count, plans).collect()
     }
 
     fn openings(
@@ -181,19 +185,20 @@ impl Planner {
         }
     }
 
-    /// The best fortifying move, if any is better than none, and the value after it.
-    pub(super) fn march(&mut self, view: &View, breadth: usize) -> (f32, Option<Order>) {
+    /// The best `count` ways to end the turn, with a fortifying move or without.
+    pub(super) fn marches(&mut self, view: &View, breadth: usize, count: usize) -> Vec<Plan> {
         self.survey.update(view);
-        let stay = self.standing(view);
         let moves = choices::marches(view, &self.survey, breadth).into_iter().map(
             |(source, target, armies)| {
                 let mut after = view.clone();
                 shift(&mut after, source, target, armies);
-                let value = self.standing(&after);
-                (value, (value, Some(Order::Fortify { source, target, armies })))
+                (self.standing(&after), Order::Fortify { source, target, armies })
             },
         );
-        highest([(stay, (stay, None))].into_iter().chain(moves)).unwrap_or_default()
+        let ends = [(self.standing(view), Order::Done)].into_iter().chain(moves);
+        let plan =
+            |(value, order)| (value, Plan { opening: smallvec![order], raids: Vec::new(), value });
+        best(count, ends.map(plan)).collect()
     }
 
     /// The chance to win if the turn ends with this board.

@@ -1,4 +1,7 @@
-//! Plays a plan on in a sampled position, against strategists, until our next turn.
+//! Chooses among plans by playing them on in sampled positions, against strategists, until our
+//! next turn.
+
+use std::ops::Range;
 
 use super::claims;
 use super::planner::{Plan, Planner};
@@ -6,7 +9,11 @@ use crate::house::strategist::Strategist;
 use crate::risk::{Chance, Legal, Order, Phase, Seat, State, Status, Stream, View};
 
 /// How much playouts count beside a plan's own value, as the number of them that count the same.
-const PLAYOUTS_TO_A_PLAN: f32 = 48.0;
+const PLAYOUTS_TO_A_PLAN: f32 = 5.0;
+/// Plans that are further than this behind the best, in chance to win, are not played out.
+const CLOSE: f32 = 0.1;
+/// Outside these chances to win, no plan can gain enough to be worth playing out.
+const UNDECIDED: Range<f32> = 0.03..0.97;
 /// A playout is judged where it stands after this many orders, which bounds it on a large map.
 const MAX_ORDERS: u32 = 300;
 
@@ -23,29 +30,40 @@ impl Chance for Luck {
     }
 }
 
+/// A plan, and how it has fared.
+struct Trial {
+    plan: Plan,
+    sum: f32,
+}
+
 impl Planner {
-    /// Weighs into each plan's value how it fares in `samples` positions drawn from `view`.
-    pub(super) fn play_out(
+    /// The best of `plans`, which come best first. Those that are close are played out in
+    /// positions drawn from `view`, in heats of about `playouts` that each drop the worse half.
+    pub(super) fn choose(
         &mut self,
         view: &View,
-        plans: &mut [Plan],
-        samples: u32,
+        plans: Vec<Plan>,
+        playouts: u32,
         chance: &mut impl Chance,
-    ) {
-        let mut sums = vec![0.0; plans.len()];
+    ) -> Option<Plan> {
+        let best = plans.first()?.value;
+        let close = plans.into_iter().filter(|plan| plan.value >= best - CLOSE);
+        let mut trials: Vec<Trial> = close.map(|plan| Trial { plan, sum: 0.0 }).collect();
         let mut strategist = Strategist::new(view.map());
-        for _ in 0..samples {
-            let Some(sample) = State::sample(view, chance) else { return };
-            let dice = chance.below(Stream::Dice, u32::MAX);
-            for (plan, sum) in plans.iter().zip(&mut sums) {
-                let end = play_round(sample.clone(), plan, &mut strategist, dice);
-                *sum += self.judge_state(&end, view.seat);
+        while trials.len() > 1 && UNDECIDED.contains(&best) {
+            for _ in 0..playouts / trials.len() as u32 {
+                let sample = State::sample(view, chance)?;
+                let dice = chance.below(Stream::Dice, u32::MAX);
+                for Trial { plan, sum } in &mut trials {
+                    let end = play_round(sample.clone(), plan, &mut strategist, dice);
+                    *sum += self.judge_state(&end, view.seat);
+                }
             }
+            let score = |trial: &Trial| PLAYOUTS_TO_A_PLAN * trial.plan.value + trial.sum;
+            trials.sort_by(|a, b| score(b).total_cmp(&score(a)));
+            trials.truncate(trials.len().div_ceil(2));
         }
-        let k = PLAYOUTS_TO_A_PLAN;
-        for (plan, sum) in plans.iter_mut().zip(sums) {
-            plan.value = (k * plan.value + sum) / (k + samples as f32);
-        }
+        trials.into_iter().next().map(|trial| trial.plan)
     }
 
     fn judge_state(&self, state: &State, me: Seat) -> f32 {
@@ -110,7 +128,7 @@ impl Script {
         }
         let Plan { opening, raids, .. } = &mut self.plan;
         match view.phase? {
-            Phase::Deploy if !opening.is_empty() => Some(opening.remove(0)),
+            Phase::Deploy | Phase::Fortify if !opening.is_empty() => Some(opening.remove(0)),
             Phase::MoveIn => Some(raids.first()?.move_in(legal.move_in?)),
             Phase::Attack => {
                 while let Some(raid) = raids.first_mut() {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::survey::{Survey, plays};
+use super::survey::{Survey, plays, price};
 use crate::risk::{ContinentId, Goal, Owner, Progress, Seat, Status, TerritoryId, View};
 
 /// Worth more than any army.
@@ -54,6 +54,14 @@ impl Aim {
             Self::Conquests(count) => count.saturating_sub(view.so_far.conquests),
             Self::Tour(count) => count.saturating_sub(view.so_far.continents().len() as u32),
             Self::Settle { count, .. } => count.saturating_sub(survey.power(view.seat).territories),
+        }
+    }
+
+    /// No way to it costs less than this.
+    pub(in crate::house) fn least_price(&self, view: &View, survey: &Survey) -> f32 {
+        match self {
+            Self::Hold(continents) => continents.iter().map(|&id| survey.stake(id).price).sum(),
+            _ => self.lacks(view, survey) as f32 * (price(1) + (self.garrison() - 1) as f32),
         }
     }
 

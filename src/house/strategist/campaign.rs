@@ -83,8 +83,24 @@ struct Site {
     openness: f32,
 }
 
-/// A border to cross: its rank, then its source and target in 16 bits each.
-type Crossing = Reverse<(u32, u16, u16)>;
+/// A border to cross: its rank, then its source and target in 16 bits each. One number compares
+/// faster than three.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Crossing(u64);
+
+impl Crossing {
+    fn new(rank: u32, source: TerritoryId, target: TerritoryId) -> Reverse<Self> {
+        Reverse(Self(u64::from(rank) << 32 | u64::from(source.0 << 16 | target.0)))
+    }
+
+    fn parts(self) -> (u32, TerritoryId, TerritoryId) {
+        (
+            (self.0 >> 32) as u32,
+            TerritoryId(self.0 as u32 >> 16),
+            TerritoryId(self.0 as u32 & 0xffff),
+        )
+    }
+}
 
 /// Draws up campaigns, and keeps its memory from one to the next.
 #[derive(Clone, Default)]
@@ -93,7 +109,7 @@ pub(in crate::house) struct Staff {
     sites: Vec<Site>,
     /// What it costs to set out twice from one territory, which a free choice avoids.
     fork: f32,
-    open: BinaryHeap<Crossing>,
+    open: BinaryHeap<Reverse<Crossing>>,
 }
 
 impl Staff {
@@ -113,15 +129,14 @@ impl Staff {
         }
         let mut toured: SmallVec<[ContinentId; 8]> = SmallVec::new();
         while lacking > 0 {
-            let Reverse((rank, source, target)) = self.open.pop()?;
-            let (source, target) = (TerritoryId(source.into()), TerritoryId(target.into()));
+            let (rank, source, target) = self.open.pop()?.0.parts();
             if self.places[target.index()].reached != Reached::No {
                 continue;
             }
             // Its army may have been spent since. It waits once more only, to keep this linear.
             let fresh = self.rank(source, target);
             if rank & 1 == 0 && fresh > rank + STALE {
-                self.open.push(Reverse((fresh | 1, source.0 as u16, target.0 as u16)));
+                self.open.push(Crossing::new(fresh | 1, source, target));
                 continue;
             }
             let Place { base, detour, .. } = self.places[source.index()];
@@ -178,13 +193,13 @@ impl Staff {
         for &target in view.map().neighbours(source) {
             if self.places[target.index()].reached == Reached::No {
                 let rank = self.rank(source, target);
-                self.open.push(Reverse((rank, source.0 as u16, target.0 as u16)));
+                self.open.push(Crossing::new(rank, source, target));
             }
         }
     }
 
     /// What crossing a border wastes, as an even number: the detour, and the armies to find.
-    #[inline]
+    #[inline(always)]
     fn rank(&self, source: TerritoryId, target: TerritoryId) -> u32 {
         let from = &self.places[source.index()];
         let base = &self.places[from.base.index()];
@@ -199,13 +214,7 @@ impl Staff {
     }
 
     /// Adds the way to a scouted territory to the campaign.
-    fn commit(
-        &mut self,
-        view: &View,
-        end: TerritoryId,
-        campaign: &mut Campaign,
-        goes_on: bool,
-    ) {
+    fn commit(&mut self, view: &View, end: TerritoryId, campaign: &mut Campaign, goes_on: bool) {
         let (first, base) = (campaign.thrusts.len(), self.places[end.index()].base);
         if self.places[base.index()].spent == 0.0 {
             campaign.columns.push(Column { base, spare: 0.0, price: 0.0 });

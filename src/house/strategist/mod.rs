@@ -188,7 +188,11 @@ impl Strategist {
     }
 
     fn begin(&mut self, view: &View) -> Option<Thrust> {
-        let ventures = self.ventures(view, 0).into_iter();
+        let (mut prizes, me) = (prizes(view, &self.survey, 0.0), self.survey.power(view.seat));
+        // Drawing up a campaign is most of its thinking, so it skips those that cannot be paid for.
+        let spare = me.armies - me.territories as f32;
+        prizes.retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.survey) <= spare);
+        let ventures = prizes.into_iter().filter_map(|prize| self.weigh(view, prize));
         self.venture = highest(ventures.filter(|v| v.is_within(0)).map(|v| (v.profit, v)));
         self.venture.as_ref()?.campaign.thrusts.last().copied()
     }

@@ -16,7 +16,9 @@ impl Adam {
     pub(super) fn descend(&mut self, weights: &mut [f32], slopes: &[f32], step: f32, decay: f32) {
         self.bias = ((0.9 * self.bias.0).max(1e-9), (0.999 * self.bias.1).max(1e-9));
         let pace = (1.0 - self.bias.1).sqrt() / (1.0 - self.bias.0);
-        for ((weight, slope), (mean, square)) in weights.iter_mut().zip(slopes).zip(&mut self.moments) {
+        for ((weight, slope), (mean, square)) in
+            weights.iter_mut().zip(slopes).zip(&mut self.moments)
+        {
             // The offset keeps an unused weight's means clear of subnormal numbers, which are slow.
             *mean += 0.1 * (slope + 1e-12 - *mean);
             *square += 0.001 * (slope * slope + 1e-12 - *square);

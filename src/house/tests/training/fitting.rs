@@ -40,7 +40,8 @@ pub(super) fn fit(
     for batch in 0..BATCHES {
         let mut gradient = Judge([[0.0; UNITS]; FEATURES + 2]);
         for _ in 0..BATCH {
-            let (position, target) = &examples[chance.below(Stream::Dice, examples.len() as u32) as usize];
+            let (position, target) =
+                &examples[chance.below(Stream::Dice, examples.len() as u32) as usize];
             seen.clone_from(position);
             hide_secrets(&mut seen, chance);
             loss += f64::from(add_gradient(judge, &seen, target, &mut gradient));

@@ -1,6 +1,6 @@
 //! The games that the search bot learns from.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::client::{Bot, GameStart, Prompt, Reply};
 use crate::house::search::Search;
@@ -36,7 +36,8 @@ impl Bot for Understudy {
             return random_order(view, legal, &mut self.chance).into();
         }
         let is_picking = view.phase == Some(Phase::Pick);
-        let pick = is_picking.then(|| self.lore.opening.pick(view, legal, &Survey::new(view.map())));
+        let pick =
+            is_picking.then(|| self.lore.opening.pick(view, legal, &Survey::new(view.map())));
         pick.flatten().map_or_else(|| self.strategist.decide(prompt), Reply::from)
     }
 }
@@ -60,8 +61,10 @@ pub(super) fn draw(mode: Mode, seed: u64) -> (Arc<Game>, Seat) {
 const MAPS: usize = 600;
 
 fn known_map(index: usize) -> Arc<Map> {
-    static KNOWN: [std::sync::OnceLock<Arc<Map>>; MAPS] = [const { std::sync::OnceLock::new() }; MAPS];
-    KNOWN[index].get_or_init(|| generated(24 + index % 40, super::FIRST_SEED + index as u64)).clone()
+    static KNOWN: [OnceLock<Arc<Map>>; MAPS] = [const { OnceLock::new() }; MAPS];
+    KNOWN[index]
+        .get_or_init(|| generated(24 + index % 40, super::FIRST_SEED + index as u64))
+        .clone()
 }
 
 pub(super) fn play(mode: Mode, seed: u64, lore: &Arc<Lore>, effort: Option<u32>) -> Record {
@@ -71,7 +74,11 @@ pub(super) fn play(mode: Mode, seed: u64, lore: &Arc<Lore>, effort: Option<u32>)
         match effort {
             _ if start.seat != pupil => strategist,
             Some(effort) => Box::new(Search::with_lore(start, effort, lore.clone())),
-            None => Box::new(Understudy { strategist, lore: lore.clone(), chance: random::chance_of(start) }),
+            None => Box::new(Understudy {
+                strategist,
+                lore: lore.clone(),
+                chance: random::chance_of(start),
+            }),
         }
     };
     let (mut positions, mut last_turn) = (Vec::new(), (0, Seat(0)));

@@ -49,10 +49,17 @@ pub(super) fn tune(
 }
 
 /// The pupil's chance to win after the picks, if the game has any.
-fn start(game: &Arc<Game>, pupil: Seat, seed: u64, opening: &Opening, lore: &Arc<Lore>) -> Option<f32> {
+fn start(
+    game: &Arc<Game>,
+    pupil: Seat,
+    seed: u64,
+    opening: &Opening,
+    lore: &Arc<Lore>,
+) -> Option<f32> {
     let (mut chance, mut log) = (key(seed).chance(), Vec::new());
     let mut state = State::new(game.clone(), &mut chance, &mut log);
-    let (mut planner, mut strategist) = (Planner::new(game.map(), lore.clone()), Strategist::new(game.map()));
+    let (mut planner, mut strategist) =
+        (Planner::new(game.map(), lore.clone()), Strategist::new(game.map()));
     while state.phase() == Some(Phase::Pick) {
         let view = state.view(state.turn());
         let legal = Legal::of(&view);
