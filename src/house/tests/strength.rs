@@ -1,6 +1,6 @@
 //! Each bot is clearly stronger than the one before it.
 
-use super::harness::{classic, duel};
+use super::harness::{classic, duel, game_on, generated};
 use crate::house::Kind::{self, Raider, Random, Strategist};
 use crate::risk::Mode;
 
@@ -30,6 +30,19 @@ fn strategist_beats_raider() {
 fn strategist_beats_raider_in_the_variants() {
     assert_clearly_stronger(Strategist, Raider, Mode::SecretMission, &[]);
     assert_clearly_stronger(Strategist, Raider, Mode::Domination, &[("fog", "true")]);
+}
+
+/// At its least effort, to be quick. The benchmark measures the usual one.
+#[test]
+fn search_beats_strategist() {
+    for mode in RULE_SETS {
+        let game_of = |seed| match seed % 8 {
+            0..4 => classic(mode, 4, &[]),
+            _ => game_on(generated(42, seed), mode, 4, &[]),
+        };
+        let wins = duel(game_of, Kind::Search(1), Strategist, 0..400).wins;
+        assert!(wins > 0.32, "{wins} in {mode}");
+    }
 }
 
 #[test]
