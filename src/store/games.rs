@@ -9,13 +9,15 @@ use sqlx::any::AnyRow;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::queue::{among, attempts, claim};
-use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
+use super::{
+    Claim, Replays, Store, TournamentId, entry_list, joined, number, read_entry_list, statement,
+};
 use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
 
 /// SQLite looks each numbered parameter up in a list, so long statements get slow.
 const ROWS_AN_INSERT: usize = 100;
-const ROWS_A_PAGE: u32 = 4096;
+const ROWS_A_PAGE: u32 = 1024;
 
 /// A game that has been played and not yet recorded.
 #[derive(Debug)]
@@ -51,21 +53,34 @@ pub(super) const SELECT: &str =
     "SELECT number, attempt, lineup, map, outcome, replay_bytes FROM games";
 
 pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
-    let Claim { number: game, attempt, lineup } = claim(row)?;
+    read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?)
+}
+
+/// The same columns with spaces between, and the outcome in hex.
+fn game_line(line: &str) -> Result<GameRow> {
+    let mut columns = line.split(' ');
+    let mut next = || columns.next().context("a column is missing");
+    let (number, attempt) = (next()?.parse()?, next()?.parse()?);
+    let claim = Claim { number, attempt, lineup: read_entry_list(next()?)? };
+    read_game(claim, next()?.parse()?, &hex::decode(next()?)?, next()?.parse()?)
+}
+
+fn read_game(claim: Claim, map: u32, outcome: &[u8], replay_bytes: i64) -> Result<GameRow> {
+    let Claim { number, attempt, lineup } = claim;
     let read = || {
-        let result = pb::Outcome::decode(row.try_get::<&[u8], _>(4)?)?.read()?;
+        let result = pb::Outcome::decode(outcome)?.read()?;
         ensure!(
             (2..=6).contains(&lineup.len()) && lineup.len() == result.seats.len(),
             "its seats are wrong"
         );
-        let replay = match row.try_get::<i64, _>(5)? {
+        let replay = match replay_bytes {
             ..0 => ReplayState::Pruned,
             0 => ReplayState::NotKept,
             1.. => ReplayState::Kept,
         };
-        Ok(GameRow { number: game, attempt, lineup, map: number(row, 3)?, result, replay })
+        Ok(GameRow { number, attempt, lineup, map, result, replay })
     };
-    read().with_context(|| format!("game {game} is damaged in the database"))
+    read().with_context(|| format!("game {number} is damaged in the database"))
 }
 
 fn key(game: &Finished) -> (u32, u32) {
@@ -150,10 +165,22 @@ impl Store {
 
     /// A page of the games after number `after`, in order. It is empty after the last.
     pub(crate) async fn games_after(&self, id: TournamentId, after: u32) -> Result<Vec<GameRow>> {
+        let hex = if self.is_shared() { "encode(outcome, 'hex')" } else { "hex(outcome)" };
+        // The page comes as one text, since a row costs the driver more than a game costs to rate.
         let select = format!(
-            "{SELECT} WHERE tournament = {id} AND number > {after} ORDER BY number LIMIT {ROWS_A_PAGE}"
+            "SELECT string_agg(concat_ws(' ', number, attempt, lineup, map, {hex}, replay_bytes), ';')
+             FROM ({SELECT} WHERE tournament = {id} AND number > {after}
+                   ORDER BY number LIMIT {ROWS_A_PAGE}) AS page
+             HAVING count(*) > 0"
         );
-        self.read(select).await?.iter().map(game_row).collect()
+        let mut games = Vec::new();
+        for page in self.read(select).await? {
+            for line in page.try_get::<&str, _>(0)?.split(';') {
+                games.push(game_line(line).context("cannot read a game")?);
+            }
+        }
+        games.sort_by_key(|game| game.number);
+        Ok(games)
     }
 
     /// Hands every game to `visit`, in order, in constant memory.

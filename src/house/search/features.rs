@@ -9,6 +9,7 @@ use crate::risk::{BattleOdds, Mode, Seat, SetValues, TerritoryId, View};
 
 pub(in crate::house) const FEATURES: usize = 37 + missions::FEATURES;
 /// The feature that marks the search bot's own seat, which makes more of a position than others.
+#[cfg(test)]
 pub(in crate::house) const SEARCHES: usize = 0;
 pub(in crate::house) type Features = [f32; FEATURES];
 

@@ -124,7 +124,7 @@ impl Bounds {
 
     #[inline(always)]
     fn is_owner(&self, code: u32) -> bool {
-        code < if code % 2 == 0 { 2 * self.seats as u32 } else { 6 }
+        code < if code.is_multiple_of(2) { 2 * self.seats as u32 } else { 6 }
     }
 
     #[inline(always)]

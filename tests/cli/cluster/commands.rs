@@ -142,6 +142,29 @@ fn the_daemon_keeps_its_tournaments_there_across_a_restart() {
 }
 
 #[test]
+#[ignore = "needs servers: run `.ci/run servers`"]
+fn a_worker_helps_the_daemon() {
+    let cluster = Cluster::new();
+    let mut serve = cluster.command(&format!("serve --listen 0 --allow-commands --no-ladder {S3}"));
+    let daemon = Background::start(serve.env("GATE", cluster.scratch.path("gate")));
+    daemon.line("Listening on");
+    let bots: Vec<_> = cup_bots().iter().map(|flag| flag.replace("--bot=", "")).collect();
+    let file = format!("games = 200\ntime = '600+0'\nbots = {bots:?}\nrule.round_limit = 2");
+    cluster.scratch.write("cup.toml", &file);
+    cluster.run("admin create cup.toml --name cup").ok();
+    wait_until("a game has begun", || cluster.scratch.path("gate.reached").exists());
+
+    // The daemon's own copy of the first bot is stuck, so these games are the worker's.
+    let worker = Background::start(&mut cluster.worker(2));
+    wait_until("some are played", || cluster.query("SELECT played >= 20 FROM tournaments") == "t");
+    cluster.open_gate();
+    worker.finish().ok();
+    assert_eq!(cluster.query("SELECT state, played = target FROM tournaments"), "finished|t");
+    assert_eq!(cluster.run("games --tournament cup --faults --json").ok(), "");
+    daemon.stop(Signal::TERM).ok();
+}
+
+#[test]
 fn wrong_places_are_refused_without_showing_a_password() {
     let scratch = Scratch::new();
     // It accepts connections only to hang up.
