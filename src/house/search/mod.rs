@@ -124,13 +124,13 @@ impl Search {
 
     /// How many plans are played out.
     fn finalists(&self) -> usize {
-        (2 * self.width() + 2).min(self.effort as usize)
+        (self.width() + 2).min(self.effort as usize)
     }
 
     /// Plans that begin in mid-attack are many and differ little, so the judge decides alone.
     fn choose(&mut self, view: &View, plans: Vec<Plan>) -> Option<Plan> {
         let is_major = matches!(view.phase, Some(Phase::Deploy | Phase::Fortify));
-        let playouts = if is_major { 2 * self.effort } else { 0 };
+        let playouts = if is_major { self.effort } else { 0 };
         self.planner.choose(view, plans, playouts, &mut self.chance)
     }
 
