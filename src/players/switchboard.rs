@@ -36,7 +36,7 @@ impl Switchboard {
     }
 
     pub(crate) fn fresh_token() -> String {
-        hex::encode(&Self::fresh_secret()[..20])
+        const_hex::encode(&Self::fresh_secret()[..20])
     }
 
     pub(crate) fn hash(token: &str) -> [u8; 32] {

@@ -60,9 +60,10 @@ impl Store {
             options.acquire_timeout(Duration::from_secs(3600)).after_connect(
                 move |connection, _| {
                     Box::pin(async move {
-                        // Nothing here may read the file: the pool would hide the error, and
-                        // try again until its timeout.
                         connection.execute("PRAGMA busy_timeout = 30000").await?;
+                        // The system caches the file anyway. This reads it, and so may fail: the
+                        // pool would hide that and try again, but the next statement reports it.
+                        let _ = connection.execute("PRAGMA cache_size = -256").await;
                         Ok(())
                     })
                 },

@@ -16,7 +16,7 @@ pub(crate) struct EntrantRow {
 }
 
 fn entrant(row: &AnyRow) -> Result<EntrantRow> {
-    let token_hash = hex::decode(row.try_get::<&str, _>(2)?)?.try_into().ok();
+    let token_hash = const_hex::decode(row.try_get::<&str, _>(2)?)?.try_into().ok();
     Ok(EntrantRow { name: row.try_get(0)?, owner: row.try_get(1)?, token_hash })
 }
 
@@ -33,7 +33,7 @@ impl Store {
              ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash",
             self.now()
         ));
-        let hash = entrant.token_hash.map(hex::encode).unwrap_or_default();
+        let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
         upsert.bind(&entrant.name).bind(&entrant.owner).bind(hash).execute(&self.writer).await?;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Recording finished games, and reading them back.
+//! Recording finished games, and what is kept of each.
 
 use std::collections::HashSet;
 
@@ -6,18 +6,14 @@ use anyhow::{Context, Result, ensure};
 use prost::Message;
 use sqlx::Row;
 use sqlx::any::AnyRow;
-use tokio_util::task::AbortOnDropHandle;
 
 use super::queue::{among, attempts, claim};
-use super::{
-    Claim, Replays, Store, TournamentId, entry_list, joined, number, read_entry_list, statement,
-};
+use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
 use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
 
 /// SQLite looks each numbered parameter up in a list, so long statements get slow.
 const ROWS_AN_INSERT: usize = 100;
-const ROWS_A_PAGE: u32 = 1024;
 
 /// A game that has been played and not yet recorded.
 #[derive(Debug)]
@@ -56,16 +52,12 @@ pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
     read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?)
 }
 
-/// The same columns with spaces between, and the outcome in hex.
-fn game_line(line: &str) -> Result<GameRow> {
-    let mut columns = line.split(' ');
-    let mut next = || columns.next().context("a column is missing");
-    let (number, attempt) = (next()?.parse()?, next()?.parse()?);
-    let claim = Claim { number, attempt, lineup: read_entry_list(next()?)? };
-    read_game(claim, next()?.parse()?, &hex::decode(next()?)?, next()?.parse()?)
-}
-
-fn read_game(claim: Claim, map: u32, outcome: &[u8], replay_bytes: i64) -> Result<GameRow> {
+pub(super) fn read_game(
+    claim: Claim,
+    map: u32,
+    outcome: &[u8],
+    replay_bytes: i64,
+) -> Result<GameRow> {
     let Claim { number, attempt, lineup } = claim;
     let read = || {
         let result = pb::Outcome::decode(outcome)?.read()?;
@@ -161,53 +153,6 @@ impl Store {
         format!(
             "({id},{number},{attempt},'{all}','{winners}','{faulted}','{ending}',{map},${outcome_parameter},{bytes},{now})"
         )
-    }
-
-    /// A page of the games after number `after`, in order. It is empty after the last.
-    pub(crate) async fn games_after(&self, id: TournamentId, after: u32) -> Result<Vec<GameRow>> {
-        let hex = if self.is_shared() { "encode(outcome, 'hex')" } else { "hex(outcome)" };
-        // The page comes as one text, since a row costs the driver more than a game costs to rate.
-        let select = format!(
-            "SELECT string_agg(concat_ws(' ', number, attempt, lineup, map, {hex}, replay_bytes), ';')
-             FROM ({SELECT} WHERE tournament = {id} AND number > {after}
-                   ORDER BY number LIMIT {ROWS_A_PAGE}) AS page
-             HAVING count(*) > 0"
-        );
-        let mut games = Vec::new();
-        for page in self.read(select).await? {
-            for line in page.try_get::<&str, _>(0)?.split(';') {
-                games.push(game_line(line).context("cannot read a game")?);
-            }
-        }
-        games.sort_by_key(|game| game.number);
-        Ok(games)
-    }
-
-    /// Hands every game to `visit`, in order, in constant memory.
-    pub(crate) async fn for_each_game(
-        &self,
-        id: TournamentId,
-        visit: impl FnMut(GameRow) -> Result<()>,
-    ) -> Result<()> {
-        self.for_each_game_after(id, 0, visit).await
-    }
-
-    /// The same for the games after number `after`. Each page is read while the last is visited.
-    pub(crate) async fn for_each_game_after(
-        &self,
-        id: TournamentId,
-        after: u32,
-        mut visit: impl FnMut(GameRow) -> Result<()>,
-    ) -> Result<()> {
-        let mut page = self.games_after(id, after).await?;
-        while let Some(after) = page.last().map(|last| last.number) {
-            let store = self.clone();
-            let next = tokio::spawn(async move { store.games_after(id, after).await });
-            let next = AbortOnDropHandle::new(next);
-            page.into_iter().try_for_each(&mut visit)?;
-            page = next.await??;
-        }
-        Ok(())
     }
 
     /// Removes the replays of attempts that were never recorded. Those at queued games go only

@@ -11,6 +11,7 @@ mod games;
 mod hosted;
 mod ladder;
 mod lead;
+mod pages;
 mod patience;
 mod postgres;
 mod queue;

@@ -78,9 +78,9 @@ impl Account<'_> {
             Some(seat) => writeln!(
                 self.text,
                 "As seat {seat} saw it. The key's hash: {}",
-                hex::encode(key.hash())
+                const_hex::encode(key.hash())
             )?,
-            None => writeln!(self.text, "Key: {}", hex::encode(key.bytes()))?,
+            None => writeln!(self.text, "Key: {}", const_hex::encode(key.bytes()))?,
         }
         Ok(writeln!(self.text, "\nSet-up")?)
     }

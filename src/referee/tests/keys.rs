@@ -9,7 +9,7 @@ fn keys_and_seeds_are_derived_as_ever() {
     let secret = GameKey::secret_from_seed(7);
     let key = GameKey::derive(&secret, 3, 1);
     assert_eq!(
-        [secret, key.bytes(), key.hash(), key.map_seed()].map(hex::encode),
+        [secret, key.bytes(), key.hash(), key.map_seed()].map(const_hex::encode),
         [
             "9867890639e133f84cbf152e6093e562ae9d47af48ada19bec03a3458564d5f2",
             "6a05935d83ad42a7157dd92e4a31c674ef61fda0429d5e264c0f8cdf95467ba8",

@@ -27,7 +27,7 @@ fn nothing_that_a_bot_is_given_yields_the_secret_or_a_key() {
     assert!(has(&key.hash()) && has(b"ARBITER_TOKEN="), "the search finds what is there");
     let secret = blake3::derive_key("arbiter 1 secret from seed", &SEED.to_le_bytes());
     for part in [key.bytes(), secret].iter().flat_map(|bytes| bytes.chunks(8)) {
-        assert!(!has(part) && !has(hex::encode(part).as_bytes()));
+        assert!(!has(part) && !has(const_hex::encode(part).as_bytes()));
     }
     assert!(!has(SEED.to_string().as_bytes()) && !has(&SEED.to_le_bytes()));
     assert!(!has(token.as_bytes()) && !has(b"the organiser's own"));

@@ -24,7 +24,7 @@ fn one_seats_account_has_nothing_that_the_seat_could_not_see() {
     let (scratch, _) = game_with_secrets();
     let show = |flags| scratch.run(&format!("replay show {FILE} {flags}"), &[]).ok();
     let (whole, seen) = (show(""), show("--seat 1"));
-    let key = hex::encode(Replay::read(scratch.path(FILE)).unwrap().key.bytes());
+    let key = const_hex::encode(Replay::read(scratch.path(FILE)).unwrap().key.bytes());
     for secret in [&key, "scribe", "planner", "nnnnnnnnnnnn", "is refused"] {
         assert!(whole.contains(secret) && !seen.contains(secret), "{secret}");
     }

@@ -1,0 +1,95 @@
+//! Reading a tournament's games in order, a page at a time.
+
+use anyhow::{Context, Result};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::games::{SELECT, read_game};
+use super::{Claim, Dialect, GameRow, Store, TournamentId, number, read_entry_list};
+
+const GAMES_A_PAGE: u32 = 512;
+
+/// One row for many games, since a row costs the driver more than a game costs to rate. It has
+/// the last game's number, and a text with a line for each game.
+struct Page(AnyRow);
+
+impl Page {
+    fn last(&self) -> Result<u32> {
+        number(&self.0, 0)
+    }
+
+    fn games(&self) -> Result<impl Iterator<Item = Result<GameRow>>> {
+        let numbered = |line| {
+            let (number, rest) = str::split_once(line, ' ').context("a game has no number")?;
+            Ok((number.parse()?, rest))
+        };
+        let lines = self.0.try_get::<&str, _>(1)?.split(';');
+        let mut lines: Vec<(u32, &str)> = lines.map(numbered).collect::<Result<_>>()?;
+        // An aggregate promises no order unless it is made to sort, which is slower there.
+        lines.sort_by_key(|&(number, _)| number);
+        Ok(lines.into_iter().map(|(number, columns)| {
+            game(number, columns).with_context(|| format!("cannot read game {number}"))
+        }))
+    }
+}
+
+fn game(number: u32, columns: &str) -> Result<GameRow> {
+    let mut columns = columns.splitn(5, ' ');
+    let mut next = || columns.next().context("a column is missing");
+    let claim = Claim { number, attempt: next()?.parse()?, lineup: read_entry_list(next()?)? };
+    let (map, replay_bytes) = (next()?.parse()?, next()?.parse()?);
+    read_game(claim, map, &const_hex::decode(next()?)?, replay_bytes)
+}
+
+impl Store {
+    async fn page_after(&self, id: TournamentId, after: u32) -> Result<Option<Page>> {
+        let outcome = match self.dialect {
+            Dialect::Sqlite => "hex(outcome)",
+            Dialect::Postgres => "encode(outcome, 'hex')",
+        };
+        let select = format!(
+            "SELECT max(number), string_agg(
+                 concat_ws(' ', number, attempt, lineup, map, replay_bytes, {outcome}), ';')
+             FROM ({SELECT} WHERE tournament = {id} AND number > {after}
+                   ORDER BY number LIMIT {GAMES_A_PAGE}) AS page
+             HAVING count(*) > 0"
+        );
+        Ok(self.read(select).await?.pop().map(Page))
+    }
+
+    /// A page of the games after number `after`, in order. It is empty after the last.
+    pub(crate) async fn games_after(&self, id: TournamentId, after: u32) -> Result<Vec<GameRow>> {
+        match self.page_after(id, after).await? {
+            Some(page) => page.games()?.collect(),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Hands every game to `visit`, in order, in constant memory.
+    pub(crate) async fn for_each_game(
+        &self,
+        id: TournamentId,
+        visit: impl FnMut(GameRow) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_game_after(id, 0, visit).await
+    }
+
+    /// The same for the games after number `after`. Each page is read while the last is visited.
+    pub(crate) async fn for_each_game_after(
+        &self,
+        id: TournamentId,
+        after: u32,
+        mut visit: impl FnMut(GameRow) -> Result<()>,
+    ) -> Result<()> {
+        let mut next = self.page_after(id, after).await?;
+        while let Some(page) = next {
+            let (store, after) = (self.clone(), page.last()?);
+            let reading = tokio::spawn(async move { store.page_after(id, after).await });
+            let reading = AbortOnDropHandle::new(reading);
+            page.games()?.try_for_each(|game| visit(game?))?;
+            next = reading.await??;
+        }
+        Ok(())
+    }
+}
