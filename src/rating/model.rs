@@ -1,5 +1,7 @@
 //! The winner-only Plackett-Luce model, and its fit by Newton's method.
 
+use std::mem::take;
+
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::ELO;
@@ -33,22 +35,18 @@ pub(super) struct Model<'a> {
 }
 
 /// The negative log posterior and its derivatives at one value of the parameters.
-pub(super) struct Point {
-    pub parameters: DVector<f64>,
-    pub hessian: DMatrix<f64>,
+struct Point {
+    parameters: DVector<f64>,
+    hessian: DMatrix<f64>,
     gradient: DVector<f64>,
     loss: f64,
 }
 
-impl Point {
-    /// The covariance of the parameters, if this is the optimum.
-    pub fn covariance(&self) -> DMatrix<f64> {
-        self.factor().inverse()
-    }
-
-    fn factor(&self) -> Cholesky<f64, Dyn> {
-        self.hessian.clone().cholesky().expect("the prior keeps the Hessian positive definite")
-    }
+/// The most probable parameters.
+pub(super) struct Optimum {
+    pub parameters: DVector<f64>,
+    /// The Hessian there, factored.
+    pub curvature: Cholesky<f64, Dyn>,
 }
 
 impl<'a> Model<'a> {
@@ -71,24 +69,27 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The most probable parameters.
-    pub fn optimum(&self) -> Point {
-        let mut point = self.evaluate(self.first_guess());
-        for _ in 0..MAX_STEPS {
-            let mut step = point.factor().solve(&point.gradient);
-            if step.dot(&point.gradient) < FINAL_GAIN {
-                break;
+    /// It holds one matrix at a time, since a ladder's takes many megabytes.
+    pub fn optimum(&self) -> Optimum {
+        let (mut point, mut steps) = (self.evaluate(self.first_guess()), 0);
+        loop {
+            let Point { parameters, hessian, gradient, loss } = point;
+            let curvature = hessian.cholesky().expect("the prior keeps it positive definite");
+            let mut step = curvature.solve(&gradient);
+            if step.dot(&gradient) < FINAL_GAIN || steps == MAX_STEPS {
+                return Optimum { parameters, curvature };
             }
+            drop(curvature);
+            steps += 1;
             step *= (MAX_STRIDE / step.amax()).min(1.0);
             point = loop {
-                let next = self.evaluate(&point.parameters - &step);
-                if next.loss < point.loss || step.dot(&point.gradient) < TRUSTED_GAIN {
+                let next = self.evaluate(&parameters - &step);
+                if next.loss < loss || step.dot(&gradient) < TRUSTED_GAIN {
                     break next;
                 }
                 step /= 2.0;
             };
         }
-        point
     }
 
     /// The effect of each seat in a game of `seats`.
@@ -129,17 +130,19 @@ impl<'a> Model<'a> {
         let pull = self.prior_precision.component_mul(&parameters);
         let mut loss = pull.dot(&parameters) / 2.0 - self.wins.dot(&parameters);
         let mut gradient = pull - &self.wins;
-        let mut hessian = DMatrix::from_diagonal(&self.prior_precision);
+        let size = parameters.len();
+        let mut hessian = DMatrix::zeros(size, size);
 
         let chances = self.chances(&parameters);
         let bots = self.results.tallies.len();
-        // This loop is nearly all the time of a fit, so it sums into small plain arrays.
-        let mut rivalry = vec![0.0; bots * bots];
+        // This loop is nearly all the time of a fit, so it sums into plain arrays, and notes each
+        // pair of rivals in one cell of the four that it bears on.
         for games in self.lineups.chunk_by(|a, b| a.0.seats() == b.0.seats()) {
             let seats = games[0].0.seats();
             // For each bot and its seat: its expected wins, and those times each seat's chance.
             let mut expected = vec![[0.0; MAX_SEATS]; bots];
             let mut joint = vec![[[0.0; MAX_SEATS]; MAX_SEATS]; bots];
+            let rivalry = hessian.as_mut_slice();
             for (seating, count) in games {
                 let (chances, total) = chances(seating);
                 loss += count * libm::log(total);
@@ -150,7 +153,7 @@ impl<'a> Model<'a> {
                         *sum += wins * chance;
                     }
                     for (rival, chance) in seating.bots().zip(&chances[..seat]) {
-                        rivalry[bot * bots + rival] += wins * chance;
+                        rivalry[bot * size + rival] += wins * chance;
                     }
                 }
             }
@@ -172,9 +175,15 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        for (pair, &weight) in rivalry.iter().enumerate() {
-            couple(&mut hessian, pair / bots, pair % bots, weight);
+        for bot in 0..bots {
+            // A bot that meets itself says nothing of its strength.
+            hessian[(bot, bot)] = 0.0;
+            for rival in 0..bot {
+                let weight = take(&mut hessian[(bot, rival)]) + take(&mut hessian[(rival, bot)]);
+                couple(&mut hessian, bot, rival, weight);
+            }
         }
+        hessian.set_diagonal(&(hessian.diagonal() + &self.prior_precision));
         Point { parameters, hessian, gradient, loss }
     }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 
 use nalgebra::DMatrix;
 
-use super::model::{BOT_PRIOR, Model};
+use super::model::{BOT_PRIOR, Model, Optimum};
 use super::{ELO, Results, TAIL, Z_95, winless};
 
 /// The mean Elo of the bots that have won, unless a bot is pinned.
@@ -37,7 +37,7 @@ pub struct Ratings {
     pub bots: Vec<Rating>,
     /// For each seat count that was played, what each seat is worth in Elo. Each list sums to 0.
     pub seat_effects: BTreeMap<usize, Vec<f64>>,
-    /// Of the bots' strengths, before centring.
+    /// Of the bots' strengths before centring, and then of the seats' effects.
     covariance: DMatrix<f64>,
 }
 
@@ -49,9 +49,8 @@ pub fn fit(results: &Results, anchor: Option<(usize, f64)>) -> Ratings {
 impl Ratings {
     pub(super) fn of(model: &Model, anchor: Option<(usize, f64)>) -> Self {
         let tallies = &model.results.tallies;
-        let optimum = model.optimum();
-        let covariance = winless::covariance(model, &optimum);
-        let strengths = &optimum.parameters;
+        let Optimum { parameters: strengths, curvature } = model.optimum();
+        let covariance = winless::covariance(model, &strengths, curvature);
 
         let mut bots = BTreeMap::new();
         for (group, members) in model.results.groups().into_iter().enumerate() {
@@ -91,7 +90,8 @@ impl Ratings {
             }
         }
 
-        let in_elo = |seats| model.seat_effects(strengths, seats).iter().map(|e| e * ELO).collect();
+        let in_elo =
+            |seats| model.seat_effects(&strengths, seats).iter().map(|e| e * ELO).collect();
         let seat_effects = model.results.seat_wins.keys().map(|&n| (n, in_elo(n))).collect();
         let mut ratings = Self { bots: bots.into_values().collect(), seat_effects, covariance };
         ratings.narrow_ranks(model.results);

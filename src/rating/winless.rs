@@ -3,31 +3,41 @@
 //! Its likelihood is flat downwards and steep upwards, so the curvature at the optimum, which
 //! suits other bots, overstates how far up it could lie.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
-use super::model::{Model, Point};
+use super::model::Model;
+use super::results::Seating;
 use super::{TAIL, Z_95};
 
-/// The covariance of the bots' strengths, with each winless bot's spread set so that the top of
-/// its interval is where winning nothing has a chance of 2.5%.
-pub(super) fn covariance(model: &Model, optimum: &Point) -> DMatrix<f64> {
-    let bots = model.results.tallies.len();
-    let mut covariance = optimum.covariance().resize(bots, bots, 0.0);
-    for (bot, losses) in losses(model, optimum).iter().enumerate() {
-        if losses.is_empty() {
+/// The covariance of the parameters, with each winless bot's spread set so that the top of its
+/// interval is where winning nothing has a chance of 2.5%.
+pub(super) fn covariance(
+    model: &Model,
+    parameters: &DVector<f64>,
+    curvature: Cholesky<f64, Dyn>,
+) -> DMatrix<f64> {
+    let mut covariance = curvature.inverse();
+    drop(curvature);
+    let chances = model.chances(parameters);
+    for (bot, lineups) in lineups_of_the_winless(model).into_iter().enumerate() {
+        if lineups.is_empty() {
             continue;
         }
         // The bound is relative to the bot's opponents, so it shares their uncertainty.
-        let mut opponents =
-            DVector::from_fn(
-                bots,
-                |other, _| {
-                    if other == bot { 0.0 } else { -optimum.hessian[(other, bot)] }
-                },
-            );
+        let (mut opponents, mut losses) = (DVector::<f64>::zeros(parameters.len()), Vec::new());
+        for &(seating, games) in lineups {
+            let seats = || seating.bots().zip(chances(&seating).0);
+            let own: f64 = seats().filter(|seat| seat.0 == bot).map(|seat| seat.1).sum();
+            let mut others = 0.0;
+            for (other, chance) in seats().filter(|seat| seat.0 != bot) {
+                opponents[other] += games * own * chance;
+                others += chance;
+            }
+            losses.push(Losses { games, odds: own / others });
+        }
         opponents /= opponents.sum().max(f64::MIN_POSITIVE);
         let mut shared = &covariance * &opponents;
-        let spread = headroom(losses) / Z_95;
+        let spread = headroom(&losses) / Z_95;
         shared[bot] = shared.dot(&opponents) + spread * spread;
         covariance.set_column(bot, &shared);
         covariance.set_row(bot, &shared.transpose());
@@ -36,30 +46,24 @@ pub(super) fn covariance(model: &Model, optimum: &Point) -> DMatrix<f64> {
 }
 
 /// The games that a bot lost in one line-up.
-#[derive(Clone)]
 struct Losses {
     games: f64,
     /// Its fitted odds of winning one of them.
     odds: f64,
 }
 
-/// The losses of each winless bot, and none for the others.
-fn losses(model: &Model, optimum: &Point) -> Vec<Vec<Losses>> {
+/// By bot, and none for a bot that has won.
+fn lineups_of_the_winless<'m>(model: &'m Model) -> Vec<Vec<&'m (Seating, f64)>> {
     let tallies = &model.results.tallies;
-    let chances = model.chances(&optimum.parameters);
-    let mut losses = vec![Vec::new(); tallies.len()];
-    for &(seating, games) in &model.lineups {
+    let mut lineups = vec![Vec::new(); tallies.len()];
+    for lineup @ (seating, _) in &model.lineups {
         for (seat, bot) in seating.bots().enumerate() {
             if tallies[bot].is_winless() && !seating.bots().take(seat).any(|other| other == bot) {
-                let (mut own, mut others) = (0.0, 0.0);
-                for (other, chance) in seating.bots().zip(chances(&seating).0) {
-                    *(if other == bot { &mut own } else { &mut others }) += chance;
-                }
-                losses[bot].push(Losses { games, odds: own / others });
+                lineups[bot].push(lineup);
             }
         }
     }
-    losses
+    lineups
 }
 
 /// How much stronger a bot would have to be for all these losses to have a chance of [`TAIL`].

@@ -69,18 +69,14 @@ impl BotTally {
             }
         }
     }
-
-    fn meeting(&self, other: usize) -> (u32, Wins) {
-        self.meetings.get(other).copied().unwrap_or_default()
-    }
 }
 
 impl Tally {
     pub(super) fn new(entries: usize, excluded: Vec<usize>, is_ladder: bool) -> Self {
-        let (results, bots) = (Results::new(entries), vec![BotTally::default(); entries]);
+        let bot = BotTally { meetings: vec![Default::default(); entries], ..BotTally::default() };
         Self {
-            results,
-            bots,
+            results: Results::new(entries),
+            bots: vec![bot; entries],
             excluded,
             games: 0,
             excluded_games: 0,
@@ -123,9 +119,6 @@ impl Tally {
             for other in (0..lineup.len())
                 .filter(|&other| is_first_seat(other) && lineup[other] != lineup[seat])
             {
-                if bot.meetings.len() <= lineup[other] {
-                    bot.meetings.resize(lineup[other] + 1, Default::default());
-                }
                 let (games, wins) = &mut bot.meetings[lineup[other]];
                 *games += u32::from(is_first_seat(seat));
                 wins.0 += won(seat).0;
@@ -181,19 +174,19 @@ impl Tally {
             .get(at + 1)
             .filter(|&&next| self.bots[next].is_rated && ratings.bots[next].group == rating.group);
         let meeting = |&other: &usize| {
-            let (games, wins) = bot.meeting(other);
+            let (games, wins) = bot.meetings[other];
             (games > 0).then(|| Meeting {
                 bot: lister.name(other).into(),
                 entry: other,
                 games,
                 wins,
-                losses: self.bots[other].meeting(entry).1,
+                losses: self.bots[other].meetings[entry].1,
             })
         };
         let mut met = order.to_vec();
         if self.is_ladder && met.len() > LADDER_MEETINGS {
             met.select_nth_unstable_by_key(LADDER_MEETINGS, |&other| {
-                (Reverse(bot.meeting(other).0), other)
+                (Reverse(bot.meetings[other].0), other)
             });
             let most_met: HashSet<usize> = met[..LADDER_MEETINGS].iter().copied().collect();
             met = order.iter().copied().filter(|other| most_met.contains(other)).collect();
