@@ -67,11 +67,11 @@ impl LiveGame {
     /// What a spectator may know of the opening and of each step so far. If the game ends first,
     /// this waits for ever, so the caller must bound it.
     pub(crate) async fn public_events(&self) -> Result<Vec<Vec<Event>>> {
-        let (so_far, game) = (self.post.peek().await?, self.game.clone());
+        let so_far = self.post.peek().await?;
         let public = |events: Vec<Event>| events.into_iter().filter_map(Event::in_public).collect();
-        tokio::task::spawn_blocking(move || {
-            Ok(so_far.events(&game)?.into_iter().map(public).collect())
+        // Not on another thread, where it would go on after its caller had given up.
+        tokio::task::block_in_place(|| {
+            Ok(so_far.events(&self.game)?.into_iter().map(public).collect())
         })
-        .await?
     }
 }

@@ -1,12 +1,12 @@
 //! `arbiter serve`: the daemon.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
+use rustix::fs::Mode;
 
 use super::admin::credentials::{self, ADDRESS_FILE, USUAL_FOLDER};
 use super::failure::OrUsage;
@@ -142,9 +142,10 @@ pub(super) fn log_as_json() {
     logger.with_env_filter(progress::log_filter()).with_writer(std::io::stderr).init();
 }
 
-/// The database has what bots wrote for their owners alone, so others are kept out.
+/// The database has what bots wrote for their owners alone, so every file is made private.
 fn take_folder(path: &Path) -> Result<Folder> {
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(path);
+    rustix::process::umask(Mode::RWXG | Mode::RWXO);
+    let made = fs::create_dir_all(path);
     made.with_context(|| format!("cannot make the data folder {}", path.display())).or_usage()?;
     Folder::take(Some(path))
 }

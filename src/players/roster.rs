@@ -1,6 +1,7 @@
 //! The bots of one tournament, and finding them seats.
 
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
@@ -45,6 +46,8 @@ pub(crate) enum Seating {
 pub(crate) struct Roster {
     /// By entry.
     pub bots: Vec<(String, Player)>,
+    /// On the links' clock. It is kept here, since other tournaments may share the links.
+    excused_until: Arc<Mutex<Duration>>,
 }
 
 /// What a seat will get once the whole line-up is known to be free.
@@ -61,6 +64,20 @@ pub(crate) fn seating_turn() -> MutexGuard<'static, ()> {
 }
 
 impl Roster {
+    pub(crate) fn new(bots: Vec<(String, Player)>) -> Self {
+        Self { bots, ..Self::default() }
+    }
+
+    /// Counts every bot's absence from `now`, in this roster and its clones.
+    pub(crate) fn excuse_absence(&self, now: Duration) {
+        *super::lock(&self.excused_until) = now;
+    }
+
+    fn is_absent(&self, link: &Link) -> bool {
+        let excused_until = *super::lock(&self.excused_until);
+        link.is_absent(excused_until)
+    }
+
     pub(crate) fn name(&self, entry: usize) -> &str {
         self.bots.get(entry).map_or("an unknown bot", |(name, _)| name)
     }
@@ -78,7 +95,7 @@ impl Roster {
     pub(crate) fn is_busy(&self, entry: usize) -> bool {
         let links = match self.bots.get(entry) {
             Some((_, Player::Launched(bot))) if bot.given_up().is_none() => bot.links(1),
-            Some((_, Player::Remote(links))) if !links.iter().any(|link| link.is_absent()) => {
+            Some((_, Player::Remote(links))) if !links.iter().any(|link| self.is_absent(link)) => {
                 links.clone()
             }
             _ => return false,
@@ -127,7 +144,7 @@ impl Roster {
                     Some(error) => Err(format!("it keeps failing to start: {}", error.cause)),
                 },
                 Some(Player::Remote(links))
-                    if links.iter().filter(|link| !link.is_absent()).count() >= seats =>
+                    if links.iter().filter(|link| !self.is_absent(link)).count() >= seats =>
                 {
                     Ok(links.clone())
                 }

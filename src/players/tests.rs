@@ -144,6 +144,10 @@ impl Bench {
         Self { clock, link, referee }
     }
 
+    fn is_absent(&self) -> bool {
+        self.link.is_absent(Duration::ZERO)
+    }
+
     /// Starts a game, with its first prompt open.
     fn ask(&self) -> (LinkSeat, Arc<Post>) {
         let post = Arc::default();
@@ -253,11 +257,31 @@ fn a_bot_that_does_not_read_gets_no_more_games_until_it_does() {
     let bench = Bench::new(REMOTE);
     let (_connection, mut outflow) = bench.link.connect(hello()).unwrap();
     let given = (0..1000).map_while(|_| bench.link.load().map(|_| drop(bench.ask()))).count();
-    assert!((2..20).contains(&given) && !bench.link.is_absent());
+    assert!((2..20).contains(&given) && !bench.is_absent());
     bench.clock.advance(ms(30_001));
-    assert!(bench.link.is_absent());
+    assert!(bench.is_absent());
     assert_eq!(drain(&mut outflow), (given, given));
-    assert!(bench.link.load() == Some(0) && !bench.link.is_absent());
+    assert!(bench.link.load() == Some(0) && !bench.is_absent());
+}
+
+#[tokio::test]
+async fn only_a_visit_in_which_it_could_be_seated_renews_a_bots_grace() {
+    // The milliseconds before it says that it leaves, if it does, and before it hangs up.
+    for (leaves, stays, is_renewed) in
+        [(None, 0, false), (Some(0), 5000, false), (None, 5000, true), (Some(5000), 0, true)]
+    {
+        let bench = Bench::new(REMOTE);
+        bench.clock.advance(ms(20_000));
+        let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
+        if let Some(after) = leaves {
+            bench.clock.advance(ms(after));
+            connection.receive(request(Request::Leave(pb::Leave {})), 0).await;
+        }
+        bench.clock.advance(ms(stays));
+        drop(connection);
+        bench.clock.advance(ms(20_000));
+        assert_eq!(bench.is_absent(), !is_renewed, "{leaves:?}, {stays}");
+    }
 }
 
 #[tokio::test]

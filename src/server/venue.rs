@@ -102,7 +102,7 @@ impl Venue {
                 player.with_context(|| format!("bot {} could not be started", bot.name))?;
             anyhow::Ok((bot.name.clone(), player))
         });
-        Ok(Roster { bots: try_join_all(bots).await? })
+        Ok(Roster::new(try_join_all(bots).await?))
     }
 
     pub(crate) async fn bring(&self, settings: &Settings, entry: usize) -> Result<Player> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result};
 use sqlx::Row;
 
-use super::{Store, Tournament, TournamentId, joined, number, statement};
+use super::{NewTournament, Store, Tournament, TournamentId, joined, number, statement};
 
 /// What a replay takes of a disk, which hands out whole blocks.
 const DISK_BYTES: &str = "(replay_bytes + 4095) / 4096 * 4096";
@@ -22,28 +22,42 @@ pub(crate) struct Hosted {
 }
 
 impl Store {
-    pub(crate) async fn host(&self, id: TournamentId, concurrency: Option<usize>) -> Result<()> {
-        let concurrency = concurrency.unwrap_or(0);
-        let insert = format!(
-            "INSERT INTO hosted (tournament, concurrency) VALUES ({id}, {concurrency})
-             ON CONFLICT (tournament) DO NOTHING"
-        );
-        statement(insert).execute(&self.writer).await?;
-        Ok(())
+    pub(crate) async fn host(
+        &self,
+        new: NewTournament<'_>,
+        concurrency: Option<usize>,
+    ) -> Result<Hosted> {
+        let limit = concurrency.unwrap_or(0);
+        let insert = |id| {
+            Some(format!("INSERT INTO hosted (tournament, concurrency) VALUES ({id}, {limit})"))
+        };
+        Ok(Hosted { tournament: self.create_with(new, insert).await?, concurrency })
     }
 
     /// Oldest first.
     pub(crate) async fn hosted(&self) -> Result<Vec<Hosted>> {
-        let select = sqlx::query("SELECT tournament, concurrency FROM hosted");
+        self.hosted_among(self.tournaments().await?).await
+    }
+
+    pub(crate) async fn hosted_named(&self, name: &str) -> Result<Option<Hosted>> {
+        Ok(self.hosted_among(Vec::from_iter(self.tournament_named(name).await?)).await?.pop())
+    }
+
+    async fn hosted_among(&self, tournaments: Vec<Tournament>) -> Result<Vec<Hosted>> {
+        let first = tournaments.first().map_or(i64::MAX, |first| first.id.0);
+        let last = tournaments.last().map_or(0, |last| last.id.0);
+        let select = format!(
+            "SELECT tournament, concurrency FROM hosted WHERE tournament BETWEEN {first} AND {last}"
+        );
         let mut limits = BTreeMap::new();
-        for row in select.fetch_all(&self.reader).await? {
+        for row in statement(select).fetch_all(&self.reader).await? {
             limits.insert(row.try_get::<i64, _>(0)?, number(&row, 1)? as usize);
         }
         let hosted = |tournament: Tournament| {
             let limit = *limits.get(&tournament.id.0)?;
             Some(Hosted { tournament, concurrency: (limit > 0).then_some(limit) })
         };
-        Ok(self.tournaments().await?.into_iter().filter_map(hosted).collect())
+        Ok(tournaments.into_iter().filter_map(hosted).collect())
     }
 
     /// Removes the oldest replays until the rest take `limit` bytes at most, and returns what

@@ -85,6 +85,15 @@ fn tournament(row: &AnyRow) -> Result<Tournament> {
 
 impl Store {
     pub(crate) async fn create_tournament(&self, new: NewTournament<'_>) -> Result<Tournament> {
+        self.create_with(new, |_| None).await
+    }
+
+    /// Commits the tournament together with any statement that `also` gives for it.
+    pub(super) async fn create_with(
+        &self,
+        new: NewTournament<'_>,
+        also: impl FnOnce(TournamentId) -> Option<String>,
+    ) -> Result<Tournament> {
         let replays = self.found_replays(new.replays).await?;
         let mut transaction = self.writer.begin().await?;
         let insert = format!(
@@ -97,6 +106,9 @@ impl Store {
         let id = TournamentId(insert.fetch_one(&mut *transaction).await?.try_get(0)?);
         for bot in new.bots {
             enter(&mut transaction, id, bot).await?;
+        }
+        if let Some(change) = also(id) {
+            statement(change).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
         self.tournament(id).await
@@ -113,9 +125,12 @@ impl Store {
         row.await?.as_ref().map(tournament).transpose()
     }
 
+    pub(crate) async fn find_tournament(&self, id: TournamentId) -> Result<Option<Tournament>> {
+        self.read(format!("{SELECT} WHERE id = {id}")).await?.first().map(tournament).transpose()
+    }
+
     pub(crate) async fn tournament(&self, id: TournamentId) -> Result<Tournament> {
-        let row = self.read(format!("{SELECT} WHERE id = {id}")).await?.pop();
-        tournament(&row.context("the tournament is gone from the database")?)
+        self.find_tournament(id).await?.context("the tournament is gone from the database")
     }
 
     pub(crate) async fn set_state(&self, id: TournamentId, state: RunState) -> Result<()> {

@@ -75,7 +75,7 @@ fn warn_of(plan: &Plan) {
         tracing::warn!("`{key}` is left out: the flags of `arbiter serve` decide that");
     }
     if plan.seed.is_some() {
-        tracing::warn!("a bot that guesses the `seed` knows every roll of the dice");
+        tracing::warn!("a bot that guesses the `seed`, or plays a game again, knows the dice");
     }
 }
 

@@ -214,7 +214,7 @@ async fn ask_in_terminal(solo: &Solo, question: &Question) -> Result<(Reply, f64
     tell(format!("The decision in question has decision_id {}.", question.prompt.decision_id));
     let mut child = process.spawn().context("cannot run the bot")?;
 
-    let roster = Roster { bots: vec![(bot.name.clone(), Player::Remote(vec![link.clone()]))] };
+    let roster = Roster::new(vec![(bot.name.clone(), Player::Remote(vec![link.clone()]))]);
     let asking = async {
         link.greeted().await.map_err(|fault| anyhow!(fault.detail))?;
         question.put(solo, &roster).await

@@ -93,8 +93,8 @@ impl Link {
             resumed_games,
         };
         let (serial, goodbye) = (session.lines_so_far, Arc::new(OnceLock::new()));
-        session.line =
-            Some(Line { serial, outbox: Outbox::new(welcome), goodbye: goodbye.clone() });
+        let outbox = Outbox::new(welcome);
+        session.line = Some(Line { serial, opened_at: now, outbox, goodbye: goodbye.clone() });
         self.ring();
         Ok((
             Connection {

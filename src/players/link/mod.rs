@@ -21,6 +21,9 @@ use crate::referee::{Fault, FaultKind};
 use crate::risk::Seat;
 use crate::wire::pb;
 
+/// A connection that is over sooner was no chance to seat the bot, and does not renew its grace.
+const SHORTEST_VISIT: Duration = Duration::from_secs(1);
+
 #[derive(Clone, Debug)]
 pub(crate) struct LinkOptions {
     pub name: String,
@@ -83,7 +86,7 @@ struct Session {
     last_of_use: Duration,
     /// When its last connection ended.
     lost_at: Duration,
-    /// When it let a clock run out without a word, if it has said nothing since.
+    /// When it first let a clock run out without a word, if it has said nothing since.
     silent_since: Option<Duration>,
 }
 
@@ -91,6 +94,7 @@ struct Session {
 #[derive(Debug)]
 struct Line {
     serial: u64,
+    opened_at: Duration,
     outbox: Outbox,
     goodbye: Arc<std::sync::OnceLock<Goodbye>>,
 }
@@ -115,11 +119,20 @@ impl Session {
         !self.leaving && self.line.as_ref().is_some_and(|line| line.outbox.items() < backlog)
     }
 
+    /// Starts the bot's grace, as it stops being there for games.
+    fn end_visit(&mut self, now: Duration) {
+        let has_stayed = |line: &Line| now - line.opened_at >= SHORTEST_VISIT;
+        if !self.leaving && self.line.as_ref().is_some_and(has_stayed) {
+            self.last_of_use = now;
+        }
+    }
+
     fn hang_up(&mut self, goodbye: Goodbye, now: Duration) {
+        self.end_visit(now);
         if let Some(mut line) = self.line.take() {
             line.goodbye.get_or_init(|| goodbye);
             line.outbox.wake();
-            (self.lost_at, self.last_of_use) = (now, now);
+            self.lost_at = now;
         }
     }
 
@@ -192,19 +205,21 @@ impl Link {
         (session.is_usable(parallel) && games < session.capacity(parallel)).then_some(games)
     }
 
-    /// Whether the bot has been of no use, with no game under way, for all of its grace.
-    pub(crate) fn is_absent(&self) -> bool {
+    /// Whether the bot has been of no use, with no game under way, for all of its grace. The
+    /// time before `excused_until` does not count.
+    pub(crate) fn is_absent(&self, excused_until: Duration) -> bool {
         let (mut session, now) = (lock(&self.session), self.clock.now());
         if session.is_usable(self.options.parallel) || !session.seats.is_empty() {
             session.last_of_use = now;
         }
-        session.closed.is_some()
-            || self.options.grace.is_some_and(|grace| now - session.last_of_use > grace)
+        let away = now.saturating_sub(session.last_of_use.max(excused_until));
+        session.closed.is_some() || self.options.grace.is_some_and(|grace| away > grace)
     }
 
     /// Gives the bot no more games, and ends its stream once it has been told all that it is due.
     pub(crate) fn dismiss(&self) {
         let mut session = lock(&self.session);
+        session.end_visit(self.clock.now());
         session.leaving = true;
         if let Some(line) = &mut session.line {
             line.outbox.wake();

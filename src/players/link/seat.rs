@@ -142,7 +142,8 @@ impl LinkSeat {
             Some(allowance) => {
                 // A process that hangs would lose every later game too, so it is replaced.
                 session.leaving |= silence > allowance && self.link.options.grace.is_none();
-                session.silent_since = (silence > allowance).then_some(now);
+                session.silent_since =
+                    (silence > allowance).then(|| session.silent_since.unwrap_or(now));
                 Wait::TimedOut(used)
             }
         };

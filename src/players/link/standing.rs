@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Goodbye, Link, LinkSeat};
-use crate::players::{Post, lock};
+use crate::players::{Post, Switchboard, lock};
 use crate::referee::Fault;
 use crate::risk::Seat;
 
@@ -64,9 +64,10 @@ impl Link {
         self.ring();
     }
 
-    /// Counts its absence from now.
-    pub(crate) fn renew_grace(&self) {
-        lock(&self.session).last_of_use = self.clock.now();
+    /// Makes its game ids unlike those of an earlier daemon, whose games the bot may still hold.
+    pub(crate) fn start_ids_at_random(&self) {
+        let [a, b, c, ..] = Switchboard::fresh_secret();
+        lock(&self.session).games_so_far = u32::from_le_bytes([a, b, c, 0]);
     }
 
     /// A connection can die without a sign. If the bot is alive, it comes back.

@@ -118,10 +118,12 @@ impl Entrants {
     fn insert(&self, EntrantRow { name, owner, token_hash }: EntrantRow) {
         let (parallel, grace) = (self.parallel, Some(self.grace));
         let options = LinkOptions { name: name.clone(), parallel, grace, host: None };
+        let link = self.switchboard.link(options);
+        link.start_ids_at_random();
         let entrant = Arc::new(Entrant {
             name: name.clone(),
             owner,
-            link: self.switchboard.link(options),
+            link,
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             rate: Mutex::new(Rate::new(CALL_BURST, CALLS_A_SECOND)),
             versions: Mutex::default(),

@@ -77,9 +77,9 @@ impl Daemon {
     }
 
     pub(super) async fn hosted_named(&self, name: &str) -> Result<Hosted, Status> {
-        let mut all = self.store.hosted().await.map_err(internal)?.into_iter();
-        all.find(|hosted| hosted.tournament.name == name)
-            .ok_or_else(|| Status::not_found(format!("there is no tournament {name:?}")))
+        // PostgreSQL would refuse a name with a NUL in it, which no tournament has.
+        let found = self.store.hosted_named(&name.replace('\0', " ")).await.map_err(internal)?;
+        found.ok_or_else(|| Status::not_found(format!("there is no tournament {name:?}")))
     }
 
     /// Puts a tournament in the store.
@@ -93,10 +93,9 @@ impl Daemon {
         let bots: Vec<BotId> = settings.bots.iter().map(BotSettings::id).collect();
         let settings = &settings.to_json()?;
         let new = NewTournament { name, settings, replays: &replays, target: *games, bots: &bots };
-        let tournament = self.store.create_tournament(new).await?;
-        self.store.host(tournament.id, *concurrency).await?;
+        let hosted = self.store.host(new, *concurrency).await?;
         tracing::info!(tournament = name, "tournament created");
-        Ok(Hosted { tournament, concurrency: *concurrency })
+        Ok(hosted)
     }
 
     pub(super) async fn create_tournament(
@@ -104,8 +103,7 @@ impl Daemon {
         order: Order,
     ) -> Result<Tournament, Status> {
         let mut tasks = self.hosting.tasks.lock().await;
-        let all = self.store.tournaments().await.map_err(internal)?;
-        if all.iter().any(|tournament| tournament.name == order.name) {
+        if self.store.tournament_named(&order.name).await.map_err(internal)?.is_some() {
             let cause =
                 format!("there is a tournament {:?} already; use another --name", order.name);
             return Err(Status::already_exists(cause));

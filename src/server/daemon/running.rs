@@ -101,7 +101,8 @@ impl Daemon {
                 self.roster(&settings, venue.as_ref()).await
             };
             let Some(roster) = stop.run_until_cancelled(gathered).await else { return Ok(()) };
-            let mut arena = self.arena(&hosted.tournament, &settings, roster?)?;
+            let roster = roster?;
+            let mut arena = self.arena(&hosted.tournament, &settings, roster.clone())?;
             arena.concurrency = hosted.concurrency.unwrap_or(arena.concurrency);
             if let Some(venue) = &venue {
                 arena.switchboard = venue.switchboard().clone();
@@ -115,10 +116,11 @@ impl Daemon {
                 progress: watch::Sender::default(),
             };
             let stop = stop.child_token();
+            let excusing = self.excuse_outages(&hosted.tournament, &engaged, &roster);
             let directing = async {
                 tokio::select! {
                     concluded = director.run() => concluded,
-                    never = self.excuse_outages(&hosted.tournament, &engaged) => match never {},
+                    never = excusing => match never {},
                 }
             };
             if side_by_side(arena.run(stop.clone()), directing, &stop).await?.is_some() {
@@ -165,11 +167,16 @@ impl Daemon {
     }
 
     /// Keeps the entrants' grace from running out while none of them is there.
-    async fn excuse_outages(&self, tournament: &Tournament, all: &[Engagement]) -> Infallible {
+    async fn excuse_outages(
+        &self,
+        tournament: &Tournament,
+        all: &[Engagement],
+        roster: &Roster,
+    ) -> Infallible {
         loop {
             let is_deserted = is_deserted(all);
             if is_deserted {
-                all.iter().for_each(|Engagement(entrant)| entrant.link.renew_grace());
+                roster.excuse_absence(self.switchboard.clock().now());
             }
             let note = is_deserted.then(|| "waiting for any of its entrants".into());
             self.hosting.note(tournament.id, note);
@@ -192,6 +199,6 @@ impl Daemon {
             };
             anyhow::Ok((bot.name.clone(), player))
         });
-        Ok(Roster { bots: try_join_all(bots).await? })
+        Ok(Roster::new(try_join_all(bots).await?))
     }
 }

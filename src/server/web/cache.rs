@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use axum::body::Bytes;
@@ -12,9 +12,13 @@ use crate::store::TournamentId;
 
 /// However many people watch, working an answer out takes at most about a fifth of a core.
 const REST_FACTOR: u32 = 4;
+/// An answer that nobody has asked for in this long is let go.
+const KEPT_FOR: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<TournamentId, Arc<Mutex<Option<Kept>>>>>);
+pub(super) struct Cache(Mutex<HashMap<TournamentId, (Instant, Place)>>);
+
+type Place = Arc<Mutex<Option<Kept>>>;
 
 struct Kept {
     version: Version,
@@ -26,14 +30,21 @@ struct Kept {
 pub(super) type Version = (u32, usize, usize);
 
 impl Cache {
+    async fn place(&self, id: TournamentId) -> Place {
+        let (mut places, now) = (self.0.lock().await, Instant::now());
+        places.retain(|_, (asked, _)| now.saturating_duration_since(*asked) < KEPT_FOR);
+        let (asked, place) = places.entry(id).or_insert_with(|| (now, Place::default()));
+        *asked = now;
+        place.clone()
+    }
+
     pub(super) async fn get(
         &self,
         id: TournamentId,
         version: Version,
         work_out: impl Future<Output = Result<Vec<u8>>> + Send + 'static,
     ) -> Result<Bytes> {
-        let place = self.0.lock().await.entry(id).or_default().clone();
-        let (mut place, begun) = (place.lock_owned().await, Instant::now());
+        let (mut place, begun) = (self.place(id).await.lock_owned().await, Instant::now());
         if let Some(kept) = &*place
             && (kept.version == version || begun < kept.good_until)
         {

@@ -10,10 +10,10 @@ use serde_json::json;
 use super::cache::Version;
 use super::{Answer, Refusal, Shared, answer};
 use crate::standings::{History, Options, Standings};
-use crate::store::{Store, Tournament};
+use crate::store::{Store, Tournament, TournamentId};
 
 pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, Refusal> {
-    let found = store.tournaments().await?.into_iter().find(|tournament| tournament.id.0 == id);
+    let found = store.find_tournament(TournamentId(id)).await?;
     found.ok_or_else(|| Refusal::missing(format!("there is no tournament {id}")))
 }
 

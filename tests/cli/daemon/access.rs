@@ -237,3 +237,16 @@ fn the_admin_token_is_in_a_private_file_or_a_variable() {
     std::fs::set_permissions(file, PermissionsExt::from_mode(0o644)).unwrap();
     host.scratch.run("serve --listen 0", &[]).fails(2, "chmod 600");
 }
+
+#[test]
+fn other_users_can_read_nothing_in_a_data_folder_that_was_there_before() {
+    let mut host = Host::new();
+    let folder = host.scratch.path("arbiter-data");
+    std::fs::create_dir(&folder).unwrap();
+    host.serve("--no-ladder");
+    host.create("cup", "bots = ['house:random', 'house:turtle']\ngames = 1").ok();
+    host.await_finish("cup");
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().map(Result::unwrap);
+    let modes: Vec<u32> = entries.map(|it| it.metadata().unwrap().permissions().mode()).collect();
+    assert!(modes.len() > 4 && modes.iter().all(|mode| mode & 0o077 == 0), "{modes:?}");
+}

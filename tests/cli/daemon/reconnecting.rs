@@ -91,9 +91,10 @@ fn the_rust_library_notices_a_dead_connection_by_itself() {
 fn a_bot_that_lets_its_clock_run_out_in_silence_is_told_to_dial_again() {
     let host = Host::serving("--no-ladder");
     let (wire, _) = host.join(&host.add("alice"), "").unwrap();
-    host.scratch
-        .write("cup.toml", "bots = ['alice=remote', 'house:random']\ngames = 1\ntime = '0.1'");
+    // Each game ends in another timeout, which must not put that off.
+    let file = "bots = ['alice=remote', 'house:random']\ngames = 100000\ntime = '0.1'";
+    host.scratch.write("cup.toml", file);
     host.admin("create cup.toml").ok();
     assert!(last_words(wire).message().contains("nothing has come"));
-    assert_eq!(host.faults("cup"), ["alice timeout"]);
+    assert_eq!(host.faults("cup")[..2], ["alice timeout"; 2]);
 }

@@ -55,3 +55,18 @@ fn sigterm_ends_it_whatever_its_callers_do_and_tells_bots_to_dial_again() {
     assert_eq!(host.join(&token, "").unwrap().1.resumed_games.len(), 0);
     host.scratch.run("serve --listen 0", &[]).fails(1, "another arbiter is using");
 }
+
+#[test]
+fn a_database_of_the_first_release_goes_on_with_its_tokens_ladder_and_tournament() {
+    let mut host = Host::new();
+    std::fs::create_dir(host.scratch.path("arbiter-data")).unwrap();
+    let database = include_bytes!("../../data/frozen/daemon/results.db");
+    host.scratch.write("arbiter-data/results.db", database);
+    host.serve("--rest 0.02 --seats 3 --rule setup=auto --rule round_limit=3");
+    assert_eq!((host.played("ladder"), &host.status("cup")["state"]), (4, &"paused".into()));
+    let _alice = host.bot(include_str!("../../data/frozen/daemon/alice-token").trim());
+    host.await_games("ladder", 5);
+    host.admin("resume cup").ok();
+    host.await_finish("cup");
+    assert_eq!(host.faults("cup"), [""; 0]);
+}

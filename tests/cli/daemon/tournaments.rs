@@ -70,11 +70,11 @@ fn nobody_forfeits_while_every_entrant_is_away() {
     let host = Host::serving("--no-ladder --grace 1");
     let tokens = ["alice", "bob"].map(|name| host.add(name));
     host.create("cup", "bots = ['alice=remote', 'bob=remote']\ngames = 4").ok();
-    host.add("never");
-    // A tournament with one entrant shows that the grace has passed.
+    // A tournament with one entrant shows that the grace has passed, and is not held up itself.
     let outlast_the_grace = |name| {
-        host.create(name, "bots = ['never=remote', 'house:random']\ngames = 1\nstartup = 2").ok();
+        host.create(name, "bots = ['bob=remote', 'house:random']\ngames = 1\nstartup = 2").ok();
         host.await_finish(name);
+        assert_eq!(host.faults(name), ["bob crash"]);
     };
     outlast_the_grace("first");
     assert_eq!(host.played("cup"), 0);

@@ -36,7 +36,11 @@ fn bots_and_the_admin_client_speak_tls_and_the_certificate_can_be_renewed() {
 
     host.scratch.write("first.pem", host.scratch.read("second.pem"));
     admin("trusted.pem", "list").ok();
+    // The key's time stays as it was, as when only its permissions are mended.
+    let key = std::fs::File::open(host.scratch.path("first.key")).unwrap();
+    let written = key.metadata().unwrap().modified().unwrap();
     host.scratch.write("first.key", host.scratch.read("second.key"));
+    key.set_modified(written).unwrap();
     admin("second.pem", "list").ok();
     assert!(bot.is_running());
 }

@@ -80,7 +80,6 @@ impl Daemon {
             (Some(LadderConfig { name, settings, .. }), Some(earlier)) => {
                 let resumes = settings.check_resumes(&Settings::of(earlier)?, |_| false);
                 resumes.context(OtherLadder(name.clone()))?;
-                self.store.host(earlier.id, None).await?;
                 if earlier.state == RunState::Finished {
                     self.store.set_state(earlier.id, RunState::Running).await?;
                 }

@@ -23,6 +23,8 @@ struct Loaded {
     files: [PathBuf; 2],
     modified: [Option<SystemTime>; 2],
     acceptor: TlsAcceptor,
+    /// Why newer files could not be used, which is logged once.
+    complaint: Option<String>,
 }
 
 fn modified(files: &[PathBuf; 2]) -> [Option<SystemTime>; 2] {
@@ -53,7 +55,8 @@ fn read([chain, key]: &[PathBuf; 2]) -> Result<TlsAcceptor> {
 impl Tls {
     pub(crate) fn load(chain: &Path, key: &Path) -> Result<Self> {
         let files = [chain.to_owned(), key.to_owned()];
-        let loaded = Loaded { modified: modified(&files), acceptor: read(&files)?, files };
+        let (modified, acceptor) = (modified(&files), read(&files)?);
+        let loaded = Loaded { files, modified, acceptor, complaint: None };
         Ok(Self(Arc::new(Mutex::new(loaded))))
     }
 
@@ -61,21 +64,21 @@ impl Tls {
         self.acceptor().accept(socket).await
     }
 
-    /// Files that are half renewed, or wrong, leave the old certificate in use.
+    /// Files that are half renewed, unreadable or wrong leave the old certificate in use, and are
+    /// tried again at each connection.
     fn acceptor(&self) -> TlsAcceptor {
         let loaded = &mut *lock(&self.0);
         let now = modified(&loaded.files);
-        if std::mem::replace(&mut loaded.modified, now) != now {
-            match read(&loaded.files) {
+        if loaded.modified != now {
+            match read(&loaded.files).map_err(|error| format!("{error:#}")) {
                 Ok(acceptor) => {
-                    loaded.acceptor = acceptor;
+                    (loaded.modified, loaded.acceptor, loaded.complaint) = (now, acceptor, None);
                     tracing::info!("the certificate was renewed");
                 }
+                Err(error) if loaded.complaint.as_ref() == Some(&error) => {}
                 Err(error) => {
-                    tracing::warn!(
-                        error = format!("{error:#}"),
-                        "the old certificate stays in use"
-                    );
+                    tracing::warn!(error, "the old certificate stays in use");
+                    loaded.complaint = Some(error);
                 }
             }
         }
