@@ -41,6 +41,7 @@ pub enum ReadError {
     TooLarge,
     /// A later version of the arbiter wrote it.
     #[error("the replay has format {format} and rules revision {rules}; it needs a newer arbiter")]
+    #[non_exhaustive]
     Newer {
         /// Its format version.
         format: u32,

@@ -18,6 +18,7 @@ pub enum Picture {
 
 /// A territory card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Card {
     /// What it shows.
     pub picture: Picture,

@@ -10,6 +10,7 @@ use super::{CardId, MissionId, Owner, Roll, Seat, TerritoryId};
 #[non_exhaustive]
 pub enum Event {
     /// A turn began.
+    #[non_exhaustive]
     TurnStarted {
         /// Whose.
         seat: Seat,
@@ -19,6 +20,7 @@ pub enum Event {
         income: Option<u32>,
     },
     /// Armies were put on a territory: picked, dealt, deployed, or a traded card's bonus.
+    #[non_exhaustive]
     Placed {
         /// Whose.
         owner: Owner,
@@ -28,6 +30,7 @@ pub enum Event {
         armies: u32,
     },
     /// A set was traded.
+    #[non_exhaustive]
     Traded {
         /// By whom.
         seat: Seat,
@@ -39,6 +42,7 @@ pub enum Event {
     /// Dice were rolled.
     Battle(Battle),
     /// A territory changed hands. It has no armies until they move in.
+    #[non_exhaustive]
     Conquered {
         /// Its new holder.
         seat: Seat,
@@ -52,6 +56,7 @@ pub enum Event {
     /// Armies made a fortifying move.
     Fortified(Move),
     /// A seat lost its last territory, and its cards went to the attacker.
+    #[non_exhaustive]
     Eliminated {
         /// The seat that is out.
         seat: Seat,
@@ -63,6 +68,7 @@ pub enum Event {
         cards: Vec<CardId>,
     },
     /// A seat drew a card.
+    #[non_exhaustive]
     CardDrawn {
         /// Who.
         seat: Seat,
@@ -70,6 +76,7 @@ pub enum Event {
         card: Option<CardId>,
     },
     /// A seat drew a mission.
+    #[non_exhaustive]
     MissionDrawn {
         /// Who.
         seat: Seat,
@@ -77,6 +84,7 @@ pub enum Event {
         mission: Option<MissionId>,
     },
     /// A mission was turned face up.
+    #[non_exhaustive]
     MissionClaimed {
         /// By whom.
         seat: Seat,

@@ -56,7 +56,7 @@ pub struct Map {
 /// Why a map cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
-pub struct MapError {
+pub(crate) struct MapError {
     pub(crate) cause: String,
     /// The territory at fault, so that a file's reader can name its line.
     pub(crate) territory: Option<TerritoryId>,

@@ -42,6 +42,7 @@ pub struct Mission {
 #[non_exhaustive]
 pub enum Goal {
     /// Hold whole continents.
+    #[non_exhaustive]
     HoldContinents {
         /// These,
         named: Vec<ContinentId>,
@@ -49,6 +50,7 @@ pub enum Goal {
         others: u32,
     },
     /// Hold territories.
+    #[non_exhaustive]
     HoldTerritories {
         /// This many,
         count: u32,
@@ -64,6 +66,7 @@ pub enum Goal {
     /// Eliminate this many seats.
     EliminateAny(u32),
     /// Eliminate one seat.
+    #[non_exhaustive]
     EliminateSeat {
         /// Which.
         seat: Seat,

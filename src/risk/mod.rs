@@ -32,7 +32,7 @@ pub use event::{Battle, Event, Move, Record};
 pub use game::{Game, GameError};
 pub use id::{CardId, ContinentId, MissionId, Seat, TerritoryId};
 pub use legal::{AttackOption, FortifyRange, Legal, MoveInRange, TradeOption};
-pub use map::{Continent, Map, MapError, Territory};
+pub use map::{Continent, Map, Territory};
 pub use mission::{Feats, Goal, Mission, Pile, Progress};
 pub use odds::{BattleOdds, conquest_chance};
 pub use order::{Attack, Order, Placement, Rejection, RejectionCode};
@@ -42,5 +42,7 @@ pub use state::State;
 pub use view::{Front, Phase, Status, TurnSoFar, View};
 
 pub(crate) use map::MapDraft;
+#[cfg(test)]
+pub(crate) use map::MapError;
 #[cfg(feature = "server")]
 pub(crate) use rules::nearest;

@@ -3,15 +3,25 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use strum::{Display, EnumString, VariantNames};
-
 macro_rules! choice {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
         #[strum(serialize_all = "kebab-case")]
         #[non_exhaustive]
         pub enum $name { $($(#[$variant_doc])* $variant,)+ }
+
+        impl FromStr for $name {
+            type Err = RuleError;
+
+            fn from_str(text: &str) -> Result<Self, RuleError> {
+                let all = [$(Self::$variant,)+];
+                all.into_iter().find(|choice| choice.to_string() == text).ok_or_else(|| {
+                    let names = all.map(|choice| choice.to_string()).join(", ");
+                    RuleError(format!("expected one of {names}, not {text:?}"))
+                })
+            }
+        }
     };
 }
 
@@ -106,6 +116,13 @@ pub struct Rules {
 #[error("{0}")]
 pub struct RuleError(String);
 
+impl RuleError {
+    /// A choice's error, beginning with words such as "the rules are".
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self(self.0.replacen("expected", subject, 1))
+    }
+}
+
 impl Rules {
     // Within these limits no count of armies can overflow.
     pub(crate) const ROUND_LIMITS: RangeInclusive<u32> = 1..=10_000;
@@ -186,9 +203,8 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
-fn one_of<T: FromStr + VariantNames>(key: &str, value: &str) -> Result<T, RuleError> {
-    let choices = || T::VARIANTS.join(", ");
-    value.parse().map_err(|_| RuleError(format!("{key} is one of {}, not {value:?}", choices())))
+fn one_of<T: FromStr<Err = RuleError>>(key: &str, value: &str) -> Result<T, RuleError> {
+    value.parse().map_err(|error: RuleError| error.about(&format!("{key} is")))
 }
 
 fn switch(key: &str, value: &str) -> Result<bool, RuleError> {

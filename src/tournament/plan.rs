@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use strum::VariantNames;
 
 use super::settings::MapSettings;
 use super::{Format, Launching, Settings};
@@ -180,9 +179,8 @@ impl Plan {
 
     fn read_rules(&self) -> Result<Rules> {
         let name = self.rules.as_deref().unwrap_or("domination");
-        let unknown =
-            |_| anyhow!("the rules are one of {}, not {name:?}", Mode::VARIANTS.join(", "));
-        let mut rules = Rules::new(name.parse().map_err(unknown)?);
+        let mode = name.parse::<Mode>().map_err(|error| error.about("the rules are"))?;
+        let mut rules = Rules::new(mode);
         self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
         Ok(rules)
     }

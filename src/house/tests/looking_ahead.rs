@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::harness::{classic, key, play_watched};
 use crate::house::Kind;
 use crate::house::strategist::Strategist;
-use crate::risk::{BattleOdds, Game, Legal, Mode, Phase, State, conquest_chance};
+use crate::risk::{
+    BattleOdds, Board, Game, Legal, Mode, Owner, Phase, State, TerritoryId, View, conquest_chance,
+};
 
 fn games() -> impl Iterator<Item = (u64, Arc<Game>)> {
     let modes = [Mode::Domination, Mode::Mission, Mode::SecretMission];
@@ -84,6 +86,29 @@ fn supposing_what_an_attack_did_gives_the_view_after_it() {
         });
     }
     assert!(eliminations > 0);
+}
+
+fn first_turn(options: &[(&str, &str)]) -> View {
+    let game = classic(Mode::Domination, 2, options);
+    let state = State::new(game, &mut key(1).chance(), &mut Vec::new());
+    state.view(state.turn())
+}
+
+#[test]
+fn a_territory_with_no_army_cannot_be_sampled() {
+    let mut view = first_turn(&[("setup", "auto")]);
+    for (armies, is_possible) in [(1, true), (0, false)] {
+        view.suppose([(TerritoryId(0), Owner::Neutral, armies)]);
+        assert_eq!(State::sample(&view, &mut key(2).chance()).is_some(), is_possible);
+    }
+}
+
+#[test]
+fn some_of_what_fog_hides_is_guessed_to_be_the_neutrals() {
+    let view = first_turn(&[("setup", "auto"), ("fog", "true")]);
+    let neutral = |board: &Board| board.owned_by(Owner::Neutral).count();
+    let sample = |seed| State::sample(&view, &mut key(seed).chance()).unwrap();
+    assert!((0..8).map(sample).any(|guess| neutral(guess.board()) > neutral(&view.board)));
 }
 
 #[test]

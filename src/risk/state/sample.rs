@@ -9,8 +9,18 @@ use crate::risk::{
 
 impl State {
     /// A position that the view's seat could not tell from the real one: hidden cards, missions
-    /// and territories are drawn at random. `None` unless the view is of a decision to make.
+    /// and territories are drawn at random. `None` unless the view is of a decision to make,
+    /// or if [`View::suppose`] has left a held territory with no army.
     pub fn sample(view: &View, chance: &mut impl Chance) -> Option<Self> {
+        let is_unmanned = |id| {
+            view.board.armies(id) == 0
+                && matches!(view.board.owner(id), Owner::Seat(_) | Owner::Neutral)
+                && !(view.phase == Some(Phase::MoveIn)
+                    && view.front.is_some_and(|f| f.target == id))
+        };
+        if view.map().territory_ids().any(is_unmanned) {
+            return None;
+        }
         let mut state = Self::empty(view.game.clone());
         state.stage = match view.phase? {
             Phase::Pick => Stage::Pick,
@@ -110,10 +120,11 @@ impl State {
         let seen = self.board.armies.iter().filter(|&&armies| armies > 0);
         let (count, sum) = seen.fold((0, 0), |(n, sum), &armies| (n + 1, sum + u64::from(armies)));
         let most = (2 * sum / u64::max(count, 1)).clamp(2, 1000) as u32 - 1;
+        let neutral = (self.game.neutral_territories() > 0).then_some(Owner::Neutral);
+        let holders: Vec<Owner> = rivals.into_iter().map(Owner::Seat).chain(neutral).collect();
         for territory in hidden {
-            let any_rival = rivals[chance.below(Stream::Setup, rivals.len() as u32) as usize];
-            self.board.owners[territory.index()] =
-                Owner::Seat(out_of_sight.pop().unwrap_or(any_rival));
+            let anyone = holders[chance.below(Stream::Setup, holders.len() as u32) as usize];
+            self.board.owners[territory.index()] = out_of_sight.pop().map_or(anyone, Owner::Seat);
             self.board.armies[territory.index()] = 1 + chance.below(Stream::Setup, most);
         }
     }
@@ -125,6 +136,7 @@ impl View {
     ///
     /// Conquests, feats and the missions' progress follow. A seat with no territory left in sight
     /// is eliminated, if fog hides none; its cards then count in `hand_sizes`, but not in `hand`.
+    /// The phase, the reserve and the front stay as they are.
     pub fn suppose(&mut self, changes: impl IntoIterator<Item = (TerritoryId, Owner, u32)>) {
         let mut lost_land = [false; *Game::SEATS.end()];
         for (territory, owner, armies) in changes {
