@@ -49,8 +49,11 @@ impl Planner {
         let best = plans.first()?.value;
         let close = plans.into_iter().filter(|plan| plan.value >= best - CLOSE);
         let mut trials: Vec<Trial> = close.map(|plan| Trial { plan, sum: 0.0 }).collect();
+        if playouts == 0 || trials.len() == 1 || !UNDECIDED.contains(&best) {
+            return trials.into_iter().next().map(|trial| trial.plan);
+        }
         let mut strategist = Strategist::new(view.map());
-        while trials.len() > 1 && UNDECIDED.contains(&best) {
+        while trials.len() > 1 {
             for _ in 0..playouts / trials.len() as u32 {
                 let sample = State::sample(view, chance)?;
                 let dice = chance.below(Stream::Dice, u32::MAX);
@@ -152,5 +155,31 @@ impl Script {
                 None
             }
         }
+    }
+}
+
+#[test]
+fn of_two_plans_that_look_alike_playouts_choose_the_one_that_wins() {
+    use crate::risk::{Game, KeyedChance, Map, Mode, Owner, Rules, Setup, TerritoryId};
+
+    let rules = Rules { setup: Setup::Auto, neutral: false, ..Rules::default() };
+    let game = Game::new(Map::classic(), rules, 2).unwrap().into();
+    let mut chance = KeyedChance::new([1; 32]);
+    let state = State::new(game, &mut chance, &mut Vec::new());
+    let (mut view, rival) = (state.view(state.turn()), Seat(1 - state.turn().0));
+    // The rival's last territory can be taken now.
+    let last = TerritoryId(0);
+    let next_to_it = view.map().approaches(last)[0];
+    view.suppose(state.game().map().territory_ids().map(|id| match id {
+        id if id == last => (id, Owner::Seat(rival), 100),
+        id => (id, Owner::Seat(state.turn()), if id == next_to_it { 200 } else { 1 }),
+    }));
+
+    let mut planner = Planner::new(view.map(), super::lore::Lore::of(Mode::Domination));
+    let bold = Plan { value: 0.5, ..planner.plan(&view, &Legal::of(&view), 3, 1).remove(0) };
+    let idle = Plan { raids: Vec::new(), ..bold.clone() };
+    for (playouts, attacks) in [(0, false), (10, true)] {
+        let chosen = planner.choose(&view, vec![idle.clone(), bold.clone()], playouts, &mut chance);
+        assert_eq!(!chosen.unwrap().raids.is_empty(), attacks);
     }
 }

@@ -91,8 +91,7 @@ impl Strategist {
         (!campaign.columns.is_empty()).then_some(Venture { prize, campaign, profit })
     }
 
-    fn ventures(&mut self, view: &View, pool: u32) -> Vec<Venture> {
-        let prizes = prizes(view, &self.survey, pool as f32);
+    fn ventures(&mut self, view: &View, prizes: impl IntoIterator<Item = Prize>) -> Vec<Venture> {
         prizes.into_iter().filter_map(|prize| self.weigh(view, prize)).collect()
     }
 
@@ -102,7 +101,7 @@ impl Strategist {
             return Some(set.order());
         }
         let (armies, more) = (legal.deploy_armies, set.map_or(0, |set| set.armies));
-        let ventures = self.ventures(view, armies + more);
+        let ventures = self.ventures(view, prizes(view, &self.survey, (armies + more) as f32));
         let best =
             |pool| highest(ventures.iter().filter(|v| v.is_within(pool)).map(|v| (v.profit, v)));
         let profit = |pool| best(pool).map_or(0.0, |venture| venture.profit);
@@ -192,7 +191,7 @@ impl Strategist {
         // Drawing up a campaign is most of its thinking, so it skips those that cannot be paid for.
         let spare = me.armies - me.territories as f32;
         prizes.retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.survey) <= spare);
-        let ventures = prizes.into_iter().filter_map(|prize| self.weigh(view, prize));
+        let ventures = self.ventures(view, prizes).into_iter();
         self.venture = highest(ventures.filter(|v| v.is_within(0)).map(|v| (v.profit, v)));
         self.venture.as_ref()?.campaign.thrusts.last().copied()
     }
