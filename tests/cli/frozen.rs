@@ -63,3 +63,15 @@ fn the_results_folder_reads_whole_and_goes_on() {
     assert_eq!(extended["games"], 9);
     assert_eq!(scratch.run("replay verify cup", &[]).ok(), "9 replays verified\n");
 }
+
+/// SQLite's are pinned by the checksums in the databases here.
+#[test]
+fn the_released_migrations_for_postgresql_are_unchanged() {
+    let released = [
+        (include_str!("../../migrations/postgres/1_results.sql"), "5aba98081643fd36"),
+        (include_str!("../../migrations/postgres/2_daemon.sql"), "be76bab6a035f2c2"),
+    ];
+    for (text, hash) in released {
+        assert_eq!(&blake3::hash(text.as_bytes()).to_hex()[..16], hash);
+    }
+}
