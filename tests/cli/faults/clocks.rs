@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::support::cup::{SHORT, assert_says, faults, house, row};
-use crate::support::protocol::{Update, plain_reply};
+use crate::support::protocol::plain_reply;
 use crate::support::{Act, Rogue, Scratch, Signal, Wire, pb, wait_until};
 
 #[test]
@@ -66,16 +66,15 @@ fn a_reply_after_its_deadline_is_never_applied_to_the_next_game() {
     let arbiter = scratch.tournament(&format!("{SHORT} --games 2 --time 0.1+2"), &bots);
     let [(address, token)] = arbiter.invitations();
     let (mut wire, _) = Wire::join(&address, &token, 1).unwrap();
-    let missed = wire.prompt();
-    let Some(Update::End(end)) = wire.update().unwrap() else { panic!("the game goes on") };
-    assert_eq!(end.fault.unwrap().kind(), pb::FaultKind::Timeout);
-
-    let next = wire.prompt();
+    let (missed, next) = (wire.prompt(), wire.prompt());
+    assert_ne!(next.game_id, missed.game_id);
     assert_eq!(next.decision_id, missed.decision_id);
     wire.reply(pb::Reply { resign: true, ..plain_reply(&missed) });
     wire.reply(plain_reply(&next));
-    assert_eq!(wire.play_on().unwrap()[0].fault, None);
-    assert_eq!(row(&arbiter.finish().json(), "remote")["faults"], 1);
+    // The first game's end comes before the second's prompt, or in the same message.
+    assert_eq!(wire.play_on().unwrap().pop().unwrap().fault, None);
+    let table = arbiter.finish().json();
+    assert_eq!(row(&table, "remote")["faults_by_kind"], serde_json::json!({ "timeout": 1 }));
 }
 
 #[test]
