@@ -25,7 +25,7 @@ class AsyncBot(Seat):
 
     async def decide(self, position: Position) -> pb.Order:
         """Hands a prompt to the methods below. Override it to take every prompt yourself."""
-        for method in methods_for(position):
+        for method in methods_for(position, self._has_missions):
             order: pb.Order | None = await getattr(self, method)(position)
             if order is not None:
                 return order

@@ -26,6 +26,7 @@ class Seat:
         self.board = Board.of(start.game.map)
         self.random = random.Random(start.seed)
         """Seeded by the arbiter, so that a seeded tournament repeats."""
+        self._has_missions = bool(start.game.missions)
         self._remarks: pb.Reply | None = None
 
     def note(self, text: str) -> None:
@@ -58,7 +59,7 @@ class Bot(Seat):
 
     def decide(self, position: Position) -> pb.Order:
         """Hands a prompt to the methods below. Override it to take every prompt yourself."""
-        for method in methods_for(position):
+        for method in methods_for(position, self._has_missions):
             order: pb.Order | None = getattr(self, method)(position)
             if order is not None:
                 return order
@@ -111,7 +112,7 @@ _METHODS: dict[int, tuple[str, ...]] = {
 }
 
 
-def methods_for(position: Position) -> tuple[str, ...]:
+def methods_for(position: Position, has_missions: bool) -> tuple[str, ...]:
     """The names of the methods that may answer a prompt, in the order in which they are asked."""
     legal = position.legal
     methods = _METHODS.get(position.view.phase)
@@ -119,7 +120,7 @@ def methods_for(position: Position) -> tuple[str, ...]:
         methods = ("trade",) if legal.trades else ()
         if legal.HasField("deploy"):
             methods += ("deploy",)
-    return ("claim", *methods) if legal.claims else methods
+    return ("claim", *methods) if has_missions and legal.claims else methods
 
 
 def as_note(text: str) -> str:

@@ -17,8 +17,9 @@ from .aio import AsyncBot, AsyncClient
 from .bot import Bot, log
 from .errors import ArbiterError
 
-# A slow bot's finished replies wait no longer than this for the rest of their list.
-MAX_HOLD = 0.002
+# A slow bot's finished replies wait no longer than this for the rest of their list. Sooner would
+# gain little: Python lets the sending thread in only every 5 ms.
+MAX_HOLD = 0.01
 
 
 class Client:
