@@ -10,8 +10,9 @@ use anyhow::{Context, Result};
 use axum::response::IntoResponse;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use prost::Message;
-use prost::bytes::Bytes;
+use prost::bytes::{Buf, BufMut, Bytes};
+use prost::encoding::{DecodeContext, WireType};
+use prost::{DecodeError, Message};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::server::StreamingService;
@@ -31,6 +32,33 @@ const PATH: &str = "/arbiter.v1.PlayService/Play";
 const WARM_UP: Duration = Duration::from_millis(500);
 const MEASURED: Duration = Duration::from_secs(3);
 
+/// One of a list of messages, which is sent without being copied.
+struct Nth<M>(Arc<Vec<M>>, usize);
+
+impl<M: Message> Message for Nth<M> {
+    fn encode_raw(&self, buffer: &mut impl BufMut) {
+        self.0[self.1].encode_raw(buffer);
+    }
+
+    fn encoded_len(&self) -> usize {
+        self.0[self.1].encoded_len()
+    }
+
+    fn merge_field(
+        &mut self,
+        _: u32,
+        _: WireType,
+        _: &mut impl Buf,
+        _: DecodeContext,
+    ) -> Result<(), DecodeError> {
+        unreachable!("it is only sent")
+    }
+
+    fn clear(&mut self) {
+        unreachable!("it is only sent")
+    }
+}
+
 /// Sends `in_flight` messages, and then one for each that comes.
 #[derive(Clone)]
 struct Echo<M> {
@@ -40,8 +68,8 @@ struct Echo<M> {
 }
 
 impl<M: Clone + Send + Sync + 'static, A: 'static> StreamingService<A> for Echo<M> {
-    type Response = M;
-    type ResponseStream = BoxStream<'static, Result<M, Status>>;
+    type Response = Nth<M>;
+    type ResponseStream = BoxStream<'static, Result<Nth<M>, Status>>;
     type Future = Ready<Result<Response<Self::ResponseStream>, Status>>;
 
     fn call(&mut self, request: Request<Streaming<A>>) -> Self::Future {
@@ -50,8 +78,8 @@ impl<M: Clone + Send + Sync + 'static, A: 'static> StreamingService<A> for Echo<
             .into_inner()
             .map(move |answer| answer.map(|_| answers.fetch_add(1, Ordering::Relaxed)));
         let cues = stream::iter(0..in_flight as u64).map(Ok).chain(answered);
-        let sent =
-            cues.map(move |cue| cue.map(|nth| messages[nth as usize % messages.len()].clone()));
+        let sent = cues
+            .map(move |cue| cue.map(|nth| Nth(messages.clone(), nth as usize % messages.len())));
         ready(Ok(Response::new(sent.boxed())))
     }
 }
@@ -70,7 +98,7 @@ where
         let answers = Arc::new(AtomicU64::new(0));
         let echo = Echo { messages: Arc::new(messages), in_flight, answers: answers.clone() };
         let call = move |request: axum::extract::Request| async move {
-            tonic::server::Grpc::new(ProstCodec::<M, A>::default())
+            tonic::server::Grpc::new(ProstCodec::<Nth<M>, A>::default())
                 .streaming(echo, request)
                 .await
                 .into_response()
