@@ -271,7 +271,10 @@ async fn only_a_visit_in_which_it_could_be_seated_renews_a_bots_grace() {
         [(None, 0, false), (Some(0), 5000, false), (None, 5000, true), (Some(5000), 0, true)]
     {
         let bench = Bench::new(REMOTE);
+        bench.clock.advance(ms(60_000));
+        drop(bench.link.connect(hello()).unwrap());
         bench.clock.advance(ms(20_000));
+        assert!(!bench.is_absent());
         let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
         if let Some(after) = leaves {
             bench.clock.advance(ms(after));

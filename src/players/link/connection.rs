@@ -72,7 +72,10 @@ impl Link {
             session
                 .forfeit_all(&Fault::new(FaultKind::Crash, "another version took its place"), now);
         }
-        session.hello = Some(hello);
+        if session.hello.replace(hello).is_none() {
+            // However long its first connection was waited for, its grace begins there.
+            session.last_of_use = now;
+        }
         session.silent_since = None;
         session.leaving = false;
         session.lines_so_far += 1;
