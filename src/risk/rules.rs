@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)+ }) => {
+    ($(#[$doc:meta])* $name:ident = $key:literal { $($(#[$variant_doc:meta])* $variant:ident,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
         #[strum(serialize_all = "kebab-case")]
@@ -18,7 +18,7 @@ macro_rules! choice {
                 let all = [$(Self::$variant,)+];
                 all.into_iter().find(|choice| choice.to_string() == text).ok_or_else(|| {
                     let names = all.map(|choice| choice.to_string()).join(", ");
-                    RuleError(format!("expected one of {names}, not {text:?}"))
+                    RuleError(format!("{} is one of {names}, not {text:?}", $key))
                 })
             }
         }
@@ -27,7 +27,7 @@ macro_rules! choice {
 
 choice! {
     /// How a game is won. In every mode the last seat still playing wins too.
-    Mode {
+    Mode = "rules" {
         /// Global Domination: no missions.
         Domination,
         /// Mission Risk: be the first to claim four missions.
@@ -39,7 +39,7 @@ choice! {
 
 choice! {
     /// How the board is filled.
-    Setup {
+    Setup = "setup" {
         /// Seats take turns to pick territories, then to place one army at a time.
         Claim,
         /// Territories are dealt, then each seat places its other armies in one order.
@@ -51,7 +51,7 @@ choice! {
 
 choice! {
     /// How far a fortifying move may go.
-    Reach {
+    Reach = "fortify" {
         /// Along any chain of the seat's own territories.
         Chain,
         /// Over one border.
@@ -61,7 +61,7 @@ choice! {
 
 choice! {
     /// What traded sets are worth.
-    SetValues {
+    SetValues = "sets" {
         /// 4, 6, 8, 10, 15, then five more each.
         Rising,
         /// Three infantry 4, three cavalry 6, three artillery 8, one of each 10.
@@ -73,7 +73,7 @@ choice! {
 
 choice! {
     /// What a third illegal order at one decision costs.
-    OnFault {
+    OnFault = "on_fault" {
         /// The game.
         Forfeit,
         /// That decision, which the arbiter makes plainly.
@@ -116,13 +116,6 @@ pub struct Rules {
 #[error("{0}")]
 pub struct RuleError(String);
 
-impl RuleError {
-    /// A choice's error, beginning with words such as "the rules are".
-    pub(crate) fn about(self, subject: &str) -> Self {
-        Self(self.0.replacen("expected", subject, 1))
-    }
-}
-
 impl Rules {
     // Within these limits no count of armies can overflow.
     pub(crate) const ROUND_LIMITS: RangeInclusive<u32> = 1..=10_000;
@@ -149,17 +142,17 @@ impl Rules {
     /// Sets one option from text, as `--rule KEY=VALUE` does.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), RuleError> {
         match key.replace('-', "_").as_str() {
-            "setup" => self.setup = one_of(key, value)?,
+            "setup" => self.setup = value.parse()?,
             "neutral" => self.neutral = switch(key, value)?,
             "mid_turn_trade" => self.mid_turn_trade = switch(key, value)?,
-            "fortify" => self.fortify = one_of(key, value)?,
+            "fortify" => self.fortify = value.parse()?,
             "territory_bonus" => self.territory_bonus = switch(key, value)?,
-            "sets" => self.sets = one_of(key, value)?,
+            "sets" => self.sets = value.parse()?,
             "round_limit" => self.round_limit = within(key, value, Self::ROUND_LIMITS)?,
             "decision_limit" => self.decision_limit = within(key, value, Self::DECISION_LIMITS)?,
             "fog" => self.fog = switch(key, value)?,
             "reveal_names" => self.reveal_names = switch(key, value)?,
-            "on_fault" => self.on_fault = one_of(key, value)?,
+            "on_fault" => self.on_fault = value.parse()?,
             _ => {
                 let known = self.options().map(|(name, _)| name);
                 return Err(RuleError(format!(
@@ -201,10 +194,6 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     let word: String = word.chars().take(100).collect();
     let likeness = |candidate: &&str| strsim::jaro_winkler(&word, candidate);
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-}
-
-fn one_of<T: FromStr<Err = RuleError>>(key: &str, value: &str) -> Result<T, RuleError> {
-    value.parse().map_err(|error: RuleError| error.about(&format!("{key} is")))
 }
 
 fn switch(key: &str, value: &str) -> Result<bool, RuleError> {

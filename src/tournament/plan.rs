@@ -178,8 +178,7 @@ impl Plan {
     }
 
     fn read_rules(&self) -> Result<Rules> {
-        let name = self.rules.as_deref().unwrap_or("domination");
-        let mode = name.parse::<Mode>().map_err(|error| error.about("the rules are"))?;
+        let mode: Mode = self.rules.as_deref().unwrap_or("domination").parse()?;
         let mut rules = Rules::new(mode);
         self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
         Ok(rules)

@@ -9,8 +9,8 @@ use crate::risk::{
 
 impl State {
     /// A position that the view's seat could not tell from the real one: hidden cards, missions
-    /// and territories are drawn at random. `None` unless the view is of a decision to make,
-    /// or if [`View::suppose`] has left a held territory with no army.
+    /// and territories are drawn at random. `None` if the view is of no decision to make, or if
+    /// [`View::suppose`] has left a held territory with no army.
     pub fn sample(view: &View, chance: &mut impl Chance) -> Option<Self> {
         let is_unmanned = |id| {
             view.board.armies(id) == 0
