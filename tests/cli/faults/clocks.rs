@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::support::cup::{SHORT, assert_says, faults, house, row};
-use crate::support::protocol::plain_reply;
+use crate::support::protocol::{Update, plain_reply};
 use crate::support::{Act, Rogue, Scratch, Signal, Wire, pb, wait_until};
 
 #[test]
@@ -66,13 +66,22 @@ fn a_reply_after_its_deadline_is_never_applied_to_the_next_game() {
     let arbiter = scratch.tournament(&format!("{SHORT} --games 2 --time 0.1+2"), &bots);
     let [(address, token)] = arbiter.invitations();
     let (mut wire, _) = Wire::join(&address, &token, 1).unwrap();
-    let (missed, next) = (wire.prompt(), wire.prompt());
+    let (missed, mut ends) = (wire.prompt(), Vec::new());
+    // The first game's end comes before the second's prompt, or in the same message.
+    let next = loop {
+        match wire.update().unwrap().expect("a second game") {
+            Update::Start(_) => {}
+            Update::Prompt(prompt) => break prompt,
+            Update::End(end) => ends.push(*end),
+        }
+    };
     assert_ne!(next.game_id, missed.game_id);
     assert_eq!(next.decision_id, missed.decision_id);
     wire.reply(pb::Reply { resign: true, ..plain_reply(&missed) });
     wire.reply(plain_reply(&next));
-    // The first game's end comes before the second's prompt, or in the same message.
-    assert_eq!(wire.play_on().unwrap().pop().unwrap().fault, None);
+    ends.extend(wire.play_on().unwrap());
+    let told: Vec<_> = ends.into_iter().map(|end| end.fault.map(|fault| fault.kind())).collect();
+    assert_eq!(told, [Some(pb::FaultKind::Timeout), None]);
     let table = arbiter.finish().json();
     assert_eq!(row(&table, "remote")["faults_by_kind"], serde_json::json!({ "timeout": 1 }));
 }
