@@ -44,13 +44,9 @@ impl Store {
     }
 
     async fn hosted_among(&self, tournaments: Vec<Tournament>) -> Result<Vec<Hosted>> {
-        let first = tournaments.first().map_or(i64::MAX, |first| first.id.0);
-        let last = tournaments.last().map_or(0, |last| last.id.0);
-        let select = format!(
-            "SELECT tournament, concurrency FROM hosted WHERE tournament BETWEEN {first} AND {last}"
-        );
+        let select = sqlx::query("SELECT tournament, concurrency FROM hosted");
         let mut limits = BTreeMap::new();
-        for row in statement(select).fetch_all(&self.reader).await? {
+        for row in select.fetch_all(&self.reader).await? {
             limits.insert(row.try_get::<i64, _>(0)?, number(&row, 1)? as usize);
         }
         let hosted = |tournament: Tournament| {

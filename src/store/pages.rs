@@ -26,7 +26,7 @@ impl Page {
         };
         let lines = self.0.try_get::<&str, _>(1)?.split(';');
         let mut lines: Vec<(u32, &str)> = lines.map(numbered).collect::<Result<_>>()?;
-        // An aggregate promises no order unless it is made to sort, which is slower there.
+        // An aggregate promises no order of its own.
         lines.sort_by_key(|&(number, _)| number);
         Ok(lines.into_iter().map(|(number, columns)| {
             game(number, columns).with_context(|| format!("cannot read game {number}"))

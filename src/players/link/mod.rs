@@ -75,7 +75,7 @@ struct Session {
     hello: Option<pb::Hello>,
     /// By game id.
     seats: HashMap<u32, Slot>,
-    games_so_far: u32,
+    next_game_id: u32,
     untimed: bool,
     meter: Meter,
     /// It gets no more games on this connection: it asked, or it has stopped answering.
@@ -189,8 +189,9 @@ impl Link {
         self.until(|session| (session.leaving && session.seats.is_empty()).then_some(())).await;
     }
 
+    /// For a launched bot, whose game ids count from 0.
     pub(super) fn games_so_far(&self) -> u32 {
-        lock(&self.session).games_so_far
+        lock(&self.session).next_game_id
     }
 
     /// The fault that ended the session, if it is over.

@@ -54,8 +54,8 @@ impl Link {
     }
 
     fn seat_in(self: &Arc<Self>, session: &mut Session, post: &Arc<Post>, seat: Seat) -> LinkSeat {
-        let game_id = session.games_so_far;
-        session.games_so_far = game_id.wrapping_add(1);
+        let game_id = session.next_game_id;
+        session.next_game_id = game_id.wrapping_add(1);
         match session.closed.clone() {
             Some(fault) => post.send(|news| news.gone.push((seat, fault))),
             None => {

@@ -67,7 +67,7 @@ impl Link {
     /// Makes its game ids unlike those of an earlier daemon, whose games the bot may still hold.
     pub(crate) fn start_ids_at_random(&self) {
         let [a, b, c, ..] = Switchboard::fresh_secret();
-        lock(&self.session).games_so_far = u32::from_le_bytes([a, b, c, 0]);
+        lock(&self.session).next_game_id = u32::from_le_bytes([a, b, c, 0]);
     }
 
     /// A connection can die without a sign. If the bot is alive, it comes back.
