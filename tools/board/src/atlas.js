@@ -1,4 +1,4 @@
-// Reads Natural Earth's countries and puts each piece of land on the board.
+// Reads Natural Earth's countries and projects each piece of land onto the board.
 
 import { createRequire } from "node:module";
 import { feature } from "topojson-client";
@@ -10,14 +10,14 @@ import { COUNTRIES } from "./territories.js";
 /** @import { GameMap } from "./map.js" */
 /** @import { Box, Line } from "./plane.js" */
 /** @import { Projection } from "./projection.js" */
-/** @typedef {{ territory: string, ring: Line, swell: number }} Piece */
+/** @typedef {{ territory: string, ring: Line, coastMargin: number }} Piece */
 
 /** @type {Topology<{ countries: GeometryCollection<{ name: string }> }>} */
 const atlas = createRequire(import.meta.url)("world-atlas/countries-50m.json");
 const countries = feature(atlas, atlas.objects.countries).features;
 
 /** @type {(map: GameMap) => Piece[]} */
-export function pieces(map) {
+export function landPieces(map) {
   return Object.entries(COUNTRIES).flatMap(([territory, names]) =>
     names.split(/,\s+/).flatMap(outerRings).flatMap((ring) => {
       /** @type {(box: Box) => boolean} */
@@ -26,15 +26,15 @@ export function pieces(map) {
       const island = ISLANDS.find(({ box }) => fits(box));
       return {
         territory: island?.territory ?? territory,
-        ring: densify(ring, 0.5).map(island?.project ?? mainlandOf(map, territory)),
-        swell: island?.swell ?? 0,
+        ring: densify(ring, 0.5).map(island?.project ?? mainlandProjection(map, territory)),
+        coastMargin: island?.coastMargin ?? 0,
       };
     }),
   );
 }
 
 /** @type {(map: GameMap, territory: string) => Projection} */
-export function mainlandOf(map, territory) {
+export function mainlandProjection(map, territory) {
   const found = map.territory.find(({ name }) => name === territory);
   if (!found) throw new Error(`data/classic.toml has no territory named ${territory}`);
   return MAINLANDS[found.continent];

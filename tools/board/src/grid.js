@@ -19,7 +19,7 @@ export const emptyGrid = () => new Uint8Array(COLUMNS * ROWS);
  * Visits each cell whose centre is inside the ring.
  * @type {(ring: Line, visit: (cell: number) => void) => void}
  */
-export function eachInside(ring, visit) {
+export function forEachCellInside(ring, visit) {
   const rows = ring.map(([, y]) => Math.round(y * CELLS_PER_UNIT));
   const end = Math.min(ROWS, Math.max(...rows));
   for (let row = Math.max(0, Math.min(...rows)); row < end; row++) {
@@ -33,48 +33,51 @@ export function eachInside(ring, visit) {
 }
 
 /**
- * Gives each cell on an edge to whoever has most of the disc around it, which rounds corners and
- * removes fjords and spits. Land counts for more than sea, so that an isthmus survives.
+ * Gives each cell on a boundary to the owner of most cells within `radius`. That rounds corners and
+ * removes narrow inlets and peninsulas. Land counts for more than sea, so that an isthmus survives.
  * @type {(grid: Grid, radius: number) => Grid}
  */
 export function roundOff(grid, radius) {
   const seaWeight = 0.8;
-  const reach = Math.round(radius * CELLS_PER_UNIT);
+  const radiusInCells = Math.round(radius * CELLS_PER_UNIT);
   const disc = [];
-  for (let dy = -reach; dy <= reach; dy++) {
-    for (let dx = -reach; dx <= reach; dx++) if (dx * dx + dy * dy <= reach * reach) disc.push(dy * COLUMNS + dx);
+  for (let dy = -radiusInCells; dy <= radiusInCells; dy++) {
+    for (let dx = -radiusInCells; dx <= radiusInCells; dx++)
+      if (dx * dx + dy * dy <= radiusInCells * radiusInCells) disc.push(dy * COLUMNS + dx);
   }
   const result = grid.slice();
   const votes = new Float64Array(256);
-  for (let cell = reach * COLUMNS; cell < grid.length - reach * COLUMNS; cell++) {
+  for (let cell = radiusInCells * COLUMNS; cell < grid.length - radiusInCells * COLUMNS; cell++) {
     const own = grid[cell];
-    if (grid[cell - 1] === own && grid[cell + 1] === own && grid[cell - COLUMNS] === own && grid[cell + COLUMNS] === own) continue;
+    const isInterior =
+      grid[cell - 1] === own && grid[cell + 1] === own && grid[cell - COLUMNS] === own && grid[cell + COLUMNS] === own;
+    if (isInterior) continue;
     votes.fill(0);
     for (const offset of disc) votes[grid[cell + offset]]++;
-    const wet = votes[SEA] * seaWeight > disc.length - votes[SEA];
+    const isSea = votes[SEA] * seaWeight > disc.length - votes[SEA];
     votes[SEA] = 0;
-    result[cell] = wet ? SEA : votes.indexOf(Math.max(...votes));
+    result[cell] = isSea ? SEA : votes.indexOf(Math.max(...votes));
   }
   return result;
 }
 
 /**
- * Gives each patch smaller than `area` square units to whatever surrounds most of it: a speck
- * sinks, a pond fills and a scrap left by a cut joins its neighbour.
+ * Gives each patch smaller than `area` square units to the owner that surrounds most of it.
+ * That removes tiny islands, small lakes and the slivers that a cut leaves.
  * @type {(grid: Grid, area: number) => void}
  */
-export function absorbSpecks(grid, area) {
+export function removeSmallPatches(grid, area) {
   const seen = emptyGrid();
   for (let start = 0; start < grid.length; start++) {
     if (seen[start]) continue;
     seen[start] = 1;
     const patch = [start];
-    const around = new Uint32Array(256);
+    const surroundingCounts = new Uint32Array(256);
     for (const cell of patch) {
       for (const next of [cell - 1, cell + 1, cell - COLUMNS, cell + COLUMNS]) {
         if (next < 0 || next >= grid.length) continue;
         if (grid[next] !== grid[start]) {
-          around[grid[next]]++;
+          surroundingCounts[grid[next]]++;
         } else if (!seen[next]) {
           seen[next] = 1;
           patch.push(next);
@@ -82,7 +85,7 @@ export function absorbSpecks(grid, area) {
       }
     }
     if (patch.length >= area * CELLS_PER_UNIT ** 2) continue;
-    const heir = around.indexOf(Math.max(...around));
-    for (const cell of patch) grid[cell] = heir;
+    const newOwner = surroundingCounts.indexOf(Math.max(...surroundingCounts));
+    for (const cell of patch) grid[cell] = newOwner;
   }
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { faults } from "./faults.js";
+import { findProblems } from "./checks.js";
 import { readClassicMap } from "./map.js";
 import { buildWorld } from "./world.js";
 
@@ -12,7 +12,7 @@ const { values } = parseArgs({ options: { check: { type: "boolean" } } });
 const map = readClassicMap();
 const world = buildWorld(map);
 const text = `${JSON.stringify(world)}\n`;
-const problems = faults(map, world);
+const problems = findProblems(map, world);
 
 // Git may have checked the file out with CRLF.
 if (values.check && readFileSync(OUTPUT, "utf8").trimEnd() !== text.trimEnd()) {

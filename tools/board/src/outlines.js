@@ -4,13 +4,13 @@ import simplify from "simplify-js";
 import { feature, merge } from "topojson-client";
 import { topology } from "topojson-server";
 import { CELLS_PER_UNIT, COLUMNS, SEA } from "./grid.js";
-import { between } from "./plane.js";
+import { interpolate } from "./plane.js";
 
 /** @import { GeometryCollection, Polygon } from "topojson-specification" */
 /** @import { Grid } from "./grid.js" */
 /** @import { GameMap } from "./map.js" */
 /** @import { Line } from "./plane.js" */
-/** @typedef {Record<string, Line[]>} Shapes Rings by name. A hole winds against its shell. */
+/** @typedef {Record<string, Line[]>} Shapes Rings by name. A hole winds the opposite way to its outer ring. */
 
 const SMOOTHING_PASSES = 8;
 const TOLERANCE = 0.22;
@@ -27,18 +27,20 @@ export function outlines(map, grid) {
   shared.arcs = shared.arcs.map((arc) => smooth(/** @type {Line} */ (arc)));
   const polygons = /** @type {Polygon[]} */ (/** @type {GeometryCollection} */ (shared.objects.land).geometries);
   /** @type {(key: "name" | "continent", value: string) => Polygon[]} */
-  const where = (key, value) => polygons.filter((_, i) => map.territory[patches[i].owner - 1][key] === value);
+  const polygonsWhere = (key, value) => polygons.filter((_, i) => map.territory[patches[i].owner - 1][key] === value);
   return {
     territories: Object.fromEntries(
       map.territory.map(({ name }) => [
         name,
-        where("name", name).map((polygon) => /** @type {Line} */ (feature(shared, polygon).geometry.coordinates[0])),
+        polygonsWhere("name", name).map(
+          (polygon) => /** @type {Line} */ (feature(shared, polygon).geometry.coordinates[0]),
+        ),
       ]),
     ),
     continents: Object.fromEntries(
       map.continent.map(({ name }) => [
         name,
-        /** @type {Line[]} */ (merge(shared, where("continent", name)).coordinates.flat()),
+        /** @type {Line[]} */ (merge(shared, polygonsWhere("continent", name)).coordinates.flat()),
       ]),
     ),
   };
@@ -75,15 +77,19 @@ function trace(grid) {
 }
 
 /**
- * Irons out the cells' steps and drops needless points. The ends stay where they are.
+ * Smooths the cells' square corners and drops needless points. The ends stay where they are.
  * @type {(arc: Line) => Line}
  */
 function smooth(arc) {
   let line = arc;
   for (let pass = 0; pass < SMOOTHING_PASSES; pass++) {
     line = line.map((point, i, all) =>
-      i === 0 || i === all.length - 1 ? point : between(point, between(all[i - 1], all[i + 1], 0.5), 0.5),
+      i === 0 || i === all.length - 1 ? point : interpolate(point, interpolate(all[i - 1], all[i + 1], 0.5), 0.5),
     );
   }
-  return simplify(line.map(([x, y]) => ({ x, y })), TOLERANCE, true).map(({ x, y }) => [x, y]);
+  return simplify(
+    line.map(([x, y]) => ({ x, y })),
+    TOLERANCE,
+    true,
+  ).map(({ x, y }) => [x, y]);
 }

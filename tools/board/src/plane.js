@@ -8,7 +8,7 @@
 export const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
 /** @type {(a: Point, b: Point, t: number) => Point} */
-export const between = (a, b, t) => [a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t];
+export const interpolate = (a, b, t) => [a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t];
 
 /** @type {(line: Line) => [Point, Point][]} */
 export const segments = (line) => line.slice(1).map((point, i) => [line[i], point]);
@@ -20,7 +20,7 @@ export const inBox = (box, [x, y]) => x >= box[0] && y >= box[1] && x <= box[2] 
 export function densify(line, step) {
   const rest = segments(line).flatMap(([a, b]) => {
     const count = Math.ceil(distance(a, b) / step);
-    return Array.from({ length: count }, (_, i) => between(a, b, (i + 1) / count));
+    return Array.from({ length: count }, (_, i) => interpolate(a, b, (i + 1) / count));
   });
   return [line[0], ...rest];
 }
@@ -37,7 +37,7 @@ export function nearest(lines, point) {
       const dx = line[i][0] - a[0];
       const dy = line[i][1] - a[1];
       const t = ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy || 1);
-      const foot = between(a, line[i], Math.max(0, Math.min(1, t)));
+      const foot = interpolate(a, line[i], Math.max(0, Math.min(1, t)));
       if (distance(foot, point) < distance(best, point)) best = foot;
     }
   }
@@ -48,7 +48,7 @@ export function nearest(lines, point) {
 export const distanceTo = (lines, point) => distance(nearest(lines, point), point);
 
 /**
- * The x of each place where the rings cross the level line at `y`, from left to right.
+ * The x of each place where the rings cross the horizontal line at `y`, from left to right.
  * @type {(rings: Line[], y: number) => number[]}
  */
 export function crossings(rings, y) {
@@ -56,7 +56,7 @@ export function crossings(rings, y) {
   for (const ring of rings) {
     for (let i = 1; i < ring.length; i++) {
       const [a, b] = [ring[i - 1], ring[i]];
-      if (a[1] > y !== b[1] > y) found.push(between(a, b, (y - a[1]) / (b[1] - a[1]))[0]);
+      if (a[1] > y !== b[1] > y) found.push(interpolate(a, b, (y - a[1]) / (b[1] - a[1]))[0]);
     }
   }
   return found.sort((a, b) => a - b);
@@ -79,6 +79,7 @@ export const area = (ring) => Math.abs(segments(ring).reduce((sum, [a, b]) => su
 
 /** @type {(points: Point[]) => Box} */
 export function bounds(points) {
-  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
+  const xs = points.map(([x]) => x);
+  const ys = points.map(([, y]) => y);
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
 }

@@ -5,7 +5,7 @@ import { distance } from "./plane.js";
 
 /** @import { Point } from "./plane.js" */
 /** @typedef {(place: Point) => Point} Projection */
-/** @typedef {[longitude: number, latitude: number, x: number, y: number]} Pin */
+/** @typedef {[longitude: number, latitude: number, x: number, y: number]} ControlPoint */
 
 /**
  * Miller's cylindrical projection, in degrees, with y growing southwards.
@@ -17,10 +17,10 @@ function miller([longitude, latitude]) {
 }
 
 /**
- * Puts `place` at `at`, with `scale` units to a degree across and down.
+ * Miller's projection, moved so that `place` is at `at`, and scaled to `scale` units per degree in x and y.
  * @type {(place: Point, at: Point, scale: Point) => Projection}
  */
-export function placed(place, at, scale) {
+export function scaledMiller(place, at, scale) {
   const origin = miller(place);
   return (other) => {
     const [x, y] = miller(other);
@@ -29,21 +29,21 @@ export function placed(place, at, scale) {
 }
 
 /**
- * Takes each pin to its place and bends the rest as little as possible: a thin-plate spline.
- * @type {(pins: Pin[]) => Projection}
+ * Maps each control point to its position on the board, and distorts the rest as little as possible.
+ * @type {(controlPoints: ControlPoint[]) => Projection}
  */
-export function pinned(pins) {
-  const sources = pins.map(([longitude, latitude]) => miller([longitude, latitude]));
+export function thinPlateSpline(controlPoints) {
+  const sources = controlPoints.map(([longitude, latitude]) => miller([longitude, latitude]));
   /** @type {(point: Point) => number[]} */
   const terms = (point) => [
     ...sources.map((source) => distance(source, point)).map((r) => (r === 0 ? 0 : r * r * Math.log(r))),
     1,
     ...point,
   ];
-  const balances = [sources.map(() => 1), sources.map(([x]) => x), sources.map(([, y]) => y)];
+  const constraints = [sources.map(() => 1), sources.map(([x]) => x), sources.map(([, y]) => y)];
   const weights = solve(
-    new Matrix([...sources.map(terms), ...balances.map((row) => [...row, 0, 0, 0])]),
-    new Matrix([...pins.map(([, , x, y]) => [x, y]), ...balances.map(() => [0, 0])]),
+    new Matrix([...sources.map(terms), ...constraints.map((row) => [...row, 0, 0, 0])]),
+    new Matrix([...controlPoints.map(([, , x, y]) => [x, y]), ...constraints.map(() => [0, 0])]),
   );
   return (place) => {
     const values = terms(miller(place));

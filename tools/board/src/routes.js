@@ -2,7 +2,7 @@
 
 import { WIDTH } from "./layout.js";
 import { curvesPath } from "./path.js";
-import { between, nearest } from "./plane.js";
+import { interpolate, nearest } from "./plane.js";
 
 /** @import { Shapes } from "./outlines.js" */
 /** @import { Curve } from "./path.js" */
@@ -10,11 +10,11 @@ import { between, nearest } from "./plane.js";
 /** @typedef {{ between: [string, string], path: string }} Route */
 
 /**
- * Each end goes to the point of its territory's coast that is nearest to the given one.
- * The bend is a share of the route's length, to the right as it goes.
+ * Each end is moved to the nearest point on its territory's coast. The bend is how far the curve's
+ * control point lies to the right of the straight line, as a fraction of the route's length.
  * @type {[from: string, near: Point, to: string, near: Point, bend: number][]}
  */
-const CROSSINGS = [
+const SEA_ROUTES = [
   ["Northwest Territory", [432, 108], "Greenland", [505, 85], -0.12],
   ["Ontario", [335, 212], "Greenland", [520, 112], -0.25],
   ["Quebec", [455, 205], "Greenland", [535, 148], -0.1],
@@ -47,18 +47,23 @@ const BERING_Y = 122;
 /** @type {(shapes: Shapes) => Route[]} */
 export function routes(shapes) {
   /** @type {Route[]} */
-  const direct = CROSSINGS.map(([from, start, to, end, bend]) => ({
+  const direct = SEA_ROUTES.map(([from, start, to, end, bend]) => ({
     between: [from, to],
-    path: curvesPath([bow(nearest(shapes[from], start), nearest(shapes[to], end), bend)]),
+    path: curvesPath([curveBetween(nearest(shapes[from], start), nearest(shapes[to], end), bend)]),
   }));
-  /** @type {[Point, Point]} */
-  const [west, east] = [[0, BERING_Y], [WIDTH, BERING_Y]];
-  const bering = [bow(nearest(shapes.Alaska, west), west, 0.08), bow(east, nearest(shapes.Kamchatka, east), 0.1)];
+  /** @type {Point} */
+  const west = [0, BERING_Y];
+  /** @type {Point} */
+  const east = [WIDTH, BERING_Y];
+  const bering = [
+    curveBetween(nearest(shapes.Alaska, west), west, 0.08),
+    curveBetween(east, nearest(shapes.Kamchatka, east), 0.1),
+  ];
   return [{ between: ["Alaska", "Kamchatka"], path: curvesPath(bering) }, ...direct];
 }
 
 /** @type {(start: Point, end: Point, bend: number) => Curve} */
-function bow(start, end, bend) {
-  const [x, y] = between(start, end, 0.5);
+function curveBetween(start, end, bend) {
+  const [x, y] = interpolate(start, end, 0.5);
   return [start, [x - (end[1] - start[1]) * bend, y + (end[0] - start[0]) * bend], end];
 }

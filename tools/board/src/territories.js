@@ -44,7 +44,7 @@ export const COUNTRIES = {
 };
 
 /**
- * In order, each cut hands to `to` the land of `from` that lies inside an area. The area is a
+ * Each cut, in order, gives `to` the land of `from` that lies inside an area. The area is a
  * polygon of "longitude latitude" corners; east of the date line, Asia's longitudes go on past 180.
  * The lines are drawn so that territories meet just where the game has a border.
  * @type {{ from: string[], to: string, area: string }[]}
@@ -87,14 +87,14 @@ export const CUTS = [
   },
   { from: ["Irkutsk"], to: "Yakutsk", area: "100 63, 108 63, 114 63, 120 61.5, 126 61.5, 130 60.5, 170 59, 170 80, 100 80" },
   { from: ["China"], to: "Mongolia", area: "100 44, 103 40.5, 108 39.5, 113 40.8, 117 41, 120 39.8, 122 38.3, 140 38.3, 140 56, 100 56" },
-  // Two spurs that would look like slips of the pen.
+  // Two narrow strips that would look like drawing errors.
   { from: ["Congo"], to: "North Africa", area: "12 9.3, 17 8, 17 14, 12 14" },
   { from: ["Congo"], to: "South Africa", area: "26 -11.5, 31 -11, 31 -14, 26 -14" },
   { from: ["Western Australia"], to: "Eastern Australia", area: "135.5 -8, 134.5 -18, 135 -26, 133.5 -32, 133.5 -45, 160 -45, 160 -8" },
 ];
 
 /** @type {(area: string) => Line} */
-export function corners(area) {
+export function parsePolygon(area) {
   /** @type {Line} */
   const points = area.split(",").map((corner) => {
     const [longitude, latitude] = corner.trim().split(" ");

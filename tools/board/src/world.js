@@ -28,7 +28,10 @@ export function buildWorld(map) {
     width: WIDTH,
     height: HEIGHT,
     territories: Object.fromEntries(
-      Object.entries(territories).map(([name, rings]) => [name, { path: ringsPath(rings), label: roomiest(name, rings) }]),
+      Object.entries(territories).map(([name, rings]) => [
+        name,
+        { path: ringsPath(rings), label: labelPoint(name, rings) },
+      ]),
     ),
     continents: Object.fromEntries(
       Object.entries(continents).map(([name, rings]) => [name, { outline: ringsPath(rings), label: CAPTIONS[name] }]),
@@ -41,8 +44,11 @@ export function buildWorld(map) {
  * The point of a territory that is farthest from its edges.
  * @type {(name: string, rings: Line[]) => Point}
  */
-function roomiest(name, rings) {
+function labelPoint(name, rings) {
   if (rings.length === 0) throw new Error(`${name} has no land`);
-  const [x, y] = polylabel(rings.toSorted((a, b) => area(b) - area(a)), 0.1);
+  const [x, y] = polylabel(
+    rings.toSorted((a, b) => area(b) - area(a)),
+    0.1,
+  );
   return [Math.round(x), Math.round(y)];
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { faults } from "../src/faults.js";
+import { findProblems } from "../src/checks.js";
 
 const square = (x, y, side = 60) => ({
   path: `M${x} ${y}l${side} 0 0 ${side}-${side} 0z`,
@@ -25,12 +25,12 @@ function board() {
   };
 }
 
-test("a truthful board has no faults", () => {
+test("a correct board has no problems", () => {
   const { map, world } = board();
-  assert.deepEqual(faults(map, world), []);
+  assert.deepEqual(findProblems(map, world), []);
 });
 
-const damages = {
+const defects = {
   "C has no shape": ({ world }) => delete world.territories.C,
   "A and B are not neighbours but have no visible gap": ({ map }) => map.territory[0].borders.pop(),
   "B and C are not neighbours but have a route": ({ map }) => map.territory[1].borders.pop(),
@@ -49,11 +49,11 @@ const damages = {
   "the caption of Land is not in open sea": ({ world }) => (world.continents.Land.label = [250, 90]),
 };
 
-for (const [fault, damage] of Object.entries(damages)) {
-  test(`finds that ${fault}`, () => {
-    const damaged = board();
-    damage(damaged);
-    const found = faults(damaged.map, damaged.world);
-    assert.ok(found.includes(fault), found.join("\n"));
+for (const [problem, addDefect] of Object.entries(defects)) {
+  test(`finds that ${problem}`, () => {
+    const defective = board();
+    addDefect(defective);
+    const found = findProblems(defective.map, defective.world);
+    assert.ok(found.includes(problem), found.join("\n"));
   });
 }
