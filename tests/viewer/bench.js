@@ -5,10 +5,10 @@ import { statSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Bench, scriptedBot } from "./support.js";
+import { Harness, scriptedBot } from "./support.js";
 
 const RUNS = 3;
-const bench = new Bench();
+const harness = new Harness();
 
 function report(what, times) {
   const sorted = times.toSorted((a, b) => a - b);
@@ -18,8 +18,8 @@ function report(what, times) {
 }
 
 /** From the start of navigation until `selector` has been painted. */
-async function opening(url, selector) {
-  const page = await bench.open(url);
+async function timeOpening(url, selector) {
+  const page = await harness.open(url);
   const time = await page.evaluate(async (wanted) => {
     const frame = () => new Promise(requestAnimationFrame);
     while (!document.querySelector(wanted)) await frame();
@@ -29,22 +29,24 @@ async function opening(url, selector) {
   return { page, time };
 }
 
-async function openings(what, address, selector) {
-  const [times, work] = [[], []];
+async function reportOpeningTimes(what, getUrl, selector) {
+  const times = [];
+  const cpuTimes = [];
   for (let run = 0; run < RUNS; run++) {
-    const [url, before] = [await address(), await bench.browserMilliseconds()];
-    const { page, time } = await opening(url, selector);
+    const url = await getUrl();
+    const before = await harness.browserCpuMs();
+    const { page, time } = await timeOpening(url, selector);
     times.push(time);
-    work.push((await bench.browserMilliseconds()) - before);
+    cpuTimes.push((await harness.browserCpuMs()) - before);
     await page.close();
   }
   report(what, times);
-  report("  the browser's processor time, with starting the tab", work);
+  report("  the browser's processor time, with starting the tab", cpuTimes);
 }
 
 async function longestGame() {
-  const replay = await bench.play(
-    ...Array(6).fill(scriptedBot("--dither")),
+  const replay = await harness.play(
+    ...Array(6).fill(scriptedBot("--long-game")),
     "--time",
     "none",
     "--seed",
@@ -52,21 +54,22 @@ async function longestGame() {
     "--out",
     "long",
   );
-  console.log(`The game has ${JSON.parse(await bench.run("games", "long", "--json")).decisions} decisions.`);
-  const url = await bench.watch(replay);
-  await openings("Opening it", () => url, ".game");
-  await bench.run("replay", "export", replay, "--to", "long.html");
-  const file = join(bench.folder, "long.html");
-  await openings(
+  console.log(`The game has ${JSON.parse(await harness.run("games", "long", "--json")).decisions} decisions.`);
+  const url = await harness.watch(replay);
+  await reportOpeningTimes("Opening it", () => url, ".game");
+  await harness.run("replay", "export", replay, "--to", "long.html");
+  const file = join(harness.folder, "long.html");
+  await reportOpeningTimes(
     `Opening its export of ${(statSync(file).size / 1e6).toFixed(1)} MB`,
     () => pathToFileURL(file).href,
     ".game",
   );
 
-  const { page } = await opening(url, ".game");
-  const before = await bench.browserMilliseconds();
+  const { page } = await timeOpening(url, ".game");
+  const before = await harness.browserCpuMs();
   const seeks = await page.evaluate(async () => {
-    const [scrubber, times] = [document.querySelector(".scrubber"), []];
+    const scrubber = document.querySelector(".scrubber");
+    const times = [];
     for (let nth = 1; nth <= 100; nth++) {
       const begun = performance.now();
       scrubber.value = (nth * 7919) % scrubber.max;
@@ -77,15 +80,14 @@ async function longestGame() {
     return times;
   });
   report("A seek, until it is painted", seeks);
-  console.log(
-    `  the browser's processor time: mean ${(((await bench.browserMilliseconds()) - before) / seeks.length).toFixed(0)} ms`,
-  );
+  const totalCpuMs = (await harness.browserCpuMs()) - before;
+  console.log(`  the browser's processor time: mean ${(totalCpuMs / seeks.length).toFixed(0)} ms`);
   await page.close();
 }
 
 async function manyGames() {
   const bots = ["a", "b", "c", "d", "e", "f", "g", "h"].flatMap((name) => ["--bot", `${name}=house:raider`]);
-  await bench.run(
+  await harness.run(
     "tournament",
     ...bots,
     "--games",
@@ -101,13 +103,13 @@ async function manyGames() {
     "--out",
     "many",
   );
-  await openings(
+  await reportOpeningTimes(
     "The leaderboard of 100,000 games, from a new `watch`",
-    async () => `${await bench.watch("many")}#/t/1`,
+    async () => `${await harness.watch("many")}#/t/1`,
     ".leaderboard",
   );
-  const url = await bench.watch("many");
-  await openings("Their list", () => `${url}#/t/1/games`, ".games");
+  const url = await harness.watch("many");
+  await reportOpeningTimes("Their list", () => `${url}#/t/1/games`, ".games");
   const times = [];
   for (const filter of [
     "bot=1",
@@ -129,5 +131,5 @@ try {
   await manyGames();
   console.log(`Load average ${loadavg()[1].toFixed(1)} on ${availableParallelism()} cores.`);
 } finally {
-  await bench.close();
+  await harness.close();
 }

@@ -1,9 +1,9 @@
 // A plain stdio bot for the tests.
 //   --note TEXT       goes with every reply
-//   --slip            its first order is illegal
+//   --illegal-first   its first order is illegal
 //   --hold N FILE     from its Nth prompt on, it answers only once FILE exists
 //   --crash N         it exits at its Nth prompt
-//   --dither          it rolls one die at a time and takes one territory a turn, which makes for a long game
+//   --long-game       it rolls one die at a time and takes one territory a turn
 
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -20,12 +20,12 @@ function orderFor({ legal, view }) {
     return { deploy: { placements: [{ territory: territories[view.round % territories.length], armies }] } };
   }
   if (legal.move_in) return { move_in: { armies: legal.move_in.least } };
-  const dithers = option("--dither") !== undefined;
+  const isLongGame = option("--long-game") !== undefined;
   const isWorthIt = ({ source, target }) =>
-    dithers ? view.armies[target] > 1 || view.so_far.conquests === 0 : view.armies[source] > view.armies[target] + 2;
+    isLongGame ? view.armies[target] > 1 || view.so_far.conquests === 0 : view.armies[source] > view.armies[target] + 2;
   const attack = legal.attacks.find(isWorthIt);
   if (!attack) return { done: {} };
-  return { attack: { source: attack.source, target: attack.target, dice: dithers ? 1 : attack.dice } };
+  return { attack: { source: attack.source, target: attack.target, dice: isLongGame ? 1 : attack.dice } };
 }
 
 send({ hello: { protocol_version: 1 } });
@@ -36,7 +36,8 @@ for await (const line of createInterface(process.stdin)) {
     if (decision_id === Number(option("--hold"))) console.error("holding");
     while (decision_id >= Number(option("--hold")) && !existsSync(option("--hold", 2)))
       await new Promise((done) => setTimeout(done, 50));
-    const order = decision_id === 0 && option("--slip") !== undefined ? { pick: { territory: 999 } } : orderFor(prompt);
+    const order =
+      decision_id === 0 && option("--illegal-first") !== undefined ? { pick: { territory: 999 } } : orderFor(prompt);
     send({ replies: { replies: [{ game_id, decision_id, order, note: option("--note") }] } });
   }
 }

@@ -4,28 +4,31 @@ import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { inflateSync } from "node:zlib";
-import { Bench, scriptedBot, seek, shownBoard } from "./support.js";
+import { Harness, scriptedBot, seek, shownBoard } from "./support.js";
 
 const markup = (what) => `</script><script>ran=1</script><i>${what}`;
-const [NAME, NOTE, PLACE] = ["name", "note", "place"].map(markup);
-const bench = new Bench();
-afterEach(() => bench.closePages());
-after(() => bench.close());
+const [NAME, NOTE, TERRITORY] = ["name", "note", "place"].map(markup);
+const harness = new Harness();
+afterEach(() => harness.closePages());
+after(() => harness.close());
 
 before(async () => {
-  const places = [PLACE, "B", "C", "D", "E", "F"];
-  const territory = (name, at) =>
-    `[[territory]]\nname = "${name}"\ncontinent = "Ring"\nborders = ["${places.at(at - 1)}", "${places[(at + 1) % 6]}"]\n`;
+  const territoryNames = [TERRITORY, "B", "C", "D", "E", "F"];
+  const territory = (name, index) => {
+    const previous = territoryNames.at(index - 1);
+    const next = territoryNames[(index + 1) % 6];
+    return `[[territory]]\nname = "${name}"\ncontinent = "Ring"\nborders = ["${previous}", "${next}"]\n`;
+  };
   writeFileSync(
-    join(bench.folder, "ring.toml"),
-    `[[continent]]\nname = "Ring"\nbonus = 2\n${places.map(territory).join("")}`,
+    join(harness.folder, "ring.toml"),
+    `[[continent]]\nname = "Ring"\nbonus = 2\n${territoryNames.map(territory).join("")}`,
   );
-  const bot = JSON.stringify(scriptedBot("--note", NOTE, "--slip"));
+  const bot = JSON.stringify(scriptedBot("--note", NOTE, "--illegal-first"));
   writeFileSync(
-    join(bench.folder, "cup.toml"),
+    join(harness.folder, "cup.toml"),
     `[[bot]]\nname = "${NAME}"\nrun = ${bot}\n[[bot]]\nrun = "house:raider"\n`,
   );
-  await bench.run(
+  await harness.run(
     "tournament",
     "cup.toml",
     "--map",
@@ -44,8 +47,8 @@ before(async () => {
 });
 
 async function exported(name, replay, ...flags) {
-  await bench.run("replay", "export", replay, "--to", name, ...flags);
-  return join(bench.folder, name);
+  await harness.run("replay", "export", replay, "--to", name, ...flags);
+  return join(harness.folder, name);
 }
 
 async function assertAllIsText(page) {
@@ -53,7 +56,7 @@ async function assertAllIsText(page) {
   await page.keyboard.press("n");
   for (const [selector, text] of [
     [".seat bdi", NAME],
-    [".name", PLACE],
+    [".territory-name", TERRITORY],
     [".decision blockquote", NOTE],
   ]) {
     assert.ok((await page.locator(selector).allTextContents()).includes(text), selector);
@@ -62,33 +65,30 @@ async function assertAllIsText(page) {
 }
 
 test("names and notes stay text, served or exported", async () => {
-  const page = await bench.open(await bench.watch("cup"));
+  const page = await harness.open(await harness.watch("cup"));
   await page.locator(".leaderboard").getByRole("link", { name: NAME }).click();
   await page.getByRole("link", { name: "All its games" }).click();
   await page.getByRole("link", { name: "Watch" }).first().click();
   await assertAllIsText(page);
-  await assertAllIsText(
-    await bench.open(pathToFileURL(await exported("all.html", "cup/replays/000001.replay", "--private")).href),
-  );
+  const file = await exported("all.html", "cup/replays/000001.replay", "--private");
+  await assertAllIsText(await harness.open(pathToFileURL(file).href));
 });
 
 test("an export has no notes or rejections unless they are asked for", async () => {
   const contents = async (...flags) => {
     const page = readFileSync(await exported("game.html", "cup/replays/000001.replay", ...flags), "utf8");
-    return (
-      page +
-      [...page.matchAll(/data-url="[^"]*">([^<]*)</g)]
-        .map(([, packed]) => inflateSync(Buffer.from(packed, "base64")))
-        .join("")
-    );
+    const embedded = [...page.matchAll(/data-url="[^"]*">([^<]*)</g)];
+    const inflated = embedded.map(([, base64]) => inflateSync(Buffer.from(base64, "base64")));
+    return page + inflated.join("");
   };
-  const [shared, whole] = [await contents(), await contents("--private")];
+  const publicExport = await contents();
+  const privateExport = await contents("--private");
   for (const secret of ["<i>note", "territory 999"])
-    assert.deepEqual([shared.includes(secret), whole.includes(secret)], [false, true], secret);
+    assert.deepEqual([publicExport.includes(secret), privateExport.includes(secret)], [false, true], secret);
 });
 
 test("an export opens from disk with the world's shapes and each seat's view", async () => {
-  const replay = await bench.play(
+  const replay = await harness.play(
     "house:raider",
     "house:strategist",
     "house:raider",
@@ -97,15 +97,13 @@ test("an export opens from disk with the world's shapes and each seat's view", a
     "--seed",
     "3",
   );
-  const [file, served] = [
-    await bench.open(pathToFileURL(await exported("fog.html", replay)).href, { offline: true }),
-    await bench.open(await bench.watch(replay)),
-  ];
+  const file = await harness.open(pathToFileURL(await exported("fog.html", replay)).href, { offline: true });
+  const served = await harness.open(await harness.watch(replay));
   for (const page of [file, served]) {
     await seek(page, 140);
     await page.getByLabel("Point of view").selectOption("1");
-    await page.locator('.land[data-owner="-3"]').first().waitFor();
+    await page.locator('.territory[data-owner="-3"]').first().waitFor();
   }
   assert.deepEqual(await shownBoard(file), await shownBoard(served));
-  assert.deepEqual(await file.locator(".sea").boundingBox(), await served.locator(".sea").boundingBox());
+  assert.deepEqual(await file.locator(".board-area").boundingBox(), await served.locator(".board-area").boundingBox());
 });

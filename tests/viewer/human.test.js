@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { Bench, getJson, shownBoard } from "./support.js";
+import { Harness, getJson, shownBoard } from "./support.js";
 
-const bench = new Bench();
-after(() => bench.close());
+const harness = new Harness();
+after(() => harness.close());
 
 test("a person plays a turn by mouse and keyboard, with no clock, and is told no more than a bot", async () => {
   const args = [
@@ -23,20 +23,21 @@ test("a person plays a turn by mouse and keyboard, with no clock, and is told no
     "game",
     "--json",
   ];
-  const { found: url, exited } = await bench.start(args, /(http:\S+)\n/);
-  const page = await bench.open(url);
-  const asked = (phase) => page.waitForSelector(`.orders[data-state="${phase}"]`);
+  const { captured: url, exited } = await harness.start(args, /(http:\S+)\n/);
+  const page = await harness.open(url);
+  const waitForPhase = (phase) => page.waitForSelector(`.orders[data-state="${phase}"]`);
   const press = (name) => page.getByRole("button", { name, exact: typeof name === "string" }).click();
-  const [api, token] = [new URL("/api/v1/seat", url), url.split("/").at(-1)];
-  const look = async () => (await getJson(api, { headers: { authorization: `Bearer ${token}` } })).sitting;
+  const api = new URL("/api/v1/seat", url);
+  const token = url.split("/").at(-1);
+  const fetchSeat = async () => (await getJson(api, { headers: { authorization: `Bearer ${token}` } })).sitting;
 
-  await asked("deploy");
-  const { territories } = (await look()).film.game.map;
+  await waitForPhase("deploy");
+  const { territories } = (await fetchSeat()).film.game.map;
   const start = await shownBoard(page);
   const isWeakEnemy = (id) => start.owners[id] !== 0 && start.armies[id] === 1;
   const source = territories.findIndex(({ neighbours }, id) => start.owners[id] === 0 && neighbours.some(isWeakEnemy));
   const target = territories[source].neighbours.find(isWeakEnemy);
-  const land = (id) => page.locator(".land").nth(id);
+  const territoryShape = (id) => page.locator(".territory").nth(id);
   async function click(id) {
     const { x, y, width, height } = await page.locator(".badge").nth(id).boundingBox();
     await page.mouse.click(x + width / 2, y + height / 2);
@@ -45,28 +46,28 @@ test("a person plays a turn by mouse and keyboard, with no clock, and is told no
   await page.getByLabel("Armies a click").selectOption("Infinity");
   await click(source);
   await press("Deploy");
-  await asked("attack");
+  await waitForPhase("attack");
   assert.ok((await shownBoard(page)).armies[source] >= start.armies[source] + 3);
-  await land(source).press("Enter");
-  await land(target).press("Enter");
+  await territoryShape(source).press("Enter");
+  await territoryShape(target).press("Enter");
   await press("Fight to the end");
-  await asked("move-in");
+  await waitForPhase("move-in");
   await press(/^Move in/);
-  await asked("attack");
+  await waitForPhase("attack");
   assert.equal((await shownBoard(page)).owners[target], 0);
   await press("End attacks");
-  await asked("fortify");
+  await waitForPhase("fortify");
   await press("End turn");
   await press("Skip to now");
-  await asked("deploy");
+  await waitForPhase("deploy");
   assert.equal(await page.locator('.seat[data-owner="0"] .card:not(.back)').count(), 1);
 
-  const { film } = await look();
-  assert.deepEqual(film.names, ["Seat 0 (you)", "Seat 1", "Seat 2"]);
+  const timeline = (await fetchSeat()).film;
+  assert.deepEqual(timeline.names, ["Seat 0 (you)", "Seat 1", "Seat 2"]);
   assert.deepEqual(
-    film.frames
+    timeline.frames
       .flatMap(({ seats = [] }) => seats)
-      .filter(([seat, panel]) => seat !== 0 && (panel.hand ?? panel.missions)),
+      .filter(([seat, summary]) => seat !== 0 && (summary.hand ?? summary.missions)),
     [],
   );
   assert.equal((await fetch(api)).status, 401);
@@ -74,11 +75,11 @@ test("a person plays a turn by mouse and keyboard, with no clock, and is told no
   const last = await shownBoard(page);
   page.once("dialog", (dialog) => dialog.accept());
   await press("Resign");
-  await asked("over");
+  await waitForPhase("over");
   assert.equal(await exited, 0);
-  const { seats } = JSON.parse(await bench.run("games", "game", "--json"));
+  const { seats } = JSON.parse(await harness.run("games", "game", "--json"));
   assert.deepEqual([seats[0].fault, seats[0].decisions], ["resigned", 5]);
-  const replay = await bench.open(`${await bench.watch("game")}#/t/1/game/1?decision=${seats[0].fault_decision}`);
+  const replay = await harness.open(`${await harness.watch("game")}#/t/1/game/1?decision=${seats[0].fault_decision}`);
   await replay.getByText("It forfeits here").waitFor();
   assert.deepEqual(await shownBoard(replay), last);
 });

@@ -3,38 +3,39 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { Bench, eventually, getJson, scriptedBot, seek, shownBoard } from "./support.js";
+import { Harness, eventually, getJson, scriptedBot, seek, shownBoard } from "./support.js";
 
-const bench = new Bench();
+const harness = new Harness();
 const HOUSE = ["a=house:strategist", "b=house:raider", "c=house:strategist", "d=house:raider"];
 let replay, url;
 before(async () => {
-  replay = await bench.play(...HOUSE, "--rules", "mission", "--seed", "7");
-  url = await bench.watch(replay);
+  replay = await harness.play(...HOUSE, "--rules", "mission", "--seed", "7");
+  url = await harness.watch(replay);
 });
-afterEach(() => bench.closePages());
-after(() => bench.close());
+afterEach(() => harness.closePages());
+after(() => harness.close());
 
 /** Each decision of one seat, with the view that it was sent, and the frame at which it stands. */
 async function prompts(file, seat) {
-  const { steps } = JSON.parse(await bench.run("replay", "export", file, "--to", "-"));
-  const rows = (await bench.run("replay", "export", file, "--to", "-", "--seat", `${seat}`)).trim().split("\n");
+  const { steps } = JSON.parse(await harness.run("replay", "export", file, "--to", "-"));
+  const rows = (await harness.run("replay", "export", file, "--to", "-", "--seat", `${seat}`)).trim().split("\n");
   const frames = steps.flatMap((step, at) => (step.seat === seat ? [at] : []));
   assert.equal(frames.length, rows.length);
   return rows.map((row, nth) => ({ at: frames[nth], ...JSON.parse(row) }));
 }
 
-const at = async (page) => Number(await page.locator(".game").getAttribute("data-at"));
+const shownFrame = async (page) => Number(await page.locator(".game").getAttribute("data-at"));
 
 test("the board and the panels equal the replay's state, in whatever order moments are visited", async () => {
-  const [page, all] = [await bench.open(url), await prompts(replay, 2)];
+  const page = await harness.open(url);
+  const decisions = await prompts(replay, 2);
   for (const share of [0.99, 0, 0.6, 0.3, 0.8, 0.61]) {
-    const { at: frame, view } = all[Math.floor(share * all.length)];
+    const { at: frame, view } = decisions[Math.floor(share * decisions.length)];
     await seek(page, frame);
     assert.deepEqual(await shownBoard(page), { owners: view.owners, armies: view.armies });
     const panel = page.getByRole("region", { name: "c", exact: true });
     assert.equal(
-      await panel.locator("[data-figure=territories]").textContent(),
+      await panel.locator("[data-stat=territories]").textContent(),
       `${view.owners.filter((owner) => owner === 2).length}`,
     );
     assert.equal(await panel.locator(".card").count(), view.hand.length);
@@ -46,9 +47,9 @@ test("the board and the panels equal the replay's state, in whatever order momen
 });
 
 test("an attack has an arrow, and the dice that were rolled", async () => {
-  const { steps } = JSON.parse(await bench.run("replay", "export", replay, "--to", "-"));
+  const { steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
   const step = steps.findIndex(({ events }) => events[0]?.battle);
-  const page = await bench.open(`${url}#/?at=${step + 1}`);
+  const page = await harness.open(`${url}#/?at=${step + 1}`);
   await page.locator(".arrow.attack").first().waitFor({ state: "attached" });
   const faces = await page
     .locator(".roll:last-child .die")
@@ -57,41 +58,45 @@ test("an attack has an arrow, and the dice that were rolled", async () => {
 });
 
 test("the keys, the chart and the address all move through the game", async () => {
-  const page = await bench.open(`${url}#/?at=150`);
+  const page = await harness.open(`${url}#/?at=150`);
   await page.waitForSelector('.game[data-at="150"]');
   await page.keyboard.press("ArrowDown");
-  const turn = await at(page);
+  const turn = await shownFrame(page);
   assert.match(await page.locator(".log li").first().textContent(), /starts its turn/);
   await page.keyboard.press("ArrowRight");
-  assert.equal(await at(page), turn + 1);
+  assert.equal(await shownFrame(page), turn + 1);
   await page.keyboard.press("ArrowUp");
-  assert.equal(await at(page), turn);
+  assert.equal(await shownFrame(page), turn);
   await page.waitForURL(`**?at=${turn}`);
   await page.keyboard.press("?");
   await page.getByRole("dialog", { name: "Keys" }).getByRole("button", { name: "Close" }).click();
   await page.locator(".plot").click({ position: { x: 0, y: 20 } });
-  assert.equal(await at(page), 0);
+  assert.equal(await shownFrame(page), 0);
   await page.getByRole("button", { name: "Play" }).click();
-  await eventually(async () => (await at(page)) > 5);
+  await eventually(async () => (await shownFrame(page)) > 5);
   await page.keyboard.press("End");
-  assert.match(await page.locator(".headline").textContent(), /wins/);
+  assert.match(await page.locator(".banner").textContent(), /wins/);
 });
 
 test("presenting shows nothing that has not happened yet", async () => {
-  const page = await bench.open(`${url}#/?at=130`);
+  const { steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
+  const firstCard = steps.findIndex(({ events }) => events.some((event) => event.card_drawn));
+  const page = await harness.open(`${url}#/?at=${firstCard + 1}`);
   await page.waitForSelector(".decision h2");
+  const spoilers = [".scrubber", ".frame-count", ".decision h2", ".held", ".seat .card:not(.back)"];
+  for (const spoiler of spoilers) assert.ok((await page.locator(`${spoiler}:visible`).count()) > 0, spoiler);
   const moments = await page.locator(".moments button").count();
   await page.keyboard.press("p");
   assert.ok((await page.locator(".moments button").count()) < moments);
-  for (const spoiler of [".scrubber", ".count", ".decision h2", ".held", ".seat .card:not(.back)", ".won"]) {
+  for (const spoiler of [...spoilers, ".won"]) {
     assert.equal(await page.locator(`${spoiler}:visible`).count(), 0, spoiler);
   }
 });
 
-test("a seat's view under fog is what the seat was sent, and its film holds no other's secrets", async () => {
-  const noted = scriptedBot("--note", "the plan of seat 0");
-  const foggy = await bench.play(
-    noted,
+test("a seat's view under fog is what the seat was sent, and its timeline holds no other seat's secrets", async () => {
+  const botWithNotes = scriptedBot("--note", "the plan of seat 0");
+  const foggy = await harness.play(
+    botWithNotes,
     ...HOUSE.slice(0, 3),
     "--rules",
     "mission",
@@ -102,9 +107,10 @@ test("a seat's view under fog is what the seat was sent, and its film holds no o
     "--time",
     "600+1",
   );
-  const address = await bench.watch(foggy);
-  const [page, all] = [await bench.open(`${address}#/?seat=1`), await prompts(foggy, 1)];
-  for (const { at: frame, view } of all.slice(-40).filter((_, nth) => nth % 10 === 0)) {
+  const address = await harness.watch(foggy);
+  const page = await harness.open(`${address}#/?seat=1`);
+  const decisions = await prompts(foggy, 1);
+  for (const { at: frame, view } of decisions.slice(-40).filter((_, nth) => nth % 10 === 0)) {
     await seek(page, frame);
     assert.deepEqual(await shownBoard(page), { owners: view.owners, armies: view.armies });
     assert.equal(
@@ -112,7 +118,7 @@ test("a seat's view under fog is what the seat was sent, and its film holds no o
       `arbiter replay ask ${foggy} --decision ${frame + 1} BOT`,
     );
   }
-  assert.ok(all.slice(-40).some(({ view }) => view.owners.includes(-3)));
+  assert.ok(decisions.slice(-40).some(({ view }) => view.owners.includes(-3)));
 
   const secrets = ({ frames }) =>
     frames.flatMap(({ seats = [], events = [], decision }) => [
@@ -122,25 +128,26 @@ test("a seat's view under fog is what the seat was sent, and its film holds no o
         .filter((drawn) => drawn?.seat !== 1 && (drawn?.card ?? drawn?.mission) !== undefined),
       ...(decision && decision.seat !== 1 ? [decision] : []),
     ]);
-  const [own, whole] = [await getJson(`${address}api/v1/replay?seat=1`), await getJson(`${address}api/v1/replay`)];
+  const own = await getJson(`${address}api/v1/replay?seat=1`);
+  const whole = await getJson(`${address}api/v1/replay`);
   assert.deepEqual(secrets(own), []);
   assert.ok(secrets(whole).length > 0);
   assert.deepEqual(
-    [own, whole].map((film) => JSON.stringify(film).includes("the plan of seat 0")),
+    [own, whole].map((timeline) => JSON.stringify(timeline).includes("the plan of seat 0")),
     [false, true],
   );
 });
 
 test("every border of a generated map is land that touches or a line, and the page fits a phone", async () => {
-  const generated = await bench.play(...HOUSE, "--map", "random:30", "--seed", "1");
-  const address = await bench.watch(generated);
-  const page = await bench.open(address, { viewport: { width: 360, height: 740 } });
+  const generated = await harness.play(...HOUSE, "--map", "random:30", "--seed", "1");
+  const address = await harness.watch(generated);
+  const page = await harness.open(address, { viewport: { width: 360, height: 740 } });
   await page.waitForSelector(".game");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   const { territories } = (await getJson(`${address}api/v1/replay`)).game.map;
   const { touching, lines } = await page.evaluate(() => {
-    const outlines = [...document.querySelectorAll(".land")].map((land) =>
-      land
+    const outlines = [...document.querySelectorAll(".territory")].map((territoryShape) =>
+      territoryShape
         .getAttribute("d")
         .slice(1, -1)
         .split("L")
@@ -163,18 +170,19 @@ test("every border of a generated map is land that touches or a line, and the pa
 });
 
 test("a damaged replay gets a page that says so", async () => {
-  const cut = join(bench.folder, "cut.replay");
+  const cut = join(harness.folder, "cut.replay");
   writeFileSync(cut, readFileSync(replay).subarray(0, 500));
-  const page = await bench.open(await bench.watch(cut));
+  const page = await harness.open(await harness.watch(cut));
   assert.match(await page.getByRole("alert").textContent(), /The replay is cut off/);
 });
 
 test("the server answers only for its own host, under a strict policy", async () => {
-  const ask = (host) =>
+  const requestWithHost = (host) =>
     new Promise((done) =>
       request(`${url}api/v1/replay`, { headers: { host } }, (response) => done(response.resume())).end(),
     );
-  const [own, foreign] = [await ask(`localhost:${new URL(url).port}`), await ask("elsewhere.example")];
+  const own = await requestWithHost(`localhost:${new URL(url).port}`);
+  const foreign = await requestWithHost("elsewhere.example");
   assert.deepEqual([own.statusCode, foreign.statusCode], [200, 421]);
   assert.match(own.headers["content-security-policy"], /^default-src 'none'; script-src 'self';/);
 });

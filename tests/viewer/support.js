@@ -8,21 +8,21 @@ import { delimiter, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
-export const PATIENCE_MS = 90_000;
+export const WAIT_TIMEOUT_MS = 90_000;
 const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../target/debug/arbiter"));
 /** Serves the page's files from disk, so that a change to them needs no build. */
 const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
 
-/** A stdio bot whose way of playing is in bot.js. */
-export const scriptedBot = (...words) =>
-  `stdio:node ${JSON.stringify(join(import.meta.dirname, "bot.js"))} ${words.map((word) => `'${word}'`).join(" ")}`;
+/** A stdio bot run from bot.js, which lists the flags. */
+export const scriptedBot = (...flags) =>
+  `stdio:node ${JSON.stringify(join(import.meta.dirname, "bot.js"))} ${flags.map((flag) => `'${flag}'`).join(" ")}`;
 
-export class Bench {
+export class Harness {
   folder = mkdtempSync(join(tmpdir(), "arbiter-viewer-"));
   #children = [];
   #browser;
-  /** Whatever a page threw, or was refused by its security policy, or asked of another host. */
-  #complaints = [];
+  /** The pages' exceptions, security policy violations and requests to other hosts. */
+  #pageErrors = [];
 
   /** Runs a command to its end, and returns its standard output. */
   async run(...args) {
@@ -44,8 +44,8 @@ export class Bench {
       for (const stream of [child.stdout, child.stderr]) {
         stream.on("data", (chunk) => {
           output += chunk;
-          const found = pattern.exec(output);
-          if (found) done({ found: found[1], exited, output: () => output });
+          const captured = pattern.exec(output);
+          if (captured) done({ captured: captured[1], exited, output: () => output });
         });
       }
       exited.then(() => fail(new Error(`arbiter ${args.join(" ")} ended: ${output}`)));
@@ -54,7 +54,7 @@ export class Bench {
 
   /** Returns the page's address. */
   async watch(...args) {
-    return (await this.start(["watch", "--no-open", ...args], /^(http:\S+)\n/m)).found;
+    return (await this.start(["watch", "--no-open", ...args], /^(http:\S+)\n/m)).captured;
   }
 
   async open(url, options = {}) {
@@ -68,19 +68,15 @@ export class Bench {
       reducedMotion: "reduce",
       ...options,
     });
-    page.setDefaultTimeout(PATIENCE_MS);
-    page.on("pageerror", (error) => this.#complaints.push(error.stack || error.message));
-    page.on(
-      "console",
-      (message) => message.text().includes("Content Security Policy") && this.#complaints.push(message.text()),
-    );
-    page.on(
-      "request",
-      (request) =>
-        /^http/.test(request.url()) &&
-        new URL(request.url()).hostname !== "127.0.0.1" &&
-        this.#complaints.push(request.url()),
-    );
+    page.setDefaultTimeout(WAIT_TIMEOUT_MS);
+    page.on("pageerror", (error) => this.#pageErrors.push(error.stack || error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.#pageErrors.push(message.text());
+    });
+    page.on("request", (request) => {
+      const { protocol, hostname } = new URL(request.url());
+      if (protocol.startsWith("http") && hostname !== "127.0.0.1") this.#pageErrors.push(request.url());
+    });
     if (PAGE_FROM_DISK) {
       await page.route("http://*/page/**", (route) =>
         route.fulfill({ path: join(import.meta.dirname, "../../src/viewer", new URL(route.request().url()).pathname) }),
@@ -91,7 +87,7 @@ export class Bench {
   }
 
   /** The processor time of the browser's processes, which a busy machine does not inflate much. */
-  async browserMilliseconds() {
+  async browserCpuMs() {
     const session = await this.#browser?.newBrowserCDPSession();
     const { processInfo = [] } = (await session?.send("SystemInfo.getProcessInfo")) ?? {};
     return processInfo.reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
@@ -106,20 +102,21 @@ export class Bench {
     this.#children.forEach(({ child }) => child.kill());
     await Promise.all(this.#children.map(({ exited }) => exited));
     rmSync(this.folder, { recursive: true });
-    assert.deepEqual(this.#complaints, []);
+    assert.deepEqual(this.#pageErrors, []);
   }
 }
 
 export const getJson = async (url, init) => (await fetch(url, init)).json();
 
-/** Asks again until `look` gives something. */
-export async function eventually(look) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
-    const seen = await look();
-    if (seen) return seen;
+/** Calls `probe` until it returns something truthy, and returns that. */
+export async function eventually(probe) {
+  const deadline = Date.now() + WAIT_TIMEOUT_MS;
+  while (Date.now() < deadline) {
+    const value = await probe();
+    if (value) return value;
     await new Promise((done) => setTimeout(done, 50));
   }
-  return assert.fail(`never came true: ${look}`);
+  return assert.fail(`never came true: ${probe}`);
 }
 
 export async function seek(page, at) {
@@ -130,6 +127,6 @@ export async function seek(page, at) {
 /** The owners and armies that the board shows, by territory. */
 export const shownBoard = (page) =>
   page.evaluate(() => ({
-    owners: [...document.querySelectorAll(".land")].map((land) => Number(land.dataset.owner)),
-    armies: [...document.querySelectorAll(".token .badge text")].map((text) => Number(text.textContent)),
+    owners: [...document.querySelectorAll(".territory")].map((territoryShape) => Number(territoryShape.dataset.owner)),
+    armies: [...document.querySelectorAll(".badge-anchor .badge text")].map((text) => Number(text.textContent)),
   }));

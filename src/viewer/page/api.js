@@ -1,7 +1,7 @@
-// Asking the arbiter, or in an exported file, reading the answers that it wrote there.
+// Requests to the arbiter. An exported file has no server, so its responses are embedded in it.
 
-export class Refusal extends Error {
-  /** @param {number} status 0 if nobody answered. @param {string} message */
+export class ApiError extends Error {
+  /** @param {number} status 0 if the arbiter could not be reached. @param {string} message */
   constructor(status, message) {
     super(message);
     this.status = status;
@@ -14,39 +14,41 @@ export class Refusal extends Error {
  * @param {RequestInit} [init]
  * @returns {Promise<T>}
  */
-export async function load(url, init) {
-  const kept = [...document.scripts].find((script) => script.dataset.url === url);
-  if (kept) return unpack(kept.text);
+export async function fetchJson(url, init) {
+  const embedded = [...document.scripts].find((script) => script.dataset.url === url);
+  if (embedded) return inflateJson(embedded.text);
   const response = await fetch(url, init).catch((error) => {
-    throw init?.signal?.aborted ? error : new Refusal(0, "the arbiter is not answering; it may have stopped");
+    throw init?.signal?.aborted ? error : new ApiError(0, "the arbiter is not answering; it may have stopped");
   });
   if (response.ok) return response.json();
   const body = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, body.error ?? `the arbiter answered with status ${response.status}`);
+  throw new ApiError(response.status, body.error ?? `the arbiter answered with status ${response.status}`);
 }
 
 /** @param {string} base64 */
-function unpack(base64) {
+function inflateJson(base64) {
   const text = atob(base64);
-  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(inflated).json();
 }
 
 /**
- * Does `work` again and again, with a rest between, until it returns false or `signal` aborts.
- * It carries on through refusals, as the arbiter may be busy or restarting.
- * @param {number} restMs
+ * Calls `work` after each interval, until it returns false or `signal` aborts.
+ * Failed requests do not stop it, because the arbiter may be busy or restarting.
+ * @param {number} intervalMs
  * @param {AbortSignal} signal
  * @param {() => Promise<boolean>} work
  */
-export async function poll(restMs, signal, work) {
-  for (let goesOn = true; goesOn;) {
-    await new Promise((resolve) => setTimeout(resolve, restMs));
+export async function poll(intervalMs, signal, work) {
+  while (true) {
+    await new Promise((resolve) => setTimeout(resolve, intervalMs));
     if (signal.aborted) return;
     if (document.hidden) continue;
-    goesOn = await work().catch((error) => {
-      if (error instanceof Refusal || signal.aborted) return true;
-      throw error;
-    });
+    try {
+      if (!(await work())) return;
+    } catch (error) {
+      if (!(error instanceof ApiError || signal.aborted)) throw error;
+    }
   }
 }

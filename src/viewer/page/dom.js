@@ -10,15 +10,15 @@
  * @param {Attributes} attributes A function is a listener, and an object is the style.
  * @param {(Child | Child[])[]} children
  */
-function furnish(element, attributes, children) {
+function initElement(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === false || value === null || value === undefined) continue;
     if (typeof value === "function") element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
     else if (typeof value === "object")
-      Object.entries(value).forEach(([key, one]) => element.style.setProperty(key, `${one}`));
+      Object.entries(value).forEach(([key, cssValue]) => element.style.setProperty(key, `${cssValue}`));
     else element.setAttribute(name, value === true ? "" : `${value}`);
   }
-  fill(element, ...children);
+  setChildren(element, ...children);
   return element;
 }
 
@@ -27,7 +27,7 @@ function furnish(element, attributes, children) {
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
-export function fill(element, ...children) {
+export function setChildren(element, ...children) {
   const present = children.flat().filter((child) => child !== false && child !== null && child !== undefined);
   element.replaceChildren(...present.map((child) => (child instanceof Node ? child : `${child}`)));
 }
@@ -38,7 +38,8 @@ export function fill(element, ...children) {
  * @param {Attributes} [attributes]
  * @param {...(Child | Child[])} children
  */
-export const html = (tag, attributes = {}, ...children) => furnish(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) =>
+  initElement(document.createElement(tag), attributes, children);
 
 /**
  * @template {keyof SVGElementTagNameMap} T
@@ -47,29 +48,30 @@ export const html = (tag, attributes = {}, ...children) => furnish(document.crea
  * @param {...(Child | Child[])} children
  */
 export const svg = (tag, attributes = {}, ...children) =>
-  furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  initElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /**
  * @param {string} label
  * @param {[value: string, text: string][]} options
- * @param {string} chosen
+ * @param {string} selected
  * @param {(value: string) => void} onChange
  */
-export function select(label, options, chosen, onChange) {
-  const each = options.map(([value, text]) => html("option", { value, selected: value === chosen }, text));
-  const element = html("select", { "aria-label": label }, each);
+export function select(label, options, selected, onChange) {
+  const optionElements = options.map(([value, text]) => html("option", { value, selected: value === selected }, text));
+  const element = html("select", { "aria-label": label }, optionElements);
   element.addEventListener("change", () => onChange(element.value));
   return element;
 }
 
 /**
- * Redraws part of the page, and keeps the keyboard's place in it.
+ * Replaces an element's children. If one had the focus, it goes to the control at the same index.
  * @param {HTMLElement} element
  * @param {...(Child | Child[])} children
  */
-export function refill(element, ...children) {
-  const stops = () => /** @type {HTMLElement[]} */ ([...element.querySelectorAll("a, button, input, select, summary")]);
-  const place = stops().findIndex((stop) => stop === document.activeElement);
-  fill(element, ...children);
-  if (place >= 0) stops()[place]?.focus({ preventScroll: true });
+export function setChildrenKeepingFocus(element, ...children) {
+  const controls = () =>
+    /** @type {HTMLElement[]} */ ([...element.querySelectorAll("a, button, input, select, summary")]);
+  const focusedIndex = controls().findIndex((control) => control === document.activeElement);
+  setChildren(element, ...children);
+  if (focusedIndex >= 0) controls()[focusedIndex]?.focus({ preventScroll: true });
 }

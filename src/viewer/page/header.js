@@ -5,7 +5,7 @@ import { iconButton } from "./icons.js";
 
 /** @import { Child } from "./dom.js" */
 
-const KEY = "arbiter-theme";
+const THEME_STORAGE_KEY = "arbiter-theme";
 
 /** Storage is refused to some pages, such as files in a private window. @param {() => void} use */
 function withStorage(use) {
@@ -17,14 +17,14 @@ function withStorage(use) {
 }
 
 export function restoreTheme() {
-  withStorage(() => (document.documentElement.style.colorScheme = localStorage.getItem(KEY) ?? ""));
+  withStorage(() => (document.documentElement.style.colorScheme = localStorage.getItem(THEME_STORAGE_KEY) ?? ""));
 }
 
-function switchTheme() {
+function toggleTheme() {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
-  withStorage(() => localStorage.setItem(KEY, style.colorScheme));
+  withStorage(() => localStorage.setItem(THEME_STORAGE_KEY, style.colorScheme));
 }
 
 /** @param {Child[]} title @param {Child[]} [tools] */
@@ -32,14 +32,14 @@ export function header(title, tools = []) {
   const hasHome = document.body.dataset.mode === "tournaments";
   return html(
     "header",
-    { class: "bar" },
+    { class: "top-bar" },
     hasHome ? html("a", { class: "brand", href: "#/" }, "arbiter") : html("span", { class: "brand" }, "arbiter"),
     html("div", { class: "title" }, title),
-    html("div", { class: "tools" }, tools, iconButton("theme", "Light or dark", switchTheme)),
+    html("div", { class: "tools" }, tools, iconButton("theme", "Light or dark", toggleTheme)),
   );
 }
 
-/** A page that only says something. @param {string} heading @param {string} text */
+/** A page with only a message. @param {string} heading @param {string} text */
 export const notice = (heading, text) => [
   header([]),
   html("main", { class: "notice", role: "alert" }, html("h1", {}, heading), html("p", {}, text)),

@@ -35,11 +35,11 @@ export const icon = (name) =>
 
 /** @param {IconName} name @param {string} label @param {() => unknown} onclick */
 export const iconButton = (name, label, onclick) =>
-  html("button", { class: "tool", "aria-label": label, title: label, onclick }, icon(name));
+  html("button", { class: "icon-button", "aria-label": label, title: label, onclick }, icon(name));
 
 /**
- * A button that copies, and shows that it has. Browsers keep the clipboard from plain HTTP on
- * other hosts, so there the text is offered for copying by hand.
+ * A button that copies `text` and then shows a tick. Browsers deny the clipboard to pages that
+ * come from another host over plain HTTP, so those show the text for copying by hand.
  * @param {IconName} name @param {string} label @param {() => string} text
  */
 export function copyButton(name, label, text) {

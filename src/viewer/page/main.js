@@ -1,35 +1,38 @@
-// Shows the page that the address names.
+// Shows the page that the URL names.
 
+import { capitalise } from "./format.js";
 import { playSeat } from "./game/human.js";
 import { watchLive } from "./game/live.js";
 import { watchReplay } from "./game/replay.js";
 import { notice, restoreTheme } from "./header.js";
 import { showTournaments } from "./tournament/list.js";
 import { showTournament } from "./tournament/page.js";
-import { capital } from "./words.js";
 
-/** @import { Visit } from "./types.js" */
+/** @import { PageContext } from "./types.js" */
 
-/** @param {string} path @param {Visit} visit */
-function open(path, visit) {
+/** @param {string} path @param {PageContext} context */
+function showPage(path, context) {
   const { mode } = document.body.dataset;
-  if (mode === "replay") return watchReplay(visit, "api/v1/replay");
-  if (mode === "seat") return playSeat(visit, /^\/seat\/(\w+)$/.exec(path)?.[1] ?? "");
-  const [, id, part, item] = /^\/t\/(\d+)(?:\/(\w+)(?:\/(\d+))?)?$/.exec(path) ?? [];
-  if (!id) return showTournaments(visit);
-  if (part === "game") return watchReplay(visit, `api/v1/tournaments/${id}/games/${item}`, `#/t/${id}`);
-  if (part === "live") return watchLive(visit, Number(id), Number(item));
-  return showTournament(visit, Number(id), part, Number(item));
+  if (mode === "replay") return watchReplay(context, "api/v1/replay");
+  if (mode === "seat") {
+    const token = /^\/seat\/(\w+)$/.exec(path)?.[1] ?? "";
+    return playSeat(context, token);
+  }
+  const [, id, subpage, itemId] = /^\/t\/(\d+)(?:\/(\w+)(?:\/(\d+))?)?$/.exec(path) ?? [];
+  if (!id) return showTournaments(context);
+  if (subpage === "game") return watchReplay(context, `api/v1/tournaments/${id}/games/${itemId}`, `#/t/${id}`);
+  if (subpage === "live") return watchLive(context, Number(id), Number(itemId));
+  return showTournament(context, Number(id), subpage, Number(itemId));
 }
 
-let stay = new AbortController();
+let pageLifetime = new AbortController();
 
 async function navigate() {
-  stay.abort();
-  stay = new AbortController();
-  const { signal } = stay;
+  pageLifetime.abort();
+  pageLifetime = new AbortController();
+  const { signal } = pageLifetime;
   const [path, query] = location.hash.slice(1).split("?");
-  /** @type {Visit["show"]} */
+  /** @type {PageContext["show"]} */
   const show = (title, ...content) => {
     if (signal.aborted) return;
     document.title = `${title} · arbiter`;
@@ -38,10 +41,10 @@ async function navigate() {
   };
   document.body.setAttribute("aria-busy", "true");
   try {
-    await open(path, { query: new URLSearchParams(query), signal, show });
+    await showPage(path, { query: new URLSearchParams(query), signal, show });
   } catch (error) {
     const cause = error instanceof Error ? error.message : `${error}`;
-    show("Cannot be shown", ...notice("This cannot be shown", `${capital(cause)}.`));
+    show("Cannot be shown", ...notice("This cannot be shown", `${capitalise(cause)}.`));
   }
 }
 

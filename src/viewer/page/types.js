@@ -13,7 +13,7 @@
  */
 
 /**
- * @typedef {object} Panel
+ * @typedef {object} SeatSummary
  * @property {string} status
  * @property {number} territories
  * @property {number} armies
@@ -36,7 +36,7 @@
  * @property {number} attacker_lost
  * @property {number} defender_lost
  * @typedef {{ seat: number, source?: number, target?: number, armies: number }} Move
- * @typedef {object} GameEvent Its words, and exactly one kind.
+ * @typedef {object} GameEvent Has `text` and exactly one of the other properties.
  * @property {string} text
  * @property {{ seat: number, round: number }} [turn_started]
  * @property {{ owner: number, territory: number, armies: number }} [placed]
@@ -82,14 +82,14 @@
  * @property {number} round
  * @property {number} turn
  * @property {[territory: number, owner: number, armies: number][]} [board]
- * @property {[seat: number, panel: Panel][]} [seats]
+ * @property {[seat: number, panel: SeatSummary][]} [seats]
  * @property {GameEvent[]} [events]
  * @property {Decision} [decision]
  */
 
 /**
  * @typedef {{ place: number, fault: string | null, fault_detail: string | null, luck: number | null }} Placing
- * @typedef {object} Film
+ * @typedef {object} Timeline
  * @property {number | null} number
  * @property {Game} game
  * @property {boolean} is_world
@@ -104,7 +104,7 @@
 /**
  * @typedef {{ decision_id: number, phase: string, legal: Legal, rejection: string | null }} Question
  * @typedef {{ id: number, name: string, state: string, played: number, target: number }} Tournament
- * @typedef {{ entry: number, games: number, wins: number, losses: number }} Meeting
+ * @typedef {{ entry: number, games: number, wins: number, losses: number }} Matchup
  */
 
 /**
@@ -128,7 +128,7 @@
  * @property {number} seconds_a_decision
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
- * @property {Meeting[]} head_to_head
+ * @property {Matchup[]} head_to_head
  * @property {string | null} withdrawn
  */
 
@@ -142,9 +142,9 @@
  */
 
 /**
- * @typedef {object} Visit One stay at one address.
+ * @typedef {object} PageContext What a page is given when its URL is opened.
  * @property {URLSearchParams} query
- * @property {AbortSignal} signal Aborted when the reader leaves.
+ * @property {AbortSignal} signal Aborted when the user leaves the page.
  * @property {(title: string, ...content: Node[]) => void} show
  */
 

@@ -13,12 +13,12 @@ const SHAPES = [
 ];
 
 /** @param {number} owner */
-export const shapeOf = (owner) => SHAPES[owner] ?? CIRCLE;
+export const badgeShape = (owner) => SHAPES[owner] ?? CIRCLE;
 
 /** A seat's shape in its colour, to go beside text. @param {number} owner */
-export const emblem = (owner) =>
+export const seatIcon = (owner) =>
   svg(
     "svg",
-    { class: "emblem", "data-owner": owner, viewBox: "-23 -23 46 46", "aria-hidden": "true" },
-    svg("path", { d: shapeOf(owner) }),
+    { class: "seat-icon", "data-owner": owner, viewBox: "-23 -23 46 46", "aria-hidden": "true" },
+    svg("path", { d: badgeShape(owner) }),
   );

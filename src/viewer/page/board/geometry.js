@@ -1,10 +1,10 @@
 // Where everything on a board goes.
 
-import { load } from "../api.js";
-import { positions } from "./layout.js";
-import { regions } from "./regions.js";
+import { fetchJson } from "../api.js";
+import { cellGeometry } from "./cells.js";
+import { territoryCentres } from "./layout.js";
 
-/** @import { Film } from "../types.js" */
+/** @import { Timeline } from "../types.js" */
 /** @typedef {[x: number, y: number]} Point */
 /**
  * @typedef {object} Geometry
@@ -24,11 +24,11 @@ import { regions } from "./regions.js";
  * @property {{ path: string }[]} routes
  */
 
-/** @param {Film} film @returns {Promise<Geometry>} */
+/** @param {Timeline} timeline @returns {Promise<Geometry>} */
 export async function geometryOf({ is_world, game: { map } }) {
-  if (!is_world) return regions(map, positions(map));
+  if (!is_world) return cellGeometry(map, territoryCentres(map));
   /** @type {World} */
-  const world = await load("page/world.json");
+  const world = await fetchJson("page/world.json");
   return {
     box: [0, 0, world.width, world.height],
     territories: map.territories.map(({ name }) => world.territories[name]),

@@ -1,71 +1,79 @@
-// A place for each territory of a map that has no shapes: its own coordinates, or else a layout.
+// A centre for each territory of a map that has no shapes: the map's own coordinates, or a computed layout.
 
 import { bounds, distance } from "./plane.js";
 
 /** @import { GameMap } from "../types.js" */
 /** @import { Point } from "./geometry.js" */
 
-/** The usual length of a border between two places, and the least room that a place gets. */
+/** The median distance between the centres of two neighbours. */
 export const SPACING = 110;
-const ROOM = 82;
-const PIVOTS = 150;
-const ROUNDS = 40;
+/** Centres that are closer than this are pushed apart. */
+const MIN_DISTANCE = 82;
+/** Distances across the map are measured from at most this many territories. */
+const MAX_PIVOTS = 150;
+const ITERATIONS = 40;
 
 /** @param {GameMap} map @returns {Point[]} */
-export function positions(map) {
+export function territoryCentres(map) {
   const given = map.territories.flatMap(({ position }) =>
     position ? [/** @type {Point} */ ([position.x, position.y])] : [],
   );
   const areUsable = given.length === map.territories.length && new Set(given.map(String)).size > given.length / 2;
-  const links = undirected(map);
-  const points = areUsable ? given : widthwise(laidOut(map, links));
-  const lengths = links.flatMap((others, id) => others.map((other) => distance(points[id], points[other])));
-  const usual = lengths.filter(Boolean).sort((a, b) => a - b)[lengths.length >> 1] ?? 1;
-  return spread(points.map(([x, y]) => [(x * SPACING) / usual, (y * SPACING) / usual]));
+  const adjacency = adjacencyLists(map);
+  const points = areUsable ? given : rotateToLandscape(stressLayout(map, adjacency));
+  const lengths = adjacency.flatMap((others, id) => others.map((other) => distance(points[id], points[other])));
+  const sortedLengths = lengths.filter(Boolean).sort((a, b) => a - b);
+  const medianLength = sortedLengths[lengths.length >> 1] ?? 1;
+  return pushApart(points.map(([x, y]) => [(x * SPACING) / medianLength, (y * SPACING) / medianLength]));
 }
 
 /** By territory: those with a border to or from it. @param {GameMap} map */
-export function undirected({ territories }) {
-  const links = territories.map(({ neighbours }) => new Set(neighbours));
-  territories.forEach(({ neighbours }, id) => neighbours.forEach((other) => links[other].add(id)));
-  return links.map((others) => [...others]);
+export function adjacencyLists({ territories }) {
+  const adjacency = territories.map(({ neighbours }) => new Set(neighbours));
+  territories.forEach(({ neighbours }, id) => neighbours.forEach((other) => adjacency[other].add(id)));
+  return adjacency.map((others) => [...others]);
 }
 
 /**
- * Stress layout by stochastic descent: pairs are moved, one at a time, towards their distance
- * in borders. Borders between continents count for more, which sets those apart.
- * @param {GameMap} map @param {number[][]} links @returns {Point[]}
+ * Stress layout by stochastic gradient descent. Each pair of territories in turn is moved towards
+ * the length of the shortest path between them. A border between continents counts as longer,
+ * which keeps the continents apart.
+ * @param {GameMap} map @param {number[][]} adjacency @returns {Point[]}
  */
-function laidOut({ territories }, links) {
+function stressLayout({ territories }, adjacency) {
   let seed = 1;
-  const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  const random = () => {
+    seed = (seed * 48271) % 2147483647;
+    return seed / 2147483647;
+  };
   /** @param {number} a @param {number} b */
   const length = (a, b) => (territories[a].continent === territories[b].continent ? 1 : 1.2);
-  const pairs = links.flatMap((others, id) => others.map((other) => [id, other, length(id, other)]));
-  for (let pivot = 0; pivot < links.length; pivot += Math.ceil(links.length / PIVOTS)) {
-    const far = new Map([[pivot, 0]]);
-    for (const [id, reach] of far) {
-      for (const other of links[id]) if (!far.has(other)) far.set(other, reach + length(id, other));
+  const pairs = adjacency.flatMap((others, id) => others.map((other) => [id, other, length(id, other)]));
+  for (let pivot = 0; pivot < adjacency.length; pivot += Math.ceil(adjacency.length / MAX_PIVOTS)) {
+    const pathLengths = new Map([[pivot, 0]]);
+    for (const [id, pathLength] of pathLengths) {
+      for (const other of adjacency[id])
+        if (!pathLengths.has(other)) pathLengths.set(other, pathLength + length(id, other));
     }
-    for (const [id, reach] of far) if (id !== pivot) pairs.push([pivot, id, reach]);
+    for (const [id, pathLength] of pathLengths) if (id !== pivot) pairs.push([pivot, id, pathLength]);
   }
   const shuffled = pairs.map((pair) => ({ pair, key: random() })).sort((a, b) => a.key - b.key);
   const longest = pairs.reduce((most, pair) => Math.max(most, pair[2]), 1);
-  const points = links.map(() => /** @type {Point} */ ([random(), random()]));
-  for (let round = 0; round < ROUNDS; round++) {
-    const rate = longest ** 2 * (0.05 / longest ** 2) ** (round / (ROUNDS - 1));
-    for (const {
-      pair: [a, b, wanted],
-    } of shuffled)
-      pull(points[a], points[b], wanted, Math.min(1, rate / wanted ** 2));
+  const points = adjacency.map(() => /** @type {Point} */ ([random(), random()]));
+  for (let iteration = 0; iteration < ITERATIONS; iteration++) {
+    const rate = longest ** 2 * (0.05 / longest ** 2) ** (iteration / (ITERATIONS - 1));
+    for (const { pair } of shuffled) {
+      const [a, b, idealDistance] = pair;
+      moveToDistance(points[a], points[b], idealDistance, Math.min(1, rate / idealDistance ** 2));
+    }
   }
   return points;
 }
 
-/** @param {Point} a @param {Point} b @param {number} wanted @param {number} strength */
-function pull(a, b, wanted, strength) {
-  if (distance(a, b) === 0) a[0] += wanted / 100;
-  const share = (strength * (1 - wanted / distance(a, b))) / 2;
+/** @param {Point} a @param {Point} b @param {number} idealDistance @param {number} strength */
+function moveToDistance(a, b, idealDistance, strength) {
+  if (distance(a, b) === 0) a[0] += idealDistance / 100;
+  const share = (strength * (1 - idealDistance / distance(a, b))) / 2;
   const [x, y] = [(b[0] - a[0]) * share, (b[1] - a[1]) * share];
   a[0] += x;
   a[1] += y;
@@ -73,24 +81,24 @@ function pull(a, b, wanted, strength) {
   b[1] -= y;
 }
 
-/** Turned so as to fill a wide screen best. @param {Point[]} points */
-function widthwise(points) {
-  const turns = Array.from({ length: 18 }, (_, step) => {
+/** Rotates the points to the angle that best fills a 16:9 screen. @param {Point[]} points */
+function rotateToLandscape(points) {
+  const rotations = Array.from({ length: 18 }, (_, step) => {
     const [cos, sin] = [Math.cos((step * Math.PI) / 18), Math.sin((step * Math.PI) / 18)];
-    const turned = points.map(([x, y]) => /** @type {Point} */ ([x * cos - y * sin, x * sin + y * cos]));
-    const [, , width, height] = bounds(turned, 0);
-    return { turned, size: Math.max(width / 16, height / 9) };
+    const rotated = points.map(([x, y]) => /** @type {Point} */ ([x * cos - y * sin, x * sin + y * cos]));
+    const [, , width, height] = bounds(rotated, 0);
+    return { rotated, size: Math.max(width / 16, height / 9) };
   });
-  return turns.reduce((best, turn) => (turn.size < best.size ? turn : best)).turned;
+  return rotations.reduce((best, rotation) => (rotation.size < best.size ? rotation : best)).rotated;
 }
 
-/** Pushes apart the places whose badges would overlap. @param {Point[]} points */
-function spread(points) {
-  for (let round = 0; round < ROUNDS; round++) {
+/** Pushes apart the centres whose badges would overlap. @param {Point[]} points */
+function pushApart(points) {
+  for (let iteration = 0; iteration < ITERATIONS; iteration++) {
     const sorted = points.toSorted((a, b) => a[0] - b[0]);
-    sorted.forEach((point, at) => {
-      for (let next = at + 1; next < sorted.length && sorted[next][0] - point[0] < ROOM; next++) {
-        if (distance(point, sorted[next]) < ROOM) pull(point, sorted[next], ROOM, 0.8);
+    sorted.forEach((point, index) => {
+      for (let next = index + 1; next < sorted.length && sorted[next][0] - point[0] < MIN_DISTANCE; next++) {
+        if (distance(point, sorted[next]) < MIN_DISTANCE) moveToDistance(point, sorted[next], MIN_DISTANCE, 0.8);
       }
     });
   }

@@ -5,25 +5,26 @@
 /** @param {Point} a @param {Point} b */
 export const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
-/** @param {Point} a @param {Point} b @param {number} share @returns {Point} */
-export const between = (a, b, share) => [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
+/** @param {Point} a @param {Point} b @param {number} fraction @returns {Point} */
+export const interpolate = (a, b, fraction) => [a[0] + (b[0] - a[0]) * fraction, a[1] + (b[1] - a[1]) * fraction];
 
 /** @param {Point} point */
-export const written = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+export const formatPoint = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 /**
  * A gentle curve from `a` to `b` that stops short of each by its margin.
  * @param {Point} a @param {Point} b @param {number} marginA @param {number} marginB
  */
 export function curve(a, b, marginA, marginB) {
-  const [x, y] = between(a, b, 0.5);
+  const [x, y] = interpolate(a, b, 0.5);
   /** @type {Point} */
-  const bend = [x + (b[1] - a[1]) * 0.16, y - (b[0] - a[0]) * 0.16];
+  const control = [x + (b[1] - a[1]) * 0.16, y - (b[0] - a[0]) * 0.16];
   /** @param {Point} end @param {number} margin */
-  const short = (end, margin) => between(end, bend, Math.min(0.85, margin / distance(end, bend)));
-  const [start, end] = [short(a, marginA), short(b, marginB)];
-  const degrees = (Math.atan2(end[1] - bend[1], end[0] - bend[0]) * 180) / Math.PI;
-  return { path: `M${written(start)}Q${written(bend)} ${written(end)}`, end, degrees };
+  const pullBack = (end, margin) => interpolate(end, control, Math.min(0.85, margin / distance(end, control)));
+  const start = pullBack(a, marginA);
+  const end = pullBack(b, marginB);
+  const degrees = (Math.atan2(end[1] - control[1], end[0] - control[0]) * 180) / Math.PI;
+  return { path: `M${formatPoint(start)}Q${formatPoint(control)} ${formatPoint(end)}`, end, degrees };
 }
 
 /** @param {Point[]} points @param {number} margin @returns {[number, number, number, number]} */

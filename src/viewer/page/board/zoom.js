@@ -5,36 +5,43 @@ import { iconButton } from "../icons.js";
 
 /** @import { Geometry } from "./geometry.js" */
 
-const LARGEST_SCALE = 2.5;
-const DRAG_PIXELS = 5;
+const MAX_PIXELS_PER_UNIT = 2.5;
+const MIN_DRAG_PIXELS = 5;
 
 /**
  * @param {HTMLElement} board Its children are SVG layers.
  * @param {Geometry["box"]} box
- * @param {(pixelsAUnit: number) => void} onScale
+ * @param {(pixelsPerUnit: number) => void} onScale
  * @returns {HTMLElement} Its buttons.
  */
 export function zoomable(board, [left, top, width, height], onScale) {
-  let [zoom, x, y, fit, dragged] = [1, left + width / 2, top + height / 2, 1, 0];
+  let zoom = 1;
+  // The centre of the view, in board units.
+  let x = left + width / 2;
+  let y = top + height / 2;
+  /** The pixels per unit at which the whole board fits. */
+  let fitScale = 1;
+  let draggedPixels = 0;
   /** @param {number} value @param {number} start @param {number} size */
-  const within = (value, start, size) =>
+  const clampCentre = (value, start, size) =>
     Math.min(Math.max(value, start + size / zoom / 2), start + size - size / zoom / 2);
   function apply() {
-    [x, y] = [within(x, left, width), within(y, top, height)];
+    x = clampCentre(x, left, width);
+    y = clampCentre(y, top, height);
     const view = `${x - width / zoom / 2} ${y - height / zoom / 2} ${width / zoom} ${height / zoom}`;
     for (const layer of board.children) layer.setAttribute("viewBox", view);
     board.classList.toggle("zoomed", zoom > 1);
-    onScale(fit * zoom);
+    onScale(fitScale * zoom);
   }
-  /** @param {number} factor @param {{ clientX: number, clientY: number }} [around] */
-  function magnify(factor, around) {
+  /** @param {number} factor @param {{ clientX: number, clientY: number }} [focus] */
+  function zoomBy(factor, focus) {
     const before = zoom;
-    zoom = Math.max(1, Math.min(zoom * factor, LARGEST_SCALE / fit));
-    if (around) {
-      const frame = board.getBoundingClientRect();
-      const shift = (1 / before - 1 / zoom) / fit;
-      x += (around.clientX - frame.left - frame.width / 2) * shift;
-      y += (around.clientY - frame.top - frame.height / 2) * shift;
+    zoom = Math.max(1, Math.min(zoom * factor, MAX_PIXELS_PER_UNIT / fitScale));
+    if (focus) {
+      const rect = board.getBoundingClientRect();
+      const shift = (1 / before - 1 / zoom) / fitScale;
+      x += (focus.clientX - rect.left - rect.width / 2) * shift;
+      y += (focus.clientY - rect.top - rect.height / 2) * shift;
     }
     apply();
   }
@@ -43,39 +50,46 @@ export function zoomable(board, [left, top, width, height], onScale) {
   const pointers = new Map();
   board.addEventListener("pointerdown", (event) => {
     pointers.set(event.pointerId, event);
-    dragged = 0;
+    draggedPixels = 0;
   });
   board.addEventListener("pointermove", (event) => {
     const last = pointers.get(event.pointerId);
     if (!last) return;
     const other = [...pointers.values()].find(({ pointerId }) => pointerId !== event.pointerId);
-    const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
     pointers.set(event.pointerId, event);
-    if (zoom > 1) dragged += Math.hypot(across, down);
-    [x, y] = [x - across / fit / zoom / pointers.size, y - down / fit / zoom / pointers.size];
-    /** @param {PointerEvent} one */
-    const span = (one) => (other ? Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) : 0) || 1;
-    magnify(span(event) / span(last), event);
+    if (zoom > 1) draggedPixels += Math.hypot(dx, dy);
+    x -= dx / fitScale / zoom / pointers.size;
+    y -= dy / fitScale / zoom / pointers.size;
+    /** @param {PointerEvent} pointer */
+    const pinchDistance = (pointer) =>
+      (other ? Math.hypot(pointer.clientX - other.clientX, pointer.clientY - other.clientY) : 0) || 1;
+    zoomBy(pinchDistance(event) / pinchDistance(last), event);
   });
   for (const type of /** @type {const} */ (["pointerup", "pointercancel", "pointerleave"])) {
     board.addEventListener(type, (event) => pointers.delete(event.pointerId));
   }
-  board.addEventListener("click", (event) => dragged > DRAG_PIXELS && event.stopPropagation(), true);
+  /** @param {MouseEvent} event */
+  function ignoreClickAfterDrag(event) {
+    if (draggedPixels > MIN_DRAG_PIXELS) event.stopPropagation();
+  }
+  board.addEventListener("click", ignoreClickAfterDrag, { capture: true });
   board.addEventListener("wheel", (event) => {
-    // Where the page itself scrolls, the wheel is for that.
+    // If the page can scroll, the wheel scrolls it, and zooms only with Ctrl.
     if (!event.ctrlKey && document.documentElement.scrollHeight > innerHeight) return;
     event.preventDefault();
-    magnify(Math.exp(-event.deltaY / 400), event);
+    zoomBy(Math.exp(-event.deltaY / 400), event);
   });
-  new ResizeObserver(([{ contentRect }]) => {
-    fit = Math.min(contentRect.width / width, contentRect.height / height) || fit;
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    fitScale = Math.min(contentRect.width / width, contentRect.height / height) || fitScale;
     apply();
-  }).observe(board);
+  });
+  observer.observe(board);
   apply();
   return html(
     "div",
     { class: "zoom" },
-    iconButton("plus", "Zoom in", () => magnify(1.6)),
-    iconButton("minus", "Zoom out", () => magnify(1 / 1.6)),
+    iconButton("plus", "Zoom in", () => zoomBy(1.6)),
+    iconButton("minus", "Zoom out", () => zoomBy(1 / 1.6)),
   );
 }

@@ -1,49 +1,49 @@
 // Each seat's strength over time, with the key moments. A click seeks.
 
-import { fill, html, select, svg } from "../dom.js";
-import { number } from "../words.js";
+import { formatPoint } from "../board/plane.js";
+import { html, select, setChildren, svg } from "../dom.js";
+import { formatNumber } from "../format.js";
 
 /** @import { Playhead } from "./playhead.js" */
 
-const SIZE = 1000;
-/** A minor kind of moment that comes more often than this is not marked. */
-const MOST_MARKS = 45;
+const VIEW_BOX_SIZE = 1000;
+/** Trades are not marked if there are more of them than this, and likewise continents. */
+const MAX_MINOR_MOMENTS = 45;
 /** @type {Record<string, string>} */
-const SIGNS = { out: "✕", claim: "★", continent: "⚑", trade: "▪" };
+const SYMBOLS = { out: "✕", claim: "★", continent: "⚑", trade: "▪" };
 
 /** @param {Playhead} playhead @param {() => boolean} hidesFuture */
 export function chart(playhead, hidesFuture) {
   /** @type {"armies" | "territories" | "income"} */
   let measure = "armies";
-  let [drawn, span] = ["", 1];
+  let drawnKey = "";
+  /** How many frames the horizontal axis covers. */
+  let axisFrames = 1;
   const lines = svg("svg", {
-    viewBox: `0 0 ${SIZE} ${SIZE}`,
+    viewBox: `0 0 ${VIEW_BOX_SIZE} ${VIEW_BOX_SIZE}`,
     preserveAspectRatio: "none",
     role: "img",
     "aria-label": "Strength over time",
   });
-  const [cursor, top, marks] = [
-    html("div", { class: "cursor" }),
-    html("span", { class: "top" }),
-    html("div", { class: "moments" }),
-  ];
-  const plot = html("div", { class: "plot" }, lines, top, cursor);
+  const cursor = html("div", { class: "cursor" });
+  const axisMax = html("span", { class: "axis-max" });
+  const momentRow = html("div", { class: "moments" });
+  const plot = html("div", { class: "plot" }, lines, axisMax, cursor);
 
   /** @param {number} end The last frame that may be shown. */
   function draw(end) {
-    const { timeline } = playhead;
-    const known = Math.min(end, timeline.lastTold);
+    const { frameStore } = playhead;
+    const lastKnown = Math.min(end, frameStore.lastWithEvents);
     const samples = [
-      ...timeline.turns.filter(({ at }) => at < known),
-      { at: known, seats: timeline.position(known).seats },
+      ...frameStore.turns.filter(({ at }) => at < lastKnown),
+      { at: lastKnown, seats: frameStore.position(lastKnown).seats },
     ];
-    const most = samples.reduce((high, { seats }) => Math.max(high, ...seats.map((panel) => panel[measure])), 1);
-    const paths = timeline.film.names.map((_, seat) => {
-      const points = samples.map(
-        ({ at, seats }) =>
-          `${((at / span) * SIZE).toFixed(1)} ${((1 - seats[seat][measure] / most) * SIZE).toFixed(1)}`,
+    const maximum = samples.reduce((high, { seats }) => Math.max(high, ...seats.map((summary) => summary[measure])), 1);
+    const paths = frameStore.timeline.names.map((_, seat) => {
+      const points = samples.map(({ at, seats }) =>
+        formatPoint([(at / axisFrames) * VIEW_BOX_SIZE, (1 - seats[seat][measure] / maximum) * VIEW_BOX_SIZE]),
       );
-      const area = `M0 ${SIZE}L${points.join("L")}V${SIZE}z`;
+      const area = `M0 ${VIEW_BOX_SIZE}L${points.join("L")}V${VIEW_BOX_SIZE}z`;
       return svg(
         "g",
         { "data-owner": seat },
@@ -51,15 +51,15 @@ export function chart(playhead, hidesFuture) {
         svg("path", { class: "line", d: `M${points.join("L")}` }),
       );
     });
-    fill(lines, paths);
-    top.textContent = number(most);
-    let moments = timeline.moments.filter(({ at }) => at <= end);
+    setChildren(lines, paths);
+    axisMax.textContent = formatNumber(maximum);
+    let moments = frameStore.moments.filter(({ at }) => at <= end);
     for (const minor of ["trade", "continent"]) {
       const others = moments.filter(({ kind }) => kind !== minor);
-      if (moments.length - others.length > MOST_MARKS) moments = others;
+      if (moments.length - others.length > MAX_MINOR_MOMENTS) moments = others;
     }
     const buttons = moments.map(({ at, seat, kind, text }) => {
-      const style = { left: `${(100 * at) / span}%` };
+      const style = { left: `${(100 * at) / axisFrames}%` };
       return html(
         "button",
         {
@@ -71,20 +71,20 @@ export function chart(playhead, hidesFuture) {
           style,
           onclick: () => playhead.seek(at),
         },
-        SIGNS[kind],
+        SYMBOLS[kind],
       );
     });
-    fill(marks, buttons);
+    setChildren(momentRow, buttons);
   }
 
   function update() {
-    const end = hidesFuture() ? playhead.at : playhead.timeline.last;
-    // The axis must not tell how long the game has to go, so there it grows with the game.
-    span = hidesFuture() ? Math.max(200, end * 1.05) : Math.max(1, end);
-    const wanted = `${measure} ${end} ${span}`;
-    if (wanted !== drawn) draw(end);
-    drawn = wanted;
-    cursor.style.left = `${(100 * playhead.at) / span}%`;
+    const end = hidesFuture() ? playhead.at : playhead.frameStore.last;
+    // While the future is hidden the axis grows with the game, or it would give away the game's length.
+    axisFrames = hidesFuture() ? Math.max(200, end * 1.05) : Math.max(1, end);
+    const cacheKey = `${measure} ${end} ${axisFrames}`;
+    if (cacheKey !== drawnKey) draw(end);
+    drawnKey = cacheKey;
+    cursor.style.left = `${(100 * playhead.at) / axisFrames}%`;
   }
 
   /** @param {PointerEvent} event */
@@ -92,12 +92,13 @@ export function chart(playhead, hidesFuture) {
     if (event.buttons !== 1 || (hidesFuture() && event.type === "pointermove")) return;
     const { left, width } = plot.getBoundingClientRect();
     plot.setPointerCapture(event.pointerId);
-    playhead.seek(Math.min(((event.clientX - left) / width) * span, hidesFuture() ? playhead.at : Infinity));
+    const at = ((event.clientX - left) / width) * axisFrames;
+    playhead.seek(hidesFuture() ? Math.min(at, playhead.at) : at);
   }
   plot.addEventListener("pointerdown", seek);
   plot.addEventListener("pointermove", seek);
   playhead.listeners.push(update);
-  const choice = select(
+  const measureSelect = select(
     "What the chart shows",
     [
       ["armies", "Armies"],
@@ -110,10 +111,15 @@ export function chart(playhead, hidesFuture) {
       update();
     },
   );
-  const key = html(
+  const symbolLegend = html(
     "span",
-    { class: "key" },
-    `${SIGNS.continent} continent  ${SIGNS.trade} set  ${SIGNS.claim} mission  ${SIGNS.out} out`,
+    { class: "symbol-legend" },
+    `${SYMBOLS.continent} continent  ${SYMBOLS.trade} set  ${SYMBOLS.claim} mission  ${SYMBOLS.out} out`,
   );
-  return html("div", { class: "chart" }, html("div", { class: "legend" }, choice, key), html("div", {}, marks, plot));
+  return html(
+    "div",
+    { class: "chart" },
+    html("div", { class: "legend" }, measureSelect, symbolLegend),
+    html("div", {}, momentRow, plot),
+  );
 }

@@ -1,11 +1,11 @@
 // What a bot decided in the position shown, and what it could have done.
 
-import { emblem } from "../board/badge.js";
+import { seatIcon } from "../board/badge.js";
 import { html } from "../dom.js";
+import { capitalise, cardName, formatArmies, formatCount, formatDuration } from "../format.js";
 import { copyButton } from "../icons.js";
-import { armies, capital, cardName, counted, duration } from "../words.js";
 
-/** @import { Decision, Film, Game, Legal } from "../types.js" */
+/** @import { Decision, Game, Legal, Timeline } from "../types.js" */
 
 /** @param {Game} game @param {Legal} legal */
 function legalMoves(game, legal) {
@@ -15,58 +15,57 @@ function legalMoves(game, legal) {
   const names = (ids) => ids.map(name).join(", ");
   const { picks, deploy, move_in, defend_dice } = legal;
   const sources = [...new Set(legal.attacks.map(({ source }) => source))];
+  /** @param {number} id */
+  const targetsFrom = (id) => legal.attacks.filter(({ source }) => source === id).map(({ target }) => target);
   return [
     picks.length > 0 && `Pick one of ${names(picks)}`,
     ...legal.claims.map((id) => `Claim: ${game.missions[id].text}`),
     ...legal.trades.map(
-      (trade) => `Trade ${trade.cards.map((id) => cardName(game, id)).join(", ")} for ${armies(trade.armies)}`,
+      (trade) => `Trade ${trade.cards.map((id) => cardName(game, id)).join(", ")} for ${formatArmies(trade.armies)}`,
     ),
-    deploy && `Deploy ${armies(deploy.armies)} on ${names(deploy.territories)}`,
-    ...sources.map(
-      (id) =>
-        `Attack from ${name(id)}: ${names(legal.attacks.filter(({ source }) => source === id).map(({ target }) => target))}`,
-    ),
-    defend_dice > 0 && `Defend with up to ${counted(defend_dice, "die", "dice")}`,
+    deploy && `Deploy ${formatArmies(deploy.armies)} on ${names(deploy.territories)}`,
+    ...sources.map((id) => `Attack from ${name(id)}: ${names(targetsFrom(id))}`),
+    defend_dice > 0 && `Defend with up to ${formatCount(defend_dice, "die", "dice")}`,
     move_in && `Move ${move_in.least} to ${move_in.most} into ${name(move_in.target)}`,
     ...legal.fortifies.map((range) => `Fortify from ${names(range.sources)} to ${names(range.targets)}`),
     legal.done && "Be done",
   ].filter(Boolean);
 }
 
-/** Stays as the reader left it, from one decision to the next. */
-let listsMoves = false;
+/** Whether the list of legal moves is open. It is kept from one decision to the next. */
+let isMoveListOpen = false;
 
-/** @param {Film} film @param {Decision} decision */
-export function decisionPanel(film, { seat, number, phase, order, fallback, micros, legal, remarks = [] }) {
-  const command = `arbiter replay ask ${film.file ?? "FILE"} --decision ${number} BOT`;
+/** @param {Timeline} timeline @param {Decision} decision */
+export function decisionPanel(timeline, { seat, number, phase, order, fallback, micros, legal, remarks = [] }) {
+  const command = `arbiter replay ask ${timeline.file ?? "FILE"} --decision ${number} BOT`;
   const moves =
     legal &&
     html(
       "details",
-      { open: listsMoves },
+      { open: isMoveListOpen },
       html("summary", {}, "Legal moves"),
       html(
         "ul",
         {},
-        legalMoves(film.game, legal).map((move) => html("li", {}, move)),
+        legalMoves(timeline.game, legal).map((move) => html("li", {}, move)),
       ),
     );
-  moves?.addEventListener("toggle", () => (listsMoves = moves.open));
+  moves?.addEventListener("toggle", () => (isMoveListOpen = moves.open));
   return [
     html(
       "h2",
       {},
-      emblem(seat),
+      seatIcon(seat),
       `Decision ${number}`,
       html("span", { class: "tag" }, phase),
-      html("span", { class: "clock", title: "The time that it took" }, duration(micros / 1e6)),
+      html("span", { class: "side-note", title: "The time that it took" }, formatDuration(micros / 1e6)),
     ),
     ...remarks.flatMap((remark) => [
       remark.rejection !== null &&
         html(
           "p",
           { class: "rejected" },
-          html("s", {}, capital(remark.order ?? "an unreadable order")),
+          html("s", {}, capitalise(remark.order ?? "an unreadable order")),
           ` Rejected: ${remark.rejection}`,
         ),
       remark.note !== "" && html("blockquote", {}, remark.note),
@@ -74,7 +73,7 @@ export function decisionPanel(film, { seat, number, phase, order, fallback, micr
     html(
       "p",
       { class: "order" },
-      order === null ? "It forfeits here" : capital(order),
+      order === null ? "It forfeits here" : capitalise(order),
       fallback && " (played for it by the arbiter)",
     ),
     moves,

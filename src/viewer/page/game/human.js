@@ -1,67 +1,81 @@
 // A person's seat: follows the game, and when it is their move, takes their order.
 
-import { load } from "../api.js";
-import { fill, html } from "../dom.js";
+import { fetchJson } from "../api.js";
+import { html, setChildren } from "../dom.js";
+import { capitalise } from "../format.js";
 import { notice } from "../header.js";
-import { capital } from "../words.js";
-import { Orders } from "./orders.js";
-import { Screen } from "./screen.js";
+import { OrderForm } from "./order-form.js";
+import { GameScreen } from "./screen.js";
 
-/** @import { Film, Question, Visit } from "../types.js" */
-/** @typedef {{ game_id: number, film: Film, question: Question | null }} Sitting */
+/** @import { PageContext, Question, Timeline } from "../types.js" */
+/** @typedef {{ game_id: number, film: Timeline, question: Question | null }} HumanSeat */
 
-/** @param {Visit} visit @param {string} token */
-export async function playSeat(visit, token) {
+/** @param {PageContext} context @param {string} token */
+export async function playSeat(context, token) {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  /** @param {string} known @returns {Promise<{ version: number, sitting: Sitting | null }>} */
-  const look = (known) => load(`api/v1/seat?${known}`, { headers, signal: visit.signal });
-  let { version, sitting } = await look("");
-  while (!sitting) {
-    visit.show("Waiting", ...notice("Your seat is ready", "The game begins once the other players are here."));
-    ({ version, sitting } = await look(`version=${version}`).then(() => look("")));
+  let version = 0;
+
+  /** @param {string} query With a `version`, the arbiter answers once it has a newer one. */
+  async function fetchSeat(query) {
+    /** @type {{ version: number, sitting: HumanSeat | null }} */
+    const response = await fetchJson(`api/v1/seat?${query}`, { headers, signal: context.signal });
+    version = response.version;
+    return response.sitting;
   }
-  const { game_id } = sitting;
-  let { question } = sitting;
-  const screen = await Screen.of(visit, sitting.film);
-  const { playhead, timeline, board, film } = screen;
-  const panel = html("section", { class: "orders", "data-owner": film.seat, "aria-label": "Your move" });
+
+  let seat = await fetchSeat("");
+  while (!seat) {
+    context.show("Waiting", ...notice("Your seat is ready", "The game begins once the other players are here."));
+    await fetchSeat(`version=${version}`);
+    seat = await fetchSeat("");
+  }
+  const { game_id } = seat;
+  let { question } = seat;
+  const screen = await GameScreen.create(context, seat.film);
+  const { playhead, frameStore, board, timeline } = screen;
+  const panel = html("section", { class: "orders", "data-owner": timeline.seat, "aria-label": "Your move" });
+
   /** @param {unknown} error */
-  const fail = (error) =>
-    fill(
+  function showError(error) {
+    const cause = error instanceof Error ? error.message : `${error}`;
+    setChildren(
       panel,
-      html(
-        "p",
-        { class: "rejected", role: "alert" },
-        `${capital(error instanceof Error ? error.message : `${error}`)}. Reload the page to try again.`,
-      ),
+      html("p", { class: "rejected", role: "alert" }, `${capitalise(cause)}. Reload the page to try again.`),
     );
+  }
 
   /** @param {object} reply */
   function send(reply) {
     const body = JSON.stringify({ game_id, decision_id: question?.decision_id, ...reply });
     question = null;
-    playhead.seek(timeline.last, true);
-    load("api/v1/seat", { method: "POST", headers, body }).catch(fail);
+    playhead.seek(frameStore.last, true);
+    fetchJson("api/v1/seat", { method: "POST", headers, body }).catch(showError);
+  }
+
+  function panelState() {
+    if (playhead.at < frameStore.last) return "behind";
+    if (timeline.result) return "over";
+    return question ?? "waiting";
   }
 
   /** @type {Question | string | undefined} */
-  let shown;
+  let shownState;
   playhead.listeners.push(() => {
-    const wanted = playhead.at < timeline.last ? "behind" : film.result ? "over" : (question ?? "waiting");
-    if (wanted === shown) return;
-    shown = wanted;
-    board.offer(null);
-    panel.dataset.state = typeof wanted === "string" ? wanted : wanted.phase;
-    if (typeof wanted !== "string") new Orders(panel, screen, wanted, send).draw();
-    else if (wanted === "waiting") fill(panel, html("h2", {}, "Waiting for the others…"));
-    else if (wanted === "behind")
-      fill(
+    const state = panelState();
+    if (state === shownState) return;
+    shownState = state;
+    board.setChoices(null);
+    panel.dataset.state = typeof state === "string" ? state : state.phase;
+    if (typeof state !== "string") new OrderForm(panel, screen, state, send).draw();
+    else if (state === "waiting") setChildren(panel, html("h2", {}, "Waiting for the others…"));
+    else if (state === "behind")
+      setChildren(
         panel,
         html("h2", {}, "Catching up"),
-        html("button", { onclick: () => playhead.seek(timeline.last, true) }, "Skip to now"),
+        html("button", { onclick: () => playhead.seek(frameStore.last, true) }, "Skip to now"),
       );
     else
-      fill(
+      setChildren(
         panel,
         html("h2", {}, "The game is over"),
         html("button", { onclick: () => location.reload() }, "Next game, if there is one"),
@@ -70,16 +84,16 @@ export async function playSeat(visit, token) {
   screen.show({ panel });
   playhead.isLive = true;
   playhead.speed = 2;
-  playhead.seek(timeline.last, true);
+  playhead.seek(frameStore.last, true);
 
   async function follow() {
-    while (!film.result) {
-      ({ version, sitting } = await look(`version=${version}&game_id=${game_id}&from=${timeline.frames.length}`));
-      if (sitting?.game_id !== game_id) return location.reload();
-      // The same question again must not wipe an order that is half made.
-      if (sitting.question?.decision_id !== question?.decision_id) question = sitting.question;
-      screen.extend(sitting.film);
+    while (!timeline.result) {
+      const update = await fetchSeat(`version=${version}&game_id=${game_id}&from=${frameStore.frames.length}`);
+      if (update?.game_id !== game_id) return location.reload();
+      // A repeated question must not reset an order that is half made.
+      if (update.question?.decision_id !== question?.decision_id) question = update.question;
+      screen.extend(update.film);
     }
   }
-  follow().catch(fail);
+  follow().catch(showError);
 }

@@ -4,40 +4,50 @@ import { html } from "../dom.js";
 import { SPEEDS } from "./playhead.js";
 
 /** @import { Playhead } from "./playhead.js" */
-/** @typedef {[keys: string[], meaning: string, act: (which: number) => unknown]} Binding */
+/** @typedef {[keys: string[], description: string, action: (keyIndex: number) => unknown]} Binding */
 
 /** @type {Record<string, string>} */
-const NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+const KEY_LABELS = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+
+/** Of a pair of keys, the first goes back (-1) and the second forward (1). @param {number} keyIndex */
+export const directionOf = (keyIndex) => 2 * keyIndex - 1;
 
 /** @param {Playhead} playhead @returns {Binding[]} */
-export const playingKeys = (playhead) => [
+export const playbackKeys = (playhead) => [
   [[" ", "k"], "Play or pause", () => playhead.toggle()],
-  [["ArrowLeft", "ArrowRight"], "Previous or next order", (which) => playhead.stepOrder(2 * which - 1)],
-  [["ArrowUp", "ArrowDown"], "Previous or next turn", (which) => playhead.stepTurn(2 * which - 1)],
-  [["[", "]"], "Previous or next key moment", (which) => playhead.stepMoment(2 * which - 1)],
-  [["Home", "End"], "Start or end", (which) => playhead.seek(which * playhead.timeline.last)],
+  [["ArrowLeft", "ArrowRight"], "Previous or next order", (keyIndex) => playhead.stepOrder(directionOf(keyIndex))],
+  [["ArrowUp", "ArrowDown"], "Previous or next turn", (keyIndex) => playhead.stepTurn(directionOf(keyIndex))],
+  [["[", "]"], "Previous or next key moment", (keyIndex) => playhead.stepMoment(directionOf(keyIndex))],
+  [["Home", "End"], "Start or end", (keyIndex) => playhead.seek(keyIndex === 0 ? 0 : playhead.frameStore.last)],
   [
     ["-", "+"],
     "Slower or faster",
-    (which) => playhead.setSpeed(SPEEDS[SPEEDS.indexOf(playhead.speed) + 2 * which - 1] ?? playhead.speed),
+    (keyIndex) => playhead.setSpeed(SPEEDS[SPEEDS.indexOf(playhead.speed) + directionOf(keyIndex)] ?? playhead.speed),
   ],
 ];
+
+/** A selector for the controls that need `key` for themselves while they have the focus. @param {string} key */
+function controlsUsing(key) {
+  if (key === " ") return "button, summary, select";
+  const isCharacter = key.length === 1;
+  return isCharacter ? "input[type=number]" : "select, input:not(.scrubber)";
+}
 
 /**
  * Listens for the keys until `signal` aborts.
  * @param {Binding[]} bindings @param {AbortSignal} signal
  * @returns {HTMLDialogElement} The help.
  */
-export function keyboard(bindings, signal) {
+export function bindKeys(bindings, signal) {
   /** @type {Binding[]} */
   const all = [...bindings, [["?"], "This help", () => (help.open ? help.close() : help.showModal())]];
-  const rows = all.flatMap(([keys, meaning]) => [
+  const rows = all.flatMap(([keys, description]) => [
     html(
       "dt",
       {},
-      keys.map((key) => html("kbd", {}, NAMES[key] ?? key)),
+      keys.map((key) => html("kbd", {}, KEY_LABELS[key] ?? key)),
     ),
-    html("dd", {}, meaning),
+    html("dd", {}, description),
   ]);
   const close = html("button", {}, "Close");
   const help = html(
@@ -49,17 +59,16 @@ export function keyboard(bindings, signal) {
   );
   close.addEventListener("click", () => help.close());
   /** @param {KeyboardEvent} event */
-  function press(event) {
+  function onKeyDown(event) {
     const { key, target } = event;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || (help.open && key !== "?")) return;
-    const own =
-      key === " " ? "button, summary, select" : key.length > 1 ? "select, input:not(.scrubber)" : "input[type=number]";
-    if (target instanceof Element && target.matches(own)) return;
+    if (target instanceof Element && target.matches(controlsUsing(key))) return;
     const binding = all.find(([keys]) => keys.includes(key));
     if (!binding) return;
     event.preventDefault();
-    binding[2](binding[0].indexOf(key));
+    const [keys, , action] = binding;
+    action(keys.indexOf(key));
   }
-  addEventListener("keydown", press, { signal });
+  addEventListener("keydown", onKeyDown, { signal });
   return help;
 }

@@ -1,14 +1,14 @@
-// Which frame is shown, and its moving on by itself.
+// The frame that is shown, and the timer that advances it during playback.
 
 /** @import { Frame } from "../types.js" */
-/** @import { Timeline } from "./timeline.js" */
+/** @import { FrameStore } from "./frame-store.js" */
 
 export const SPEEDS = [0.5, 1, 2, 4, 8, 16, 64];
-/** No screen shows frames faster than this, so at high speeds some are passed over. */
-const SHORTEST_MS = 30;
+/** No screen shows frames faster than this, so at high speeds some are skipped. */
+const MIN_FRAME_MS = 30;
 
-/** How long a frame deserves at the usual speed. @param {Frame} frame */
-function milliseconds({ round, events = [] }) {
+/** How long a frame is shown at speed 1. @param {Frame} frame */
+function frameDurationMs({ round, events = [] }) {
   if (events.length === 0) return 0;
   if (round === 0) return 60;
   if (events.some((event) => event.eliminated ?? event.mission_claimed ?? event.forfeited)) return 2400;
@@ -25,23 +25,27 @@ export class Playhead {
   listeners = [];
   #timer = 0;
 
-  /** @param {Timeline} timeline @param {AbortSignal} signal */
-  constructor(timeline, signal) {
-    this.timeline = timeline;
+  /** @param {FrameStore} frameStore @param {AbortSignal} signal */
+  constructor(frameStore, signal) {
+    this.frameStore = frameStore;
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
-  /** Tells the listeners, and goes on if it is playing. */
+  /** Calls the listeners and, during playback, schedules the next frame. */
   refresh() {
-    const { frames, last } = this.timeline;
+    const { frames, last } = this.frameStore;
     clearTimeout(this.#timer);
     if (this.at === last && !this.isLive) this.isPlaying = false;
     this.listeners.forEach((listener) => listener());
     if (!this.isPlaying || this.at === last) return;
-    // A live game is hurried along when it gets ahead.
+    // Playback speeds up when it falls behind a live game.
     const speed = this.speed * (this.isLive ? Math.max(1, (last - this.at) / 25) : 1);
-    let [next, wait] = [this.at, 0];
-    while (next < last && wait < SHORTEST_MS) wait += milliseconds(frames[next++]) / speed;
+    let next = this.at;
+    let wait = 0;
+    while (next < last && wait < MIN_FRAME_MS) {
+      wait += frameDurationMs(frames[next]) / speed;
+      next += 1;
+    }
     this.#timer = setTimeout(() => {
       this.at = next;
       this.refresh();
@@ -50,13 +54,13 @@ export class Playhead {
 
   /** @param {number} at @param {boolean} [isPlaying] */
   seek(at, isPlaying = false) {
-    this.at = Math.max(0, Math.min(Math.round(at) || 0, this.timeline.last));
+    this.at = Math.max(0, Math.min(Math.round(at) || 0, this.frameStore.last));
     this.isPlaying = isPlaying;
     this.refresh();
   }
 
   toggle() {
-    const isOver = this.at === this.timeline.last && !this.isLive;
+    const isOver = this.at === this.frameStore.last && !this.isLive;
     this.seek(isOver ? 0 : this.at, !this.isPlaying);
   }
 
@@ -67,23 +71,23 @@ export class Playhead {
   }
 
   /** @param {number} direction @param {(frame: Frame, at: number) => unknown} accepts */
-  skip(direction, accepts) {
-    this.seek(this.timeline.find(this.at, direction, accepts));
+  seekToNext(direction, accepts) {
+    this.seek(this.frameStore.find(this.at, direction, accepts));
   }
 
   /** @param {number} direction */
   stepOrder(direction) {
-    this.skip(direction, (frame) => frame.events ?? frame.decision);
+    this.seekToNext(direction, (frame) => frame.events ?? frame.decision);
   }
 
   /** @param {number} direction */
   stepTurn(direction) {
-    this.skip(direction, (frame) => frame.events?.some((event) => event.turn_started));
+    this.seekToNext(direction, (frame) => frame.events?.some((event) => event.turn_started));
   }
 
   /** @param {number} direction */
   stepMoment(direction) {
-    const moments = new Set(this.timeline.moments.map(({ at }) => at));
-    this.skip(direction, (_, at) => moments.has(at));
+    const moments = new Set(this.frameStore.moments.map(({ at }) => at));
+    this.seekToNext(direction, (_, at) => moments.has(at));
   }
 }

@@ -1,46 +1,50 @@
-// A finished game, whose address always names the moment and the point of view.
+// A finished game. The URL is kept up to date with the frame and the point of view.
 
-import { load } from "../api.js";
+import { fetchJson } from "../api.js";
 import { select } from "../dom.js";
 import { copyButton } from "../icons.js";
-import { Screen } from "./screen.js";
+import { directionOf } from "./keys.js";
+import { GameScreen } from "./screen.js";
 
-/** @import { Film, Visit } from "../types.js" */
+/** @import { PageContext, Timeline } from "../types.js" */
 
-/** Browsers refuse to change the address many times a second. */
-const SETTLE_MS = 250;
+/** Browsers refuse to change the URL many times a second. */
+const URL_DEBOUNCE_MS = 250;
 
-/** @param {Visit} visit @param {string} url @param {string} [home] */
-export async function watchReplay(visit, url, home) {
-  const { query, signal } = visit;
+/** @param {PageContext} context @param {string} url @param {string} [tournamentHref] */
+export async function watchReplay(context, url, tournamentHref) {
+  const { query, signal } = context;
   const seat = query.get("seat") ?? "";
-  /** @type {Film} */
-  const film = await load(seat ? `${url}?seat=${encodeURIComponent(seat)}` : url, { signal });
-  const screen = await Screen.of(visit, film);
-  const { playhead, timeline } = screen;
+  /** @type {Timeline} */
+  const timeline = await fetchJson(seat ? `${url}?seat=${encodeURIComponent(seat)}` : url, { signal });
+  const screen = await GameScreen.create(context, timeline);
+  const { playhead, frameStore } = screen;
 
-  /** @param {string} viewer */
-  function address(viewer) {
-    const parts = [`at=${playhead.at}`, viewer && `seat=${viewer}`, screen.isPresenting && "present"];
-    return new URL(`${location.hash.split("?")[0] || "#/"}?${parts.filter(Boolean).join("&")}`, location.href).href;
+  /** @param {string} pointOfView */
+  function currentUrl(pointOfView) {
+    const parts = [`at=${playhead.at}`, pointOfView && `seat=${pointOfView}`, screen.isPresenting && "present"];
+    const path = location.hash.split("?")[0] || "#/";
+    return new URL(`${path}?${parts.filter(Boolean).join("&")}`, location.href).href;
   }
-  /** @param {string} viewer */
-  const viewAs = (viewer) => location.replace(address(viewer));
-  const views = film.names.map((name, one) => /** @type {[string, string]} */ ([`${one}`, `As ${name} saw it`]));
+  /** @param {string} pointOfView */
+  const viewAs = (pointOfView) => location.replace(currentUrl(pointOfView));
+  const views = timeline.names.map(
+    (name, index) => /** @type {[string, string]} */ ([`${index}`, `As ${name} saw it`]),
+  );
   screen.show({
-    home,
+    tournamentHref,
     tools: [
       select("Point of view", [["", "Everything"], ...views], seat, viewAs),
-      copyButton("link", "Copy a link to this moment", () => address(seat)),
+      copyButton("link", "Copy a link to this moment", () => currentUrl(seat)),
     ],
     keys: [
       [
         [",", "."],
         "Previous or next decision of the seat in view",
-        (which) => playhead.skip(2 * which - 1, (frame) => frame.decision),
+        (keyIndex) => playhead.seekToNext(directionOf(keyIndex), (frame) => frame.decision),
       ],
-      [["n"], "Next note or rejected order", () => playhead.skip(1, (frame) => frame.decision?.remarks)],
-      [views.map(([key]) => key), "See it as that seat did", (which) => viewAs(`${which}`)],
+      [["n"], "Next note or rejected order", () => playhead.seekToNext(1, (frame) => frame.decision?.remarks)],
+      [views.map(([key]) => key), "See it as that seat did", (keyIndex) => viewAs(`${keyIndex}`)],
       [["a"], "See everything", () => viewAs("")],
     ],
   });
@@ -49,15 +53,14 @@ export async function watchReplay(visit, url, home) {
   playhead.listeners.push(() => {
     clearTimeout(timer);
     const { hash } = location;
-    timer = setTimeout(
-      () => !signal.aborted && location.hash === hash && history.replaceState(null, "", address(seat)),
-      SETTLE_MS,
-    );
+    timer = setTimeout(() => {
+      if (!signal.aborted && location.hash === hash) history.replaceState(null, "", currentUrl(seat));
+    }, URL_DEBOUNCE_MS);
   });
   const decision = Number(query.get("decision"));
   const at = decision
-    ? timeline.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision)
+    ? frameStore.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision)
     : Number(query.get("at"));
-  const isFresh = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  playhead.seek(at, isFresh || query.has("play"));
+  const autoplays = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  playhead.seek(at, autoplays || query.has("play"));
 }

@@ -2,78 +2,78 @@
 
 import { Board } from "../board/board.js";
 import { geometryOf } from "../board/geometry.js";
-import { fill, html, refill } from "../dom.js";
+import { html, setChildren, setChildrenKeepingFocus } from "../dom.js";
+import { formatEnum } from "../format.js";
 import { header } from "../header.js";
 import { iconButton } from "../icons.js";
-import { constant } from "../words.js";
 import { chart } from "./chart.js";
+import { playbackControls } from "./controls.js";
 import { decisionPanel } from "./decision.js";
-import { keyboard, playingKeys } from "./keys.js";
+import { FrameStore } from "./frame-store.js";
+import { bindKeys, playbackKeys } from "./keys.js";
+import { banner, caption, logLines } from "./narration.js";
 import { Playhead } from "./playhead.js";
 import { seatPanel } from "./seats.js";
-import { caption, headline, logLines } from "./story.js";
-import { Timeline } from "./timeline.js";
-import { transport } from "./transport.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { Film, Visit } from "../types.js" */
+/** @import { PageContext, Timeline } from "../types.js" */
 /** @import { Binding } from "./keys.js" */
 /**
- * @typedef {object} Extras
- * @property {string} [home] The address of the game's tournament.
+ * @typedef {object} ScreenOptions
+ * @property {string} [tournamentHref] The link to the game's tournament.
  * @property {Child[]} [tools]
  * @property {Binding[]} [keys]
  * @property {HTMLElement} [panel] Goes above the seats.
  */
 
-export class Screen {
+export class GameScreen {
   isPresenting = false;
   #round = html("strong", { class: "round" });
   #seats = html("div", { class: "seats" });
   #decision = html("section", { class: "decision spoiler", "aria-label": "The next decision" });
   #log = html("ol", { class: "log", "aria-label": "What has happened, newest first" });
   #caption = html("div", { class: "caption" });
-  #headline = html("div", { class: "headline", role: "status" });
+  #banner = html("div", { class: "banner", role: "status" });
   #root = html("div", { class: "game" });
 
-  /** @param {Visit} visit @param {Film} film */
-  static async of(visit, film) {
-    return new Screen(visit, film, new Board(film, await geometryOf(film)));
+  /** @param {PageContext} context @param {Timeline} timeline */
+  static async create(context, timeline) {
+    return new GameScreen(context, timeline, new Board(timeline, await geometryOf(timeline)));
   }
 
-  /** @param {Visit} visit @param {Film} film @param {Board} board */
-  constructor(visit, film, board) {
-    this.visit = visit;
-    this.film = film;
+  /** @param {PageContext} context @param {Timeline} timeline @param {Board} board */
+  constructor(context, timeline, board) {
+    this.context = context;
+    this.timeline = timeline;
     this.board = board;
-    this.timeline = new Timeline(film);
-    this.playhead = new Playhead(this.timeline, visit.signal);
+    this.frameStore = new FrameStore(timeline);
+    this.playhead = new Playhead(this.frameStore, context.signal);
     this.playhead.listeners.push(() => this.#draw());
   }
 
-  /** @param {Extras} extras */
-  show({ home, tools = [], keys = [], panel }) {
-    const { film, playhead, visit } = this;
-    const { rules, map } = film.game;
-    const present = () => this.present(!this.isPresenting);
-    const help = keyboard(
-      [...playingKeys(playhead), ...keys, [["p"], "Present, giving nothing away", present]],
-      visit.signal,
+  /** @param {ScreenOptions} extras */
+  show({ tournamentHref, tools = [], keys = [], panel }) {
+    const { timeline, playhead, context } = this;
+    const { rules, map } = timeline.game;
+    const togglePresenting = () => this.setPresenting(!this.isPresenting);
+    const help = bindKeys(
+      [...playbackKeys(playhead), ...keys, [["p"], "Present, giving nothing away", togglePresenting]],
+      context.signal,
     );
-    const name = film.number === null ? "Your game" : `Game ${film.number}`;
-    const about = [constant(rules.mode), rules.fog && "fog", map.name].filter(Boolean).join(" · ");
+    const name = timeline.number === null ? "Your game" : `Game ${timeline.number}`;
+    const subtitle = [formatEnum(rules.mode), rules.fog && "fog", map.name].filter(Boolean).join(" · ");
     const title = [
-      home && html("a", { href: home }, "Standings"),
+      tournamentHref && html("a", { href: tournamentHref }, "Standings"),
       html("h1", {}, name),
       this.#round,
-      html("span", { class: "about" }, about),
+      html("span", { class: "subtitle" }, subtitle),
     ];
-    this.board.element.append(this.#headline);
-    fill(
+    this.board.element.append(this.#banner);
+    setChildren(
       this.#root,
       header(title, [
         ...tools,
-        iconButton("present", "Present", present),
+        iconButton("present", "Present", togglePresenting),
         iconButton("help", "Keys", () => help.showModal()),
       ]),
       html(
@@ -81,50 +81,57 @@ export class Screen {
         {},
         this.board.element,
         this.#caption,
-        transport(playhead),
+        playbackControls(playhead),
         chart(playhead, () => this.isPresenting),
       ),
       html("aside", {}, panel, this.#seats, this.#decision, this.#log),
       help,
     );
-    this.isPresenting = visit.query.has("present");
-    visit.show(name, this.#root);
+    this.isPresenting = context.query.has("present");
+    context.show(name, this.#root);
   }
 
   /** @param {boolean} isPresenting */
-  present(isPresenting) {
+  setPresenting(isPresenting) {
     this.isPresenting = isPresenting;
     this.playhead.refresh();
   }
 
-  /** Takes the next frames of a game in progress. @param {Film} more */
+  /** Takes the next frames of a game in progress. @param {Timeline} more */
   extend({ frames, result }) {
-    const wasWaiting = this.playhead.at === this.timeline.last;
-    this.timeline.extend(frames);
-    this.film.result = result;
+    const wasWaiting = this.playhead.at === this.frameStore.last;
+    this.frameStore.extend(frames);
+    this.timeline.result = result;
     this.playhead.isLive = result === null;
-    if (wasWaiting) this.playhead.seek(this.playhead.at + Number(this.playhead.isPlaying), this.playhead.isPlaying);
+    if (!wasWaiting) return;
+    const { at, isPlaying } = this.playhead;
+    this.playhead.seek(isPlaying ? at + 1 : at, isPlaying);
   }
 
   #draw() {
-    const { film, timeline, playhead, isPresenting } = this;
-    const { round, turn, events = [], decision } = timeline.frames[playhead.at];
-    const position = timeline.position(playhead.at);
-    const isOver = playhead.at === timeline.last && film.result !== null;
-    const now = { isOver, isFoggy: position.owners.includes(-3), hidesSecrets: isPresenting };
+    const { timeline, frameStore, playhead, isPresenting } = this;
+    const { round, turn, events = [], decision } = frameStore.frames[playhead.at];
+    const position = frameStore.position(playhead.at);
+    const isOver = playhead.at === frameStore.last && timeline.result !== null;
+    const display = { isOver, isFoggy: position.owners.includes(-3), hidesSecrets: isPresenting };
     this.#root.classList.toggle("presenting", isPresenting);
     this.#root.dataset.at = `${playhead.at}`;
     this.#round.textContent = round === 0 ? "Set-up" : `Round ${round}`;
     this.board.draw(position, events);
-    fill(
+    setChildren(
       this.#seats,
-      position.seats.map((panel, seat) => seatPanel(film, seat, panel, { ...now, hasTurn: seat === turn })),
+      position.seats.map((summary, seat) => seatPanel(timeline, seat, summary, { ...display, hasTurn: seat === turn })),
     );
-    refill(this.#decision, decision && !isPresenting ? decisionPanel(film, decision) : []);
-    fill(this.#log, logLines(playhead));
+    setChildrenKeepingFocus(this.#decision, decision && !isPresenting ? decisionPanel(timeline, decision) : []);
+    setChildren(this.#log, logLines(playhead));
     const hasLeft =
-      film.seat !== null && position.seats[film.seat].status !== "playing" && playhead.at > timeline.lastTold;
-    fill(this.#caption, hasLeft ? "This seat has left the game, and is told nothing more." : caption(film, events));
-    fill(this.#headline, headline(film, events, isOver));
+      timeline.seat !== null &&
+      position.seats[timeline.seat].status !== "playing" &&
+      playhead.at > frameStore.lastWithEvents;
+    setChildren(
+      this.#caption,
+      hasLeft ? "This seat has left the game, and is told nothing more." : caption(timeline, events),
+    );
+    setChildren(this.#banner, banner(timeline, events, isOver));
   }
 }

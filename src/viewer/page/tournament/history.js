@@ -1,47 +1,56 @@
 // Ratings over time.
 
 import { html, svg } from "../dom.js";
-import { number } from "../words.js";
-import { botName, sheet } from "./bots.js";
+import { formatNumber } from "../format.js";
+import { botName } from "./bot-labels.js";
+import { section } from "./section.js";
 
 /** @import { Standing, Standings } from "../types.js" */
-/** @typedef {{ games: number[], elo: (number | null)[][] }} History By point, then by entry. */
+/**
+ * @typedef {{ games: number[], elo: (number | null)[][] }} RatingHistory
+ * `elo` is indexed like `games`, then by entry.
+ */
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 300, 48, 440, 12, 272];
-const MOST_LINES = 12;
-const COLOURS = 6;
+const WIDTH = 560;
+const HEIGHT = 300;
+// The edges of the plot, inside the axes' and the lines' labels.
+const LEFT = 48;
+const RIGHT = 440;
+const TOP = 12;
+const BOTTOM = 272;
+const MAX_LINES = 12;
+const COLOUR_COUNT = 6;
 const LABEL_HEIGHT = 16;
-const LABEL_CHARS = 16;
+const MAX_LABEL_CHARS = 16;
 
-/** @param {Standings} all @param {Standing[]} bots @param {History} history */
-export function historyChart(all, bots, { games, elo }) {
+/** @param {Standings} standings @param {Standing[]} bots @param {RatingHistory} history */
+export function historyChart(standings, bots, { games, elo }) {
   const series = bots
-    .slice(0, MOST_LINES)
+    .slice(0, MAX_LINES)
     .map((bot) => ({
-      name: botName(all, bot),
-      points: games.flatMap((played, at) =>
-        typeof elo[at][bot.entry] === "number" ? [[played, Number(elo[at][bot.entry])]] : [],
+      name: botName(standings, bot),
+      points: games.flatMap((played, index) =>
+        typeof elo[index][bot.entry] === "number" ? [[played, Number(elo[index][bot.entry])]] : [],
       ),
     }))
     .filter(({ points }) => points.length > 0);
-  const remark = bots.length > MOST_LINES ? `the first ${MOST_LINES}` : "";
+  const subtitle = bots.length > MAX_LINES ? `the first ${MAX_LINES}` : "";
   if (games.length < 2 || series.length === 0)
-    return sheet("Ratings over time", remark, html("p", { class: "empty" }, "There are too few wins to draw yet."));
+    return section("Ratings over time", subtitle, html("p", { class: "empty" }, "There are too few wins to draw yet."));
 
   const values = series.flatMap(({ points }) => points.map(([, value]) => value));
-  const step =
-    [10, 25, 50, 100, 250, 500].find((size) => (Math.max(...values) - Math.min(...values)) / size < 6) ?? 1000;
-  const [least, most] = [
-    Math.floor(Math.min(...values) / step) * step,
-    (Math.floor(Math.max(...values) / step) + 1) * step,
-  ];
+  const lowest = Math.min(...values);
+  const highest = Math.max(...values);
+  const step = [10, 25, 50, 100, 250, 500].find((size) => (highest - lowest) / size < 6) ?? 1000;
+  const axisMin = Math.floor(lowest / step) * step;
+  const axisMax = (Math.floor(highest / step) + 1) * step;
   const total = games[games.length - 1];
   /** @param {number} played */
   const x = (played) => LEFT + ((RIGHT - LEFT) * played) / total;
   /** @param {number} value */
-  const y = (value) => BOTTOM - ((BOTTOM - TOP) * (value - least)) / (most - least);
+  const y = (value) => BOTTOM - ((BOTTOM - TOP) * (value - axisMin)) / (axisMax - axisMin);
 
-  const levels = Array.from({ length: (most - least) / step + 1 }, (_, at) => least + at * step);
+  const levels = Array.from({ length: (axisMax - axisMin) / step + 1 }, (_, index) => axisMin + index * step);
   const axes = [
     ...levels.flatMap((level) => [
       svg("path", { d: `M${LEFT} ${y(level)}H${RIGHT}` }),
@@ -51,29 +60,29 @@ export function historyChart(all, bots, { games, elo }) {
       svg(
         "text",
         { x: x(played), y: BOTTOM + 18, "text-anchor": "middle" },
-        played === total ? `${number(played)} games` : number(played),
+        played === total ? `${formatNumber(played)} games` : formatNumber(played),
       ),
     ),
   ];
-  let lastLabel = -Infinity;
-  const lines = series.map(({ name, points }, at) => {
-    lastLabel = Math.max(y(points[points.length - 1][1]), lastLabel + LABEL_HEIGHT);
+  let labelY = -Infinity;
+  const lines = series.map(({ name, points }, index) => {
+    labelY = Math.max(y(points[points.length - 1][1]), labelY + LABEL_HEIGHT);
     const letters = [...name];
     const label = svg(
       "text",
-      { x: RIGHT + 8, y: lastLabel },
-      letters.length > LABEL_CHARS ? `${letters.slice(0, LABEL_CHARS - 1).join("")}…` : name,
+      { x: RIGHT + 8, y: labelY },
+      letters.length > MAX_LABEL_CHARS ? `${letters.slice(0, MAX_LABEL_CHARS - 1).join("")}…` : name,
     );
     const path = svg("path", {
       d: `M${points.map(([played, value]) => `${x(played)} ${y(value)}`).join("L")}h0`,
-      "stroke-dasharray": at >= COLOURS && "5 4",
+      "stroke-dasharray": index >= COLOUR_COUNT && "5 4",
     });
-    return svg("g", { class: "series", "data-owner": at % COLOURS }, svg("title", {}, name), path, label);
+    return svg("g", { class: "series", "data-owner": index % COLOUR_COUNT }, svg("title", {}, name), path, label);
   });
-  const viewBox = `0 0 ${WIDTH} ${Math.max(HEIGHT, lastLabel + LABEL_HEIGHT)}`;
-  return sheet(
+  const viewBox = `0 0 ${WIDTH} ${Math.max(HEIGHT, labelY + LABEL_HEIGHT)}`;
+  return section(
     "Ratings over time",
-    remark,
+    subtitle,
     svg(
       "svg",
       { class: "history", viewBox, role: "img", "aria-label": "Ratings over time" },

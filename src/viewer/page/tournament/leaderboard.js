@@ -1,44 +1,51 @@
 // The ratings, each with its interval as a bar.
 
 import { html } from "../dom.js";
-import { counted, number, percent } from "../words.js";
-import { botLink, rating, sheet, table } from "./bots.js";
+import { formatCount, formatNumber, formatPercent } from "../format.js";
+import { botLink, formatRating } from "./bot-labels.js";
+import { section, table } from "./section.js";
 
 /** @import { Standing, Standings } from "../types.js" */
 
-/** @param {string} home @param {Standings} all */
-export function leaderboard(home, all) {
-  const rated = all.standings.filter(({ games }) => games > 0);
-  const least = Math.min(...rated.map(({ upper_bound, low, high }) => (upper_bound ? high - 100 : low)));
-  const most = Math.max(...rated.map(({ high }) => high));
+/** @param {string} tournamentHref @param {Standings} standings */
+export function leaderboard(tournamentHref, standings) {
+  const rated = standings.standings.filter(({ games }) => games > 0);
+  const axisMin = Math.min(...rated.map(({ upper_bound, low, high }) => (upper_bound ? high - 100 : low)));
+  const axisMax = Math.max(...rated.map(({ high }) => high));
   /** @param {number} elo */
-  const place = (elo) => `${(100 * Math.max(0, elo - least)) / (most - least || 1)}%`;
+  const offset = (elo) => `${(100 * Math.max(0, elo - axisMin)) / (axisMax - axisMin || 1)}%`;
   /** @param {Standing} bot */
   function interval({ elo, low, high, upper_bound }) {
-    const words = upper_bound ? `No wins yet: below ${Math.round(high)}` : `${Math.round(low)} to ${Math.round(high)}`;
-    const style = { "--low": upper_bound ? "0%" : place(low), "--elo": place(elo), "--high": place(high) };
+    const description = upper_bound
+      ? `No wins yet: below ${Math.round(high)}`
+      : `${Math.round(low)} to ${Math.round(high)}`;
+    const style = { "--low": upper_bound ? "0%" : offset(low), "--elo": offset(elo), "--high": offset(high) };
     return html("div", {
       class: `interval ${upper_bound ? "bound" : ""}`,
       role: "img",
-      title: words,
-      "aria-label": words,
+      title: description,
+      "aria-label": description,
       style,
     });
   }
-  const rows = all.standings.map((bot) => {
+  const rows = standings.standings.map((bot) => {
     const margin = bot.games > 0 && !bot.upper_bound && html("small", {}, ` ±${Math.round((bot.high - bot.low) / 2)}`);
     const cells = [
       bot.rank,
       [
-        botLink(home, all, bot),
+        botLink(tournamentHref, standings, bot),
         bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn"),
       ],
-      [html("b", {}, rating(bot)), margin],
+      [html("b", {}, formatRating(bot)), margin],
       bot.games > 0 && interval(bot),
-      number(bot.games),
-      percent(bot.wins, bot.games),
+      formatNumber(bot.games),
+      formatPercent(bot.wins, bot.games),
       bot.faults > 0
-        ? html("a", { class: "fault", href: `${home}/games?bot=${bot.entry}&fault=true` }, number(bot.faults))
+        ? html(
+            "a",
+            { class: "fault", href: `${tournamentHref}/games?bot=${bot.entry}&fault=true` },
+            formatNumber(bot.faults),
+          )
         : "0",
     ];
     return html(
@@ -47,16 +54,16 @@ export function leaderboard(home, all) {
       cells.map((cell) => html("td", {}, cell)),
     );
   });
-  const apart = all.groups > 1 ? `; ${all.groups} groups have not met, and cannot be compared` : "";
-  return sheet(
+  const groupsWarning = standings.groups > 1 ? `; ${standings.groups} groups have not met, and cannot be compared` : "";
+  return section(
     "Leaderboard",
-    `after ${counted(all.games, "game")}${apart}`,
+    `after ${formatCount(standings.games, "game")}${groupsWarning}`,
     table(["#", "Bot", "Elo", "95% interval", "Games", "Won", "Faults"], rows, "leaderboard"),
   );
 }
 
-/** @param {Standings} all */
-export function knockout({ knockout: order }) {
-  const rows = order?.map(({ bot, place }) => html("tr", {}, html("td", {}, place), html("td", {}, bot)));
-  return rows && sheet("Knockout", "the final order", table(["#", "Bot"], rows, "leaderboard"));
+/** @param {Standings} standings */
+export function knockout({ knockout: places }) {
+  const rows = places?.map(({ bot, place }) => html("tr", {}, html("td", {}, place), html("td", {}, bot)));
+  return rows && section("Knockout", "the final order", table(["#", "Bot"], rows, "leaderboard"));
 }

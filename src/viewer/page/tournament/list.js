@@ -1,23 +1,24 @@
-// The tournaments in a store. With just one, that one.
+// The list of tournaments. If there is only one, it is opened instead.
 
-import { load } from "../api.js";
+import { fetchJson } from "../api.js";
 import { html } from "../dom.js";
+import { formatNumber } from "../format.js";
 import { header, notice } from "../header.js";
-import { number } from "../words.js";
-import { sheet, table } from "./bots.js";
+import { section, table } from "./section.js";
 
-/** @import { Tournament, Visit } from "../types.js" */
+/** @import { PageContext, Tournament } from "../types.js" */
 
 /** @param {AbortSignal} signal @returns {Promise<Tournament[]>} */
 export const loadTournaments = (signal) =>
-  load("api/v1/tournaments", { signal }).then(({ tournaments }) => tournaments);
+  fetchJson("api/v1/tournaments", { signal }).then((response) => response.tournaments);
 
-/** @param {Visit} visit */
+/** @param {PageContext} context */
 export async function showTournaments({ signal, show }) {
-  const all = await loadTournaments(signal);
-  if (all.length === 0) return show("Tournaments", ...notice("No tournaments yet", "They will be listed here."));
-  if (all.length === 1) return location.replace(`#/t/${all[0].id}`);
-  const rows = all
+  const tournaments = await loadTournaments(signal);
+  if (tournaments.length === 0)
+    return show("Tournaments", ...notice("No tournaments yet", "They will be listed here."));
+  if (tournaments.length === 1) return location.replace(`#/t/${tournaments[0].id}`);
+  const rows = tournaments
     .toReversed()
     .map(({ id, name, state, played }) =>
       html(
@@ -25,12 +26,16 @@ export async function showTournaments({ signal, show }) {
         {},
         html("td", {}, html("a", { class: "bot", href: `#/t/${id}` }, name)),
         html("td", {}, html("span", { class: "tag" }, state)),
-        html("td", {}, number(played)),
+        html("td", {}, formatNumber(played)),
       ),
     );
   return show(
     "Tournaments",
     header([]),
-    html("main", { class: "sheets" }, sheet("Tournaments", "", table(["Name", "State", "Games"], rows, "tournaments"))),
+    html(
+      "main",
+      { class: "sections" },
+      section("Tournaments", "", table(["Name", "State", "Games"], rows, "tournaments")),
+    ),
   );
 }

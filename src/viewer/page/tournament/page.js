@@ -1,33 +1,33 @@
 // A tournament's pages, kept up to date while it runs.
 
-import { load, poll } from "../api.js";
-import { fill, html, refill } from "../dom.js";
+import { fetchJson, poll } from "../api.js";
+import { html, setChildren, setChildrenKeepingFocus } from "../dom.js";
+import { formatNumber } from "../format.js";
 import { header } from "../header.js";
-import { number } from "../words.js";
-import { botSummary, faults, opponents } from "./bot.js";
-import { sheet } from "./bots.js";
-import { gamesSheet } from "./games.js";
-import { grid } from "./grid.js";
+import { botSummary, faults, opponents } from "./bot-details.js";
+import { gamesSection } from "./games.js";
+import { headToHead } from "./head-to-head.js";
 import { historyChart } from "./history.js";
 import { knockout, leaderboard } from "./leaderboard.js";
 import { loadTournaments } from "./list.js";
+import { section } from "./section.js";
 
-/** @import { Standings, Tournament, Visit } from "../types.js" */
-/** @import { History } from "./history.js" */
+/** @import { PageContext, Standings, Tournament } from "../types.js" */
+/** @import { RatingHistory } from "./history.js" */
 
 const POLL_MS = 1500;
 
-/** @param {string} home @param {{ id: number, names: string[] }[]} games */
-function liveSheet(home, games) {
+/** @param {string} tournamentHref @param {{ id: number, names: string[] }[]} games */
+function liveSection(tournamentHref, games) {
   const links = games.map(({ id, names }) =>
     html(
       "a",
-      { href: `${home}/live/${id}` },
+      { href: `${tournamentHref}/live/${id}` },
       html("b", { class: "live" }, `Game ${id}`),
       html("span", {}, names.join(", ")),
     ),
   );
-  return games.length > 0 && sheet("Being played", "", html("div", { class: "under-way" }, links));
+  return games.length > 0 && section("Being played", "", html("div", { class: "live-games" }, links));
 }
 
 /** @param {Tournament} tournament */
@@ -38,65 +38,83 @@ const progress = ({ state, played, target }) =>
         html("span", { class: "tag" }, state),
         html(
           "span",
-          { class: "about" },
-          target > played ? `${number(played)} of ${number(target)}` : number(played),
+          { class: "subtitle" },
+          target > played ? `${formatNumber(played)} of ${formatNumber(target)}` : formatNumber(played),
           " games",
         ),
       ];
 
-/** @param {Visit} visit @param {number} id @param {string | undefined} part @param {number} entry */
-export async function showTournament(visit, id, part, entry) {
-  const { signal } = visit;
-  const [api, home] = [`api/v1/tournaments/${id}`, `#/t/${id}`];
-  const [status, sheets, live, chart] = [html("span", { class: "status" }), html("div"), html("div"), html("div")];
-  let drawn = "";
+/** @param {PageContext} context @param {number} id @param {string | undefined} subpage @param {number} entry */
+export async function showTournament(context, id, subpage, entry) {
+  const { signal } = context;
+  const api = `api/v1/tournaments/${id}`;
+  const tournamentHref = `#/t/${id}`;
+  const status = html("span", { class: "status" });
+  const sections = html("div");
+  const live = html("div");
+  const chart = html("div");
+  let drawnKey = "";
 
   async function loadStatus() {
-    const tournament = (await loadTournaments(signal)).find((one) => one.id === id);
+    const tournament = (await loadTournaments(signal)).find((candidate) => candidate.id === id);
     if (!tournament) throw new Error(`there is no tournament ${id}`);
-    fill(status, progress(tournament));
+    setChildren(status, progress(tournament));
     return tournament;
   }
 
   /** @param {Tournament} tournament */
   async function update({ state, played }) {
-    const playing = state !== "finished" && !part ? await load(`${api}/live`, { signal }) : { games: [] };
-    refill(live, liveSheet(home, playing.games));
-    if (drawn === `${state} ${played}`) return;
+    const playing = state !== "finished" && !subpage ? await fetchJson(`${api}/live`, { signal }) : { games: [] };
+    setChildrenKeepingFocus(live, liveSection(tournamentHref, playing.games));
+    if (drawnKey === `${state} ${played}`) return;
     /** @type {Standings} */
-    const all = await load(`${api}/standings`, { signal });
-    const bot = all.standings.find((one) => one.entry === entry);
-    if (part && !bot) throw new Error("this tournament has no such bot");
-    const halves = html("div", { class: "halves" }, chart, bot ? opponents(home, all, bot) : grid(home, all));
-    refill(
-      sheets,
-      bot ? [botSummary(home, all, bot), faults(home, bot)] : [knockout(all), leaderboard(home, all), live],
-      halves,
+    const standings = await fetchJson(`${api}/standings`, { signal });
+    const bot = standings.standings.find((candidate) => candidate.entry === entry);
+    if (subpage && !bot) throw new Error("this tournament has no such bot");
+    const columns = html(
+      "div",
+      { class: "two-columns" },
+      chart,
+      bot ? opponents(tournamentHref, standings, bot) : headToHead(tournamentHref, standings),
+    );
+    setChildrenKeepingFocus(
+      sections,
+      bot
+        ? [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot)]
+        : [knockout(standings), leaderboard(tournamentHref, standings), live],
+      columns,
     );
     // The history takes longer, and the table does not wait for it.
-    const draw = (/** @type {History} */ history) => {
-      fill(chart, historyChart(all, bot ? [bot] : all.standings, history));
-      // Answers may be a little old while games pour in.
-      if ((history.games.at(-1) ?? 0) === all.games) drawn = `${state} ${all.games}`;
+    const draw = (/** @type {RatingHistory} */ history) => {
+      setChildren(chart, historyChart(standings, bot ? [bot] : standings.standings, history));
+      // While games are being recorded the history can lag the standings. The next poll then draws it again.
+      if ((history.games.at(-1) ?? 0) === standings.games) drawnKey = `${state} ${standings.games}`;
     };
-    load(`${api}/history`, { signal }).then(draw, () => undefined);
+    fetchJson(`${api}/history`, { signal }).then(draw, () => undefined);
   }
 
   const tournament = await loadStatus();
-  if (part === "games") sheets.append(await gamesSheet(visit, api, home, load(`${api}/standings`, { signal })));
+  if (subpage === "games")
+    sections.append(await gamesSection(context, api, tournamentHref, fetchJson(`${api}/standings`, { signal })));
   else await update(tournament);
-  /** @param {string} text @param {string} [own] */
-  const tab = (text, own) =>
-    html("a", { href: own ? `${home}/${own}` : home, "aria-current": own === part && "page" }, text);
-  const top = header(
+  /** @param {string} text @param {string} [tabSubpage] */
+  const tab = (text, tabSubpage) =>
+    html(
+      "a",
+      {
+        href: tabSubpage ? `${tournamentHref}/${tabSubpage}` : tournamentHref,
+        "aria-current": tabSubpage === subpage && "page",
+      },
+      text,
+    );
+  const topBar = header(
     [html("h1", {}, tournament.name), status],
     [html("nav", {}, tab("Standings"), tab("Games", "games"))],
   );
-  visit.show(tournament.name, top, html("main", { class: "sheets" }, sheets));
-  if (part !== "games")
-    poll(POLL_MS, signal, () =>
-      loadStatus()
-        .then(update)
-        .then(() => true),
-    );
+  context.show(tournament.name, topBar, html("main", { class: "sections" }, sections));
+  if (subpage === "games") return;
+  poll(POLL_MS, signal, async () => {
+    await update(await loadStatus());
+    return true;
+  });
 }

@@ -1,48 +1,51 @@
-// The position at any frame of a film, found from the nearest position that was kept.
+// A timeline's frames. Each holds only what changed, so a position is rebuilt from the snapshot before it.
 
-/** @import { Film, Frame, GameEvent, Panel } from "../types.js" */
-/** @typedef {{ owners: number[], armies: number[], seats: Panel[] }} Position */
+/** @import { Frame, GameEvent, SeatSummary, Timeline } from "../types.js" */
+/** @typedef {{ owners: number[], armies: number[], seats: SeatSummary[] }} Position */
 /** @typedef {{ at: number, seat: number, kind: string, text: string }} Moment */
 
-const KEPT_EVERY = 128;
+const FRAMES_PER_SNAPSHOT = 128;
 
 /** @param {Position} position @returns {Position} */
 const copy = ({ owners, armies, seats }) => ({ owners: [...owners], armies: [...armies], seats: [...seats] });
 
 /** @param {Position} position @param {Frame} frame */
-function advance(position, frame) {
-  for (const [id, owner, armies] of frame.board ?? []) [position.owners[id], position.armies[id]] = [owner, armies];
-  for (const [seat, panel] of frame.seats ?? []) position.seats[seat] = panel;
+function applyFrame(position, frame) {
+  for (const [id, owner, armies] of frame.board ?? []) {
+    position.owners[id] = owner;
+    position.armies[id] = armies;
+  }
+  for (const [seat, summary] of frame.seats ?? []) position.seats[seat] = summary;
 }
 
-/** The owner whose doing an event is. @param {GameEvent} event */
+/** The owner who caused an event, or -1. @param {GameEvent} event */
 export function actorOf(event) {
-  const own =
+  const seatEvent =
     event.turn_started ?? event.traded ?? event.conquered ?? event.moved_in ?? event.fortified ?? event.card_drawn;
-  const seat = (own ?? event.mission_drawn ?? event.mission_claimed ?? event.forfeited)?.seat;
+  const seat = (seatEvent ?? event.mission_drawn ?? event.mission_claimed ?? event.forfeited)?.seat;
   return seat ?? event.placed?.owner ?? event.battle?.attacker ?? event.eliminated?.by ?? -1;
 }
 
-export class Timeline {
+export class FrameStore {
   /** @type {Frame[]} */
   frames = [];
-  /** The first frame of the game, and of each turn. @type {{ at: number, seats: Panel[] }[]} */
+  /** The first frame of the game, and of each turn. @type {{ at: number, seats: SeatSummary[] }[]} */
   turns = [];
   /** @type {Moment[]} */
   moments = [];
-  /** The last frame with any news. A seat gets none once it has left the game. */
-  lastTold = 0;
+  /** The last frame with any events. A seat gets none once it has left the game. */
+  lastWithEvents = 0;
   /** @type {Position[]} */
-  #kept = [];
+  #snapshots = [];
   /** @type {Position} */
   #latest;
 
-  /** @param {Film} film */
-  constructor(film) {
-    const { territories } = film.game.map;
-    this.film = film;
+  /** @param {Timeline} timeline */
+  constructor(timeline) {
+    const { territories } = timeline.game.map;
+    this.timeline = timeline;
     this.#latest = { owners: territories.map(() => -1), armies: territories.map(() => 0), seats: [] };
-    this.extend(film.frames);
+    this.extend(timeline.frames);
   }
 
   get last() {
@@ -52,19 +55,20 @@ export class Timeline {
   /** @param {Frame[]} frames */
   extend(frames) {
     for (const frame of frames) {
-      const at = this.frames.push(frame) - 1;
+      this.frames.push(frame);
+      const at = this.last;
       const before = [...this.#latest.seats];
-      advance(this.#latest, frame);
-      if (at % KEPT_EVERY === 0) this.#kept.push(copy(this.#latest));
+      applyFrame(this.#latest, frame);
+      if (at % FRAMES_PER_SNAPSHOT === 0) this.#snapshots.push(copy(this.#latest));
       if (at === 0 || frame.events?.some((event) => event.turn_started))
         this.turns.push({ at, seats: [...this.#latest.seats] });
-      if (frame.events) this.lastTold = at;
-      this.#noteMoments(at, before);
+      if (frame.events) this.lastWithEvents = at;
+      this.#recordMoments(at, before);
     }
   }
 
-  /** @param {number} at @param {Panel[]} before */
-  #noteMoments(at, before) {
+  /** @param {number} at @param {SeatSummary[]} before */
+  #recordMoments(at, before) {
     const { events = [], seats = [] } = this.frames[at];
     for (const { text, eliminated, forfeited, mission_claimed, traded } of events) {
       const out = eliminated ?? forfeited;
@@ -73,12 +77,12 @@ export class Timeline {
       if (traded) this.moments.push({ at, seat: traded.seat, kind: "trade", text });
     }
     for (const [seat, { continents }] of seats) {
-      for (const id of continents.filter((one) => !before[seat]?.continents.includes(one))) {
+      for (const id of continents.filter((continent) => !before[seat]?.continents.includes(continent))) {
         this.moments.push({
           at,
           seat,
           kind: "continent",
-          text: `${this.film.names[seat]} holds ${this.film.game.map.continents[id].name}`,
+          text: `${this.timeline.names[seat]} holds ${this.timeline.game.map.continents[id].name}`,
         });
       }
     }
@@ -86,13 +90,13 @@ export class Timeline {
 
   /** @param {number} at */
   position(at) {
-    const position = copy(this.#kept[Math.floor(at / KEPT_EVERY)]);
-    for (let next = at - (at % KEPT_EVERY) + 1; next <= at; next++) advance(position, this.frames[next]);
+    const position = copy(this.#snapshots[Math.floor(at / FRAMES_PER_SNAPSHOT)]);
+    for (let next = at - (at % FRAMES_PER_SNAPSHOT) + 1; next <= at; next++) applyFrame(position, this.frames[next]);
     return position;
   }
 
   /**
-   * The nearest frame in one direction that `accepts`, or else the end in that direction.
+   * The nearest frame in `direction` that `accepts` is true of, or else the first or last frame.
    * @param {number} from @param {number} direction @param {(frame: Frame, at: number) => unknown} accepts
    */
   find(from, direction, accepts) {

@@ -1,0 +1,90 @@
+// The sections of one bot's page: its figures, its opponents and its faults.
+
+import { html } from "../dom.js";
+import { formatDuration, formatNumber, formatPercent } from "../format.js";
+import { botLink, botName, formatRating } from "./bot-labels.js";
+import { matchupCell } from "./head-to-head.js";
+import { section, table } from "./section.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Standing, Standings } from "../types.js" */
+
+/** @param {...Child} cells */
+const row = (...cells) =>
+  html(
+    "tr",
+    {},
+    cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : html("td", {}, cell))),
+  );
+
+/** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */
+export function botSummary(tournamentHref, standings, bot) {
+  const stats = [
+    ["Rank", `${bot.rank} of ${standings.standings.length}`],
+    ["Elo", formatRating(bot)],
+    ["Games", formatNumber(bot.games)],
+    ["Won", formatPercent(bot.wins, bot.games)],
+    ["A decision", formatDuration(bot.seconds_a_decision)],
+    ["Luck of the dice", `${bot.luck_deviations > 0 ? "+" : ""}${formatNumber(bot.luck_deviations)} σ`],
+    ...bot.seat_games.map((games, seat) => [`Won from seat ${seat}`, formatPercent(bot.seat_wins[seat], games)]),
+    ...Object.entries(bot.metrics).map(([name, total]) => [name, formatNumber(total)]),
+  ];
+  const subtitle = [
+    bot.owner && `by ${bot.owner}`,
+    bot.version && `version ${bot.version}`,
+    bot.withdrawn !== null && `withdrawn ${bot.withdrawn}`,
+  ];
+  return section(
+    botName(standings, bot),
+    subtitle.filter(Boolean).join(" · "),
+    html(
+      "dl",
+      { class: "stats" },
+      stats.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))),
+    ),
+    html(
+      "p",
+      {},
+      html("a", { href: `${tournamentHref}/games?bot=${bot.entry}&won=false` }, "The games that it lost"),
+      " · ",
+      html("a", { href: `${tournamentHref}/games?bot=${bot.entry}` }, "All its games"),
+    ),
+  );
+}
+
+/** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */
+export function opponents(tournamentHref, standings, bot) {
+  const rows = standings.standings.flatMap((other) => {
+    const matchup = bot.head_to_head.find(({ entry }) => entry === other.entry);
+    return matchup
+      ? [
+          row(
+            botLink(tournamentHref, standings, other),
+            formatNumber(matchup.games),
+            formatNumber(matchup.wins),
+            formatNumber(matchup.losses),
+            matchupCell(tournamentHref, standings, bot, other),
+          ),
+        ]
+      : [];
+  });
+  return section("Opponents", "", table(["Bot", "Together", "Won", "Lost to it", "Share"], rows, "opponents"));
+}
+
+/** @param {string} tournamentHref @param {Standing} bot */
+export function faults(tournamentHref, bot) {
+  const rows = bot.first_faults.map(({ kind, game, decision, detail, log }) => {
+    const link = html(
+      "a",
+      { href: `${tournamentHref}/game/${game}?decision=${decision}` },
+      `game ${game}, decision ${decision}`,
+    );
+    return row(
+      kind,
+      formatNumber(bot.faults_by_kind[kind]),
+      link,
+      html("div", {}, detail, log && html("div", {}, html("code", {}, log))),
+    );
+  });
+  return rows.length > 0 && section("Faults", "", table(["Kind", "Times", "First", "Cause"], rows, "faults"));
+}
