@@ -65,7 +65,9 @@ class _ModeEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeW
     MODE_MISSION: _Mode.ValueType  # 2
     """Mission Risk: be the first to claim four missions, at most one a turn."""
     MODE_SECRET_MISSION: _Mode.ValueType  # 3
-    """One hidden mission, which wins by itself when it holds on the seat's own turn."""
+    """Each seat has one hidden mission, and wins without claiming as soon as that is complete during
+    its own turn.
+    """
 
 class Mode(_Mode, metaclass=_ModeEnumTypeWrapper):
     """How a game is won. In every mode the last seat still playing wins too."""
@@ -77,7 +79,9 @@ MODE_DOMINATION: Mode.ValueType  # 1
 MODE_MISSION: Mode.ValueType  # 2
 """Mission Risk: be the first to claim four missions, at most one a turn."""
 MODE_SECRET_MISSION: Mode.ValueType  # 3
-"""One hidden mission, which wins by itself when it holds on the seat's own turn."""
+"""Each seat has one hidden mission, and wins without claiming as soon as that is complete during
+its own turn.
+"""
 global___Mode = Mode
 
 class _Setup:
@@ -141,11 +145,11 @@ class _SetValuesEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._Enum
     SET_VALUES_UNSPECIFIED: _SetValues.ValueType  # 0
     """Never sent."""
     SET_VALUES_RISING: _SetValues.ValueType  # 1
-    """4, 6, 8, 10, 15, then five more each, counted over all seats."""
+    """4, 6, 8, 10, 15, and then 5 more for each further set. All seats' sets count."""
     SET_VALUES_FIXED: _SetValues.ValueType  # 2
     """Three infantry 4, three cavalry 6, three artillery 8, one of each 10."""
     SET_VALUES_CLASSIC: _SetValues.ValueType  # 3
-    """4, 6, 8, 10, 12, 15, then five more each, counted over all seats."""
+    """4, 6, 8, 10, 12, 15, and then 5 more for each further set. All seats' sets count."""
 
 class SetValues(_SetValues, metaclass=_SetValuesEnumTypeWrapper):
     """What a traded set is worth."""
@@ -153,11 +157,11 @@ class SetValues(_SetValues, metaclass=_SetValuesEnumTypeWrapper):
 SET_VALUES_UNSPECIFIED: SetValues.ValueType  # 0
 """Never sent."""
 SET_VALUES_RISING: SetValues.ValueType  # 1
-"""4, 6, 8, 10, 15, then five more each, counted over all seats."""
+"""4, 6, 8, 10, 15, and then 5 more for each further set. All seats' sets count."""
 SET_VALUES_FIXED: SetValues.ValueType  # 2
 """Three infantry 4, three cavalry 6, three artillery 8, one of each 10."""
 SET_VALUES_CLASSIC: SetValues.ValueType  # 3
-"""4, 6, 8, 10, 12, 15, then five more each, counted over all seats."""
+"""4, 6, 8, 10, 12, 15, and then 5 more for each further set. All seats' sets count."""
 global___SetValues = SetValues
 
 class _OnFault:
@@ -171,17 +175,17 @@ class _OnFaultEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTy
     ON_FAULT_FORFEIT: _OnFault.ValueType  # 1
     """The seat forfeits the game."""
     ON_FAULT_FALLBACK: _OnFault.ValueType  # 2
-    """The arbiter makes that one decision, plainly."""
+    """The arbiter gives a fallback order for that one decision, and the seat plays on."""
 
 class OnFault(_OnFault, metaclass=_OnFaultEnumTypeWrapper):
-    """What a third illegal order at one decision costs."""
+    """What happens after the third illegal order at one decision."""
 
 ON_FAULT_UNSPECIFIED: OnFault.ValueType  # 0
 """Never sent."""
 ON_FAULT_FORFEIT: OnFault.ValueType  # 1
 """The seat forfeits the game."""
 ON_FAULT_FALLBACK: OnFault.ValueType  # 2
-"""The arbiter makes that one decision, plainly."""
+"""The arbiter gives a fallback order for that one decision, and the seat plays on."""
 global___OnFault = OnFault
 
 class _Pile:
@@ -241,10 +245,12 @@ class _GoalKindEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumT
     GOAL_KIND_ELIMINATE_ANY: _GoalKind.ValueType  # 6
     """Eliminate any `count` seats."""
     GOAL_KIND_ELIMINATE_SEAT: _GoalKind.ValueType  # 7
-    """Eliminate `seat`. If that is the holder, or another eliminates it: hold `count` territories."""
+    """Eliminate `seat`. If that is the holder's own seat, or another seat eliminates it, hold `count`
+    territories instead.
+    """
 
 class GoalKind(_GoalKind, metaclass=_GoalKindEnumTypeWrapper):
-    """The vocabulary of goals."""
+    """The kinds of goal."""
 
 GOAL_KIND_UNSPECIFIED: GoalKind.ValueType  # 0
 """Never sent."""
@@ -261,7 +267,9 @@ GOAL_KIND_CONQUER_ON_CONTINENTS: GoalKind.ValueType  # 5
 GOAL_KIND_ELIMINATE_ANY: GoalKind.ValueType  # 6
 """Eliminate any `count` seats."""
 GOAL_KIND_ELIMINATE_SEAT: GoalKind.ValueType  # 7
-"""Eliminate `seat`. If that is the holder, or another eliminates it: hold `count` territories."""
+"""Eliminate `seat`. If that is the holder's own seat, or another seat eliminates it, hold `count`
+territories instead.
+"""
 global___GoalKind = GoalKind
 
 @typing_extensions.final
@@ -309,7 +317,7 @@ class Map(google.protobuf.message.Message):
     CONTINENTS_FIELD_NUMBER: builtins.int
     CARDS_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """A name for people."""
+    """Its display name."""
     @property
     def territories(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Territory]:
         """Indexed by territory id."""
@@ -342,13 +350,13 @@ class Territory(google.protobuf.message.Message):
     NEIGHBOURS_FIELD_NUMBER: builtins.int
     POSITION_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """A name for people, different from every other territory's."""
+    """Its display name, which differs from every other territory's."""
     continent: builtins.int
     """The id of its continent."""
     @property
     def neighbours(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """The territories that armies can go to from here. A border has a direction: on some
-        maps there is none back.
+        """The territories that armies can attack or move to from here. On some maps a border is one-way,
+        so a neighbour may not list this territory in return.
         """
     @property
     def position(self) -> global___Point:
@@ -398,12 +406,12 @@ class Continent(google.protobuf.message.Message):
     BONUS_FIELD_NUMBER: builtins.int
     TERRITORIES_FIELD_NUMBER: builtins.int
     name: builtins.str
-    """A name for people."""
+    """Its display name."""
     bonus: builtins.int
-    """Armies a turn."""
+    """The extra armies that its holder gets each turn."""
     @property
     def territories(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """Its territories' ids. A continent with none pays nobody."""
+        """Its territories' ids. If it has none, nobody gets its bonus."""
     def __init__(
         self,
         *,
@@ -462,13 +470,17 @@ class Rules(google.protobuf.message.Message):
     setup: global___Setup.ValueType
     """How the board is filled."""
     neutral: builtins.bool
-    """With two seats, a third of the territories goes to a neutral that only defends."""
+    """With two seats, a third of the territories go to a neutral player that only defends."""
     mid_turn_trade: builtins.bool
-    """A seat that holds six or more cards after an elimination trades at once."""
+    """A seat that holds six or more cards after eliminating another must trade at once, in mid-turn.
+    It then trades until it holds four or fewer.
+    """
     fortify: global___Reach.ValueType
     """How far a fortifying move may go."""
     territory_bonus: builtins.bool
-    """A traded card that shows one of the seat's territories puts 2 armies there, once a turn."""
+    """A traded card that shows one of the seat's territories puts 2 armies there. Only the turn's
+    first set with such a card earns this bonus.
+    """
     sets: global___SetValues.ValueType
     """What sets are worth."""
     round_limit: builtins.int
@@ -480,7 +492,7 @@ class Rules(google.protobuf.message.Message):
     reveal_names: builtins.bool
     """Seats are told which bot sits where."""
     on_fault: global___OnFault.ValueType
-    """What a third illegal order at one decision costs."""
+    """What happens after the third illegal order at one decision."""
     def __init__(
         self,
         *,
@@ -531,8 +543,8 @@ global___Mission = Mission
 
 @typing_extensions.final
 class Goal(google.protobuf.message.Message):
-    """What a mission asks. A goal to hold or gain must be true when it is claimed; one to
-    conquer or eliminate stays completed once it is done.
+    """What a mission requires. A goal to hold or gain territories must be true at the moment of the
+    claim. A goal to conquer or eliminate stays completed once it is achieved.
     """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
@@ -543,14 +555,14 @@ class Goal(google.protobuf.message.Message):
     ARMIES_FIELD_NUMBER: builtins.int
     SEAT_FIELD_NUMBER: builtins.int
     kind: global___GoalKind.ValueType
-    """Which goal it is, and so which other fields count."""
+    """The kind of goal, which decides which other fields apply."""
     count: builtins.int
-    """The number in the goal."""
+    """How many territories, continents or seats. Each `GoalKind` says which."""
     @property
     def continents(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """For GOAL_KIND_HOLD_CONTINENTS: those that must be held."""
     armies: builtins.int
-    """For GOAL_KIND_HOLD_TERRITORIES: the fewest armies with which a territory counts."""
+    """For GOAL_KIND_HOLD_TERRITORIES: a territory counts only if it has at least this many armies."""
     seat: builtins.int
     """For GOAL_KIND_ELIMINATE_SEAT: the seat."""
     def __init__(

@@ -31,11 +31,14 @@ class _PhaseEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumType
     PHASE_PLACE: _Phase.ValueType  # 2
     """Set-up: `deploy` starting armies."""
     PHASE_DEPLOY: _Phase.ValueType  # 3
-    """`trade` a set, or `deploy` the turn's armies. It comes again after a trade in mid-turn."""
+    """`trade` a set, or `deploy` the turn's armies. It comes again after each trade. It also returns
+    in mid-turn if an elimination leaves the seat with six or more cards: the seat then trades
+    until it holds four or fewer, and deploys.
+    """
     PHASE_ATTACK: _Phase.ValueType  # 4
     """`attack`, or `done` to go on to fortifying."""
     PHASE_DEFEND: _Phase.ValueType  # 5
-    """`defend`, in another's turn. Only for a bot that asked to choose its dice."""
+    """`defend`, during another seat's turn. Only for a bot that set `Hello.choose_defence`."""
     PHASE_MOVE_IN: _Phase.ValueType  # 6
     """`move_in` to a territory just conquered."""
     PHASE_FORTIFY: _Phase.ValueType  # 7
@@ -44,8 +47,8 @@ class _PhaseEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumType
     """Mission Risk: the turn's last chance to `claim`, or `done` to end the turn."""
 
 class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
-    """What a prompt asks for. Each names the orders that answer it; a `claim` also answers any
-    prompt whose legal moves list it.
+    """What a prompt asks for. Each value's comment names the orders that answer it. A `claim` also
+    answers any prompt that lists the mission in `Legal.claims`.
     """
 
 PHASE_UNSPECIFIED: Phase.ValueType  # 0
@@ -55,11 +58,14 @@ PHASE_PICK: Phase.ValueType  # 1
 PHASE_PLACE: Phase.ValueType  # 2
 """Set-up: `deploy` starting armies."""
 PHASE_DEPLOY: Phase.ValueType  # 3
-"""`trade` a set, or `deploy` the turn's armies. It comes again after a trade in mid-turn."""
+"""`trade` a set, or `deploy` the turn's armies. It comes again after each trade. It also returns
+in mid-turn if an elimination leaves the seat with six or more cards: the seat then trades
+until it holds four or fewer, and deploys.
+"""
 PHASE_ATTACK: Phase.ValueType  # 4
 """`attack`, or `done` to go on to fortifying."""
 PHASE_DEFEND: Phase.ValueType  # 5
-"""`defend`, in another's turn. Only for a bot that asked to choose its dice."""
+"""`defend`, during another seat's turn. Only for a bot that set `Hello.choose_defence`."""
 PHASE_MOVE_IN: Phase.ValueType  # 6
 """`move_in` to a territory just conquered."""
 PHASE_FORTIFY: Phase.ValueType  # 7
@@ -129,7 +135,9 @@ class View(google.protobuf.message.Message):
     """What is being decided."""
     @property
     def owners(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """By territory id: the seat that holds it, or -1 nobody yet, -2 the neutral, -3 hidden by fog."""
+        """By territory id: the seat that holds it, or -1 if it is still empty, -2 for the neutral, or -3
+        if fog hides it.
+        """
     @property
     def armies(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """By territory id: the armies on it, or 0 where fog hides them."""
@@ -153,13 +161,15 @@ class View(google.protobuf.message.Message):
     deck_size: builtins.int
     """How many cards are left to draw before the traded ones are shuffled in."""
     reserve: builtins.int
-    """Armies that this seat has yet to place: in the set-up all that are left, else this turn's."""
+    """The armies that this seat has yet to place: its remaining starting armies during the set-up,
+    and afterwards those of the current turn.
+    """
     @property
     def so_far(self) -> global___TurnSoFar:
-        """What this seat has done in this turn. Absent in another's turn."""
+        """What this seat has done in this turn. Absent during another seat's turn."""
     @property
     def feats(self) -> global___Feats:
-        """What this seat has done in the game, as missions count it. Absent without missions."""
+        """This seat's achievements that count towards missions. Absent in a game without missions."""
     @property
     def front(self) -> global___Front:
         """The battle that waits for an answer, in PHASE_DEFEND and PHASE_MOVE_IN."""
@@ -191,7 +201,7 @@ global___View = View
 
 @typing_extensions.final
 class MissionProgress(google.protobuf.message.Message):
-    """How near a mission is to done. It is complete when `have` reaches `need`."""
+    """Progress towards a mission. It is complete when `have` reaches `need`."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -201,9 +211,11 @@ class MissionProgress(google.protobuf.message.Message):
     mission: builtins.int
     """The mission's id."""
     have: builtins.int
-    """Territories, continents or seats so far. A goal to hold continents counts territories."""
+    """How many territories, continents or seats the seat has so far. For a goal to hold continents,
+    this counts their territories.
+    """
     need: builtins.int
-    """How many it takes."""
+    """How many the goal requires."""
     def __init__(
         self,
         *,
@@ -217,7 +229,7 @@ global___MissionProgress = MissionProgress
 
 @typing_extensions.final
 class ClaimedMission(google.protobuf.message.Message):
-    """A mission that lies face up."""
+    """A mission that has been claimed, and so is known to all seats."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -256,9 +268,11 @@ class TurnSoFar(google.protobuf.message.Message):
     claimed: builtins.bool
     """Whether it has claimed this turn's one mission."""
     territory_bonus_taken: builtins.bool
-    """Whether a traded card has put its 2 armies on a territory."""
+    """Whether it has had this turn's one territory bonus, from a traded card."""
     deployed: builtins.bool
-    """Whether it has deployed. After that, only a hand of five or more trades."""
+    """Whether it has deployed. After that it trades only if an elimination leaves it with six or more
+    cards, and then until it holds four or fewer.
+    """
     def __init__(
         self,
         *,
@@ -274,7 +288,7 @@ global___TurnSoFar = TurnSoFar
 
 @typing_extensions.final
 class Feats(google.protobuf.message.Message):
-    """What a seat has done in the game, as missions count it."""
+    """A seat's achievements that count towards missions."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -283,7 +297,7 @@ class Feats(google.protobuf.message.Message):
     MOST_CONTINENTS_FIELD_NUMBER: builtins.int
     ELIMINATED_FIELD_NUMBER: builtins.int
     starting_territories: builtins.int
-    """The territories that it held when the set-up ended."""
+    """How many territories it held when the set-up ended."""
     most_conquests: builtins.int
     """The most territories that it conquered in one turn."""
     most_continents: builtins.int
@@ -354,7 +368,7 @@ class Legal(google.protobuf.message.Message):
         """The sets that `trade` may name, most valuable first."""
     @property
     def deploy(self) -> global___DeployRange:
-        """What `deploy` may do. Absent while the seat must trade."""
+        """What `deploy` may do. Absent while the seat must trade, because it holds five or more cards."""
     @property
     def attacks(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___AttackOption]:
         """The borders that `attack` may cross."""
@@ -405,7 +419,9 @@ class TradeOption(google.protobuf.message.Message):
     """The armies that it would bring."""
     @property
     def bonus_territories(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """The territories of which one would get 2 more armies."""
+        """The seat's territories that these cards show, one of which would get 2 more armies. Empty if
+        the seat has had this turn's territory bonus, or the rules have none.
+        """
     def __init__(
         self,
         *,
@@ -481,9 +497,9 @@ class MoveInRange(google.protobuf.message.Message):
     target: builtins.int
     """The territory conquered."""
     least: builtins.int
-    """The fewest: the dice last rolled."""
+    """The minimum: the number of dice in the attacker's last roll."""
     most: builtins.int
-    """The most: all but one."""
+    """The maximum: all the armies on `source` but one."""
     def __init__(
         self,
         *,
@@ -498,7 +514,9 @@ global___MoveInRange = MoveInRange
 
 @typing_extensions.final
 class FortifyRange(google.protobuf.message.Message):
-    """Any of `sources` may send from 1 to all but one of its armies to any other of `targets`."""
+    """A group of fortifying moves. Any territory in `sources` may move armies to any territory in
+    `targets` other than itself. It must move at least one army, and keep at least one.
+    """
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -509,7 +527,7 @@ class FortifyRange(google.protobuf.message.Message):
         """Territories with two or more armies."""
     @property
     def targets(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
-        """The territories that they reach. A source may be among them, but cannot send to itself."""
+        """The territories that they can reach. These may include the sources."""
     def __init__(
         self,
         *,
