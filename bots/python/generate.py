@@ -13,7 +13,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 PROTO = HERE.parent.parent / "proto"
 TARGET = HERE / "arbiter_bot" / "_proto"
-# protoc would put `risk` and `arbiter` at the top level, where they could be anyone's.
+# protoc would put `risk` and `arbiter` at the top level, where those names may be taken.
 MODULE = re.compile(r"(?<![\w.])(?=(risk|arbiter)\.v1(\.\w+_pb2| import))")
 
 

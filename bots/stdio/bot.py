@@ -11,7 +11,8 @@ Json = dict[str, Any]
 
 
 def decide(territories: list[Json], view: Json, legal: Json) -> Json:
-    armies, mine = view["armies"], {t for t, o in enumerate(view["owners"]) if o == view["seat"]}
+    armies = view["armies"]
+    mine = {t for t, o in enumerate(view["owners"]) if o == view["seat"]}
     if legal["claims"]:
         return {"claim": {"mission": legal["claims"][0]}}
     if legal["trades"]:

@@ -10,8 +10,8 @@ from .position import Position
 B = TypeVar("B", bound=Seat)
 
 
-class Table(Generic[B]):
-    """One game. It remembers its last reply, which a reconnection may ask for again."""
+class ActiveGame(Generic[B]):
+    """One game and its bot. The last reply is kept, as a reconnection may repeat its prompt."""
 
     __slots__ = ("bot", "decision_id", "failure", "game_id", "reply")
 
@@ -27,11 +27,13 @@ class Table(Generic[B]):
                 raise TypeError(f"{type(bot).__name__} must call super().__init__(start)")
             self.bot = bot
         except Exception as error:
-            self.failure = self._report(error)
+            self.failure = self._report_error(error)
 
-    def open(self, prompt: pb.Prompt) -> tuple[B, Position]:
-        """Begins a decision. It raises whatever the bot does."""
-        self.decision_id, self.reply, bot = prompt.decision_id, None, self.bot
+    def begin_decision(self, prompt: pb.Prompt) -> tuple[B, Position]:
+        """Shows the bot a new prompt. Any exception from the bot is passed on."""
+        self.decision_id = prompt.decision_id
+        self.reply = None
+        bot = self.bot
         if bot is None:
             raise Resign(self.failure)
         position = Position(bot.game, prompt, bot.board)
@@ -43,12 +45,12 @@ class Table(Generic[B]):
     def answer(self, order: pb.Order, replies: pb.Replies) -> None:
         if type(order) is not pb.Order:
             raise TypeError(f"a decision returns one of `orders` or None, not {order!r}")
-        self._add(replies).order.CopyFrom(order)
+        self._add_reply(replies).order.CopyFrom(order)
 
     def resign(self, error: Exception, replies: pb.Replies) -> None:
-        reply = self._add(replies)
+        reply = self._add_reply(replies)
         reply.resign = True
-        reply.note = as_note(f"{self._report(error)}\n{reply.note}".strip())
+        reply.note = as_note(f"{self._report_error(error)}\n{reply.note}".strip())
 
     def end(self, end: pb.GameEnd) -> None:
         try:
@@ -57,8 +59,9 @@ class Table(Generic[B]):
         except Exception:
             log.exception("game %d: game_over raised an exception", self.game_id)
 
-    def _add(self, replies: pb.Replies) -> pb.Reply:
-        reply = self.reply = replies.replies.add()
+    def _add_reply(self, replies: pb.Replies) -> pb.Reply:
+        reply = replies.replies.add()
+        self.reply = reply
         reply.game_id = self.game_id
         reply.decision_id = self.decision_id
         bot = self.bot
@@ -67,14 +70,15 @@ class Table(Generic[B]):
             bot._remarks = None
         return reply
 
-    def _report(self, error: Exception) -> str:
+    def _report_error(self, error: Exception) -> str:
+        """The note for a resignation. Any exception but `Resign` is also logged."""
         if isinstance(error, Resign):
             return str(error)
         log.error("game %d: resigning after an exception", self.game_id, exc_info=error)
         return f"{type(error).__name__}: {error} (the bot's log has the traceback)"
 
 
-class Games(dict[int, Table[B]]):
+class ActiveGames(dict[int, ActiveGame[B]]):
     """By game id."""
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B]) -> None:
@@ -85,15 +89,15 @@ class Games(dict[int, Table[B]]):
             del self[game_id]
 
     def start(self, starts: Iterable[pb.GameStart]) -> None:
-        """A start that comes again after a reconnection leaves the bot as it is."""
+        """Makes a bot for each new game. A start that a reconnection repeats is ignored."""
         for start in starts:
             if start.game_id not in self:
                 # A copy, or the game would keep alive the whole message that it came in.
-                own = pb.GameStart()
-                own.CopyFrom(start)
-                self[start.game_id] = Table(self._new_bot, own)
+                start_copy = pb.GameStart()
+                start_copy.CopyFrom(start)
+                self[start.game_id] = ActiveGame(self._new_bot, start_copy)
 
     def end(self, ends: Iterable[pb.GameEnd]) -> None:
         for end in ends:
-            if table := self.pop(end.game_id, None):
-                table.end(end)
+            if game := self.pop(end.game_id, None):
+                game.end(end)

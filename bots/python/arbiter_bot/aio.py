@@ -1,4 +1,4 @@
-"""The asyncio form, for bots that wait on something else. One game's wait holds up no other."""
+"""The asyncio form, for bots that wait on something else. Other games go on meanwhile."""
 
 import asyncio
 import contextlib
@@ -8,8 +8,8 @@ from pathlib import Path
 import grpc
 
 from . import orders, pb
-from ._dial import PLAY, Dialler, Patience, hello_for
-from ._games import Games, Table
+from ._connect import PLAY_METHOD, Backoff, Connector, hello_request
+from ._games import ActiveGame, ActiveGames
 from .bot import Seat, log, methods_for
 from .position import Position
 
@@ -84,25 +84,26 @@ class AsyncClient:
     ) -> None:
         if choose_defence is None:
             choose_defence = getattr(new_bot, "defend", AsyncBot.defend) is not AsyncBot.defend
-        self._hello = hello_for(max_games, version, choose_defence)
-        self._dialler = Dialler(address, token, ca)
-        self._games = Games(new_bot)
-        self._thinking: dict[int, asyncio.Task[None]] = {}
-        self._ready = pb.Replies()
-        self._has_news = asyncio.Event()
+        self._hello = hello_request(max_games, version, choose_defence)
+        self._connector = Connector(address, token, ca)
+        self._games = ActiveGames(new_bot)
+        self._decision_tasks: dict[int, asyncio.Task[None]] = {}
+        self._unsent = pb.Replies()
+        self._wake_writer = asyncio.Event()
         self._is_leaving = False
 
     async def play(self) -> None:
         """Plays until the arbiter has no more games, reconnecting. Raises `ArbiterError`."""
-        patience = Patience()
+        backoff = Backoff()
         try:
             while True:
                 try:
-                    return await self._converse(patience)
+                    return await self._play_stream(backoff)
                 except grpc.RpcError as error:
-                    await asyncio.sleep(patience.pause_after(self._dialler.explain(error)))
+                    delay = backoff.next_delay(self._connector.to_arbiter_error(error))
+                    await asyncio.sleep(delay)
         finally:
-            tasks = list(self._thinking.values())
+            tasks = list(self._decision_tasks.values())
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
@@ -110,21 +111,21 @@ class AsyncClient:
     def leave(self) -> None:
         """Asks for no more games. Call it on the event loop's thread."""
         self._is_leaving = True
-        self._has_news.set()
+        self._wake_writer.set()
 
-    async def _converse(self, patience: Patience) -> None:
-        async with self._dialler.aio_channel() as channel:
+    async def _play_stream(self, backoff: Backoff) -> None:
+        async with self._connector.aio_channel() as channel:
             play: grpc.aio.StreamStreamMultiCallable[pb.PlayRequest, pb.PlayResponse]
             play = channel.stream_stream(
-                PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+                PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
             )
-            call = play(metadata=self._dialler.metadata)
+            call = play(metadata=self._connector.metadata)
             welcomed = asyncio.Event()
             writer = asyncio.create_task(self._write(call, welcomed))
             try:
                 async for response in call:
                     if response.HasField("welcome"):
-                        patience.was_welcomed = True
+                        backoff.was_welcomed = True
                         self._resume(response.welcome)
                         welcomed.set()
                     else:
@@ -137,54 +138,57 @@ class AsyncClient:
         call: "grpc.aio.StreamStreamCall[pb.PlayRequest, pb.PlayResponse]",
         welcomed: asyncio.Event,
     ) -> None:
-        # A write fails only once the stream is gone, and then reading it says why.
+        # A write fails only when the stream has ended, and the reader then gets the error.
         with contextlib.suppress(grpc.RpcError, asyncio.InvalidStateError):
             await call.write(self._hello)
             await welcomed.wait()
             has_left = False
             while True:
-                self._has_news.clear()
+                self._wake_writer.clear()
                 if self._is_leaving and not has_left:
                     has_left = True
                     await call.write(pb.PlayRequest(leave=pb.Leave()))
-                ready, self._ready = self._ready.replies, pb.Replies()
-                for first in range(0, len(ready), MAX_REPLIES):
-                    replies = pb.Replies(replies=ready[first : first + MAX_REPLIES])
+                unsent = self._unsent.replies
+                self._unsent = pb.Replies()
+                for first in range(0, len(unsent), MAX_REPLIES):
+                    replies = pb.Replies(replies=unsent[first : first + MAX_REPLIES])
                     await call.write(pb.PlayRequest(replies=replies))
-                await self._has_news.wait()
+                await self._wake_writer.wait()
 
     def _resume(self, welcome: pb.Welcome) -> None:
         self._games.keep_only(welcome.resumed_games)
-        for game_id in self._thinking.keys() - self._games.keys():
-            self._stop_thinking(game_id)
-        # Open prompts come again. After a restart, old replies could match new games' ids.
-        self._ready = pb.Replies()
+        for game_id in self._decision_tasks.keys() - self._games.keys():
+            self._cancel_decision(game_id)
+        # Unsent replies are dropped, because the arbiter repeats its open prompts. If it has
+        # restarted, an old reply could otherwise match the id of a new game.
+        self._unsent = pb.Replies()
 
     def _handle(self, updates: pb.Updates) -> None:
         self._games.start(updates.starts)
         for prompt in updates.prompts:
-            table = self._games.get(prompt.game_id)
-            if table is None:
+            game = self._games.get(prompt.game_id)
+            if game is None:
                 log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
-            elif table.decision_id != prompt.decision_id:
-                self._stop_thinking(prompt.game_id)
-                self._thinking[prompt.game_id] = asyncio.create_task(self._answer(table, prompt))
-            elif table.reply is not None:
-                self._ready.replies.append(table.reply)
-                self._has_news.set()
+            elif game.decision_id != prompt.decision_id:
+                self._cancel_decision(prompt.game_id)
+                task = asyncio.create_task(self._answer(game, prompt))
+                self._decision_tasks[prompt.game_id] = task
+            elif game.reply is not None:
+                self._unsent.replies.append(game.reply)
+                self._wake_writer.set()
         for end in updates.ends:
-            self._stop_thinking(end.game_id)
+            self._cancel_decision(end.game_id)
         self._games.end(updates.ends)
 
-    async def _answer(self, table: Table[AsyncBot], prompt: pb.Prompt) -> None:
+    async def _answer(self, game: ActiveGame[AsyncBot], prompt: pb.Prompt) -> None:
         try:
-            bot, position = table.open(prompt)
+            bot, position = game.begin_decision(prompt)
             order = await bot.decide(position)
-            table.answer(order, self._ready)
+            game.answer(order, self._unsent)
         except Exception as error:
-            table.resign(error, self._ready)
-        self._has_news.set()
+            game.resign(error, self._unsent)
+        self._wake_writer.set()
 
-    def _stop_thinking(self, game_id: int) -> None:
-        if task := self._thinking.pop(game_id, None):
+    def _cancel_decision(self, game_id: int) -> None:
+        if task := self._decision_tasks.pop(game_id, None):
             task.cancel()

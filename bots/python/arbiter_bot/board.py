@@ -34,11 +34,11 @@ class Board:
             for neighbour in neighbours:
                 inward[neighbour].append(territory)
         self.approaches = tuple(map(tuple, inward))
-        """By territory: where armies can come from. It differs only at one-way borders."""
+        """By territory: where armies can come from. As `neighbours`, but for one-way borders."""
 
         def is_entrance(territory: int) -> bool:
-            home = self.continent_of[territory]
-            return any(self.continent_of[other] != home for other in inward[territory])
+            continent = self.continent_of[territory]
+            return any(self.continent_of[other] != continent for other in inward[territory])
 
         self.continents = tuple(
             Continent(
@@ -85,14 +85,15 @@ class Board:
         return distances
 
     def _search(self, source: int, through: Callable[[int], bool] | None) -> dict[int, int]:
-        came_from, waiting = {source: source}, deque([source])
-        while waiting:
-            territory = waiting.popleft()
+        came_from = {source: source}
+        queue = deque([source])
+        while queue:
+            territory = queue.popleft()
             for neighbour in self.neighbours[territory]:
                 if neighbour not in came_from:
                     came_from[neighbour] = territory
                     if through is None or through(neighbour):
-                        waiting.append(neighbour)
+                        queue.append(neighbour)
         return came_from
 
 

@@ -27,16 +27,19 @@ class Seat:
         self.random = random.Random(start.seed)
         """Seeded by the arbiter, so that a seeded tournament repeats."""
         self._has_missions = bool(start.game.missions)
+        # The note and the metrics that go with the next reply.
         self._remarks: pb.Reply | None = None
 
     def note(self, text: str) -> None:
         """Keep a line with this decision in the replay. No other seat sees it."""
-        reply = self._remarks = self._remarks or pb.Reply()
+        reply = self._remarks or pb.Reply()
+        self._remarks = reply
         reply.note = as_note(f"{reply.note}\n{text}" if reply.note else text)
 
     def count(self, name: str, amount: float = 1) -> None:
         """Add to a number, such as tokens or cost, that the standings total for this bot."""
-        reply = self._remarks = self._remarks or pb.Reply()
+        reply = self._remarks or pb.Reply()
+        self._remarks = reply
         reply.metrics[name] += amount
 
     def observe(self, position: Position) -> None:
@@ -53,8 +56,8 @@ class Seat:
 class Bot(Seat):
     """Plays one seat of one game. Override the decisions that you care about.
 
-    Each returns an order, or `None` to pass. If every method that a prompt goes to passes, the
-    plainest legal order is given.
+    Each returns an order, or `None` to pass. If every method that is asked passes, the bot plays
+    `orders.plainest`.
     """
 
     def decide(self, position: Position) -> pb.Order:
@@ -94,7 +97,7 @@ class Bot(Seat):
         return None
 
     def move_in(self, position: Position) -> pb.Order | None:
-        """Move into a conquered territory. By default, with all that may."""
+        """Move into a conquered territory. By default, with as many armies as are allowed."""
         return orders.move_in(position.legal.move_in.most)
 
     def fortify(self, position: Position) -> pb.Order | None:
@@ -102,7 +105,7 @@ class Bot(Seat):
         return None
 
 
-_METHODS: dict[int, tuple[str, ...]] = {
+_METHODS_BY_PHASE: dict[int, tuple[str, ...]] = {
     pb.PHASE_PICK: ("pick",),
     pb.PHASE_PLACE: ("place",),
     pb.PHASE_ATTACK: ("attack",),
@@ -115,7 +118,7 @@ _METHODS: dict[int, tuple[str, ...]] = {
 def methods_for(position: Position, has_missions: bool) -> tuple[str, ...]:
     """The names of the methods that may answer a prompt, in the order in which they are asked."""
     legal = position.legal
-    methods = _METHODS.get(position.view.phase)
+    methods = _METHODS_BY_PHASE.get(position.view.phase)
     if methods is None:
         methods = ("trade",) if legal.trades else ()
         if legal.HasField("deploy"):
@@ -124,5 +127,5 @@ def methods_for(position: Position, has_missions: bool) -> tuple[str, ...]:
 
 
 def as_note(text: str) -> str:
-    """As much as the arbiter keeps of a note, with nothing that UTF-8 cannot carry."""
+    """Cuts a note to the length that the arbiter keeps, and replaces what UTF-8 cannot encode."""
     return text.encode(errors="replace")[:MAX_NOTE_BYTES].decode(errors="ignore")

@@ -11,14 +11,14 @@ from typing import cast
 import grpc
 
 from . import pb
-from ._dial import PLAY, Dialler, Patience, hello_for
-from ._games import Games
+from ._connect import PLAY_METHOD, Backoff, Connector, hello_request
+from ._games import ActiveGames
 from .aio import AsyncBot, AsyncClient
 from .bot import Bot, log
 from .errors import ArbiterError
 
-# A slow bot's finished replies wait no longer than this for the rest of their list. Sooner would
-# gain little: Python lets the sending thread in only every 5 ms.
+# Replies are sent in batches, and a finished one waits at most this many seconds for the rest.
+# Less would gain little, because Python switches to the sending thread only every 5 ms.
 MAX_HOLD = 0.01
 
 
@@ -42,40 +42,41 @@ class Client:
     ) -> None:
         if choose_defence is None:
             choose_defence = getattr(new_bot, "defend", Bot.defend) is not Bot.defend
-        self._hello = hello_for(max_games, version, choose_defence)
-        self._dialler = Dialler(address, token, ca)
-        self._games = Games(new_bot)
+        self._hello = hello_request(max_games, version, choose_defence)
+        self._connector = Connector(address, token, ca)
+        self._games = ActiveGames(new_bot)
         self._outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
         self._is_leaving = False
 
     def play(self) -> None:
         """Plays until the arbiter has no more games, reconnecting. Raises `ArbiterError`."""
-        patience = Patience()
+        backoff = Backoff()
         while True:
             try:
-                return self._converse(patience)
+                return self._play_stream(backoff)
             except grpc.RpcError as error:
-                time.sleep(patience.pause_after(self._dialler.explain(error)))
+                delay = backoff.next_delay(self._connector.to_arbiter_error(error))
+                time.sleep(delay)
 
     def leave(self) -> None:
         """Asks for no more games. Any thread or signal handler may call this."""
         self._is_leaving = True
         self._outbox.put(pb.PlayRequest(leave=pb.Leave()))
 
-    def _converse(self, patience: Patience) -> None:
+    def _play_stream(self, backoff: Backoff) -> None:
         outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
         outbox.put(self._hello)
         self._outbox = outbox
         if self._is_leaving:
             self.leave()
-        with self._dialler.channel() as channel:
+        with self._connector.channel() as channel:
             play = channel.stream_stream(
-                PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+                PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
             )
             try:
-                for response in play(iter(outbox.get, None), metadata=self._dialler.metadata):
+                for response in play(iter(outbox.get, None), metadata=self._connector.metadata):
                     if response.HasField("welcome"):
-                        patience.was_welcomed = True
+                        backoff.was_welcomed = True
                         self._games.keep_only(response.welcome.resumed_games)
                     else:
                         self._handle(response.updates)
@@ -83,26 +84,28 @@ class Client:
                 outbox.put(None)
 
     def _handle(self, updates: pb.Updates) -> None:
-        games, clock = self._games, time.perf_counter
+        games = self._games
         games.start(updates.starts)
         request = pb.PlayRequest()
-        replies, due = request.replies, clock() + MAX_HOLD
+        replies = request.replies
+        send_by = time.perf_counter() + MAX_HOLD
         for prompt in updates.prompts:
-            table = games.get(prompt.game_id)
-            if table is None:
+            game = games.get(prompt.game_id)
+            if game is None:
                 log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
-            elif table.decision_id == prompt.decision_id and table.reply is not None:
-                replies.replies.append(table.reply)
+            elif game.decision_id == prompt.decision_id and game.reply is not None:
+                replies.replies.append(game.reply)
             else:
                 try:
-                    bot, position = table.open(prompt)
-                    table.answer(bot.decide(position), replies)
+                    bot, position = game.begin_decision(prompt)
+                    game.answer(bot.decide(position), replies)
                 except Exception as error:
-                    table.resign(error, replies)
-            if clock() > due:
+                    game.resign(error, replies)
+            if time.perf_counter() > send_by:
                 self._outbox.put(request)
                 request = pb.PlayRequest()
-                replies, due = request.replies, clock() + MAX_HOLD
+                replies = request.replies
+                send_by = time.perf_counter() + MAX_HOLD
         if replies.replies:
             self._outbox.put(request)
         games.end(updates.ends)

@@ -33,7 +33,7 @@ def roll(attack_dice: int, defence_dice: int) -> tuple[tuple[int, int, float], .
 
 # By floor, then attackers, then defenders. Rows grow as they are asked for.
 _tables: "defaultdict[int, list[array[float]]]" = defaultdict(list)
-_growing = threading.Lock()
+_tables_lock = threading.Lock()
 
 
 def win_chance(attackers: int, defenders: int, floor: int = 1) -> float:
@@ -44,28 +44,30 @@ def win_chance(attackers: int, defenders: int, floor: int = 1) -> float:
     _check(attackers, defenders, floor)
     if floor > 3:
         # Three dice are rolled all the way down, so only the distance to the floor matters.
-        attackers, floor = max(attackers - floor + 3, 0), 3
+        attackers = max(attackers - floor + 3, 0)
+        floor = 3
     if attackers > EXACT_UP_TO or defenders > EXACT_UP_TO:
         return _estimate(attackers - floor, defenders, floor)
     table = _tables[floor]
     if attackers >= len(table) or defenders >= len(table[attackers]):
-        with _growing:
+        with _tables_lock:
             _grow(table, attackers, defenders, floor)
     return table[attackers][defenders]
 
 
-# What the rolls with fewer dice at a battle's end are worth, by floor. Fitted to the exact table.
-_LAST_ROLLS = {1: -0.4, 2: 0.0, 3: 0.15}
+# A battle's last rolls use fewer dice. This corrects the estimate for that, in armies, by floor.
+# The values are fitted to the exact table.
+_LAST_ROLLS_CORRECTION = {1: -0.4, 2: 0.0, 3: 0.15}
 
 
 def _estimate(spare: int, defenders: int, floor: int) -> float:
-    """A large battle is a sum of many rolls of three against two, and so nearly normal."""
+    """A normal approximation: a large battle is the sum of many rolls of three against two."""
     if defenders == 0 or spare <= 0:
         return float(defenders == 0)
-    mean = sum(killed * share for _, killed, share in roll(3, 2))
-    variance = sum((killed - mean) ** 2 * share for _, killed, share in roll(3, 2))
+    mean = sum(killed * roll_chance for _, killed, roll_chance in roll(3, 2))
+    variance = sum((killed - mean) ** 2 * roll_chance for _, killed, roll_chance in roll(3, 2))
     rolls = (spare + defenders) / 2
-    lead = mean * rolls - defenders + _LAST_ROLLS[floor]
+    lead = mean * rolls - defenders + _LAST_ROLLS_CORRECTION[floor]
     return math.erfc(-lead / math.sqrt(2 * variance * rolls)) / 2
 
 
@@ -75,8 +77,8 @@ def _grow(table: "list[array[float]]", attackers: int, defenders: int, floor: in
         for other in range(len(row), defenders + 1):
             chance = 0.0
             if own > floor:
-                for lost, killed, share in roll(min(own - 1, 3), min(other, 2)):
-                    chance += share * table[own - lost][other - killed]
+                for lost, killed, roll_chance in roll(min(own - 1, 3), min(other, 2)):
+                    chance += roll_chance * table[own - lost][other - killed]
             row.append(chance)
 
 
@@ -90,8 +92,8 @@ def outcomes(attackers: int, defenders: int, floor: int = 1) -> dict[tuple[int, 
     for own in range(attackers, floor, -1):
         for other in range(defenders, 0, -1):
             if chance := reached.pop((own, other), 0.0):
-                for lost, killed, share in roll(min(own - 1, 3), min(other, 2)):
-                    reached[own - lost, other - killed] += chance * share
+                for lost, killed, roll_chance in roll(min(own - 1, 3), min(other, 2)):
+                    reached[own - lost, other - killed] += chance * roll_chance
     return dict(reached)
 
 

@@ -33,7 +33,8 @@ class Position:
         self.game = game
         self.board = board or Board.of(game.map)
         self.prompt = prompt
-        self.view = view = prompt.view
+        view = prompt.view
+        self.view = view
         self.legal = prompt.legal
         self.seat = view.seat
         self._owners: list[int] | None = None
@@ -79,12 +80,15 @@ class Position:
 
     def targets(self, territory: int) -> list[int]:
         """The neighbours of a territory that this seat does not hold."""
-        owners, seat = self.owners, self.seat
+        owners = self.owners
+        seat = self.seat
         return [other for other in self.board.neighbours[territory] if owners[other] != seat]
 
     def borders(self) -> list[int]:
         """This seat's territories that have a neighbour which it does not hold."""
-        owners, seat, neighbours = self.owners, self.seat, self.board.neighbours
+        owners = self.owners
+        seat = self.seat
+        neighbours = self.board.neighbours
         borders = []
         for territory, owner in enumerate(owners):
             if owner == seat:
@@ -96,7 +100,9 @@ class Position:
 
     def threat(self, territory: int) -> int:
         """How many armies other seats could attack a territory with, as they stand."""
-        owners, armies, statuses = self.owners, self.armies, self.view.statuses
+        owners = self.owners
+        armies = self.armies
+        statuses = self.view.statuses
         return sum(
             armies[other] - 1
             for other in self.board.approaches[territory]
@@ -112,12 +118,13 @@ class Position:
 
     def missing(self, continent: int) -> list[int]:
         """The territories of a continent that this seat does not hold."""
-        owners, seat = self.owners, self.seat
+        owners = self.owners
+        seat = self.seat
         territories = self.board.continents[continent].territories
         return [territory for territory in territories if owners[territory] != seat]
 
     def income(self, seat: int | None = None) -> int:
-        """The armies a turn that a seat gets from its land, as far as this one can see."""
+        """The armies per turn from a seat's territories and continents that this seat can see."""
         seat = self.seat if seat is None else seat
         continents = enumerate(self.board.continents)
         bonus = sum(each.bonus for number, each in continents if self.holder(number) == seat)

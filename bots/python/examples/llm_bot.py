@@ -19,7 +19,7 @@ from urllib.request import Request, urlopen
 
 from arbiter_bot import AsyncBot, GameStart, Order, Position, Resign, orders, run, text
 
-TRIES = 3
+MAX_TRIES = 3
 MAX_RESPONSE_BYTES = 1 << 20
 
 Message = dict[str, str]
@@ -35,10 +35,11 @@ class ModelBot(AsyncBot):
     async def decide(self, position: Position) -> Order:
         if rejection := position.rejection:
             self.rejections += 1
-            self.say(f"Refused: {rejection.message}. Give another order.")
+            self.add_user_message(f"Refused: {rejection.message}. Give another order.")
         else:
-            self.rejections, self.chat = 0, [self.rules]
-            self.say(text.render(position))
+            self.rejections = 0
+            self.chat = [self.rules]
+            self.add_user_message(text.render(position))
         if self.rejections >= 2:
             return self.fall_back(position, "a third illegal order would forfeit")
 
@@ -46,18 +47,19 @@ class ModelBot(AsyncBot):
         if position.time_left is not None:
             seconds = min(seconds, position.time_left / 2)
         try:
-            order = await asyncio.wait_for(self.consult(seconds), seconds)
+            order = await asyncio.wait_for(self.ask_model(seconds), seconds)
         except asyncio.TimeoutError:
             return self.fall_back(position, f"no answer in {seconds:.1f} s")
-        return order or self.fall_back(position, f"no order in {TRIES} tries")
+        return order or self.fall_back(position, f"no order in {MAX_TRIES} tries")
 
-    async def consult(self, seconds: float) -> Order | None:
-        for attempt in range(TRIES):
+    async def ask_model(self, seconds: float) -> Order | None:
+        for attempt in range(MAX_TRIES):
             try:
-                answer = self.take_answer(await asyncio.to_thread(post, self.chat[:], seconds))
+                response = await asyncio.to_thread(post, self.chat[:], seconds)
+                answer = self.record_answer(response)
                 return text.parse_order(answer, self.board)
             except text.OrderTextError as error:
-                self.say(f"{error}. End with one order, alone on its line.")
+                self.add_user_message(f"{error}. End with one order, alone on its line.")
             except HTTPError as error:
                 if error.code not in (408, 429) and error.code < 500:
                     raise Resign(f"the endpoint answered {error.code} {error.reason}") from None
@@ -71,7 +73,7 @@ class ModelBot(AsyncBot):
                 self.note(f"the endpoint's answer is no chat completion: {error!r}")
         return None
 
-    def take_answer(self, response: Any) -> str:
+    def record_answer(self, response: Any) -> str:
         usage = response.get("usage") or {}
         self.count("input_tokens", usage.get("prompt_tokens", 0))
         self.count("output_tokens", usage.get("completion_tokens", 0))
@@ -80,8 +82,8 @@ class ModelBot(AsyncBot):
         self.note(answer[-300:])
         return answer
 
-    def say(self, words: str) -> None:
-        self.chat.append({"role": "user", "content": words})
+    def add_user_message(self, content: str) -> None:
+        self.chat.append({"role": "user", "content": content})
 
     def fall_back(self, position: Position, why: str) -> Order:
         self.note(f"playing plainly: {why}")

@@ -12,7 +12,7 @@ import pytest
 from arbiter_bot import AsyncBot, AsyncClient, Bot, Client
 
 BOTS = Path(__file__).resolve().parents[2]
-PATIENCE = 120
+WAIT_TIMEOUT = 120
 
 
 def command(script, *arguments):
@@ -24,7 +24,9 @@ class Arbiter:
     """The real binary, run in a test's own folder."""
 
     def __init__(self, folder, stack):
-        self.binary, self.folder, self.stack = os.environ["ARBITER"], folder, stack
+        self.binary = os.environ["ARBITER"]
+        self.folder = folder
+        self.stack = stack
 
     def run(self, *arguments):
         done = subprocess.run(
@@ -32,7 +34,7 @@ class Arbiter:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=WAIT_TIMEOUT,
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -61,8 +63,8 @@ class Arbiter:
         self.stack.callback(process.kill)
         return process
 
-    def await_remote(self, *arguments):
-        """Starts a tournament for a bot `me` in this process. Gives its address and token."""
+    def start_with_remote(self, *arguments):
+        """Starts a tournament with a remote bot `me`. Returns the process, address and token."""
         process = self.start(
             "tournament", "--out=out", "--seed=1", "--time=600+10", "--bot=me=remote", *arguments
         )
@@ -100,6 +102,6 @@ def client_for(bot, **settings):
 
 def play(client):
     if isinstance(client, AsyncClient):
-        asyncio.run(asyncio.wait_for(client.play(), PATIENCE))
+        asyncio.run(asyncio.wait_for(client.play(), WAIT_TIMEOUT))
     else:
         client.play()

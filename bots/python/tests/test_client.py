@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 import pytest
-from conftest import BOTS, PATIENCE, client_for, play
+from conftest import BOTS, WAIT_TIMEOUT, client_for, play
 
 from arbiter_bot import (
     AsyncBot,
@@ -18,7 +18,7 @@ from arbiter_bot import (
     RefusedError,
     Resign,
     SettingsError,
-    _dial,
+    _connect,
     orders,
     pb,
 )
@@ -34,17 +34,18 @@ class CuttingProxy:
         self.target = host, int(port)
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
-        self.sockets, self.connections = [], 0
+        self.sockets = []
+        self.connections = 0
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
         with suppress(OSError):
             while True:
-                near, _ = self.listener.accept()
-                far = socket.create_connection(self.target)
-                self.sockets += near, far
+                bot_side, _ = self.listener.accept()
+                arbiter_side = socket.create_connection(self.target)
+                self.sockets += bot_side, arbiter_side
                 self.connections += 1
-                for pair in (near, far), (far, near):
+                for pair in (bot_side, arbiter_side), (arbiter_side, bot_side):
                     pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self.relay, args=pair, daemon=True).start()
 
@@ -68,7 +69,7 @@ class CuttingProxy:
 
 
 def faults(arbiter, process):
-    assert process.wait(PATIENCE) == 0
+    assert process.wait(WAIT_TIMEOUT) == 0
     seats = [seat for game in arbiter.games() for seat in game["seats"] if seat["bot"] == "me"]
     return Counter(seat["fault"] for seat in seats)
 
@@ -76,7 +77,7 @@ def faults(arbiter, process):
 def test_an_exception_costs_one_game(arbiter, base, caplog):
     made = []
 
-    class Fragile(base):
+    class RaisingBot(base):
         def __init__(self, start):
             super().__init__(start)
             made.append(self)
@@ -92,32 +93,33 @@ def test_an_exception_costs_one_game(arbiter, base, caplog):
         def game_over(self, end):
             raise OSError("at the end")
 
-    process, door = arbiter.await_remote(*SHORT, "--games=8")
-    play(client_for(Fragile, max_games=8, **door))
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=8")
+    play(client_for(RaisingBot, max_games=8, **endpoint))
     assert faults(arbiter, process) == {"resigned": 3, None: 5}
     logged = {type(record.exc_info[1]) for record in caplog.records if record.exc_info}
     assert logged == {KeyError, ZeroDivisionError, OSError}
-    told = "".join(arbiter.run("replay", "show", game["replay"]) for game in arbiter.games())
-    assert "ZeroDivisionError: in play" in told
-    assert "hopeless" in told
+    replay_text = "".join(arbiter.run("replay", "show", game["replay"]) for game in arbiter.games())
+    assert "ZeroDivisionError: in play" in replay_text
+    assert "hopeless" in replay_text
 
 
 def test_returning_no_order_is_explained(arbiter, caplog):
-    class Muddled(Bot):
+    class WrongTypeBot(Bot):
         def deploy(self, position):
             return 7
 
-    process, door = arbiter.await_remote(*SHORT, "--games=1")
-    Client(Muddled, **door).play()
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=1")
+    Client(WrongTypeBot, **endpoint).play()
     assert faults(arbiter, process) == {"resigned": 1}
     assert "returns one of `orders` or None, not 7" in caplog.text
 
 
 def test_a_cut_connection_repeats_and_skips_no_decision(arbiter, base):
-    process, door = arbiter.await_remote(*SHORT, "--games=6", "--rule=round_limit=12")
-    seen, ends = defaultdict(list), []
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=6", "--rule=round_limit=12")
+    seen = defaultdict(list)
+    ends = []
 
-    class Counting(base):
+    class CuttingBot(base):
         def observe(self, position):
             seen[self].append(position.prompt.decision_id)
             if sum(map(len, seen.values())) % 20 == 0:
@@ -126,8 +128,8 @@ def test_a_cut_connection_repeats_and_skips_no_decision(arbiter, base):
         def game_over(self, end):
             ends.append(end.ending)
 
-    with closing(CuttingProxy(door["address"])) as proxy:
-        play(client_for(Counting, max_games=3, address=proxy.address, token=door["token"]))
+    with closing(CuttingProxy(endpoint["address"])) as proxy:
+        play(client_for(CuttingBot, max_games=3, address=proxy.address, token=endpoint["token"]))
     assert proxy.connections > 3
     assert faults(arbiter, process) == {None: 6}
     assert len(seen) == 6
@@ -136,24 +138,25 @@ def test_a_cut_connection_repeats_and_skips_no_decision(arbiter, base):
 
 
 def test_async_games_wait_together(arbiter):
-    waiting, all_here = set(), asyncio.Event()
+    waiting = set()
+    all_here = asyncio.Event()
 
-    class Sociable(AsyncBot):
+    class WaitingBot(AsyncBot):
         async def deploy(self, position):
             waiting.add(self)
             if len(waiting) == 4:
                 all_here.set()
             await all_here.wait()
 
-    process, door = arbiter.await_remote(*SHORT, "--games=4")
-    play(AsyncClient(Sociable, max_games=4, **door))
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=4")
+    play(AsyncClient(WaitingBot, max_games=4, **endpoint))
     assert faults(arbiter, process) == {None: 4}
 
 
 def test_notes_and_metrics_reach_the_replay(arbiter, base):
     prompts = []
 
-    class Talkative(base):
+    class NotingBot(base):
         def observe(self, position):
             self.note("thinking \ud800")
             self.note("x" * 5_000_000)
@@ -161,8 +164,8 @@ def test_notes_and_metrics_reach_the_replay(arbiter, base):
             self.count("tokens")
             prompts.append(None)
 
-    process, door = arbiter.await_remote(*SHORT, "--games=1")
-    play(client_for(Talkative, **door))
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=1")
+    play(client_for(NotingBot, **endpoint))
     assert faults(arbiter, process) == {None: 1}
     replay = arbiter.games()[0]["replay"]
     assert "notes: thinking ?" in arbiter.run("replay", "show", replay)
@@ -170,10 +173,11 @@ def test_notes_and_metrics_reach_the_replay(arbiter, base):
     assert f'"name":"tokens","total":{3 * len(prompts)}' in exported
 
 
-def test_a_rejection_is_heard_and_defence_is_asked_for(arbiter):
-    codes, defences = [], []
+def test_a_bot_is_told_of_a_rejection_and_asked_to_defend(arbiter):
+    codes = []
+    defences = []
 
-    class Clumsy(Bot):
+    class IllegalDeployBot(Bot):
         def deploy(self, position):
             return None if position.rejection else orders.done()
 
@@ -184,8 +188,8 @@ def test_a_rejection_is_heard_and_defence_is_asked_for(arbiter):
             defences.append(position.view.turn != self.seat)
             return orders.defend(1)
 
-    process, door = arbiter.await_remote("--bot=house:raider", "--games=2")
-    Client(Clumsy, **door).play()
+    process, endpoint = arbiter.start_with_remote("--bot=house:raider", "--games=2")
+    Client(IllegalDeployBot, **endpoint).play()
     assert faults(arbiter, process) == {None: 2}
     assert set(codes) == {pb.REJECTION_CODE_WRONG_PHASE}
     assert set(defences) == {True}
@@ -194,30 +198,30 @@ def test_a_rejection_is_heard_and_defence_is_asked_for(arbiter):
 def test_leaving_finishes_the_game_under_way(arbiter, base):
     ends = []
 
-    class Tired(base):
+    class LeavingBot(base):
         def observe(self, position):
             client.leave()
 
         def game_over(self, end):
             ends.append(end.HasField("fault"))
 
-    _, door = arbiter.await_remote(*SHORT, "--games=50")
-    client = client_for(Tired, **door)
+    _, endpoint = arbiter.start_with_remote(*SHORT, "--games=50")
+    client = client_for(LeavingBot, **endpoint)
     play(client)
     assert ends == [False]
 
 
 def test_a_wrong_token_or_version_is_named(arbiter, base, monkeypatch):
-    _, door = arbiter.await_remote(*SHORT)
+    _, endpoint = arbiter.start_with_remote(*SHORT)
     with pytest.raises(RefusedError, match="token is wrong"):
-        play(client_for(base, address=door["address"], token="wrong"))
-    monkeypatch.setattr(_dial, "PROTOCOL_VERSION", 99)
+        play(client_for(base, address=endpoint["address"], token="wrong"))
+    monkeypatch.setattr(_connect, "PROTOCOL_VERSION", 99)
     with pytest.raises(RefusedError, match=r"protocol.* 99"):
-        play(client_for(base, **door))
+        play(client_for(base, **endpoint))
 
 
 @pytest.mark.parametrize(
-    ("settings", "words"),
+    ("settings", "message"),
     [
         ({"address": ""}, "ARBITER_ADDRESS is not set"),
         ({"token": " "}, "ARBITER_TOKEN is not set"),
@@ -230,13 +234,13 @@ def test_a_wrong_token_or_version_is_named(arbiter, base, monkeypatch):
         ({"max_games": 0}, "at least 1"),
     ],
 )
-def test_bad_settings_are_named_before_dialling(settings, words):
-    with pytest.raises(SettingsError, match=words):
+def test_bad_settings_are_named_before_dialling(settings, message):
+    with pytest.raises(SettingsError, match=message):
         Client(Bot, **{"address": "localhost:1", "token": "t"} | settings)
 
 
 @pytest.fixture
-def deaf_address():
+def closed_address():
     """A port of this test's own, on which nothing listens."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
@@ -247,23 +251,23 @@ def run_starter(**variables):
     env = {key: value for key, value in os.environ.items() if "proxy" not in key.lower()}
     script = [sys.executable, BOTS / "starters/python/bot.py"]
     return subprocess.run(
-        script, env=env | variables, capture_output=True, text=True, timeout=PATIENCE
+        script, env=env | variables, capture_output=True, text=True, timeout=WAIT_TIMEOUT
     )
 
 
-def test_no_arbiter_is_a_sentence(deaf_address):
-    done = run_starter(ARBITER_ADDRESS=deaf_address, ARBITER_TOKEN="t")
+def test_an_unreachable_arbiter_gives_an_error_and_no_traceback(closed_address):
+    done = run_starter(ARBITER_ADDRESS=closed_address, ARBITER_TOKEN="t")
     assert done.returncode == 1
-    assert f"error: no arbiter can be reached at {deaf_address}" in done.stderr
+    assert f"error: no arbiter can be reached at {closed_address}" in done.stderr
     assert "Traceback" not in done.stderr
 
 
-def test_loopback_ignores_a_proxy(arbiter, deaf_address):
-    process, door = arbiter.await_remote(*SHORT, "--games=1")
+def test_loopback_ignores_a_proxy(arbiter, closed_address):
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=1")
     done = run_starter(
-        ARBITER_ADDRESS=door["address"],
-        ARBITER_TOKEN=door["token"],
-        http_proxy=f"http://{deaf_address}",
+        ARBITER_ADDRESS=endpoint["address"],
+        ARBITER_TOKEN=endpoint["token"],
+        http_proxy=f"http://{closed_address}",
     )
     assert done.returncode == 0, done.stderr
     assert faults(arbiter, process) == {None: 1}

@@ -1,9 +1,9 @@
 import subprocess
 
 import pytest
-from conftest import PATIENCE, client_for, play
+from conftest import WAIT_TIMEOUT, client_for, play
 
-from arbiter_bot import UnreachableError, _dial, pb
+from arbiter_bot import UnreachableError, _connect, pb
 
 
 @pytest.fixture
@@ -27,45 +27,46 @@ def test_tls(arbiter, base, certificate, monkeypatch):
     _, address = serve(arbiter, "--listen=127.0.0.1:0", "--tls-cert=cert.pem", "--tls-key=key.pem")
     assert address.startswith("https://")
     monkeypatch.setenv("ARBITER_CA", str(certificate))
-    door = {"address": address, "token": arbiter.run("admin", "add", "me").strip()}
+    endpoint = {"address": address, "token": arbiter.run("admin", "add", "me").strip()}
     faults = []
 
-    class Once(base):
+    class OneGameBot(base):
         def observe(self, position):
             client.leave()
 
         def game_over(self, end):
             faults.append(end.fault.kind)
 
-    client = client_for(Once, **door)
+    client = client_for(OneGameBot, **endpoint)
     play(client)
     assert faults == [pb.FAULT_KIND_UNSPECIFIED]
 
     monkeypatch.delenv("ARBITER_CA")
-    monkeypatch.setattr(_dial, "FIRST_PATIENCE", 0)
+    monkeypatch.setattr(_connect, "CONNECT_TIMEOUT", 0)
     with pytest.raises(UnreachableError, match=r"(?i)certificate"):
-        play(client_for(Once, **door))
+        play(client_for(OneGameBot, **endpoint))
 
 
 def test_a_bot_comes_back_after_a_restart(arbiter, base):
     daemon, address = serve(arbiter, "--listen=127.0.0.1:0")
     token = arbiter.run("admin", "add", "me").strip()
-    bots, finished = [], []
+    bots = []
+    finished = []
 
-    class Survivor(base):
+    class ArbiterKillingBot(base):
         def observe(self, position):
             if self not in bots:
                 bots.append(self)
                 if len(bots) > 1:
                     return client.leave()
                 daemon.kill()
-                daemon.wait(PATIENCE)
+                daemon.wait(WAIT_TIMEOUT)
                 serve(arbiter, f"--listen={address.removeprefix('http://')}")
             return None
 
         def game_over(self, end):
             finished.append((self, end.HasField("fault")))
 
-    client = client_for(Survivor, address=address, token=token)
+    client = client_for(ArbiterKillingBot, address=address, token=token)
     play(client)
     assert finished == [(bots[1], False)]

@@ -6,7 +6,7 @@ from contextlib import closing
 import gymnasium
 import numpy as np
 import pytest
-from conftest import BOTS, PATIENCE
+from conftest import BOTS, WAIT_TIMEOUT
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
@@ -25,9 +25,10 @@ def sample(random, mask):
 
 
 def finish(env, seed):
-    random, (seen, _) = np.random.default_rng(seed), env.reset(seed=seed)
+    random = np.random.default_rng(seed)
+    observation, _ = env.reset(seed=seed)
     while True:
-        seen, *result, info = env.step(sample(random, seen["action_mask"]))
+        observation, *result, info = env.step(sample(random, observation["action_mask"]))
         if any(result):
             return tuple(result), info
 
@@ -47,13 +48,16 @@ def test_pettingzoo_accepts_it(rules):
 
 def test_the_layout_is_as_documented():
     with closing(RiskEnv(seat=2, options=AUTO, render_mode="ansi")) as env:
-        seen, _ = env.reset(seed=1)
-        assert (seen["observation"].shape, seen["action_mask"].shape) == ((577,), (590,))
+        observation, _ = env.reset(seed=1)
+        assert (observation["observation"].shape, observation["action_mask"].shape) == (
+            (577,),
+            (590,),
+        )
         assert list(env.encoding.first.values())[5:] == [5, 6, 48, 90, 132, 174, 216, 258, 424]
-        rows = env.encoding.territories(seen["observation"])
+        rows = env.encoding.territories(observation["observation"])
         assert (rows[:, :7].sum(1) == 1).all()
-        assert (rows[:, 0] == seen["action_mask"][48:90]).all()
-        assert seen["observation"][env.encoding.parts["seat"]].tolist() == [0, 0, 1, 0]
+        assert (rows[:, 0] == observation["action_mask"][48:90]).all()
+        assert observation["observation"][env.encoding.parts["seat"]].tolist() == [0, 0, 1, 0]
         assert "You are seat 2" in env.render()
 
 
@@ -66,7 +70,8 @@ def test_the_layout_is_as_documented():
     ],
 )
 def test_no_unmasked_action_is_refused(seats, settings):
-    random, kinds = np.random.default_rng(0), set()
+    random = np.random.default_rng(0)
+    kinds = set()
     with closing(Host([], seats, settings)) as host:
         encoding = Encoding(host.game)
         games = [host.start([CLIENT] * seats, seed) for seed in range(8)]
@@ -74,10 +79,11 @@ def test_no_unmasked_action_is_refused(seats, settings):
             host.wait(games)
             for game in filter(lambda game: game.position, games):
                 assert game.position.rejection is None
-                decision, order = Decision(encoding, game.position), None
+                decision = Decision(encoding, game.position)
+                order = None
                 while order is None:
-                    seen = decision.observation()
-                    assert 0 <= seen.min() <= seen.max() <= 1
+                    observation = decision.observation()
+                    assert 0 <= observation.min() <= observation.max() <= 1
                     action = sample(random, decision.mask())
                     kinds.add(encoding.actions[action].kind)
                     order = decision.take(action)
@@ -95,7 +101,8 @@ def test_a_round_limit_truncates_and_a_loss_terminates():
 
 
 def test_every_seat_gets_one_reward():
-    random, rewards = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    rewards = {}
     isles = BOTS.parent / "tests/data/maps/isles.toml"
     with closing(RiskAECEnv(3, map=isles, options=AUTO, strict=True)) as env:
         env.reset(seed=3)
@@ -103,11 +110,11 @@ def test_every_seat_gets_one_reward():
             [action.kind in ("attack", "move_most") for action in env.encoding.actions]
         )
         for agent in env.agent_iter():
-            seen, reward, terminated, truncated, _ = env.last()
+            observation, reward, terminated, truncated, _ = env.last()
             rewards[agent] = rewards.get(agent, 0) + reward
-            mask = seen["action_mask"]
-            eager = mask * fights if (mask * fights).any() else mask
-            env.step(None if terminated or truncated else sample(random, eager))
+            mask = observation["action_mask"]
+            preferred = mask * fights if (mask * fights).any() else mask
+            env.step(None if terminated or truncated else sample(random, preferred))
     assert sorted(rewards.values()) == [-1, -1, 1]
 
 
@@ -123,19 +130,20 @@ def test_a_masked_action_is_reported_or_raised():
 
 def test_the_vector_plays_as_single_environments_do():
     settings = {"opponents": ["house:raider"], "options": AUTO | {"round_limit": 3}}
-    random, endings = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    endings = 0
     with (
         closing(gymnasium.make_vec("Risk-v1", 3, **settings)) as ours,
         closing(gymnasium.make_vec("Risk-v1", 3, "sync", **settings)) as theirs,
     ):
         assert isinstance(ours, RiskVectorEnv)
-        seen = ours.reset(seed=5)[0]
-        np.testing.assert_equal(seen, theirs.reset(seed=5)[0])
+        observation = ours.reset(seed=5)[0]
+        np.testing.assert_equal(observation, theirs.reset(seed=5)[0])
         for _ in range(200):
-            actions = sample(random, seen["action_mask"])
-            seen, *results, _ = ours.step(actions)
-            np.testing.assert_equal([seen, *results], list(theirs.step(actions)[:4]))
-            assert seen in ours.observation_space
+            actions = sample(random, observation["action_mask"])
+            observation, *results, _ = ours.step(actions)
+            np.testing.assert_equal([observation, *results], list(theirs.step(actions)[:4]))
+            assert observation in ours.observation_space
             endings += (results[1] | results[2]).sum()
     assert endings >= 3
 
@@ -157,7 +165,8 @@ def test_rows_are_read_however_they_were_saved(arbiter, tmp_path):
     game = arbiter.json("play", "house:raider", "house:random", "--seed=1", "--out=out")
     arbiter.run("replay", "export", game["replay"], "--to=rows.jsonl", "--seat=1")
     file = tmp_path / "rows.jsonl"
-    rows, lines = list(read_rows(file)), file.read_text().splitlines()
+    rows = list(read_rows(file))
+    lines = file.read_text().splitlines()
     assert len(rows) == len(lines)
     assert {row.position.seat for row in rows} == {1}
     assert rows[0].order.pick.territory in rows[0].position.legal.picks
@@ -166,13 +175,16 @@ def test_rows_are_read_however_they_were_saved(arbiter, tmp_path):
 
     file.write_text("\r\n".join([*lines, "", *lines]), encoding="utf-8-sig")
     assert [row.order for row in read_rows(file)] == [row.order for row in rows] * 2
-    for bad, words in [(lines[1:], "line 1: .* no 'game'"), ([lines[0], "[1"], "line 2: this is")]:
+    for bad, message in [
+        (lines[1:], "line 1: .* no 'game'"),
+        ([lines[0], "[1"], "line 2: this is"),
+    ]:
         file.write_text("\n".join(bad))
-        with pytest.raises(ValueError, match=words):
+        with pytest.raises(ValueError, match=message):
             list(read_rows(file))
 
 
 def test_the_training_example_runs():
     script = [sys.executable, BOTS / "python/examples/train.py", "--updates=2", "--games=64"]
-    printed = subprocess.check_output(script, text=True, timeout=PATIENCE)
+    printed = subprocess.check_output(script, text=True, timeout=WAIT_TIMEOUT)
     assert re.fullmatch(r"before: won \d+ of 64.*\nafter: +won \d+ of 64.*\n", printed)

@@ -7,7 +7,7 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import BOTS, PATIENCE, command
+from conftest import BOTS, WAIT_TIMEOUT, command
 
 from arbiter_bot import orders
 from arbiter_bot.learn.host import Host
@@ -29,7 +29,8 @@ def test_a_whole_game_goes_through_text(arbiter, tmp_path):
     for seat in range(3):
         arbiter.run("replay", "export", game["replay"], "--to=rows.jsonl", f"--seat={seat}")
         for position, order, _ in read_rows(tmp_path / "rows.jsonl"):
-            words, shown = format_order(order), render(position)
+            words = format_order(order)
+            shown = render(position)
             assert format_order(parse_order(words, position.board)) == words
             assert f"\n{words.split()[0]}" in shown.split("Orders:")[1]
             assert all(mission.text in shown for mission in position.missions)
@@ -53,7 +54,8 @@ def test_an_order_is_found_among_words(board, text, order):
 
 
 def test_territories_go_by_name_too(board):
-    east, west = board.find("Eastern Australia"), board.find("Western Australia")
+    east = board.find("Eastern Australia")
+    west = board.find("Western Australia")
     order = parse_order("fortify eastern  australia to WESTERN AUSTRALIA 4", board)
     assert order == orders.fortify(east, west, 4)
 
@@ -69,7 +71,7 @@ def test_nonsense_is_refused(board, text):
         parse_order(text, board)
 
 
-class StandIn(BaseHTTPRequestHandler):
+class FakeModelHandler(BaseHTTPRequestHandler):
     """Answers from the server's script, and then always with `done`."""
 
     def do_POST(self):
@@ -77,7 +79,7 @@ class StandIn(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, self.headers["Authorization"], body))
         line = self.server.script.pop(0) if self.server.script else "done"
         if line == "slow":
-            self.server.finished.wait(PATIENCE)
+            self.server.finished.wait(WAIT_TIMEOUT)
             return
         self.send_response(line if isinstance(line, int) else 200)
         self.send_header("Retry-After", "0")
@@ -97,9 +99,11 @@ class StandIn(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def model(arbiter, monkeypatch):
-    """Plays one round with a script. Gives the server, the bot's seat and the game in words."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
-    server.requests, server.answers, server.finished = [], 0, threading.Event()
+    """Plays one round with a script. Returns the server, the bot's seat and the game's text."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), FakeModelHandler)
+    server.requests = []
+    server.answers = 0
+    server.finished = threading.Event()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("LLM_URL", f"http://127.0.0.1:{server.server_port}/v1")
     monkeypatch.setenv("LLM_MODEL", "stand-in")
@@ -130,16 +134,16 @@ def deploy_well(body):
 
 
 def test_the_model_recovers_from_a_429_nonsense_and_a_rejection(model):
-    server, seat, told = model(429, "Bananas!", "done", b"<html>", deploy_well)
+    server, seat, replay_text = model(429, "Bananas!", "done", b"<html>", deploy_well)
     assert seat["fault"] is None
     assert "fallbacks" not in seat
     assert (seat["input_tokens"], seat["output_tokens"]) == (
         100 * server.answers,
         7 * server.answers,
     )
-    assert "the endpoint answered 429" in told
-    assert "This front is thin." in told
-    assert "sesame" not in told
+    assert "the endpoint answered 429" in replay_text
+    assert "This front is thin." in replay_text
+    assert "sesame" not in replay_text
     path, authorization, body = server.requests[4]
     assert (path, authorization) == ("/v1/chat/completions", "Bearer sesame")
     assert body["model"] == "stand-in"
@@ -151,20 +155,20 @@ def test_the_model_recovers_from_a_429_nonsense_and_a_rejection(model):
 
 def test_a_slow_model_costs_one_decision(model, monkeypatch):
     monkeypatch.setenv("LLM_SECONDS", "2")
-    _, seat, told = model("slow")
+    _, seat, replay_text = model("slow")
     assert seat["fault"] is None
-    assert "no answer in 2.0 s" in told
+    assert "no answer in 2.0 s" in replay_text
 
 
-def test_a_stubborn_model_does_not_forfeit(model):
+def test_a_model_that_repeats_an_illegal_order_does_not_forfeit(model):
     _, seat, _ = model()
     assert (seat["fault"], seat["fallbacks"]) == (None, 1)
 
 
 def test_a_wrong_key_resigns(model):
-    _, seat, told = model(401)
+    _, seat, replay_text = model(401)
     assert seat["fault"] == "resigned"
-    assert "the endpoint answered 401" in told
+    assert "the endpoint answered 401" in replay_text
 
 
 def test_there_is_no_default_endpoint():

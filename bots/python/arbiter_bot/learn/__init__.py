@@ -1,1 +1,1 @@
-"""Learning agents. `encoding` needs numpy, and `gymnasium` and `pettingzoo` their extras."""
+"""Learning agents. `encoding` needs numpy; `gymnasium` and `pettingzoo` need those extras."""

@@ -16,13 +16,13 @@ from .host import Host
 Observation = dict[str, NDArray[Any]]
 
 
-class Result(NamedTuple):
+class StepResult(NamedTuple):
     reward: float = 0.0
     terminated: bool = False
     truncated: bool = False
 
 
-LOSS = Result(-1.0, terminated=True)
+LOSS = StepResult(-1.0, terminated=True)
 
 
 def observation_space(encoding: Encoding) -> spaces.Space[Any]:
@@ -33,18 +33,19 @@ def observation_space(encoding: Encoding) -> spaces.Space[Any]:
 
 
 class Episode:
-    """After making one, and after `act`: call `host.wait` on its game, then `catch_up`."""
+    """One game. After creating it and after each `act`, call `host.wait` and then `refresh`."""
 
     def __init__(
         self, host: Host, encoding: Encoding, lineup: Sequence[int], random: np.random.Generator
     ) -> None:
-        self.host, self.encoding = host, encoding
+        self.host = host
+        self.encoding = encoding
         self.game = host.start(lineup, int(random.integers(2**32)))
         self.decision: Decision | None = None
         self.views: dict[int, pb.View] = {}
-        """By seat: the last that it was sent."""
+        """By seat: the last view that it was sent."""
 
-    def catch_up(self) -> None:
+    def refresh(self) -> None:
         position = self.game.position
         if position is None:
             self.decision = None
@@ -54,7 +55,7 @@ class Episode:
             self.views[position.seat] = position.view
 
     def act(self, action: SupportsIndex, strict: bool) -> bool:
-        """Says whether the action was legal. If not, the plainest order answers the prompt."""
+        """Returns whether the action was legal. If not, `orders.plainest` is played instead."""
         if self.decision is None:
             return True
         try:
@@ -74,7 +75,8 @@ class Episode:
             return self.decision
         if seat not in self.views:
             return None
-        game, prompt = self.game.starts[seat].game, pb.Prompt(view=self.views[seat])
+        game = self.game.starts[seat].game
+        prompt = pb.Prompt(view=self.views[seat])
         return Decision(self.encoding, Position(game, prompt, self.host.board))
 
     def observe(self, seat: int) -> Observation:
@@ -85,16 +87,16 @@ class Episode:
             "action_mask": np.eye(1, len(self.encoding.actions), dtype=np.int8)[0],
         }
 
-    def result(self, seat: int) -> Result:
+    def result(self, seat: int) -> StepResult:
         end = self.game.ends.get(seat)
         view = self.decision.position.view if self.decision else self.views[seat]
         if view.statuses[seat] != pb.STATUS_PLAYING:
             return LOSS
         if end is None:
-            return Result()
+            return StepResult()
         if end.ending in (pb.ENDING_ADJUDICATED, pb.ENDING_ABANDONED):
-            return Result(truncated=True)
-        return Result(1.0, terminated=True) if end.places[seat] == 1 else LOSS
+            return StepResult(truncated=True)
+        return StepResult(1.0, terminated=True) if end.places[seat] == 1 else LOSS
 
     def info(self, seat: int, was_legal: bool = True) -> dict[str, Any]:
         info: dict[str, Any] = {"illegal_action": not was_legal}

@@ -23,12 +23,15 @@ Kind = Literal[
     "attack", "roll",
 ]  # fmt: skip
 
-_PLAIN: tuple[Kind, ...] = ("done", "claim", "trade", "move_least", "move_half", "move_most")
+_UNTARGETED: tuple[Kind, ...] = ("done", "claim", "trade", "move_least", "move_half", "move_most")
 _BY_TERRITORY: tuple[Kind, ...] = (
     "pick", "deploy_all", "deploy_half", "fortify_from", "fortify_all", "fortify_half",
 )  # fmt: skip
 _BY_BORDER: tuple[Kind, ...] = ("attack", "roll")
-_PHASES, _PICTURES, _PILES, _GOALS = 8, 4, 4, 7
+_PHASE_COUNT = 8
+_PICTURE_COUNT = 4
+_PILE_COUNT = 4
+_GOAL_COUNT = 7
 
 
 class Action(NamedTuple):
@@ -43,10 +46,11 @@ class Encoding:
     """The layout of observations and actions, for one map and number of seats."""
 
     def __init__(self, game: pb.Game) -> None:
-        board, seats = Board.of(game.map), game.seats
+        board = Board.of(game.map)
+        seats = game.seats
         borders = [(s, t) for s in board.territories for t in sorted(board.neighbours[s])]
         self.actions = (
-            *(Action(kind) for kind in _PLAIN),
+            *(Action(kind) for kind in _UNTARGETED),
             *(Action(kind, None, each) for kind in _BY_TERRITORY for each in board.territories),
             *(Action(kind, *border) for kind in _BY_BORDER for border in borders),
         )
@@ -56,7 +60,8 @@ class Encoding:
             self.first.setdefault(action.kind, number)
         self.border_numbers = {border: number for number, border in enumerate(borders)}
 
-        self.board, self.seats = board, seats
+        self.board = board
+        self.seats = seats
         self.columns = (
             *(f"seat+{ahead}" for ahead in range(seats)),
             *("hidden", "neutral", "nobody", "armies", "card", "source", "target", "mission"),
@@ -64,12 +69,12 @@ class Encoding:
         """The names of each territory's features. `seat+0` is the observer's own."""
         sizes = {
             "territories": len(board.territories) * len(self.columns),
-            "phase": _PHASES,
+            "phase": _PHASE_COUNT,
             "counters": 5,
-            "hand": _PICTURES,
+            "hand": _PICTURE_COUNT,
             "seat": seats,
             "seats": 3 * seats,
-            "missions": _PILES * (3 + _GOALS),
+            "missions": _PILE_COUNT * (3 + _GOAL_COUNT),
         }
         self.size = 0
         self.parts: dict[str, slice] = {}
@@ -79,7 +84,7 @@ class Encoding:
             self.size += size
 
     def territories(self, observation: Floats) -> Floats:
-        """An observation's, or a batch's, first part as (..., territory, column). Not a copy."""
+        """A view of the territories in an observation or a batch, as (..., territory, column)."""
         shape = (*observation.shape[:-1], -1, len(self.columns))
         return observation[..., self.parts["territories"]].reshape(shape)
 
@@ -88,20 +93,24 @@ class Decision:
     """One prompt, answered by one action or, for a split deploy or a fortify, by several."""
 
     def __init__(self, encoding: Encoding, position: Position) -> None:
-        self.encoding, self.position = encoding, position
+        self.encoding = encoding
+        self.position = position
         self._placed: Counter[int] = Counter()
         self._source: int | None = None
         self._mask: Mask | None = None
 
     def observation(self) -> Floats:
         """`encoding.size` numbers from 0 to 1, with only what the seat may know."""
-        encoding, position = self.encoding, self.position
-        view, game, seats = position.view, position.game, encoding.seats
+        encoding = self.encoding
+        position = self.position
+        view = position.view
+        game = position.game
+        seats = encoding.seats
         observation = np.zeros(encoding.size, np.float32)
-        self._draw_territories(encoding.territories(observation))
+        self._encode_territories(encoding.territories(observation))
 
-        rest = [float(view.phase == phase) for phase in range(1, _PHASES + 1)]
-        rest += (
+        values = [float(view.phase == phase) for phase in range(1, _PHASE_COUNT + 1)]
+        values += (
             min(view.round / game.rules.round_limit, 1.0),
             _squash(view.reserve - self._placed.total()),
             _squash(view.sets_traded),
@@ -109,27 +118,32 @@ class Decision:
             view.so_far.claimed,
         )
         pictures: list[int] = [card.picture for card in position.hand.values()]
-        rest += [_squash(pictures.count(picture)) for picture in range(1, _PICTURES + 1)]
-        rest += [seat == view.seat for seat in range(seats)]
+        values += [_squash(pictures.count(picture)) for picture in range(1, _PICTURE_COUNT + 1)]
+        values += [seat == view.seat for seat in range(seats)]
         claimers = [claim.seat for claim in view.claimed]
         for ahead in range(seats):
             seat = (view.seat + ahead) % seats
             is_playing = view.statuses[seat] == pb.STATUS_PLAYING
-            rest += (is_playing, _squash(view.hand_sizes[seat]), claimers.count(seat) / _PILES)
-        observation[encoding.parts["phase"].start : encoding.parts["seats"].stop] = rest
+            values += (
+                is_playing,
+                _squash(view.hand_sizes[seat]),
+                claimers.count(seat) / _PILE_COUNT,
+            )
+        observation[encoding.parts["phase"].start : encoding.parts["seats"].stop] = values
 
-        slots = observation[encoding.parts["missions"]].reshape(_PILES, -1)
+        slots = observation[encoding.parts["missions"]].reshape(_PILE_COUNT, -1)
         for mission in position.missions:
-            slot = slots[(game.missions[mission.id].pile - 1) % _PILES]
+            slot = slots[(game.missions[mission.id].pile - 1) % _PILE_COUNT]
             progress = min(mission.have / mission.need, 1.0) if mission.need else 1.0
             slot[:3] = 1.0, progress, _squash(mission.need)
-            if 1 <= mission.goal.kind <= _GOALS:
+            if 1 <= mission.goal.kind <= _GOAL_COUNT:
                 slot[2 + mission.goal.kind] = 1.0
         return observation
 
-    def _draw_territories(self, rows: Floats) -> None:
-        position, seats = self.position, self.encoding.seats
-        armies, card, source, target, wanted = range(seats + 3, seats + 8)
+    def _encode_territories(self, rows: Floats) -> None:
+        position = self.position
+        seats = self.encoding.seats
+        armies, card, source, target, in_mission = range(seats + 3, seats + 8)
         owners = np.array(position.owners)
         columns = np.where(owners >= 0, (owners - position.seat) % seats, owners + seats + 3)
         rows[np.arange(len(rows)), columns] = 1.0
@@ -147,7 +161,7 @@ class Decision:
             rows[self._source, source] = 1.0
         for mission in position.missions:
             for continent in mission.goal.continents:
-                rows[list(position.board.continents[continent].territories), wanted] = 1.0
+                rows[list(position.board.continents[continent].territories), in_mission] = 1.0
 
     def mask(self) -> Mask:
         """1 for each action that is legal now. With nothing to decide, that is `done` alone."""
@@ -157,23 +171,25 @@ class Decision:
         return self._mask
 
     def _legal_actions(self) -> list[int]:
-        legal, first = self.position.legal, self.encoding.first
+        legal = self.position.legal
+        first = self.encoding.first
 
-        def on(territories: list[int], *kinds: Kind) -> list[int]:
+        def actions_on(territories: list[int], *kinds: Kind) -> list[int]:
             return [first[kind] + territory for kind in kinds for territory in territories]
 
         if self._source is not None:
             reached = [t for s, t in self.position.fortifications() if s == self._source]
-            return on(reached, "fortify_all", "fortify_half")
-        actions = on(legal.deploy.territories[:], "deploy_all", "deploy_half")
+            return actions_on(reached, "fortify_all", "fortify_half")
+        actions = actions_on(legal.deploy.territories[:], "deploy_all", "deploy_half")
         if self._placed:
             return actions
-        actions += on(legal.picks[:], "pick")
+        actions += actions_on(legal.picks[:], "pick")
         for group in legal.fortifies:
             targets = group.targets[:]
-            actions += on([s for s in group.sources if targets != [s]], "fortify_from")
+            actions += actions_on([s for s in group.sources if targets != [s]], "fortify_from")
         numbers = self.encoding.border_numbers
-        actions += on([numbers[each.source, each.target] for each in legal.attacks], *_BY_BORDER)
+        borders = [numbers[each.source, each.target] for each in legal.attacks]
+        actions += actions_on(borders, *_BY_BORDER)
         can_move = legal.HasField("move_in")
         allowed = (legal.done, legal.claims, legal.trades, can_move, can_move, can_move)
         return actions + [number for number, is_allowed in enumerate(allowed) if is_allowed]
@@ -182,12 +198,13 @@ class Decision:
         """The order, or `None` if it needs more actions. An illegal one raises `ValueError`."""
         if not 0 <= action < len(self.encoding.actions):
             raise ValueError(f"there is no action {action}")
-        kind, source, target = meaning = self.encoding.actions[action]
+        meaning = self.encoding.actions[action]
+        kind, source, target = meaning
         if not self.mask()[action]:
             raise ValueError(f"action {action} is masked out: {meaning}")
         self._mask = None
         if target is None:
-            return self._plain_order(kind)
+            return self._untargeted_order(kind)
         if source is not None:
             return orders.attack(source, target, floor=1 if kind == "attack" else None)
         if kind == "pick":
@@ -205,9 +222,10 @@ class Decision:
             self._source, target, armies - 1 if kind == "fortify_all" else armies // 2
         )
 
-    def _plain_order(self, kind: Kind) -> pb.Order:
+    def _untargeted_order(self, kind: Kind) -> pb.Order:
         legal = self.position.legal
-        least, most = legal.move_in.least, legal.move_in.most
+        least = legal.move_in.least
+        most = legal.move_in.most
         match kind:
             case "claim":
                 return orders.claim(legal.claims[0])

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 __all__ = ["RiskEnv", "RiskVectorEnv"]
 
-_RAIDERS = ("house:raider",) * 3
+_DEFAULT_OPPONENTS = ("house:raider",) * 3
 
 
-class _Seats:
-    """The agent's seat in each of several games on one host."""
+class _Episodes:
+    """The current episode of each of several environments on one host, with the agent's seat."""
 
     def __init__(self, opponents: Sequence[str], seat: int | None, options: HostOptions) -> None:
         if isinstance(opponents, str) or not 1 <= len(opponents) <= 5:
@@ -32,28 +32,29 @@ class _Seats:
         if seat is not None and not 0 <= seat <= len(opponents):
             raise SettingsError(f"there is no seat {seat}; they go from 0 to {len(opponents)}")
         distinct = list(dict.fromkeys(opponents))
-        self._opponents, self._seat = [distinct.index(bot) for bot in opponents], seat
+        self._opponents = [distinct.index(bot) for bot in opponents]
+        self._seat = seat
         self.host = Host(distinct, len(opponents) + 1, options)
         self.encoding = Encoding(self.host.game)
-        self.playing: dict[int, tuple[Episode, int]] = {}
+        self.by_env: dict[int, tuple[Episode, int]] = {}
 
-    def begin(self, index: int, random: np.random.Generator) -> None:
-        if index in self.playing:
-            self.host.abandon(self.playing[index][0].game)
+    def start(self, index: int, random: np.random.Generator) -> None:
+        if index in self.by_env:
+            self.host.abandon(self.by_env[index][0].game)
         lineup = self._opponents.copy()
         seat = int(random.integers(len(lineup) + 1)) if self._seat is None else self._seat
         lineup.insert(seat, CLIENT)
-        self.playing[index] = Episode(self.host, self.encoding, lineup, random), seat
+        self.by_env[index] = Episode(self.host, self.encoding, lineup, random), seat
 
-    def settle(self) -> None:
-        self.host.wait(episode.game for episode, _ in self.playing.values())
-        for episode, _ in self.playing.values():
-            episode.catch_up()
+    def wait(self) -> None:
+        self.host.wait(episode.game for episode, _ in self.by_env.values())
+        for episode, _ in self.by_env.values():
+            episode.refresh()
 
     def __getitem__(self, index: int) -> tuple[Episode, int]:
-        if not self.playing:
+        if not self.by_env:
             raise gymnasium.error.ResetNeeded("call reset first")
-        return self.playing[index]
+        return self.by_env[index]
 
 
 class RiskEnv(gymnasium.Env[Observation, np.int64]):
@@ -66,15 +67,17 @@ class RiskEnv(gymnasium.Env[Observation, np.int64]):
 
     def __init__(
         self,
-        opponents: Sequence[str] = _RAIDERS,
+        opponents: Sequence[str] = _DEFAULT_OPPONENTS,
         *,
         seat: int | None = None,
         strict: bool = False,
         render_mode: str | None = None,
         **host: "Unpack[HostOptions]",
     ) -> None:
-        self._seats, self._strict = _Seats(opponents, seat, host), strict
-        self.encoding, self.render_mode = self._seats.encoding, render_mode
+        self._episodes = _Episodes(opponents, seat, host)
+        self._strict = strict
+        self.encoding = self._episodes.encoding
+        self.render_mode = render_mode
         self.observation_space = observation_space(self.encoding)
         self.action_space = gymnasium.spaces.Discrete(len(self.encoding.actions))
 
@@ -82,29 +85,29 @@ class RiskEnv(gymnasium.Env[Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._seats.begin(0, self.np_random)
-        self._seats.settle()
-        episode, seat = self._seats[0]
+        self._episodes.start(0, self.np_random)
+        self._episodes.wait()
+        episode, seat = self._episodes[0]
         return episode.observe(seat), episode.info(seat)
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        episode, seat = self._seats[0]
+        episode, seat = self._episodes[0]
         was_legal = episode.act(action, self._strict)
-        self._seats.settle()
+        self._episodes.wait()
         return (episode.observe(seat), *episode.result(seat), episode.info(seat, was_legal))
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask, under the name that sb3-contrib's MaskablePPO looks for."""
-        episode, seat = self._seats[0]
+        episode, seat = self._episodes[0]
         return episode.observe(seat)["action_mask"].astype(np.bool_)
 
     def render(self) -> Any:
-        episode, seat = self._seats[0]
+        episode, seat = self._episodes[0]
         decision = episode.seen_by(seat)
         return text.render(decision.position) if decision and self.render_mode else None
 
     def close(self) -> None:
-        self._seats.host.close()
+        self._episodes.host.close()
 
 
 class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
@@ -118,7 +121,7 @@ class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
     def __init__(
         self,
         num_envs: int,
-        opponents: Sequence[str] = _RAIDERS,
+        opponents: Sequence[str] = _DEFAULT_OPPONENTS,
         *,
         seat: int | None = None,
         strict: bool = False,
@@ -126,8 +129,10 @@ class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
     ) -> None:
         if not 1 <= num_envs <= MAX_GAMES:
             raise SettingsError(f"num_envs is {num_envs}; it goes from 1 to {MAX_GAMES}")
-        self._seats, self._strict = _Seats(opponents, seat, host), strict
-        self.num_envs, self.encoding = num_envs, self._seats.encoding
+        self._episodes = _Episodes(opponents, seat, host)
+        self._strict = strict
+        self.num_envs = num_envs
+        self.encoding = self._episodes.encoding
         self.single_observation_space = observation_space(self.encoding)
         self.single_action_space = gymnasium.spaces.Discrete(len(self.encoding.actions))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -143,9 +148,9 @@ class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
         if seed is not None:
             self._randoms = [np.random.default_rng(seed + i) for i in range(self.num_envs)]
         for index, random in enumerate(self._randoms):
-            self._seats.begin(index, random)
+            self._episodes.start(index, random)
         self._has_ended[:] = False
-        self._seats.settle()
+        self._episodes.wait()
         return self._observe(), {}
 
     def step(
@@ -154,17 +159,22 @@ class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
         if len(actions) != self.num_envs:
             raise ValueError(f"{len(actions)} actions for {self.num_envs} games")
         if self._strict:
-            self._check(actions)
-        illegal, places = np.zeros(self.num_envs, np.bool_), np.zeros(self.num_envs, np.int64)
+            self._check_masks(actions)
+        illegal = np.zeros(self.num_envs, np.bool_)
         for index, action in enumerate(actions):
             if self._has_ended[index]:
-                self._seats.begin(index, self._randoms[index])
+                self._episodes.start(index, self._randoms[index])
             else:
-                illegal[index] = not self._seats[index][0].act(action, strict=False)
-        self._seats.settle()
+                episode, _ = self._episodes[index]
+                was_legal = episode.act(action, strict=False)
+                illegal[index] = not was_legal
+        self._episodes.wait()
 
-        rewards, (terminated, truncated) = np.zeros(len(places)), np.zeros((2, len(places)), bool)
-        for index, (episode, seat) in self._seats.playing.items():
+        rewards = np.zeros(self.num_envs)
+        terminated = np.zeros(self.num_envs, np.bool_)
+        truncated = np.zeros(self.num_envs, np.bool_)
+        places = np.zeros(self.num_envs, np.int64)
+        for index, (episode, seat) in self._episodes.by_env.items():
             if episode.game.is_over and not self._has_ended[index]:
                 rewards[index], terminated[index], truncated[index] = episode.result(seat)
                 places[index] = episode.info(seat).get("place", 0)
@@ -177,19 +187,22 @@ class RiskVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
         }
         return self._observe(), rewards, terminated, truncated, info
 
-    def _check(self, actions: NDArray[np.int64]) -> None:
-        """Refuses before any game has moved, so that the caller can try again."""
+    def _check_masks(self, actions: NDArray[np.int64]) -> None:
+        """Raises for a masked action before any is played, so that the caller can try again."""
         for index, action in enumerate(actions):
-            decision = self._seats[index][0].decision
+            decision = self._episodes[index][0].decision
             if decision and not (0 <= action < len(decision.mask()) and decision.mask()[action]):
                 raise ValueError(f"action {action} is masked out in game {index}")
 
     def _observe(self) -> Observation:
-        each = [episode.observe(seat) for episode, seat in self._seats.playing.values()]
-        return {key: np.stack([one[key] for one in each]) for key in each[0]}
+        observations = [episode.observe(seat) for episode, seat in self._episodes.by_env.values()]
+        return {
+            key: np.stack([observation[key] for observation in observations])
+            for key in observations[0]
+        }
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._seats.host.close()
+        self._episodes.host.close()
 
 
 gymnasium.register(

@@ -15,14 +15,14 @@ from typing import IO, TypedDict
 import grpc
 
 from .. import pb
-from .._dial import PLAY, Dialler, hello_for
+from .._connect import PLAY_METHOD, Connector, hello_request
 from ..board import Board
 from ..errors import ArbiterError, SettingsError
 from ..position import Position
 
 CLIENT = -1
 """In a line-up, a seat that the caller plays."""
-# Half of the host's limit, since a reset starts new games while the old ones wind down.
+# Half of the host's limit, since a reset starts new games before the old ones have ended.
 MAX_GAMES = 2048
 
 
@@ -68,40 +68,42 @@ class Host:
         self._outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
         channels: list[grpc.Channel] = []
         self.close = weakref.finalize(self, _stop, self._process, self._log, self._outbox, channels)
-        """Ends the process. So does losing this object, or this process's end."""
+        """Stops the host. That also happens when this object is collected, or Python exits."""
 
         assert self._process.stdout is not None
         line = self._process.stdout.readline()
         if not line:
             self._process.wait()
-            raise SettingsError(f"`arbiter host` did not start: {self._last_words()}")
-        door = json.loads(line)
-        dialler = Dialler(door["address"], door["token"], None)
-        channels.append(dialler.channel())
+            raise SettingsError(f"`arbiter host` did not start: {self._close_and_read_log()}")
+        endpoint = json.loads(line)
+        connector = Connector(endpoint["address"], endpoint["token"], None)
+        channels.append(connector.channel())
         play = channels[0].stream_stream(
-            PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
+            PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
         )
-        self._outbox.put(hello_for(2**32 - 1))
+        self._outbox.put(hello_request(2**32 - 1))
         self._responses: Iterator[pb.PlayResponse] = play(
-            iter(self._outbox.get, None), metadata=dialler.metadata
+            iter(self._outbox.get, None), metadata=connector.metadata
         )
         self._replies = pb.Replies()
         self._last_tag = 0
         self._by_tag: dict[int, HostedGame] = {}
         self._by_id: dict[int, tuple[HostedGame, int]] = {}
 
-        # Only a game's start tells the map and the rules.
+        # The host sends the map and the rules only at a game's start, so start one and drop it.
         sample = self.start([CLIENT] * seats, seed=0)
         self._game: pb.Game | None = None
         self.wait([sample])
-        self.game = self._game = sample.starts[0].game
+        self.game = sample.starts[0].game
+        self._game = self.game
         self.board = Board.of(self.game.map)
         self.abandon(sample)
 
     def start(self, lineup: Sequence[int], seed: int) -> HostedGame:
         """`lineup` has, by seat, `CLIENT` or the index of an opponent."""
         self._last_tag += 1
-        game = self._by_tag[self._last_tag] = HostedGame(self._last_tag, lineup.count(CLIENT))
+        game = HostedGame(self._last_tag, lineup.count(CLIENT))
+        self._by_tag[game.tag] = game
         request = pb.NewGame(tag=game.tag, seed=seed, lineup=lineup)
         self._outbox.put(pb.PlayRequest(new_game=request))
         return game
@@ -109,7 +111,8 @@ class Host:
     def answer(self, game: HostedGame, order: pb.Order) -> None:
         """The order goes out with the others at the next `wait`."""
         assert game.position is not None
-        prompt, game.position = game.position.prompt, None
+        prompt = game.position.prompt
+        game.position = None
         self._replies.replies.add(
             game_id=prompt.game_id, decision_id=prompt.decision_id, order=order
         )
@@ -131,7 +134,7 @@ class Host:
             self._replies = pb.Replies()
         for game in games:
             while len(game.starts) < game.seat_count or not (game.position or game.is_over):
-                self._take(self._receive())
+                self._apply(self._receive())
 
     def _receive(self) -> pb.Updates:
         try:
@@ -139,10 +142,10 @@ class Host:
         except (grpc.RpcError, StopIteration) as error:
             details = error.details() if isinstance(error, grpc.RpcError) else "it ended the stream"
             raise ArbiterError(
-                f"`arbiter host` stopped: {details}\n{self._last_words()}".strip()
+                f"`arbiter host` stopped: {details}\n{self._close_and_read_log()}".strip()
             ) from None
 
-    def _take(self, updates: pb.Updates) -> None:
+    def _apply(self, updates: pb.Updates) -> None:
         for start in updates.starts:
             if game := self._by_tag.get(start.tag):
                 if self._game is not None and start.game.map != self._game.map:
@@ -157,16 +160,17 @@ class Host:
         for end in updates.ends:
             if end.game_id in self._by_id:
                 game, seat = self._by_id.pop(end.game_id)
-                game.position, game.ends[seat] = None, end
+                game.position = None
+                game.ends[seat] = end
                 if game.is_over:
                     del self._by_tag[game.tag]
 
-    def _last_words(self) -> str:
-        """Closes the host, and gives the end of what it printed."""
+    def _close_and_read_log(self) -> str:
+        """Closes the host, and returns the end of its standard error."""
         self._log.seek(0)
-        words = self._log.read()[-2000:].decode(errors="replace").strip()
+        tail = self._log.read()[-2000:].decode(errors="replace").strip()
         self.close()
-        return words
+        return tail
 
 
 def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list[str]:

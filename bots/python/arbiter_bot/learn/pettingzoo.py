@@ -34,8 +34,10 @@ class RiskAECEnv(AECEnv[str, Observation, int | None]):
         render_mode: str | None = None,
         **host: "Unpack[HostOptions]",
     ) -> None:
-        self._host, self._strict = Host([], seats, host), strict
-        self.encoding, self.render_mode = Encoding(self._host.game), render_mode
+        self._host = Host([], seats, host)
+        self._strict = strict
+        self.encoding = Encoding(self._host.game)
+        self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(seats)]
         self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         actions = len(self.encoding.actions)
@@ -66,13 +68,17 @@ class RiskAECEnv(AECEnv[str, Observation, int | None]):
         self.agents = self.possible_agents.copy()
         lineup = [CLIENT] * len(self.agents)
         self._current = Episode(self._host, self.encoding, lineup, self._random)
-        self.rewards, self.terminations, self.truncations, self.infos = {}, {}, {}, {}
+        self.rewards = {}
+        self.terminations = {}
+        self.truncations = {}
+        self.infos = {}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._skip_agent_selection = None  # type: ignore[assignment]
         self._advance()
 
     def step(self, action: int | None) -> None:
-        episode, agent = self._episode, self.agent_selection
+        episode = self._episode
+        agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
@@ -86,7 +92,7 @@ class RiskAECEnv(AECEnv[str, Observation, int | None]):
     def _advance(self) -> None:
         episode = self._episode
         self._host.wait([episode.game])
-        episode.catch_up()
+        episode.refresh()
         for agent in self.agents:
             seat = self._seat_of[agent]
             result = episode.result(seat)

@@ -8,12 +8,12 @@ from ..position import HIDDEN, NEUTRAL, NOBODY, Position
 
 MAX_EVENTS = 30
 
-_WINNING = {
+_WIN_CONDITIONS = {
     pb.MODE_DOMINATION: "Win by eliminating every other seat.",
     pb.MODE_MISSION: "Win by claiming your four missions, at most one a turn.",
     pb.MODE_SECRET_MISSION: "Win by completing your secret mission.",
 }
-_PLAYING = """\
+_HOW_TO_PLAY = """\
 A turn: trade card sets for armies, deploy, attack as often as you like, fortify once.
 You get territories/3 armies (at least 3) and the bonus of each continent that is wholly yours.
 A turn with a conquest earns a card. Attackers roll up to 3 dice, defenders 2, and win ties.
@@ -23,18 +23,18 @@ armies), `once` (one roll) or `move N` (armies to move in)."""
 
 
 def describe_game(game: pb.Game) -> str:
-    """The rules, the map and how to answer. It is the same all game: a system message."""
+    """The rules, the map and how to answer. It never changes, so it suits a system message."""
     board = Board.of(game.map)
     lines = [
-        f"You play Risk, one of {game.seats} seats. {_WINNING.get(game.rules.mode, '')}",
+        f"You play Risk, one of {game.seats} seats. {_WIN_CONDITIONS.get(game.rules.mode, '')}",
         f"After round {game.rules.round_limit}, seats rank by missions, territories, then armies.",
-        _PLAYING,
+        _HOW_TO_PLAY,
         "The map, as id name: neighbours' ids",
     ]
     for continent in board.continents:
-        lines.append(f"{_flat(continent.name)} (+{continent.bonus})")
+        lines.append(f"{_one_line(continent.name)} (+{continent.bonus})")
         lines += [
-            f" {each} {_flat(board.names[each])}: {_numbers(board.neighbours[each])}"
+            f" {each} {_one_line(board.names[each])}: {_numbers(board.neighbours[each])}"
             for each in continent.territories
         ]
     return "\n".join(lines)
@@ -45,20 +45,20 @@ def render(position: Position) -> str:
     view = position.view
     phase = pb.Phase.Name(view.phase).removeprefix("PHASE_").lower() if view.phase else "over"
     lines = [f"Round {view.round}, {phase}. You are seat {view.seat}."]
-    if news := [line for event in position.events if (line := _event(event))]:
-        lines.append("Since your last order: " + "; ".join(news[-MAX_EVENTS:]))
+    if event_lines := [line for event in position.events if (line := _describe_event(event))]:
+        lines.append("Since your last order: " + "; ".join(event_lines[-MAX_EVENTS:]))
     lines.append("Board, as id name=armies:")
     lines += _holdings(position)
-    if cards := [_card(number, card) for number, card in position.hand.items()]:
+    if cards := [_describe_card(number, card) for number, card in position.hand.items()]:
         lines.append("Your cards: " + ", ".join(cards))
     lines += [
-        f"Mission {each.id} ({each.have}/{each.need}): {_flat(each.text)}"
+        f"Mission {each.id} ({each.have}/{each.need}): {_one_line(each.text)}"
         for each in position.missions
     ]
     if rejection := position.rejection:
         lines.append(f"Your last order was refused: {rejection.message}")
-    if choices := list(_choices(position)):
-        lines += ["Orders:", *choices]
+    if legal_orders := list(_legal_orders(position)):
+        lines += ["Orders:", *legal_orders]
     return "\n".join(lines)
 
 
@@ -96,11 +96,13 @@ def format_order(order: pb.Order) -> str:
 
 
 def _holdings(position: Position) -> Iterator[str]:
-    view, names, armies = position.view, position.board.names, position.armies
+    view = position.view
+    names = position.board.names
+    armies = position.armies
 
-    def land(owner: int) -> str:
+    def held_by(owner: int) -> str:
         held = position.territories(owner)
-        return ", ".join(f"{each} {_flat(names[each])}={armies[each]}" for each in held)
+        return ", ".join(f"{each} {_one_line(names[each])}={armies[each]}" for each in held)
 
     claimers = [claim.seat for claim in view.claimed]
     for seat, status in enumerate(view.statuses):
@@ -111,15 +113,15 @@ def _holdings(position: Position) -> Iterator[str]:
         facts += ["forfeited"] if status == pb.STATUS_FORFEITED else []
         facts.append(f"{view.hand_sizes[seat]} cards")
         facts += [f"{claimers.count(seat)} missions claimed"] if seat in claimers else []
-        yield f"seat {seat} ({', '.join(facts)}): {land(seat)}"
+        yield f"seat {seat} ({', '.join(facts)}): {held_by(seat)}"
     if NEUTRAL in position.owners:
-        yield f"neutral: {land(NEUTRAL)}"
+        yield f"neutral: {held_by(NEUTRAL)}"
     for owner, label in ((NOBODY, "empty"), (HIDDEN, "hidden by fog")):
         if owner in position.owners:
             yield f"{label}: {_numbers(position.territories(owner))}"
 
 
-def _choices(position: Position) -> Iterator[str]:
+def _legal_orders(position: Position) -> Iterator[str]:
     legal = position.legal
     yield from (f"claim {mission}" for mission in legal.claims)
     if legal.picks:
@@ -141,14 +143,15 @@ def _choices(position: Position) -> Iterator[str]:
         move = legal.move_in
         yield f"move N ({move.least} to {move.most} armies, from {move.source} into {move.target})"
     for group in legal.fortifies:
-        sources, reached = _numbers(group.sources), _numbers(group.targets)
+        sources = _numbers(group.sources)
+        reached = _numbers(group.targets)
         yield f"fortify S T N (S in {sources}; T in {reached}; one army stays)"
     if legal.done:
         yield "done"
 
 
-def _event(event: pb.Event) -> str | None:
-    """Only what the board itself does not show."""
+def _describe_event(event: pb.Event) -> str | None:
+    """An event in words, or `None` if the board already shows its effect."""
     match event.WhichOneof("kind"):
         case "conquered":
             conquest = event.conquered
@@ -164,7 +167,7 @@ def _event(event: pb.Event) -> str | None:
             return None
 
 
-def _card(number: int, card: pb.Card) -> str:
+def _describe_card(number: int, card: pb.Card) -> str:
     picture = pb.Picture.Name(card.picture).removeprefix("PICTURE_").lower()
     shown = f" (territory {card.territory})" if card.HasField("territory") else ""
     return f"{number} {picture}{shown}"
@@ -174,6 +177,6 @@ def _numbers(numbers: Iterable[int]) -> str:
     return " ".join(map(str, numbers))
 
 
-def _flat(name: str) -> str:
-    """A name from a map file cannot start a line of its own."""
+def _one_line(name: str) -> str:
+    """Collapses whitespace, so that a name from a map file cannot add a line to the prompt."""
     return " ".join(name.split())

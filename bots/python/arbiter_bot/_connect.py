@@ -1,4 +1,4 @@
-"""Reaching an arbiter: the address, TLS, the token, and when to try again."""
+"""Connecting to an arbiter: the address, TLS, the token, and when to try again."""
 
 import ipaddress
 import os
@@ -12,14 +12,15 @@ from . import pb
 from .errors import ArbiterError, RefusedError, SettingsError, UnreachableError
 
 PROTOCOL_VERSION = 1
-PLAY = "/arbiter.v1.PlayService/Play"
+PLAY_METHOD = "/arbiter.v1.PlayService/Play"
 
-# How long to keep dialling an arbiter that has never answered, and one that has gone away.
-FIRST_PATIENCE = 3.0
-LATER_PATIENCE = 600.0
+# How many seconds to keep trying an arbiter that has never answered.
+CONNECT_TIMEOUT = 3.0
+# How many seconds to keep trying after a connection is lost.
+RECONNECT_TIMEOUT = 600.0
 
 # A broken connection shows up under any of these.
-_BROKEN = {
+_CONNECTION_LOST_CODES = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.UNKNOWN,
     grpc.StatusCode.INTERNAL,
@@ -27,7 +28,7 @@ _BROKEN = {
 }
 
 
-class Dialler:
+class Connector:
     def __init__(self, address: str | None, token: str | None, ca: str | Path | None) -> None:
         self.address = _setting(address, "ARBITER_ADDRESS")
         token = _setting(token, "ARBITER_TOKEN")
@@ -35,10 +36,11 @@ class Dialler:
             raise SettingsError("the token has characters that no token has")
         self.metadata = (("authorization", f"Bearer {token}"),)
 
-        host, port, is_secure = _split(self.address)
+        host, port, is_secure = _parse_address(self.address)
         # Without `dns:`, a host with a name such as `unix` would be read as a scheme.
         self.target = f"dns:///[{host}]:{port}" if ":" in host else f"dns:///{host}:{port}"
-        self.credentials = _trust(ca or os.environ.get("ARBITER_CA")) if is_secure else None
+        ca = ca or os.environ.get("ARBITER_CA")
+        self.credentials = _tls_credentials(ca) if is_secure else None
         self.options = [
             # Pings would only make the bot give up on a local arbiter that is suspended.
             ("grpc.keepalive_time_ms", 2**31 - 1 if _is_loopback(host) else 5_000),
@@ -62,9 +64,9 @@ class Dialler:
             return grpc.aio.insecure_channel(self.target, self.options)
         return grpc.aio.secure_channel(self.target, self.credentials, self.options)
 
-    def explain(self, error: grpc.RpcError) -> ArbiterError:
+    def to_arbiter_error(self, error: grpc.RpcError) -> ArbiterError:
         details = error.details() or error.code().name
-        if error.code() in _BROKEN:
+        if error.code() in _CONNECTION_LOST_CODES:
             cause = details.rpartition("last error: ")[2].removeprefix("UNKNOWN: ")
             return UnreachableError(f"no arbiter can be reached at {self.address}: {cause}")
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
@@ -72,26 +74,29 @@ class Dialler:
         return RefusedError(f"the arbiter refused this bot: {details}")
 
 
-class Patience:
-    """Decides whether to dial again, and how soon."""
+class Backoff:
+    """Decides whether to connect again after an error, and how soon."""
 
     def __init__(self) -> None:
         self.was_welcomed = False
-        self._give_up = time.monotonic() + FIRST_PATIENCE
-        self._pause = 0.0
+        self._deadline = time.monotonic() + CONNECT_TIMEOUT
+        self._delay = 0.0
 
-    def pause_after(self, error: ArbiterError) -> float:
-        """The seconds to wait. It raises the error if that is final."""
+    def next_delay(self, error: ArbiterError) -> float:
+        """The seconds to wait before the next try. Raises `error` if there is to be none."""
         if self.was_welcomed:
             self.was_welcomed = False
-            self._give_up, self._pause = time.monotonic() + LATER_PATIENCE, 0.0
-        if not isinstance(error, UnreachableError) or time.monotonic() >= self._give_up:
+            self._deadline = time.monotonic() + RECONNECT_TIMEOUT
+            self._delay = 0.0
+        if not isinstance(error, UnreachableError) or time.monotonic() >= self._deadline:
             raise error from None
-        self._pause = min(max(self._pause * 2, 0.05), 1.0)
-        return self._pause
+        self._delay = min(max(self._delay * 2, 0.05), 1.0)
+        return self._delay
 
 
-def hello_for(max_games: int, version: str = "", choose_defence: bool = False) -> pb.PlayRequest:
+def hello_request(
+    max_games: int, version: str = "", choose_defence: bool = False
+) -> pb.PlayRequest:
     if not 1 <= max_games < 2**32:
         raise SettingsError(f"max_games is {max_games}; it must be at least 1, and fit 32 bits")
     return pb.PlayRequest(
@@ -113,7 +118,7 @@ def _setting(given: str | None, variable: str) -> str:
     return value
 
 
-def _split(address: str) -> tuple[str, int, bool]:
+def _parse_address(address: str) -> tuple[str, int, bool]:
     problem = SettingsError(f"{address!r} is no address; give HOST:PORT or https://HOST:PORT")
     try:
         url = urlsplit(address if "://" in address else f"http://{address}")
@@ -125,7 +130,7 @@ def _split(address: str) -> tuple[str, int, bool]:
     return url.hostname, port, url.scheme == "https"
 
 
-def _trust(ca: str | Path | None) -> grpc.ChannelCredentials:
+def _tls_credentials(ca: str | Path | None) -> grpc.ChannelCredentials:
     if not ca:
         return grpc.ssl_channel_credentials()
     try:
