@@ -43,12 +43,12 @@ for (const language of languages) {
     }
 
     test("plays over TLS, and comes back when the connection is cut", async (t) => {
-      const cup = await tournament(t, "--bot house:random --games 4");
-      const pair = certificate(t);
-      const relay = await proxy(t, cup.address, { ...pair, cuts: 2, bytes: 20_000 });
-      const variables = { ARBITER_ADDRESS: relay.address, ARBITER_TOKEN: cup.token };
-      await start(t, language, { ...variables, ARBITER_CA: pair.ca });
-      const { games, faults } = await cup.standing();
+      const remote = await tournament(t, "--bot house:random --games 4");
+      const tlsFiles = certificate(t);
+      const relay = await proxy(t, remote.address, { ...tlsFiles, cuts: 2, bytes: 20_000 });
+      const variables = { ARBITER_ADDRESS: relay.address, ARBITER_TOKEN: remote.token };
+      await start(t, language, { ...variables, ARBITER_CA: tlsFiles.ca });
+      const { games, faults } = await remote.standing();
       assert.deepEqual({ games, faults }, { games: 4, faults: 0 });
       assert.ok(relay.connections >= 3);
     });

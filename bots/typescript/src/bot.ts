@@ -11,10 +11,10 @@ export type Start = GameStart & { game: Game };
 /** Any method may answer at once or be `async`. Other games go on while it waits. */
 export type Answer<T> = T | Promise<T>;
 
-/** What the library makes one of for each game. */
+/** A bot's class. The library makes an instance for each game. */
 export type BotClass = new (start: Start) => Bot;
 
-/** What a bot has said since its last reply. */
+/** The notes and metrics that go with a bot's next reply. */
 export class Remarks {
   readonly notes: string[] = [];
   readonly metrics = new Map<string, number>();
@@ -27,15 +27,15 @@ export class Resignation extends Error {}
 const remarks = new WeakMap<Bot, Remarks>();
 
 function remarksOf(bot: Bot): Remarks {
-  const said = remarks.get(bot) ?? new Remarks();
-  remarks.set(bot, said);
-  return said;
+  const pending = remarks.get(bot) ?? new Remarks();
+  remarks.set(bot, pending);
+  return pending;
 }
 
 export function takeRemarks(bot: Bot): Remarks | undefined {
-  const said = remarks.get(bot);
+  const pending = remarks.get(bot);
   remarks.delete(bot);
-  return said;
+  return pending;
 }
 
 /**
@@ -56,8 +56,8 @@ export class Bot {
   }
 
   /**
-   * One of `legal.trades`, or nothing to keep the cards. By default, and whenever the hand is too
-   * large to keep, the most valuable set is traded only when it must be.
+   * One of `legal.trades`, or nothing to keep the cards, which is the default. If the hand is too
+   * large to keep and this returns nothing, the most valuable set is traded.
    */
   trade(position: Position): Answer<Trade | undefined> {
     return position.mustTrade() ? position.legal.trades[0] : undefined;
@@ -86,18 +86,18 @@ export class Bot {
   fortify(position: Position): Answer<Fortify | undefined>;
   fortify(): undefined {}
 
-  /** Asked first whenever `legal.claims` has a mission: which, or nothing. By default the first. */
+  /** One of `legal.claims`, or nothing. Asked before any other method. By default the first. */
   claim(position: Position): Answer<number | undefined> {
     return position.legal.claims[0];
   }
 
-  /** Hears how the game came out. */
+  /** Called when the game has ended. */
   gameOver(end: GameEnd): Answer<void>;
   gameOver(): void {}
 
   /** Calls the method for this decision. Override it to answer every prompt in one place. */
   decide(position: Position): Answer<Order> {
-    return route(this, position);
+    return dispatch(this, position);
   }
 
   /** Adds a line to this decision's note, which the replay keeps for the bot's owner. */
@@ -117,7 +117,7 @@ export class Bot {
   }
 }
 
-async function route(bot: Bot, position: Position): Promise<Order> {
+async function dispatch(bot: Bot, position: Position): Promise<Order> {
   const { legal, view } = position;
   if (legal.claims.length > 0) {
     const mission = await bot.claim(position);

@@ -3,12 +3,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Bot, type BotClass } from "./bot.js";
-import { Conversation } from "./conversation.js";
-import { type Destination, Dialler } from "./dial.js";
+import { Connection } from "./connection.js";
+import { type ConnectOptions, Connector } from "./connector.js";
 import { ArbiterError } from "./error.js";
-import { Games } from "./games.js";
+import { ActiveGames } from "./games.js";
 
-export interface Options extends Destination {
+export interface Options extends ConnectOptions {
   /** The most games to take at once. The default is 64. */
   maxGames?: number;
   /** The bot's own version. On a ladder each version has its own rating. */
@@ -20,9 +20,10 @@ export interface Options extends Destination {
 }
 
 const PROTOCOL_VERSION = 1;
-/** How long to keep dialling an arbiter that has never answered, and one that has gone away. */
-const FIRST_PATIENCE_MS = 3_000;
-const LATER_PATIENCE_MS = 600_000;
+/** How long to keep trying an arbiter that has never answered. */
+const CONNECT_TIMEOUT_MS = 3_000;
+/** How long to keep trying after a connection is lost. */
+const RECONNECT_TIMEOUT_MS = 600_000;
 
 /**
  * Plays, with one instance of `botClass` for each game, until the arbiter has no more. It
@@ -35,30 +36,31 @@ export async function play(botClass: BotClass, options: Options = {}): Promise<v
   }
   const chooseDefence = options.chooseDefence ?? botClass.prototype.defend !== Bot.prototype.defend;
   const hello = { protocolVersion: PROTOCOL_VERSION, maxGames, chooseDefence, version };
-  const dialler = new Dialler(options);
-  const games = new Games(botClass);
+  const connector = new Connector(options);
+  const games = new ActiveGames(botClass);
 
-  let giveUp = performance.now() + FIRST_PATIENCE_MS;
-  let pause = 0;
+  let deadline = performance.now() + CONNECT_TIMEOUT_MS;
+  let delayMs = 0;
   for (;;) {
-    const conversation = new Conversation(dialler, games);
+    const connection = new Connection(connector, games);
     try {
-      await conversation.hold(hello, leave);
-      return await games.settled();
+      await connection.run(hello, leave);
+      return await games.waitForGameOvers();
     } catch (error) {
       if (!(error instanceof ArbiterError) || error.kind !== "unreachable") throw error;
-      if (conversation.welcomed) {
+      if (connection.welcomed) {
         console.error(`dialling again: ${error.message}`);
-        [giveUp, pause] = [performance.now() + LATER_PATIENCE_MS, 0];
+        deadline = performance.now() + RECONNECT_TIMEOUT_MS;
+        delayMs = 0;
       }
-      if (performance.now() >= giveUp) throw error;
+      if (performance.now() >= deadline) throw error;
     }
-    pause = Math.min(Math.max(pause * 2, 50), 1000);
-    await sleep(pause);
+    delayMs = Math.min(Math.max(delayMs * 2, 50), 1000);
+    await sleep(delayMs);
   }
 }
 
-/** As {@link play}, for a bot's main file: a failure is one sentence, and the exit status 1. */
+/** As {@link play}, for a bot's main file. It prints a failure and sets the exit status to 1. */
 export async function run(botClass: BotClass, options: Options = {}): Promise<void> {
   try {
     await play(botClass, options);

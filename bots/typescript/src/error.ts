@@ -14,7 +14,7 @@ export class ArbiterError extends Error {
   }
 }
 
-/** A field that the protocol promises. */
+/** Returns a field that the protocol says is always set, or throws if it is not. */
 export function required<T>(field: T | undefined, name: string): T {
   if (field === undefined) {
     throw new ArbiterError("protocol", `the arbiter sent a message without ${name}`);

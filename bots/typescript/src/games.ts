@@ -5,12 +5,12 @@ import { required } from "./error.js";
 import { type GameEnd, type GameStart, type Prompt, Reply } from "../generated/arbiter/v1/play.js";
 import { Position } from "./position.js";
 
-/** The arbiter keeps no more of a note or of the metrics, and a reply must stay small. */
-const NOTE_LENGTH = 1000;
-const METRICS = 16;
-const METRIC_NAME_LENGTH = 32;
+/** The arbiter's limits on notes and metrics. Applying them here keeps replies small. */
+const MAX_NOTE_LENGTH = 1000;
+const MAX_METRICS = 16;
+const MAX_METRIC_NAME_LENGTH = 32;
 
-class Seat {
+class ActiveGame {
   /** Made at the first call, so that a constructor's exception is handled as any other. */
   #bot: Bot | undefined;
   #last: { decisionId: number; reply: Promise<Reply> } | undefined;
@@ -30,33 +30,45 @@ class Seat {
   }
 
   async #decide({ gameId, decisionId, rejection }: Prompt, position: Position): Promise<Reply> {
-    const blank = { gameId, decisionId, order: undefined, resign: false, note: "", metrics: {} };
+    const emptyReply = {
+      gameId,
+      decisionId,
+      order: undefined,
+      resign: false,
+      note: "",
+      metrics: {},
+    };
     if (rejection) console.error(`game ${gameId}: an order was refused: ${rejection.message}`);
     try {
       this.#bot ??= new this.botClass(this.start);
-      const reply = this.#remarked({ ...blank, order: await this.#bot.decide(position) });
+      const order = await this.#bot.decide(position);
+      const reply = this.#withRemarks({ ...emptyReply, order });
       // An order with 2.5 armies throws here, where it costs one game and not the connection.
       Reply.encode(reply);
       return reply;
     } catch (error) {
       if (error instanceof Resignation) {
-        return this.#remarked({ ...blank, resign: true, note: error.message });
+        return this.#withRemarks({ ...emptyReply, resign: true, note: error.message });
       }
       console.error(`game ${gameId}: resigning after an exception:`, error);
-      return { ...blank, resign: true, note: "the bot threw an exception; its log says where" };
+      return {
+        ...emptyReply,
+        resign: true,
+        note: "the bot threw an exception; its log says where",
+      };
     }
   }
 
-  #remarked(reply: Reply): Reply {
-    const said = this.#bot && takeRemarks(this.#bot);
-    const note = [reply.note, ...(said?.notes ?? [])].filter(Boolean).join("\n");
-    const metrics = [...(said?.metrics ?? [])].filter(
-      ([name, value]) => name.length <= METRIC_NAME_LENGTH && Number.isFinite(value),
+  #withRemarks(reply: Reply): Reply {
+    const pending = this.#bot && takeRemarks(this.#bot);
+    const note = [reply.note, ...(pending?.notes ?? [])].filter(Boolean).join("\n");
+    const metrics = [...(pending?.metrics ?? [])].filter(
+      ([name, value]) => name.length <= MAX_METRIC_NAME_LENGTH && Number.isFinite(value),
     );
     return {
       ...reply,
-      note: note.slice(0, NOTE_LENGTH),
-      metrics: Object.fromEntries(metrics.slice(0, METRICS)),
+      note: note.slice(0, MAX_NOTE_LENGTH),
+      metrics: Object.fromEntries(metrics.slice(0, MAX_METRICS)),
     };
   }
 
@@ -69,41 +81,41 @@ class Seat {
   }
 }
 
-export class Games {
-  readonly #seats = new Map<number, Seat>();
-  readonly #endings = new Set<Promise<void>>();
+export class ActiveGames {
+  readonly #games = new Map<number, ActiveGame>();
+  readonly #runningGameOvers = new Set<Promise<void>>();
 
   constructor(private readonly botClass: BotClass) {}
 
   keepOnly(resumed: readonly number[]): void {
     const kept = new Set(resumed);
-    for (const id of this.#seats.keys()) {
-      if (!kept.has(id)) this.#seats.delete(id);
+    for (const id of this.#games.keys()) {
+      if (!kept.has(id)) this.#games.delete(id);
     }
   }
 
-  /** A start that comes again after a reconnection leaves the bot as it is. */
+  /** A start that a reconnection repeats is ignored, so the game keeps its bot. */
   start(start: GameStart): void {
-    if (this.#seats.has(start.gameId)) return;
+    if (this.#games.has(start.gameId)) return;
     const game = required(start.game, "a game");
-    this.#seats.set(start.gameId, new Seat(this.botClass, { ...start, game }));
+    this.#games.set(start.gameId, new ActiveGame(this.botClass, { ...start, game }));
   }
 
   answer(prompt: Prompt): Promise<Reply> {
-    const seat = this.#seats.get(prompt.gameId);
-    return required(seat, `the start of game ${prompt.gameId}`).answer(prompt);
+    const activeGame = this.#games.get(prompt.gameId);
+    return required(activeGame, `the start of game ${prompt.gameId}`).answer(prompt);
   }
 
   end(end: GameEnd): void {
-    const ending = this.#seats.get(end.gameId)?.end(end);
-    this.#seats.delete(end.gameId);
-    if (!ending) return;
-    this.#endings.add(ending);
-    void ending.then(() => this.#endings.delete(ending));
+    const gameOver = this.#games.get(end.gameId)?.end(end);
+    this.#games.delete(end.gameId);
+    if (!gameOver) return;
+    this.#runningGameOvers.add(gameOver);
+    void gameOver.then(() => this.#runningGameOvers.delete(gameOver));
   }
 
   /** Waits for every `gameOver` that is still running. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#endings);
+  async waitForGameOvers(): Promise<void> {
+    await Promise.all(this.#runningGameOvers);
   }
 }

@@ -10,19 +10,23 @@ export interface BattleOdds {
   readonly defendersLeft: number;
 }
 
-/** Of all throws of so many dice against so many, those that cost the defender 0, 1 and 2. */
-function throws(attackers: number, defenders: number): readonly number[] {
+/** How many of the possible rolls cost the defender 0, 1 and 2 armies. */
+function rollCounts(attackers: number, defenders: number): readonly number[] {
   if (defenders === 1) return attackers === 1 ? [21, 15] : attackers === 2 ? [91, 125] : [441, 855];
   return attackers === 1 ? [161, 55] : attackers === 2 ? [581, 420, 295] : [2275, 2611, 2890];
 }
 
-/** The odds of `attackers` against 0 to `most` defenders, from the two rows before it. */
-function row(attackers: number, most: number, before: readonly BattleOdds[][]): BattleOdds[] {
+/** The odds of `attackers` against 0 to `maxDefenders` defenders, from the two rows before it. */
+function oddsRow(
+  attackers: number,
+  maxDefenders: number,
+  previousRows: readonly BattleOdds[][],
+): BattleOdds[] {
   const odds: BattleOdds[] = [{ conquest: 1, attackersLeft: attackers, defendersLeft: 0 }];
-  const byLosses = [odds, ...before.slice(-2).reverse()];
-  for (let defenders = 1; defenders <= most; defenders++) {
+  const byLosses = [odds, ...previousRows.slice(-2).reverse()];
+  for (let defenders = 1; defenders <= maxDefenders; defenders++) {
     const sum = { conquest: 0, attackersLeft: 0, defendersLeft: attackers === 0 ? defenders : 0 };
-    const counts = attackers === 0 ? [] : throws(attackers, defenders);
+    const counts = attackers === 0 ? [] : rollCounts(attackers, defenders);
     const total = counts.reduce((all, count) => all + count, 0);
     counts.forEach((count, kills) => {
       const after = byLosses[counts.length - 1 - kills]?.[defenders - kills] as BattleOdds;
@@ -47,12 +51,13 @@ export function battleOdds(attackers: number, defenders: number): BattleOdds {
     throw new RangeError(`armies are whole numbers from 0, not ${attackers} and ${defenders}`);
   }
   if (Math.max(attackers, defenders) <= TABLE_SIZE) {
-    while (table.length <= attackers) table.push(row(table.length, TABLE_SIZE, table));
+    while (table.length <= attackers) table.push(oddsRow(table.length, TABLE_SIZE, table));
     return table[attackers]?.[defenders] as BattleOdds;
   }
   let rows: BattleOdds[][] = [];
   for (let armies = 0; armies <= attackers; armies++) {
-    rows = [...rows.slice(-1), row(armies, defenders, rows)];
+    const next = oddsRow(armies, defenders, rows);
+    rows = [...rows.slice(-1), next];
   }
   return rows.at(-1)?.[defenders] as BattleOdds;
 }

@@ -6,7 +6,7 @@ import type { Rejection } from "../generated/risk/v1/order.js";
 import type { Legal, MissionProgress, View } from "../generated/risk/v1/view.js";
 import { battleOdds } from "./odds.js";
 
-/** The holders of a territory that are no seat. */
+/** The owners that a territory can have besides a seat. */
 export const Owner = { NOBODY: -1, NEUTRAL: -2, HIDDEN: -3 } as const;
 
 /** One of the seat's missions, which is complete when `have` reaches `need`. */
@@ -107,18 +107,18 @@ export class Position {
     );
   }
 
-  /** A shortest way with both its ends, entering only what `allowed` accepts, if there is one. */
+  /** A shortest path, with both ends, that enters only territories which `allowed` accepts. */
   path(
     source: number,
     target: number,
     allowed: (territory: number) => boolean = () => true,
   ): number[] | undefined {
-    // A Map's loop also visits what is added on the way, which makes it the search's queue.
-    const ways = new Map([[source, [source]]]);
-    for (const [territory, way] of ways) {
-      if (territory === target) return way;
+    // A Map's loop also visits the entries that it adds, so the Map is the search's queue.
+    const paths = new Map([[source, [source]]]);
+    for (const [territory, path] of paths) {
+      if (territory === target) return path;
       for (const next of this.neighbours(territory)) {
-        if (!ways.has(next) && allowed(next)) ways.set(next, [...way, next]);
+        if (!paths.has(next) && allowed(next)) paths.set(next, [...path, next]);
       }
     }
     return undefined;

@@ -8,18 +8,22 @@ function byBruteForce(attackers, defenders, known = new Map()) {
   if (attackers === 0 || defenders === 0) return [Number(defenders === 0), attackers, defenders];
   const key = `${attackers} ${defenders}`;
   if (known.has(key)) return known.get(key);
-  const [red, white] = [Math.min(attackers, 3), Math.min(defenders, 2)];
-  const ways = 6 ** (red + white);
+  const attackDice = Math.min(attackers, 3);
+  const defenceDice = Math.min(defenders, 2);
+  const ways = 6 ** (attackDice + defenceDice);
   let sum = [0, 0, 0];
   for (let way = 0; way < ways; way++) {
-    const dice = [...way.toString(6).padStart(red + white, "0")];
-    const [ours, theirs] = [dice.slice(0, red), dice.slice(red)].map((d) => d.sort().reverse());
-    const pairs = theirs.slice(0, red);
+    const dice = [...way.toString(6).padStart(attackDice + defenceDice, "0")];
+    const [ours, theirs] = [dice.slice(0, attackDice), dice.slice(attackDice)].map((d) =>
+      d.sort().reverse(),
+    );
+    const pairs = theirs.slice(0, attackDice);
     const kills = pairs.filter((die, i) => ours[i] > die).length;
     const after = byBruteForce(attackers - pairs.length + kills, defenders - kills, known);
     sum = sum.map((figure, i) => figure + after[i] / ways);
   }
-  return known.set(key, sum).get(key);
+  known.set(key, sum);
+  return sum;
 }
 
 test("battle odds match the dice", () => {

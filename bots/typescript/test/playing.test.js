@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { Bot, Ending, play } from "arbiter-bot";
 
-import { Bully } from "./bully.js";
+import { Attacker } from "./attacker.js";
 import { tournament } from "./support.js";
 
 test("the defaults are legal under every rule set", async (t) => {
@@ -13,17 +13,17 @@ test("the defaults are legal under every rule set", async (t) => {
     "secret-mission --rule fog=true",
   ]) {
     const flags = `--bot house:random --bot house:turtle --games 3 --rule round_limit=10`;
-    const cup = await tournament(t, `${flags} --rules ${rules}`);
-    await play(Bot, cup);
-    const { games, faults } = await cup.standing();
+    const remote = await tournament(t, `${flags} --rules ${rules}`);
+    await play(Bot, remote);
+    const { games, faults } = await remote.standing();
     assert.deepEqual({ games, faults }, { games: 3, faults: 0 });
   }
 });
 
 test("claims and forced trades are made for the author", async (t) => {
-  const cup = await tournament(t, "--bot house:random --games 6 --rules mission");
+  const remote = await tournament(t, "--bot house:random --games 6 --rules mission");
   const seen = { claims: 0, trades: 0 };
-  class Hoarder extends Bully {
+  class NeverTradingBot extends Attacker {
     trade() {}
     async decide(position) {
       const order = await super.decide(position);
@@ -34,37 +34,39 @@ test("claims and forced trades are made for the author", async (t) => {
       return order;
     }
   }
-  await play(Hoarder, cup);
-  assert.equal((await cup.standing()).faults, 0);
+  await play(NeverTradingBot, remote);
+  assert.equal((await remote.standing()).faults, 0);
   assert.ok(seen.claims > 0 && seen.trades > 0, JSON.stringify(seen));
 });
 
 test("games go on while one waits, each with its own bot", async (t) => {
-  const cup = await tournament(t, "--bot house:random --games 4");
+  const remote = await tournament(t, "--bot house:random --games 4");
   let release;
   const othersOver = new Promise((resolve) => (release = resolve));
-  const [bots, endings] = [[], []];
-  class Patient extends Bully {
+  const bots = [];
+  const endings = [];
+  class WaitingBot extends Attacker {
     index = bots.push(this);
     async pick(position) {
       if (this.index === 1) await othersOver;
       return super.pick(position);
     }
     gameOver(end) {
-      if (endings.push(end.ending) === 3) release();
+      endings.push(end.ending);
+      if (endings.length === 3) release();
     }
   }
-  await play(Patient, cup);
-  assert.equal((await cup.standing()).faults, 0);
+  await play(WaitingBot, remote);
+  assert.equal((await remote.standing()).faults, 0);
   assert.equal(bots.length, 4);
   assert.deepEqual(endings, Array(4).fill(Ending.CONQUEST));
 });
 
 test("an exception costs one game, and is logged with its stack", async (t) => {
   const log = t.mock.method(console, "error", () => {});
-  const cup = await tournament(t, "--bot house:random --games 6");
+  const remote = await tournament(t, "--bot house:random --games 6");
   let made = 0;
-  class Fragile extends Bully {
+  class ThrowingBot extends Attacker {
     index = ++made;
     constructor(start) {
       super(start);
@@ -79,17 +81,17 @@ test("an exception costs one game, and is logged with its stack", async (t) => {
       throw new Error("too late to matter");
     }
   }
-  await play(Fragile, cup);
-  const { games, faults_by_kind } = await cup.standing();
+  await play(ThrowingBot, remote);
+  const { games, faults_by_kind } = await remote.standing();
   assert.deepEqual({ games, faults_by_kind }, { games: 6, faults_by_kind: { resigned: 4 } });
   const stacks = log.mock.calls.map((call) => call.arguments[1].stack).join("\n");
-  assert.match(stacks, /there is no territory 99.*Fragile\.pick/s);
+  assert.match(stacks, /there is no territory 99.*ThrowingBot\.pick/s);
 });
 
 test("notes, metrics, rejections and resignations get through", async (t) => {
   t.mock.method(console, "error", () => {});
-  const cup = await tournament(t, "--bot house:random --games 2");
-  class Talker extends Bot {
+  const remote = await tournament(t, "--bot house:random --games 2");
+  class NotingBot extends Bot {
     pick({ rejection }) {
       this.metric("tokens", 2);
       this.metric("tokens", 3);
@@ -98,31 +100,31 @@ test("notes, metrics, rejections and resignations get through", async (t) => {
       return 999;
     }
   }
-  await play(Talker, cup);
-  const { metrics, faults_by_kind } = await cup.standing();
+  await play(NotingBot, remote);
+  const { metrics, faults_by_kind } = await remote.standing();
   assert.deepEqual([metrics, faults_by_kind], [{ tokens: 20 }, { resigned: 2 }]);
-  assert.match(await cup.firstGame(), /told 3/);
+  assert.match(await remote.firstGame(), /told 3/);
 });
 
 test("a bot that overrides defend is asked", async (t) => {
-  const cup = await tournament(t, "--bot house:raider --games 2");
+  const remote = await tournament(t, "--bot house:raider --games 2");
   let asked = 0;
-  class Timid extends Bot {
+  class OneDieBot extends Bot {
     defend() {
       asked++;
       return 1;
     }
   }
-  await play(Timid, cup);
-  assert.equal((await cup.standing()).faults, 0);
+  await play(OneDieBot, remote);
+  assert.equal((await remote.standing()).faults, 0);
   assert.ok(asked > 0);
 });
 
 test("a bot that leaves finishes its game and takes no more", async (t) => {
-  const cup = await tournament(t, "--bot house:random --games 50");
+  const remote = await tournament(t, "--bot house:random --games 50");
   const leaving = new AbortController();
   const faults = [];
-  class Leaver extends Bully {
+  class LeavingBot extends Attacker {
     pick(position) {
       leaving.abort();
       return super.pick(position);
@@ -131,6 +133,6 @@ test("a bot that leaves finishes its game and takes no more", async (t) => {
       faults.push(end.fault);
     }
   }
-  await play(Leaver, { ...cup, maxGames: 1, leave: leaving.signal });
+  await play(LeavingBot, { ...remote, maxGames: 1, leave: leaving.signal });
   assert.deepEqual(faults, [undefined]);
 });

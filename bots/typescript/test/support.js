@@ -17,22 +17,23 @@ export function scratch(t) {
 }
 
 /** Resolves to its output. The process is `.child`. */
-export function arbiter(cwd, ...words) {
+export function arbiter(cwd, ...args) {
   assert.ok(process.env.ARBITER, "set ARBITER to the path of the binary");
-  return promisify(execFile)(process.env.ARBITER, words, { cwd, maxBuffer: 1 << 26 });
+  return promisify(execFile)(process.env.ARBITER, args, { cwd, maxBuffer: 1 << 26 });
 }
 
 /** Starts a tournament in which `me` is to dial in. `standing()` waits for its end. */
 export async function tournament(t, flags) {
   const folder = scratch(t);
-  const words = `tournament --bot me=remote --seed 1 --time 120+5 --out out --json ${flags}`;
-  const running = arbiter(folder, ...words.split(" "));
+  const args = `tournament --bot me=remote --seed 1 --time 120+5 --out out --json ${flags}`;
+  const running = arbiter(folder, ...args.split(" "));
   t.after(() => running.child.kill("SIGKILL"));
   const [, address, token] = await new Promise((resolve, reject) => {
-    let said = "";
+    let printed = "";
     running.catch(reject);
     running.child.stderr.on("data", (text) => {
-      const found = /ARBITER_ADDRESS=(\S+) ARBITER_TOKEN=(\S+)\s/.exec((said += text));
+      printed += text;
+      const found = /ARBITER_ADDRESS=(\S+) ARBITER_TOKEN=(\S+)\s/.exec(printed);
       if (found) resolve(found);
     });
   });
@@ -46,10 +47,10 @@ export async function tournament(t, flags) {
 /** A key, and a certificate for `localhost` whose file is `ca`. */
 export function certificate(t) {
   const cwd = scratch(t);
-  const words = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost
+  const args = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost
     -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost
     -keyout key.pem -out ca.pem`;
-  execFileSync("openssl", words.split(/\s+/), { cwd, stdio: "ignore" });
+  execFileSync("openssl", args.split(/\s+/), { cwd, stdio: "ignore" });
   const ca = join(cwd, "ca.pem");
   return { ca, cert: readFileSync(ca), key: readFileSync(join(cwd, "key.pem")) };
 }
@@ -62,9 +63,12 @@ export async function proxy(t, address, { cert, key, cuts = 0, bytes = 0 } = {})
   const sockets = new Set();
   const relay = { connections: 0, cut: () => sockets.forEach((socket) => socket.destroy()) };
   const accept = (bot) => {
-    const doomed = ++relay.connections <= cuts;
+    relay.connections += 1;
+    const willBeCut = relay.connections <= cuts;
     const host = net.connect(Number(address.split(":")[1]), "127.0.0.1");
-    host.on("data", () => doomed && host.bytesRead > bytes && relay.cut());
+    host.on("data", () => {
+      if (willBeCut && host.bytesRead > bytes) relay.cut();
+    });
     for (const [from, to] of [
       [bot, host],
       [host, bot],

@@ -1,4 +1,4 @@
-/** Reaching an arbiter: the address, TLS and the token. */
+/** Connecting to an arbiter: the address, TLS and the token. */
 
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { ArbiterError } from "./error.js";
 import { PlayServiceClient } from "../generated/arbiter/v1/play.js";
 
 /** Where the arbiter is. Each defaults to its environment variable. */
-export interface Destination {
+export interface ConnectOptions {
   /** `HOST:PORT`, or `https://HOST:PORT` for TLS. `ARBITER_ADDRESS`. */
   address?: string;
   /** `ARBITER_TOKEN`. */
@@ -20,24 +20,24 @@ export interface Destination {
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-function variable(name: string): string {
+function requiredEnv(name: string): string {
   const value = process.env[name];
   if (value) return value;
   const advice = "the arbiter sets it for a bot that it launches";
   throw new ArbiterError("settings", `${name} is not set; ${advice}`);
 }
 
-function parse(address: string): URL {
+function parseAddress(address: string): URL {
   const text = address.includes("://") ? address : `http://${address}`;
   if (/^https?:\/\//.test(text) && URL.canParse(text)) return new URL(text);
   throw new ArbiterError("settings", `${JSON.stringify(address)} is no address; give HOST:PORT`);
 }
 
-function trust(file: string | undefined): ChannelCredentials {
+function tlsCredentials(file: string | undefined): ChannelCredentials {
   if (!file) return credentials.createSsl();
   try {
     const pem = readFileSync(file);
-    // TLS itself would take any file, and then trust nobody.
+    // This throws if the file has no certificate. TLS would accept it, and then trust nobody.
     new X509Certificate(pem);
     return credentials.createSsl(pem);
   } catch (error) {
@@ -46,22 +46,23 @@ function trust(file: string | undefined): ChannelCredentials {
   }
 }
 
-export class Dialler {
+export class Connector {
   readonly metadata = new Metadata();
   readonly #address: string;
   readonly #url: URL;
   readonly #credentials: ChannelCredentials;
 
-  constructor({ address, token, ca = process.env.ARBITER_CA }: Destination) {
-    this.#address = (address ?? variable("ARBITER_ADDRESS")).trim();
-    this.#url = parse(this.#address);
-    this.#credentials = this.#url.protocol === "https:" ? trust(ca) : credentials.createInsecure();
-    const secret = (token ?? variable("ARBITER_TOKEN")).trim();
+  constructor({ address, token, ca = process.env.ARBITER_CA }: ConnectOptions) {
+    this.#address = (address ?? requiredEnv("ARBITER_ADDRESS")).trim();
+    this.#url = parseAddress(this.#address);
+    this.#credentials =
+      this.#url.protocol === "https:" ? tlsCredentials(ca) : credentials.createInsecure();
+    const bearerToken = (token ?? requiredEnv("ARBITER_TOKEN")).trim();
     // gRPC's own error would print the token.
-    if (!/^[ -~]*$/.test(secret)) {
+    if (!/^[ -~]*$/.test(bearerToken)) {
       throw new ArbiterError("settings", "the token has characters that no token has");
     }
-    this.metadata.set("authorization", `Bearer ${secret}`);
+    this.metadata.set("authorization", `Bearer ${bearerToken}`);
   }
 
   connect(): PlayServiceClient {
@@ -73,7 +74,7 @@ export class Dialler {
       "grpc.keepalive_time_ms": LOOPBACK.test(hostname) ? -1 : 5_000,
       // A dead connection must be noticed well within the usual clock of 20 s.
       "grpc.keepalive_timeout_ms": 5_000,
-      // The client dials again by itself, and wants neither gRPC's buffer nor its back-off.
+      // The library reconnects by itself, so gRPC's retries and shared back-off are turned off.
       "grpc.enable_retries": 0,
       "grpc.use_local_subchannel_pool": 1,
       "grpc.service_config_disable_resolution": 1,
@@ -81,7 +82,7 @@ export class Dialler {
     });
   }
 
-  unreachable(details: string): ArbiterError {
+  unreachableError(details: string): ArbiterError {
     const cause = details
       .replace(/^No connection established\. Last error: (Error: )?/, "")
       .replace(/\.? Resolution note:.*/s, "");
