@@ -1,4 +1,4 @@
-// Dials the arbiter, and puts each game's prompts to its own Strategy.
+// Dials the arbiter, and passes each game's prompts to its own Strategy.
 
 #include <grpcpp/grpcpp.h>
 
@@ -23,15 +23,19 @@ using Stream = grpc::ClientReaderWriter<pb::PlayRequest, pb::PlayResponse>;
 
 constexpr uint32_t kProtocolVersion = 1;
 constexpr uint32_t kMaxGames = 64;
-// A finished reply waits no longer than this for the rest of its list.
-constexpr auto kMaxHold = 2ms;
+// Replies are sent in batches, and a finished one waits at most this long for the rest.
+constexpr auto kMaxBatchDelay = 2ms;
+// How long to keep trying an arbiter that has never answered.
+constexpr auto kConnectTimeout = 3s;
+// How long to keep trying after a connection is lost.
+constexpr auto kReconnectTimeout = 10min;
 
 [[noreturn]] void Fail(const std::string& message) {
   std::cerr << "error: " << message << '\n';
   std::exit(1);
 }
 
-std::string Variable(const std::string& name) {
+std::string RequiredEnv(const std::string& name) {
   const char* set = std::getenv(name.c_str());
   std::string value = set ? set : "";
   value.erase(value.find_last_not_of(" \t\r\n") + 1);
@@ -86,19 +90,20 @@ void Answer(const pb::Prompt& prompt, Games& games, pb::Reply& reply) {
 void Handle(const pb::Updates& updates, Games& games, Stream& stream) {
   for (const auto& start : updates.starts()) games.try_emplace(start.game_id(), start);
   for (auto prompt = updates.prompts().begin(); prompt != updates.prompts().end();) {
-    pb::PlayRequest ready;
-    const auto since = Clock::now();
+    pb::PlayRequest batch;
+    const auto batch_start = Clock::now();
     do {
-      Answer(*prompt++, games, *ready.mutable_replies()->add_replies());
-    } while (prompt != updates.prompts().end() && Clock::now() - since < kMaxHold);
-    stream.Write(ready);
+      Answer(*prompt, games, *batch.mutable_replies()->add_replies());
+      ++prompt;
+    } while (prompt != updates.prompts().end() && Clock::now() - batch_start < kMaxBatchDelay);
+    stream.Write(batch);
   }
   for (const auto& end : updates.ends()) games.erase(end.game_id());
 }
 
-// Plays until the stream ends, which is with OK when the arbiter has no more games.
-grpc::Status Converse(const std::string& address, const std::string& token, Games& games,
-                      bool& welcomed) {
+// Plays until the stream ends. The status is OK if the arbiter has no more games.
+grpc::Status PlayStream(const std::string& address, const std::string& token, Games& games,
+                        bool& welcomed) {
   const auto service = pb::PlayService::NewStub(Dial(address));
   grpc::ClientContext context;
   context.AddMetadata("authorization", "Bearer " + token);
@@ -106,7 +111,7 @@ grpc::Status Converse(const std::string& address, const std::string& token, Game
   pb::PlayRequest hello;
   hello.mutable_hello()->set_protocol_version(kProtocolVersion);
   hello.mutable_hello()->set_max_games(kMaxGames);
-  // A write fails only once the stream is gone, and then Finish says why.
+  // A write fails only when the stream has ended, and Finish then returns the error.
   stream->Write(hello);
   for (pb::PlayResponse message; stream->Read(&message);) {
     if (message.has_welcome()) {
@@ -123,14 +128,14 @@ grpc::Status Converse(const std::string& address, const std::string& token, Game
 }  // namespace
 
 int main() {
-  const std::string address = Variable("ARBITER_ADDRESS");
-  const std::string token = Variable("ARBITER_TOKEN");
+  const std::string address = RequiredEnv("ARBITER_ADDRESS");
+  const std::string token = RequiredEnv("ARBITER_TOKEN");
   Games games;
-  auto give_up = Clock::now() + 3s;
+  auto deadline = Clock::now() + kConnectTimeout;
   while (true) {
     bool welcomed = false;
-    const grpc::Status status = Converse(address, token, games, welcomed);
-    if (welcomed) give_up = Clock::now() + 10min;
+    const grpc::Status status = PlayStream(address, token, games, welcomed);
+    if (welcomed) deadline = Clock::now() + kReconnectTimeout;
     switch (status.error_code()) {
       case grpc::OK:
         return 0;
@@ -138,7 +143,7 @@ int main() {
       case grpc::UNKNOWN:
       case grpc::INTERNAL:
       case grpc::CANCELLED:
-        if (Clock::now() > give_up) {
+        if (Clock::now() > deadline) {
           Fail("no arbiter can be reached at " + address + ": " + status.error_message());
         }
         std::this_thread::sleep_for(250ms);

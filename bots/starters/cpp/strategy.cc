@@ -17,17 +17,18 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
   const risk::v1::Legal& legal = prompt.legal();
 
   // How many of a territory's neighbours this seat holds.
-  const auto friends = [&](int territory) {
+  const auto own_neighbours = [&](int territory) {
     const auto& neighbours = game_.map().territories(territory).neighbours();
     return std::count_if(neighbours.begin(), neighbours.end(),
                          [&](int id) { return view.owners(id) == static_cast<int>(view.seat()); });
   };
   // A territory's armies, or 0 if it has nothing to attack.
-  const auto strength = [&](int territory) {
-    const bool idle = friends(territory) == game_.map().territories(territory).neighbours_size();
-    return idle ? 0 : view.armies(territory);
+  const auto border_armies = [&](int territory) {
+    const bool interior =
+        own_neighbours(territory) == game_.map().territories(territory).neighbours_size();
+    return interior ? 0 : view.armies(territory);
   };
-  const auto edge = [&](const risk::v1::AttackOption& option) {
+  const auto advantage = [&](const risk::v1::AttackOption& option) {
     return int64_t{view.armies(option.source())} - view.armies(option.target());
   };
 
@@ -38,13 +39,13 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
   } else if (!legal.trades().empty()) {
     *order.mutable_trade()->mutable_cards() = legal.trades(0).cards();
   } else if (!legal.picks().empty()) {
-    order.mutable_pick()->set_territory(Best(legal.picks(), friends));
+    order.mutable_pick()->set_territory(Best(legal.picks(), own_neighbours));
   } else if (legal.has_deploy()) {
     auto* placement = order.mutable_deploy()->add_placements();
-    placement->set_territory(Best(legal.deploy().territories(), strength));
+    placement->set_territory(Best(legal.deploy().territories(), border_armies));
     placement->set_armies(legal.deploy().armies());
   } else if (!legal.attacks().empty()) {
-    if (const auto option = Best(legal.attacks(), edge); edge(option) >= 2) {
+    if (const auto option = Best(legal.attacks(), advantage); advantage(option) >= 2) {
       auto* attack = order.mutable_attack();
       attack->set_source(option.source());
       attack->set_target(option.target());
@@ -56,11 +57,11 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
   } else if (legal.defend_dice() > 0) {
     order.mutable_defend()->set_dice(legal.defend_dice());
   } else {
-    // Brings an idle army to the front.
+    // Moves armies from an interior territory to the strongest border.
     for (const auto& range : legal.fortifies()) {
-      const uint32_t target = Best(range.targets(), strength);
+      const uint32_t target = Best(range.targets(), border_armies);
       for (const uint32_t source : range.sources()) {
-        if (strength(source) == 0 && source != target) {
+        if (border_armies(source) == 0 && source != target) {
           auto* fortify = order.mutable_fortify();
           fortify->set_source(source);
           fortify->set_target(target);

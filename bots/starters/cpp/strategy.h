@@ -2,7 +2,7 @@
 
 #include "arbiter/v1/play.pb.h"
 
-// Piles its armies up in one place, and attacks while it outnumbers. One plays each game.
+// Piles its armies up in one place, and attacks while it outnumbers. Each game has its own.
 class Strategy {
  public:
   explicit Strategy(const arbiter::v1::GameStart& start) : game_(start.game()) {}

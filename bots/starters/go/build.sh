@@ -6,7 +6,7 @@ protos=$(cd proto && echo risk/v1/*.proto arbiter/v1/play.proto)
 packages=$(for proto in $protos; do echo "--go_opt=M$proto=bot/pb"; done)
 protoc -I proto --go_out=. --go_opt=module=bot $packages $protos
 
-# Debian's libraries are no modules. They serve until go.mod requires something.
+# Debian's Go libraries are not modules. They are used as long as go.mod requires nothing.
 debian=${DEBIAN_GOPATH:-/usr/share/gocode}
 if [ -d "$debian/src/google.golang.org/grpc" ] && ! grep -q '^require' go.mod; then
     mkdir -p build/src/bot

@@ -1,4 +1,4 @@
-// A Risk bot. This file dials the arbiter, and puts each game's prompts to its own Strategy.
+// A Risk bot. This file dials the arbiter, and passes each game's prompts to its own Strategy.
 package main
 
 import (
@@ -26,36 +26,41 @@ import (
 const (
 	protocolVersion = 1
 	maxGames        = 64
-	// A finished reply waits no longer than this for the rest of its list.
-	maxHold = 2 * time.Millisecond
+	// Replies are sent in batches, and a finished one waits at most this long for the rest.
+	maxBatchDelay = 2 * time.Millisecond
+	// How long to keep trying an arbiter that has never answered.
+	connectTimeout = 3 * time.Second
+	// How long to keep trying after a connection is lost.
+	reconnectTimeout = 10 * time.Minute
 )
 
 type client struct {
-	games  map[uint32]*Strategy
-	giveUp time.Time
+	games    map[uint32]*Strategy
+	deadline time.Time
 }
 
 func main() {
 	log.SetFlags(0)
-	address, token := variable("ARBITER_ADDRESS"), variable("ARBITER_TOKEN")
-	c := client{giveUp: time.Now().Add(3 * time.Second)}
+	address := requiredEnv("ARBITER_ADDRESS")
+	token := requiredEnv("ARBITER_TOKEN")
+	c := client{deadline: time.Now().Add(connectTimeout)}
 	for {
-		err := c.converse(address, token)
-		switch why := status.Convert(err); why.Code() {
+		err := c.playStream(address, token)
+		switch result := status.Convert(err); result.Code() {
 		case codes.OK:
 			return
 		case codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled:
-			if time.Now().After(c.giveUp) {
-				log.Fatalf("error: no arbiter can be reached at %s: %s", address, why.Message())
+			if time.Now().After(c.deadline) {
+				log.Fatalf("error: no arbiter can be reached at %s: %s", address, result.Message())
 			}
 			time.Sleep(250 * time.Millisecond)
 		default:
-			log.Fatalf("error: the arbiter refused this bot: %s", why.Message())
+			log.Fatalf("error: the arbiter refused this bot: %s", result.Message())
 		}
 	}
 }
 
-func variable(name string) string {
+func requiredEnv(name string) string {
 	value := strings.TrimSpace(os.Getenv(name))
 	if value == "" {
 		log.Fatalf("error: %s is not set; the arbiter sets it for a bot that it launches", name)
@@ -69,35 +74,35 @@ func dial(address string) (*grpc.ClientConn, error) {
 		// Pings would only make the bot give up on a local arbiter that is suspended.
 		pings.Time = 1000 * 24 * time.Hour
 	}
-	alive := grpc.WithKeepaliveParams(pings)
+	keepaliveOption := grpc.WithKeepaliveParams(pings)
 	if !strings.HasPrefix(address, "https://") {
-		return grpc.Dial(strings.TrimPrefix(address, "http://"), alive, grpc.WithInsecure())
+		return grpc.Dial(strings.TrimPrefix(address, "http://"), keepaliveOption, grpc.WithInsecure())
 	}
-	trust := credentials.NewTLS(nil)
+	tlsCredentials := credentials.NewTLS(nil)
 	if file := os.Getenv("ARBITER_CA"); file != "" {
 		var err error
-		if trust, err = credentials.NewClientTLSFromFile(file, ""); err != nil {
+		if tlsCredentials, err = credentials.NewClientTLSFromFile(file, ""); err != nil {
 			log.Fatalf("error: cannot read ARBITER_CA %s: %v", file, err)
 		}
 	}
 	host := strings.TrimPrefix(address, "https://")
-	return grpc.Dial(host, alive, grpc.WithTransportCredentials(trust))
+	return grpc.Dial(host, keepaliveOption, grpc.WithTransportCredentials(tlsCredentials))
 }
 
-// converse plays over one connection. It returns nil when the arbiter has no more games.
-func (c *client) converse(address, token string) error {
+// playStream plays over one connection. It returns nil when the arbiter has no more games.
+func (c *client) playStream(address, token string) error {
 	connection, err := dial(address)
 	if err != nil {
 		return err
 	}
 	defer connection.Close()
 	call := metadata.AppendToOutgoingContext(context.Background(), "authorization", "Bearer "+token)
-	bothWays := &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}
-	stream, err := connection.NewStream(call, bothWays, "/arbiter.v1.PlayService/Play", grpc.ForceCodec(codec{}))
+	bidirectional := &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}
+	stream, err := connection.NewStream(call, bidirectional, "/arbiter.v1.PlayService/Play", grpc.ForceCodec(codec{}))
 	if err != nil {
 		return err
 	}
-	// A send fails only once the stream is gone, and then receiving says why.
+	// A send fails only when the stream has ended, and RecvMsg then returns the error.
 	hello := &pb.Hello{ProtocolVersion: protocolVersion, MaxGames: maxGames}
 	_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Hello{Hello: hello}})
 	for {
@@ -108,8 +113,8 @@ func (c *client) converse(address, token string) error {
 			return err
 		}
 		if welcome := message.GetWelcome(); welcome != nil {
-			// An arbiter that has answered once is worth waiting for, from when it goes away.
-			defer func() { c.giveUp = time.Now().Add(10 * time.Minute) }()
+			// Deferred, because the timeout runs from when this connection ends.
+			defer func() { c.deadline = time.Now().Add(reconnectTimeout) }()
 			resumed := map[uint32]*Strategy{}
 			for _, id := range welcome.ResumedGames {
 				resumed[id] = c.games[id]
@@ -126,12 +131,14 @@ func (c *client) handle(updates *pb.Updates, stream grpc.ClientStream) {
 			c.games[start.GameId] = NewStrategy(start)
 		}
 	}
-	ready, since := &pb.Replies{}, time.Now()
+	batch := &pb.Replies{}
+	batchStart := time.Now()
 	for i, prompt := range updates.GetPrompts() {
-		ready.Replies = append(ready.Replies, c.answer(prompt))
-		if i == len(updates.Prompts)-1 || time.Since(since) > maxHold {
-			_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Replies{Replies: ready}})
-			ready, since = &pb.Replies{}, time.Now()
+		batch.Replies = append(batch.Replies, c.answer(prompt))
+		if i == len(updates.Prompts)-1 || time.Since(batchStart) > maxBatchDelay {
+			_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Replies{Replies: batch}})
+			batch = &pb.Replies{}
+			batchStart = time.Now()
 		}
 	}
 	for _, end := range updates.GetEnds() {
@@ -144,7 +151,8 @@ func (c *client) answer(prompt *pb.Prompt) (reply *pb.Reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Printf("game %d: resigning after a panic: %v\n%s", prompt.GameId, cause, debug.Stack())
-			reply.Resign, reply.Note = true, fmt.Sprintf("the bot panicked: %+q", fmt.Sprint(cause))
+			reply.Resign = true
+			reply.Note = fmt.Sprintf("the bot panicked: %+q", fmt.Sprint(cause))
 		}
 	}()
 	if prompt.Rejection != nil {
@@ -154,8 +162,8 @@ func (c *client) answer(prompt *pb.Prompt) (reply *pb.Reply) {
 	return reply
 }
 
-// codec is what gRPC does by default, but for old releases such as Debian's, which cannot
-// encode today's generated types.
+// codec does what gRPC's default codec does. Old releases of gRPC, such as Debian's, need it
+// because theirs cannot encode the types that protoc-gen-go now generates.
 type codec struct{}
 
 func (codec) Name() string                       { return "proto" }

@@ -3,7 +3,7 @@ package main
 import "bot/pb"
 
 // Strategy piles its armies up in one place, and attacks while it outnumbers a neighbour.
-// One plays each game.
+// Each game has its own.
 type Strategy struct {
 	game *pb.Game
 	view *pb.View
@@ -23,10 +23,10 @@ func (s *Strategy) Decide(prompt *pb.Prompt) *pb.Order {
 	case len(legal.Trades) > 0:
 		return &pb.Order{Kind: &pb.Order_Trade{Trade: &pb.Trade{Cards: legal.Trades[0].Cards}}}
 	case len(legal.Picks) > 0:
-		territory := best(legal.Picks, s.friends)
+		territory := best(legal.Picks, s.ownNeighbours)
 		return &pb.Order{Kind: &pb.Order_Pick{Pick: &pb.Pick{Territory: &territory}}}
 	case legal.Deploy != nil:
-		territory := best(legal.Deploy.Territories, s.strength)
+		territory := best(legal.Deploy.Territories, s.borderArmies)
 		placements := []*pb.Placement{{Territory: &territory, Armies: legal.Deploy.Armies}}
 		return &pb.Order{Kind: &pb.Order_Deploy{Deploy: &pb.Deploy{Placements: placements}}}
 	case len(legal.Attacks) > 0:
@@ -43,24 +43,25 @@ func (s *Strategy) Decide(prompt *pb.Prompt) *pb.Order {
 var done = &pb.Order{Kind: &pb.Order_Done{Done: &pb.Done{}}}
 
 func (s *Strategy) attack(options []*pb.AttackOption) *pb.Order {
-	edge := func(option *pb.AttackOption) int {
+	advantage := func(option *pb.AttackOption) int {
 		return int(s.view.Armies[option.Source]) - int(s.view.Armies[option.Target])
 	}
-	option := best(options, edge)
-	if edge(option) < 2 {
+	option := best(options, advantage)
+	if advantage(option) < 2 {
 		return done
 	}
-	floor, all := uint32(1), s.view.Armies[option.Source]-1
-	attack := &pb.Attack{Source: &option.Source, Target: &option.Target, Floor: &floor, MoveIn: &all}
+	floor := uint32(1)
+	moveIn := s.view.Armies[option.Source] - 1
+	attack := &pb.Attack{Source: &option.Source, Target: &option.Target, Floor: &floor, MoveIn: &moveIn}
 	return &pb.Order{Kind: &pb.Order_Attack{Attack: attack}}
 }
 
-// fortify brings an idle army to the front.
+// fortify moves armies from an interior territory to the strongest border.
 func (s *Strategy) fortify(moves []*pb.FortifyRange) *pb.Order {
 	for _, move := range moves {
-		target := best(move.Targets, s.strength)
+		target := best(move.Targets, s.borderArmies)
 		for _, source := range move.Sources {
-			if s.strength(source) == 0 && source != target {
+			if s.borderArmies(source) == 0 && source != target {
 				fortify := &pb.Fortify{Source: &source, Target: &target, Armies: s.view.Armies[source] - 1}
 				return &pb.Order{Kind: &pb.Order_Fortify{Fortify: fortify}}
 			}
@@ -69,8 +70,8 @@ func (s *Strategy) fortify(moves []*pb.FortifyRange) *pb.Order {
 	return done
 }
 
-// friends counts the territory's neighbours that this seat holds.
-func (s *Strategy) friends(territory uint32) (count int) {
+// ownNeighbours counts the territory's neighbours that this seat holds.
+func (s *Strategy) ownNeighbours(territory uint32) (count int) {
 	for _, neighbour := range s.game.Map.Territories[territory].Neighbours {
 		if s.view.Owners[neighbour] == int32(s.view.Seat) {
 			count++
@@ -79,9 +80,9 @@ func (s *Strategy) friends(territory uint32) (count int) {
 	return count
 }
 
-// strength is the territory's armies, or 0 if it has nothing to attack.
-func (s *Strategy) strength(territory uint32) int {
-	if s.friends(territory) == len(s.game.Map.Territories[territory].Neighbours) {
+// borderArmies is the territory's armies, or 0 if it has nothing to attack.
+func (s *Strategy) borderArmies(territory uint32) int {
+	if s.ownNeighbours(territory) == len(s.game.Map.Territories[territory].Neighbours) {
 		return 0
 	}
 	return int(s.view.Armies[territory])

@@ -17,13 +17,14 @@ class MyBot(Bot):
     def attack(self, position: Position) -> Order | None:
         armies = position.armies
         for option in position.legal.attacks:
-            source, target = option.source, option.target
+            source = option.source
+            target = option.target
             if armies[source] > 2 * armies[target] + 1:
                 return orders.attack(source, target, move_in=armies[source] - 1)
         return None
 
     def fortify(self, position: Position) -> Order | None:
-        # Armies behind the lines stay there, so far.
+        # This bot never fortifies. Try moving armies from the interior to a border.
         return None
 
 

@@ -25,12 +25,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Dials the arbiter, and puts each game's prompts to its own Strategy. */
+/** Dials the arbiter, and passes each game's prompts to its own Strategy. */
 final class Connection extends ClientCall.Listener<PlayResponse> {
   private static final int PROTOCOL_VERSION = 1;
   private static final int MAX_GAMES = 64;
-  /** A finished reply waits no longer than this for the rest of its list. */
-  private static final long MAX_HOLD_NANOS = 2_000_000;
+  /** Replies are sent in batches, and a finished one waits at most this long for the rest. */
+  private static final long MAX_BATCH_DELAY_NANOS = 2_000_000;
+  /** How long to keep trying an arbiter that has never answered. */
+  private static final long CONNECT_TIMEOUT_SECONDS = 3;
+  /** How long to keep trying after a connection is lost. */
+  private static final long RECONNECT_TIMEOUT_SECONDS = 600;
 
   private static final MethodDescriptor<PlayRequest, PlayResponse> PLAY =
       MethodDescriptor.<PlayRequest, PlayResponse>newBuilder()
@@ -51,25 +55,25 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
   }
 
   public static void main(String[] args) throws InterruptedException {
-    String address = variable("ARBITER_ADDRESS");
-    String token = variable("ARBITER_TOKEN");
+    String address = requiredEnv("ARBITER_ADDRESS");
+    String token = requiredEnv("ARBITER_TOKEN");
     Map<Integer, Strategy> games = new HashMap<>();
-    Instant giveUp = Instant.now().plusSeconds(3);
+    Instant deadline = Instant.now().plusSeconds(CONNECT_TIMEOUT_SECONDS);
     while (true) {
       ManagedChannel channel = dial(address);
       Connection connection = new Connection(channel, games);
-      Status status = connection.converse(token);
+      Status status = connection.playStream(token);
       channel.shutdownNow();
       if (status.isOk()) {
         return;
       }
       if (connection.welcomed) {
-        giveUp = Instant.now().plusSeconds(600);
+        deadline = Instant.now().plusSeconds(RECONNECT_TIMEOUT_SECONDS);
       }
-      if (!isBroken(status.getCode())) {
+      if (!isConnectionLost(status.getCode())) {
         throw fail("the arbiter refused this bot: " + status.getDescription());
       }
-      if (Instant.now().isAfter(giveUp)) {
+      if (Instant.now().isAfter(deadline)) {
         Object cause = status.getCause() == null ? status.getDescription() : status.getCause();
         throw fail("no arbiter can be reached at " + address + ": " + cause);
       }
@@ -77,19 +81,19 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     }
   }
 
-  private static boolean isBroken(Status.Code code) {
+  private static boolean isConnectionLost(Status.Code code) {
     return code == Status.Code.UNAVAILABLE || code == Status.Code.UNKNOWN
         || code == Status.Code.INTERNAL || code == Status.Code.CANCELLED;
   }
 
-  /** Exits. The result is only there to be thrown, which tells the compiler so. */
+  /** Exits. Callers throw the result, so that the compiler knows that they do not go on. */
   private static Error fail(String message) {
     System.err.println("error: " + message);
     System.exit(1);
     return new AssertionError();
   }
 
-  private static String variable(String name) {
+  private static String requiredEnv(String name) {
     String value = System.getenv().getOrDefault(name, "").strip();
     if (value.isEmpty()) {
       throw fail(name + " is not set; the arbiter sets it for a bot that it launches");
@@ -99,7 +103,7 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
 
   private static ManagedChannel dial(String address) {
     ChannelCredentials credentials =
-        address.startsWith("https://") ? trust() : InsecureChannelCredentials.create();
+        address.startsWith("https://") ? tlsCredentials() : InsecureChannelCredentials.create();
     // Pings would only make the bot give up on a local arbiter that is suspended.
     long pingSeconds = address.startsWith("127.0.0.1:") ? Long.MAX_VALUE : 10;
     try {
@@ -112,7 +116,7 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     }
   }
 
-  private static ChannelCredentials trust() {
+  private static ChannelCredentials tlsCredentials() {
     String file = System.getenv().getOrDefault("ARBITER_CA", "");
     var tls = TlsChannelCredentials.newBuilder();
     try {
@@ -122,8 +126,8 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     }
   }
 
-  /** Plays until the stream ends, which is with OK when the arbiter has no more games. */
-  private Status converse(String token) {
+  /** Plays until the stream ends. The status is OK if the arbiter has no more games. */
+  private Status playStream(String token) {
     var headers = new Metadata();
     var authorization = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
     headers.put(authorization, "Bearer " + token);
@@ -155,12 +159,12 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     }
     var prompts = message.getUpdates().getPromptsList().iterator();
     while (prompts.hasNext()) {
-      var ready = Replies.newBuilder();
-      long since = System.nanoTime();
+      var batch = Replies.newBuilder();
+      long batchStart = System.nanoTime();
       do {
-        ready.addReplies(answer(prompts.next()));
-      } while (prompts.hasNext() && System.nanoTime() - since < MAX_HOLD_NANOS);
-      call.sendMessage(PlayRequest.newBuilder().setReplies(ready).build());
+        batch.addReplies(answer(prompts.next()));
+      } while (prompts.hasNext() && System.nanoTime() - batchStart < MAX_BATCH_DELAY_NANOS);
+      call.sendMessage(PlayRequest.newBuilder().setReplies(batch).build());
     }
     for (GameEnd end : message.getUpdates().getEndsList()) {
       games.remove(end.getGameId());

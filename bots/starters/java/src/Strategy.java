@@ -12,7 +12,7 @@ import risk.v1.ViewOuterClass.FortifyRange;
 import risk.v1.ViewOuterClass.Legal;
 import risk.v1.ViewOuterClass.View;
 
-/** Piles its armies up in one place, and attacks while it outnumbers. One plays each game. */
+/** Piles its armies up in one place, and attacks while it outnumbers. Each game has its own. */
 final class Strategy {
   private final Game game;
   private View view;
@@ -31,13 +31,13 @@ final class Strategy {
     } else if (legal.getTradesCount() > 0) {
       order.getTradeBuilder().addAllCards(legal.getTrades(0).getCardsList());
     } else if (legal.getPicksCount() > 0) {
-      order.getPickBuilder().setTerritory(best(legal.getPicksList(), this::friends));
+      order.getPickBuilder().setTerritory(best(legal.getPicksList(), this::ownNeighbours));
     } else if (legal.hasDeploy()) {
-      int territory = best(legal.getDeploy().getTerritoriesList(), this::strength);
+      int territory = best(legal.getDeploy().getTerritoriesList(), this::borderArmies);
       int armies = legal.getDeploy().getArmies();
       order.getDeployBuilder().addPlacementsBuilder().setTerritory(territory).setArmies(armies);
     } else if (legal.getAttacksCount() > 0) {
-      attack(best(legal.getAttacksList(), this::edge), order);
+      attack(best(legal.getAttacksList(), this::advantage), order);
     } else if (legal.hasMoveIn()) {
       order.getMoveInBuilder().setArmies(legal.getMoveIn().getMost());
     } else if (legal.getDefendDice() > 0) {
@@ -49,19 +49,19 @@ final class Strategy {
   }
 
   private void attack(AttackOption option, Order.Builder order) {
-    if (edge(option) >= 2) {
+    if (advantage(option) >= 2) {
       var attack = order.getAttackBuilder();
       attack.setSource(option.getSource()).setTarget(option.getTarget());
       attack.setFloor(1).setMoveIn(view.getArmies(option.getSource()) - 1);
     }
   }
 
-  /** Brings an idle army to the front. */
+  /** Moves armies from an interior territory to the strongest border. */
   private void fortify(List<FortifyRange> ranges, Order.Builder order) {
     for (FortifyRange range : ranges) {
-      int target = best(range.getTargetsList(), this::strength);
+      int target = best(range.getTargetsList(), this::borderArmies);
       for (int source : range.getSourcesList()) {
-        if (strength(source) == 0 && source != target) {
+        if (borderArmies(source) == 0 && source != target) {
           int armies = view.getArmies(source) - 1;
           order.getFortifyBuilder().setSource(source).setTarget(target).setArmies(armies);
           return;
@@ -70,7 +70,7 @@ final class Strategy {
     }
   }
 
-  private int edge(AttackOption option) {
+  private int advantage(AttackOption option) {
     return view.getArmies(option.getSource()) - view.getArmies(option.getTarget());
   }
 
@@ -79,14 +79,14 @@ final class Strategy {
   }
 
   /** How many of the territory's neighbours this seat holds. */
-  private int friends(int territory) {
+  private int ownNeighbours(int territory) {
     var neighbours = neighbours(territory).stream();
     return (int) neighbours.filter(id -> view.getOwners(id) == view.getSeat()).count();
   }
 
   /** The territory's armies, or 0 if it has nothing to attack. */
-  private int strength(int territory) {
-    return friends(territory) == neighbours(territory).size() ? 0 : view.getArmies(territory);
+  private int borderArmies(int territory) {
+    return ownNeighbours(territory) == neighbours(territory).size() ? 0 : view.getArmies(territory);
   }
 
   private static <T> T best(List<T> items, ToIntFunction<T> score) {

@@ -1,10 +1,10 @@
 import { Bot, type DeployRange, type Position } from "arbiter-bot";
 
-/** Piles its armies up in one place, and attacks while the odds are good. One plays each game. */
+/** Piles its armies up in one place, and attacks while the odds are good. */
 export class Strategy extends Bot {
   override pick(position: Position) {
-    const friends = (id: number) => position.neighbours(id).filter((n) => position.isMine(n));
-    return best(position.legal.picks, (id) => friends(id).length) ?? super.pick(position);
+    const ownNeighbours = (id: number) => position.neighbours(id).filter((n) => position.isMine(n));
+    return best(position.legal.picks, (id) => ownNeighbours(id).length) ?? super.pick(position);
   }
 
   override trade(position: Position) {
@@ -12,7 +12,7 @@ export class Strategy extends Bot {
   }
 
   override deploy(position: Position, range: DeployRange) {
-    return [{ territory: spearhead(position, range.territories), armies: range.armies }];
+    return [{ territory: strongestBorder(position, range.territories), armies: range.armies }];
   }
 
   override attack(position: Position) {
@@ -25,11 +25,11 @@ export class Strategy extends Bot {
     return { source, target, floor: 1, moveIn: position.armies(source) - 1 };
   }
 
-  /** Brings an idle army to the front. */
+  /** Moves armies from an interior territory to the strongest border. */
   override fortify(position: Position) {
     for (const range of position.legal.fortifies) {
       const source = range.sources.find((id) => position.targets(id).length === 0);
-      const target = spearhead(position, range.targets);
+      const target = strongestBorder(position, range.targets);
       if (source !== undefined && source !== target) {
         return { source, target, armies: position.armies(source) - 1 };
       }
@@ -39,7 +39,7 @@ export class Strategy extends Bot {
 }
 
 /** The strongest of `territories` that has something to attack. */
-function spearhead(position: Position, territories: number[]) {
+function strongestBorder(position: Position, territories: number[]) {
   return best(territories, (id) => (position.targets(id).length > 0 ? position.armies(id) : 0));
 }
 
