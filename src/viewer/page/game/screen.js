@@ -51,7 +51,7 @@ export class GameScreen {
     this.playhead.listeners.push(() => this.#draw());
   }
 
-  /** @param {ScreenOptions} extras */
+  /** @param {ScreenOptions} options */
   show({ tournamentHref, tools = [], keys = [], panel }) {
     const { timeline, playhead, context } = this;
     const { rules, map } = timeline.game;
