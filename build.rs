@@ -35,7 +35,7 @@ const LEFT_OUT: &[&str] =
 
 fn main() -> Result<(), Box<dyn Error>> {
     // The folders after `proto` are built into the binary.
-    for folder in ["proto", "migrations", "src/viewer/page"] {
+    for folder in ["proto", "migrations", "src/web/page"] {
         // A Rust starter has only `proto`, and a missing folder would count as ever changed.
         if Path::new(folder).exists() {
             println!("cargo::rerun-if-changed={folder}");

@@ -9,7 +9,7 @@ export default defineConfig(
   tseslint.configs.strict,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["*.js", "tools/**", "bots/**"], languageOptions: { globals: globals.node } },
-  { files: ["src/viewer/page/**"], languageOptions: { globals: globals.browser } },
+  { files: ["src/web/page/**"], languageOptions: { globals: globals.browser } },
   // The tests run in Node, and hand functions to the browser.
   { files: ["tests/viewer/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 );

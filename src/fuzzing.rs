@@ -2,7 +2,7 @@
 
 // The rest of the server would take minutes to build with coverage.
 #[allow(dead_code, clippy::duplicate_mod)]
-#[path = "server/codec.rs"]
+#[path = "bots/service/codec.rs"]
 mod codec;
 
 use std::collections::HashMap;

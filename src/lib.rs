@@ -8,12 +8,14 @@
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "server")]
-mod arena;
+mod bots;
 #[cfg(feature = "server")]
 mod cli;
 pub mod client;
 #[cfg(feature = "server")]
-mod entrants;
+mod config;
+#[cfg(feature = "server")]
+mod daemon;
 #[cfg(all(fuzzing, feature = "replay"))]
 pub mod fuzzing;
 #[cfg(feature = "server")]
@@ -22,28 +24,22 @@ mod house;
 mod input;
 #[cfg(feature = "server")]
 mod mapgen;
-#[cfg(feature = "server")]
-mod players;
-#[cfg(feature = "server")]
-mod rating;
 mod referee;
 #[cfg(feature = "replay")]
 pub mod replay;
 pub mod risk;
 #[cfg(feature = "server")]
-mod sandbox;
+mod run;
 #[cfg(feature = "server")]
-mod schedule;
-#[cfg(feature = "server")]
-mod server;
-#[cfg(feature = "server")]
-mod standings;
+mod stats;
 #[cfg(feature = "server")]
 mod store;
 #[cfg(feature = "server")]
-mod tournament;
+mod token;
 #[cfg(feature = "server")]
-mod viewer;
+mod usage;
+#[cfg(feature = "server")]
+mod web;
 mod wire;
 
 /// The `arbiter` command, for its binary alone.

@@ -4,27 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 20] = [
-    "risk",
-    "mapgen",
-    "rating",
-    "schedule",
-    "referee",
-    "wire",
-    "client",
-    "house",
-    "replay",
-    "input",
-    "store",
-    "sandbox",
-    "players",
-    "entrants",
-    "arena",
-    "tournament",
-    "standings",
-    "viewer",
-    "server",
-    "cli",
+const LAYERS: [&str; 16] = [
+    "risk", "mapgen", "referee", "wire", "client", "house", "replay", "input", "store", "config",
+    "stats", "bots", "web", "run", "daemon", "cli",
 ];
 
 fn src() -> PathBuf {
@@ -79,7 +61,7 @@ fn each_layer_uses_only_those_above_it() {
 
 #[test]
 fn the_pure_layers_have_no_io_clock_or_protobuf() {
-    for (path, text) in LAYERS[..5].iter().flat_map(|layer| sources(&src().join(layer))) {
+    for (path, text) in LAYERS[..3].iter().flat_map(|layer| sources(&src().join(layer))) {
         for name in ["std::fs", "std::io", "std::net", "tokio", "prost", "Instant", "SystemTime"] {
             assert!(!text.contains(name), "{path:?} uses `{name}`");
         }

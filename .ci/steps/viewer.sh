@@ -6,8 +6,8 @@ for folder in tools/board tests/viewer; do
 done
 need_arbiter
 
-npx eslint eslint.config.js src/viewer tests/viewer tools/board
-npx tsc -p src/viewer
+npx eslint eslint.config.js src/web tests/viewer tools/board
+npx tsc -p src/web
 npx tsc -p tools/board
 npm run --prefix tools/board check
 npm test --prefix tools/board

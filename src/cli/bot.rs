@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::failure::OrUsage;
 use crate::client::Client;
 use crate::house::Kind;
+use crate::usage::OrUsage;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbiter play 'arbiter bot strategist' house:raider")]

@@ -2,12 +2,13 @@
 
 use anyhow::{Result, bail};
 
-use super::failure::{OrUsage, usage};
 use super::flags::{BOT_HELP, GameFlags};
-use super::output::{Table, percent, print, print_json};
+use super::output::{TextTable, percent, print, print_json};
 use super::run::Run;
 use super::sharing::SharingFlags;
-use crate::tournament::{Comparison, Conclusion, Format, Plan, SprtSettings};
+use crate::config::{Format, RunOptions, SprtSettings};
+use crate::run::director::{Comparison, Conclusion};
+use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,19 +59,19 @@ pub(super) async fn run(
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
     let (json, test) = (flags.results.json, SprtSettings { elo0, elo1, alpha, beta });
-    let plan = Plan {
+    let options = RunOptions {
         games: Some(max_games),
-        sharing: sharing.plan(),
-        ..flags.plan([new, old].into_iter().chain(field))
+        sharing: sharing.options(),
+        ..flags.options([new, old].into_iter().chain(field))
     };
-    let settings = plan
+    let settings = options
         .named_bots()
-        .and_then(|bots| plan.settings(Format::Compare(test), seats, bots))
+        .and_then(|bots| options.settings(Format::Compare(test), seats, bots))
         .or_usage()?;
     let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
 
     let (results, conclusion) =
-        Run { plan, settings, usual_games: max_games, withdraw: Vec::new() }.play().await?;
+        Run { options, settings, default_games: max_games, withdraw: Vec::new() }.play().await?;
     results.store.close().await;
     let Conclusion::Compared(comparison) = conclusion else {
         bail!("the comparison was cancelled")
@@ -93,7 +94,7 @@ fn account(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings
         }
         _ => "Undecided. A larger --max-games with the same --out goes on.".into(),
     };
-    let mut table = Table::new(["<bot", "win rate", "faults"]);
+    let mut table = TextTable::new(["<bot", "win rate", "faults"]);
     for (name, wins, faults) in
         [(new, new_wins, comparison.new_faults), (old, old_wins, comparison.old_faults)]
     {

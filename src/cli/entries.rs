@@ -5,36 +5,37 @@ use std::path::Path;
 use anyhow::Result;
 use futures_util::future::join_all;
 
-use super::failure::{OrUsage, usage};
 use super::output::plain;
-use crate::entrants::{BotSettings, bots_in};
-use crate::players::StartError;
-use crate::server::Venue;
+use crate::bots::StartError;
+use crate::bots::sandbox::Sandbox;
+use crate::config::{BotSettings, Format, RunOptions, Settings, bots_in};
+use crate::run::BotHost;
 use crate::store::Store;
-use crate::tournament::{Format, Plan, Settings};
+use crate::usage::{OrUsage, usage};
 
-/// The bots that the plan lists, and after them those in `folder`.
+/// The bots that the options lists, and after them those in `folder`.
 pub(super) async fn admit(
-    plan: &Plan,
+    options: &RunOptions,
     folder: &Path,
     usual_seats: usize,
 ) -> Result<Vec<BotSettings>> {
-    if !plan.sandbox.sandbox {
+    if !options.sandbox.sandbox {
         tracing::warn!("without --sandbox, these bots can do whatever you can");
     }
-    let mut bots = plan.listed_bots().or_usage()?;
+    let mut bots = options.listed_bots().or_usage()?;
     let listed = bots.len();
-    bots.extend(read(folder, plan.sandbox.sandbox, &bots).or_usage()?);
-    if bots.len() > Plan::MAX_BOTS {
-        return Err(usage(format!("a tournament has at most {} bots", Plan::MAX_BOTS)));
+    bots.extend(read(folder, options.sandbox.sandbox, &bots).or_usage()?);
+    if bots.len() > RunOptions::MAX_BOTS {
+        return Err(usage(format!("a tournament has at most {} bots", RunOptions::MAX_BOTS)));
     }
-    let mut bots = plan.with_variables(bots).or_usage()?;
-    if let Some(earlier) = begun_with(plan).await? {
+    let mut bots = options.with_variables(bots).or_usage()?;
+    if let Some(earlier) = begun_with(options).await? {
         let found = bots.split_off(listed);
         bots.extend(as_before(found, earlier.bots.get(listed..).unwrap_or_default()));
     } else if bots.len() > listed {
-        let seats = plan.seats.unwrap_or(bots.len().clamp(2, usual_seats));
-        bots = audition(plan.settings(Format::RoundRobin, seats, bots).or_usage()?, listed).await?;
+        let seats = options.seats.unwrap_or(bots.len().clamp(2, usual_seats));
+        bots =
+            audition(options.settings(Format::RoundRobin, seats, bots).or_usage()?, listed).await?;
     }
     if bots.len() == listed {
         return Err(usage(format!("{} has no folder with a bot that works", folder.display())));
@@ -47,8 +48,8 @@ fn skip(folder: &Path, why: impl std::fmt::Display) {
 }
 
 /// A folder that is `listed` as well is entered as it was listed.
-fn read(parent: &Path, are_strangers: bool, listed: &[BotSettings]) -> Result<Vec<BotSettings>> {
-    let mut found = bots_in(parent, are_strangers)?;
+fn read(parent: &Path, are_untrusted: bool, listed: &[BotSettings]) -> Result<Vec<BotSettings>> {
+    let mut found = bots_in(parent, are_untrusted)?;
     found.retain(|(folder, _)| listed.iter().all(|bot| bot.home() != Some(folder)));
     // A bot that is named after its folder has the first claim to that name.
     found.sort_by_key(|(folder, bot)| bot.as_ref().is_ok_and(|bot| !folder.ends_with(&bot.name)));
@@ -66,9 +67,9 @@ fn read(parent: &Path, are_strangers: bool, listed: &[BotSettings]) -> Result<Ve
     Ok(bots)
 }
 
-/// The settings of the tournament that this plan resumes, if it does.
-async fn begun_with(plan: &Plan) -> Result<Option<Settings>> {
-    let Some(out) = plan.out.as_ref().filter(|out| out.join(Store::FILE).exists()) else {
+/// The settings of the tournament that this options resumes, if it does.
+async fn begun_with(options: &RunOptions) -> Result<Option<Settings>> {
+    let Some(out) = options.out.as_ref().filter(|out| out.join(Store::FILE).exists()) else {
         return Ok(None);
     };
     let store = Store::open_in(out).await?;
@@ -90,7 +91,7 @@ fn as_before(found: Vec<BotSettings>, earlier: &[BotSettings]) -> Vec<BotSetting
 
 /// Builds and starts each bot after the first `listed`, and leaves out those that fail.
 async fn audition(mut settings: Settings, listed: usize) -> Result<Vec<BotSettings>> {
-    let sandbox = settings.sandbox(None)?;
+    let sandbox = Sandbox::for_bots(&settings, None)?;
     let mut built = Vec::new();
     for (entry, bot) in settings.bots.iter_mut().enumerate().skip(listed) {
         match bot.prepare(sandbox.as_ref()) {
@@ -100,9 +101,9 @@ async fn audition(mut settings: Settings, listed: usize) -> Result<Vec<BotSettin
     }
 
     let scratch = tempfile::tempdir()?;
-    let venue = Venue::open(&settings, None, scratch.path().join("logs"), false).await?;
-    let starts = join_all(built.iter().map(|&entry| venue.bring(&settings, entry))).await;
-    venue.close().await;
+    let host = BotHost::open(&settings, None, scratch.path().join("logs"), false).await?;
+    let starts = join_all(built.iter().map(|&entry| host.bring(&settings, entry))).await;
+    host.close().await;
     let mut admitted = settings.bots[..listed].to_vec();
     for (entry, start) in built.into_iter().zip(starts) {
         let bot = &settings.bots[entry];

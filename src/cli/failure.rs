@@ -5,31 +5,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output::plain;
-
-/// Wrong usage or input, as opposed to work that could not be done.
-#[derive(Debug, thiserror::Error)]
-#[error("{0:#}")]
-struct Usage(anyhow::Error);
+use crate::usage::UsageError;
 
 /// Whoever reads standard output has stopped, as `head` does.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
 pub(super) struct ReaderGone;
-
-pub(super) fn usage(message: impl Into<String>) -> anyhow::Error {
-    Usage(anyhow::Error::msg(message.into())).into()
-}
-
-pub(super) trait OrUsage<T> {
-    /// Marks an error as the user's to put right.
-    fn or_usage(self) -> Result<T>;
-}
-
-impl<T, E: Into<anyhow::Error>> OrUsage<T> for Result<T, E> {
-    fn or_usage(self) -> Result<T> {
-        self.map_err(|error| Usage(error.into()).into())
-    }
-}
 
 pub(super) fn report(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
@@ -41,5 +22,5 @@ pub(super) fn report(result: Result<()>) -> ExitCode {
     causes.dedup_by(|cause, effect| effect.ends_with(cause.as_str()));
     causes.extend(super::limits::behind(&error).map(String::from));
     super::output::tell(format!("error: {}", plain(&causes.join(": "))));
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }

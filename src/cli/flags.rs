@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::entrants::BotSpec;
-use crate::sandbox;
-use crate::tournament::Plan;
+use crate::config::{BotSpec, RunOptions, SandboxOptions};
 
 pub(super) const BOT_HELP: &str = "\
 A BOT is [NAME=]KIND, where KIND is one of:
@@ -61,7 +59,36 @@ pub(super) struct BotFlags {
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
     #[command(flatten)]
-    sandbox: sandbox::Options,
+    sandbox: SandboxFlags,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Sandbox")]
+pub(super) struct SandboxFlags {
+    /// Build and run each bot in a sandbox of its own (needs Linux and bubblewrap)
+    #[arg(long)]
+    sandbox: bool,
+    /// The most cores that a bot's process keeps busy [default: 1]
+    #[arg(long, value_name = "CORES")]
+    sandbox_cpus: Option<f64>,
+    /// Memory for a bot's process and its children [default: 1024]
+    #[arg(long, value_name = "MIB")]
+    sandbox_memory: Option<u64>,
+    /// Processes and threads in one sandbox [default: 512]
+    #[arg(long, value_name = "N")]
+    sandbox_processes: Option<u64>,
+    /// The size of a sandbox's /tmp [default: 256]
+    #[arg(long, value_name = "MIB")]
+    sandbox_scratch: Option<u64>,
+    /// Let every bot read this too, such as a toolchain outside /usr
+    #[arg(long, value_name = "PATH")]
+    sandbox_read: Vec<PathBuf>,
+    /// How long one bot's build may take [default: 600]
+    #[arg(long, value_name = "SECONDS")]
+    build_time: Option<u64>,
+    /// Build bots without the network
+    #[arg(long)]
+    build_offline: bool,
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -101,18 +128,18 @@ pub(super) fn bot_variable(text: &str) -> Result<(String, String, String), &'sta
 }
 
 impl RuleFlags {
-    pub(super) fn plan(self) -> Plan {
+    pub(super) fn options(self) -> RunOptions {
         let Self { rules, options, maps, missions, time, seed } = self;
         let maps = maps.into_iter().map(|map| (map, PathBuf::new())).collect();
-        Plan { rules, options, maps, missions, time, seed, ..Plan::default() }
+        RunOptions { rules, options, maps, missions, time, seed, ..RunOptions::default() }
     }
 }
 
 impl BotFlags {
-    pub(super) fn plan(self, bots: impl IntoIterator<Item = String>) -> Plan {
+    pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
         let Self { env, startup, parallel, processes, concurrency, listen, sandbox } = self;
         let bots = bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect();
-        Plan {
+        RunOptions {
             bots,
             env,
             startup,
@@ -120,15 +147,30 @@ impl BotFlags {
             processes,
             concurrency,
             listen,
-            sandbox,
-            ..Plan::default()
+            sandbox: sandbox.options(),
+            ..RunOptions::default()
+        }
+    }
+}
+
+impl SandboxFlags {
+    pub(super) fn options(self) -> SandboxOptions {
+        SandboxOptions {
+            sandbox: self.sandbox,
+            sandbox_cpus: self.sandbox_cpus,
+            sandbox_memory: self.sandbox_memory,
+            sandbox_processes: self.sandbox_processes,
+            sandbox_scratch: self.sandbox_scratch,
+            sandbox_read: self.sandbox_read,
+            build_time: self.build_time,
+            build_offline: self.build_offline,
         }
     }
 }
 
 impl GameFlags {
-    pub(super) fn plan(self, bots: impl IntoIterator<Item = String>) -> Plan {
+    pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
         let ResultFlags { out, replays, .. } = self.results;
-        Plan { out, replays, ..self.rules.plan().over(self.bots.plan(bots)) }
+        RunOptions { out, replays, ..self.rules.options().over(self.bots.options(bots)) }
     }
 }

@@ -4,12 +4,12 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 
-use super::failure::OrUsage;
 use super::output::{Style, csv_line, csv_text, plain, written};
 use super::results::{Results, Source};
-use crate::standings::{GameListing, Lister, entries_named};
+use crate::config::Settings;
+use crate::stats::standings::{GameListing, Lister, entries_named};
 use crate::store::GameRow;
-use crate::tournament::Settings;
+use crate::usage::OrUsage;
 
 const EXAMPLES: &str = "\
 Examples:

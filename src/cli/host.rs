@@ -8,16 +8,17 @@ use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use super::failure::OrUsage;
 use super::flags::{BOT_HELP, BotFlags, RuleFlags};
 use super::output::print_json;
 use super::signals;
-use crate::arena::{Conditions, Match, play};
-use crate::players::{Chair, HostRequest, Link, LinkOptions, Player, Post, Roster, Seating};
+use crate::bots::sandbox::Sandbox;
+use crate::bots::{GameInbox, HostRequest, Link, LinkOptions, Occupant, Player, Roster, Seating};
+use crate::config::{Format, GameFactory};
 use crate::referee::GameKey;
 use crate::risk::Seat;
-use crate::server::Venue;
-use crate::tournament::Format;
+use crate::run::BotHost;
+use crate::run::arena::{GameSetup, play};
+use crate::usage::OrUsage;
 use crate::wire::pb;
 
 const MAX_GAMES: usize = 4096;
@@ -48,18 +49,20 @@ pub(super) struct Args {
 struct Host {
     client: Arc<Link>,
     roster: Roster,
-    conditions: Conditions,
+    conditions: GameFactory,
     seats: usize,
     replays: Option<PathBuf>,
-    openings: tokio::sync::watch::Receiver<()>,
+    capacity_changes: tokio::sync::watch::Receiver<()>,
 }
 
 pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> Result<()> {
-    let mut plan = rules.plan().over(running.plan(bots));
-    plan.time.get_or_insert("none".into());
-    let mut settings =
-        plan.named_bots().and_then(|bots| plan.settings(Format::Single, seats, bots)).or_usage()?;
-    let sandbox = settings.sandbox(replays.as_deref())?;
+    let mut options = rules.options().over(running.options(bots));
+    options.time.get_or_insert("none".into());
+    let mut settings = options
+        .named_bots()
+        .and_then(|bots| options.settings(Format::Single, seats, bots))
+        .or_usage()?;
+    let sandbox = Sandbox::for_bots(&settings, replays.as_deref())?;
     settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref())).or_usage()?;
     drop(sandbox);
     let scratch = tempfile::tempdir()?;
@@ -71,10 +74,10 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
         .or_usage()?;
 
     let interrupted = signals::interruption()?;
-    let venue = Venue::open(&settings, plan.listen.as_deref(), logs, true).await?;
+    let host = BotHost::open(&settings, options.listen.as_deref(), logs, true).await?;
     let mut games = JoinSet::new();
     let served = interrupted.run_until_cancelled(async {
-        let roster = venue.gather(&settings, |_| None).await?;
+        let roster = host.gather(&settings, |_| None).await?;
         let (requests, requested) = mpsc::channel(MAX_GAMES);
         let options = LinkOptions {
             name: "client".into(),
@@ -82,11 +85,13 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
             grace: None,
             host: Some(requests),
         };
-        let (token, client) = venue.switchboard().issue(options);
-        venue.keep(client.clone());
-        print_json(&json!({ "address": venue.launcher.address, "token": token }))?;
-        let (conditions, openings) = (settings.conditions()?, venue.switchboard().openings());
-        let host = Host { client: client.clone(), roster, conditions, seats, replays, openings };
+        let (token, client) = host.registry().issue(options);
+        host.keep(client.clone());
+        print_json(&json!({ "address": host.launcher.address, "token": token }))?;
+        let (conditions, capacity_changes) =
+            (settings.game_factory()?, host.registry().capacity_changes());
+        let host =
+            Host { client: client.clone(), roster, conditions, seats, replays, capacity_changes };
         let (mut stdin, mut nowhere) = (tokio::io::stdin(), tokio::io::sink());
         tokio::select! {
             served = host.serve(requested, &mut games) => served,
@@ -101,7 +106,7 @@ pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> 
     while let Some(over) = games.join_next().await {
         written = written.and(over.unwrap_or(Ok(())));
     }
-    venue.close().await;
+    host.close().await;
     served.and(written)
 }
 
@@ -124,19 +129,20 @@ impl Host {
                 over??;
             }
             number += 1;
-            let post = Arc::new(Post::default());
+            let inbox = Arc::new(GameInbox::default());
             let ready = async {
                 ensure!(games.len() < MAX_GAMES, "a client has at most {MAX_GAMES} games at once");
-                self.ready(number, &request, &post).await
+                self.ready(number, &request, &inbox).await
             };
-            let (game, chairs) =
-                ready.await.inspect_err(|error| self.client.broke(&format!("{error:#}")))?;
+            let (game, occupants) = ready
+                .await
+                .inspect_err(|error| self.client.protocol_error(&format!("{error:#}")))?;
             let file = self.replays.as_ref().map(|folder| {
                 folder.join(format!("{:06}.replay", u64::from(earlier) + u64::from(number)))
             });
             games.spawn(async move {
                 if let (Some((_, Some(replay))), Some(file)) =
-                    (play(game, chairs, &post).await, file)
+                    (play(game, occupants, &inbox).await, file)
                 {
                     std::fs::write(&file, replay)
                         .with_context(|| format!("cannot write {}", file.display()))?;
@@ -151,8 +157,8 @@ impl Host {
         &mut self,
         number: u32,
         request: &pb::NewGame,
-        post: &Arc<Post>,
-    ) -> Result<(Match, Vec<Chair>)> {
+        inbox: &Arc<GameInbox>,
+    ) -> Result<(GameSetup, Vec<Occupant>)> {
         ensure!(
             request.lineup.len() == self.seats,
             "a line-up must have {} seats (--seats)",
@@ -167,12 +173,12 @@ impl Host {
             ),
         };
         let lineup: Vec<Option<usize>> = request.lineup.iter().map(entry).collect::<Result<_>>()?;
-        let mut chairs = self.seat_opponents(&lineup, post).await?.into_iter();
-        let mut chair = |(seat, entry): (Seat, &Option<usize>)| match entry {
-            Some(_) => chairs.next(),
-            None => Some(Chair::Link(self.client.take_seat(post, seat).tagged(request.tag))),
+        let mut occupants = self.seat_opponents(&lineup, inbox).await?.into_iter();
+        let mut occupant = |(seat, entry): (Seat, &Option<usize>)| match entry {
+            Some(_) => occupants.next(),
+            None => Some(Occupant::Link(self.client.take_seat(inbox, seat).tagged(request.tag))),
         };
-        let chairs = Seat::first(self.seats).zip(&lineup).filter_map(&mut chair).collect();
+        let occupants = Seat::first(self.seats).zip(&lineup).filter_map(&mut occupant).collect();
 
         let (key, map) = match request.seed {
             Some(seed) => (
@@ -181,7 +187,7 @@ impl Host {
             ),
             None => (self.conditions.key(number, 1), self.conditions.map_of(number)),
         };
-        let game = Match {
+        let game = GameSetup {
             number,
             game: self.conditions.game(map, key)?,
             key,
@@ -192,7 +198,7 @@ impl Host {
                 .collect(),
             keeps_replay: self.replays.is_some(),
         };
-        Ok((game, chairs))
+        Ok((game, occupants))
     }
 
     /// Waiting for a busy opponent could wait for ever, since its games wait for the client. So
@@ -200,16 +206,16 @@ impl Host {
     async fn seat_opponents(
         &mut self,
         lineup: &[Option<usize>],
-        post: &Arc<Post>,
-    ) -> Result<Vec<Chair>> {
+        inbox: &Arc<GameInbox>,
+    ) -> Result<Vec<Occupant>> {
         let seats: Vec<(Seat, usize)> = Seat::first(lineup.len())
             .zip(lineup)
             .filter_map(|(seat, entry)| Some((seat, (*entry)?)))
             .collect();
         loop {
-            self.openings.mark_unchanged();
-            match self.roster.seat_some(&seats, post, false) {
-                Seating::Ready(chairs) => return Ok(chairs),
+            self.capacity_changes.mark_unchanged();
+            match self.roster.seat_some(&seats, inbox, false) {
+                Seating::Ready(occupants) => return Ok(occupants),
                 Seating::Missing(entry, reason) => {
                     bail!("{} cannot play: {reason}", self.roster.name(entry))
                 }
@@ -221,7 +227,7 @@ impl Host {
                     bot.make_room(seats.iter().filter(|(_, other)| *other == entry).count())?;
                 }
             }
-            self.openings.changed().await?;
+            self.capacity_changes.changed().await?;
         }
     }
 }

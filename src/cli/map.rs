@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::failure::{OrUsage, usage};
-use super::output::{Table, print, print_json};
+use super::output::{TextTable, print, print_json};
 use crate::input::{MapFile, read_map};
 use crate::mapgen;
 use crate::risk::Map;
+use crate::usage::{OrUsage, usage};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -62,7 +62,7 @@ pub(super) fn run(Command::Check { file, json }: Command) -> Result<()> {
     if json {
         return print_json(&report);
     }
-    let mut table = Table::new(["<continent", "territories", "bonus"]);
+    let mut table = TextTable::new(["<continent", "territories", "bonus"]);
     for continent in map.continents() {
         table.push([
             continent.name.clone(),

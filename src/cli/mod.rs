@@ -34,7 +34,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use tokio::runtime::Builder;
 
-use crate::players::shim;
+use crate::bots::shim;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -109,7 +109,7 @@ pub fn main() -> ExitCode {
         return shim::run(args);
     }
     if let Command::Inside = command {
-        return crate::sandbox::inside::run();
+        return crate::bots::sandbox::inside::run();
     }
     limits::explain_panics();
     match command {

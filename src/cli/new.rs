@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use toml::{Table, Value};
 
-use super::failure::usage;
 use super::output::{print, quoted};
+use crate::usage::usage;
 
 /// Paths in the project, and their contents. build.rs lists them.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starter_files.rs"));

@@ -84,12 +84,12 @@ pub(super) fn percent(part: f64, whole: f64) -> String {
 }
 
 /// Columns of text. One whose heading starts with `<` is set left, and the others right.
-pub(super) struct Table {
+pub(super) struct TextTable {
     lefts: Vec<bool>,
     rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl TextTable {
     pub(super) fn new(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let heading =
             |text: &str| (text.starts_with('<'), text.strip_prefix('<').unwrap_or(text).to_owned());
@@ -102,7 +102,7 @@ impl Table {
     }
 }
 
-impl Display for Table {
+impl Display for TextTable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let widest = |column: usize| {
             self.rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()

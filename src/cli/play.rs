@@ -2,15 +2,15 @@
 
 use anyhow::{Context, Result};
 
-use super::failure::{OrUsage, usage};
 use super::flags::{BOT_HELP, GameFlags};
-use super::output::{Table, duration, print, print_json, quoted};
+use super::output::{TextTable, duration, print, print_json, quoted};
 use super::results::Results;
 use super::run::Run;
+use crate::config::Format;
 use crate::replay::words::counted;
 use crate::risk::Game;
-use crate::standings::{GameListing, Lister};
-use crate::tournament::Format;
+use crate::stats::standings::{GameListing, Lister};
+use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,11 +32,13 @@ pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
     if !Game::SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
-    let plan = flags.plan(bots);
-    let settings =
-        plan.named_bots().and_then(|bots| plan.settings(Format::Single, seats, bots)).or_usage()?;
+    let options = flags.options(bots);
+    let settings = options
+        .named_bots()
+        .and_then(|bots| options.settings(Format::Single, seats, bots))
+        .or_usage()?;
     let (Results { store, tournament, folder }, _) =
-        Run { plan, settings, usual_games: 1, withdraw: Vec::new() }.play().await?;
+        Run { options, settings, default_games: 1, withdraw: Vec::new() }.play().await?;
 
     let row = store.games_after(tournament.id, tournament.target - 1).await?.pop();
     let game = Lister::new(&store, &tournament, &folder)
@@ -63,7 +65,7 @@ pub(super) fn verdict<'a>(winners: impl Iterator<Item = &'a str>, end: &str) -> 
 }
 
 fn account(game: &GameListing) -> String {
-    let mut table = Table::new(["place", "seat", "<bot", "decisions", "time", "<fault"]);
+    let mut table = TextTable::new(["place", "seat", "<bot", "decisions", "time", "<fault"]);
     let mut seats: Vec<_> = game.seats.iter().enumerate().collect();
     seats.sort_by_key(|(_, seat)| seat.place);
     for (number, seat) in seats {

@@ -13,7 +13,7 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 use super::output::{plain, tell};
-use crate::tournament::Progress;
+use crate::run::director::Progress;
 
 /// Without a terminal, progress is a line this often.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::failure::{OrUsage, usage};
 use super::sharing::{self, DatabaseFlag};
 use crate::store::{Database, Store, Tournament};
+use crate::usage::{OrUsage, usage};
 
 /// Which results to read.
 #[derive(clap::Args, Clone, Debug)]

@@ -10,18 +10,20 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::failure::{OrUsage, usage};
 use super::output::quoted;
 use super::results::{Folder, Results};
 use super::sharing::Shared;
 use super::{progress, signals, worker};
-use crate::arena::{Arena, WhenMissing};
-use crate::entrants::BotSettings;
-use crate::players::{Roster, Switchboard};
-use crate::server::Venue;
-use crate::standings::entries_named;
+use crate::bots::Roster;
+use crate::bots::sandbox::Sandbox;
+use crate::config::{BotSettings, Format, RunOptions, Settings};
+use crate::run::BotHost;
+use crate::run::arena::{Arena, WhenMissing};
+use crate::run::director::{Conclusion, Director, Progress};
+use crate::stats::standings::entries_named;
 use crate::store::{NewTournament, Replays, RunState, Store, Tournament};
-use crate::tournament::{Conclusion, Director, Format, Plan, Progress, Settings};
+use crate::token;
+use crate::usage::{OrUsage, usage};
 
 /// Enough queued games to keep the quickest bots busy between two looks by the director.
 const WINDOW: u32 = 8192;
@@ -29,10 +31,10 @@ const WINDOW: u32 = 8192;
 const PARTING: Duration = Duration::from_secs(5);
 
 pub(super) struct Run {
-    pub plan: Plan,
+    pub options: RunOptions,
     pub settings: Settings,
-    /// The games to play unless the plan says, or the folder has a number already.
-    pub usual_games: u32,
+    /// The games to play unless the options says, or the folder has a number already.
+    pub default_games: u32,
     pub withdraw: Vec<String>,
 }
 
@@ -45,13 +47,13 @@ struct Earlier {
 
 impl Run {
     pub(super) async fn play(mut self) -> Result<(Results, Conclusion)> {
-        let shared = Shared::open(&mut self.plan).await?;
+        let shared = Shared::open(&mut self.options).await?;
         self.replays_place("").or_usage()?;
-        if self.plan.sharing.no_play {
+        if self.options.sharing.no_play {
             self.settings.bots.iter().try_for_each(worker::check_portable).or_usage()?;
         }
         let mut folder = self
-            .plan
+            .options
             .out
             .as_deref()
             .filter(|out| out.exists())
@@ -68,7 +70,7 @@ impl Run {
         }
         let withdrawn =
             |entry: usize| earlier.as_ref().and_then(|earlier| earlier.withdrawn[entry].clone());
-        let sandbox = self.settings.sandbox(None)?;
+        let sandbox = Sandbox::for_bots(&self.settings, None)?;
         let mut staying = self
             .settings
             .bots
@@ -77,22 +79,22 @@ impl Run {
             .filter(|(entry, _)| withdrawn(*entry).is_none());
         staying.try_for_each(|(_, bot)| bot.prepare(sandbox.as_ref())).or_usage()?;
         drop(sandbox);
-        let folder = folder.take().map_or_else(|| Folder::take(self.plan.out.as_deref()), Ok)?;
+        let folder = folder.take().map_or_else(|| Folder::take(self.options.out.as_deref()), Ok)?;
 
         let interrupted = signals::interruption()?;
         let echo = self.settings.format == Format::Single;
-        let venue = Venue::open(
+        let host = BotHost::open(
             &self.settings,
-            self.plan.listen.as_deref(),
+            self.options.listen.as_deref(),
             folder.path.join("logs"),
             echo,
         )
         .await?;
         let played = async {
-            let roster = if self.plan.sharing.no_play {
+            let roster = if self.options.sharing.no_play {
                 None
             } else {
-                let gathering = venue.gather(&self.settings, withdrawn);
+                let gathering = host.gather(&self.settings, withdrawn);
                 let gathered = interrupted.run_until_cancelled(gathering).await;
                 Some(gathered.context("interrupted before the first game")??)
             };
@@ -112,7 +114,7 @@ impl Run {
                     let name = quoted(&results.tournament.name);
                     tracing::info!("others can help with `arbiter worker --tournament {name}`");
                 }
-                self.conduct(&results, &venue, roster, &interrupted).await
+                self.conduct(&results, &host, roster, &interrupted).await
             };
             let conclusion =
                 results.store.leading(&results.tournament, &interrupted, conducting).await?;
@@ -132,7 +134,7 @@ impl Run {
             Ok((Results { tournament, ..results }, conclusion))
         };
         let played = played.await;
-        venue.close().await;
+        host.close().await;
         played.map_err(|error| {
             if !error.chain().any(|cause| cause.is::<sqlx::Error>() || cause.is::<io::Error>()) {
                 return error;
@@ -170,7 +172,7 @@ impl Run {
                 withdrawn[entry].get_or_insert("by the organiser".into());
             }
         }
-        let refusal = || match &self.plan.out {
+        let refusal = || match &self.options.out {
             Some(out) if !store.is_shared() => format!(
                 "the tournament in {} cannot go on like this (use another --out)",
                 out.display()
@@ -180,7 +182,7 @@ impl Run {
                 tournament.name
             ),
         };
-        let now = self.settings.for_keeping(store.is_shared());
+        let now = self.settings.for_storage(store.is_shared());
         let resumes =
             now.check_resumes(&Settings::of(&tournament)?, |entry| withdrawn[entry].is_some());
         resumes.and_then(|()| self.check_extends(&tournament)).with_context(refusal).or_usage()?;
@@ -192,7 +194,7 @@ impl Run {
             ));
         }
         if store.is_shared() {
-            store.replays(&tournament)?.check_reach().await.with_context(refusal)?;
+            store.replays(&tournament)?.check_writable().await.with_context(refusal)?;
         }
         Ok(Earlier { store, tournament, withdrawn })
     }
@@ -203,7 +205,7 @@ impl Run {
         let is_same_place =
             Path::new(replays).starts_with(&wanted) && replays.is_empty() == wanted.is_empty();
         // With a shared database, the folder that they were first put in may not be this run's.
-        let is_unsaid = self.plan.sharing.database.is_some() && self.plan.replays.is_none();
+        let is_unsaid = self.options.sharing.database.is_some() && self.options.replays.is_none();
         anyhow::ensure!(
             is_same_place || is_unsaid,
             "it has --replays {}",
@@ -211,7 +213,7 @@ impl Run {
         );
         let is_knockout = matches!(self.settings.format, Format::Knockout { .. });
         let is_enough =
-            is_knockout || self.plan.games.is_none_or(|games| games >= tournament.scheduled);
+            is_knockout || self.options.games.is_none_or(|games| games >= tournament.scheduled);
         anyhow::ensure!(
             is_enough,
             "it has {target} games, and --games can add more but not take any away"
@@ -222,7 +224,7 @@ impl Run {
     /// Outside the results folder, replays get a folder of their own, so that two tournaments
     /// can share the place.
     fn replays_place(&self, own_folder: &str) -> Result<String> {
-        Ok(match self.plan.replays.as_deref() {
+        Ok(match self.options.replays.as_deref() {
             None => "replays".into(),
             Some("none") => String::new(),
             Some(place) => Replays::place_within(place, own_folder)?,
@@ -234,17 +236,17 @@ impl Run {
             Some(shared) => (shared.store.clone(), shared.point_from(folder)?),
             None => (Store::create_in(&folder.path).await?, folder.name()),
         };
-        let own = format!("{name}-{}", &Switchboard::fresh_token()[..6]);
-        let replays = match (shared, &self.plan.replays) {
+        let own = format!("{name}-{}", &token::generate()[..6]);
+        let replays = match (shared, &self.options.replays) {
             (Some(_), None) => folder.path.join("replays").join(own).to_string_lossy().into(),
             _ => self.replays_place(&own)?,
         };
         let bots = Vec::from_iter(self.settings.bots.iter().map(BotSettings::id));
         let new = NewTournament {
             name: &name,
-            settings: &self.settings.for_keeping(store.is_shared()).to_json()?,
+            settings: &self.settings.for_storage(store.is_shared()).to_json()?,
             replays: &replays,
-            target: self.plan.games.unwrap_or(self.usual_games),
+            target: self.options.games.unwrap_or(self.default_games),
             bots: &bots,
         };
         Ok(Results {
@@ -264,7 +266,7 @@ impl Run {
         let target = match self.settings.format {
             Format::Single => tournament.played + 1,
             Format::Knockout { .. } => tournament.target,
-            _ => self.plan.games.unwrap_or(tournament.target),
+            _ => self.options.games.unwrap_or(tournament.target),
         };
         if tournament.played < target && self.settings.format != Format::Single {
             tracing::info!("resuming with {} games recorded", tournament.played);
@@ -284,33 +286,33 @@ impl Run {
     async fn conduct(
         &self,
         results: &Results,
-        venue: &Venue,
+        host: &BotHost,
         roster: Option<Roster>,
         interrupted: &CancellationToken,
     ) -> Result<Option<Conclusion>> {
         let Results { store, tournament, .. } = results;
         let (format, replays) = (&self.settings.format, store.replays(tournament)?);
         let concurrency =
-            self.plan.concurrency.unwrap_or_else(|| Venue::usual_concurrency(&self.settings));
+            self.options.concurrency.unwrap_or_else(|| BotHost::usual_concurrency(&self.settings));
         let plays_here = roster.is_some();
         let arena = Arena {
             store: store.clone(),
             tournament: tournament.id,
             replays: replays.clone(),
-            conditions: Arc::new(self.settings.conditions()?),
+            conditions: Arc::new(self.settings.game_factory()?),
             roster: roster.unwrap_or_default(),
-            switchboard: venue.switchboard().clone(),
+            registry: host.registry().clone(),
             concurrency,
             when_missing: match format {
                 Format::RoundRobin | Format::Gauntlet => WhenMissing::Withdraw,
                 Format::Knockout { .. } | Format::Ladder => WhenMissing::Forfeit,
                 Format::Single | Format::Compare(_) => WhenMissing::Fail,
             },
-            logs: venue.logs().to_owned(),
+            logs: host.logs().to_owned(),
             signals: Arc::default(),
-            live: venue.feed.games.clone(),
+            live: host.feed.games.clone(),
         };
-        let _notice = venue.feed.announce_in(&results.folder)?;
+        let _notice = host.feed.write_contact_file(&results.folder)?;
         let (progress, shown) = watch::channel(Progress::default());
         let director = Director {
             store: store.clone(),

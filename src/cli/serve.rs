@@ -8,20 +8,20 @@ use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use rustix::fs::Mode;
 
-use super::admin::credentials::{self, ADDRESS_FILE, USUAL_FOLDER};
-use super::failure::OrUsage;
+use super::admin::credentials::{self, ADDRESS_FILE, DEFAULT_FOLDER};
 use super::flags::RuleFlags;
 use super::output::print;
 use super::results::Folder;
 use super::sharing::{self, DatabaseFlag};
 use super::{progress, signals};
+use crate::config::Format;
+use crate::daemon::{Config, Daemon, LadderConfig, OtherLadder, Tls, check_label};
 use crate::house;
-use crate::players::Switchboard;
 use crate::replay::spill_into;
-use crate::server::daemon::{Config, Daemon, LadderConfig, OtherLadder, Tls, check_label};
-use crate::server::{listen, local_address};
 use crate::store::{Replays, Store};
-use crate::tournament::Format;
+use crate::token;
+use crate::usage::OrUsage;
+use crate::web::{listen, local_address};
 
 const EXAMPLES: &str = "\
 The rules are the ladder's. Each tournament brings its own.
@@ -35,7 +35,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// The folder for the database, the replays and the admin token
-    #[arg(long, value_name = "DIR", env = "ARBITER_DATA", default_value = USUAL_FOLDER)]
+    #[arg(long, value_name = "DIR", env = "ARBITER_DATA", default_value = DEFAULT_FOLDER)]
     data: PathBuf,
     /// Where bots, `arbiter admin` and browsers connect
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7700")]
@@ -125,7 +125,7 @@ impl LadderFlags {
             return Ok(None);
         }
         check_label("the ladder's", &self.name)?;
-        let settings = self.rules.plan().settings(Format::Ladder, self.seats, Vec::new())?;
+        let settings = self.rules.options().settings(Format::Ladder, self.seats, Vec::new())?;
         ensure!(settings.seed.is_none(), "a ladder takes no --seed, which its bots could guess");
         ensure!(
             settings.time_control()?.is_some(),
@@ -166,7 +166,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
             Some(place) => Replays::place_within(place, "").or_usage()?,
         },
         replay_limit: args.replay_limit,
-        admin_token_hash: Switchboard::hash(&credentials::token_or_new(&folder.path).or_usage()?),
+        admin_token_hash: token::hash(&credentials::token_or_new(&folder.path).or_usage()?),
         ladder,
         parallel: args.parallel,
         grace: args.grace,

@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::failure::{OrUsage, usage};
 use super::results::Folder;
-use crate::entrants::check_name;
-use crate::players::Switchboard;
+use crate::config::{RunOptions, Sharing, check_name};
 use crate::store::{Database, Store};
-use crate::tournament::{Plan, Sharing};
+use crate::token;
+use crate::usage::{OrUsage, usage};
 
 /// In a results folder whose results are elsewhere: the tournament's name, and then where.
 const POINTER: &str = "database.txt";
@@ -52,7 +51,7 @@ impl LeaseFlag {
 }
 
 impl SharingFlags {
-    pub(super) fn plan(self) -> Sharing {
+    pub(super) fn options(self) -> Sharing {
         let Self { database: DatabaseFlag { database }, name, no_play, lease } = self;
         Sharing { database, name, no_play, lease: lease.duration() }
     }
@@ -64,7 +63,7 @@ pub(super) async fn connect(
     lease: Option<Duration>,
 ) -> Result<Store> {
     database.url().or_usage()?;
-    Ok(Store::connect(database, folder).await?.with_lease(lease.unwrap_or(Store::USUAL_LEASE)))
+    Ok(Store::connect(database, folder).await?.with_lease(lease.unwrap_or(Store::DEFAULT_LEASE)))
 }
 
 /// The name and the database of the tournament that `folder` has only the logs of.
@@ -101,14 +100,14 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    /// Connects if the plan has a database. A name then stands for the results folder too.
-    pub(super) async fn open(plan: &mut Plan) -> Result<Option<Self>> {
-        let Sharing { database, name, no_play, lease } = plan.sharing.clone();
+    /// Connects if the options has a database. A name then stands for the results folder too.
+    pub(super) async fn open(options: &mut RunOptions) -> Result<Option<Self>> {
+        let Sharing { database, name, no_play, lease } = options.sharing.clone();
         let Some(database) = database else {
             if name.is_some() || no_play || lease.is_some() {
                 return Err(usage("--name, --no-play and --lease need --database"));
             }
-            return match plan.out.as_deref().and_then(|out| Some((out, pointer(out)?))) {
+            return match options.out.as_deref().and_then(|out| Some((out, pointer(out)?))) {
                 Some((out, (_, database))) => Err(needs_database(out, &database)),
                 None => Ok(None),
             };
@@ -118,11 +117,11 @@ impl Shared {
             if name.contains('/') || name.starts_with('.') {
                 return Err(usage("a tournament's name has no slash, and no dot at its start"));
             }
-            plan.out.get_or_insert_with(|| Path::new("results").join(name));
+            options.out.get_or_insert_with(|| Path::new("results").join(name));
         }
-        plan.out.as_deref().map_or(Ok(()), check_has_no_results)?;
+        options.out.as_deref().map_or(Ok(()), check_has_no_results)?;
         let name = name.or_else(|| {
-            let out = plan.out.as_deref()?;
+            let out = options.out.as_deref()?;
             Some(pointer(out).map_or_else(|| Folder::name_of(out), |(name, _)| name))
         });
         let store = connect(&database, Path::new(""), lease).await?;
@@ -132,7 +131,7 @@ impl Shared {
     /// Settles the tournament's name, and notes in its folder where the results are.
     pub(super) fn point_from(&self, folder: &Folder) -> Result<String> {
         // Other machines name their folders by the time too.
-        let unique = || format!("{}-{}", folder.name(), &Switchboard::fresh_token()[..4]);
+        let unique = || format!("{}-{}", folder.name(), &token::generate()[..4]);
         let name = self.name.clone().unwrap_or_else(unique);
         let path = folder.path.join(POINTER);
         fs::write(&path, format!("{name}\n{}\n", self.database))

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::failure::OrUsage;
-use super::flags::bot_variable;
-use crate::entrants::BotSpec;
-use crate::sandbox;
-use crate::server::Venue;
-use crate::tournament::{Format, Plan, Settings};
+use super::flags::{SandboxFlags, bot_variable};
+use crate::bots::sandbox::Sandbox;
+use crate::config::{BotSpec, Format, RunOptions, Settings};
+use crate::run::BotHost;
+use crate::usage::OrUsage;
 
 #[derive(clap::Args)]
 pub(super) struct SoloFlags {
@@ -26,13 +25,13 @@ pub(super) struct SoloFlags {
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<String>,
     #[command(flatten)]
-    sandbox: sandbox::Options,
+    sandbox: SandboxFlags,
 }
 
-/// A built bot and a venue for it. What it prints goes to the terminal, and is not kept.
+/// A built bot and a host for it. What it prints goes to the terminal, and is not kept.
 pub(super) struct Solo {
     pub settings: Settings,
-    pub venue: Venue,
+    pub host: BotHost,
     _logs: tempfile::TempDir,
 }
 
@@ -40,13 +39,23 @@ impl SoloFlags {
     pub(super) async fn open(self, time: &str) -> Result<Solo> {
         let Self { bot, env, startup, listen, sandbox } = self;
         let bots = vec![BotSpec::new(bot, Path::new("."))];
-        let plan = Plan { bots, env, startup, sandbox, time: Some(time.into()), ..Plan::default() };
-        let mut settings =
-            plan.named_bots().and_then(|bots| plan.settings(Format::Single, 2, bots)).or_usage()?;
-        let sandbox = settings.sandbox(None)?;
+        let options = RunOptions {
+            bots,
+            env,
+            startup,
+            sandbox: sandbox.options(),
+            time: Some(time.into()),
+            ..RunOptions::default()
+        };
+        let mut settings = options
+            .named_bots()
+            .and_then(|bots| options.settings(Format::Single, 2, bots))
+            .or_usage()?;
+        let sandbox = Sandbox::for_bots(&settings, None)?;
         settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref())).or_usage()?;
         let logs = tempfile::tempdir()?;
-        let venue = Venue::open(&settings, listen.as_deref(), logs.path().to_owned(), true).await?;
-        Ok(Solo { settings, venue, _logs: logs })
+        let host =
+            BotHost::open(&settings, listen.as_deref(), logs.path().to_owned(), true).await?;
+        Ok(Solo { settings, host, _logs: logs })
     }
 }

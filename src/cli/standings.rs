@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::failure::OrUsage;
-use super::output::{Style, Table, csv_line, csv_text, duration, percent, print, print_json};
+use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
 use super::results::{Results, Source};
-use crate::standings::{Options, Standing, Standings, UnknownBot};
+use crate::stats::standings::{Options, Standing, Standings, UnknownBot};
+use crate::usage::OrUsage;
 
 /// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
 const GRID_BOTS: usize = 10;
@@ -67,7 +67,7 @@ pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result
 
 /// The table, and whatever a reader must know to trust it.
 pub(super) fn summary(standings: &Standings) -> String {
-    let mut table = Table::new([
+    let mut table = TextTable::new([
         "rank",
         "<bot",
         "Elo",
@@ -98,7 +98,7 @@ pub(super) fn summary(standings: &Standings) -> String {
         text += &format!("\n{}\n", caveats.join("\n"));
     }
     if let Some(placings) = &standings.knockout {
-        let mut table = Table::new(["place", "<bot"]);
+        let mut table = TextTable::new(["place", "<bot"]);
         placings
             .iter()
             .for_each(|placing| table.push([placing.place.to_string(), placing.bot.clone()]));
@@ -131,7 +131,7 @@ fn caveats(standings: &Standings) -> Vec<String> {
 fn details(standings: &Standings) -> String {
     let bots = || standings.standings.iter().filter(|bot| bot.games > 0);
     let mut certainty =
-        Table::new(["<bot", "rank", "stronger than next", "wins", "adjudicated", "dice luck"]);
+        TextTable::new(["<bot", "rank", "stronger than next", "wins", "adjudicated", "dice luck"]);
     for bot in bots() {
         let ranks = if bot.rank_low == bot.rank_high {
             bot.rank.to_string()
@@ -151,7 +151,7 @@ fn details(standings: &Standings) -> String {
     }
 
     let seats = (0..standings.seat_wins.len()).map(|seat| format!("seat {seat}"));
-    let mut by_seat = Table::new(["<win rate in".to_owned()].into_iter().chain(seats));
+    let mut by_seat = TextTable::new(["<win rate in".to_owned()].into_iter().chain(seats));
     for bot in bots() {
         let rates = bot
             .seat_wins
@@ -192,7 +192,7 @@ fn head_to_head(Standings { standings: bots, .. }: &Standings) -> String {
     if bots.len() > GRID_BOTS {
         return "Head-to-head results are in --json, and in `arbiter watch`.\n".into();
     }
-    let mut grid = Table::new(
+    let mut grid = TextTable::new(
         ["<wins-losses against".to_owned()]
             .into_iter()
             .chain(bots.iter().map(|bot| format!(" {}", bot.bot))),

@@ -6,24 +6,23 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::entries;
-use super::failure::{OrUsage, usage};
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{duration, print, print_json, quoted};
 use super::results::{Results, Source};
 use super::run::Run;
 use super::sharing::SharingFlags;
 use super::standings::summary;
-use crate::entrants::BotSettings;
+use crate::config::{BotSettings, Format, FormatName, RunOptions};
 use crate::house;
-use crate::standings::{Options, Standings};
-use crate::tournament::{Format, FormatName, Plan};
+use crate::stats::standings::{Options, Standings};
+use crate::usage::{OrUsage, usage};
 
-pub(super) const USUAL_SEATS: usize = 4;
-/// About this many games, unless that leaves bots with fewer than `GAMES_A_BOT`.
+pub(super) const DEFAULT_SEATS: usize = 4;
+/// About this many games, unless that leaves bots with fewer than `GAMES_PER_BOT`.
 const USUAL_GAMES: usize = 480;
-const GAMES_A_BOT: usize = 100;
+const GAMES_PER_BOT: usize = 100;
 /// Every table of 2 to 6 seats can be rotated through this.
-const GAMES_A_TABLE: u32 = 60;
+const GAMES_PER_TABLE: u32 = 60;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,7 +53,7 @@ pub(super) struct Args {
     seats: Option<usize>,
     /// Who plays whom [default: round-robin]
     #[arg(long, value_name = "F")]
-    format: Option<FormatName>,
+    format: Option<FormatFlag>,
     /// Seed a knockout from the standings in this results folder [default: the order given]
     #[arg(long, value_name = "DIR")]
     seeding: Option<PathBuf>,
@@ -67,6 +66,26 @@ pub(super) struct Args {
     sharing: SharingFlags,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormatFlag {
+    /// Every bot meets every other
+    RoundRobin,
+    /// The first bot is in every game
+    Gauntlet,
+    /// The top half of each table goes on
+    Knockout,
+}
+
+impl From<FormatFlag> for FormatName {
+    fn from(flag: FormatFlag) -> Self {
+        match flag {
+            FormatFlag::RoundRobin => Self::RoundRobin,
+            FormatFlag::Gauntlet => Self::Gauntlet,
+            FormatFlag::Knockout => Self::Knockout,
+        }
+    }
+}
+
 impl Args {
     pub(super) fn is_one_game_at_a_time(&self) -> bool {
         self.flags.bots.concurrency == Some(1)
@@ -77,13 +96,16 @@ pub(super) async fn run(
     Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags, sharing }: Args,
 ) -> Result<()> {
     let json = flags.results.json;
-    let from_file = file.as_deref().map(Plan::read).transpose().or_usage()?.unwrap_or_default();
-    let sharing = sharing.plan();
-    let plan = Plan { bots_dir, games, seats, format, seeding, sharing, ..flags.plan(bots) }
-        .over(from_file);
-    let mut bots = match &plan.bots_dir {
-        Some(folder) => entries::admit(&plan, folder, USUAL_SEATS).await?,
-        None => plan.named_bots().or_usage()?,
+    let from_file =
+        file.as_deref().map(RunOptions::read).transpose().or_usage()?.unwrap_or_default();
+    let format = format.map(FormatName::from);
+    let sharing = sharing.options();
+    let options =
+        RunOptions { bots_dir, games, seats, format, seeding, sharing, ..flags.options(bots) }
+            .over(from_file);
+    let mut bots = match &options.bots_dir {
+        Some(folder) => entries::admit(&options, folder, DEFAULT_SEATS).await?,
+        None => options.named_bots().or_usage()?,
     };
     match (bots.len(), &file) {
         (0, None) => bots = house::Kind::QUICK.map(BotSettings::house_process).into(),
@@ -94,14 +116,15 @@ pub(super) async fn run(
         }
         _ => {}
     }
-    let seats = plan.seats.unwrap_or(bots.len().min(USUAL_SEATS));
-    let (format, usual_games) = (format_of(&plan, &bots).await?, usual_games(bots.len(), seats));
-    let settings = plan.settings(format, seats, bots).or_usage()?;
+    let seats = options.seats.unwrap_or(bots.len().min(DEFAULT_SEATS));
+    let (format, default_games) =
+        (format_of(&options, &bots).await?, default_games(bots.len(), seats));
+    let settings = options.settings(format, seats, bots).or_usage()?;
     let heading = format!("{} seats, {} rules", settings.seats, settings.rules);
 
     let begun = Instant::now();
     let (Results { store, tournament, folder }, _) =
-        Run { plan, settings, usual_games, withdraw }.play().await?;
+        Run { options, settings, default_games, withdraw }.play().await?;
     let took = duration(begun.elapsed().as_secs_f64());
     let standings = Standings::of(&store, &tournament, &folder, &Options::default()).await?;
     let replays = store.replays(&tournament)?.place();
@@ -120,16 +143,16 @@ pub(super) async fn run(
 }
 
 /// A whole number of rounds in which every bot has every seat.
-pub(super) fn usual_games(bots: usize, seats: usize) -> u32 {
-    USUAL_GAMES.max(bots * GAMES_A_BOT / seats.max(1)).next_multiple_of(bots) as u32
+pub(super) fn default_games(bots: usize, seats: usize) -> u32 {
+    USUAL_GAMES.max(bots * GAMES_PER_BOT / seats.max(1)).next_multiple_of(bots) as u32
 }
 
-pub(super) async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Format> {
-    Ok(match (plan.format.unwrap_or(FormatName::RoundRobin), &plan.seeding) {
+pub(super) async fn format_of(options: &RunOptions, bots: &[BotSettings]) -> Result<Format> {
+    Ok(match (options.format.unwrap_or(FormatName::RoundRobin), &options.seeding) {
         (FormatName::Knockout, seeding) => Format::Knockout {
-            games_a_table: plan.games.unwrap_or(GAMES_A_TABLE),
+            games_per_table: options.games.unwrap_or(GAMES_PER_TABLE),
             seeding: match seeding {
-                Some(folder) => seeded_from(folder, plan, bots).await?,
+                Some(folder) => seeded_from(folder, options, bots).await?,
                 None => (0..bots.len()).collect(),
             },
         },
@@ -152,8 +175,12 @@ pub(super) async fn format_of(plan: &Plan, bots: &[BotSettings]) -> Result<Forma
 }
 
 /// The entries in the order of earlier standings. Bots that were not in those come last.
-async fn seeded_from(folder: &Path, plan: &Plan, bots: &[BotSettings]) -> Result<Vec<usize>> {
-    let source = Source::folder(folder).or_in(plan.sharing.database.clone());
+async fn seeded_from(
+    folder: &Path,
+    options: &RunOptions,
+    bots: &[BotSettings],
+) -> Result<Vec<usize>> {
+    let source = Source::folder(folder).or_in(options.sharing.database.clone());
     let Results { store, tournament, folder } = source.open().await?;
     let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
     store.close().await;

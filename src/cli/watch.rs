@@ -5,12 +5,11 @@ use std::io::IsTerminal;
 use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
-use super::failure::{OrUsage, usage};
 use super::output::{print, tell};
 use super::results::{Results, Source};
 use super::signals;
-use crate::server::web::{self, Audience, Hosts, Site};
-use crate::server::{listen, local_address, open_browser, serve};
+use crate::usage::{OrUsage, usage};
+use crate::web::{self, Audience, Hosts, Site, listen, local_address, open_browser, serve};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,16 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::failure::{OrUsage, usage};
 use super::results::Folder;
 use super::sharing::{self, DatabaseFlag, LeaseFlag};
 use super::signals;
-use crate::arena::{Arena, Signals, WhenMissing};
-use crate::entrants::{BotKind, BotSettings};
-use crate::sandbox::Sandbox;
-use crate::server::Venue;
+use crate::bots::sandbox::Sandbox;
+use crate::config::{BotKind, BotSettings, Format, RunOptions, Settings};
+use crate::run::BotHost;
+use crate::run::arena::{Arena, Signals, WhenMissing};
 use crate::store::{RunState, Store, Tournament, TournamentId};
-use crate::tournament::{Format, Plan, Settings};
+use crate::usage::{OrUsage, usage};
 
 const POLL: Duration = Duration::from_millis(500);
 /// A tournament that failed here is tried again this much later, in case that has been put right.
@@ -78,7 +77,7 @@ pub(super) async fn run(
     let Some(database) = database.database else {
         return Err(usage("a worker needs --database or ARBITER_DATABASE"));
     };
-    Plan { processes, concurrency, ..Plan::default() }.launching().or_usage()?;
+    RunOptions { processes, concurrency, ..RunOptions::default() }.launching().or_usage()?;
     let store = sharing::connect(&database, Path::new(""), lease.duration()).await?;
     let mut worker = Worker {
         store,
@@ -139,7 +138,7 @@ impl Worker {
     }
 
     async fn wanting(&self) -> Result<Vec<TournamentId>> {
-        let mut wanting = self.store.wanting_workers().await?;
+        let mut wanting = self.store.tournaments_with_free_games().await?;
         wanting.retain(|id| self.failures.get(id).is_none_or(|(when, _)| when.elapsed() > RETRY));
         Ok(wanting)
     }
@@ -160,7 +159,7 @@ impl Worker {
         let (terms, mut settings) = (self.terms(tournament).await?, Settings::of(tournament)?);
         ensure!(terms.withdrawn.len() == settings.bots.len(), "its bots dial in to one machine");
         settings.launching.processes = self.processes.unwrap_or(settings.launching.processes);
-        let sandbox = settings.sandbox(Some(&self.folder.path))?;
+        let sandbox = Sandbox::for_bots(&settings, Some(&self.folder.path))?;
         for (bot, _) in settings.bots.iter().zip(&terms.withdrawn).filter(|(_, why)| why.is_none())
         {
             check_portable(bot)?;
@@ -168,16 +167,16 @@ impl Worker {
         }
         drop(sandbox);
         let replays = self.store.replays(tournament)?;
-        let Some(reached) = self.interrupted.run_until_cancelled(replays.check_reach()).await
+        let Some(reached) = self.interrupted.run_until_cancelled(replays.check_writable()).await
         else {
             return Ok(());
         };
         reached?;
 
         let logs = self.folder.path.join("logs").join(tournament.id.to_string());
-        let venue = Venue::open(&settings, None, logs, false).await?;
+        let host = BotHost::open(&settings, None, logs, false).await?;
         let played = async {
-            let gathering = venue.gather(&settings, |entry| terms.withdrawn[entry].clone());
+            let gathering = host.gather(&settings, |entry| terms.withdrawn[entry].clone());
             let Some(roster) = self.interrupted.run_until_cancelled(gathering).await else {
                 return Ok(());
             };
@@ -185,28 +184,28 @@ impl Worker {
                 store: self.store.clone(),
                 tournament: tournament.id,
                 replays,
-                conditions: Arc::new(settings.conditions()?),
+                conditions: Arc::new(settings.game_factory()?),
                 roster: roster?,
-                switchboard: venue.switchboard().clone(),
+                registry: host.registry().clone(),
                 concurrency: self
                     .concurrency
-                    .unwrap_or_else(|| Venue::usual_concurrency(&settings)),
+                    .unwrap_or_else(|| BotHost::usual_concurrency(&settings)),
                 // A bot that cannot start here may be sound everywhere else.
                 when_missing: match settings.format {
                     Format::Knockout { .. } => WhenMissing::ForfeitIfWithdrawn,
                     _ => WhenMissing::Fail,
                 },
-                logs: venue.logs().to_owned(),
+                logs: host.logs().to_owned(),
                 signals: Arc::default(),
-                live: venue.feed.games.clone(),
+                live: host.feed.games.clone(),
             };
-            tracing::info!("working on {} (logs: {})", tournament.name, venue.logs().display());
+            tracing::info!("working on {} (logs: {})", tournament.name, host.logs().display());
             self.play(arena, &terms).await?;
             tracing::info!("leaving {}", tournament.name);
             Ok(())
         };
         let played = played.await;
-        venue.close().await;
+        host.close().await;
         played
     }
 

@@ -9,7 +9,7 @@ use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, PutPayload, RetryConfig};
 
-use super::patience::Patience;
+use super::retry::Retrier;
 
 pub(super) const SCHEME: &str = "s3://";
 const UPLOADS_AT_ONCE: usize = 16;
@@ -21,7 +21,7 @@ pub(crate) struct Bucket {
     prefix: Path,
     /// Made when it is first needed, since listing games takes no credentials.
     client: OnceLock<AmazonS3>,
-    patience: Patience,
+    patience: Retrier,
 }
 
 impl fmt::Display for Bucket {
@@ -49,7 +49,7 @@ impl Bucket {
             name: name.into(),
             prefix: Path::parse(prefix)?,
             client: OnceLock::new(),
-            patience: Patience::with(format!("{SCHEME}{name}")),
+            patience: Retrier::with(format!("{SCHEME}{name}")),
         })
     }
 

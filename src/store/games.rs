@@ -13,11 +13,11 @@ use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
 
 /// SQLite looks each numbered parameter up in a list, so long statements get slow.
-const ROWS_AN_INSERT: usize = 100;
+const ROWS_PER_INSERT: usize = 100;
 
 /// A game that has been played and not yet recorded.
 #[derive(Debug)]
-pub(crate) struct Finished {
+pub(crate) struct FinishedGame {
     pub claim: Claim,
     /// Which of the tournament's maps.
     pub map: u32,
@@ -75,11 +75,11 @@ pub(super) fn read_game(
     read().with_context(|| format!("game {number} is damaged in the database"))
 }
 
-fn key(game: &Finished) -> (u32, u32) {
+fn key(game: &FinishedGame) -> (u32, u32) {
     (game.claim.number, game.claim.attempt)
 }
 
-fn these(id: TournamentId, games: &[Finished]) -> String {
+fn these(id: TournamentId, games: &[FinishedGame]) -> String {
     format!("tournament = {id} AND {}", among(games.iter().map(key)))
 }
 
@@ -90,8 +90,8 @@ impl Store {
         &self,
         id: TournamentId,
         replays: &Replays,
-        games: &'a [Finished],
-    ) -> Result<Vec<&'a Finished>> {
+        games: &'a [FinishedGame],
+    ) -> Result<Vec<&'a FinishedGame>> {
         if games.is_empty() {
             return Ok(Vec::new());
         }
@@ -108,15 +108,19 @@ impl Store {
     }
 
     /// Moves those of `games` that are still queued to the results, and returns them.
-    async fn commit(&self, id: TournamentId, games: &[Finished]) -> Result<HashSet<(u32, u32)>> {
+    async fn commit(
+        &self,
+        id: TournamentId,
+        games: &[FinishedGame],
+    ) -> Result<HashSet<(u32, u32)>> {
         let these = these(id, games);
         let mut transaction = self.writer.begin().await?;
         let dequeue =
             statement(format!("DELETE FROM queue WHERE {these} RETURNING number, attempt"));
         let counted = attempts(&dequeue.fetch_all(&mut *transaction).await?)?;
-        let current: Vec<&Finished> =
+        let current: Vec<&FinishedGame> =
             games.iter().filter(|game| counted.contains(&key(game))).collect();
-        for chunk in current.chunks(ROWS_AN_INSERT) {
+        for chunk in current.chunks(ROWS_PER_INSERT) {
             let rows =
                 joined(chunk.iter().zip(1..), |(game, parameter)| self.values(id, game, parameter));
             let insert = statement(format!(
@@ -136,8 +140,8 @@ impl Store {
         Ok(counted)
     }
 
-    fn values(&self, id: TournamentId, game: &Finished, outcome_parameter: usize) -> String {
-        let Finished { claim: Claim { number, attempt, lineup }, map, result, replay } = game;
+    fn values(&self, id: TournamentId, game: &FinishedGame, outcome_parameter: usize) -> String {
+        let FinishedGame { claim: Claim { number, attempt, lineup }, map, result, replay } = game;
         let those = |chosen: fn(&SeatResult) -> bool| {
             entry_list(
                 lineup

@@ -10,7 +10,7 @@ use super::{
     BotId, Claim, Store, TournamentId, entry_list, joined, number, read_entry_list, statement,
 };
 
-const ROWS_A_PAGE: u32 = 4096;
+const ROWS_PER_PAGE: u32 = 4096;
 
 /// The games that a ladder's ratings rest on.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Store {
         loop {
             let select = format!(
                 "SELECT number, lineup, winners FROM games WHERE tournament = {id} AND number < {before}
-                 ORDER BY number DESC LIMIT {ROWS_A_PAGE}"
+                 ORDER BY number DESC LIMIT {ROWS_PER_PAGE}"
             );
             let page = statement(select).fetch_all(&self.reader).await?;
             if page.is_empty() {
@@ -127,7 +127,8 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
         GameResult { ending: crate::risk::Ending::Conquest, rounds: 1, decisions: 1, seats };
     let claims =
         store.begin_games(id, (1..=5).map(|rival| vec![rival, 0]).collect()).await.unwrap();
-    let finished = |claim| super::Finished { claim, map: 0, result: result.clone(), replay: None };
+    let finished =
+        |claim| super::FinishedGame { claim, map: 0, result: result.clone(), replay: None };
     let games: Vec<_> = claims.into_iter().map(finished).collect();
     store.record(id, &super::Replays::None, &games).await.unwrap();
 

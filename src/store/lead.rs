@@ -1,10 +1,10 @@
 //! The right to direct a tournament in a shared database. One machine has it at a time.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow, ensure};
+use parking_lot::Mutex;
 use sqlx::Row;
 use tokio_util::sync::CancellationToken;
 
@@ -60,7 +60,7 @@ impl Store {
 
     /// Whether no other arbiter has taken the lead from this one, as SQL.
     pub(super) fn is_not_replaced(&self, id: TournamentId) -> String {
-        let terms = self.terms.lock().unwrap_or_else(PoisonError::into_inner);
+        let terms = self.terms.lock();
         terms.get(&id).map_or("TRUE".into(), |term| format!("lead_term = {term}"))
     }
 
@@ -79,7 +79,7 @@ impl Store {
             );
             if let Some(row) = self.write(take).await?.pop() {
                 let term = row.try_get(0)?;
-                self.terms.lock().unwrap_or_else(PoisonError::into_inner).insert(id, term);
+                self.terms.lock().insert(id, term);
                 return Ok(Lead { store: self.clone(), id, term });
             }
             let look = format!("SELECT lead_until FROM tournaments WHERE id = {id}");

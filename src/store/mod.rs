@@ -12,10 +12,10 @@ mod hosted;
 mod ladder;
 mod lead;
 mod pages;
-mod patience;
 mod postgres;
 mod queue;
 mod replays;
+mod retry;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -29,12 +29,12 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Any, AnyPool, AssertSqlSafe};
 
 pub(crate) use entrants::EntrantRow;
-pub(crate) use games::{Finished, GameRow, ReplayState};
+pub(crate) use games::{FinishedGame, GameRow, ReplayState};
 pub(crate) use hosted::Hosted;
-use patience::Patience;
 pub(crate) use postgres::Database;
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
+use retry::Retrier;
 pub(crate) use search::GameFilter;
 pub(crate) use tournaments::{BotId, Entry, NewTournament, RunState, Tournament, TournamentId};
 
@@ -49,7 +49,7 @@ pub(crate) struct Store {
     /// How long a claim lasts unless it is renewed.
     lease: Duration,
     /// For a database that is a server.
-    patience: Option<Arc<Patience>>,
+    patience: Option<Arc<Retrier>>,
     terms: Arc<lead::Terms>,
 }
 

@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::games::{SELECT, read_game};
 use super::{Claim, Dialect, GameRow, Store, TournamentId, number, read_entry_list};
 
-const GAMES_A_PAGE: u32 = 512;
+const GAMES_PER_PAGE: u32 = 512;
 
 /// One row for many games, since a row costs the driver more than a game costs to rate. It has
 /// the last game's number, and a text with a line for each game.
@@ -52,7 +52,7 @@ impl Store {
             "SELECT max(number), string_agg(
                  concat_ws(' ', number, attempt, lineup, map, replay_bytes, {outcome}), ';')
              FROM ({SELECT} WHERE tournament = {id} AND number > {after}
-                   ORDER BY number LIMIT {GAMES_A_PAGE}) AS page
+                   ORDER BY number LIMIT {GAMES_PER_PAGE}) AS page
              HAVING count(*) > 0"
         );
         Ok(self.read(select).await?.pop().map(Page))

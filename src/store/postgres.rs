@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::connect::{is_up_to_date, migrate};
-use super::patience::Patience;
+use super::retry::Retrier;
 use super::{Dialect, Store};
 
 const CONNECTING: Duration = Duration::from_secs(10);
@@ -74,7 +74,7 @@ impl fmt::Debug for Database {
 
 impl Store {
     /// How long a claim in a shared database outlasts the machine that holds it.
-    pub(crate) const USUAL_LEASE: Duration = Duration::from_secs(30);
+    pub(crate) const DEFAULT_LEASE: Duration = Duration::from_secs(30);
 
     /// Connects, and makes or updates the tables. A relative place for replays is in `folder`.
     pub(crate) async fn connect(database: &Database, folder: &Path) -> Result<Self> {
@@ -95,8 +95,8 @@ impl Store {
                 reader: pool().connect_lazy(url.as_str())?,
                 dialect: Dialect::Postgres,
                 folder: folder.to_owned(),
-                lease: Self::USUAL_LEASE,
-                patience: Some(Arc::new(Patience::with(database))),
+                lease: Self::DEFAULT_LEASE,
+                patience: Some(Arc::new(Retrier::with(database))),
                 terms: Arc::default(),
             })
         };

@@ -8,7 +8,7 @@ use sqlx::any::AnyRow;
 
 use super::{Dialect, Store, TournamentId, entry_list, joined, number, read_entry_list, statement};
 
-const ROWS_AN_UPDATE: usize = 256;
+const ROWS_PER_UPDATE: usize = 256;
 
 /// The right to play one attempt at one game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -164,7 +164,7 @@ impl Store {
     }
 
     /// The running tournaments that have a game to claim, oldest first.
-    pub(crate) async fn wanting_workers(&self) -> Result<Vec<TournamentId>> {
+    pub(crate) async fn tournaments_with_free_games(&self) -> Result<Vec<TournamentId>> {
         let select = format!(
             "SELECT id FROM tournaments WHERE state = 'running'
              AND EXISTS (SELECT 1 FROM queue WHERE tournament = id AND {}) ORDER BY id",
@@ -187,7 +187,7 @@ impl Store {
         id: TournamentId,
         games: &[(u32, Vec<usize>)],
     ) -> Result<()> {
-        for games in games.chunks(ROWS_AN_UPDATE) {
+        for games in games.chunks(ROWS_PER_UPDATE) {
             let rows = joined(games, |(number, lineup)| {
                 format!("({number},'{}')", entry_list(lineup.iter().copied()))
             });

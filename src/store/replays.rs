@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::task::block_in_place;
 
 use super::bucket::Bucket;
-use super::{Finished, Store, Tournament};
+use super::{FinishedGame, Store, Tournament};
 
 /// Up to this many files are flushed one by one. More go quicker with one flush of the file
 /// system, though that waits for other programs' writes too.
@@ -86,7 +86,7 @@ impl Replays {
     }
 
     /// Fails unless this machine can write to the place where a shared tournament's replays are.
-    pub(crate) async fn check_reach(&self) -> Result<()> {
+    pub(crate) async fn check_writable(&self) -> Result<()> {
         match self {
             Self::None => {}
             Self::Folder(folder) => ensure!(
@@ -140,7 +140,7 @@ impl Replays {
     }
 
     /// Returns once the games' replays would survive a power cut.
-    pub(super) async fn put(&self, games: &[Finished]) -> Result<()> {
+    pub(super) async fn put(&self, games: &[FinishedGame]) -> Result<()> {
         let files = games.iter().filter_map(|game| {
             Some((file_name(game.claim.number, game.claim.attempt), game.replay.as_deref()?))
         });

@@ -6,9 +6,9 @@ use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use tempfile::TempDir;
 
 use super::*;
-use crate::players::Switchboard;
 use crate::referee::{Fault, FaultKind, GameResult, SeatResult};
 use crate::risk::Ending;
+use crate::token;
 
 macro_rules! on_every_backend {
     ($($test:ident),+ $(,)?) => {
@@ -66,7 +66,7 @@ async fn fixture(dialect: Dialect, s3: bool) -> Fixture {
             Store::connect(&variable("TEST_POSTGRES").parse().unwrap(), folder.path()).await
         }
     };
-    let (store, name) = (store.unwrap(), format!("é ?#%'{}", Switchboard::fresh_token()));
+    let (store, name) = (store.unwrap(), format!("é ?#%'{}", token::generate()));
     let replays = if s3 {
         assert!(variable("AWS_ENDPOINT_URL").starts_with("http://127.0.0.1:"));
         Replays::place_within("s3://replays/store", &name).unwrap()
@@ -100,11 +100,11 @@ impl Fixture {
         found
     }
 
-    async fn claim(&self, most: usize) -> Vec<Finished> {
+    async fn claim(&self, most: usize) -> Vec<FinishedGame> {
         self.store.claim(self.id, most, &[]).await.unwrap().into_iter().map(finished).collect()
     }
 
-    async fn record(&self, games: &[Finished]) -> usize {
+    async fn record(&self, games: &[FinishedGame]) -> usize {
         self.store.record(self.id, &self.replays, games).await.unwrap().len()
     }
 
@@ -114,14 +114,19 @@ impl Fixture {
     }
 }
 
-fn finished(claim: Claim) -> Finished {
+fn finished(claim: Claim) -> FinishedGame {
     let fault = Some(Fault::new(FaultKind::Crash, "exit status 3"));
     let seats = vec![
         SeatResult { place: 1, ..Default::default() },
         SeatResult { place: 2, fault, ..Default::default() },
     ];
     let result = GameResult { ending: Ending::Forfeit, rounds: 4, decisions: claim.number, seats };
-    Finished { map: 0, result, replay: Some(vec![claim.number as u8, claim.attempt as u8]), claim }
+    FinishedGame {
+        map: 0,
+        result,
+        replay: Some(vec![claim.number as u8, claim.attempt as u8]),
+        claim,
+    }
 }
 
 fn keys(claims: &[Claim]) -> Vec<(u32, u32)> {
@@ -166,7 +171,7 @@ async fn only_the_latest_attempt_is_recorded(f: Fixture) {
 async fn a_lease_runs_out_unless_it_is_renewed(f: Fixture) {
     let held = keys(&f.fickle().claim(f.id, 3, &[]).await.unwrap());
     assert_eq!(f.store.renew(f.id, &held[..2]).await.unwrap().len(), 2);
-    while !f.fickle().wanting_workers().await.unwrap().contains(&f.id) {}
+    while !f.fickle().tournaments_with_free_games().await.unwrap().contains(&f.id) {}
     assert_eq!(keys(&f.fickle().claim(f.id, 3, &[]).await.unwrap()), [(3, 2)]);
 
     // Whoever has lost a game can neither renew nor release it.
@@ -214,7 +219,7 @@ async fn a_new_line_up_voids_the_old_claim(f: Fixture) {
 async fn a_paused_tournament_gives_out_no_games_and_nothing_is_queued_twice(f: Fixture) {
     f.store.set_state(f.id, RunState::Paused).await.unwrap();
     assert!(f.claim(1).await.is_empty());
-    assert!(!f.store.wanting_workers().await.unwrap().contains(&f.id));
+    assert!(!f.store.tournaments_with_free_games().await.unwrap().contains(&f.id));
     assert!(f.store.enqueue(f.id, 2, &[vec![0, 1]]).await.is_err());
 }
 

@@ -79,7 +79,7 @@ export class Harness {
     });
     if (PAGE_FROM_DISK) {
       await page.route("http://*/page/**", (route) =>
-        route.fulfill({ path: join(import.meta.dirname, "../../src/viewer", new URL(route.request().url()).pathname) }),
+        route.fulfill({ path: join(import.meta.dirname, "../../src/web", new URL(route.request().url()).pathname) }),
       );
     }
     await page.goto(url);

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::failure::{OrUsage, usage};
-use crate::cli::tournament::{USUAL_SEATS, format_of, usual_games};
-use crate::entrants::{BotKind, BotSettings, Program};
-use crate::tournament::{Format, MapSettings, Plan};
+use crate::cli::tournament::{DEFAULT_SEATS, default_games, format_of};
+use crate::config::{BotKind, BotSettings, Format, MapSettings, Program, RunOptions};
+use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 
 #[derive(clap::Args)]
@@ -21,26 +20,26 @@ pub(super) struct Args {
 }
 
 pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTournamentRequest> {
-    let plan = Plan::read(&file).or_usage()?;
-    if plan.sandbox.sandbox || plan.bots_dir.is_some() {
+    let options = RunOptions::read(&file).or_usage()?;
+    if options.sandbox.sandbox || options.bots_dir.is_some() {
         let refusal = "the daemon takes neither `sandbox` nor `bots_dir`; use `arbiter tournament`";
         return Err(usage(refusal));
     }
-    let bots = plan.named_bots().or_usage()?;
+    let bots = options.named_bots().or_usage()?;
     if bots.len() < 2 {
         return Err(usage("a tournament needs two bots or more"));
     }
     if bots.iter().any(|bot| bot.kind == BotKind::Human) {
         return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
     }
-    warn_of(&plan);
-    let name = name.or_else(|| plan.sharing.name.clone());
-    let seats = plan.seats.unwrap_or(bots.len().min(USUAL_SEATS));
-    let games = plan.games.unwrap_or_else(|| usual_games(bots.len(), seats));
-    let settings = plan.settings(format_of(&plan, &bots).await?, seats, bots).or_usage()?;
+    warn_of(&options);
+    let name = name.or_else(|| options.sharing.name.clone());
+    let seats = options.seats.unwrap_or(bots.len().min(DEFAULT_SEATS));
+    let games = options.games.unwrap_or_else(|| default_games(bots.len(), seats));
+    let settings = options.settings(format_of(&options, &bots).await?, seats, bots).or_usage()?;
     let (format, games, seeding) = match settings.format {
-        Format::Knockout { games_a_table, seeding } => {
-            (pb::TournamentFormat::Knockout, games_a_table, seeding)
+        Format::Knockout { games_per_table, seeding } => {
+            (pb::TournamentFormat::Knockout, games_per_table, seeding)
         }
         Format::Gauntlet => (pb::TournamentFormat::Gauntlet, games, Vec::new()),
         _ => (pb::TournamentFormat::RoundRobin, games, Vec::new()),
@@ -56,25 +55,25 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
         options: settings.options,
         maps: settings.maps.into_iter().map(map).collect(),
         time: settings.time,
-        seed: plan.seed,
-        startup_seconds: plan.startup,
-        concurrency: plan.concurrency.map(|games| games as u32),
-        processes: plan.processes.map(|processes| processes as u32),
-        discard_replays: plan.replays.as_deref() == Some("none"),
+        seed: options.seed,
+        startup_seconds: options.startup,
+        concurrency: options.concurrency.map(|games| games as u32),
+        processes: options.processes.map(|processes| processes as u32),
+        discard_replays: options.replays.as_deref() == Some("none"),
     })
 }
 
-fn warn_of(plan: &Plan) {
+fn warn_of(options: &RunOptions) {
     let daemons_own = [
-        ("out", plan.out.is_some()),
-        ("listen", plan.listen.is_some()),
-        ("parallel", plan.parallel.is_some()),
-        ("replays", plan.replays.as_ref().is_some_and(|place| place != "none")),
+        ("out", options.out.is_some()),
+        ("listen", options.listen.is_some()),
+        ("parallel", options.parallel.is_some()),
+        ("replays", options.replays.as_ref().is_some_and(|place| place != "none")),
     ];
     for (key, _) in daemons_own.into_iter().filter(|&(_, is_set)| is_set) {
         tracing::warn!("`{key}` is left out: the flags of `arbiter serve` decide that");
     }
-    if plan.seed.is_some() {
+    if options.seed.is_some() {
         tracing::warn!("a bot that guesses the `seed`, or plays a game again, knows the dice");
     }
 }

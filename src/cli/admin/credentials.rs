@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::input::read_text;
-use crate::players::Switchboard;
+use crate::token;
 
-pub(in crate::cli) const USUAL_FOLDER: &str = "arbiter-data";
+pub(in crate::cli) const DEFAULT_FOLDER: &str = "arbiter-data";
 /// Where the daemon leaves its address, for `arbiter admin` on the same machine.
 pub(in crate::cli) const ADDRESS_FILE: &str = "address";
 const TOKEN_FILE: &str = "admin-token";
@@ -47,7 +47,7 @@ pub(in crate::cli) fn token_or_new(folder: &Path) -> Result<String> {
     if std::env::var_os(VARIABLE).is_none() && !path.exists() {
         let write = || {
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            writeln!(file, "{}", Switchboard::fresh_token())?;
+            writeln!(file, "{}", token::generate())?;
             file.as_file().sync_all()?;
             anyhow::Ok(file.persist(&path)?)
         };

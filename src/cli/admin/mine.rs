@@ -8,9 +8,9 @@ use serde_json::json;
 use tonic::transport::Channel;
 
 use super::answer;
-use crate::cli::failure::{OrUsage, usage};
-use crate::cli::output::{Table, print, print_json, quoted, tell};
+use crate::cli::output::{TextTable, print, print_json, quoted, tell};
 use crate::client::Dialler;
+use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_client::EntrantServiceClient;
 
@@ -103,7 +103,7 @@ async fn games(
 }
 
 fn show(games: Vec<pb::OwnGame>, as_json: bool) -> Result<()> {
-    let mut table = Table::new(["game", "<version", "seat", "place", "<bots", "<fault"]);
+    let mut table = TextTable::new(["game", "<version", "seat", "place", "<bots", "<fault"]);
     for pb::OwnGame { number, version, seat, place, names, fault, has_replay } in games {
         let word = |fault: &pb::Fault| {
             fault.kind().as_str_name().trim_start_matches("FAULT_KIND_").to_lowercase()

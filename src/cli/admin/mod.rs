@@ -14,10 +14,10 @@ use serde_json::json;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 
-use super::failure::{OrUsage, usage};
-use super::output::{Table, print, print_json, tell};
+use super::output::{TextTable, print, print_json, tell};
 use crate::client::Dialler;
 use crate::store::Store;
+use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::admin_service_client::AdminServiceClient;
 
@@ -35,7 +35,7 @@ Examples:
 pub(super) struct Args {
     /// The daemon's data folder, which has its address and admin token
     #[arg(long, global = true, value_name = "DIR", env = "ARBITER_DATA")]
-    #[arg(default_value = credentials::USUAL_FOLDER)]
+    #[arg(default_value = credentials::DEFAULT_FOLDER)]
     data: PathBuf,
     /// The daemon, as HOST:PORT or https://HOST:PORT [default: as its data folder says]
     #[arg(long, global = true, value_name = "ADDRESS", env = "ARBITER_ADMIN_ADDRESS")]
@@ -210,7 +210,7 @@ impl Admin {
         if self.json {
             return entrants.iter().try_for_each(print_json);
         }
-        let mut table = Table::new(["<bot", "<owner", "<state", "games now", "<version"]);
+        let mut table = TextTable::new(["<bot", "<owner", "<state", "games now", "<version"]);
         for pb::EntrantStatus { name, owner, revoked, connected, version, games } in entrants {
             let state = match (revoked, connected) {
                 (true, _) => "revoked",
@@ -227,7 +227,7 @@ impl Admin {
         let word = |constant: &str| {
             constant.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
         };
-        let mut table = Table::new(["<tournament", "<format", "<state", "played", "<note"]);
+        let mut table = TextTable::new(["<tournament", "<format", "<state", "played", "<note"]);
         for tournament in all {
             let format = word(tournament.format().as_str_name());
             let state = word(tournament.state().as_str_name());

@@ -6,16 +6,17 @@ use anyhow::{Context, Result, ensure};
 use futures_util::future::join_all;
 use serde::Serialize;
 
+use cases::{CASES, Case, Scene};
+
 use super::flags::BOT_HELP;
 use super::output::{print, print_json};
 use super::solo::{Solo, SoloFlags};
 use super::{position, signals};
-use crate::arena::Interview;
+use crate::bots::Roster;
 use crate::client::{FaultKind, Prompt, TimeControl};
-use crate::players::Roster;
 use crate::replay::words::{Narrator, counted};
 use crate::risk::Phase;
-use cases::{CASES, Case, Scene};
+use crate::run::SingleBotRun;
 
 /// In the last case, this many games are offered at once.
 const SIDE_BY_SIDE: u32 = 4;
@@ -56,7 +57,7 @@ struct Finding {
 pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
     let solo = bot.open(&time).await?;
     let examined = signals::interruption()?.run_until_cancelled(examine(&solo, json)).await;
-    solo.venue.close().await;
+    solo.host.close().await;
     let findings = examined.context("interrupted")??;
 
     let count = |result| findings.iter().filter(|finding| finding.result == result).count();
@@ -73,7 +74,7 @@ pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
 }
 
 async fn examine(solo: &Solo, quietly: bool) -> Result<Vec<Finding>> {
-    let roster = solo.venue.gather(&solo.settings, |_| None).await?;
+    let roster = solo.host.gather(&solo.settings, |_| None).await?;
     let examiner = Examiner { solo, roster, time_control: solo.settings.time_control()? };
     let mut findings: Vec<Finding> = Vec::new();
     for (index, case) in CASES.iter().enumerate() {
@@ -107,7 +108,7 @@ impl Examiner<'_> {
     async fn sit(&self, case: &Case, nth: u32) -> Result<Finding> {
         let mut scene = Scene::of(case, nth, self.time_control)?;
         let mut interview =
-            Interview::begin(&self.roster, self.solo.venue.switchboard(), scene.start()).await?;
+            SingleBotRun::begin(&self.roster, self.solo.host.registry(), scene.start()).await?;
         let finding = if interview.chooses_defence() {
             scene.let_bot_defend();
             play(case, &mut scene, &mut interview).await
@@ -122,7 +123,7 @@ impl Examiner<'_> {
     }
 }
 
-async fn play(case: &Case, scene: &mut Scene, interview: &mut Interview) -> Finding {
+async fn play(case: &Case, scene: &mut Scene, interview: &mut SingleBotRun) -> Finding {
     let mut decisions = 0;
     while let Some(prompt) = scene.next_prompt() {
         let failure = |reason: String| Finding::failed(case, decisions, &prompt, reason);

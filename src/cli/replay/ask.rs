@@ -7,18 +7,18 @@ use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::read;
-use crate::arena::Interview;
-use crate::cli::failure::usage;
+use crate::bots::{LinkOptions, Player, Roster};
 use crate::cli::flags::BOT_HELP;
 use crate::cli::output::{duration, print, print_json, tell};
 use crate::cli::solo::{Solo, SoloFlags};
 use crate::cli::{position, signals};
 use crate::client::{GameEnd, GameStart, Prompt, Reply};
-use crate::players::{LinkOptions, Player, Roster};
 use crate::referee::Choice;
 use crate::replay::words::Narrator;
 use crate::replay::{Playback, Replay};
 use crate::risk::{Order, Phase, State};
+use crate::run::SingleBotRun;
+use crate::usage::usage;
 use crate::wire::{Encode, pb};
 
 const ABOUT: &str = "\
@@ -73,15 +73,14 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
     let asked = if debug {
         ask_in_terminal(&solo, &question).await
     } else {
-        let asking = async {
-            question.put(&solo, &solo.venue.gather(&solo.settings, |_| None).await?).await
-        };
+        let asking =
+            async { question.put(&solo, &solo.host.gather(&solo.settings, |_| None).await?).await };
         signals::interruption()?
             .run_until_cancelled(asking)
             .await
             .unwrap_or_else(|| Err(anyhow!("interrupted")))
     };
-    solo.venue.close().await;
+    solo.host.close().await;
     let (reply, seconds) = asked?;
 
     let rejection = match &reply.choice {
@@ -157,7 +156,7 @@ impl Question {
     /// The bot's reply, and the seconds that it took.
     async fn put(&self, solo: &Solo, roster: &Roster) -> Result<(Reply, f64)> {
         let mut interview =
-            Interview::begin(roster, solo.venue.switchboard(), self.start.clone()).await?;
+            SingleBotRun::begin(roster, solo.host.registry(), self.start.clone()).await?;
         let failed = |prompt: &Prompt, detail| {
             anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
         };
@@ -195,7 +194,7 @@ impl Question {
 
 /// Runs the command in the foreground, with no shim and no limit on its start.
 async fn ask_in_terminal(solo: &Solo, question: &Question) -> Result<(Reply, f64)> {
-    let (bot, launcher) = (&solo.settings.bots[0], &solo.venue.launcher);
+    let (bot, launcher) = (&solo.settings.bots[0], &solo.host.launcher);
     let Some(command) = bot.command(&launcher.shim).filter(|command| !command.stdio) else {
         return Err(usage("--debug needs a command or folder that speaks gRPC"));
     };
@@ -207,7 +206,7 @@ async fn ask_in_terminal(solo: &Solo, question: &Question) -> Result<(Reply, f64
         grace: Some(launcher.startup),
         host: None,
     };
-    let (token, link) = solo.venue.switchboard().issue(options);
+    let (token, link) = solo.host.registry().issue(options);
     let mut process = tokio::process::Command::new(command.program().map_err(usage)?);
     process.args(&command.words[1..]).current_dir(&command.folder).kill_on_drop(true);
     launcher.set_environment(process.as_std_mut(), &command, &token);
@@ -216,7 +215,7 @@ async fn ask_in_terminal(solo: &Solo, question: &Question) -> Result<(Reply, f64
 
     let roster = Roster::new(vec![(bot.name.clone(), Player::Remote(vec![link.clone()]))]);
     let asking = async {
-        link.greeted().await.map_err(|fault| anyhow!(fault.detail))?;
+        link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
         question.put(solo, &roster).await
     };
     let asked = tokio::select! {

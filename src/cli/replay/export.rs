@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{read, seat_of};
-use crate::cli::failure::usage;
 use crate::cli::output::print;
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
+use crate::usage::usage;
 use crate::wire::{Encode, pb, write_events};
 
 const EXAMPLES: &str = "\
@@ -47,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
             return Err(usage("--seat and a .jsonl file go together"));
         }
         _ if ending == "json" || is_printed => (replay.to_json() + "\n").into_bytes(),
-        ("html", _) => crate::viewer::export(&replay)?.into_bytes(),
+        ("html", _) => crate::web::viewer::export(&replay)?.into_bytes(),
         ("replay", _) => replay.to_bytes(),
         _ => return Err(usage("--to must end in .html, .json, .jsonl or .replay")),
     };

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::failure::{OrUsage, usage};
 use crate::replay::Replay;
 use crate::risk::Seat;
+use crate::usage::{OrUsage, usage};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

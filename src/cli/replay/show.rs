@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{read, seat_of};
-use crate::cli::output::{Table, duration, print};
+use crate::cli::output::{TextTable, duration, print};
 use crate::cli::play::verdict;
 use crate::replay::words::{Narrator, counted};
 use crate::replay::{Action, Playback, Remark, Replay};
@@ -159,7 +159,7 @@ impl Account<'_> {
         let result = &self.replay.result;
         let mut seats: Vec<_> = self.replay.game.seats().zip(&result.seats).collect();
         seats.sort_by_key(|(_, outcome)| outcome.place);
-        let mut table = Table::new(["place", "seat", "<bot", "time", "<fault"]);
+        let mut table = TextTable::new(["place", "seat", "<bot", "time", "<fault"]);
         for &(seat, outcome) in &seats {
             let time =
                 if self.sees(seat) { duration(outcome.time.as_secs_f64()) } else { "-".into() };

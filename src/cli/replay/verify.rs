@@ -6,15 +6,15 @@ use anyhow::{Context, Result, anyhow, bail};
 use futures_util::future::join_all;
 use walkdir::WalkDir;
 
-use crate::cli::failure::{OrUsage, usage};
 use crate::cli::output::print;
 use crate::cli::results::{Results, Source};
 use crate::cli::sharing::DatabaseFlag;
 use crate::replay::words::counted;
 use crate::replay::{ReadError, Replay};
-use crate::server::cores;
-use crate::standings::Lister;
+use crate::run::cores;
+use crate::stats::standings::Lister;
 use crate::store::{GameRow, ReplayState};
+use crate::usage::{OrUsage, usage};
 
 /// How many replays are fetched, and so held in memory, at once.
 const FETCHES: usize = 64;

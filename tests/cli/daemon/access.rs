@@ -86,10 +86,8 @@ fn the_table_has_every_route() {
         include_str!("../../../proto/arbiter/v1/admin.proto"),
         include_str!("../../../proto/arbiter/v1/entrant.proto"),
     ];
-    let routers = [
-        include_str!("../../../src/server/web/mod.rs"),
-        include_str!("../../../src/server/daemon/mod.rs"),
-    ];
+    let routers =
+        [include_str!("../../../src/web/mod.rs"), include_str!("../../../src/daemon/mod.rs")];
     let after = |sources: &[&'static str], start: &'static str, end: char| -> Vec<&str> {
         let pieces = sources.iter().flat_map(|source| source.split(start).skip(1));
         pieces.map(|piece| piece.split(end).next().unwrap()).collect()

@@ -6,7 +6,7 @@ import { findProblems } from "./checks.js";
 import { readClassicMap } from "./map.js";
 import { buildWorld } from "./world.js";
 
-const OUTPUT = new URL("../../../src/viewer/page/world.json", import.meta.url);
+const OUTPUT = new URL("../../../src/web/page/world.json", import.meta.url);
 
 const { values } = parseArgs({ options: { check: { type: "boolean" } } });
 const map = readClassicMap();

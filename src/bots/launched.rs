@@ -1,0 +1,304 @@
+//! A bot that the arbiter starts, and starts again when it dies.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{Semaphore, oneshot};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::log::Log;
+use super::process::{Process, describe};
+use super::{CloseReason, Link, LinkOptions, LinkRegistry, shim};
+use crate::bots::sandbox::{ConnectionSender, Sandbox};
+use crate::config::Command;
+use crate::referee::{Fault, FaultKind};
+
+/// A bot that fails to start this many times in a row is given up.
+const START_ATTEMPTS: u32 = 3;
+/// How long a bot whose stream has ended gets to exit by itself.
+const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+const MAX_PROCESSES: usize = 64;
+const FAULT_EXCERPT_CHARS: usize = 200;
+
+/// What all launched bots have in common.
+#[derive(Debug)]
+pub(crate) struct Launcher {
+    pub registry: Arc<LinkRegistry>,
+    /// Where bots dial, as `HOST:PORT`.
+    pub address: String,
+    /// The `arbiter` binary.
+    pub shim: PathBuf,
+    /// What confines them, if anything does, and where they then dial.
+    pub sandbox: Option<(Sandbox, ConnectionSender)>,
+    pub logs: PathBuf,
+    /// From launch to `Hello`.
+    pub startup: Duration,
+    pub parallel: u32,
+    /// Whether bots' output is shown on the terminal too.
+    pub echo: bool,
+    /// Keeps a crowd of bots that load at once from using up one another's start-up time.
+    pub starting: Semaphore,
+    pub stop: CancellationToken,
+    pub supervisors: TaskTracker,
+}
+
+impl Launcher {
+    pub(crate) fn set_environment(
+        &self,
+        process: &mut std::process::Command,
+        command: &Command,
+        token: &str,
+    ) {
+        Command::hide_credentials(process);
+        // gRPC's C core would send even loopback through `http_proxy`.
+        let host =
+            self.address.rsplit_once(':').map_or("", |(host, _)| host.trim_matches(['[', ']']));
+        for name in ["no_grpc_proxy", "no_proxy", "NO_PROXY"] {
+            let others = std::env::var(name).map(|others| format!("{others},")).unwrap_or_default();
+            process.env(name, others + host);
+        }
+        process.env("PYTHONUNBUFFERED", "1").envs(&command.env);
+        process.env("ARBITER_ADDRESS", &self.address).env("ARBITER_TOKEN", token);
+    }
+
+    /// Lets every bot exit, and kills those that do not.
+    pub(crate) async fn shut_down(&self) {
+        self.stop.cancel();
+        self.supervisors.close();
+        self.supervisors.wait().await;
+    }
+}
+
+/// Why a bot is not running.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{cause}{}", if .output_tail.is_empty() { String::new() } else { format!(". The end of its output:\n{}", .output_tail) })]
+pub(crate) struct StartError {
+    pub cause: String,
+    pub output_tail: String,
+    /// The machine ran out of something, so the bot must not lose for it.
+    pub is_exhaustion: bool,
+}
+
+impl StartError {
+    fn exhaustion(cause: impl std::fmt::Display) -> Self {
+        let cause = format!("{cause}: {}", shim::EXHAUSTED);
+        Self { cause, output_tail: String::new(), is_exhaustion: true }
+    }
+}
+
+/// A bot with as many processes as it needs seats in one game, or was asked to have.
+#[derive(Debug)]
+pub(crate) struct Launched {
+    name: String,
+    command: Command,
+    launcher: Arc<Launcher>,
+    log: Arc<Mutex<Log>>,
+    /// By process: its link while it is up.
+    links: Mutex<Vec<Option<Arc<Link>>>>,
+    given_up: Mutex<Option<StartError>>,
+}
+
+type Started = Result<(), StartError>;
+
+impl Launched {
+    /// Starts `processes` of the bot, and waits until each has said hello.
+    pub(crate) async fn start(
+        launcher: Arc<Launcher>,
+        name: String,
+        command: Command,
+        processes: usize,
+    ) -> Result<Arc<Self>, StartError> {
+        let log = Arc::new(Mutex::new(Log::new(&launcher.logs, &name)));
+        let bot = Arc::new(Self {
+            name,
+            command,
+            launcher,
+            log,
+            links: Mutex::default(),
+            given_up: Mutex::default(),
+        });
+        let first_starts: Vec<_> = (0..processes).map(|_| bot.add_process(true)).collect();
+        for started in first_starts {
+            started.await.unwrap_or(Ok(()))?;
+        }
+        Ok(bot)
+    }
+
+    /// Why the bot was given up, if it was.
+    pub(super) fn given_up(&self) -> Option<StartError> {
+        self.given_up.lock().clone()
+    }
+
+    /// The links of its processes that are up. It starts more processes until it has `wanted`.
+    pub(crate) fn links(self: &Arc<Self>, wanted: usize) -> Vec<Arc<Link>> {
+        while self.links.lock().len() < wanted {
+            drop(self.add_process(false));
+        }
+        self.links.lock().iter().flatten().cloned().collect()
+    }
+
+    /// Starts processes until `seats` of them have room for a game, or are about to.
+    pub(crate) fn make_room(self: &Arc<Self>, seats: usize) -> anyhow::Result<()> {
+        let has_room =
+            |link: &&Option<Arc<Link>>| link.as_ref().is_none_or(|link| link.load().is_some());
+        let links = self.links.lock().clone();
+        let wanted = links.len() + seats.saturating_sub(links.iter().filter(has_room).count());
+        anyhow::ensure!(
+            wanted <= MAX_PROCESSES,
+            "{} would need over {MAX_PROCESSES} processes for so many games",
+            self.name
+        );
+        self.links(wanted);
+        Ok(())
+    }
+
+    fn add_process(self: &Arc<Self>, must_start_at_once: bool) -> oneshot::Receiver<Started> {
+        let (report, started) = oneshot::channel();
+        let mut links = self.links.lock();
+        let supervisor = self.clone().supervise(links.len(), must_start_at_once.then_some(report));
+        links.push(None);
+        self.launcher.supervisors.spawn(supervisor);
+        started
+    }
+
+    async fn supervise(
+        self: Arc<Self>,
+        place: usize,
+        mut first_start: Option<oneshot::Sender<Started>>,
+    ) {
+        let mut failures = 0;
+        while !self.launcher.stop.is_cancelled() {
+            let lived = self.live_once(place, &mut first_start).await;
+            self.links.lock()[place] = None;
+            let Err(error) = lived else {
+                failures = 0;
+                continue;
+            };
+            failures += 1;
+            if let Some(report) = first_start.take() {
+                let _ = report.send(Err(error));
+                return;
+            }
+            tracing::debug!(bot = self.name, "failed to start: {error}");
+            if failures >= START_ATTEMPTS {
+                self.given_up.lock().get_or_insert(error);
+                return self.launcher.registry.notify_capacity_changed();
+            }
+        }
+    }
+
+    /// Runs one process to its end. That is an error if it never got as far as a game.
+    async fn live_once(
+        &self,
+        place: usize,
+        first_start: &mut Option<oneshot::Sender<Started>>,
+    ) -> Started {
+        let launcher = &self.launcher;
+        let Some(permit) = launcher.stop.run_until_cancelled(launcher.starting.acquire()).await
+        else {
+            return Ok(());
+        };
+        let options = LinkOptions {
+            name: self.name.clone(),
+            parallel: launcher.parallel,
+            grace: None,
+            host: None,
+        };
+        let (token, link) = launcher.registry.issue(options);
+        let mut process = Process::spawn(launcher, &self.command, &token, &link, &self.log)
+            .map_err(|error| {
+                if shim::is_exhaustion(&error) {
+                    return StartError::exhaustion(error);
+                }
+                StartError {
+                    cause: error.to_string(),
+                    output_tail: String::new(),
+                    is_exhaustion: false,
+                }
+            })?;
+
+        let mut exhausted = false;
+        let greeted = tokio::select! {
+            biased;
+            greeted = link.wait_for_hello() => greeted.map_err(|fault| fault.detail),
+            status = process.exit() => {
+                exhausted = status.and_then(|status| status.code()) == Some(shim::OUT_OF_RESOURCES.into());
+                let silent = || format!("{} before it said hello", describe(status));
+                Err(link.fault().map_or_else(silent, |fault| fault.detail))
+            }
+            () = launcher.registry.clock().sleep(launcher.startup) => {
+                let limit = launcher.startup.as_secs_f64();
+                Err(format!("it did not say hello within the start-up limit of {limit} s (--startup)"))
+            }
+            () = launcher.stop.cancelled() => Err("the arbiter is stopping".into()),
+        };
+        drop(permit);
+        let cause = match greeted {
+            Ok(()) => {
+                self.links.lock()[place] = Some(link.clone());
+                first_start.take().map(|report| report.send(Ok(())));
+                launcher.registry.notify_capacity_changed();
+                self.attend(&link, &mut process).await
+            }
+            Err(cause) => cause,
+        };
+
+        let cause = process.memory_kill().unwrap_or(cause);
+        let output_tail = process.kill().await;
+        let last_line = output_tail.lines().last().unwrap_or_default();
+        let excerpt: String = last_line
+            .chars()
+            .rev()
+            .take(FAULT_EXCERPT_CHARS)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .collect();
+        let detail = if excerpt.is_empty() {
+            cause.clone()
+        } else {
+            format!("{cause}; its last line: {excerpt}")
+        };
+        link.close(CloseReason::Done, Fault::new(FaultKind::Crash, detail));
+        if link.games_so_far() > 0 || launcher.stop.is_cancelled() {
+            Ok(())
+        } else if exhausted && output_tail.starts_with("cannot run") {
+            Err(StartError::exhaustion(output_tail))
+        } else {
+            Err(StartError { cause, output_tail, is_exhaustion: false })
+        }
+    }
+
+    /// Waits until the process is of no more use, and says what became of it.
+    async fn attend(&self, link: &Link, process: &mut Process) -> String {
+        let is_dismissed = tokio::select! {
+            biased;
+            () = link.retired() => true,
+            () = self.launcher.stop.cancelled() => {
+                link.dismiss();
+                true
+            }
+            status = process.exit() => return describe(status),
+            () = link.disconnected() => false,
+        };
+        if let Some(fault) = link.fault() {
+            return fault.detail;
+        }
+        let exit = async {
+            if !(self.command.stdio && is_dismissed) {
+                return Some(process.exit().await);
+            }
+            // Nothing tells such a bot that its stream has ended, but for being killed.
+            link.disconnected().await;
+            timeout(EXIT_PATIENCE / 10, process.exit()).await.ok()
+        };
+        match timeout(EXIT_PATIENCE, exit).await {
+            Ok(Some(status)) => describe(status),
+            _ => "it closed its stream".into(),
+        }
+    }
+}

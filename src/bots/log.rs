@@ -1,0 +1,114 @@
+//! What a bot prints, kept within a limit.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use crate::config::log_file_name;
+
+/// A log keeps this much of the beginning,
+const HEAD_BYTES: u64 = 1 << 20;
+/// and this much of the end, where a traceback would be.
+const TAIL_BYTES: usize = 64 << 10;
+
+/// The last bytes of a stream.
+#[derive(Debug)]
+pub(super) struct Tail {
+    bytes: VecDeque<u8>,
+    limit: usize,
+}
+
+impl Tail {
+    pub(super) fn new(limit: usize) -> Self {
+        Self { bytes: VecDeque::new(), limit }
+    }
+
+    /// Returns how many bytes fell off the front.
+    pub(super) fn push(&mut self, chunk: &[u8]) -> usize {
+        let excess = (self.bytes.len() + chunk.len()).saturating_sub(self.limit);
+        let from_old = excess.min(self.bytes.len());
+        self.bytes.drain(..from_old);
+        self.bytes.extend(&chunk[excess - from_old..]);
+        excess
+    }
+
+    pub(super) fn bytes(&mut self) -> &[u8] {
+        self.bytes.make_contiguous()
+    }
+}
+
+/// One bot's log, shared by all its processes. A log that cannot be written is not worth
+/// stopping a game for, so errors are only reported.
+#[derive(Debug)]
+pub(super) struct Log {
+    path: PathBuf,
+    /// With the length of its head.
+    file: Option<(File, u64)>,
+    tail: Tail,
+    cut: u64,
+    tail_is_saved: bool,
+    has_failed: bool,
+}
+
+impl Log {
+    pub(super) fn new(folder: &Path, bot: &str) -> Self {
+        let path = folder.join(log_file_name(bot));
+        let tail = Tail::new(TAIL_BYTES);
+        let mut log =
+            Self { path, file: None, tail, cut: 0, tail_is_saved: true, has_failed: false };
+        // A fault names the log, so even a quiet bot has one.
+        log.write(&[]);
+        log
+    }
+
+    pub(super) fn write(&mut self, chunk: &[u8]) {
+        let written = self.write_head(chunk).map(|rest| {
+            self.cut += self.tail.push(rest) as u64;
+            self.tail_is_saved &= rest.is_empty();
+        });
+        self.report(written);
+    }
+
+    /// Writes the latest tail after the head, in place of the last one.
+    pub(super) fn save_tail(&mut self) {
+        let Some((file, head)) = self.file.as_ref().filter(|_| !self.tail_is_saved) else { return };
+        let mut rest = Vec::new();
+        if self.cut > 0 {
+            let _ = write!(rest, "\n[arbiter: {} bytes were cut from the log here]\n", self.cut);
+        }
+        rest.extend(self.tail.bytes());
+        let written =
+            file.write_all_at(&rest, *head).and_then(|()| file.set_len(head + rest.len() as u64));
+        self.tail_is_saved = true;
+        self.report(written);
+    }
+
+    /// Writes what fits in the head, and returns the rest.
+    fn write_head<'c>(&mut self, chunk: &'c [u8]) -> io::Result<&'c [u8]> {
+        let (file, head) = match &mut self.file {
+            Some(open) => open,
+            closed => {
+                self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
+                let file =
+                    File::options().create(true).write(true).truncate(false).open(&self.path)?;
+                let length = file.metadata()?.len();
+                self.cut = length.saturating_sub(HEAD_BYTES);
+                closed.insert((file, length.min(HEAD_BYTES)))
+            }
+        };
+        let (fitting, rest) = chunk.split_at(chunk.len().min((HEAD_BYTES - *head) as usize));
+        file.write_all_at(fitting, *head)?;
+        *head += fitting.len() as u64;
+        Ok(rest)
+    }
+
+    fn report(&mut self, written: io::Result<()>) {
+        if let Err(error) = written
+            && !std::mem::replace(&mut self.has_failed, true)
+        {
+            tracing::warn!("cannot write {}: {error}", self.path.display());
+        }
+    }
+}

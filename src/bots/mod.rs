@@ -1,0 +1,30 @@
+//! Bots as the arena sees them: something that can be given a seat, asked, and timed.
+//!
+//! A house bot is called directly. Every other bot is behind a [`Link`], whatever carries its
+//! messages. Nothing that a bot does can block the arbiter or grow its memory without bound.
+
+mod build;
+mod clock;
+mod inbox;
+mod launched;
+mod link;
+mod log;
+mod meter;
+mod outbox;
+mod process;
+mod registry;
+mod roster;
+pub(crate) mod sandbox;
+pub(crate) mod service;
+pub(crate) mod shim;
+mod stdio;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use inbox::{GameInbox, PendingInput};
+pub(crate) use launched::{Launched, Launcher, StartError};
+pub(crate) use link::{
+    CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus,
+};
+pub(crate) use registry::LinkRegistry;
+pub(crate) use roster::{Occupant, Player, Roster, Seating, lock_seating};

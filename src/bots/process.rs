@@ -1,0 +1,186 @@
+//! One running process of a launched bot.
+
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::process::{Child, ChildStdin};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::log::{Log, Tail};
+use super::{Launcher, Link, stdio};
+use crate::bots::sandbox::SandboxGuard;
+use crate::config::Command;
+
+const LAST_WORDS_BYTES: usize = 2000;
+const LAST_WORDS_LINES: usize = 12;
+/// How much of one process's output is shown on the terminal.
+const ECHO_BYTES: usize = 1 << 20;
+const KILL_PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) struct Process {
+    shim: Child,
+    group: Option<Pid>,
+    lifeline: Lifeline,
+    output: JoinHandle<()>,
+    output_tail: Arc<Mutex<Tail>>,
+    cell: Option<SandboxGuard>,
+}
+
+/// The shim's standard input. Closing it kills the bot.
+enum Lifeline {
+    Held(Option<ChildStdin>),
+    Pumping(JoinHandle<ChildStdin>),
+}
+
+impl Process {
+    pub(super) fn spawn(
+        launcher: &Launcher,
+        command: &Command,
+        token: &str,
+        link: &Arc<Link>,
+        log: &Arc<Mutex<Log>>,
+    ) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        let mut shim = tokio::process::Command::new(&launcher.shim);
+        shim.arg("shim").args(command.stdio.then_some("--stdio")).process_group(0);
+        let cell = if let Some((sandbox, reception)) = &launcher.sandbox {
+            Some(sandbox.confine(shim.as_std_mut(), command.job(), token, reception)?)
+        } else {
+            shim.arg("--").args(&command.words).current_dir(&command.folder);
+            launcher.set_environment(shim.as_std_mut(), command, token);
+            None
+        };
+        let stdout = if command.stdio { Stdio::piped() } else { writer.try_clone()?.into() };
+        let mut child = shim.stdin(Stdio::piped()).stdout(stdout).stderr(writer).spawn()?;
+
+        let lifeline = match (child.stdin.take(), child.stdout.take()) {
+            (Some(stdin), Some(stdout)) => {
+                Lifeline::Pumping(tokio::spawn(stdio::pump(link.clone(), stdin, stdout)))
+            }
+            (stdin, _) => Lifeline::Held(stdin),
+        };
+        let output_tail = Arc::new(Mutex::new(Tail::new(LAST_WORDS_BYTES)));
+        let echo =
+            launcher.echo.then(|| Echo { name: link.name().to_owned(), mid_line: false, shown: 0 });
+        let reader = pipe::Receiver::from_owned_fd(reader.into())?;
+        let output = tokio::spawn(keep_output(reader, log.clone(), output_tail.clone(), echo));
+        let group = child.id().and_then(|id| Pid::from_raw(id as i32));
+        Ok(Self { shim: child, group, lifeline, output, output_tail, cell })
+    }
+
+    /// Waits for the bot to exit by itself, and for the last messages that it printed to be read.
+    pub(super) async fn exit(&mut self) -> Option<ExitStatus> {
+        let status = self.shim.wait().await.ok();
+        if let Lifeline::Pumping(pump) = &mut self.lifeline
+            && !pump.is_finished()
+        {
+            let _ = timeout(KILL_PATIENCE, pump).await;
+        }
+        status
+    }
+
+    /// Says so if its sandbox has killed it, or a child of it, for its memory.
+    pub(super) fn memory_kill(&self) -> Option<String> {
+        self.cell.as_ref()?.memory_kill()
+    }
+
+    /// Kills whatever is left of the bot, and returns the last lines that it printed.
+    pub(super) async fn kill(mut self) -> String {
+        match std::mem::replace(&mut self.lifeline, Lifeline::Held(None)) {
+            Lifeline::Held(stdin) => drop(stdin),
+            Lifeline::Pumping(pump) => pump.abort(),
+        }
+        let _ = timeout(KILL_PATIENCE, self.shim.wait()).await;
+        // In case the bot has stopped or killed its shim.
+        self.group.map(|group| kill_process_group(group, Signal::KILL));
+        if timeout(KILL_PATIENCE, &mut self.output).await.is_err() {
+            self.output.abort();
+        }
+        if let Some(cell) = self.cell.take() {
+            let _ = tokio::task::spawn_blocking(|| drop(cell)).await;
+        }
+        let text = String::from_utf8_lossy(self.output_tail.lock().bytes()).into_owned();
+        let lines: Vec<&str> = text.trim().lines().collect();
+        lines[lines.len().saturating_sub(LAST_WORDS_LINES)..].join("\n")
+    }
+}
+
+/// As in "it exited with status 3".
+pub(super) fn describe(status: Option<ExitStatus>) -> String {
+    match status.map(|status| (status.code(), status.signal())) {
+        Some((Some(code @ 129..=192), _)) => {
+            format!("it exited with status {code} (signal {})", code - 128)
+        }
+        Some((Some(code), _)) => format!("it exited with status {code}"),
+        Some((None, Some(signal))) => format!("it was killed by signal {signal}"),
+        _ => "it exited".into(),
+    }
+}
+
+/// Reads as fast as the bot writes, so that printing never blocks it.
+async fn keep_output(
+    mut output: pipe::Receiver,
+    log: Arc<Mutex<Log>>,
+    output_tail: Arc<Mutex<Tail>>,
+    mut echo: Option<Echo>,
+) {
+    let mut buffer = vec![0; 16 << 10];
+    let mut saves = tokio::time::interval(Duration::from_secs(2));
+    loop {
+        tokio::select! {
+            read = output.read(&mut buffer) => {
+                let Ok(length @ 1..) = read else { break };
+                let chunk = &buffer[..length];
+                log.lock().write(chunk);
+                output_tail.lock().push(chunk);
+                echo.iter_mut().for_each(|echo| echo.show(chunk));
+            }
+            _ = saves.tick() => log.lock().save_tail(),
+        }
+    }
+    log.lock().save_tail();
+    echo.iter_mut().for_each(Echo::end_line);
+}
+
+/// Shows a bot's output on the terminal, each line under its name.
+struct Echo {
+    name: String,
+    mid_line: bool,
+    shown: usize,
+}
+
+impl Echo {
+    fn show(&mut self, chunk: &[u8]) {
+        if self.shown >= ECHO_BYTES {
+            return;
+        }
+        let mut text = String::new();
+        for line in String::from_utf8_lossy(chunk).split_inclusive('\n') {
+            if !std::mem::replace(&mut self.mid_line, !line.ends_with('\n')) {
+                text += &format!("[{}] ", self.name);
+            }
+            // Escape sequences would let a bot rewrite the terminal.
+            text.extend(line.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t'));
+        }
+        self.shown += chunk.len();
+        if self.shown >= ECHO_BYTES {
+            text += &format!("\n[{}] (no more is shown here; its log has the end)\n", self.name);
+            self.mid_line = false;
+        }
+        let _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    fn end_line(&mut self) {
+        if self.mid_line {
+            let _ = io::stderr().write_all(b"\n");
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Running strangers' code under bubblewrap, within limits.
+//!
+//! A bot's process is the end of a chain: the shim, which joins the bot's cgroups; bubblewrap; and
+//! [`inside`], which relays loopback TCP to a Unix socket. Nothing that a bot's author wrote is an
+//! argument or a variable of any of the three, or decides what is mounted.
+
+mod build;
+mod cgroup;
+pub(crate) mod inside;
+mod layout;
+mod runtime_dir;
+mod socket;
+mod system;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+use cgroup::Group;
+pub(crate) use cgroup::join;
+pub(crate) use layout::Secrets;
+use layout::{Layout, Mount};
+use runtime_dir::RuntimeDir;
+use socket::BotSocket;
+pub(crate) use socket::ConnectionSender;
+use system::System;
+
+use crate::config::{self, Limits, Policy, Settings};
+
+const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later \
+    (`apt install bubblewrap`, or `dnf install bubblewrap`)";
+const TRIAL_TIME: Duration = Duration::from_secs(120);
+const SCRATCH: &str = "/tmp";
+const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 \
+    --hostname sandbox --cap-drop ALL --new-session --die-with-parent";
+
+/// A command to confine.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Job<'a> {
+    pub words: &'a [String],
+    pub folder: &'a Path,
+    /// Whether it may read all of `folder`, or only what its words name.
+    pub owns_folder: bool,
+    pub env: &'a BTreeMap<String, String>,
+}
+
+impl config::Command {
+    pub(super) fn job(&self) -> Job<'_> {
+        let Self { words, folder, owns_folder, env, .. } = self;
+        Job { words, folder, owns_folder: *owns_folder, env }
+    }
+}
+
+/// What the sandboxes of one tournament have in common.
+#[derive(Debug)]
+pub(crate) struct Sandbox {
+    policy: Policy,
+    secrets: Secrets,
+    system: System,
+    bubblewrap: PathBuf,
+    arbiter: PathBuf,
+    runtime_dir: RuntimeDir,
+}
+
+/// What one confined process holds outside its sandbox. Dropping it waits for the process's end.
+#[derive(Debug)]
+pub(crate) struct SandboxGuard {
+    group: Group,
+    _door: BotSocket,
+}
+
+impl SandboxGuard {
+    /// Says so if the kernel has killed something in the cell for its memory.
+    pub(crate) fn memory_kill(&self) -> Option<String> {
+        self.group.memory_kill()
+    }
+}
+
+impl Sandbox {
+    /// What to build and run a run's bots in, or `None` if they are not sandboxed. `results` is
+    /// a folder to hide besides those that the organiser named.
+    pub(crate) fn for_bots(settings: &Settings, results: Option<&Path>) -> Result<Option<Self>> {
+        let Some(policy) = &settings.launching.sandbox else { return Ok(None) };
+        let mut secrets = Secrets::default();
+        if let Some(folder) = results {
+            secrets.hide(folder);
+        }
+        for command in settings.bots.iter().filter_map(|bot| bot.command(Path::new(""))) {
+            secrets.guard(command.job());
+        }
+        Self::open(policy, secrets).map(Some)
+    }
+
+    /// Fails unless a trial sandbox works.
+    fn open(policy: &Policy, mut secrets: Secrets) -> Result<Self> {
+        let bubblewrap = which::which("bwrap")
+            .map_err(|_| anyhow!("{HOW_TO_INSTALL}, and there is no `bwrap` on the PATH"))?;
+        let runtime_dir =
+            RuntimeDir::new().context("cannot make a temporary folder for sandboxes")?;
+        secrets.private.extend(policy.hidden.iter().cloned());
+        secrets.private.push(runtime_dir.path().to_owned());
+        let sandbox = Self {
+            system: System::find(&policy.readable)?,
+            policy: policy.clone(),
+            secrets: secrets.resolved(),
+            bubblewrap,
+            arbiter: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            runtime_dir,
+        };
+        sandbox.try_out().with_context(|| {
+            format!("{HOW_TO_INSTALL}, with user namespaces allowed, and a trial of it failed")
+        })?;
+        static WARNED: Once = Once::new();
+        WARNED.call_once(warn_of_gaps);
+        Ok(sandbox)
+    }
+
+    fn try_out(&self) -> Result<()> {
+        let words = [self.arbiter.to_string_lossy().into(), "--version".into()];
+        let job =
+            Job { words: &words, folder: Path::new("/"), owns_folder: false, env: &[].into() };
+        let layout = self.layout(job, Limits::DEFAULT);
+        self.run(job, &layout, Limits::DEFAULT, Instant::now() + TRIAL_TIME)
+    }
+
+    /// Completes `shim`, which is `arbiter shim` so far, so that it runs a bot in a new cell.
+    pub(crate) fn confine(
+        &self,
+        shim: &mut Command,
+        job: Job,
+        token: &str,
+        reception: &ConnectionSender,
+    ) -> io::Result<SandboxGuard> {
+        let door = BotSocket::open(self.runtime_dir.new_socket(), reception)?;
+        let mut layout = self.layout(job, self.policy.limits);
+        layout.shared.push(Mount::at(door.path(), inside::SOCKET));
+        let group = self.wrap(shim, job, &layout, self.policy.limits, Some(token))?;
+        Ok(SandboxGuard { group, _door: door })
+    }
+
+    fn layout(&self, job: Job, limits: Limits) -> Layout {
+        let mut own = job.mounts();
+        own.push(Mount::at(&self.arbiter, &self.arbiter));
+        Layout {
+            own,
+            shared: self.system.mounts.iter().cloned().chain(self.runtime_dir.accounts()).collect(),
+            links: self.system.links.clone(),
+            folder: job.folder.to_owned(),
+            is_writable: false,
+            has_network: false,
+            scratch_mib: limits.scratch,
+        }
+    }
+
+    fn wrap(
+        &self,
+        shim: &mut Command,
+        job: Job,
+        layout: &Layout,
+        limits: Limits,
+        token: Option<&str>,
+    ) -> io::Result<Group> {
+        let mut env = self.system.env.clone();
+        env.extend(layout.has_network.then(system::network_env).unwrap_or_default());
+        env.extend(job.env.clone());
+        let orders = inside::Orders { words: job.words.into(), env, token: token.map(Into::into) };
+        shim.env_clear().env(inside::ORDERS, serde_json::to_string(&orders)?).current_dir("/");
+
+        let group = Group::new(limits)?;
+        shim.arg("--sandboxed");
+        for folder in group.folders() {
+            shim.arg("--join").arg(folder);
+        }
+        shim.arg("--").arg(&self.bubblewrap).args(ISOLATION.split_whitespace());
+        shim.args(layout.has_network.then_some("--share-net"));
+        shim.args(layout.arguments(&self.secrets)?).arg("--").arg(&self.arbiter).arg("inside");
+        Ok(group)
+    }
+}
+
+fn warn_of_gaps() {
+    let unenforced = cgroup::unenforced();
+    if !unenforced.is_empty() {
+        tracing::warn!(
+            "the sandbox cannot limit bots' {} here, because the arbiter may not make cgroups for \
+             that. With systemd, start it under `systemd-run --user --scope -p Delegate=yes`",
+            unenforced.join(", ")
+        );
+    }
+    if rustix::process::geteuid().is_root() {
+        tracing::warn!(
+            "the arbiter runs as root, so bots own the files and devices that they can see; \
+             an ordinary account is safer"
+        );
+    }
+}

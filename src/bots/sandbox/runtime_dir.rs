@@ -1,0 +1,67 @@
+//! A private temporary folder for what sandboxes are given: sockets, and made-up accounts.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tempfile::TempDir;
+
+use super::layout::Mount;
+
+const PREFIX: &str = "arbiter-sandbox-";
+/// Files of `/etc` that programs expect, and whose real text is none of a bot's business.
+const ACCOUNTS: [(&str, &str); 3] = [
+    ("passwd", "bot:x:1000:1000::/tmp:/bin/sh\n"),
+    ("group", "bot:x:1000:\n"),
+    ("hosts", "127.0.0.1 localhost sandbox\n"),
+];
+
+#[derive(Debug)]
+pub(super) struct RuntimeDir {
+    folder: TempDir,
+    _lock: File,
+    sockets: AtomicU64,
+}
+
+impl RuntimeDir {
+    pub(super) fn new() -> io::Result<Self> {
+        sweep();
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir()?;
+        let lock = File::open(folder.path())?;
+        lock.lock()?;
+        for (name, text) in ACCOUNTS {
+            fs::write(folder.path().join(name), text)?;
+        }
+        Ok(Self { folder, _lock: lock, sockets: AtomicU64::new(0) })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(super) fn new_socket(&self) -> PathBuf {
+        self.path().join(self.sockets.fetch_add(1, Ordering::Relaxed).to_string())
+    }
+
+    pub(super) fn accounts(&self) -> [Mount; 3] {
+        ACCOUNTS.map(|(name, _)| Mount::at(self.path().join(name), Path::new("/etc").join(name)))
+    }
+}
+
+/// Removes the workrooms of arbiters that were killed. One is locked before it is furnished.
+fn sweep() {
+    let user = rustix::process::geteuid().as_raw();
+    for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && entry.metadata().is_ok_and(|folder| folder.is_dir() && folder.uid() == user)
+            && ACCOUNTS.iter().all(|(name, _)| path.join(name).exists())
+            && File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok())
+        {
+            let _ = fs::remove_dir_all(path);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The Unix socket that is a sandbox's one way out.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::task::JoinHandle;
+use tonic::transport::server::Connected;
+
+/// A bot needs one. More wait their turn, so that none can use up the arbiter's open files.
+const MAX_CONNECTIONS: usize = 3;
+const RETRY: Duration = Duration::from_millis(100);
+
+/// Where the connections from all sandboxes go, to be served.
+pub(crate) type ConnectionSender = mpsc::Sender<Caller>;
+
+#[derive(Debug)]
+pub(super) struct BotSocket {
+    path: PathBuf,
+    admitting: JoinHandle<()>,
+}
+
+impl BotSocket {
+    pub(super) fn open(path: PathBuf, reception: &ConnectionSender) -> io::Result<Self> {
+        let listener = UnixListener::bind(&path).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot listen on {}: {error}", path.display()))
+        })?;
+        Ok(Self { path, admitting: tokio::spawn(admit(listener, reception.clone())) })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for BotSocket {
+    fn drop(&mut self) {
+        self.admitting.abort();
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
+async fn admit(listener: UnixListener, reception: ConnectionSender) {
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(place) = places.clone().acquire_owned().await {
+        match listener.accept().await {
+            Ok((stream, _)) => drop(reception.send(Caller { stream, _place: place }).await),
+            Err(_) => tokio::time::sleep(RETRY).await,
+        }
+    }
+}
+
+/// A connection from a sandbox.
+#[derive(Debug)]
+pub(crate) struct Caller {
+    stream: UnixStream,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Connected for Caller {
+    type ConnectInfo = ();
+
+    fn connect_info(&self) {}
+}
+
+impl AsyncRead for Caller {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for Caller {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(context)
+    }
+}

@@ -1,0 +1,232 @@
+//! What users write to name a bot, turned into something that can be built, recognised again,
+//! and run.
+
+mod fingerprint;
+mod folders;
+mod manifest;
+mod naming;
+#[cfg(test)]
+mod tests;
+mod untrusted;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use fingerprint::code_version;
+pub(crate) use folders::bots_in;
+pub(crate) use manifest::Manifest;
+pub(crate) use naming::{check_name, log_file_name, name_all};
+pub(crate) use untrusted::check_untrusted_folder;
+
+use super::Command;
+use crate::house;
+use crate::store::BotId;
+
+/// A bot as it was written on the command line or in a tournament file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BotSpec {
+    /// `[NAME=]KIND`.
+    pub text: String,
+    pub name: Option<String>,
+    pub owner: Option<String>,
+    /// What its paths are relative to, and where a command runs.
+    pub base: PathBuf,
+    /// Whether `base` was named as this bot's own.
+    pub owns_base: bool,
+    pub env: BTreeMap<String, String>,
+}
+
+/// A bot, fully described. Results databases keep it, as JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BotSettings {
+    pub name: String,
+    /// Empty if it has none.
+    pub owner: String,
+    pub kind: BotKind,
+    pub env: BTreeMap<String, String>,
+    /// The hashes of its code, by path from its folder.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BotKind {
+    /// A house bot inside the arbiter.
+    House(String),
+    /// A house bot as `arbiter bot KIND`.
+    HouseProcess(String),
+    Remote,
+    /// A person at a browser.
+    Human,
+    Program(Program),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Program {
+    pub words: Vec<String>,
+    /// Absolute.
+    pub folder: PathBuf,
+    pub stdio: bool,
+    /// Whether the folder is the bot's own, with a `bot.toml`.
+    pub has_manifest: bool,
+    /// Whether all that is in the folder is the bot's.
+    #[serde(default)]
+    pub owns_folder: bool,
+}
+
+/// A bot whose name may yet have to be made distinct.
+#[derive(Debug)]
+pub(crate) struct Unnamed {
+    bot: BotSettings,
+    is_explicit: bool,
+}
+
+impl BotSpec {
+    pub(crate) fn new(text: impl Into<String>, base: &Path) -> Self {
+        Self { text: text.into(), base: base.to_owned(), ..Self::default() }
+    }
+
+    pub(crate) fn resolve(&self) -> Result<Unnamed> {
+        self.read(false).with_context(|| format!("bot {:?}", self.text))
+    }
+
+    /// As [`Self::resolve`], but a `bot.toml` does not get to say who the bot or its owner is.
+    pub(crate) fn resolve_untrusted(&self) -> Result<Unnamed> {
+        self.read(true).with_context(|| format!("bot {:?}", self.text))
+    }
+
+    fn read(&self, is_untrusted: bool) -> Result<Unnamed> {
+        let (prefix, kind) = naming::split_name(&self.text);
+        let explicit = self.name.as_deref().or(prefix);
+        let (mut owner, mut env) = (self.owner.clone(), BTreeMap::new());
+        let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
+            let house = house.parse::<house::Kind>().map_err(anyhow::Error::msg)?.to_string();
+            (house.replace(':', "-"), BotKind::House(house))
+        } else if kind == "human" {
+            ("human".into(), BotKind::Human)
+        } else if kind == "remote" {
+            ("remote".into(), BotKind::Remote)
+        } else if let Some((folder, arguments)) = self.manifest_folder(kind) {
+            if is_untrusted {
+                check_untrusted_folder(&folder)?;
+            }
+            let mut manifest = Manifest::read(&folder)?;
+            if is_untrusted {
+                (manifest.name, manifest.owner) = (None, None);
+            }
+            let (mut words, stdio) = read_command(&manifest.run)?;
+            words.extend(arguments);
+            env = manifest.env;
+            owner = owner.or(manifest.owner);
+            let name = manifest.name.unwrap_or_else(|| naming::of_folder(&folder));
+            (
+                name,
+                BotKind::Program(Program {
+                    words,
+                    folder,
+                    stdio,
+                    has_manifest: true,
+                    owns_folder: true,
+                }),
+            )
+        } else {
+            let (words, stdio) = read_command(kind)?;
+            let folder = self
+                .base
+                .canonicalize()
+                .with_context(|| format!("its folder {}", self.base.display()))?;
+            (
+                naming::of_command(&words),
+                BotKind::Program(Program {
+                    words,
+                    folder,
+                    stdio,
+                    has_manifest: false,
+                    owns_folder: self.owns_base,
+                }),
+            )
+        };
+        env.extend(self.env.clone());
+
+        let name = explicit.map_or_else(|| naming::tidy(&suggested), str::to_owned);
+        check_name("name", &name)?;
+        owner.iter().try_for_each(|owner| check_name("owner", owner))?;
+        let mut bot = BotSettings {
+            name,
+            owner: owner.unwrap_or_default(),
+            kind,
+            env: BTreeMap::new(),
+            files: BTreeMap::new(),
+        };
+        env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
+        Ok(Unnamed { bot, is_explicit: explicit.is_some() })
+    }
+
+    /// The folder with a `bot.toml` that `kind` names, and the arguments after it.
+    fn manifest_folder(&self, kind: &str) -> Option<(PathBuf, Vec<String>)> {
+        let with_manifest = |path: &str| {
+            let folder = self.base.join(path);
+            (!path.is_empty() && folder.join(Manifest::FILE).is_file())
+                .then(|| folder.canonicalize().ok())?
+        };
+        with_manifest(kind).map(|folder| (folder, Vec::new())).or_else(|| {
+            let mut words = Command::split(kind).ok()?;
+            Some((with_manifest(&words.remove(0))?, words))
+        })
+    }
+}
+
+/// Its words, and whether it speaks on standard input and output.
+fn read_command(line: &str) -> Result<(Vec<String>, bool)> {
+    let stdio = line.strip_prefix("stdio:");
+    Ok((Command::split(stdio.unwrap_or(line)).map_err(anyhow::Error::msg)?, stdio.is_some()))
+}
+
+impl BotSettings {
+    pub(crate) fn house_process(kind: house::Kind) -> Self {
+        let (name, none) = (kind.to_string(), BTreeMap::new());
+        Self {
+            kind: BotKind::HouseProcess(name.clone()),
+            name,
+            owner: String::new(),
+            env: none.clone(),
+            files: none,
+        }
+    }
+
+    pub(crate) fn set_env(&mut self, key: String, value: String) -> Result<()> {
+        if key.is_empty() || key.contains(['=', '\0']) || value.contains('\0') {
+            bail!("{key:?} cannot be the name of an environment variable, or its value has a NUL");
+        }
+        self.env.insert(key, value);
+        Ok(())
+    }
+
+    /// How to launch it, if it is launched. `arbiter` is this program's path.
+    pub(crate) fn command(&self, arbiter: &Path) -> Option<Command> {
+        let (words, folder, stdio) = match &self.kind {
+            BotKind::Program(program) => {
+                (program.words.clone(), program.folder.clone(), program.stdio)
+            }
+            BotKind::HouseProcess(kind) => (
+                vec![arbiter.to_string_lossy().into(), "bot".into(), kind.clone()],
+                "/".into(),
+                false,
+            ),
+            BotKind::House(_) | BotKind::Remote | BotKind::Human => return None,
+        };
+        let owns_folder = matches!(&self.kind, BotKind::Program(program) if program.owns_folder);
+        Some(Command { words, folder, owns_folder, env: self.env.clone(), stdio })
+    }
+
+    pub(crate) fn id(&self) -> BotId {
+        let version = match self.kind {
+            BotKind::House(_) | BotKind::HouseProcess(_) => env!("CARGO_PKG_VERSION").into(),
+            BotKind::Remote | BotKind::Human | BotKind::Program(_) => code_version(&self.files),
+        };
+        BotId { owner: self.owner.clone(), name: self.name.clone(), version }
+    }
+}

@@ -1,0 +1,19 @@
+//! From flags and files to the settings of a run. Nothing here builds or starts a bot.
+
+mod bot;
+mod command;
+mod file;
+mod games;
+mod options;
+mod sandbox;
+mod settings;
+
+pub(crate) use bot::{
+    BotKind, BotSettings, BotSpec, Manifest, Program, bots_in, check_name, check_untrusted_folder,
+    code_version, log_file_name, name_all,
+};
+pub(crate) use command::Command;
+pub(crate) use games::{GameFactory, MapSource};
+pub(crate) use options::{FormatName, RunOptions, Sharing};
+pub(crate) use sandbox::{Limits, Policy, SandboxOptions};
+pub(crate) use settings::{Format, Launching, MapSettings, Settings, SprtSettings};

@@ -1,0 +1,263 @@
+//! What a user asked for, from flags and a file, and turning that into settings.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use super::{
+    BotSettings, BotSpec, Format, Launching, MapSettings, MapSource, SandboxOptions, Settings,
+    name_all,
+};
+use crate::input::{MissionFile, read_map};
+use crate::mapgen;
+use crate::referee::{GameKey, TimeControl};
+use crate::risk::{Game, Map, Mode, Rules};
+use crate::store::Database;
+use crate::wire::pb;
+
+const PARALLEL: u32 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FormatName {
+    /// Every bot meets every other
+    RoundRobin,
+    /// The first bot is in every game
+    Gauntlet,
+    /// The top half of each table goes on
+    Knockout,
+}
+
+/// Whatever is unset takes its default.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RunOptions {
+    /// The tournament file that it came from.
+    pub file: Option<PathBuf>,
+    pub bots: Vec<BotSpec>,
+    /// A folder of bots' folders, all of which are entered too.
+    pub bots_dir: Option<PathBuf>,
+    /// By bot name: a variable and its value.
+    pub env: Vec<(String, String, String)>,
+    pub format: Option<FormatName>,
+    pub games: Option<u32>,
+    pub seats: Option<usize>,
+    /// A results folder whose standings seed a knockout.
+    pub seeding: Option<PathBuf>,
+    pub rules: Option<String>,
+    pub options: Vec<(String, String)>,
+    /// Each `classic`, `random:N` or a path, with what the path is relative to.
+    pub maps: Vec<(String, PathBuf)>,
+    pub missions: Option<PathBuf>,
+    pub time: Option<String>,
+    pub seed: Option<u64>,
+    pub startup: Option<f64>,
+    pub parallel: Option<u32>,
+    pub processes: Option<usize>,
+    pub concurrency: Option<usize>,
+    pub out: Option<PathBuf>,
+    pub replays: Option<String>,
+    pub listen: Option<String>,
+    pub sandbox: SandboxOptions,
+    pub sharing: Sharing,
+}
+
+/// How other machines take part.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sharing {
+    pub database: Option<Database>,
+    /// The tournament's name there.
+    pub name: Option<String>,
+    pub no_play: bool,
+    pub lease: Option<Duration>,
+}
+
+impl RunOptions {
+    pub(crate) const MAX_BOTS: usize = 1000;
+
+    /// These flags over a file's options. Bots and maps replace the file's; options add to them.
+    pub(crate) fn over(self, file: Self) -> Self {
+        fn list<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
+            if flags.is_empty() { file } else { flags }
+        }
+        Self {
+            file: self.file.or(file.file),
+            bots: list(self.bots, file.bots),
+            bots_dir: self.bots_dir.or(file.bots_dir),
+            env: [file.env, self.env].concat(),
+            format: self.format.or(file.format),
+            games: self.games.or(file.games),
+            seats: self.seats.or(file.seats),
+            seeding: self.seeding.or(file.seeding),
+            rules: self.rules.or(file.rules),
+            options: [file.options, self.options].concat(),
+            maps: list(self.maps, file.maps),
+            missions: self.missions.or(file.missions),
+            time: self.time.or(file.time),
+            seed: self.seed.or(file.seed),
+            startup: self.startup.or(file.startup),
+            parallel: self.parallel.or(file.parallel),
+            processes: self.processes.or(file.processes),
+            concurrency: self.concurrency.or(file.concurrency),
+            out: self.out.or(file.out),
+            replays: self.replays.or(file.replays),
+            listen: self.listen.or(file.listen),
+            sandbox: self.sandbox.over(file.sandbox),
+            sharing: Sharing {
+                database: self.sharing.database.or(file.sharing.database),
+                name: self.sharing.name.or(file.sharing.name),
+                no_play: self.sharing.no_play || file.sharing.no_play,
+                lease: self.sharing.lease.or(file.sharing.lease),
+            },
+        }
+    }
+
+    /// The bots, with distinct names and their variables. None is built yet.
+    pub(crate) fn named_bots(&self) -> Result<Vec<BotSettings>> {
+        self.with_variables(self.listed_bots()?)
+    }
+
+    /// Those that were given one by one.
+    pub(crate) fn listed_bots(&self) -> Result<Vec<BotSettings>> {
+        let most = Self::MAX_BOTS;
+        ensure!(self.bots.len() <= most, "a tournament has at most {most} bots");
+        let resolve =
+            if self.sandbox.sandbox { BotSpec::resolve_untrusted } else { BotSpec::resolve };
+        name_all(self.bots.iter().map(resolve).collect::<Result<_>>()?)
+    }
+
+    pub(crate) fn with_variables(&self, mut bots: Vec<BotSettings>) -> Result<Vec<BotSettings>> {
+        for (name, key, value) in &self.env {
+            let Some(at) = bots.iter().position(|bot| bot.name == *name) else {
+                let names: Vec<&str> = bots.iter().map(|bot| bot.name.as_str()).collect();
+                bail!("--env names the bot {name:?}, but the bots are: {}", names.join(", "));
+            };
+            bots[at].set_env(key.clone(), value.clone())?;
+        }
+        Ok(bots)
+    }
+
+    pub(crate) fn settings(
+        &self,
+        format: Format,
+        seats: usize,
+        bots: Vec<BotSettings>,
+    ) -> Result<Settings> {
+        ensure!(Game::SEATS.contains(&seats), "a game has 2 to 6 seats, not {seats}");
+        let rules = self.read_rules()?;
+        let time = TimeControl::parse(self.time.as_deref().unwrap_or("20+1"))
+            .map_err(anyhow::Error::msg)?;
+        let missions = self.missions.as_deref().map(MissionFile::read).transpose()?;
+        ensure!(
+            missions.is_none() || rules.mode != Mode::Domination,
+            "a mission file needs --rules mission or secret-mission"
+        );
+        let classic = [("classic".to_owned(), PathBuf::new())];
+        let maps = if self.maps.is_empty() { &classic[..] } else { &self.maps };
+        let maps = maps
+            .iter()
+            .map(|(map, base)| read_map_settings(map, base, rules, seats, missions.as_ref()));
+        Ok(Settings {
+            format,
+            seats,
+            rules: rules.mode.to_string(),
+            options: rules
+                .options()
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect::<BTreeMap<_, _>>(),
+            maps: maps.collect::<Result<_>>()?,
+            time: time.map_or("none".into(), |time| time.to_string()),
+            seed: self.seed,
+            bots,
+            launching: self.launching()?,
+        })
+    }
+
+    /// What sandboxed bots must not read: this run's results and earlier ones, the tournament file
+    /// with its seed and the bots' variables, and the folder of bots.
+    fn private_paths(&self) -> Vec<PathBuf> {
+        let named = [&self.out, &self.seeding, &self.file, &self.bots_dir];
+        let mut paths: Vec<PathBuf> = named.into_iter().flatten().cloned().collect();
+        let default_results = Path::new("results");
+        if self.out.is_none() || default_results.is_dir() {
+            paths.push(default_results.to_owned());
+        }
+        let replays = self.replays.as_ref().filter(|at| *at != "none" && !at.contains("://"));
+        paths.extend(replays.map(PathBuf::from));
+        paths
+    }
+
+    fn read_rules(&self) -> Result<Rules> {
+        let mode: Mode = self.rules.as_deref().unwrap_or("domination").parse()?;
+        let mut rules = Rules::new(mode);
+        self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
+        Ok(rules)
+    }
+
+    pub(crate) fn launching(&self) -> Result<Launching> {
+        let counts = [
+            ("games", self.games.map(|games| games as usize), 1_000_000_000),
+            ("parallel", self.parallel.map(|games| games as usize), 4096),
+            ("processes", self.processes, 256),
+            ("concurrency", self.concurrency, 100_000),
+        ];
+        for (name, count, most) in counts {
+            ensure!(
+                count.is_none_or(|count| (1..=most).contains(&count)),
+                "{name} must be from 1 to {most}"
+            );
+        }
+        let is_sound = |seconds| seconds > 0.0 && seconds <= 86_400.0;
+        ensure!(
+            self.startup.is_none_or(is_sound),
+            "startup must be above 0 and at most 86400 seconds"
+        );
+        let sandbox = self.sandbox.policy(self.private_paths())?;
+        // Games at once share their time, which would favour the stranger with most threads. And
+        // the first machine to come would take all the games that its bots offer to play.
+        let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();
+        Ok(Launching {
+            parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { PARALLEL }),
+            processes: self.processes.unwrap_or(1),
+            startup: self.startup,
+            sandbox,
+        })
+    }
+}
+
+fn read_map_settings(
+    name: &str,
+    base: &Path,
+    rules: Rules,
+    seats: usize,
+    missions: Option<&MissionFile>,
+) -> Result<MapSettings> {
+    let missions_on = |map: &Map| {
+        Game::check_table(map, &rules, seats).with_context(|| name.to_owned())?;
+        anyhow::Ok(missions.map(|file| file.missions(map, &rules, seats)).transpose()?)
+    };
+    if let Some(size) = name.strip_prefix("random:") {
+        let territories = mapgen::size(size).map_err(anyhow::Error::msg)?;
+        let missions = missions_on(&mapgen::generate(territories, [0; 32]))?;
+        let kept = missions.as_ref().map(|missions| missions.iter().map(Into::into).collect());
+        // One game is made now, so that rules which do not fit are refused before any is played.
+        MapSource::Generated { territories, rules, seats, missions }.game(GameKey([0; 32]))?;
+        return Ok(MapSettings::Generated { territories, missions: kept });
+    }
+    let map = if name == "classic" {
+        Map::classic()
+    } else {
+        let file = read_map(&base.join(name))?;
+        file.warnings.iter().for_each(|warning| tracing::warn!("{name}: {warning}"));
+        Arc::new(file.map)
+    };
+    let game = match missions_on(&map)? {
+        Some(missions) => Game::with_missions(map, rules, seats, missions),
+        None => Game::new(map, rules, seats),
+    };
+    Ok(MapSettings::Fixed(pb::risk::Game::from(&game?)))
+}

@@ -1,0 +1,110 @@
+//! What an organiser says about sandboxes.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+/// From flags or a tournament file. Whatever is unset takes its default.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct SandboxOptions {
+    pub sandbox: bool,
+    pub sandbox_cpus: Option<f64>,
+    pub sandbox_memory: Option<u64>,
+    pub sandbox_processes: Option<u64>,
+    pub sandbox_scratch: Option<u64>,
+    pub sandbox_read: Vec<PathBuf>,
+    pub build_time: Option<u64>,
+    pub build_offline: bool,
+}
+
+/// A results database keeps it as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Policy {
+    pub limits: Limits,
+    pub readable: Vec<PathBuf>,
+    /// What no bot may read, besides the results folder and other bots.
+    pub hidden: Vec<PathBuf>,
+    pub build_seconds: u64,
+    pub build_offline: bool,
+}
+
+/// For one process of a bot, with its children. Sizes are in MiB.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Limits {
+    pub cpus: f64,
+    pub memory: u64,
+    pub processes: u64,
+    pub scratch: u64,
+}
+
+impl Limits {
+    pub(crate) const DEFAULT: Self = Self { cpus: 1.0, memory: 1024, processes: 512, scratch: 256 };
+
+    /// Compilers need more than bots do, and builds have the machine one at a time.
+    pub(crate) fn for_building(self) -> Self {
+        Self {
+            cpus: std::thread::available_parallelism().map_or(1.0, |cores| cores.get() as f64),
+            memory: self.memory.max(4096),
+            processes: self.processes.max(2048),
+            scratch: self.scratch.max(2048),
+        }
+    }
+}
+
+impl SandboxOptions {
+    /// These flags over a file's options.
+    pub(crate) fn over(self, file: Self) -> Self {
+        Self {
+            sandbox: self.sandbox || file.sandbox,
+            sandbox_cpus: self.sandbox_cpus.or(file.sandbox_cpus),
+            sandbox_memory: self.sandbox_memory.or(file.sandbox_memory),
+            sandbox_processes: self.sandbox_processes.or(file.sandbox_processes),
+            sandbox_scratch: self.sandbox_scratch.or(file.sandbox_scratch),
+            sandbox_read: [file.sandbox_read, self.sandbox_read].concat(),
+            build_time: self.build_time.or(file.build_time),
+            build_offline: self.build_offline || file.build_offline,
+        }
+    }
+
+    /// `None` if bots are not to be sandboxed.
+    pub(crate) fn policy(&self, hidden: Vec<PathBuf>) -> Result<Option<Policy>> {
+        if !self.sandbox {
+            ensure!(
+                *self == Self::default(),
+                "the --sandbox-* and --build-* settings do nothing without --sandbox"
+            );
+            return Ok(None);
+        }
+        let within = |name: &str, value: Option<u64>, default: u64, least: u64, most: u64| {
+            let value = value.unwrap_or(default);
+            ensure!((least..=most).contains(&value), "--{name} must be from {least} to {most}");
+            Ok(value)
+        };
+        let default = Limits::DEFAULT;
+        let cpus = self.sandbox_cpus.unwrap_or(default.cpus);
+        ensure!((0.05..=1024.0).contains(&cpus), "--sandbox-cpus must be from 0.05 to 1024");
+        let limits = Limits {
+            cpus,
+            memory: within("sandbox-memory", self.sandbox_memory, default.memory, 32, 1 << 24)?,
+            processes: within(
+                "sandbox-processes",
+                self.sandbox_processes,
+                default.processes,
+                1,
+                1 << 20,
+            )?,
+            scratch: within("sandbox-scratch", self.sandbox_scratch, default.scratch, 1, 1 << 24)?,
+        };
+        let absolute = |paths: &[PathBuf]| -> Result<Vec<PathBuf>> {
+            paths.iter().map(|path| std::path::absolute(path).context("a path is empty")).collect()
+        };
+        Ok(Some(Policy {
+            limits,
+            readable: absolute(&self.sandbox_read)?,
+            hidden: absolute(&hidden)?,
+            build_seconds: within("build-time", self.build_time, 600, 1, 86_400)?,
+            build_offline: self.build_offline,
+        }))
+    }
+}

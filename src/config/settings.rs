@@ -1,0 +1,253 @@
+//! Everything that decides which games a tournament plays, and how. A results database keeps it
+//! as JSON, so a field that is added needs a default.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{BotSettings, GameFactory, MapSource, Policy};
+use crate::mapgen;
+use crate::referee::TimeControl;
+use crate::risk::Rules;
+use crate::store::Tournament;
+use crate::wire::{each, pb};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub format: Format,
+    pub seats: usize,
+    /// The rule set's name, and every option's value.
+    pub rules: String,
+    pub options: BTreeMap<String, String>,
+    pub maps: Vec<MapSettings>,
+    /// As `--time` takes it.
+    pub time: String,
+    pub seed: Option<u64>,
+    /// By entry.
+    pub bots: Vec<BotSettings>,
+    pub launching: Launching,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Format {
+    /// One game, with the bots seated as they were given.
+    Single,
+    RoundRobin,
+    /// The first bot is in every game.
+    Gauntlet,
+    /// `seeding` has the entries, best first.
+    Knockout {
+        #[serde(rename = "games_a_table")]
+        games_per_table: u32,
+        seeding: Vec<usize>,
+    },
+    /// The first bot against the second, with the others as the field.
+    Compare(SprtSettings),
+    /// Whoever is connected to the daemon, without end. Its entries are not in `bots`.
+    Ladder,
+}
+
+/// The hypotheses, in Elo, and the chance of each kind of wrong verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SprtSettings {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub alpha: f64,
+    pub beta: f64,
+}
+
+/// A map itself rather than its path, so that the file is not needed again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum MapSettings {
+    Fixed(pb::risk::Game),
+    Generated { territories: usize, missions: Option<Vec<pb::risk::Mission>> },
+}
+
+/// How bots are run. A resumed tournament may change these, but not its sandbox's limits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Launching {
+    /// The most games that one process or connection plays at once.
+    pub parallel: u32,
+    /// Processes for each launched bot.
+    pub processes: usize,
+    /// Seconds from launch to `Hello`, if the organiser said.
+    pub startup: Option<f64>,
+    /// `None` if bots are not sandboxed.
+    #[serde(default)]
+    pub sandbox: Option<Policy>,
+}
+
+impl Launching {
+    const STARTUP: Duration = Duration::from_secs(30);
+
+    pub(crate) fn startup(&self) -> Duration {
+        self.startup
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+            .unwrap_or(Self::STARTUP)
+    }
+}
+
+impl MapSettings {
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Fixed(game) => game.map.as_ref().map(|map| map.name.clone()).unwrap_or_default(),
+            Self::Generated { territories, .. } => format!("random:{territories}"),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn of(tournament: &Tournament) -> Result<Self> {
+        serde_json::from_str(&tournament.settings)
+            .context("the tournament's settings are damaged, or from a newer arbiter")
+    }
+
+    /// As a database keeps them. The bots' variables may be secrets and results get published,
+    /// so only their hashes are kept unless workers need the values.
+    pub(crate) fn for_storage(&self, with_variables: bool) -> Self {
+        let mut kept = self.clone();
+        for value in
+            kept.bots.iter_mut().flat_map(|bot| bot.env.values_mut()).filter(|_| !with_variables)
+        {
+            *value = format!("hash:{}", &blake3::hash(value.as_bytes()).to_hex()[..16]);
+        }
+        kept
+    }
+
+    pub(crate) fn to_json(&self) -> Result<String> {
+        serde_json::to_string(self).context("the settings cannot be kept")
+    }
+
+    pub(crate) fn rules(&self) -> Result<Rules> {
+        let mut rules = Rules::new(self.rules.parse()?);
+        self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
+        Ok(rules)
+    }
+
+    pub(crate) fn time_control(&self) -> Result<Option<TimeControl>> {
+        TimeControl::parse(&self.time).map_err(anyhow::Error::msg)
+    }
+
+    /// The longest that a bot may be silent over one move, or `None` with no clock.
+    pub(crate) fn longest_move(&self) -> Result<Option<Duration>> {
+        let rounds = self.rules()?.round_limit;
+        Ok(self.time_control()?.map(|time| time.bank + time.increment * rounds))
+    }
+
+    /// By entry: a number that bots share exactly if they have one owner.
+    pub(crate) fn owners(&self) -> Vec<usize> {
+        let first_of_owner = |(entry, bot): (usize, &BotSettings)| {
+            self.bots
+                .iter()
+                .position(|other| !bot.owner.is_empty() && other.owner == bot.owner)
+                .unwrap_or(entry)
+        };
+        self.bots.iter().enumerate().map(first_of_owner).collect()
+    }
+
+    /// The most seats that one entry needs in a game, as long as no bot is withdrawn.
+    pub(crate) fn seats_of(&self, entry: usize) -> usize {
+        self.seats_without(entry, 0)
+    }
+
+    /// As [`Settings::seats_of`], once this many bots are withdrawn.
+    pub(crate) fn seats_without(&self, entry: usize, withdrawn: usize) -> usize {
+        let shared_by = |seats: usize, bots: usize| seats.div_ceil(bots.max(1));
+        let bots = self.bots.len() - withdrawn;
+        match (&self.format, entry) {
+            (Format::Single, _) | (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
+            (Format::Gauntlet, _) => shared_by(self.seats - 1, bots - 1),
+            (Format::Compare(_), _) => shared_by(self.seats - 1, bots.saturating_sub(2)),
+            (Format::Knockout { .. }, _) => shared_by(self.seats, 2),
+            _ => shared_by(self.seats, bots),
+        }
+    }
+
+    pub(crate) fn map_sources(&self) -> Result<Vec<MapSource>> {
+        ensure!(!self.maps.is_empty(), "the tournament has no map");
+        let terrain = |map: &MapSettings| match map.clone() {
+            MapSettings::Fixed(game) => Ok(MapSource::Fixed(Arc::new(game.read()?))),
+            MapSettings::Generated { territories, missions } => {
+                ensure!(
+                    mapgen::SIZES.contains(&territories),
+                    "no map of {territories} territories can be generated"
+                );
+                let missions =
+                    missions.map(|missions| each(missions, pb::risk::Mission::read)).transpose()?;
+                Ok(MapSource::Generated {
+                    territories,
+                    rules: self.rules()?,
+                    seats: self.seats,
+                    missions,
+                })
+            }
+        };
+        self.maps.iter().map(terrain).collect()
+    }
+
+    pub(crate) fn game_factory(&self) -> Result<GameFactory> {
+        let owners_differ = self.owners().into_iter().eq(0..self.bots.len());
+        let balanced_after = match self.format {
+            Format::RoundRobin if owners_differ => self.bots.len(),
+            Format::Compare(_) => 2 * self.seats,
+            _ => self.seats,
+        };
+        Ok(GameFactory::new(
+            self.map_sources()?,
+            balanced_after as u32,
+            self.time_control()?,
+            self.seed,
+        ))
+    }
+
+    /// Says why a tournament begun under `earlier` cannot go on under these, if it cannot.
+    /// A bot that `is_withdrawn` will not be run, so its code may have changed.
+    pub(crate) fn check_resumes(
+        &self,
+        earlier: &Self,
+        is_withdrawn: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        fn same<T: PartialEq + Serialize>(what: &str, then: &T, now: &T) -> Result<()> {
+            let shown = |value| serde_json::to_string(value).unwrap_or_default();
+            ensure!(then == now, "it has {what} {}, not {}", shown(then), shown(now));
+            Ok(())
+        }
+        let names =
+            |settings: &Self| settings.bots.iter().map(|bot| bot.name.clone()).collect::<Vec<_>>();
+        let [then, now] =
+            [earlier, self].map(|settings| settings.launching.sandbox.as_ref().map(|s| s.limits));
+        same("--sandbox", &then.is_some(), &now.is_some())?;
+        same("the sandbox's limits", &then, &now)?;
+        same("the bots", &names(earlier), &names(self))?;
+        same("the format", &earlier.format, &self.format)?;
+        same("--seats", &earlier.seats, &self.seats)?;
+        same("--rules", &earlier.rules, &self.rules)?;
+        for (key, then) in &earlier.options {
+            same(&format!("--rule {key}"), &Some(then), &self.options.get(key))?;
+        }
+        same("--time", &earlier.time, &self.time)?;
+        same("--seed", &earlier.seed, &self.seed)?;
+        ensure!(
+            earlier.maps == self.maps,
+            "it has other maps or missions, or their files have changed"
+        );
+        for (entry, (then, now)) in earlier.bots.iter().zip(&self.bots).enumerate() {
+            let name = &then.name;
+            same(&format!("for {name} the owner"), &then.owner, &now.owner)?;
+            if is_withdrawn(entry) {
+                continue;
+            }
+            same(&format!("for {name} the command"), &then.kind, &now.kind)?;
+            ensure!(then.env == now.env, "it has other environment variables for {name}");
+            if let Some(path) = then.changed_file() {
+                bail!("the code of {name} has changed since it began: {}", path.display());
+            }
+        }
+        Ok(())
+    }
+}

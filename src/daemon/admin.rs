@@ -1,0 +1,134 @@
+//! The admin service. Only the organiser gets this far.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
+
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
+use tokio_util::io::ReaderStream;
+use tonic::{Request, Response, Status};
+
+use super::{Daemon, internal};
+use crate::store::{RunState, Store};
+use crate::token;
+use crate::wire::pb;
+use crate::wire::pb::admin_service_server::AdminService;
+
+const BACKUP_CHUNK_BYTES: usize = 256 * 1024;
+/// Of the folders that copies are made in. No organiser would give one this name.
+const BACKUP_PREFIX: &str = ".copying-";
+
+pub(super) fn remove_unfinished_backups(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(BACKUP_PREFIX) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+type Answer<T> = Result<Response<T>, Status>;
+
+pub(super) struct Admin(pub Arc<Daemon>);
+
+#[tonic::async_trait]
+impl AdminService for Admin {
+    async fn add_entrant(
+        &self,
+        request: Request<pb::AddEntrantRequest>,
+    ) -> Answer<pb::AddEntrantResponse> {
+        let pb::AddEntrantRequest { name, owner } = request.into_inner();
+        Ok(pb::AddEntrantResponse { token: self.0.entrants.add(name, owner).await? }.into())
+    }
+
+    async fn replace_token(
+        &self,
+        request: Request<pb::ReplaceTokenRequest>,
+    ) -> Answer<pb::ReplaceTokenResponse> {
+        let token = token::generate();
+        self.0.entrants.set_token(&request.get_ref().name, Some(&token)).await?;
+        Ok(pb::ReplaceTokenResponse { token }.into())
+    }
+
+    async fn revoke_token(
+        &self,
+        request: Request<pb::RevokeTokenRequest>,
+    ) -> Answer<pb::RevokeTokenResponse> {
+        self.0.entrants.set_token(&request.get_ref().name, None).await?;
+        Ok(pb::RevokeTokenResponse {}.into())
+    }
+
+    async fn list_entrants(
+        &self,
+        _: Request<pb::ListEntrantsRequest>,
+    ) -> Answer<pb::ListEntrantsResponse> {
+        let entrants = self.0.entrants.all().into_iter().map(|entrant| {
+            let status = entrant.link.status();
+            pb::EntrantStatus {
+                name: entrant.name.clone(),
+                owner: entrant.owner.clone(),
+                revoked: entrant.is_revoked(),
+                connected: status.is_connected,
+                version: status.version,
+                games: status.games as u32,
+            }
+        });
+        Ok(pb::ListEntrantsResponse { entrants: entrants.collect() }.into())
+    }
+
+    async fn create_tournament(
+        &self,
+        request: Request<pb::CreateTournamentRequest>,
+    ) -> Answer<pb::CreateTournamentResponse> {
+        let order = self.0.check_order(request.into_inner()).await?;
+        let tournament = self.0.create_tournament(order).await?;
+        Ok(pb::CreateTournamentResponse { tournament: Some(self.0.status(&tournament)?) }.into())
+    }
+
+    async fn list_tournaments(
+        &self,
+        _: Request<pb::ListTournamentsRequest>,
+    ) -> Answer<pb::ListTournamentsResponse> {
+        let hosted = self.0.store.hosted().await.map_err(internal)?;
+        let tournaments = hosted.iter().map(|hosted| self.0.status(&hosted.tournament));
+        Ok(pb::ListTournamentsResponse { tournaments: tournaments.collect::<Result<_, _>>()? }
+            .into())
+    }
+
+    async fn set_tournament_state(
+        &self,
+        request: Request<pb::SetTournamentStateRequest>,
+    ) -> Answer<pb::SetTournamentStateResponse> {
+        let state = match request.get_ref().state() {
+            pb::TournamentState::Running => RunState::Running,
+            pb::TournamentState::Paused => RunState::Paused,
+            pb::TournamentState::Cancelled => RunState::Cancelled,
+            _ => return Err(Status::invalid_argument("the state is running, paused or cancelled")),
+        };
+        let tournament = self.0.set_state(&request.get_ref().name, state).await?;
+        Ok(pb::SetTournamentStateResponse { tournament: Some(self.0.status(&tournament)?) }.into())
+    }
+
+    type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;
+
+    async fn back_up(&self, _: Request<pb::BackUpRequest>) -> Answer<Self::BackUpStream> {
+        if self.0.store.is_shared() {
+            return Err(Status::failed_precondition("the database is PostgreSQL; use pg_dump"));
+        }
+        // The copy is unlinked once it is open, so nothing is left unless the daemon dies first.
+        let copy = async {
+            let folder =
+                tempfile::Builder::new().prefix(BACKUP_PREFIX).tempdir_in(&self.0.config.folder)?;
+            let path = folder.path().join(Store::FILE);
+            self.0.store.copy_to(&path).await?;
+            anyhow::Ok(tokio::fs::File::open(path).await?)
+        };
+        let failed = |error| Status::internal(format!("the database cannot be copied: {error:#}"));
+        let chunks = ReaderStream::with_capacity(copy.await.map_err(failed)?, BACKUP_CHUNK_BYTES)
+            .map_ok(|data| pb::BackUpResponse { data: data.into() })
+            .map_err(move |error| failed(error.into()));
+        Ok(Response::new(chunks.boxed()))
+    }
+}

@@ -1,0 +1,204 @@
+//! Checking a request for a tournament. Nothing that the admin client checked is taken on trust.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use tonic::Status;
+
+use super::{Daemon, internal};
+use crate::bots::sandbox::Sandbox;
+use crate::config::{
+    BotKind, BotSettings, Format, MapSettings, MapSource, Program, RunOptions, Settings, check_name,
+};
+use crate::house;
+use crate::referee::GameKey;
+use crate::wire::pb;
+use crate::wire::pb::tournament_bot::Kind;
+
+const MAX_LABEL_BYTES: usize = 64;
+const MAX_BOTS: usize = 1000;
+/// A knockout's whole stage is held in memory: this bounds its bots times its games at a table.
+const MAX_STAGE: usize = 1_000_000;
+
+/// A tournament that can be played.
+pub(super) struct Order {
+    pub name: String,
+    pub settings: Settings,
+    pub games: u32,
+    pub concurrency: Option<usize>,
+    pub keeps_replays: bool,
+}
+
+/// Entrants' and tournaments' names go into paths, URLs and metrics, and must not pass for one
+/// another or for a house bot's.
+pub(crate) fn check_label(whose: &str, name: &str) -> Result<()> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    ensure!(
+        name.len() <= MAX_LABEL_BYTES
+            && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(is_allowed),
+        "{whose} name is 1 to {MAX_LABEL_BYTES} letters, digits, dots, dashes and underscores, \
+         and starts with a letter or a digit"
+    );
+    Ok(())
+}
+
+impl Daemon {
+    pub(super) async fn check_order(
+        &self,
+        mut request: pb::CreateTournamentRequest,
+    ) -> Result<Order, Status> {
+        for bot in &mut request.bots {
+            match bot.kind {
+                None => bot.owner = self.entrants.named(&bot.name)?.owner.clone(),
+                Some(Kind::Command(_)) if !self.config.allows_commands => {
+                    return Err(Status::permission_denied(format!(
+                        "bot {:?} is a command, and `arbiter serve` was started without --allow-commands",
+                        bot.name
+                    )));
+                }
+                Some(_) => {}
+            }
+        }
+        let parallel = self.config.parallel;
+        // Large maps take a while to check, and bots to build.
+        let order = tokio::task::spawn_blocking(move || read_order(request, parallel)).await;
+        order
+            .map_err(|error| internal(error.into()))?
+            .map_err(|error| Status::invalid_argument(format!("{error:#}")))
+    }
+}
+
+fn read_order(request: pb::CreateTournamentRequest, parallel: u32) -> Result<Order> {
+    check_label("a tournament's", &request.name)?;
+    ensure!((2..=MAX_BOTS).contains(&request.bots.len()), "a tournament has 2 to {MAX_BOTS} bots");
+    let format = read_format(&request)?;
+    let bots = request.bots.into_iter().map(|bot| {
+        let name = bot.name.clone();
+        read_bot(bot).with_context(|| format!("bot {name:?}"))
+    });
+    let (bots, mut names) = (bots.collect::<Result<Vec<_>>>()?, HashSet::new());
+    for bot in &bots {
+        ensure!(names.insert(&bot.name), "two bots are named {:?}", bot.name);
+    }
+
+    let given = |text: String| Some(text).filter(|text| !text.is_empty());
+    let options = RunOptions {
+        games: Some(request.games),
+        rules: given(request.rules),
+        options: request.options.into_iter().collect(),
+        time: given(request.time),
+        seed: request.seed,
+        startup: request.startup_seconds,
+        parallel: Some(parallel),
+        processes: request.processes.map(|count| count as usize),
+        concurrency: request.concurrency.map(|count| count as usize),
+        ..RunOptions::default()
+    };
+    let mut settings = options.settings(format, request.seats as usize, bots)?;
+    if !request.maps.is_empty() {
+        settings.maps = request.maps.into_iter().map(read_map).collect::<Result<_>>()?;
+    }
+    check_maps(&settings)?;
+    check_seats(&settings)?;
+    ensure!(
+        settings.time_control()?.is_some()
+            || settings.bots.iter().all(|bot| bot.kind != BotKind::Remote),
+        "a tournament with entrants needs a clock, or a bot that is losing would never move"
+    );
+    let sandbox = Sandbox::for_bots(&settings, None)?;
+    settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref()))?;
+    Ok(Order {
+        name: request.name,
+        settings,
+        games: request.games,
+        concurrency: options.concurrency,
+        keeps_replays: !request.discard_replays,
+    })
+}
+
+fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
+    let format = match request.format() {
+        pb::TournamentFormat::RoundRobin => Format::RoundRobin,
+        pb::TournamentFormat::Gauntlet => Format::Gauntlet,
+        pb::TournamentFormat::Knockout => {
+            let most = MAX_STAGE / request.bots.len();
+            ensure!(
+                request.games as usize <= most,
+                "this knockout can have {most} games at a table"
+            );
+            let in_order: Vec<usize> = (0..request.bots.len()).collect();
+            let given: Vec<usize> = request.seeding.iter().map(|&bot| bot as usize).collect();
+            let seeding = if given.is_empty() { in_order.clone() } else { given };
+            let mut sorted = seeding.clone();
+            sorted.sort_unstable();
+            ensure!(sorted == in_order, "the seeding must list every bot once");
+            return Ok(Format::Knockout { games_per_table: request.games, seeding });
+        }
+        _ => bail!("the format is round-robin, gauntlet or knockout"),
+    };
+    ensure!(request.seeding.is_empty(), "seeding is for a knockout");
+    Ok(format)
+}
+
+fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Result<BotSettings> {
+    check_name("name", &name)?;
+    if !owner.is_empty() {
+        check_name("owner", &owner)?;
+    }
+    let (env, files) = (BTreeMap::new(), BTreeMap::new());
+    let mut bot = BotSettings { name, owner, kind: BotKind::Remote, env, files };
+    match kind {
+        None => {}
+        Some(Kind::House(kind)) => {
+            let kind: house::Kind = kind.parse().map_err(anyhow::Error::msg)?;
+            bot.kind = BotKind::House(kind.to_string());
+        }
+        Some(Kind::Command(pb::BotCommand { words, folder, stdio, build, env })) => {
+            let folder = PathBuf::from(folder);
+            ensure!(folder.is_absolute(), "its folder must be an absolute path");
+            ensure!(!words.iter().any(|word| word.contains('\0')), "its command has a NUL in it");
+            let program = Program { words, folder, stdio, has_manifest: build, owns_folder: build };
+            bot.kind = BotKind::Program(program);
+            env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
+        }
+    }
+    Ok(bot)
+}
+
+fn read_map(map: pb::TournamentMap) -> Result<MapSettings> {
+    Ok(match map.kind.context("a map is neither fixed nor generated")? {
+        pb::tournament_map::Kind::Fixed(game) => MapSettings::Fixed(game),
+        pb::tournament_map::Kind::Generated(pb::GeneratedMap { territories, missions }) => {
+            let missions = Some(missions).filter(|missions| !missions.is_empty());
+            MapSettings::Generated { territories: territories as usize, missions }
+        }
+    })
+}
+
+fn check_maps(settings: &Settings) -> Result<()> {
+    let fits = |terrain: &MapSource| {
+        let game = terrain.game(GameKey([0; 32]))?;
+        ensure!(
+            *game.rules() == settings.rules()? && game.seats().len() == settings.seats,
+            "a map comes with other rules or seats than the tournament's"
+        );
+        Ok(())
+    };
+    settings.map_sources()?.iter().try_for_each(fits)
+}
+
+/// An entrant has one connection. Only a knockout cannot help a table with too few bots.
+fn check_seats(settings: &Settings) -> Result<()> {
+    let is_knockout = matches!(settings.format, Format::Knockout { .. });
+    for (entry, bot) in settings.bots.iter().enumerate() {
+        ensure!(
+            is_knockout || bot.kind != BotKind::Remote || settings.seats_of(entry) == 1,
+            "{} would have several of a game's {} seats; add bots, or set `seats` lower",
+            bot.name,
+            settings.seats
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! One round of the ladder: who plays now, and who waits for better company. It does no I/O.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use rand::Rng;
+
+use super::strengths::Strength;
+use crate::stats::schedule::{Candidate, ladder_table};
+use crate::store::BotId;
+
+/// A bot that is there.
+pub(super) struct Offer {
+    pub bot: BotId,
+    pub strength: Strength,
+    /// How many more games it can take, or `None` for a house bot.
+    pub room: Option<usize>,
+}
+
+/// An entrant that had room left after the last round.
+#[derive(Clone, Copy)]
+struct Wait {
+    since: Instant,
+    rounds: u32,
+}
+
+pub(super) struct Matchmaker {
+    seats: usize,
+    patience: Duration,
+    waiting: HashMap<BotId, Wait>,
+}
+
+impl Matchmaker {
+    pub(super) const TABLES_PER_ROUND: usize = 500;
+
+    pub(super) fn new(seats: usize, patience: Duration) -> Self {
+        Self { seats, patience, waiting: HashMap::new() }
+    }
+
+    /// Tables, as indices into `offers`. A bot sits out the round in which it is first seen to be
+    /// free, which is its time to leave, and lets bots whose games end apart meet.
+    pub(super) fn tables(
+        &mut self,
+        offers: &[Offer],
+        now: Instant,
+        rng: &mut impl Rng,
+    ) -> Vec<Vec<usize>> {
+        let mut owners: HashMap<&str, usize> = HashMap::new();
+        let mut rooms: Vec<Option<usize>> = offers.iter().map(|offer| offer.room).collect();
+        let mut waits: Vec<Option<Wait>> =
+            offers.iter().map(|offer| self.waiting.get(&offer.bot).copied()).collect();
+        // The bots that may be seated, and which offer each is.
+        let (mut candidates, mut offered) = (Vec::new(), Vec::new());
+        for (at, Offer { bot, strength: Strength { elo, deviation }, room }) in
+            offers.iter().enumerate()
+        {
+            let next = owners.len();
+            let owner = room.map_or(usize::MAX, |_| *owners.entry(&bot.owner).or_insert(next));
+            if room.is_none_or(|room| room > 0 && waits[at].is_some()) {
+                let (filler, waited) = (room.is_none(), waits[at].map_or(0, |wait| wait.rounds));
+                candidates.push(Candidate {
+                    owner,
+                    elo: *elo,
+                    deviation: *deviation,
+                    filler,
+                    waited,
+                });
+                offered.push(at);
+            }
+        }
+
+        let mut tables = Vec::new();
+        while tables.len() < Self::TABLES_PER_ROUND
+            && let Some(table) = ladder_table(&candidates, self.seats, rng)
+        {
+            let entrants: HashSet<usize> =
+                table.iter().copied().filter(|&at| !candidates[at].filler).collect();
+            let is_overdue = |&at: &usize| {
+                waits[offered[at]].is_some_and(|wait| now - wait.since >= self.patience)
+            };
+            if entrants.len() < self.seats.min(owners.len()) && !entrants.iter().any(is_overdue) {
+                break;
+            }
+            tables.push(table.iter().map(|&at| offered[at]).collect());
+            let mut entrants = Vec::from_iter(entrants);
+            entrants.sort_unstable();
+            for at in entrants.into_iter().rev() {
+                let offer = offered[at];
+                (waits[offer], candidates[at].waited) = (Some(Wait { since: now, rounds: 0 }), 0);
+                rooms[offer] = rooms[offer].map(|room| room - 1);
+                if rooms[offer] == Some(0) {
+                    candidates.swap_remove(at);
+                    offered.swap_remove(at);
+                }
+            }
+        }
+
+        let still_free = (0..offers.len()).filter(|&at| rooms[at].is_some_and(|room| room > 0));
+        let longer = |at: usize| {
+            let Wait { since, rounds } = waits[at].unwrap_or(Wait { since: now, rounds: 0 });
+            (offers[at].bot.clone(), Wait { since, rounds: rounds.saturating_add(1) })
+        };
+        self.waiting = still_free.map(longer).collect();
+        tables
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::ChaCha8Rng;
+
+    use super::*;
+
+    /// The tables, each sorted, of rounds at these seconds. Bot 0 is a house bot, and the others
+    /// have these owners and this much room.
+    fn rounds(bots: &[(&str, usize)], seconds: &[u64]) -> Vec<Vec<Vec<usize>>> {
+        let rooms =
+            [("", None)].into_iter().chain(bots.iter().map(|&(who, room)| (who, Some(room))));
+        let offers = rooms.enumerate().map(|(at, (owner, room))| Offer {
+            bot: BotId { owner: owner.into(), name: at.to_string(), version: String::new() },
+            strength: Strength::UNKNOWN,
+            room,
+        });
+        let (offers, start) = (Vec::from_iter(offers), Instant::now());
+        let (mut matchmaker, mut rng) =
+            (Matchmaker::new(3, Duration::from_secs(60)), ChaCha8Rng::seed_from_u64(1));
+        let round = |&second: &u64| {
+            let mut tables =
+                matchmaker.tables(&offers, start + Duration::from_secs(second), &mut rng);
+            tables.iter_mut().for_each(|table| table.sort_unstable());
+            tables.sort();
+            tables
+        };
+        seconds.iter().map(round).collect()
+    }
+
+    #[test]
+    fn a_bot_rests_for_a_round_before_each_game() {
+        let game = || vec![vec![0, 1, 2]];
+        assert_eq!(rounds(&[("a", 1), ("b", 1)], &[0, 1, 2, 3]), [vec![], game(), vec![], game()]);
+    }
+
+    #[test]
+    fn a_bot_waits_for_a_busy_entrant_but_not_for_ever() {
+        let played = rounds(&[("a", 1), ("b", 0)], &[0, 1, 59, 60]);
+        assert_eq!(played, [vec![], vec![], vec![], vec![vec![0, 0, 1]]]);
+    }
+
+    #[test]
+    fn one_owners_bots_neither_meet_nor_wait_for_each_other() {
+        let played = rounds(&[("a", 2), ("a", 1), ("a", 0)], &[0, 1]);
+        assert_eq!(played[1], [[0, 0, 1], [0, 0, 1], [0, 0, 2]]);
+    }
+}

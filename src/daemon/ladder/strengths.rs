@@ -1,0 +1,54 @@
+//! The ratings that the ladder matches by.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::stats::rating::{Results, fit};
+use crate::store::{Store, TournamentId};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Strength {
+    pub elo: f64,
+    pub deviation: f64,
+}
+
+impl Strength {
+    pub(super) const UNKNOWN: Self = Self { elo: 1500.0, deviation: 600.0 };
+}
+
+/// By entry.
+#[derive(Default)]
+pub(super) struct Strengths(HashMap<usize, Strength>);
+
+impl Strengths {
+    pub(super) async fn fit(store: &Store, id: TournamentId) -> Result<Self> {
+        // The fit's cost goes by the bots that it is given, so those of long ago are not.
+        let (mut results, mut indices) = (Results::default(), HashMap::new());
+        let add = |lineup: &[usize], winners: &[usize]| {
+            if winners.is_empty() {
+                return;
+            }
+            let index = |&entry: &usize| {
+                let next = indices.len();
+                *indices.entry(entry).or_insert(next)
+            };
+            let bots: Vec<usize> = lineup.iter().map(index).collect();
+            let place = |entry| if winners.contains(entry) { 1 } else { 2 };
+            results.add(&bots, &lineup.iter().map(place).collect::<Vec<_>>());
+        };
+        store.window(id, add).await?;
+        if indices.is_empty() {
+            return Ok(Self::default());
+        }
+        let ratings = tokio::task::spawn_blocking(move || fit(&results, None).bots).await?;
+        let strength = |(entry, index): (usize, usize)| {
+            (entry, Strength { elo: ratings[index].elo, deviation: ratings[index].deviation })
+        };
+        Ok(Self(indices.into_iter().map(strength).collect()))
+    }
+
+    pub(super) fn of(&self, entry: Option<usize>) -> Strength {
+        entry.and_then(|entry| self.0.get(&entry).copied()).unwrap_or(Strength::UNKNOWN)
+    }
+}

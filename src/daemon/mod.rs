@@ -1,0 +1,223 @@
+//! `arbiter serve`: a ladder and tournaments for bots on other people's machines.
+//!
+//! Everything that must outlive the process is in the store before it is answered for, so the
+//! daemon starts the same way after a crash as after a clean stop.
+
+mod admin;
+mod creation;
+mod entrants;
+mod gate;
+mod hosting;
+mod ladder;
+mod metrics;
+mod network;
+mod own_games;
+mod rate;
+mod running;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tonic::server::NamedService;
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+pub(crate) use creation::check_label;
+use entrants::Entrants;
+use hosting::Hosting;
+pub(crate) use ladder::{LadderConfig, OtherLadder};
+use network::Connections;
+pub(crate) use network::Tls;
+
+use crate::bots::LinkRegistry;
+use crate::bots::service::PlayService;
+use crate::store::Store;
+use crate::web::{self, Audience, Hosts, LiveGames, Site};
+use crate::wire::pb::admin_service_server::AdminServiceServer;
+use crate::wire::pb::entrant_service_server::EntrantServiceServer;
+
+const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+const SERVICES: [&str; 3] =
+    ["arbiter.v1.PlayService", "arbiter.v1.AdminService", "arbiter.v1.EntrantService"];
+/// The most that a request may be, but for `Play` and the admin service.
+const SMALL_MESSAGE_BYTES: usize = 4096;
+/// A tournament comes with its maps.
+const ADMIN_MESSAGE_BYTES: usize = 64 << 20;
+/// How long finished games get to be recorded when the daemon stops.
+const STOP_LIMIT: Duration = Duration::from_secs(7);
+
+pub(crate) struct Config {
+    pub folder: PathBuf,
+    /// Under which each tournament's replays get a folder, as the store reads it. Empty for none.
+    pub replays: String,
+    pub replay_limit: u64,
+    pub admin_token_hash: [u8; 32],
+    pub ladder: Option<LadderConfig>,
+    /// The most games that one entrant plays at once.
+    pub parallel: u32,
+    /// How long a tournament waits for an entrant that is not there.
+    pub grace: Duration,
+    pub hello_limit: Duration,
+    pub max_versions: usize,
+    pub max_connections: usize,
+    pub allows_commands: bool,
+}
+
+pub(crate) struct Daemon {
+    config: Config,
+    store: Store,
+    registry: Arc<LinkRegistry>,
+    entrants: Entrants,
+    hosting: Hosting,
+    live: LiveGames,
+    connections: Arc<Connections>,
+    replay_bytes: AtomicU64,
+    stop: CancellationToken,
+}
+
+/// A failure of the daemon's own. Its cause may name paths, so it goes to the log alone.
+fn internal(error: anyhow::Error) -> Status {
+    tracing::error!(error = format!("{error:#}"), "a request failed");
+    Status::internal("the arbiter failed; its log says why")
+}
+
+fn route<S: NamedService>(_service: &S) -> String {
+    format!("/{}/{{method}}", S::NAME)
+}
+
+impl Daemon {
+    /// Takes up whatever `store` has running. It all ends at `stop`.
+    pub(crate) async fn start(
+        config: Config,
+        store: Store,
+        stop: CancellationToken,
+    ) -> Result<Arc<Self>> {
+        let registry = LinkRegistry::new();
+        let daemon = Arc::new(Self {
+            entrants: Entrants::load(&store, &registry, &config).await?,
+            hosting: Hosting::default(),
+            live: LiveGames::default(),
+            connections: Connections::new(config.max_connections)?,
+            replay_bytes: AtomicU64::new(0),
+            config,
+            store,
+            registry,
+            stop,
+        });
+        admin::remove_unfinished_backups(&daemon.config.folder)?;
+        daemon.open_ladder().await?;
+        daemon.take_up_tournaments().await?;
+        Ok(daemon)
+    }
+
+    /// Serves until the daemon is stopped, and for a bounded time after.
+    pub(crate) async fn serve(
+        self: Arc<Self>,
+        listener: TcpListener,
+        tls: Option<Tls>,
+    ) -> Result<()> {
+        let (routes, health) = self.routes().await?;
+        let closing = CancellationToken::new();
+        let network =
+            network::serve(listener, tls, routes, self.connections.clone(), closing.clone());
+        let network = tokio::spawn(network);
+        let pruning = self.repeat("pruning replays", Duration::from_secs(2), || async {
+            let (bytes, failure) = self.store.prune(self.config.replay_limit).await?;
+            self.replay_bytes.store(bytes, Ordering::Relaxed);
+            failure.map_or(Ok(()), Err)
+        });
+        let sounding = self.repeat("finding dead connections", Duration::from_secs(1), || async {
+            self.entrants.all().iter().for_each(|entrant| entrant.link.check_alive());
+            Ok(())
+        });
+        self.stop.run_until_cancelled(async { tokio::join!(pruning, sounding) }).await;
+
+        tracing::info!("stopping");
+        for service in SERVICES.into_iter().chain([""]) {
+            health.set_service_status(service, ServingStatus::NotServing).await;
+        }
+        // The games end before the connections, so that no bot loses for being cut off.
+        if tokio::time::timeout(STOP_LIMIT, self.hosting.ended()).await.is_err() {
+            tracing::warn!("some finished games could not be recorded in time");
+        }
+        self.entrants.send_away();
+        closing.cancel();
+        network.await?;
+        let _ = tokio::time::timeout(Duration::from_secs(1), self.store.close()).await;
+        Ok(())
+    }
+
+    /// Repeats a chore, at most every `pause`, and so that it takes a twentieth of a core at most.
+    async fn repeat<F: Future<Output = Result<()>>>(
+        &self,
+        what: &str,
+        pause: Duration,
+        chore: impl Fn() -> F,
+    ) {
+        loop {
+            let begun = Instant::now();
+            if let Err(error) = chore().await {
+                self.report_failure(what, &error);
+            }
+            tokio::time::sleep(pause.max(20 * begun.elapsed())).await;
+        }
+    }
+
+    fn report_failure(&self, what: &str, error: &anyhow::Error) {
+        tracing::error!(error = format!("{error:#}"), "{what} failed");
+        self.hosting.failures.fetch_add(1, Ordering::Relaxed);
+    }
+
+    async fn routes(self: &Arc<Self>) -> Result<(Router, HealthReporter)> {
+        let admin = AdminServiceServer::new(admin::Admin(self.clone()))
+            .max_decoding_message_size(ADMIN_MESSAGE_BYTES);
+        let for_organiser = Router::new()
+            .route_service(&route(&admin), admin)
+            .route_layer(from_fn_with_state(self.clone(), gate::organiser));
+
+        let own_games = EntrantServiceServer::new(own_games::OwnGames::new(self.clone()))
+            .max_decoding_message_size(SMALL_MESSAGE_BYTES);
+        let (registry, hello_limit) = (self.registry.clone(), self.config.hello_limit);
+        let for_entrants = PlayService { registry, hello_limit }
+            .routes()
+            .route_service(&route(&own_games), own_games)
+            .route_layer(from_fn_with_state(self.clone(), gate::entrant));
+
+        let (reporter, health) = tonic_health::server::health_reporter();
+        for service in SERVICES {
+            reporter.set_service_status(service, ServingStatus::Serving).await;
+        }
+        let reflection = || {
+            tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+        };
+        let health = health.max_decoding_message_size(SMALL_MESSAGE_BYTES);
+        let current = reflection().build_v1()?.max_decoding_message_size(SMALL_MESSAGE_BYTES);
+        let older = reflection().build_v1alpha()?.max_decoding_message_size(SMALL_MESSAGE_BYTES);
+        let site = Site {
+            store: self.store.clone(),
+            folder: self.config.folder.clone(),
+            live: Some(self.live.clone()),
+            audience: Audience::Public,
+            // It is reached by names that it cannot know, such as a proxy's, and shows no secret.
+            hosts: Hosts::Any,
+        };
+        let for_anyone = web::routes(site)
+            .route("/metrics", get(metrics::page).with_state(self.clone()))
+            .route_service(&route(&health), health)
+            .route_service(&route(&current), current)
+            .route_service(&route(&older), older)
+            .layer(axum::middleware::from_fn(gate::anyone));
+        Ok((for_organiser.merge(for_entrants).merge(for_anyone), reporter))
+    }
+}

@@ -1,0 +1,122 @@
+//! The entrant service: a bot's own finished games, with what only its owner may read of them.
+
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+use tonic::{Request, Response, Status};
+
+use super::entrants::Entrant;
+use super::{Daemon, internal};
+use crate::config::{BotKind, Settings};
+use crate::replay::Replay;
+use crate::store::{Entry, GameRow, ReplayState, Tournament};
+use crate::wire::pb;
+use crate::wire::pb::entrant_service_server::EntrantService;
+
+const GAMES_PER_PAGE: usize = 200;
+/// A page reads no more of a tournament than this, however few of its games are the bot's.
+const NUMBERS_PER_PAGE: u32 = 20_000;
+
+pub(super) struct OwnGames {
+    daemon: Arc<Daemon>,
+    /// One request is worked on at a time, which leaves the cores and the database to the games.
+    turn: Semaphore,
+}
+
+/// One bot's part in one tournament.
+struct Part {
+    tournament: Tournament,
+    entries: Vec<Entry>,
+    own: Vec<usize>,
+}
+
+impl Part {
+    fn listings(&self, game: &GameRow) -> Vec<pb::OwnGame> {
+        let name = |&entry: &usize| self.entries.get(entry).map(|entry| entry.bot.name.clone());
+        let seats = (0..).zip(game.lineup.iter().zip(&game.result.seats));
+        let own_seats = seats.filter(|(_, (entry, _))| self.own.contains(entry));
+        let listings = own_seats.map(|(seat, (&entry, result))| pb::OwnGame {
+            number: game.number,
+            version: self.entries[entry].bot.version.clone(),
+            seat,
+            place: result.place,
+            names: game.lineup.iter().map(|entry| name(entry).unwrap_or_default()).collect(),
+            fault: result.fault.as_ref().map(Into::into),
+            has_replay: game.replay == ReplayState::Kept,
+        });
+        listings.collect()
+    }
+}
+
+impl OwnGames {
+    pub(super) fn new(daemon: Arc<Daemon>) -> Self {
+        Self { daemon, turn: Semaphore::new(1) }
+    }
+
+    async fn part<T>(&self, request: &Request<T>, name: &str) -> Result<Part, Status> {
+        let entrant = request.extensions().get::<Arc<Entrant>>();
+        let entrant = entrant.ok_or_else(|| Status::unauthenticated("no token was sent"))?;
+        let name = Some(name).filter(|name| !name.is_empty()).or(self.daemon.ladder_name());
+        let name =
+            name.ok_or_else(|| Status::not_found("there is no ladder; name a tournament"))?;
+        let tournament = self.daemon.hosted_named(name).await?.tournament;
+        let bots = Settings::of(&tournament).map_err(internal)?.bots;
+        let entries = self.daemon.store.entries(tournament.id).await.map_err(internal)?;
+        // In a tournament, a house bot or a command may have been given an entrant's name.
+        let is_own = |&at: &usize| {
+            entries[at].bot.name == entrant.name
+                && bots.get(at).is_none_or(|bot| bot.kind == BotKind::Remote)
+        };
+        let own = (0..entries.len()).filter(is_own).collect();
+        Ok(Part { tournament, entries, own })
+    }
+}
+
+#[tonic::async_trait]
+impl EntrantService for OwnGames {
+    async fn list_games(
+        &self,
+        request: Request<pb::ListGamesRequest>,
+    ) -> Result<Response<pb::ListGamesResponse>, Status> {
+        let pb::ListGamesRequest { tournament, before, faults_only } = request.get_ref();
+        let (_turn, part) = (self.turn.acquire().await, self.part(&request, tournament).await?);
+        let last = part.tournament.scheduled.min(before.wrapping_sub(1));
+        let first = last.saturating_sub(NUMBERS_PER_PAGE) + 1;
+        let (store, id) = (&self.daemon.store, part.tournament.id);
+        let games = store.games_of(id, &part.own, first..=last, *faults_only, GAMES_PER_PAGE).await;
+        let games = games.map_err(internal)?;
+        let reached = games.get(GAMES_PER_PAGE - 1).map_or(first, |game| game.number);
+        Ok(Response::new(pb::ListGamesResponse {
+            games: games.iter().flat_map(|game| part.listings(game)).collect(),
+            next_before: if reached > 1 && !part.own.is_empty() { reached } else { 0 },
+        }))
+    }
+
+    async fn get_replay(
+        &self,
+        request: Request<pb::GetReplayRequest>,
+    ) -> Result<Response<pb::GetReplayResponse>, Status> {
+        let &pb::GetReplayRequest { ref tournament, number } = request.get_ref();
+        let (_turn, part) = (self.turn.acquire().await, self.part(&request, tournament).await?);
+        let store = &self.daemon.store;
+        let games = store.games_of(part.tournament.id, &part.own, number..=number, false, 1).await;
+        let game = games.map_err(internal)?.pop().ok_or_else(|| {
+            Status::not_found(format!("this bot has no finished game {number} there"))
+        })?;
+        match game.replay {
+            ReplayState::Kept => {}
+            ReplayState::Pruned => return Err(Status::not_found("that replay has been pruned")),
+            ReplayState::NotKept => return Err(Status::not_found("that replay was not kept")),
+        }
+        let stripped = async {
+            let file = store.replays(&part.tournament)?.get(game.number, game.attempt).await?;
+            let strip = move || {
+                let mut replay = Replay::from_bytes(&file)?;
+                replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));
+                anyhow::Ok(replay.to_bytes())
+            };
+            tokio::task::spawn_blocking(strip).await?
+        };
+        Ok(Response::new(pb::GetReplayResponse { file: stripped.await.map_err(internal)? }))
+    }
+}

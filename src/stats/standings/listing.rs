@@ -1,0 +1,104 @@
+//! One recorded game, as `games` and `play` print it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::config::{BotKind, Settings, log_file_name};
+use crate::store::{Entry, GameRow, ReplayState, Replays, Store, Tournament};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct GameListing {
+    pub id: u32,
+    /// `None` if it was not kept, or has been pruned.
+    pub replay: Option<String>,
+    pub rules: String,
+    pub end: &'static str,
+    pub rounds: u32,
+    pub decisions: u32,
+    pub seats: Vec<SeatListing>,
+    pub map: String,
+    pub pruned: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct SeatListing {
+    pub bot: String,
+    pub place: u32,
+    pub fault: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault_decision: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault_detail: Option<String>,
+    /// Given with a fault, for a launched bot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
+    pub decisions: u32,
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, f64>,
+}
+
+/// Puts names and paths to a tournament's rows.
+pub(crate) struct Lister {
+    pub entries: Vec<Entry>,
+    pub replays: Replays,
+    settings: Settings,
+    logs: PathBuf,
+}
+
+impl Lister {
+    pub(crate) async fn new(store: &Store, tournament: &Tournament, folder: &Path) -> Result<Self> {
+        Ok(Self {
+            entries: store.entries(tournament.id).await?,
+            replays: store.replays(tournament)?,
+            settings: Settings::of(tournament)?,
+            logs: folder.join("logs"),
+        })
+    }
+
+    pub(crate) fn name(&self, entry: usize) -> &str {
+        self.entries.get(entry).map_or("?", |entry| &entry.bot.name)
+    }
+
+    pub(super) fn log(&self, entry: usize) -> Option<String> {
+        let bot = self.settings.bots.get(entry)?;
+        let is_launched = matches!(bot.kind, BotKind::Program(_) | BotKind::HouseProcess(_));
+        is_launched.then(|| self.logs.join(log_file_name(&bot.name)).display().to_string())
+    }
+
+    pub(crate) fn list(&self, game: GameRow) -> GameListing {
+        let seats = game.lineup.iter().zip(game.result.seats).map(|(&entry, seat)| SeatListing {
+            bot: self.name(entry).to_owned(),
+            place: seat.place,
+            fault: seat.fault.as_ref().map(|fault| fault.kind.into()),
+            fault_decision: seat.fault.as_ref().map(|_| seat.fault_decision),
+            log: seat.fault.as_ref().and_then(|_| self.log(entry)),
+            fault_detail: seat.fault.map(|fault| fault.detail),
+            decisions: seat.decisions,
+            seconds: seat.time.as_secs_f64(),
+            metrics: seat.metrics,
+        });
+        GameListing {
+            id: game.number,
+            replay: self
+                .replays
+                .locate(game.number, game.attempt)
+                .filter(|_| game.replay == ReplayState::Kept),
+            rules: self.settings.rules.clone(),
+            end: game.result.ending.into(),
+            rounds: game.result.rounds,
+            decisions: game.result.decisions,
+            seats: seats.collect(),
+            map: self
+                .settings
+                .maps
+                .get(game.map as usize)
+                .map(|map| map.name())
+                .unwrap_or_default(),
+            pruned: game.replay == ReplayState::Pruned,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! What a tournament's recorded games add up to. The types here are the JSON that users get.
+
+mod history;
+mod knockout;
+mod listing;
+mod rated;
+mod tally;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Serialize, Serializer};
+
+pub(crate) use history::History;
+pub(crate) use knockout::KnockoutProgress;
+pub(crate) use listing::{GameListing, Lister};
+use rated::Rated;
+use tally::Tally;
+
+use crate::config::Settings;
+use crate::risk::nearest;
+use crate::store::{Entry, Store, Tournament};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// Bots whose games are left out.
+    pub exclude: Vec<String>,
+    /// A bot and the Elo to pin it at.
+    pub anchor: Option<(String, f64)>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Standings {
+    pub games: u32,
+    /// Strongest first.
+    pub standings: Vec<Standing>,
+    /// How many games ended in each way.
+    pub endings: BTreeMap<&'static str, u32>,
+    /// By seat.
+    pub seat_wins: Vec<Wins>,
+    /// By seat: what sitting there is worth, in Elo.
+    pub seat_elo: Vec<f64>,
+    /// How many sets of bots there are that no chain of games connects.
+    pub groups: usize,
+    /// Games left out by `exclude`.
+    pub excluded_games: u32,
+    /// The final order of a knockout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub knockout: Option<Vec<Placing>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Standing {
+    pub bot: String,
+    pub elo: f64,
+    pub low: f64,
+    pub high: f64,
+    pub games: u32,
+    pub wins: Wins,
+    pub faults: u32,
+    pub rank: usize,
+    pub rank_low: usize,
+    pub rank_high: usize,
+    /// It has not won, so only `high` says much.
+    pub upper_bound: bool,
+    /// The chance that it is stronger than the next in the table.
+    pub stronger_than_next: Option<f64>,
+    /// Ratings compare only within a group.
+    pub group: usize,
+    pub owner: Option<String>,
+    pub version: String,
+    /// Of its wins, those at the round or decision limit.
+    pub adjudicated_wins: Wins,
+    /// By seat: how often it sat there, and won there.
+    pub seat_games: Vec<u32>,
+    pub seat_wins: Vec<Wins>,
+    pub faults_by_kind: BTreeMap<&'static str, u32>,
+    /// Its first fault of each kind.
+    pub first_faults: Vec<FaultListing>,
+    pub decisions: u64,
+    pub seconds_a_decision: f64,
+    /// Armies that its dice destroyed beyond expectation, and that in standard deviations.
+    pub luck: f64,
+    pub luck_deviations: f64,
+    /// The sums of its replies' named numbers.
+    pub metrics: BTreeMap<String, f64>,
+    /// Against each bot that it met.
+    pub head_to_head: Vec<Meeting>,
+    pub withdrawn: Option<String>,
+    /// Its number in the tournament, which tells two versions of one bot apart.
+    pub entry: usize,
+}
+
+/// The games that two bots were both in.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Meeting {
+    pub bot: String,
+    pub entry: usize,
+    pub games: u32,
+    pub wins: Wins,
+    /// The other bot's wins.
+    pub losses: Wins,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct FaultListing {
+    pub kind: &'static str,
+    pub game: u32,
+    pub decision: u32,
+    pub detail: String,
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Placing {
+    pub bot: String,
+    pub place: usize,
+}
+
+/// Wins in sixtieths, which 1 to 6 seats can share exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Wins(u64);
+
+impl Wins {
+    const WHOLE: u64 = 60;
+
+    pub(crate) fn count(self) -> f64 {
+        self.0 as f64 / Self::WHOLE as f64
+    }
+}
+
+/// A whole number, unless first places were shared.
+impl Serialize for Wins {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.is_multiple_of(Self::WHOLE) {
+            serializer.serialize_u64(self.0 / Self::WHOLE)
+        } else {
+            serializer.serialize_f64(self.count())
+        }
+    }
+}
+
+impl std::fmt::Display for Wins {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        ((self.count() * 100.0).round() / 100.0).fmt(f)
+    }
+}
+
+/// A name that no bot in the tournament has.
+#[derive(Debug, thiserror::Error)]
+#[error("there is no bot {0:?} in these results; the nearest is {1:?}")]
+pub(crate) struct UnknownBot(String, String);
+
+/// The entries of this name: one for each version of the bot.
+pub(crate) fn entries_named(entries: &[Entry], name: &str) -> Result<Vec<usize>, UnknownBot> {
+    let found: Vec<usize> =
+        (0..entries.len()).filter(|&entry| entries[entry].bot.name == name).collect();
+    let nearest =
+        || nearest(name, entries.iter().map(|entry| entry.bot.name.as_str())).unwrap_or_default();
+    if found.is_empty() { Err(UnknownBot(name.into(), nearest().into())) } else { Ok(found) }
+}
+
+impl Standings {
+    /// `folder` is the results folder, where the logs are.
+    pub(crate) async fn of(
+        store: &Store,
+        tournament: &Tournament,
+        folder: &Path,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut lister = Lister::new(store, tournament, folder).await?;
+        let rated = Rated::of(store, tournament, lister.entries.len()).await?;
+        lister.entries = rated.entries.iter().map(|&entry| lister.entries[entry].clone()).collect();
+        let mut excluded = Vec::new();
+        for name in &options.exclude {
+            excluded.extend(entries_named(&lister.entries, name)?);
+        }
+        let anchor = match &options.anchor {
+            Some((name, elo)) => {
+                entries_named(&lister.entries, name)?.pop().map(|entry| (entry, *elo))
+            }
+            None => None,
+        };
+        let mut tally = Tally::new(lister.entries.len(), excluded, rated.is_ladder);
+        let add = |game| {
+            tally.add(game);
+            Ok(())
+        };
+        rated.for_each_game(store, add).await?;
+        let mut standings = tokio::task::block_in_place(|| tally.finish(&lister, anchor));
+        for standing in &mut standings.standings {
+            let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
+            met.chain([&mut standing.entry]).for_each(|entry| *entry = rated.entries[*entry]);
+        }
+
+        let ranking = knockout::ranking(store, tournament, &Settings::of(tournament)?).await;
+        let placing = |(entry, place)| Placing { bot: lister.name(entry).to_owned(), place };
+        standings.knockout = ranking
+            .context("the knockout")?
+            .map(|ranking| ranking.into_iter().map(placing).collect());
+        Ok(standings)
+    }
+}

@@ -1,0 +1,238 @@
+//! Adding games up, one at a time.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use super::{FaultListing, Lister, Meeting, Standing, Standings, Wins};
+use crate::referee::SeatResult;
+use crate::risk::Ending;
+use crate::stats::rating::{Ratings, Results, fit};
+use crate::store::GameRow;
+
+/// A bot's named numbers past this many are dropped, so that it cannot swell the standings.
+const MAX_METRICS: usize = 64;
+/// A ladder lists for each bot only those that it met most, or its standings would grow as the
+/// square of its bots.
+const LADDER_MEETINGS: usize = 32;
+
+pub(super) struct Tally {
+    results: Results,
+    /// By entry.
+    bots: Vec<BotTally>,
+    excluded: Vec<usize>,
+    games: u32,
+    excluded_games: u32,
+    endings: BTreeMap<&'static str, u32>,
+    seats: usize,
+    is_ladder: bool,
+}
+
+#[derive(Clone, Default)]
+struct BotTally {
+    games: u32,
+    /// Some game of its had a winner.
+    is_rated: bool,
+    adjudicated_wins: Wins,
+    seat_games: [u32; 6],
+    seat_wins: [Wins; 6],
+    faults: BTreeMap<&'static str, (u32, FaultListing)>,
+    decisions: u64,
+    seconds: f64,
+    luck: f64,
+    luck_variance: f64,
+    metrics: BTreeMap<String, f64>,
+    /// By the other's entry: the games with it, and this bot's wins in them.
+    meetings: Vec<(u32, Wins)>,
+}
+
+fn sum(wins: impl IntoIterator<Item = Wins>) -> Wins {
+    Wins(wins.into_iter().map(|wins| wins.0).sum())
+}
+
+impl BotTally {
+    fn add_seat(&mut self, game: u32, seat: usize, result: SeatResult, won: Wins) {
+        self.seat_games[seat] += 1;
+        self.seat_wins[seat].0 += won.0;
+        self.decisions += u64::from(result.decisions);
+        self.seconds += result.time.as_secs_f64();
+        self.luck += result.luck;
+        self.luck_variance += result.luck_variance;
+        if let Some(fault) = result.fault {
+            let (kind, decision) = (fault.kind.into(), result.fault_decision);
+            let first = FaultListing { kind, game, decision, detail: fault.detail, log: None };
+            self.faults.entry(kind).or_insert((0, first)).0 += 1;
+        }
+        for (name, value) in result.metrics {
+            if self.metrics.len() < MAX_METRICS || self.metrics.contains_key(&name) {
+                let total = self.metrics.entry(name).or_default();
+                *total = (*total + value).clamp(f64::MIN, f64::MAX);
+            }
+        }
+    }
+}
+
+impl Tally {
+    pub(super) fn new(entries: usize, excluded: Vec<usize>, is_ladder: bool) -> Self {
+        let bot = BotTally { meetings: vec![Default::default(); entries], ..BotTally::default() };
+        Self {
+            results: Results::new(entries),
+            bots: vec![bot; entries],
+            excluded,
+            games: 0,
+            excluded_games: 0,
+            endings: BTreeMap::new(),
+            seats: 0,
+            is_ladder,
+        }
+    }
+
+    pub(super) fn add(&mut self, GameRow { number, lineup, result, .. }: GameRow) {
+        // A bot that entered after the entries were read waits for the next standings.
+        if lineup.iter().any(|entry| *entry >= self.bots.len()) {
+            return;
+        }
+        if lineup.iter().any(|entry| self.excluded.contains(entry)) {
+            self.excluded_games += 1;
+            return;
+        }
+        let places = result.rated_places().unwrap_or_default();
+        if !places.is_empty() {
+            self.results.add(&lineup, &places);
+        }
+        self.games += 1;
+        self.seats = self.seats.max(lineup.len());
+        *self.endings.entry(result.ending.into()).or_default() += 1;
+
+        let winners = places.iter().filter(|&&place| place == 1).count() as u64;
+        let won = |seat: usize| {
+            Wins(if places.get(seat) == Some(&1) { Wins::WHOLE / winners } else { 0 })
+        };
+        let is_first_seat = |seat: usize| !lineup[..seat].contains(&lineup[seat]);
+        for (seat, outcome) in result.seats.into_iter().enumerate() {
+            let bot = &mut self.bots[lineup[seat]];
+            bot.add_seat(number, seat, outcome, won(seat));
+            bot.games += u32::from(is_first_seat(seat));
+            bot.is_rated |= !places.is_empty();
+            if result.ending == Ending::Adjudicated {
+                bot.adjudicated_wins.0 += won(seat).0;
+            }
+            for other in (0..lineup.len())
+                .filter(|&other| is_first_seat(other) && lineup[other] != lineup[seat])
+            {
+                let (games, wins) = &mut bot.meetings[lineup[other]];
+                *games += u32::from(is_first_seat(seat));
+                wins.0 += won(seat).0;
+            }
+        }
+    }
+
+    pub(super) fn finish(&self, lister: &Lister, anchor: Option<(usize, f64)>) -> Standings {
+        let ratings = fit(&self.results, anchor);
+        let mut order: Vec<usize> =
+            (0..self.bots.len()).filter(|entry| !self.excluded.contains(entry)).collect();
+        let has_played = |entry: usize| self.bots[entry].is_rated;
+        // On a ladder a bot could win one game and leave, so it ranks by what is sure of it.
+        let merit = |entry: usize| {
+            if self.is_ladder { ratings.bots[entry].low } else { ratings.bots[entry].elo }
+        };
+        order.sort_by(|&a, &b| {
+            has_played(b).cmp(&has_played(a)).then(merit(b).total_cmp(&merit(a)))
+        });
+        let groups: HashSet<usize> = order
+            .iter()
+            .filter(|&&entry| has_played(entry))
+            .map(|&entry| ratings.bots[entry].group)
+            .collect();
+        Standings {
+            games: self.games,
+            standings: (0..order.len())
+                .map(|at| self.standing(at, &order, &ratings, lister))
+                .collect(),
+            endings: self.endings.clone(),
+            seat_wins: (0..self.seats)
+                .map(|seat| sum(self.bots.iter().map(|bot| bot.seat_wins[seat])))
+                .collect(),
+            seat_elo: ratings
+                .seat_effects
+                .get(&self.seats)
+                .into_iter()
+                .flatten()
+                .copied()
+                .map(tenths)
+                .collect(),
+            groups: groups.len(),
+            excluded_games: self.excluded_games,
+            knockout: None,
+        }
+    }
+
+    fn standing(&self, at: usize, order: &[usize], ratings: &Ratings, lister: &Lister) -> Standing {
+        let entry = order[at];
+        let (bot, rating, entered) =
+            (&self.bots[entry], &ratings.bots[entry], &lister.entries[entry]);
+        let next = order
+            .get(at + 1)
+            .filter(|&&next| self.bots[next].is_rated && ratings.bots[next].group == rating.group);
+        let meeting = |&other: &usize| {
+            let (games, wins) = bot.meetings[other];
+            (games > 0).then(|| Meeting {
+                bot: lister.name(other).into(),
+                entry: other,
+                games,
+                wins,
+                losses: self.bots[other].meetings[entry].1,
+            })
+        };
+        let mut met = order.to_vec();
+        if self.is_ladder && met.len() > LADDER_MEETINGS {
+            met.select_nth_unstable_by_key(LADDER_MEETINGS, |&other| {
+                (Reverse(bot.meetings[other].0), other)
+            });
+            let most_met: HashSet<usize> = met[..LADDER_MEETINGS].iter().copied().collect();
+            met = order.iter().copied().filter(|other| most_met.contains(other)).collect();
+        }
+        Standing {
+            bot: entered.bot.name.clone(),
+            elo: tenths(rating.elo),
+            low: tenths(rating.low),
+            high: tenths(rating.high),
+            games: bot.games,
+            wins: sum(bot.seat_wins),
+            faults: bot.faults.values().map(|(count, _)| count).sum(),
+            rank: at + 1,
+            rank_low: rating.rank_low.min(at + 1),
+            rank_high: rating.rank_high.clamp(at + 1, order.len()),
+            upper_bound: rating.upper_bound,
+            stronger_than_next: next
+                .map(|&next| (ratings.chance_stronger(entry, next) * 1e4).round() / 1e4),
+            group: rating.group,
+            owner: Some(entered.bot.owner.clone()).filter(|owner| !owner.is_empty()),
+            version: entered.bot.version.clone(),
+            adjudicated_wins: bot.adjudicated_wins,
+            seat_games: bot.seat_games[..self.seats].into(),
+            seat_wins: bot.seat_wins[..self.seats].into(),
+            faults_by_kind: bot.faults.iter().map(|(&kind, &(count, _))| (kind, count)).collect(),
+            first_faults: bot
+                .faults
+                .values()
+                .map(|(_, first)| FaultListing { log: lister.log(entry), ..first.clone() })
+                .collect(),
+            decisions: bot.decisions,
+            seconds_a_decision: bot.seconds / bot.decisions.max(1) as f64,
+            luck: tenths(bot.luck),
+            luck_deviations: if bot.luck_variance > 0.0 {
+                (bot.luck / bot.luck_variance.sqrt() * 100.0).round() / 100.0
+            } else {
+                0.0
+            },
+            metrics: bot.metrics.clone(),
+            head_to_head: met.iter().filter_map(meeting).collect(),
+            withdrawn: entered.withdrawn.clone(),
+            entry,
+        }
+    }
+}
+
+fn tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}

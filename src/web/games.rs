@@ -1,0 +1,92 @@
+//! A tournament's recorded games.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Answer, Refusal, Shared, answer, tournaments};
+use crate::replay::Replay;
+use crate::store::{GameFilter, GameRow, ReplayState, Tournament};
+use crate::web::viewer::Timeline;
+
+const GAMES_PER_PAGE: u32 = 50;
+const LADDER_GAMES_SEARCHED: u32 = 100_000;
+
+#[derive(Deserialize)]
+pub(super) struct PointOfView {
+    pub seat: Option<usize>,
+}
+
+pub(super) async fn list(
+    State(shared): State<Arc<Shared>>,
+    Path(id): Path<i64>,
+    Query(filter): Query<GameFilter>,
+) -> Answer {
+    let store = &shared.site.store;
+    let Tournament { id, scheduled, target, .. } = tournaments::find(store, id).await?;
+    // Only a ladder has no target. It grows for months, and anyone may ask.
+    let is_bounded = target == 0 && !shared.is_private();
+    let after = if is_bounded { scheduled.saturating_sub(LADDER_GAMES_SEARCHED) } else { 0 };
+    let (searcher, turn) = (store.clone(), shared.searching.clone().acquire_owned().await?);
+    // On a task of its own, as the database would go on with it if the request were dropped.
+    let search = tokio::spawn(async move {
+        let _turn = turn;
+        searcher.find_games(id, &filter, after, GAMES_PER_PAGE).await
+    });
+    let (total, games) = search.await??;
+    let entries = store.entries(id).await?;
+    let row = |GameRow { number, lineup, result, replay, .. }: GameRow| {
+        let seats = lineup.iter().zip(&result.seats).map(|(&entry, seat)| {
+            let bot = entries.get(entry).map(|entry| &entry.bot.name);
+            let fault = seat.fault.as_ref().map(|fault| fault.kind.to_string());
+            json!({ "entry": entry, "bot": bot, "place": seat.place, "fault": fault })
+        });
+        json!({
+            "id": number,
+            "end": result.ending.to_string(),
+            "rounds": result.rounds,
+            "decisions": result.decisions,
+            "has_replay": replay == ReplayState::Kept,
+            "seats": seats.collect::<Vec<_>>(),
+        })
+    };
+    let next =
+        games.last().filter(|_| games.len() == GAMES_PER_PAGE as usize).map(|last| last.number);
+    let games: Vec<_> = games.into_iter().map(row).collect();
+    Ok(Json(json!({ "total": total, "games": games, "next": next })).into_response())
+}
+
+pub(super) async fn film(
+    State(shared): State<Arc<Shared>>,
+    Path((id, number)): Path<(i64, u32)>,
+    Query(view): Query<PointOfView>,
+) -> Answer {
+    let store = &shared.site.store;
+    let tournament = tournaments::find(store, id).await?;
+    let lacking = |why: &str| Refusal::missing(format!("game {number} {why}"));
+    let game = store.find_game(tournament.id, number).await?;
+    let game = game.ok_or_else(|| lacking("has not been recorded"))?;
+    match game.replay {
+        ReplayState::Kept => {}
+        ReplayState::NotKept => return Err(lacking("was played without keeping a replay")),
+        ReplayState::Pruned => return Err(lacking("has had its replay pruned")),
+    }
+    let (replays, is_private) = (store.replays(&tournament)?, shared.is_private());
+    let _turn = shared.filming.acquire().await?;
+    let bytes = match replays.get(number, game.attempt).await {
+        Err(error) if is_private => return Err(Refusal::unfit(error)),
+        bytes => bytes?,
+    };
+    let path = replays.locate(number, game.attempt).filter(|_| is_private);
+    // Not on another thread, where it would outlive its turn if the request were dropped.
+    let made = tokio::task::block_in_place(|| {
+        let mut replay = Replay::from_bytes(&bytes)?;
+        replay.strip_private(|_| is_private);
+        anyhow::Ok(Timeline::of_replay(&replay, view.seat)?.kept_at(path.as_deref()).to_json())
+    });
+    Ok(answer::json(made.map_err(Refusal::unfit)?))
+}

@@ -1,0 +1,90 @@
+//! Games in progress, with public information only.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Answer, LiveGame, LiveGames, Refusal, Shared, answer, feed};
+use crate::store::TournamentId;
+use crate::web::viewer::Timeline;
+
+const GAMES_LISTED: usize = 24;
+/// A game answers between two moves of a house bot, and at once while any other bot thinks.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Deserialize)]
+pub(super) struct Since {
+    /// How many frames the page has already.
+    #[serde(default)]
+    pub from: usize,
+}
+
+fn names(game: &LiveGame, with_names: bool) -> Vec<String> {
+    if with_names { game.names.clone() } else { Vec::new() }
+}
+
+fn not_live(number: u32) -> Refusal {
+    Refusal::missing(format!("game {number} is not being played"))
+}
+
+pub(super) fn list_of(live: &LiveGames, id: i64, with_names: bool) -> Response {
+    let games = live.games(TournamentId(id), 0, GAMES_LISTED);
+    let each =
+        games.iter().map(|game| json!({ "id": game.number, "names": names(game, with_names) }));
+    Json(json!({ "games": each.collect::<Vec<_>>() })).into_response()
+}
+
+pub(super) async fn film_of(
+    live: &LiveGames,
+    (id, number): (i64, u32),
+    from: usize,
+    with_names: bool,
+) -> Answer {
+    let find =
+        || live.games(TournamentId(id), number, 1).pop().filter(|game| game.number == number);
+    let game = find().ok_or_else(|| not_live(number))?;
+    let Ok(Ok(steps)) = tokio::time::timeout(PATIENCE, game.public_events()).await else {
+        let busy = Refusal(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
+        return Err(if find().is_some() { busy } else { not_live(number) });
+    };
+    let film = || Timeline::of_events(number, &game.game, names(&game, with_names), &steps, from);
+    Ok(answer::json(tokio::task::block_in_place(|| film().to_json())))
+}
+
+impl Shared {
+    async fn relayed(&self, uri: &Uri) -> Option<Response> {
+        if self.is_private() { feed::relay(&self.site.folder, uri).await } else { None }
+    }
+}
+
+pub(super) async fn list(
+    State(shared): State<Arc<Shared>>,
+    Path(id): Path<i64>,
+    uri: Uri,
+) -> Response {
+    match &shared.site.live {
+        Some(live) => list_of(live, id, shared.is_private()),
+        None => {
+            shared.relayed(&uri).await.unwrap_or_else(|| list_of(&LiveGames::default(), id, false))
+        }
+    }
+}
+
+pub(super) async fn film(
+    State(shared): State<Arc<Shared>>,
+    Path(game): Path<(i64, u32)>,
+    Query(Since { from }): Query<Since>,
+    uri: Uri,
+) -> Answer {
+    let _turn = shared.filming.acquire().await?;
+    match &shared.site.live {
+        Some(live) => film_of(live, game, from, shared.is_private()).await,
+        None => shared.relayed(&uri).await.ok_or_else(|| not_live(game.1)),
+    }
+}

@@ -1,0 +1,74 @@
+//! The games in progress, for spectators. Nothing secret leaves this file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+
+use crate::bots::GameInbox;
+use crate::risk::{Event, Game};
+use crate::store::TournamentId;
+
+/// Several arenas can share one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LiveGames(Arc<Mutex<BTreeMap<Key, LiveGame>>>);
+
+/// The tournament, and the game's number and attempt.
+type Key = (i64, u32, u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct LiveGame {
+    pub number: u32,
+    pub game: Arc<Game>,
+    /// By seat. They are for the organiser alone.
+    pub names: Vec<String>,
+    inbox: Arc<GameInbox>,
+}
+
+/// A game is listed until this is dropped.
+pub(crate) struct Listing(LiveGames, Key);
+
+impl LiveGames {
+    /// A fog game is not shown until it is over.
+    pub(crate) fn list(
+        &self,
+        tournament: TournamentId,
+        (number, attempt): (u32, u32),
+        game: &Arc<Game>,
+        names: &[String],
+        inbox: &Arc<GameInbox>,
+    ) -> Option<Listing> {
+        (!game.rules().fog).then(|| {
+            let key = (tournament.0, number, attempt);
+            let (game, names, inbox) = (game.clone(), names.to_vec(), inbox.clone());
+            self.0.lock().insert(key, LiveGame { number, game, names, inbox });
+            Listing(self.clone(), key)
+        })
+    }
+
+    /// Up to `most` of a tournament's games, from number `first` on.
+    pub(crate) fn games(&self, tournament: TournamentId, first: u32, most: usize) -> Vec<LiveGame> {
+        let keys = (tournament.0, first, 0)..=(tournament.0, u32::MAX, u32::MAX);
+        self.0.lock().range(keys).take(most).map(|(_, game)| game.clone()).collect()
+    }
+}
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        self.0.0.lock().remove(&self.1);
+    }
+}
+
+impl LiveGame {
+    /// What a spectator may know of the opening and of each step so far. If the game ends first,
+    /// this waits for ever, so the caller must bound it.
+    pub(crate) async fn public_events(&self) -> Result<Vec<Vec<Event>>> {
+        let so_far = self.inbox.request_snapshot().await?;
+        let public = |events: Vec<Event>| events.into_iter().filter_map(Event::in_public).collect();
+        // Not on another thread, where it would go on after its caller had given up.
+        tokio::task::block_in_place(|| {
+            Ok(so_far.events(&self.game)?.into_iter().map(public).collect())
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! The viewer over HTTP: the page, and the JSON under `/api/v1/` that it draws.
+
+mod answer;
+mod browser;
+mod cache;
+mod feed;
+mod games;
+mod guard;
+mod human;
+mod live;
+mod live_games;
+mod server;
+mod tournaments;
+pub(crate) mod viewer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Path, Query};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
+use tokio::sync::Semaphore;
+
+use answer::{Answer, Refusal, json};
+pub(crate) use browser::open_browser;
+use cache::Cache;
+pub(crate) use feed::Feed;
+pub(crate) use guard::Hosts;
+pub(crate) use human::Humans;
+pub(crate) use live_games::{LiveGame, LiveGames};
+pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
+use viewer::{PageMode, Timeline};
+
+use crate::replay::Replay;
+use crate::store::Store;
+
+/// Who is looking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Audience {
+    /// Everything that was recorded.
+    Organiser,
+    /// No notes, rejected orders, details of faults or paths, and no names in live games.
+    Public,
+}
+
+/// A store's tournaments, as they are to be shown.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub store: Store,
+    /// The results folder.
+    pub folder: PathBuf,
+    /// The games that this process is playing. With `None`, an organiser is shown those of the
+    /// tournament that is running in `folder`, if one is.
+    pub live: Option<LiveGames>,
+    pub audience: Audience,
+    pub hosts: Hosts,
+}
+
+/// What the handlers of one site share.
+struct Shared {
+    site: Site,
+    standings: Cache,
+    histories: Cache,
+    /// Films take time and memory, so only a few are made at once.
+    filming: Semaphore,
+    /// One search at a time, which leaves the database's other readers to the tournaments.
+    searching: Arc<Semaphore>,
+}
+
+impl Shared {
+    const FILMS_AT_ONCE: usize = 2;
+
+    fn is_private(&self) -> bool {
+        self.site.audience == Audience::Organiser
+    }
+}
+
+/// The page at `/`, and all that it needs. The router has no fallback, so it merges with others.
+pub(crate) fn routes(site: Site) -> Router {
+    let hosts = site.hosts.clone();
+    let shared = Shared {
+        site,
+        standings: Cache::default(),
+        histories: Cache::default(),
+        filming: Semaphore::new(Shared::FILMS_AT_ONCE),
+        searching: Arc::new(Semaphore::new(1)),
+    };
+    let api = Router::new()
+        .route("/api/v1/tournaments", get(tournaments::list))
+        .route("/api/v1/tournaments/{id}/standings", get(tournaments::standings))
+        .route("/api/v1/tournaments/{id}/history", get(tournaments::history))
+        .route("/api/v1/tournaments/{id}/games", get(games::list))
+        .route("/api/v1/tournaments/{id}/games/{number}", get(games::film))
+        .route("/api/v1/tournaments/{id}/live", get(live::list))
+        .route("/api/v1/tournaments/{id}/live/{number}", get(live::film));
+    with_page(api.with_state(Arc::new(shared)), PageMode::Tournaments, hosts)
+}
+
+/// The page for one replay file, which is read afresh each time.
+pub(crate) fn replay_routes(file: PathBuf, hosts: Hosts) -> Router {
+    let film = async move |Query(view): Query<games::PointOfView>| -> Answer {
+        let made = tokio::task::spawn_blocking(move || {
+            let film = Timeline::of_replay(&Replay::read(&file)?, view.seat)?;
+            anyhow::Ok(film.kept_at(file.to_str()).to_json())
+        });
+        Ok(json(made.await?.map_err(Refusal::unfit)?))
+    };
+    with_page(Router::new().route("/api/v1/replay", get(film)), PageMode::Replay, hosts)
+}
+
+fn with_page(api: Router, mode: PageMode, hosts: Hosts) -> Router {
+    let file = async |Path(path): Path<String>| -> Answer {
+        let (media_type, contents) =
+            viewer::file(&path).ok_or_else(|| Refusal::missing("there is no such file"))?;
+        Ok(([(CONTENT_TYPE, media_type)], contents).into_response())
+    };
+    api.route("/", get(Html(viewer::index(mode))))
+        .route("/page/{*path}", get(file))
+        .route_layer(axum::middleware::from_fn_with_state(hosts, guard::guard))
+}

@@ -1,0 +1,100 @@
+//! Turning a run of scenes into frames, each of which holds only what changed.
+
+use serde::Serialize;
+
+use super::scene::{Panel, Scene};
+use crate::replay::words::Narrator;
+use crate::risk::{Board, Event, Game, Seat};
+use crate::wire::{Encode, owner_code, pb};
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Frame {
+    round: u32,
+    turn: usize,
+    /// Each is a territory, its owner as the protocol numbers them, and its armies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    board: Vec<(usize, i32, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seats: Vec<(usize, Panel)>,
+    /// What led here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    events: Vec<Told>,
+    /// What was decided in this position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Told {
+    text: String,
+    #[serde(flatten)]
+    event: pb::risk::Event,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Decision {
+    pub seat: usize,
+    /// As `replay ask` counts them.
+    pub number: u32,
+    pub phase: String,
+    /// In words. `None` if the seat forfeited instead.
+    pub order: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fallback: bool,
+    pub micros: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub legal: Option<pb::risk::Legal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Remark {
+    pub note: String,
+    pub rejection: Option<String>,
+    pub order: Option<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct FrameBuilder {
+    pub frames: Vec<Frame>,
+    board: Board,
+    panels: Vec<Option<Panel>>,
+}
+
+impl FrameBuilder {
+    pub(super) fn new(game: &Game) -> Self {
+        let board = Board::empty(game.map().territories().len());
+        Self { frames: Vec::new(), board, panels: game.seats().map(|_| None).collect() }
+    }
+
+    pub(super) fn push(
+        &mut self,
+        game: &Game,
+        narrator: &Narrator,
+        scene: &Scene,
+        events: &[Event],
+    ) {
+        let at = |board: &Board, id| (board.owner(id), board.armies(id));
+        let changed =
+            game.map().territory_ids().filter(|&id| at(&scene.board, id) != at(&self.board, id));
+        let board = changed
+            .map(|id| (id.index(), owner_code(scene.board.owner(id)), scene.board.armies(id)))
+            .collect();
+        self.board.clone_from(&scene.board);
+
+        let changed_panel = |(seat, last): (Seat, &mut Option<Panel>)| {
+            let panel = scene.panel(game, seat);
+            (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
+        };
+        let told = |event: &Event| Told { text: narrator.event(event), event: event.to_message() };
+        self.frames.push(Frame {
+            round: scene.round,
+            turn: scene.turn.index(),
+            board,
+            seats: game.seats().zip(&mut self.panels).filter_map(changed_panel).collect(),
+            events: events.iter().map(told).collect(),
+            decision: None,
+        });
+    }
+}

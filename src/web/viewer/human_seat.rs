@@ -1,0 +1,121 @@
+//! A person's seat in one game, filmed from the messages that a bot there would get.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::frame_builder::FrameBuilder;
+use super::scene::Scene;
+use super::timeline::{Placing, Timeline, Verdict, seat_names};
+use crate::referee::{GameEnd, GameStart, Prompt};
+use crate::replay::words::Narrator;
+use crate::risk::{Event, Game, Seat, View};
+use crate::wire::{Encode, pb};
+
+#[derive(Debug)]
+pub(crate) struct HumanSeat {
+    pub game_id: u32,
+    pub game: Arc<Game>,
+    seat: Seat,
+    names: Vec<String>,
+    scene: Scene,
+    reel: FrameBuilder,
+    question: Option<Question>,
+    result: Option<Verdict>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Question {
+    decision_id: u32,
+    phase: Option<String>,
+    legal: pb::risk::Legal,
+    rejection: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Report {
+    game_id: u32,
+    film: Timeline,
+    question: Option<Question>,
+}
+
+impl HumanSeat {
+    pub(crate) fn new(game_id: u32, GameStart { game, seat, names, .. }: GameStart) -> Self {
+        let mut names = seat_names(&game, names);
+        names[seat.index()] += " (you)";
+        let (scene, reel) = (Scene::empty(&game), FrameBuilder::new(&game));
+        let mut sitting =
+            Self { game_id, game, seat, names, scene, reel, question: None, result: None };
+        sitting.shoot(&[]);
+        sitting
+    }
+
+    pub(crate) fn ask(&mut self, prompt: Prompt) {
+        self.question = Some(Question {
+            decision_id: prompt.decision_id,
+            phase: prompt.view.phase.map(|phase| phase.to_string()),
+            legal: prompt.legal.to_message(),
+            rejection: prompt.rejection.map(|rejection| rejection.message),
+        });
+        self.catch_up(&prompt.events, prompt.view);
+    }
+
+    /// Closes the open question if it is this one, and says whether it was.
+    pub(crate) fn answer(&mut self, decision_id: u32) -> bool {
+        self.question.take_if(|question| question.decision_id == decision_id).is_some()
+    }
+
+    pub(crate) fn end(&mut self, end: GameEnd) {
+        let placing = |&place| Placing { place, ..Placing::default() };
+        self.question = None;
+        self.result = Some(match &end.outcome {
+            Some(outcome) => Verdict {
+                end: outcome.ending.to_string(),
+                seats: outcome.places.iter().map(placing).collect(),
+            },
+            None => Verdict { end: "abandoned".into(), seats: Vec::new() },
+        });
+        self.catch_up(&end.events, end.view);
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.result.is_some()
+    }
+
+    /// The frames from number `from` on, and what the person is asked now.
+    pub(crate) fn report(&self, from: usize) -> Report {
+        let film = Timeline {
+            seat: Some(self.seat.index()),
+            from,
+            frames: self.reel.frames.get(from..).unwrap_or_default().to_vec(),
+            result: self.result.clone(),
+            ..Timeline::blank(&self.game, self.names.clone())
+        };
+        Report { game_id: self.game_id, film, question: self.question.clone() }
+    }
+
+    /// A frame for each thing that was done, the last of which is the view itself.
+    fn catch_up(&mut self, events: &[Event], view: View) {
+        let go_together = |before: &Event, event: &Event| match event {
+            Event::Placed { owner, .. } => {
+                matches!(before, Event::Placed { owner: same, .. } if same == owner)
+            }
+            Event::Battle(_) | Event::TurnStarted { .. } | Event::Traded { .. } => false,
+            Event::Fortified(_) | Event::MissionClaimed { .. } => false,
+            _ => true,
+        };
+        let mut deeds = events.chunk_by(go_together);
+        let last = deeds.next_back().unwrap_or_default();
+        for deed in deeds {
+            deed.iter().for_each(|event| self.scene.follow(event));
+            self.shoot(deed);
+        }
+        self.scene = Scene::of_view(view);
+        self.shoot(last);
+    }
+
+    fn shoot(&mut self, events: &[Event]) {
+        let narrator = Narrator::new(&self.game, self.names.clone());
+        self.reel.push(&self.game, &narrator, &self.scene, events);
+    }
+}

@@ -1,0 +1,16 @@
+//! The viewer: the page's files, the films that it draws, and the two together in one HTML file.
+//!
+//! The page knows no rules. A film is made for one point of view, and holds nothing that may not
+//! be seen from there, so no secret depends on the page hiding it.
+
+mod export;
+mod frame_builder;
+mod human_seat;
+mod page;
+mod scene;
+mod timeline;
+
+pub(crate) use export::export;
+pub(crate) use human_seat::HumanSeat;
+pub(crate) use page::{PageMode, file, index};
+pub(crate) use timeline::Timeline;

@@ -1,0 +1,35 @@
+//! The page's files, which are built into the binary.
+
+use include_dir::{Dir, include_dir};
+
+pub(super) static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
+
+/// What the page is there to show.
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum PageMode {
+    Tournaments,
+    Replay,
+    Seat,
+}
+
+pub(crate) fn index(mode: PageMode) -> String {
+    let head = r#"<link rel="stylesheet" href="page/style.css">
+<script type="module" src="page/main.js"></script>"#;
+    index_with(mode, head)
+}
+
+pub(super) fn index_with(mode: PageMode, head: &str) -> String {
+    include_str!("../page/index.html").replace("{{mode}}", mode.into()).replace("{{head}}", head)
+}
+
+/// A file's media type and contents.
+pub(crate) fn file(path: &str) -> Option<(&'static str, &'static [u8])> {
+    let media_type = match path.rsplit_once('.')?.1 {
+        "js" => "text/javascript; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "json" => "application/json",
+        _ => return None,
+    };
+    Some((media_type, FILES.get_file(path)?.contents()))
+}

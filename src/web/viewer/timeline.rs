@@ -1,0 +1,208 @@
+//! A game as the page is given it: one frame for the opening, and one for each step.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use super::frame_builder::{Decision, Frame, FrameBuilder, Remark};
+use super::scene::Scene;
+use crate::replay::words::Narrator;
+use crate::replay::{Action, Playback, Replay, SeatResult, Step};
+use crate::risk::{Event, Game, Map, Seat, Status};
+use crate::wire::{Encode, pb};
+
+/// Ten times the usual decision limit, and about as much as a browser tab can hold.
+const MAX_STEPS: usize = 200_000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Timeline {
+    pub(super) number: Option<u32>,
+    pub(super) game: pb::risk::Game,
+    /// Whether the map has the classic territories and borders, and so can use their shapes.
+    pub(super) is_world: bool,
+    /// By seat.
+    pub(super) names: Vec<String>,
+    /// The seat whose view this is.
+    pub(super) seat: Option<usize>,
+    /// How many frames before these were left out, because the page has them.
+    pub(super) from: usize,
+    pub(super) frames: Vec<Frame>,
+    pub(super) result: Option<Verdict>,
+    /// The replay's path, ready for a shell, for those who can read it.
+    pub(super) file: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Verdict {
+    pub end: String,
+    pub seats: Vec<Placing>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct Placing {
+    pub place: u32,
+    pub fault: Option<&'static str>,
+    pub fault_detail: Option<String>,
+    pub luck: Option<f64>,
+}
+
+impl Timeline {
+    pub(super) fn blank(game: &Game, names: Vec<String>) -> Self {
+        Self {
+            number: None,
+            game: game.into(),
+            is_world: is_world(game.map()),
+            names,
+            seat: None,
+            from: 0,
+            frames: Vec::new(),
+            result: None,
+            file: None,
+        }
+    }
+
+    /// A finished game: all of it, or just what the seat with this number knew.
+    pub(crate) fn of_replay(replay: &Replay, seat: Option<usize>) -> Result<Self> {
+        let (game, steps) = (&*replay.game, replay.steps.len());
+        ensure!(
+            steps <= MAX_STEPS,
+            "the game has {steps} steps, and the viewer takes {MAX_STEPS}; `arbiter replay show` has no limit"
+        );
+        let find =
+            |seat| game.seats().nth(seat).with_context(|| format!("there is no seat {seat}"));
+        let viewer = seat.map(find).transpose()?;
+        let names = seat_names(game, replay.lineup.iter().map(|entrant| entrant.name.clone()));
+        let narrator = Narrator::new(game, names.clone());
+        let frames = frames(replay, viewer, &narrator).context("the replay is damaged")?;
+
+        let placing = |(number, result): (usize, &SeatResult)| {
+            let is_own = seat.is_none_or(|seat| seat == number);
+            let detail = result.fault.as_ref().map(|fault| fault.detail.clone());
+            Placing {
+                place: result.place,
+                fault: result.fault.as_ref().map(|fault| fault.kind.into()),
+                fault_detail: detail.filter(|detail| is_own && !detail.is_empty()),
+                luck: is_own.then_some(result.luck),
+            }
+        };
+        let seats = replay.result.seats.iter().enumerate().map(placing).collect();
+        let result = Some(Verdict { end: replay.result.ending.to_string(), seats });
+        Ok(Self { number: Some(replay.number), seat, frames, result, ..Self::blank(game, names) })
+    }
+
+    /// A game in progress, from the public events of its opening and of each step. With no
+    /// `names`, seats go by their numbers.
+    pub(crate) fn of_events(
+        number: u32,
+        game: &Game,
+        names: Vec<String>,
+        steps: &[Vec<Event>],
+        from: usize,
+    ) -> Self {
+        let names = seat_names(game, names);
+        let narrator = Narrator::new(game, names.clone());
+        let (mut scene, mut reel) = (Scene::empty(game), FrameBuilder::new(game));
+        for (at, events) in steps.iter().take(MAX_STEPS).enumerate() {
+            events.iter().for_each(|event| scene.follow(event));
+            if at >= from {
+                reel.push(game, &narrator, &scene, events);
+            }
+        }
+        Self { number: Some(number), from, frames: reel.frames, ..Self::blank(game, names) }
+    }
+
+    #[must_use]
+    pub(crate) fn kept_at(self, path: Option<&str>) -> Self {
+        Self { file: path.map(|path| shell_words::quote(path).into()), ..self }
+    }
+
+    pub(crate) fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a film is plain data")
+    }
+}
+
+fn frames(replay: &Replay, viewer: Option<Seat>, narrator: &Narrator) -> Result<Vec<Frame>> {
+    let (mut playback, mut reel) = (Playback::new(replay)?, FrameBuilder::new(&replay.game));
+    let (mut scene, mut is_out) = (Scene::empty(&replay.game), false);
+    loop {
+        let records = playback.records().iter();
+        let mut events = Vec::new();
+        match viewer {
+            None => {
+                scene = Scene::of_everything(&playback);
+                events.extend(records.map(|record| record.event().clone()));
+            }
+            // A seat is told nothing once it has left the game.
+            Some(_) if is_out => {}
+            Some(seat) => {
+                scene = Scene::of_seat(&playback, seat);
+                events.extend(records.filter_map(|record| record.seen_by(seat)));
+                is_out = playback.state().status(seat) != Status::Playing;
+            }
+        }
+        reel.push(&replay.game, narrator, &scene, &events);
+        let coming = replay.steps.get(reel.frames.len() - 1);
+        if let (Some(frame), Some(step)) = (reel.frames.last_mut(), coming)
+            && viewer.is_none_or(|seat| seat == step.seat)
+        {
+            frame.decision = decision(&playback, step, narrator, viewer.is_some());
+        }
+        if playback.advance()?.is_none() {
+            return Ok(reel.frames);
+        }
+    }
+}
+
+fn decision(
+    playback: &Playback,
+    step: &Step,
+    narrator: &Narrator,
+    with_legal: bool,
+) -> Option<Decision> {
+    if matches!(&step.action, Action::Forfeit(seats) if !seats.contains(&step.seat)) {
+        return None;
+    }
+    let prompt = playback.prompt()?;
+    let remarks = playback.remarks().iter().map(|remark| Remark {
+        note: remark.note.clone(),
+        rejection: remark.rejection.as_ref().map(|rejection| rejection.message.clone()),
+        order: remark.order.as_ref().map(|order| narrator.order(order)),
+    });
+    Some(Decision {
+        seat: step.seat.index(),
+        number: playback.state().decisions() + 1,
+        phase: prompt.view.phase?.to_string(),
+        order: step.action.order().map(|order| narrator.order(order)),
+        fallback: matches!(step.action, Action::Fallback(_)),
+        micros: step.charged.as_micros() as u64,
+        legal: with_legal.then(|| prompt.legal.to_message()),
+        remarks: remarks.collect(),
+    })
+}
+
+/// A name for each seat that no other has.
+pub(super) fn seat_names(game: &Game, given: impl IntoIterator<Item = String>) -> Vec<String> {
+    let given: Vec<String> = given.into_iter().collect();
+    let name = |seat: Seat| match given.get(seat.index()) {
+        None => format!("Seat {seat}"),
+        Some(name) if given.iter().filter(|other| *other == name).count() > 1 => {
+            format!("{name} #{seat}")
+        }
+        Some(name) => name.clone(),
+    };
+    game.seats().map(name).collect()
+}
+
+fn is_world(map: &Map) -> bool {
+    fn outline(map: &Map) -> BTreeSet<(&str, &str, BTreeSet<&str>)> {
+        let territories = map.territories().iter();
+        territories
+            .map(|territory| {
+                let neighbours = territory.neighbours.iter().map(|&id| map[id].name.as_str());
+                (&*territory.name, &*map[territory.continent].name, neighbours.collect())
+            })
+            .collect()
+    }
+    outline(map) == outline(&Map::classic())
+}
