@@ -1,90 +1,116 @@
-//! Compiles the protocol with protox, so that building needs no `protoc`.
+//! Generates the admin and entrant services, and lists the files that `arbiter new` copies. The
+//! library alone needs neither.
 
-use std::path::{Path, PathBuf};
-use std::{env, error::Error, fs, io};
-
-use prost::Message;
-
-const ROOTS: [&str; 4] = [
-    "arbiter/v1/play.proto",
-    "arbiter/v1/replay.proto",
-    "arbiter/v1/admin.proto",
-    "arbiter/v1/entrant.proto",
-];
-
-/// What `arbiter new` copies from.
-const STARTER_SOURCES: &[&str] = &[
-    "bots/starters",
-    "bots/python/arbiter_bot",
-    "bots/typescript/buf.gen.yaml",
-    "bots/typescript/package.json",
-    "bots/typescript/src",
-    "bots/typescript/tsconfig.json",
-    "Cargo.lock",
-    "build.rs",
-    "data/classic.toml",
-    "proto",
-    "src/client",
-    "src/referee",
-    "src/risk",
-    "src/wire",
-];
-/// Folders of tests, and of what builds leave behind. Hidden folders are left out too.
-const LEFT_OUT: &[&str] =
-    &["__pycache__", "build", "dist", "node_modules", "results", "target", "tests"];
-
-fn main() -> Result<(), Box<dyn Error>> {
-    // The folders after `proto` are built into the binary.
-    for folder in ["proto", "migrations", "src/web/page"] {
-        // A Rust starter has only `proto`, and a missing folder would count as ever changed.
-        if Path::new(folder).exists() {
-            println!("cargo::rerun-if-changed={folder}");
-        }
-    }
-    let has_feature = |name: &str| env::var_os(format!("CARGO_FEATURE_{name}")).is_some();
-
-    let descriptors = protox::compile(ROOTS, ["proto"])?;
-    let encoded = descriptors.encode_to_vec();
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("descriptors.bin"), &encoded)?;
-
-    tonic_prost_build::configure()
-        .build_server(has_feature("SERVER"))
-        .build_transport(false)
-        .btree_map(".")
-        .emit_rerun_if_changed(false)
-        .compile_fds(descriptors)?;
-
-    if has_feature("REPLAY") {
-        pbjson_build::Builder::new()
-            .register_descriptors(&encoded)?
-            .btree_map(["."])
-            .emit_fields()
-            .preserve_proto_field_names()
-            .build(&[".risk", ".arbiter"])?;
-    }
-
-    if has_feature("SERVER") {
-        let mut entries = String::new();
-        for source in STARTER_SOURCES {
-            println!("cargo::rerun-if-changed={source}");
-            list_files(Path::new(source), &mut entries)?;
-        }
-        fs::write(out.join("starter_files.rs"), format!("&[{entries}]"))?;
-    }
-    Ok(())
+#[cfg(not(feature = "server"))]
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
 }
 
-/// Appends the Rust for the name and contents of `path`, or of each file under it.
-fn list_files(path: &Path, entries: &mut String) -> io::Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if path.is_file() {
-        let whole = std::path::absolute(path)?;
-        entries.push_str(&format!("({path:?}, include_bytes!({whole:?})),\n"));
-    } else if !name.starts_with('.') && !LEFT_OUT.contains(&&*name) {
-        let mut children = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
-        children.sort_by_key(fs::DirEntry::file_name);
-        children.iter().try_for_each(|child| list_files(&child.path(), entries))?;
+#[cfg(feature = "server")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // These folders are built into the binary.
+    for folder in ["proto", "migrations", "src/web/page"] {
+        println!("cargo::rerun-if-changed={folder}");
     }
-    Ok(())
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    services::generate(&out)?;
+    starters::list(&out)
+}
+
+#[cfg(feature = "server")]
+mod services {
+    use std::error::Error;
+    use std::fs;
+    use std::path::Path;
+
+    use prost::Message;
+
+    /// The engine has generated these files' messages already.
+    const IN_ENGINE: [&str; 2] = ["arbiter/v1/play.proto", "arbiter/v1/replay.proto"];
+    const SERVICES: [&str; 2] = ["arbiter/v1/admin.proto", "arbiter/v1/entrant.proto"];
+    const ENGINE_PB: &str = "::arbiter_risk::wire::pb";
+
+    pub fn generate(out: &Path) -> Result<(), Box<dyn Error>> {
+        let mut descriptors = protox::compile([IN_ENGINE, SERVICES].concat(), ["proto"])?;
+        let encoded = descriptors.encode_to_vec();
+        // For server reflection.
+        fs::write(out.join("descriptors.bin"), &encoded)?;
+
+        // Each type that the engine has, by its path in the protocol and in Rust.
+        let mut extern_paths = vec![(".risk.v1".to_owned(), format!("{ENGINE_PB}::risk"))];
+        for file in descriptors.file.iter_mut().filter(|file| IN_ENGINE.contains(&file.name())) {
+            // The `Play` service is written by hand, around its own codec.
+            file.service.clear();
+            let messages = file.message_type.iter().map(|message| message.name());
+            let enums = file.enum_type.iter().map(|enumeration| enumeration.name());
+            for name in messages.chain(enums) {
+                extern_paths.push((format!(".arbiter.v1.{name}"), format!("{ENGINE_PB}::{name}")));
+            }
+        }
+
+        let mut grpc = tonic_prost_build::configure()
+            .build_transport(false)
+            .btree_map(".")
+            .emit_rerun_if_changed(false);
+        let mut json = pbjson_build::Builder::new();
+        json.btree_map(["."]).emit_fields().preserve_proto_field_names();
+        for (proto_path, rust_path) in &extern_paths {
+            grpc = grpc.extern_path(proto_path, rust_path);
+            json.extern_path(proto_path, rust_path).exclude([proto_path]);
+        }
+        json.register_descriptors(&encoded)?.build(&[".arbiter"])?;
+        Ok(grpc.compile_fds(descriptors)?)
+    }
+}
+
+#[cfg(feature = "server")]
+mod starters {
+    use std::error::Error;
+    use std::path::{self, Path};
+    use std::{env, fs, io};
+
+    /// What `arbiter new` copies from, besides the engine crate.
+    const SOURCES: &[&str] = &[
+        "bots/starters",
+        "bots/python/arbiter_bot",
+        "bots/typescript/buf.gen.yaml",
+        "bots/typescript/package.json",
+        "bots/typescript/src",
+        "bots/typescript/tsconfig.json",
+        "Cargo.lock",
+        "proto",
+        "src/client",
+    ];
+    /// Folders of tests, and of what builds leave behind. Hidden folders are left out too.
+    const LEFT_OUT: &[&str] =
+        &["__pycache__", "build", "dist", "node_modules", "results", "target", "tests"];
+
+    /// Writes a Rust list of each file's path in the project and its contents.
+    pub fn list(out: &Path) -> Result<(), Box<dyn Error>> {
+        // The engine is under `crates` in a checkout, but not once the crates are packaged.
+        let engine = env::var("DEP_ARBITER_RISK_ROOT")?;
+        let sources = SOURCES.iter().map(|&source| (source, source));
+        let mut entries = String::new();
+        for (source, listed_as) in sources.chain([(engine.as_str(), "crates/risk")]) {
+            println!("cargo::rerun-if-changed={source}");
+            append(Path::new(source), Path::new(listed_as), &mut entries)?;
+        }
+        Ok(fs::write(out.join("starter_files.rs"), format!("&[{entries}]"))?)
+    }
+
+    /// Appends the entry for `source`, or for each file under it.
+    fn append(source: &Path, listed_as: &Path, entries: &mut String) -> io::Result<()> {
+        let name = listed_as.file_name().unwrap_or_default().to_string_lossy();
+        if source.is_file() {
+            let absolute = path::absolute(source)?;
+            entries.push_str(&format!("({listed_as:?}, include_bytes!({absolute:?})),\n"));
+        } else if !name.starts_with('.') && !LEFT_OUT.contains(&&*name) {
+            let mut children = fs::read_dir(source)?.collect::<io::Result<Vec<_>>>()?;
+            children.sort_by_key(fs::DirEntry::file_name);
+            for child in children {
+                append(&child.path(), &listed_as.join(child.file_name()), entries)?;
+            }
+        }
+        Ok(())
+    }
 }

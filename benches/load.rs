@@ -11,13 +11,10 @@ use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-// The house bot below is written against these paths.
-use arbiter::{client, risk};
+use arbiter::client;
+use arbiter_risk::house::Kind;
 use clap::Parser;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-#[path = "../src/house/raider.rs"]
-mod raider;
 
 const SEATS: u32 = 4;
 const MB: f64 = 1e6;
@@ -129,7 +126,9 @@ fn connect(daemon: &Daemon, bots: u32, parallel: u32) -> Result<()> {
         std::thread::spawn(move || {
             tokio::task::LocalSet::new().block_on(&runtime, async {
                 while let Some(client) = clients.recv().await {
-                    tokio::task::spawn_local(async move { client.play(|_| raider::Raider).await });
+                    tokio::task::spawn_local(async move {
+                        client.play(|start| Kind::Raider.new_bot(start)).await
+                    });
                 }
                 std::future::pending::<()>().await;
             });

@@ -16,18 +16,6 @@ pub mod client;
 mod config;
 #[cfg(feature = "server")]
 mod daemon;
-#[cfg(all(fuzzing, feature = "replay"))]
-pub mod fuzzing;
-#[cfg(feature = "server")]
-mod house;
-#[cfg(feature = "server")]
-mod input;
-#[cfg(feature = "server")]
-mod mapgen;
-mod referee;
-#[cfg(feature = "replay")]
-pub mod replay;
-pub mod risk;
 #[cfg(feature = "server")]
 mod run;
 #[cfg(feature = "server")]
@@ -40,7 +28,16 @@ mod token;
 mod usage;
 #[cfg(feature = "server")]
 mod web;
+#[cfg(feature = "server")]
 mod wire;
+
+#[cfg(feature = "replay")]
+#[doc(inline)]
+pub use arbiter_risk::replay;
+#[doc(inline)]
+pub use arbiter_risk::risk;
+#[cfg(feature = "server")]
+use arbiter_risk::{house, input, mapgen, referee};
 
 /// The `arbiter` command, for its binary alone.
 #[cfg(feature = "server")]

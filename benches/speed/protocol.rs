@@ -5,27 +5,11 @@ use serde_json::{Value, from_value};
 
 use crate::runs::Bench;
 
-#[allow(clippy::all, missing_docs, dead_code)]
-mod generated {
-    macro_rules! package {
-        ($name:ident) => {
-            pub mod $name {
-                pub mod v1 {
-                    include!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".v1.rs"));
-                    include!(concat!(env!("OUT_DIR"), "/", stringify!($name), ".v1.serde.rs"));
-                }
-            }
-        };
-    }
-    package!(risk);
-    package!(arbiter);
-}
-
-pub use generated::arbiter::v1 as pb;
+pub use arbiter_risk::wire::pb;
 
 /// An attack, as most are.
 pub fn usual_reply() -> pb::Reply {
-    use generated::risk::v1::{Attack, Order, order::Kind};
+    use pb::risk::{Attack, Order, order::Kind};
     let (source, target, floor, move_in) = (Some(20), Some(21), Some(2), Some(9));
     let kind = Some(Kind::Attack(Attack { source, target, dice: None, floor, move_in }));
     pb::Reply { game_id: 1000, decision_id: 200, order: Some(Order { kind }), ..Default::default() }

@@ -1,6 +1,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(
-    init: arbiter::fuzzing::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "prompt"),
-    |bytes: &[u8]| arbiter::fuzzing::prompt(bytes)
+    init: arbiter_fuzz::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "prompt"),
+    |bytes: &[u8]| arbiter_fuzz::prompt(bytes)
 );

@@ -1,6 +1,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(
-    init: arbiter::fuzzing::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "request"),
-    |bytes: &[u8]| arbiter::fuzzing::request(bytes)
+    init: arbiter_fuzz::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "request"),
+    |bytes: &[u8]| arbiter_fuzz::request(bytes)
 );

@@ -1,6 +1,6 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(
-    init: arbiter::fuzzing::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "response"),
-    |bytes: &[u8]| arbiter::fuzzing::response(bytes)
+    init: arbiter_fuzz::seed(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus"), "response"),
+    |bytes: &[u8]| arbiter_fuzz::response(bytes)
 );

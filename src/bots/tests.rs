@@ -140,7 +140,7 @@ impl Bench {
         let options = LinkOptions { name: "bot".into(), parallel: 2, grace, host: None };
         let link = Arc::new(Link::new(options, clock.clone(), watch::Sender::new(())));
         let game = Arc::new(Game::new(Map::classic(), Rules::default(), 3).unwrap());
-        let entrant = Entrant { name: "bot".into(), chooses_defence: false, untimed: false };
+        let entrant = Entrant::new("bot");
         let (referee, _) = Referee::new(game, GameKey([0; 32]), vec![entrant; 3], None);
         Self { clock, link, referee }
     }

@@ -1,12 +1,10 @@
 //! `arbiter new`: a starter bot, from files that are built into the binary.
 
-use std::borrow::Cow;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use toml::{Table, Value};
 
 use super::output::{print, quoted};
 use crate::usage::usage;
@@ -43,60 +41,37 @@ enum Language {
 
 impl Language {
     /// The parts of the project that the starter builds on, and where in its folder each goes.
-    fn borrowings(self) -> &'static [(&'static str, &'static str)] {
+    fn dependencies(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Python => &[("bots/python/arbiter_bot", "arbiter_bot")],
             Self::Typescript => &[("bots/typescript", "lib/arbiter-bot"), ("proto", "proto")],
             Self::Go | Self::Java | Self::Cpp => &[("proto", "proto")],
             Self::Rust => &[
                 ("Cargo.lock", "Cargo.lock"),
-                ("build.rs", "arbiter/build.rs"),
-                ("data/classic.toml", "arbiter/data/classic.toml"),
-                ("proto", "arbiter/proto"),
+                ("crates/risk", "arbiter-risk"),
                 ("src/client", "arbiter/src/client"),
-                ("src/referee", "arbiter/src/referee"),
-                ("src/risk", "arbiter/src/risk"),
-                ("src/wire", "arbiter/src/wire"),
             ],
         }
     }
 
-    fn files(self) -> Result<Vec<(PathBuf, Cow<'static, [u8]>)>> {
+    fn files(self) -> Vec<(PathBuf, &'static [u8])> {
         let own = format!("bots/starters/{self}");
         let mut files = Vec::new();
-        for &(from, to) in [(own.as_str(), "")].iter().chain(self.borrowings()) {
+        for &(from, to) in [(own.as_str(), "")].iter().chain(self.dependencies()) {
             for &(path, contents) in FILES {
                 let path = Path::new(path.strip_suffix(TEMPLATE).unwrap_or(path));
                 if let Ok(rest) = path.strip_prefix(from) {
-                    files.push((Path::new(to).iter().chain(rest).collect(), contents.into()));
+                    files.push((Path::new(to).iter().chain(rest).collect(), contents));
                 }
             }
         }
-        if self == Self::Rust {
-            files.push(("arbiter/Cargo.toml".into(), library_manifest()?.into_bytes().into()));
-        }
-        Ok(files)
+        files
     }
-}
-
-/// This crate's manifest, with only what it has when every feature is off.
-fn library_manifest() -> Result<String> {
-    let mut manifest: Table = include_str!("../../Cargo.toml").parse()?;
-    manifest.retain(|key, _| matches!(key, "package" | "dependencies" | "build-dependencies"));
-    if let Some(Value::Table(package)) = manifest.get_mut("package") {
-        package.retain(|key, _| {
-            matches!(key, "name" | "version" | "edition" | "rust-version" | "license")
-        });
-    }
-    if let Some(Value::Table(dependencies)) = manifest.get_mut("dependencies") {
-        dependencies.retain(|_, dependency| dependency.get("optional") != Some(&true.into()));
-    }
-    Ok(manifest.to_string())
 }
 
 pub(super) fn run(Args { language, dir }: Args) -> Result<()> {
     require_empty(&dir)?;
-    for (path, contents) in language.files()? {
+    for (path, contents) in language.files() {
         let path = dir.join(path);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)

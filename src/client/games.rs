@@ -6,8 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::{Bot, GameStart, Prompt, Reply};
-use crate::risk::{Game, Seat};
-use crate::wire::{Decoded, WireError, game_id_of, pb, read_prompt, required};
+use arbiter_risk::risk::{Game, Seat};
+use arbiter_risk::wire::{Decoded, WireError, game_id_of, pb, read_prompt, required};
 
 pub(super) struct Games<B, F> {
     new_bot: F,

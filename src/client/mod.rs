@@ -36,28 +36,11 @@ use tonic::{Code, Status, Streaming};
 pub(crate) use dial::Dialler;
 use games::Games;
 
-pub use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl};
-use crate::wire::pb::play_request::Kind as Request;
-use crate::wire::{Encode, PROTOCOL_VERSION, Pen, WireError, pb};
-
-/// Plays one seat of one game.
-pub trait Bot {
-    /// Answers a prompt. A panic here resigns this game and no other.
-    fn decide(&mut self, prompt: &Prompt) -> Reply;
-
-    /// Hears how the game came out.
-    fn game_over(&mut self, _end: &GameEnd) {}
-}
-
-impl<B: Bot + ?Sized> Bot for Box<B> {
-    fn decide(&mut self, prompt: &Prompt) -> Reply {
-        (**self).decide(prompt)
-    }
-
-    fn game_over(&mut self, end: &GameEnd) {
-        (**self).game_over(end);
-    }
-}
+pub use arbiter_risk::bot::{
+    Bot, Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl,
+};
+use arbiter_risk::wire::pb::play_request::Kind as Request;
+use arbiter_risk::wire::{Encode, PROTOCOL_VERSION, Pen, WireError, pb};
 
 /// Why a bot stopped before the arbiter was done with it.
 #[derive(thiserror::Error)]

@@ -11,7 +11,7 @@ use tonic::{Request, Status, Streaming};
 use tonic_prost::ProstDecoder;
 
 use super::Dialler;
-use crate::wire::pb;
+use arbiter_risk::wire::pb;
 
 /// A `PlayResponse`.
 #[derive(Message)]

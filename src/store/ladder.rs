@@ -122,9 +122,10 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
     let store = Store::create_in(folder.path()).await.unwrap();
     let new = super::NewTournament { name: "t", settings: "{}", replays: "", target: 0, bots: &[] };
     let id = store.create_tournament(new).await.unwrap().id;
-    let seats = [1, 2].map(|place| SeatResult { place, ..Default::default() }).to_vec();
-    let result =
-        GameResult { ending: crate::risk::Ending::Conquest, rounds: 1, decisions: 1, seats };
+    let mut seats = vec![SeatResult::default(); 2];
+    seats[0].place = 1;
+    seats[1].place = 2;
+    let result = GameResult::new(crate::risk::Ending::Conquest, 1, 1, seats);
     let claims =
         store.begin_games(id, (1..=5).map(|rival| vec![rival, 0]).collect()).await.unwrap();
     let finished =

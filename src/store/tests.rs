@@ -115,12 +115,11 @@ impl Fixture {
 }
 
 fn finished(claim: Claim) -> FinishedGame {
-    let fault = Some(Fault::new(FaultKind::Crash, "exit status 3"));
-    let seats = vec![
-        SeatResult { place: 1, ..Default::default() },
-        SeatResult { place: 2, fault, ..Default::default() },
-    ];
-    let result = GameResult { ending: Ending::Forfeit, rounds: 4, decisions: claim.number, seats };
+    let mut seats = vec![SeatResult::default(); 2];
+    seats[0].place = 1;
+    seats[1].place = 2;
+    seats[1].fault = Some(Fault::new(FaultKind::Crash, "exit status 3"));
+    let result = GameResult::new(Ending::Forfeit, 4, claim.number, seats);
     FinishedGame {
         map: 0,
         result,

@@ -117,7 +117,8 @@ impl LinkSeat {
         };
         let time_left =
             prompt.time_left.map(|left| left.saturating_sub(session.meter.charge(opened, now)));
-        let prompt = Prompt { time_left, ..prompt.clone() };
+        let mut prompt = prompt.clone();
+        prompt.time_left = time_left;
         self.send(session, List::Prompts, |pen| (self.game_id, &prompt).encode(pen));
     }
 

@@ -157,8 +157,11 @@ impl Scene {
         key: GameKey,
         time_control: Option<TimeControl>,
     ) -> Option<Self> {
-        let entrant =
-            |seat| Entrant { name: format!("seat {seat}"), chooses_defence: true, untimed: false };
+        let entrant = |seat| {
+            let mut entrant = Entrant::new(format!("seat {seat}"));
+            entrant.chooses_defence = true;
+            entrant
+        };
         let (table, _) =
             Table::new(game.clone(), key, game.seats().map(entrant).collect(), time_control);
         // The random bot holds on to its cards and asks to move in, which the others never do.
@@ -235,7 +238,9 @@ impl Scene {
                         .turns_left
                         .saturating_sub(events.iter().filter(is_own_turn).count() as u32);
                 }
-                return (self.turns_left > 0).then(|| Prompt { events, ..prompt.clone() });
+                let mut prompt = prompt.clone();
+                prompt.events = events;
+                return (self.turns_left > 0).then_some(prompt);
             }
         }
         None

@@ -121,15 +121,13 @@ impl Question {
     fn find(replay: &Replay, decision: u32) -> Result<Self> {
         let (mut playback, mut prompts) = (Playback::new(replay)?, Vec::<Prompt>::new());
         loop {
-            if let Some(prompt) =
-                playback.prompt().map(|prompt| Prompt { time_left: None, ..prompt.clone() })
-            {
+            if let Some(mut prompt) = playback.prompt().cloned() {
+                prompt.time_left = None;
                 let seat = prompt.view.seat;
                 if playback.state().decisions() + 1 == decision {
-                    let (start, state) = (
-                        GameStart { time_control: None, ..playback.start(seat) },
-                        playback.state().clone(),
-                    );
+                    let mut start = playback.start(seat);
+                    start.time_control = None;
+                    let state = playback.state().clone();
                     // Another seat's forfeit may come between the prompt and its answer.
                     let mut recorded = None;
                     while recorded.is_none()
@@ -164,7 +162,8 @@ impl Question {
         for prompt in &self.earlier {
             unheard.extend_from_slice(&prompt.events);
             if prompt.view.phase != Some(Phase::Defend) || interview.chooses_defence() {
-                let prompt = Prompt { events: std::mem::take(&mut unheard), ..prompt.clone() };
+                let mut prompt = prompt.clone();
+                prompt.events = std::mem::take(&mut unheard);
                 let (reply, _) = interview
                     .ask(&prompt, None)
                     .await
@@ -178,16 +177,11 @@ impl Question {
             }
         }
         unheard.extend_from_slice(&self.prompt.events);
-        let prompt = Prompt { events: unheard, ..self.prompt.clone() };
+        let mut prompt = self.prompt.clone();
+        prompt.events = unheard;
         let (reply, took) =
             interview.ask(&prompt, None).await.map_err(|fault| failed(&prompt, fault.detail))?;
-        interview.end(&GameEnd {
-            outcome: None,
-            view: prompt.view,
-            events: Vec::new(),
-            events_skipped: 0,
-            fault: None,
-        });
+        interview.end(&GameEnd::abandoned(prompt.view));
         Ok((reply, took.as_secs_f64()))
     }
 }

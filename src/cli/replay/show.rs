@@ -123,7 +123,7 @@ impl Account<'_> {
                 .viewer
                 .map_or_else(|| Some(record.event().clone()), |seat| record.seen_by(seat));
             match seen {
-                Some(Event::TurnStarted { seat, round, income }) => {
+                Some(Event::TurnStarted { seat, round, income, .. }) => {
                     let income =
                         income.map(|armies| format!(", {armies} armies")).unwrap_or_default();
                     writeln!(self.text, "\nRound {round}: {}{income}", self.narrator.seat(seat))?;

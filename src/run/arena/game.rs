@@ -50,13 +50,12 @@ pub(crate) async fn play(
 ) -> Option<(GameResult, Option<Vec<u8>>)> {
     let _under_way = super::counters::UnderWay::begin();
     let GameSetup { number, game, key, time_control, names, keeps_replay } = game;
-    let entrant = |(name, occupant): (String, &Occupant)| Entrant {
-        name,
-        chooses_defence: matches!(occupant, Occupant::Link(link) if link.chooses_defence),
-        untimed: matches!(
-            occupant,
-            Occupant::House(_) | Occupant::Link(LinkSeat { untimed: true, .. })
-        ),
+    let entrant = |(name, occupant): (String, &Occupant)| {
+        let mut entrant = Entrant::new(name);
+        entrant.chooses_defence = matches!(occupant, Occupant::Link(link) if link.chooses_defence);
+        entrant.untimed =
+            matches!(occupant, Occupant::House(_) | Occupant::Link(LinkSeat { untimed: true, .. }));
+        entrant
     };
     let lineup: Vec<Entrant> = names.into_iter().zip(&occupants).map(entrant).collect();
     let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);

@@ -104,7 +104,7 @@ impl Scene {
     pub(super) fn follow(&mut self, event: &Event) {
         match *event {
             Event::TurnStarted { seat, round, .. } => (self.turn, self.round) = (seat, round),
-            Event::Placed { owner, territory, armies } => {
+            Event::Placed { owner, territory, armies, .. } => {
                 self.board.owners[territory.index()] = owner;
                 self.add(Some(territory), armies.into());
             }
@@ -129,9 +129,9 @@ impl Scene {
                 self.seats[by.index()].cards += card_count;
             }
             Event::CardDrawn { seat, .. } => self.seats[seat.index()].cards += 1,
-            Event::MissionClaimed { seat, mission } => self.claimed.push((seat, mission)),
+            Event::MissionClaimed { seat, mission, .. } => self.claimed.push((seat, mission)),
             Event::Forfeited(seat) => self.seats[seat.index()].status = Status::Forfeited,
-            Event::MissionDrawn { .. } => {}
+            _ => {}
         }
     }
 

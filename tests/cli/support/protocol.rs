@@ -17,23 +17,11 @@ use pb::play_response::Kind as Response;
 use pb::risk::order::Kind as Order;
 
 /// `pb` is the package `arbiter.v1`, and `pb::risk` is `risk.v1`.
+#[allow(clippy::all, dead_code)]
 pub mod pb {
-    pub use generated::arbiter::v1::*;
-    pub use generated::risk::v1 as risk;
+    pub use arbiter_risk::wire::pb::*;
 
-    #[allow(clippy::all, dead_code)]
-    mod generated {
-        pub mod risk {
-            pub mod v1 {
-                include!(concat!(env!("OUT_DIR"), "/risk.v1.rs"));
-            }
-        }
-        pub mod arbiter {
-            pub mod v1 {
-                include!(concat!(env!("OUT_DIR"), "/arbiter.v1.rs"));
-            }
-        }
-    }
+    include!(concat!(env!("OUT_DIR"), "/arbiter.v1.rs"));
 }
 
 /// One item of an `Updates` message.

@@ -1,10 +1,7 @@
-//! The parts of arbiter that a bot needs, copied by `arbiter new`: [`risk`] has the rules, and
-//! [`client`] connects a bot to an arbiter.
-
-// They have parts that only the `arbiter` command calls.
-#![allow(dead_code, unexpected_cfgs, unused_imports)]
+//! The library of arbiter without its command: [`risk`] has the rules, and [`client`] connects a
+//! bot to an arbiter.
 
 pub mod client;
-mod referee;
-pub mod risk;
-mod wire;
+
+#[doc(inline)]
+pub use arbiter_risk::risk;

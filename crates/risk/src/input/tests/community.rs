@@ -1,0 +1,54 @@
+//! Real maps. They belong to other people, so they are read only where someone has put them
+//! beside the crate, with an index of what each must read as.
+
+use super::*;
+
+#[test]
+fn each_reads_as_its_index_says() {
+    let folder = in_crate("../../../shared/maps");
+    let Ok(index) = std::fs::read_to_string(folder.join("INDEX.tsv")) else {
+        return eprintln!("skipped: there is no {}", folder.display());
+    };
+    let rows = index.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
+    let rows: Vec<_> = rows.filter(|row| row[0].ends_with(".map")).collect();
+    assert!(!rows.is_empty());
+    for row in rows {
+        let (name, counts, verdict, quirks) = (row[0], &row[1..5], row[5], row[6]);
+        let path = folder.join(name);
+        if let Some(causes) = verdict.strip_prefix("refused: ") {
+            let message = read_map(&path).expect_err(name).to_string();
+            for cause in causes.split("; ") {
+                assert!(message.contains(&cause.replace('\'', "\"")), "{message}");
+            }
+            continue;
+        }
+        let MapFile { map, format, warnings } = read_map(&path).unwrap();
+        assert!(name.starts_with(&format.to_lowercase()), "{name}");
+        let found = [
+            map.territories().len(),
+            map.continents().len(),
+            map.territories().iter().map(|t| t.neighbours.len()).sum(),
+            map.continents().iter().map(|c| c.bonus as usize).sum(),
+        ];
+        assert_eq!(found.map(|count| count.to_string()), counts, "{name}");
+
+        let warns = |words: &str| warnings.iter().any(|warning| warning.contains(words));
+        assert_eq!(warns("out of reach"), verdict.contains("out of reach"), "{name}: {warnings:?}");
+        for (quirk, words) in [
+            ("one-way", "one-way borders are kept"),
+            ("self-border", "to itself"),
+            ("duplicate-border", "repeated borders"),
+            ("duplicate-name", "repeated names"),
+            ("empty-continent", "empty continents"),
+            ("split-continent", "split in parts"),
+        ] {
+            assert_eq!(warns(words), quirks.contains(quirk), "{name}: {quirk}: {warnings:?}");
+        }
+        if let Ok(cards) = std::fs::read_to_string(path.with_extension("cards")) {
+            let wilds = map.cards().iter().filter(|card| card.territory.is_none()).count();
+            assert_eq!(wilds, 2, "{name}");
+            assert_eq!(warns(" wild"), cards.matches("wildcard").count() != 2, "{name}");
+            assert_eq!(map.cards().len() - wilds, map.territories().len(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! One game with clocks and faults: inputs in, outputs out. It reads no clock and does no I/O,
+//! so whoever drives it says how long each reply took.
+
+mod key;
+mod message;
+mod result;
+mod table;
+#[cfg(test)]
+pub(crate) mod tests;
+mod time_control;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use key::GameKey;
+pub use message::Choice;
+pub use message::{GameEnd, GameStart, Prompt, Reply};
+pub use result::{Action, Entrant, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
+pub use table::Table;
+pub use time_control::TimeControl;
+
+use crate::risk::{Event, Game, Legal, OnFault, Order, Rejection, Seat, Status};
+
+const STRIKES: u32 = 3;
+const MAX_NOTE_BYTES: usize = 1000;
+const MAX_REMARK_BYTES_A_GAME: usize = 256 * 1024;
+const MAX_METRICS: usize = 16;
+const MAX_METRIC_NAME_BYTES: usize = 32;
+/// A rejected deploy order is kept for its author only up to this size.
+const MAX_PLACEMENTS_KEPT: usize = 64;
+
+/// Runs one game by the rules of the competition.
+pub struct Referee {
+    table: Table,
+    /// Steps that the driver has not taken yet.
+    steps: Vec<Step>,
+    private_logs: Vec<PrivateLog>,
+    /// Illegal orders at the open decision.
+    strikes: u32,
+    /// The time that has gone into the open decision.
+    charged: Duration,
+}
+
+#[derive(Clone, Default)]
+struct PrivateLog {
+    remarks: Vec<Remark>,
+    bytes: usize,
+}
+
+impl Referee {
+    /// Sets the game up, and returns what happened in doing so.
+    pub fn new(
+        game: Arc<Game>,
+        key: GameKey,
+        lineup: Vec<Entrant>,
+        time_control: Option<TimeControl>,
+    ) -> (Self, Vec<Event>) {
+        let private_logs = vec![PrivateLog::default(); lineup.len()];
+        let (table, opening) = Table::new(game, key, lineup, time_control);
+        let mut referee =
+            Self { table, steps: Vec::new(), private_logs, strikes: 0, charged: Duration::ZERO };
+        referee.open_next_decision();
+        (referee, opening)
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// For a seat whose bot never reads them: copying events is a tenth of a quick game.
+    pub fn spare_events(&mut self, seat: Seat) {
+        self.table.spare_events(seat);
+    }
+
+    /// The prompt that awaits a reply, or `None` once the game is over.
+    pub fn prompt(&self) -> Option<&Prompt> {
+        self.table.prompt()
+    }
+
+    /// Takes the reply to the open prompt.
+    pub fn answer(&mut self, reply: Reply, elapsed: Duration) {
+        let Some(seat) = self.table.state().deciding() else { return };
+        if self.table.allowance(seat).is_some_and(|allowed| elapsed > allowed) {
+            return self.time_out(elapsed);
+        }
+        self.charge(seat, elapsed);
+        self.table.mark_answered();
+        let Reply { choice, note, metrics } = reply;
+        self.add_metrics(seat, metrics);
+        let decision = self.table.state().decisions() + 1;
+        let mut remark = Remark { decision, note, rejection: None, order: None };
+
+        let rejection = match choice {
+            Choice::Order(order) => match self.table.carry_out(&order, false) {
+                Ok(events) => {
+                    self.keep(seat, remark);
+                    self.push_step(seat, Action::Order(order), events);
+                    return self.open_next_decision();
+                }
+                Err(rejection) => {
+                    let oversized =
+                        matches!(&order, Order::Deploy(all) if all.len() > MAX_PLACEMENTS_KEPT);
+                    remark.order = (!oversized).then_some(order);
+                    rejection
+                }
+            },
+            Choice::Malformed(rejection) => rejection,
+            Choice::Resign => {
+                let reason = if remark.note.is_empty() { "it resigned" } else { &remark.note };
+                let fault = Fault::new(FaultKind::Resigned, reason);
+                self.keep(seat, remark);
+                return self.forfeit(vec![(seat, fault)]);
+            }
+        };
+        remark.rejection = Some(rejection.clone());
+        self.keep(seat, remark);
+        self.strike(seat, rejection);
+    }
+
+    /// The open prompt was not answered in time.
+    pub fn time_out(&mut self, elapsed: Duration) {
+        let Some(prompt) = self.table.prompt() else { return };
+        let (seat, left) = (prompt.view.seat, prompt.time_left.unwrap_or_default());
+        self.charge(seat, elapsed);
+        let detail = format!("no reply in the {:.3} s left on its clock", left.as_secs_f64());
+        self.forfeit(vec![(seat, Fault::new(FaultKind::Timeout, detail))]);
+    }
+
+    /// Forfeits seats at one moment. Those that are out of the game already lose nothing by it.
+    pub fn forfeit(&mut self, mut faults: Vec<(Seat, Fault)>) {
+        let Some(asked) = self.table.state().deciding() else { return };
+        faults.retain(|(seat, _)| self.table.state().status(*seat) == Status::Playing);
+        faults.sort_by_key(|(seat, _)| *seat);
+        faults.dedup_by_key(|(seat, _)| *seat);
+        if faults.is_empty() {
+            return;
+        }
+        let seats: Vec<Seat> = faults.iter().map(|(seat, _)| *seat).collect();
+        let events = self.table.forfeit(faults);
+        self.push_step(asked, Action::Forfeit(seats), events);
+        // A bystander's forfeit leaves the open prompt as it is.
+        if self.table.prompt().is_none() {
+            self.open_next_decision();
+        }
+    }
+
+    /// The steps since the last call, for the replay.
+    pub fn take_steps(&mut self) -> impl Iterator<Item = Step> {
+        self.steps.drain(..)
+    }
+
+    /// By seat: its notes and rejected orders.
+    pub fn into_remarks(self) -> Vec<Vec<Remark>> {
+        self.private_logs.into_iter().map(|log| log.remarks).collect()
+    }
+
+    fn charge(&mut self, seat: Seat, elapsed: Duration) {
+        let elapsed = Step::as_recorded(elapsed);
+        self.table.charge(seat, elapsed);
+        self.charged += elapsed;
+    }
+
+    fn push_step(&mut self, seat: Seat, action: Action, events: Vec<Event>) {
+        self.steps.push(Step { seat, action, events, charged: std::mem::take(&mut self.charged) });
+    }
+
+    fn strike(&mut self, seat: Seat, rejection: Rejection) {
+        self.strikes += 1;
+        if self.strikes < STRIKES {
+            self.table.ask(Some(rejection));
+        } else if self.table.state().game().rules().on_fault == OnFault::Fallback {
+            self.fall_back(seat);
+            self.open_next_decision();
+        } else {
+            let detail = format!("{STRIKES} illegal orders at one decision; the last: {rejection}");
+            self.forfeit(vec![(seat, Fault::new(FaultKind::Illegal, detail))]);
+        }
+    }
+
+    fn fall_back(&mut self, seat: Seat) {
+        let order = Legal::of(&self.table.state().view(seat)).plainest();
+        let events = self.table.carry_out(&order, true).expect("the plainest order is legal");
+        self.push_step(seat, Action::Fallback(order), events);
+    }
+
+    fn open_next_decision(&mut self) {
+        self.strikes = 0;
+        while let Some(seat) = self.table.state().deciding() {
+            if self.table.state().status(seat) == Status::Playing {
+                return self.table.ask(None);
+            }
+            self.fall_back(seat);
+        }
+    }
+
+    fn keep(&mut self, seat: Seat, mut remark: Remark) {
+        let log = &mut self.private_logs[seat.index()];
+        if (remark.note.is_empty() && remark.rejection.is_none())
+            || log.bytes >= MAX_REMARK_BYTES_A_GAME
+        {
+            return;
+        }
+        remark.note.truncate(remark.note.floor_char_boundary(MAX_NOTE_BYTES));
+        remark.note.shrink_to_fit();
+        log.bytes += remark.note.len() + remark.rejection.as_ref().map_or(0, |r| r.message.len());
+        log.remarks.push(remark);
+    }
+
+    fn add_metrics(&mut self, seat: Seat, metrics: Vec<(String, f64)>) {
+        let totals = &mut self.table.result_mut(seat).metrics;
+        for (name, value) in metrics {
+            let sum = totals.get(&name).unwrap_or(&0.0) + value;
+            let has_room = totals.len() < MAX_METRICS || totals.contains_key(&name);
+            if has_room && name.len() <= MAX_METRIC_NAME_BYTES && sum.is_finite() {
+                totals.insert(name, sum);
+            }
+        }
+    }
+}

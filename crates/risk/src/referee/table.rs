@@ -1,0 +1,279 @@
+//! A game with its seats' clocks and mail. It does as it is told, for the referee in a live
+//! game and for a replay that is played again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{
+    Entrant, Fault, GameEnd, GameKey, GameResult, GameStart, Prompt, SeatResult, TimeControl,
+};
+use crate::risk::{Event, Game, KeyedChance, Order, Record, Rejection, Seat, State, Status};
+
+/// An event weighs 8 and a roll 1, about a third of their bytes, so a full mailbox fits a message.
+const MAILBOX_WEIGHT: usize = 300_000;
+
+pub struct Table {
+    state: State,
+    key: GameKey,
+    chance: KeyedChance,
+    lineup: Vec<Entrant>,
+    time_control: Option<TimeControl>,
+    desks: Vec<Desk>,
+    /// What the last change brought about.
+    records: Vec<Record>,
+    prompt: Prompt,
+    prompt_is_open: bool,
+}
+
+#[derive(Default)]
+struct Desk {
+    /// The bank and the margin together, or `None` with no clock.
+    allowance: Option<Duration>,
+    prompts: u32,
+    mailbox: Mailbox,
+    /// It has left the game, or reads no events.
+    is_deaf: bool,
+    result: SeatResult,
+}
+
+/// The events that a seat has yet to be sent.
+#[derive(Clone, Default)]
+struct Mailbox {
+    events: Vec<Event>,
+    weight: usize,
+    skipped: u32,
+}
+
+impl Mailbox {
+    #[inline]
+    fn push(&mut self, event: Event) {
+        let weight = 8 + if let Event::Battle(battle) = &event { battle.rolls().len() } else { 0 };
+        if self.weight + weight > MAILBOX_WEIGHT {
+            self.skipped += self.events.len() as u32;
+            self.events.clear();
+            self.weight = 0;
+        }
+        self.weight += weight;
+        self.events.push(event);
+    }
+}
+
+impl Table {
+    /// Sets the game up, and returns what happened in doing so.
+    pub fn new(
+        game: Arc<Game>,
+        key: GameKey,
+        lineup: Vec<Entrant>,
+        time_control: Option<TimeControl>,
+    ) -> (Self, Vec<Event>) {
+        let (mut chance, mut records) = (key.chance(), Vec::new());
+        let mut state = State::new(game.clone(), &mut chance, &mut records);
+        for (seat, _) in game.seats().zip(&lineup).filter(|(_, entrant)| entrant.chooses_defence) {
+            state.ask_for_defence(seat);
+        }
+        let desk = |entrant: &Entrant| Desk {
+            allowance: time_control
+                .filter(|_| !entrant.untimed)
+                .map(|time| time.bank + time.margin),
+            ..Desk::default()
+        };
+        let desks = lineup.iter().map(desk).collect();
+        let prompt = Prompt::blank(game, Seat(0));
+        let mut table = Self {
+            state,
+            key,
+            chance,
+            lineup,
+            time_control,
+            desks,
+            records,
+            prompt,
+            prompt_is_open: false,
+        };
+        let opening = table.publish();
+        (table, opening)
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    #[cfg(test)]
+    pub(super) fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    /// What the last order, forfeit or set-up brought about, with who could see it.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn start(&self, seat: Seat) -> GameStart {
+        let game = self.state.game().clone();
+        let shown = if game.rules().reveal_names { &self.lineup[..] } else { &[] };
+        GameStart {
+            seat,
+            time_control: self.time_control.filter(|_| self.allowance(seat).is_some()),
+            seed: self.key.seat_seed(seat),
+            key_hash: self.key.hash(),
+            names: shown.iter().map(|entrant| entrant.name.clone()).collect(),
+            game,
+        }
+    }
+
+    /// Sends `seat` no more events.
+    pub fn spare_events(&mut self, seat: Seat) {
+        self.desks[seat.index()].is_deaf = true;
+    }
+
+    /// Opens a prompt for the seat that is to decide.
+    pub fn ask(&mut self, rejection: Option<Rejection>) {
+        let Some(seat) = self.state.deciding() else { return };
+        let time_left = self.time_left(seat);
+        let (desk, prompt) = (&mut self.desks[seat.index()], &mut self.prompt);
+        prompt.decision_id = desk.prompts;
+        desk.prompts += 1;
+        prompt.time_left = time_left;
+        prompt.rejection = rejection;
+        self.state.observe(seat, &mut prompt.view);
+        prompt.legal.refill(&prompt.view);
+        prompt.events.clear();
+        // Or each seat would keep room for the busiest round of the game.
+        prompt.events.shrink_to(32);
+        std::mem::swap(&mut prompt.events, &mut desk.mailbox.events);
+        prompt.events_skipped = std::mem::take(&mut desk.mailbox.skipped);
+        desk.mailbox.weight = 0;
+        self.prompt_is_open = true;
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        self.prompt_is_open.then_some(&self.prompt)
+    }
+
+    pub fn mark_answered(&mut self) {
+        self.prompt_is_open = false;
+    }
+
+    /// The longest that `seat` may take over its reply, or `None` with no clock.
+    pub fn allowance(&self, seat: Seat) -> Option<Duration> {
+        self.desks[seat.index()].allowance
+    }
+
+    pub fn time_left(&self, seat: Seat) -> Option<Duration> {
+        Some(self.allowance(seat)?.saturating_sub(self.time_control?.margin))
+    }
+
+    pub fn charge(&mut self, seat: Seat, elapsed: Duration) {
+        let desk = &mut self.desks[seat.index()];
+        desk.allowance = desk.allowance.map(|allowance| allowance.saturating_sub(elapsed));
+        desk.result.time += elapsed;
+    }
+
+    pub fn carry_out(&mut self, order: &Order, is_fallback: bool) -> Result<Vec<Event>, Rejection> {
+        let seat = self.state.deciding();
+        self.records.clear();
+        self.state.apply(order, &mut self.chance, &mut self.records)?;
+        if let Some(seat) = seat.filter(|_| !is_fallback) {
+            self.result_mut(seat).decisions += 1;
+        }
+        self.prompt_is_open = false;
+        Ok(self.publish())
+    }
+
+    /// Forfeits seats that are playing, and closes the prompt if it can no longer be answered.
+    pub fn forfeit(&mut self, faults: Vec<(Seat, Fault)>) -> Vec<Event> {
+        let seats: Vec<Seat> = faults.iter().map(|(seat, _)| *seat).collect();
+        for (seat, fault) in faults {
+            let result = &mut self.desks[seat.index()].result;
+            (result.fault, result.fault_decision) = (Some(fault), self.state.decisions() + 1);
+        }
+        self.records.clear();
+        self.state.forfeit(&seats, &mut self.records);
+        let asked = self.prompt.view.seat;
+        if self.prompt_is_open && (seats.contains(&asked) || self.state.outcome().is_some()) {
+            self.desks[asked.index()].mailbox = self.unanswered(asked);
+            self.prompt_is_open = false;
+        }
+        self.publish()
+    }
+
+    /// The events since the last prompt that `seat` answered, those of its open one included.
+    fn unanswered(&self, seat: Seat) -> Mailbox {
+        let later = &self.desks[seat.index()].mailbox;
+        let Some(prompt) = self.prompt().filter(|prompt| prompt.view.seat == seat) else {
+            return later.clone();
+        };
+        let mut all = Mailbox { skipped: prompt.events_skipped, ..Mailbox::default() };
+        prompt.events.iter().chain(&later.events).for_each(|event| all.push(event.clone()));
+        all
+    }
+
+    /// Hands each seat what it may see of the latest records, and returns them whole.
+    fn publish(&mut self) -> Vec<Event> {
+        for (seat, desk) in self.state.game().seats().zip(&mut self.desks) {
+            if !desk.is_deaf {
+                let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
+                seen.for_each(|event| desk.mailbox.push(event));
+                desk.is_deaf = self.state.status(seat) != Status::Playing;
+            }
+        }
+        let events: Vec<Event> = self.records.iter().map(|record| record.event().clone()).collect();
+        events.iter().for_each(|event| self.account_for(event));
+        events
+    }
+
+    fn account_for(&mut self, event: &Event) {
+        match event {
+            Event::TurnStarted { seat, .. } => {
+                if let (Some(allowance), Some(time)) =
+                    (&mut self.desks[seat.index()].allowance, self.time_control)
+                {
+                    *allowance += time.increment;
+                }
+            }
+            Event::Battle(battle) => {
+                let lucks = battle.rolls().iter().map(|roll| roll.attackers_luck());
+                let (luck, variance) =
+                    lucks.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+                for (side, luck) in [(battle.attacker, luck), (battle.defender, -luck)] {
+                    if let Some(seat) = side.seat() {
+                        let result = self.result_mut(seat);
+                        result.luck += luck;
+                        result.luck_variance += variance;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn result_mut(&mut self, seat: Seat) -> &mut SeatResult {
+        &mut self.desks[seat.index()].result
+    }
+
+    /// `None` until the game is over.
+    pub fn result(&self) -> Option<GameResult> {
+        let outcome = self.state.outcome()?;
+        let seats = self.desks.iter().zip(&outcome.places);
+        Some(GameResult {
+            ending: outcome.ending,
+            rounds: self.state.round(),
+            decisions: self.state.decisions(),
+            seats: seats
+                .map(|(desk, &place)| SeatResult { place, ..desk.result.clone() })
+                .collect(),
+        })
+    }
+
+    /// The last word to `seat`. Before the game is over, it says that the game is abandoned.
+    pub fn end(&self, seat: Seat) -> GameEnd {
+        let Mailbox { events, skipped, .. } = self.unanswered(seat);
+        GameEnd {
+            outcome: self.state.outcome().cloned(),
+            view: self.state.view(seat),
+            events,
+            events_skipped: skipped,
+            fault: self.desks[seat.index()].result.fault.clone(),
+        }
+    }
+}

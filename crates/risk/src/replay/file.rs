@@ -1,0 +1,198 @@
+//! The file: one protobuf message in one zstd frame.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use prost::Message;
+
+use super::writer::{compress, header, micros, private_logs};
+use super::{Entrant, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
+use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+const MAX_BYTES: u64 = 256 << 20;
+/// The highest decision limit, and a step for each forfeit.
+const MAX_STEPS: usize = 1_000_006;
+const MAX_ITEMS: usize = 8_000_000;
+
+/// Why a file could not be read as a replay.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The file could not be read at all.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is some other kind of file.
+    #[error("this is not a replay file")]
+    NotAReplay,
+    /// It ends too soon.
+    #[error("the replay is cut off")]
+    CutOff,
+    /// It has been changed or corrupted.
+    #[error("the replay is damaged: {0}")]
+    Damaged(String),
+    /// It is past a limit that no game reaches.
+    #[error(
+        "the replay is too large: the limits are 256 MiB, a million steps and 8 million events"
+    )]
+    TooLarge,
+    /// A later version of the arbiter wrote it.
+    #[error("the replay has format {format} and rules revision {rules}; it needs a newer arbiter")]
+    #[non_exhaustive]
+    Newer {
+        /// Its format version.
+        format: u32,
+        /// Its rules revision.
+        rules: u32,
+    },
+}
+
+/// What can be learnt of a replay in almost no memory: `()` takes none, however many there are.
+#[derive(Message)]
+struct Outline {
+    #[prost(uint32, tag = "1")]
+    format: u32,
+    #[prost(uint32, tag = "2")]
+    rules: u32,
+    #[prost(message, repeated, tag = "7")]
+    lineup: Vec<()>,
+    #[prost(message, repeated, tag = "8")]
+    opening: Vec<()>,
+    // Not `repeated`, so that all the steps merge into one and their events add up.
+    #[prost(message, optional, tag = "9")]
+    all_steps: Option<StepOutline>,
+}
+
+#[derive(Message)]
+struct StepOutline {
+    #[prost(message, repeated, tag = "5")]
+    events: Vec<()>,
+}
+
+#[derive(Message)]
+struct StepCount {
+    #[prost(message, repeated, tag = "9")]
+    steps: Vec<()>,
+}
+
+fn damaged(cause: impl ToString) -> ReadError {
+    ReadError::Damaged(cause.to_string())
+}
+
+fn read_limited(source: impl Read) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
+}
+
+fn unpack(mut file: impl Read) -> Result<Vec<u8>, ReadError> {
+    let mut magic = Vec::new();
+    file.by_ref().take(4).read_to_end(&mut magic)?;
+    if magic != ZSTD_MAGIC {
+        return Err(if ZSTD_MAGIC.starts_with(&magic) {
+            ReadError::CutOff
+        } else {
+            ReadError::NotAReplay
+        });
+    }
+    let packed = read_limited(magic.chain(file))?;
+    read_limited(zstd::Decoder::with_buffer(&packed[..])?).map_err(|error| match error {
+        ReadError::Io(error) if error.kind() == io::ErrorKind::UnexpectedEof => ReadError::CutOff,
+        ReadError::Io(error) => damaged(error),
+        other => other,
+    })
+}
+
+impl Replay {
+    /// Reads a replay file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ReadError> {
+        Self::decode(&unpack(File::open(path)?)?)
+    }
+
+    /// Reads the contents of a replay file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::decode(&unpack(bytes)?)
+    }
+
+    /// The contents of a replay file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        compress(&self.to_message().encode_to_vec())
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
+        let outline = Outline::decode(bytes).map_err(|_| ReadError::NotAReplay)?;
+        let Outline { format, rules, .. } = outline;
+        if format == 0 {
+            return Err(ReadError::NotAReplay);
+        } else if format > FORMAT_VERSION || rules > RULES_REVISION {
+            return Err(ReadError::Newer { format, rules });
+        }
+        let events =
+            outline.all_steps.map_or(0, |steps| steps.events.len()) + outline.opening.len();
+        let steps = StepCount::decode(bytes).map_err(damaged)?.steps.len();
+        if events + outline.lineup.len() > MAX_ITEMS || steps > MAX_STEPS {
+            return Err(ReadError::TooLarge);
+        }
+        Self::from_message(pb::Replay::decode(bytes).map_err(damaged)?).map_err(damaged)
+    }
+
+    fn from_message(replay: pb::Replay) -> Decoded<Self> {
+        let game = Arc::new(required(replay.game, "game")?.read()?);
+        let (ids, seats) = (Ids(&game), game.seats().len());
+        let result = required(replay.outcome, "outcome")?.read()?;
+        let mut remarks = each(replay.private_logs, |log| each(log.remarks, pb::Remark::read))?;
+        if remarks.is_empty() {
+            remarks.resize(seats, Vec::new());
+        }
+        if [replay.lineup.len(), result.seats.len(), remarks.len()] != [seats; 3] {
+            return Err(WireError(format!("its line-up or result is not that of {seats} seats")));
+        }
+        if replay.charged_micros.len() != replay.steps.len() {
+            return Err(WireError("its steps and their times differ in number".into()));
+        }
+        let steps = replay.steps.into_iter().zip(replay.charged_micros).enumerate();
+        let steps = steps.map(|(index, (step, micros))| {
+            ids.step(step, Duration::from_micros(micros.into()))
+                .map_err(|error| WireError(format!("step {}: {error}", index + 1)))
+        });
+        let entrant = |pb::Entrant { name, chooses_defence, untimed }| Entrant {
+            name,
+            chooses_defence,
+            untimed,
+        };
+        Ok(Self {
+            number: replay.number,
+            time_control: replay.time_control.map(Into::into),
+            key: GameKey(
+                replay.key.try_into().map_err(|_| WireError("a key has 32 bytes".into()))?,
+            ),
+            lineup: replay.lineup.into_iter().map(entrant).collect(),
+            opening: ids.events(replay.opening)?,
+            steps: steps.collect::<Decoded<_>>()?,
+            result,
+            remarks,
+            game,
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn to_message(&self) -> pb::Replay {
+        pb::Replay {
+            steps: self.steps.iter().map(Encode::to_message).collect(),
+            charged_micros: self.steps.iter().map(|step| micros(step.charged)).collect(),
+            outcome: Some((&self.result).into()),
+            private_logs: private_logs(&self.remarks),
+            ..header(
+                self.number,
+                &self.game,
+                self.time_control,
+                self.key,
+                &self.lineup,
+                &self.opening,
+            )
+        }
+    }
+}

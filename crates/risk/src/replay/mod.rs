@@ -1,0 +1,89 @@
+//! Replay files: reading them, playing them again, and verifying them.
+//!
+//! ```no_run
+//! let replay = arbiter_risk::replay::Replay::read("results/final/replays/000001.replay")?;
+//! replay.verify()?;
+//! println!("{} rounds", replay.result.rounds);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod file;
+mod playback;
+mod spill;
+#[cfg(test)]
+pub(crate) mod tests;
+#[doc(hidden)]
+pub mod words;
+#[doc(hidden)]
+mod writer;
+
+use std::sync::Arc;
+
+pub use file::ReadError;
+pub use playback::{Mismatch, Playback};
+#[doc(hidden)]
+pub use spill::spill_into;
+#[doc(hidden)]
+pub use writer::{ReplayWriter, Unfinished};
+
+pub use crate::referee::{
+    Action, Entrant, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step, TimeControl,
+};
+use crate::risk::{Event, Game, Seat};
+
+/// The layout of the files that this version writes.
+const FORMAT_VERSION: u32 = 1;
+/// Goes up when the same key and orders would give another game.
+const RULES_REVISION: u32 = 1;
+
+/// A finished game, with all that it used.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The game's number in its tournament, from 1.
+    pub number: u32,
+    /// The map, rules and mission piles.
+    pub game: Arc<Game>,
+    /// `None` if there was no clock.
+    pub time_control: Option<TimeControl>,
+    /// Where the dice and shuffles came from.
+    pub key: GameKey,
+    /// By seat: who played.
+    pub lineup: Vec<Entrant>,
+    /// What happened before the first order.
+    pub opening: Vec<Event>,
+    /// The game, in order.
+    pub steps: Vec<Step>,
+    /// How it came out.
+    pub result: GameResult,
+    /// By seat: its notes and rejected orders. Each list is empty in a shared copy.
+    pub remarks: Vec<Vec<Remark>>,
+}
+
+impl Replay {
+    /// Plays the orders again from the key, and compares every event and the result.
+    pub fn verify(&self) -> Result<(), Mismatch> {
+        let mut playback = Playback::new(self)?;
+        while playback.advance()?.is_some() {}
+        Ok(())
+    }
+
+    /// Removes what only a seat's owner may read, for every seat but those that `keep` accepts:
+    /// notes, rejected orders, and the details of faults, which may quote them.
+    pub fn strip_private(&mut self, keep: impl Fn(Seat) -> bool) {
+        let private = self.remarks.iter_mut().zip(&mut self.result.seats);
+        for (_, (remarks, result)) in
+            self.game.seats().zip(private).filter(|(seat, _)| !keep(*seat))
+        {
+            remarks.clear();
+            if let Some(fault) = &mut result.fault {
+                fault.detail.clear();
+            }
+        }
+    }
+
+    /// The replay as the JSON form of the protocol's `Replay` message.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&self.to_message()).expect("a replay is plain data")
+    }
+}

@@ -1,0 +1,80 @@
+//! The beginnings of unfinished replays, kept in one nameless file. A long game's would otherwise
+//! be most of the memory that it takes, which matters with thousands under way.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub(super) const BLOCK_BYTES: usize = 4096;
+
+static SHELF: OnceLock<Mutex<Shelf>> = OnceLock::new();
+
+struct Shelf {
+    file: File,
+    blocks: u32,
+    free: Vec<u32>,
+}
+
+/// From now on, this process's games spill into `file`.
+pub fn spill_into(file: File) {
+    SHELF.get_or_init(|| Mutex::new(Shelf { file, blocks: 0, free: Vec::new() }));
+}
+
+fn shelf() -> Option<MutexGuard<'static, Shelf>> {
+    Some(SHELF.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl Shelf {
+    fn at(&mut self, block: u32) -> io::Result<&mut File> {
+        self.file.seek(SeekFrom::Start(u64::from(block) * BLOCK_BYTES as u64))?;
+        Ok(&mut self.file)
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> io::Result<u32> {
+        let block = self.free.last().copied().unwrap_or(self.blocks);
+        self.at(block)?.write_all(bytes)?;
+        if self.free.pop().is_none() {
+            self.blocks += 1;
+        }
+        Ok(block)
+    }
+}
+
+/// One replay's blocks, in order. They are used again once this is dropped.
+#[derive(Debug, Default)]
+pub(super) struct Spilled(Vec<u32>);
+
+impl Spilled {
+    pub(super) fn is_possible() -> bool {
+        SHELF.get().is_some()
+    }
+
+    /// Takes whole blocks from the front of `bytes`. What a full disk refuses stays there.
+    pub(super) fn take_from(&mut self, bytes: &mut Vec<u8>) {
+        let (Some(mut shelf), before) = (shelf(), self.0.len()) else { return };
+        self.0.extend(bytes.chunks_exact(BLOCK_BYTES).map_while(|block| shelf.put(block).ok()));
+        bytes.drain(..(self.0.len() - before) * BLOCK_BYTES);
+    }
+
+    /// All that was taken, and then `rest`.
+    pub(super) fn followed_by(&self, rest: &[u8]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.0.len() * BLOCK_BYTES + rest.len());
+        bytes.resize(self.0.len() * BLOCK_BYTES, 0);
+        for (&block, place) in self.0.iter().zip(bytes.chunks_exact_mut(BLOCK_BYTES)) {
+            // Only a broken disk fails here. The game's task then ends, and it counts for nobody.
+            let mut shelf = shelf().expect("a block was put there");
+            let read = shelf.at(block).and_then(|file| file.read_exact(place));
+            read.expect("the disk gives back what it took");
+        }
+        bytes.extend(rest);
+        bytes
+    }
+}
+
+impl Drop for Spilled {
+    fn drop(&mut self) {
+        if let Some(mut shelf) = shelf() {
+            shelf.free.append(&mut self.0);
+        }
+    }
+}

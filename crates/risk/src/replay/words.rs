@@ -1,0 +1,206 @@
+//! Events and orders in plain words.
+
+use crate::risk::{Battle, CardId, Event, Game, MissionId, Move, Order, Owner, Seat, TerritoryId};
+
+const ROLLS_LISTED: usize = 8;
+
+/// Tells what happens in one game. It takes ids that the game does not have, as a rejected
+/// order may hold them.
+pub struct Narrator<'a> {
+    game: &'a Game,
+    /// By seat: what to call it.
+    names: Vec<String>,
+}
+
+pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
+    let count = count.into();
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+fn armies(count: u32) -> String {
+    counted(count, "army", "armies")
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(game: &'a Game, names: Vec<String>) -> Self {
+        Self { game, names }
+    }
+
+    pub fn anonymous(game: &'a Game) -> Self {
+        Self::new(game, Vec::new())
+    }
+
+    pub fn seat(&self, seat: Seat) -> String {
+        self.names.get(seat.index()).cloned().unwrap_or_else(|| format!("seat {seat}"))
+    }
+
+    fn owner(&self, owner: Owner) -> String {
+        match owner {
+            Owner::Seat(seat) => self.seat(seat),
+            Owner::Neutral => "the neutral".into(),
+            Owner::Nobody | Owner::Unknown => "someone".into(),
+        }
+    }
+
+    fn territory(&self, id: impl Into<Option<TerritoryId>>) -> String {
+        let Some(id) = id.into() else { return "the fog".into() };
+        let known = self.game.map().territories().get(id.index());
+        known.map_or_else(|| format!("territory {id}"), |territory| territory.name.clone())
+    }
+
+    pub fn card(&self, id: CardId) -> String {
+        match self.game.map().cards().get(id.index()) {
+            Some(card) if card.territory.is_some() => {
+                format!("{} ({})", self.territory(card.territory), card.picture)
+            }
+            Some(card) => card.picture.to_string(),
+            None => format!("card {id}"),
+        }
+    }
+
+    fn cards(&self, cards: &[CardId]) -> String {
+        cards.iter().map(|&card| self.card(card)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn mission(&self, id: MissionId) -> String {
+        match self.game.missions().get(id.index()) {
+            Some(mission) => {
+                format!("the {} mission: {}", mission.pile, mission.text.trim_end_matches('.'))
+            }
+            None => format!("mission {id}"),
+        }
+    }
+
+    pub fn event(&self, event: &Event) -> String {
+        match *event {
+            Event::TurnStarted { seat, round, income } => {
+                let income =
+                    income.map(|income| format!(" with {}", armies(income))).unwrap_or_default();
+                format!("{} starts its turn in round {round}{income}", self.seat(seat))
+            }
+            Event::Placed { owner, territory, armies: count } => {
+                format!(
+                    "{} puts {} on {}",
+                    self.owner(owner),
+                    armies(count),
+                    self.territory(territory)
+                )
+            }
+            Event::Traded { seat, cards, armies: count } => {
+                format!("{} trades {} for {}", self.seat(seat), self.cards(&cards), armies(count))
+            }
+            Event::Battle(ref battle) => self.battle(battle, ROLLS_LISTED),
+            Event::Conquered { seat, territory, defender } => {
+                format!(
+                    "{} takes {} from {}",
+                    self.seat(seat),
+                    self.territory(territory),
+                    self.owner(defender)
+                )
+            }
+            Event::MovedIn(moved) => self.movement(moved, "moves"),
+            Event::Fortified(moved) => self.movement(moved, "fortifies with"),
+            Event::Eliminated { seat, by, card_count, ref cards } => {
+                let which = if cards.is_empty() {
+                    String::new()
+                } else {
+                    format!(": {}", self.cards(cards))
+                };
+                let taken = counted(card_count, "card", "cards");
+                format!("{} eliminates {} and takes {taken}{which}", self.seat(by), self.seat(seat))
+            }
+            Event::CardDrawn { seat, card } => {
+                format!(
+                    "{} draws {}",
+                    self.seat(seat),
+                    card.map_or("a card".into(), |card| self.card(card))
+                )
+            }
+            Event::MissionDrawn { seat, mission } => {
+                format!(
+                    "{} draws {}",
+                    self.seat(seat),
+                    mission.map_or("a mission".into(), |id| self.mission(id))
+                )
+            }
+            Event::MissionClaimed { seat, mission } => {
+                format!("{} claims {}", self.seat(seat), self.mission(mission))
+            }
+            Event::Forfeited(seat) => format!("{} forfeits", self.seat(seat)),
+        }
+    }
+
+    pub(super) fn battle(&self, battle: &Battle, most_rolls: usize) -> String {
+        let (source, target) = (self.territory(battle.source), self.territory(battle.target));
+        let losses = match (battle.source, battle.target) {
+            (Some(_), Some(_)) => {
+                format!("loses {}, destroys {}", battle.attacker_lost, battle.defender_lost)
+            }
+            (Some(_), None) => format!("loses {}", battle.attacker_lost),
+            (None, _) => format!("destroys {}", battle.defender_lost),
+        };
+        let dice = match battle.rolls() {
+            [] => String::new(),
+            rolls if rolls.len() > most_rolls => format!(" ({} rolls)", rolls.len()),
+            rolls => format!(
+                " (dice {})",
+                rolls.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
+            ),
+        };
+        let defender = battle
+            .target
+            .map(|_| format!(" ({})", self.owner(battle.defender)))
+            .unwrap_or_default();
+        format!(
+            "{} attacks {target}{defender} from {source}: {losses}{dice}",
+            self.owner(battle.attacker)
+        )
+    }
+
+    fn movement(&self, moved: Move, verb: &str) -> String {
+        let (source, target) = (self.territory(moved.source), self.territory(moved.target));
+        format!(
+            "{} {verb} {} from {source} to {target}",
+            self.seat(moved.seat),
+            armies(moved.armies)
+        )
+    }
+
+    pub fn order(&self, order: &Order) -> String {
+        match *order {
+            Order::Pick(territory) => format!("pick {}", self.territory(territory)),
+            Order::Trade { cards, .. } => format!("trade {}", self.cards(&cards)),
+            Order::Deploy(ref placements) => {
+                let each = placements
+                    .iter()
+                    .map(|put| format!("{} on {}", put.armies, self.territory(put.territory)));
+                format!("deploy {}", each.collect::<Vec<_>>().join(", "))
+            }
+            Order::Attack(attack) => {
+                let mut words = format!(
+                    "attack {} from {}",
+                    self.territory(attack.target),
+                    self.territory(attack.source)
+                );
+                words.extend(
+                    attack.dice.map(|dice| format!(" with {}", counted(dice, "die", "dice"))),
+                );
+                words.extend(attack.floor.map(|floor| format!(", down to {floor}")));
+                words.extend(attack.move_in.map(|count| format!(", moving in {count}")));
+                words
+            }
+            Order::Defend(dice) => format!("defend with {}", counted(dice, "die", "dice")),
+            Order::MoveIn(count) => format!("move in {}", armies(count)),
+            Order::Fortify { source, target, armies: count } => {
+                format!(
+                    "fortify {} with {} from {}",
+                    self.territory(target),
+                    armies(count),
+                    self.territory(source)
+                )
+            }
+            Order::Claim(mission) => format!("claim {}", self.mission(mission)),
+            Order::Done => "done".into(),
+        }
+    }
+}

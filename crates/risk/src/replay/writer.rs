@@ -1,0 +1,136 @@
+//! Writing a replay while its game goes on, so that a game in progress takes little memory.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use prost::Message;
+use zstd::bulk::Compressor;
+
+use super::spill::{BLOCK_BYTES, Spilled};
+use super::{
+    Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
+};
+use crate::risk::{Event, Game};
+use crate::wire::{Decoded, Encode, Ids, Pen, WireError, pb, write_events};
+
+const STEPS_FIELD: u32 = 9;
+const ZSTD_LEVEL: i32 = 1;
+
+/// Protobuf messages that follow one another read as one, so each part is just appended.
+pub struct ReplayWriter {
+    spilled: Spilled,
+    encoded: Vec<u8>,
+    charged_micros: Vec<u32>,
+}
+
+/// What had been written of a game in progress.
+#[derive(Debug)]
+pub struct Unfinished(Vec<u8>);
+
+impl Unfinished {
+    /// The events of the opening, and of each step.
+    pub fn events(&self, game: &Game) -> Decoded<Vec<Vec<Event>>> {
+        let replay =
+            pb::Replay::decode(&self.0[..]).map_err(|error| WireError(error.to_string()))?;
+        let steps = replay.steps.into_iter().map(|step| step.events);
+        std::iter::once(replay.opening)
+            .chain(steps)
+            .map(|events| Ids(game).events(events))
+            .collect()
+    }
+}
+
+impl ReplayWriter {
+    pub fn new(
+        number: u32,
+        game: &Game,
+        time_control: Option<TimeControl>,
+        key: GameKey,
+        lineup: &[Entrant],
+        opening: &[Event],
+    ) -> Self {
+        let encoded = header(number, game, time_control, key, lineup, opening).encode_to_vec();
+        Self { spilled: Spilled::default(), encoded, charged_micros: Vec::new() }
+    }
+
+    pub fn push(&mut self, step: &Step) {
+        Pen(&mut self.encoded).nested(STEPS_FIELD, |pen| step.encode(pen));
+        self.charged_micros.push(micros(step.charged));
+        if self.encoded.len() >= BLOCK_BYTES && Spilled::is_possible() {
+            let charged_micros = std::mem::take(&mut self.charged_micros);
+            self.encoded
+                .extend(pb::Replay { charged_micros, ..pb::Replay::default() }.encode_to_vec());
+            self.spilled.take_from(&mut self.encoded);
+            self.encoded.shrink_to(BLOCK_BYTES + BLOCK_BYTES / 4);
+        }
+    }
+
+    pub fn so_far(&self) -> Unfinished {
+        Unfinished(self.spilled.followed_by(&self.encoded))
+    }
+
+    /// The contents of the file.
+    pub fn finish(mut self, result: &GameResult, remarks: &[Vec<Remark>]) -> Vec<u8> {
+        let rest = pb::Replay {
+            charged_micros: self.charged_micros,
+            outcome: Some(result.into()),
+            private_logs: private_logs(remarks),
+            ..pb::Replay::default()
+        };
+        self.encoded.extend(rest.encode_to_vec());
+        compress(&self.spilled.followed_by(&self.encoded))
+    }
+}
+
+pub(super) fn header(
+    number: u32,
+    game: &Game,
+    time_control: Option<TimeControl>,
+    key: GameKey,
+    lineup: &[Entrant],
+    opening: &[Event],
+) -> pb::Replay {
+    let entrant =
+        |Entrant { name, chooses_defence, untimed }| pb::Entrant { name, chooses_defence, untimed };
+    pb::Replay {
+        format_version: FORMAT_VERSION,
+        rules_revision: RULES_REVISION,
+        number,
+        game: Some(game.into()),
+        time_control: time_control.map(Into::into),
+        key: key.bytes().into(),
+        lineup: lineup.iter().cloned().map(entrant).collect(),
+        opening: write_events(opening),
+        ..pb::Replay::default()
+    }
+}
+
+pub(super) fn micros(charged: Duration) -> u32 {
+    charged.as_micros().try_into().unwrap_or(u32::MAX)
+}
+
+pub(super) fn private_logs(remarks: &[Vec<Remark>]) -> Vec<pb::PrivateLog> {
+    if remarks.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    remarks
+        .iter()
+        .map(|own| pb::PrivateLog { remarks: own.iter().map(Into::into).collect() })
+        .collect()
+}
+
+pub(super) fn compress(encoded: &[u8]) -> Vec<u8> {
+    thread_local! {
+        // Setting a compressor up costs as much as compressing a game.
+        static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::new({
+            let mut compressor = Compressor::new(ZSTD_LEVEL).expect("the level is valid");
+            compressor.include_checksum(true).expect("the option is valid");
+            compressor
+        });
+    }
+    let mut packed = COMPRESSOR
+        .with_borrow_mut(|compressor| compressor.compress(encoded))
+        .expect("compressing into memory cannot fail");
+    packed.shrink_to_fit();
+    packed
+}

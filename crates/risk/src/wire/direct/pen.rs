@@ -1,0 +1,96 @@
+//! Appending protobuf fields in one pass.
+
+use super::{DELIMITED, VARINT, key};
+
+/// The first number that takes two bytes.
+const WIDE: u32 = 0x80;
+
+/// Writes at the end of some bytes.
+pub struct Pen<'a>(pub &'a mut Vec<u8>);
+
+impl Pen<'_> {
+    #[inline(always)]
+    fn varint(&mut self, mut value: u32) {
+        while value >= WIDE {
+            self.0.push(value as u8 | WIDE as u8);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+    }
+
+    #[inline(always)]
+    fn pair(&mut self, key: u32, value: u32) {
+        if key | value < WIDE {
+            self.0.extend_from_slice(&[key as u8, value as u8]);
+        } else {
+            self.varint(key);
+            self.varint(value);
+        }
+    }
+
+    /// A plain field, which is left out if it is 0.
+    #[inline(always)]
+    pub(super) fn number(&mut self, field: u32, value: impl Into<u32>) {
+        self.optional(field, Some(value.into()).filter(|&value| value != 0));
+    }
+
+    #[inline(always)]
+    pub(super) fn optional(&mut self, field: u32, value: Option<u32>) {
+        if let Some(value) = value {
+            self.pair(key(field, VARINT), value);
+        }
+    }
+
+    /// A packed list whose numbers mostly take one byte each.
+    #[inline(always)]
+    pub(super) fn list<T: Copy>(&mut self, field: u32, items: &[T], code: impl Fn(T) -> u32) {
+        let codes = || items.iter().map(|&item| code(item));
+        if items.is_empty() || codes().fold(0, |all, code| all | code) >= WIDE {
+            return self.wide_list(field, items, code);
+        }
+        self.pair(key(field, DELIMITED), items.len() as u32);
+        self.0.extend(codes().map(|code| code as u8));
+    }
+
+    /// A packed list of any numbers.
+    #[inline(always)]
+    pub(super) fn wide_list<T: Copy>(&mut self, field: u32, items: &[T], code: impl Fn(T) -> u32) {
+        if !items.is_empty() {
+            self.nested(field, |pen| items.iter().for_each(|&item| pen.varint(code(item))));
+        }
+    }
+
+    /// A message whose fields `write` appends.
+    #[inline(always)]
+    pub fn nested(&mut self, field: u32, write: impl FnOnce(&mut Self)) {
+        self.pair(key(field, DELIMITED), 0);
+        let start = self.0.len();
+        write(self);
+        match u8::try_from(self.0.len() - start) {
+            Ok(length) if u32::from(length) < WIDE => self.0[start - 1] = length,
+            _ => self.widen(start),
+        }
+    }
+
+    /// Gives the message from `start` on a length of more than the one byte that was left for it.
+    fn widen(&mut self, start: usize) {
+        let end = self.0.len();
+        self.varint((end - start) as u32);
+        let (mut length, width) = ([0; 5], self.0.len() - end);
+        length[..width].copy_from_slice(&self.0[end..]);
+        self.0.copy_within(start..end, start - 1 + width);
+        self.0[start - 1..][..width].copy_from_slice(&length[..width]);
+        self.0.pop();
+    }
+
+    /// A message whose fields are encoded already.
+    pub fn encoded(&mut self, field: u32, fields: &[u8]) {
+        self.pair(key(field, DELIMITED), fields.len() as u32);
+        self.0.extend_from_slice(fields);
+    }
+
+    /// The fields of a message of a generated type.
+    pub fn generated(&mut self, message: &impl prost::Message) {
+        message.encode_raw(self.0);
+    }
+}

@@ -1,0 +1,115 @@
+//! Results, faults, steps and remarks.
+
+use std::time::Duration;
+
+use super::{Coded, Decoded, Encode, Ids, WireError, coded, each, pb};
+use crate::referee::{Action, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
+use crate::risk::{Ending, Order};
+
+coded!(Ending = pb::Ending: Conquest, Missions, Forfeit, Adjudicated);
+coded!(FaultKind = pb::FaultKind: Crash, Timeout, Illegal, Resigned);
+
+impl From<&Fault> for pb::Fault {
+    fn from(fault: &Fault) -> Self {
+        Self { kind: fault.kind.code(), detail: fault.detail.clone() }
+    }
+}
+
+impl pb::Fault {
+    pub(super) fn read(self) -> Decoded<Fault> {
+        Ok(Fault { kind: FaultKind::from_code(self.kind)?, detail: self.detail })
+    }
+}
+
+impl From<&GameResult> for pb::Outcome {
+    fn from(result: &GameResult) -> Self {
+        let seats = result.seats.iter().map(|seat| pb::SeatOutcome {
+            place: seat.place,
+            fault: seat.fault.as_ref().map(Into::into),
+            fault_decision: seat.fault_decision,
+            decisions: seat.decisions,
+            seconds: seat.time.as_secs_f64(),
+            luck: seat.luck,
+            luck_variance: seat.luck_variance,
+            metrics: seat
+                .metrics
+                .iter()
+                .map(|(name, &total)| pb::Metric { name: name.clone(), total })
+                .collect(),
+        });
+        Self {
+            ending: result.ending.code(),
+            rounds: result.rounds,
+            decisions: result.decisions,
+            seats: seats.collect(),
+        }
+    }
+}
+
+impl pb::Outcome {
+    pub fn read(self) -> Decoded<GameResult> {
+        let seats = each(self.seats, |seat| {
+            Ok(SeatResult {
+                place: seat.place,
+                fault: seat.fault.map(pb::Fault::read).transpose()?,
+                fault_decision: seat.fault_decision,
+                decisions: seat.decisions,
+                time: Duration::try_from_secs_f64(seat.seconds)
+                    .map_err(|_| WireError(format!("{} is no number of seconds", seat.seconds)))?,
+                luck: seat.luck,
+                luck_variance: seat.luck_variance,
+                metrics: seat
+                    .metrics
+                    .into_iter()
+                    .map(|metric| (metric.name, metric.total))
+                    .collect(),
+            })
+        })?;
+        Ok(GameResult {
+            ending: Ending::from_code(self.ending)?,
+            rounds: self.rounds,
+            decisions: self.decisions,
+            seats,
+        })
+    }
+}
+
+fn stored_order(order: Option<pb::risk::Order>) -> Decoded<Option<Order>> {
+    order.map(pb::risk::Order::read).transpose().map_err(|rejection| WireError(rejection.message))
+}
+
+impl Ids<'_> {
+    pub fn step(self, step: pb::Step, charged: Duration) -> Decoded<Step> {
+        let action = match (stored_order(step.order)?, step.forfeits.is_empty()) {
+            (Some(order), true) if step.fallback => Action::Fallback(order),
+            (Some(order), true) => Action::Order(order),
+            (None, false) if !step.fallback => {
+                Action::Forfeit(each(step.forfeits, |id| self.seat(id))?)
+            }
+            _ => return Err(WireError("a step is either an order or a forfeit".into())),
+        };
+        Ok(Step { seat: self.seat(step.seat)?, action, events: self.events(step.events)?, charged })
+    }
+}
+
+impl From<&Remark> for pb::Remark {
+    fn from(remark: &Remark) -> Self {
+        Self {
+            decision: remark.decision,
+            note: remark.note.clone(),
+            rejection: remark.rejection.as_ref().map(Into::into),
+            order: remark.order.as_ref().map(Encode::to_message),
+        }
+    }
+}
+
+impl pb::Remark {
+    pub fn read(self) -> Decoded<Remark> {
+        Ok(Remark {
+            decision: self.decision,
+            note: self.note,
+            rejection: self.rejection.map(pb::risk::Rejection::read).transpose()?,
+            order: stored_order(self.order)?,
+        })
+    }
+}
