@@ -29,9 +29,24 @@ need_arbiter() {
     fi
 }
 
+# need_ignored_tests FILTER ARGUMENT...: `cargo test ARGUMENT...` has ignored tests that FILTER
+# matches. Cargo itself passes when a filter matches nothing, as after a module is renamed.
+need_ignored_tests() {
+    local listed
+    listed=$(cargo test --locked --quiet "${@:2}" -- --ignored --list "$1")
+    [[ $listed == *": test"* ]] || { echo "FAILED: no ignored test matches $1"; exit 1; }
+}
+
 # Installs the linters in package.json.
 need_node_tools() {
     [ -d node_modules ] || npm ci --no-audit --no-fund --loglevel=error
+}
+
+# pip_install VENV ARGUMENT...: installs into a virtual environment, which it creates if need be.
+pip_install() {
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    [ -x "$1/bin/python" ] || python3 -m venv "$1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
 }
 
 # Sets SCRATCH to a folder that is removed when the step ends.
