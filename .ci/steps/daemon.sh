@@ -37,10 +37,11 @@ TOKEN=$(cat "$SCRATCH/data/admin-token") expect TOURNAMENT_FORMAT_LADDER \
 for page in daemon cluster; do
     sed -n '/^```ini/,/^```/{/```/d;p}' "docs/$page.md" |
         sed "s|/usr/local/bin/arbiter|$ARBITER|" >"$SCRATCH/$page.service"
-    # It only warns of a key that it does not know.
-    complaints=$(systemd-analyze verify "$SCRATCH/$page.service" 2>&1 | grep "$page.service" || true)
     grep -q ExecStart "$SCRATCH/$page.service"
-    [ -z "$complaints" ] || { echo "FAILED: $complaints"; exit 1; }
+    report=$(systemd-analyze verify "$SCRATCH/$page.service" 2>&1) ||
+        { echo "FAILED: systemd-analyze exited with $?: $report"; exit 1; }
+    # An unknown key or a bad value is only a warning. Warnings about other units are not ours.
+    [[ $report != *"$page.service"* ]] || { echo "FAILED: $report"; exit 1; }
     echo "ok: the unit in docs/$page.md"
 done
 

@@ -32,6 +32,8 @@ until pg_isready -q -d "$TEST_POSTGRES" && curl -s --noproxy '*' -o /dev/null "$
     sleep 0.2
 done
 
+need_ignored_tests store::tests::servers_ --lib
+need_ignored_tests cluster:: --test cli
 # They mostly wait for leases to run out, so more run at once than there are cores.
 cargo test --locked --no-fail-fast --lib --test cli -- --ignored --test-threads 4 \
     store::tests::servers_ cluster::
