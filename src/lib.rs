@@ -34,10 +34,10 @@ mod wire;
 #[cfg(feature = "replay")]
 #[doc(inline)]
 pub use arbiter_risk::replay;
-#[doc(inline)]
-pub use arbiter_risk::risk;
 #[cfg(feature = "server")]
 use arbiter_risk::{house, input, mapgen, referee};
+#[doc(inline)]
+pub use arbiter_risk::{risk, sim};
 
 /// The `arbiter` command, for its binary alone.
 #[cfg(feature = "server")]

@@ -55,3 +55,26 @@ fn spearhead(view: &View, territories: &[TerritoryId]) -> Option<TerritoryId> {
 fn is_front(view: &View, territory: TerritoryId) -> bool {
     view.targets_from(territory).next().is_some()
 }
+
+#[cfg(test)]
+mod tests {
+    use arbiter::risk::{Game, Map, Rules, Seat};
+    use arbiter::sim::{HouseBot, Simulation};
+
+    use super::Strategy;
+
+    #[test]
+    fn beats_random_bots() {
+        let game = Game::new(Map::classic(), Rules::default(), 3).unwrap();
+        let mut wins = 0;
+        for seed in 0..20 {
+            let result = Simulation::new(game.clone(), seed).play(|start| match start.seat {
+                Seat(0) => Box::new(Strategy),
+                _ => HouseBot::Random.new_bot(start),
+            });
+            assert_eq!(result.seats[0].fault, None, "seed {seed}");
+            wins += u32::from(result.seats[0].place == 1);
+        }
+        assert!(wins >= 15, "it won {wins} of 20");
+    }
+}

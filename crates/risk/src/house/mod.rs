@@ -14,40 +14,73 @@ use std::str::FromStr;
 
 use crate::bot::{Bot, GameStart};
 
-#[cfg(test)]
-pub(crate) use random::random_order;
+/// The search bot's parts, for the example program that trains it.
+pub mod training {
+    pub use super::random::{chance_of, random_order};
+    pub use super::search::Search;
+    pub use super::search::features::{FEATURES, Features, SEARCHES, describe};
+    pub use super::search::judge::{Judge, UNITS};
+    pub use super::search::lore::Lore;
+    pub use super::search::missions::SECRETS;
+    pub use super::search::opening::{Opening, TRAITS};
+    pub use super::search::planner::Planner;
+    pub use super::strategist::Strategist;
+    pub use super::strategist::survey::Survey;
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub use HouseBot as Kind;
+
+/// A bot that comes with arbiter. Each plays every map and option.
+///
+/// It is parsed from its name, and displayed as it: `raider`, `search`, `search:30`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HouseBot {
+    /// Gives any legal order.
     Random,
+    /// Never attacks, and reinforces its weakest border.
     Turtle,
+    /// Takes the easiest fights.
     Raider,
+    /// Weighs continents, cards and missions against what they would cost.
     Strategist,
-    /// With its effort.
+    /// Plans whole turns and plays them out. Its effort is from 1 to 1,000, and usually 10. An
+    /// effort outside that range counts as the nearest one within it.
     Search(u32),
 }
 
-impl Kind {
-    /// Those that decide in microseconds, weakest first.
-    pub const QUICK: [Kind; 4] = [Self::Random, Self::Turtle, Self::Raider, Self::Strategist];
+/// A name that no house bot has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParseHouseBotError(String);
 
+impl HouseBot {
+    /// Those that decide in microseconds.
+    #[doc(hidden)]
+    pub const QUICK: [Self; 4] = [Self::Random, Self::Turtle, Self::Raider, Self::Strategist];
+
+    /// The bot for one seat of one game. Its randomness comes from the start's seed.
     pub fn new_bot(self, start: &GameStart) -> Box<dyn Bot + Send> {
         match self {
             Self::Random => Box::new(random::Random::new(start)),
             Self::Turtle => Box::new(turtle::Turtle),
             Self::Raider => Box::new(raider::Raider),
             Self::Strategist => Box::new(strategist::Strategist::new(start.game.map())),
-            Self::Search(effort) => Box::new(search::Search::new(start, effort)),
+            Self::Search(effort) => {
+                let (least, most) = search::EFFORTS.into_inner();
+                Box::new(search::Search::new(start, effort.clamp(least, most)))
+            }
         }
     }
 
     /// Whether it thinks long enough to hold up other work on its thread.
+    #[doc(hidden)]
     pub fn is_slow(self) -> bool {
         !Self::QUICK.contains(&self)
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for HouseBot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self {
             Self::Random => "random",
@@ -60,23 +93,24 @@ impl fmt::Display for Kind {
     }
 }
 
-impl FromStr for Kind {
-    type Err = String;
+impl FromStr for HouseBot {
+    type Err = ParseHouseBotError;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
         if let Some(effort) = name.strip_prefix("search:") {
             let (least, most) = search::EFFORTS.into_inner();
             let known = effort.parse().ok().filter(|effort| search::EFFORTS.contains(effort));
             return known.map(Self::Search).ok_or_else(|| {
-                format!("search's effort is a whole number from {least} to {most}, not {effort:?}")
+                let range = format!("a whole number from {least} to {most}");
+                ParseHouseBotError(format!("search's effort is {range}, not {effort:?}"))
             });
         }
         let mut kinds = Self::QUICK.into_iter().chain([Self::Search(search::USUAL_EFFORT)]);
         kinds.find(|kind| kind.to_string() == name).ok_or_else(|| {
-            format!(
+            ParseHouseBotError(format!(
                 "there is no house bot {name:?}; there are random, turtle, raider, strategist, \
                  search and search:EFFORT"
-            )
+            ))
         })
     }
 }

@@ -12,7 +12,7 @@ impl Random {
 }
 
 /// A bot's own randomness, which repeats with its seed.
-pub(super) fn chance_of(start: &GameStart) -> KeyedChance {
+pub fn chance_of(start: &GameStart) -> KeyedChance {
     let mut key = [0; 32];
     key[..4].copy_from_slice(&start.seed.to_le_bytes());
     KeyedChance::new(key)
@@ -46,7 +46,7 @@ impl<C: Chance> Whim<'_, C> {
 }
 
 /// An order from anywhere within the legal ranges.
-pub(crate) fn random_order(view: &View, legal: &Legal, chance: &mut impl Chance) -> Order {
+pub fn random_order(view: &View, legal: &Legal, chance: &mut impl Chance) -> Order {
     choose(view, legal, &mut Whim(chance)).unwrap_or(Order::Done)
 }
 

@@ -30,6 +30,7 @@ const MAX_METRIC_NAME_BYTES: usize = 32;
 const MAX_PLACEMENTS_KEPT: usize = 64;
 
 /// Runs one game by the rules of the competition.
+#[derive(Clone)]
 pub struct Referee {
     table: Table,
     /// Steps that the driver has not taken yet.
@@ -55,12 +56,25 @@ impl Referee {
         lineup: Vec<Entrant>,
         time_control: Option<TimeControl>,
     ) -> (Self, Vec<Event>) {
-        let private_logs = vec![PrivateLog::default(); lineup.len()];
         let (table, opening) = Table::new(game, key, lineup, time_control);
+        (Self::resume(table), opening)
+    }
+
+    /// Takes up the game at `table`, which has no prompt open.
+    pub(crate) fn resume(table: Table) -> Self {
+        let private_logs = vec![PrivateLog::default(); table.state().game().seats().len()];
         let mut referee =
             Self { table, steps: Vec::new(), private_logs, strikes: 0, charged: Duration::ZERO };
         referee.open_next_decision();
-        (referee, opening)
+        referee
+    }
+
+    pub(crate) fn replace_key(&mut self, key: GameKey) {
+        self.table.replace_key(key);
+    }
+
+    pub(crate) fn ask_for_defence(&mut self, seat: Seat) {
+        self.table.ask_for_defence(seat);
     }
 
     pub fn table(&self) -> &Table {
@@ -115,6 +129,16 @@ impl Referee {
         remark.rejection = Some(rejection.clone());
         self.keep(seat, remark);
         self.strike(seat, rejection);
+    }
+
+    /// Carries out an order that comes from no bot, so that an illegal one is no strike.
+    pub(crate) fn apply(&mut self, order: Order) -> Result<(), Rejection> {
+        let deciding = self.table.state().deciding();
+        let events = self.table.carry_out(&order, false)?;
+        let seat = deciding.expect("no order is legal once the game is over");
+        self.push_step(seat, Action::Order(order), events);
+        self.open_next_decision();
+        Ok(())
     }
 
     /// The open prompt was not answered in time.

@@ -12,6 +12,7 @@ use crate::risk::{Event, Game, KeyedChance, Order, Record, Rejection, Seat, Stat
 /// An event weighs 8 and a roll 1, about a third of their bytes, so a full mailbox fits a message.
 const MAILBOX_WEIGHT: usize = 300_000;
 
+#[derive(Clone)]
 pub struct Table {
     state: State,
     key: GameKey,
@@ -25,7 +26,7 @@ pub struct Table {
     prompt_is_open: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Desk {
     /// The bank and the margin together, or `None` with no clock.
     allowance: Option<Duration>,
@@ -66,32 +67,53 @@ impl Table {
         lineup: Vec<Entrant>,
         time_control: Option<TimeControl>,
     ) -> (Self, Vec<Event>) {
-        let (mut chance, mut records) = (key.chance(), Vec::new());
+        let mut chance = key.chance();
+        let mut records = Vec::new();
         let mut state = State::new(game.clone(), &mut chance, &mut records);
         for (seat, _) in game.seats().zip(&lineup).filter(|(_, entrant)| entrant.chooses_defence) {
             state.ask_for_defence(seat);
         }
-        let desk = |entrant: &Entrant| Desk {
+        let mut table = Self::resume(state, key, chance, lineup, time_control);
+        table.records = records;
+        let opening = table.publish();
+        (table, opening)
+    }
+
+    /// Takes up a game at `state`, with full clocks and no events to tell.
+    pub(crate) fn resume(
+        state: State,
+        key: GameKey,
+        chance: KeyedChance,
+        lineup: Vec<Entrant>,
+        time_control: Option<TimeControl>,
+    ) -> Self {
+        let desk = |(seat, entrant): (Seat, &Entrant)| Desk {
             allowance: time_control
                 .filter(|_| !entrant.untimed)
                 .map(|time| time.bank + time.margin),
+            is_deaf: state.status(seat) != Status::Playing,
             ..Desk::default()
         };
-        let desks = lineup.iter().map(desk).collect();
-        let prompt = Prompt::blank(game, Seat(0));
-        let mut table = Self {
+        Self {
+            desks: state.game().seats().zip(&lineup).map(desk).collect(),
+            prompt: Prompt::blank(state.game().clone(), Seat(0)),
+            prompt_is_open: false,
+            records: Vec::new(),
             state,
             key,
             chance,
             lineup,
             time_control,
-            desks,
-            records,
-            prompt,
-            prompt_is_open: false,
-        };
-        let opening = table.publish();
-        (table, opening)
+        }
+    }
+
+    pub(super) fn replace_key(&mut self, key: GameKey) {
+        self.key = key;
+        self.chance = key.chance();
+    }
+
+    pub(super) fn ask_for_defence(&mut self, seat: Seat) {
+        self.state.ask_for_defence(seat);
     }
 
     pub fn state(&self) -> &State {

@@ -46,6 +46,13 @@ impl KeyedChance {
     }
 }
 
+/// The clone gives the same numbers from here on.
+impl Clone for KeyedChance {
+    fn clone(&self) -> Self {
+        Self(self.0.each_ref().map(|rng| ChaCha20Rng::deserialize_state(&rng.serialize_state())))
+    }
+}
+
 impl Chance for KeyedChance {
     // Written out, because `rand` may change how it samples a range, and replays may not.
     #[inline]

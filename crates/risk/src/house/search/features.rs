@@ -7,11 +7,10 @@ use super::missions;
 use crate::house::strategist::survey::{next_set, plays, price};
 use crate::risk::{BattleOdds, Mode, Seat, SetValues, TerritoryId, View};
 
-pub(in crate::house) const FEATURES: usize = 37 + missions::FEATURES;
+pub const FEATURES: usize = 37 + missions::FEATURES;
 /// The feature that marks the search bot's own seat, which makes more of a position than others.
-#[cfg(test)]
-pub(in crate::house) const SEARCHES: usize = 0;
-pub(in crate::house) type Features = [f32; FEATURES];
+pub const SEARCHES: usize = 0;
+pub type Features = [f32; FEATURES];
 
 /// By the number of cards, up to five: the chance that they hold a set.
 const SET_CHANCES: [f32; 6] = [0.0, 0.0, 0.0, 0.42, 0.82, 1.0];
@@ -49,7 +48,7 @@ pub(super) struct Tally {
 }
 
 /// The features of each seat that plays, when `next` is about to take its turn.
-pub(in crate::house) fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> {
+pub fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> {
     let mut tallies = [Tally { easiest: 20.0, ..Tally::default() }; SEATS];
     tallies[next.index()].is_next = true;
     count_holdings(view, &mut tallies);

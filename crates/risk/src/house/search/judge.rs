@@ -5,16 +5,16 @@ use smallvec::SmallVec;
 use super::features::{FEATURES, Features, describe};
 use crate::risk::{Seat, View};
 
-pub(in crate::house) const UNITS: usize = 64;
-pub(in crate::house) type Layer = [f32; UNITS];
+pub const UNITS: usize = 64;
+pub type Layer = [f32; UNITS];
 
 /// A row of weights into the units for each feature, then the units' biases, then their weights
 /// in the score.
 #[derive(Clone)]
-pub(in crate::house) struct Judge(pub [Layer; FEATURES + 2]);
+pub struct Judge(pub [Layer; FEATURES + 2]);
 
 impl Judge {
-    pub(in crate::house) fn units(&self, features: &Features) -> Layer {
+    pub fn units(&self, features: &Features) -> Layer {
         let mut units = self.0[FEATURES];
         for (feature, weights) in
             features.iter().zip(&self.0).filter(|(feature, _)| **feature != 0.0)
@@ -28,7 +28,7 @@ impl Judge {
     }
 
     /// Each seat's chance to win, in the order given.
-    pub(in crate::house) fn chances(&self, seats: &[(Seat, Features)]) -> SmallVec<[f32; 6]> {
+    pub fn chances(&self, seats: &[(Seat, Features)]) -> SmallVec<[f32; 6]> {
         let score = |(_, features): &(Seat, Features)| -> f32 {
             self.units(features).iter().zip(&self.0[FEATURES + 1]).map(|(a, b)| a * b).sum()
         };

@@ -1,4 +1,5 @@
-//! What the search bot has learned, for each kind of game. `tests::training` writes the files.
+//! What the search bot has learned, for each kind of game. The example `train_search` writes the
+//! files.
 
 use std::sync::{Arc, LazyLock};
 
@@ -7,7 +8,7 @@ use super::opening::Opening;
 use crate::risk::Mode;
 
 #[derive(Clone)]
-pub(in crate::house) struct Lore {
+pub struct Lore {
     pub judge: Judge,
     pub opening: Opening,
 }
@@ -25,7 +26,7 @@ impl Lore {
     }
 
     /// A line for the opening's weights, then one for each of the judge's rows.
-    pub(in crate::house) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         fn row<const N: usize>(line: &str) -> Option<[f32; N]> {
             let weights: Option<Vec<f32>> = line.split(' ').map(|word| word.parse().ok()).collect();
             weights?.try_into().ok()
@@ -35,4 +36,18 @@ impl Lore {
         let rows: Vec<_> = lines.map(row).collect::<Option<_>>()?;
         Some(Self { judge: Judge(rows.try_into().ok()?), opening })
     }
+
+    /// The text that [`Self::parse`] reads.
+    pub fn to_text(&self) -> String {
+        let line = |row: &[f32]| {
+            let weights: Vec<String> = row.iter().map(|weight| format!("{weight:.3}")).collect();
+            weights.join(" ") + "\n"
+        };
+        line(&self.opening.0) + &self.judge.0.map(|row| line(&row)).concat()
+    }
+}
+
+#[test]
+fn the_weights_are_written_as_they_are_read() {
+    assert!(Lore::of(Mode::Mission).to_text() == include_str!("mission.txt"));
 }

@@ -12,7 +12,7 @@ const GUESSES: usize = 7;
 const SUMMARY: usize = 12;
 const A_MISSION: usize = 11;
 /// The last features, which are 0 for another seat.
-pub(in crate::house) const SECRETS: usize = SUMMARY + 4 * A_MISSION;
+pub const SECRETS: usize = SUMMARY + 4 * A_MISSION;
 pub(super) const FEATURES: usize = CLAIMS + SECRETS;
 
 /// The price of a territory on a cheap way across the map.

@@ -30,7 +30,7 @@ pub(super) const EFFORTS: RangeInclusive<u32> = 1..=1000;
 pub(super) const USUAL_EFFORT: u32 = 10;
 const ARMIES_A_PLACING: usize = 4;
 
-pub(super) struct Search {
+pub struct Search {
     effort: u32,
     chance: KeyedChance,
     planner: Planner,
@@ -56,7 +56,7 @@ impl Search {
         Self::with_lore(start, effort, Lore::of(start.game.rules().mode))
     }
 
-    pub(super) fn with_lore(start: &GameStart, effort: u32, lore: Arc<Lore>) -> Self {
+    pub fn with_lore(start: &GameStart, effort: u32, lore: Arc<Lore>) -> Self {
         Self {
             effort,
             chance: super::random::chance_of(start),

@@ -6,19 +6,14 @@ use crate::risk::{ContinentId, Goal, Legal, Order, Owner, TerritoryId, View};
 
 const OF_CONTINENT: usize = 22;
 const OF_TERRITORY: usize = 8;
-pub(in crate::house) const TRAITS: usize = OF_CONTINENT + OF_TERRITORY;
+pub const TRAITS: usize = OF_CONTINENT + OF_TERRITORY;
 
 /// The weights of a continent's traits, then of a territory's.
 #[derive(Clone)]
-pub(in crate::house) struct Opening(pub [f32; TRAITS]);
+pub struct Opening(pub [f32; TRAITS]);
 
 impl Opening {
-    pub(in crate::house) fn pick(
-        &self,
-        view: &View,
-        legal: &Legal,
-        survey: &Survey,
-    ) -> Option<Order> {
+    pub fn pick(&self, view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
         let map = view.map();
         let weigh = |traits: &[f32], weights: &[f32]| -> f32 {
             traits.iter().zip(weights).map(|(value, weight)| value * weight).sum()

@@ -7,11 +7,7 @@ use crate::risk::{Order, Seat, View};
 
 impl Planner {
     /// The best order for our whole reserve, with its value, once the others have placed theirs.
-    pub(in crate::house) fn best_placing(
-        &mut self,
-        view: &View,
-        breadth: usize,
-    ) -> Option<(f32, Order)> {
+    pub fn best_placing(&mut self, view: &View, breadth: usize) -> Option<(f32, Order)> {
         let mut placed = view.clone();
         placed.missions.clear();
         for rival in view.game.seats().filter(|&seat| seat != view.seat) {

@@ -53,14 +53,14 @@ impl Line {
     }
 }
 
-pub(in crate::house) struct Planner {
+pub struct Planner {
     pub lore: Arc<Lore>,
     pub survey: Survey,
-    pub staff: Staff,
+    pub(super) staff: Staff,
 }
 
 impl Planner {
-    pub(in crate::house) fn new(map: &Map, lore: Arc<Lore>) -> Self {
+    pub fn new(map: &Map, lore: Arc<Lore>) -> Self {
         Self { lore, survey: Survey::new(map), staff: Staff::default() }
     }
 

@@ -10,7 +10,7 @@ pub(super) const VICTORY: f32 = 1e6;
 
 /// Something to bring about in one turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::house) enum Aim {
+pub enum Aim {
     /// Hold all of these.
     Hold(SmallVec<[ContinentId; 4]>),
     /// Have a territory in this one.
@@ -42,7 +42,7 @@ impl Aim {
     }
 
     /// How many more conquests that serve it are needed.
-    pub(in crate::house) fn lacks(&self, view: &View, survey: &Survey) -> u32 {
+    pub fn lacks(&self, view: &View, survey: &Survey) -> u32 {
         let held = |continent| survey.stake(continent).my_territories;
         match *self {
             Self::Hold(ref continents) => continents
@@ -58,7 +58,7 @@ impl Aim {
     }
 
     /// No way to it costs less than this.
-    pub(in crate::house) fn least_price(&self, view: &View, survey: &Survey) -> f32 {
+    pub fn least_price(&self, view: &View, survey: &Survey) -> f32 {
         match self {
             Self::Hold(continents) => continents.iter().map(|&id| survey.stake(id).price).sum(),
             _ => self.lacks(view, survey) as f32 * (price(1) + (self.garrison() - 1) as f32),
@@ -71,20 +71,20 @@ impl Aim {
     }
 
     /// The armies to leave on each territory.
-    pub(in crate::house) fn garrison(&self) -> u32 {
+    pub fn garrison(&self) -> u32 {
         if let Self::Settle { armies, .. } = *self { armies.max(1) } else { 1 }
     }
 }
 
 /// An aim, and the armies that it is worth.
 #[derive(Clone)]
-pub(in crate::house) struct Prize {
+pub struct Prize {
     pub aim: Aim,
     pub worth: f32,
 }
 
 /// The few aims that deserve a closer look, given `pool` more armies.
-pub(in crate::house) fn prizes(view: &View, survey: &Survey, pool: f32) -> SmallVec<[Prize; 12]> {
+pub fn prizes(view: &View, survey: &Survey, pool: f32) -> SmallVec<[Prize; 12]> {
     let mut prizes: SmallVec<[Prize; 12]> = SmallVec::new();
     let mut add = |aim: Aim, worth: f32| match prizes.iter_mut().find(|prize| prize.aim == aim) {
         Some(prize) => prize.worth += worth,
@@ -147,7 +147,7 @@ pub(super) fn continent_worth(view: &View, survey: &Survey, continent: Continent
 }
 
 /// A continent's worth for what remains to be paid.
-pub(in crate::house) fn appeal(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
+pub fn appeal(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
     let stake = survey.stake(continent);
     let at_hand = stake.my_armies - stake.my_territories as f32;
     let foothold = if stake.my_territories > 0 { 1.0 } else { 0.8 };
@@ -189,7 +189,7 @@ fn mission_worth(view: &View) -> f32 {
 }
 
 /// The armies that our missions ask for on each territory.
-pub(in crate::house) fn garrison(view: &View) -> u32 {
+pub fn garrison(view: &View) -> u32 {
     let asked =
         view.missions.iter().map(|progress| match view.game.mission(progress.mission).goal {
             Goal::HoldTerritories { armies, .. } => armies,
@@ -199,7 +199,7 @@ pub(in crate::house) fn garrison(view: &View) -> u32 {
 }
 
 /// Whether a goal stays completed, so that its claim can wait.
-pub(in crate::house) fn is_feat(goal: &Goal) -> bool {
+pub fn is_feat(goal: &Goal) -> bool {
     matches!(
         goal,
         Goal::ConquerTerritories(_) | Goal::ConquerOnContinents(_) | Goal::EliminateAny(_)
@@ -207,11 +207,7 @@ pub(in crate::house) fn is_feat(goal: &Goal) -> bool {
 }
 
 /// The likeliest way to complete a mission, if there is one in this turn.
-pub(in crate::house) fn mission_aim(
-    view: &View,
-    survey: &Survey,
-    progress: &Progress,
-) -> Option<Aim> {
+pub fn mission_aim(view: &View, survey: &Survey, progress: &Progress) -> Option<Aim> {
     let goal = &view.game.mission(progress.mission).goal;
     if view.so_far.claimed && !is_feat(goal) {
         return None;

@@ -5,13 +5,13 @@ use super::survey::Survey;
 use crate::risk::{Order, Placement, TerritoryId, View};
 
 #[derive(Clone)]
-pub(in crate::house) struct Allotment {
+pub struct Allotment {
     placements: Vec<Placement>,
     left: u32,
 }
 
 impl Allotment {
-    pub(in crate::house) fn new(armies: u32) -> Self {
+    pub fn new(armies: u32) -> Self {
         Self { placements: Vec::new(), left: armies }
     }
 
@@ -23,7 +23,7 @@ impl Allotment {
     }
 
     /// Brings each column up to `margin`, while the armies last.
-    pub(in crate::house) fn supply(&mut self, campaign: &mut Campaign, margin: f32) {
+    pub fn supply(&mut self, campaign: &mut Campaign, margin: f32) {
         for column in &mut campaign.columns {
             let armies = column.shortfall(margin).min(self.left);
             column.spare += armies as f32;
@@ -32,7 +32,7 @@ impl Allotment {
     }
 
     /// Brings the entrances up to `caution` times their guard, sharing what there is.
-    pub(in crate::house) fn guard_entrances(&mut self, view: &View, survey: &Survey, caution: f32) {
+    pub fn guard_entrances(&mut self, view: &View, survey: &Survey, caution: f32) {
         if self.left == 0 {
             return;
         }
@@ -46,7 +46,7 @@ impl Allotment {
         }
     }
 
-    pub(in crate::house) fn with_the_rest_on(mut self, territory: TerritoryId) -> Order {
+    pub fn with_the_rest_on(mut self, territory: TerritoryId) -> Order {
         self.give(territory, self.left);
         self.placements.sort_by_key(|placement| placement.territory);
         self.placements.dedup_by(|later, first| {

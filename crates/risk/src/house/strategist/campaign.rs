@@ -11,7 +11,7 @@ use crate::risk::{ContinentId, TerritoryId, View};
 
 /// One conquest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::house) struct Thrust {
+pub struct Thrust {
     pub source: TerritoryId,
     pub target: TerritoryId,
     /// The price of the later conquests that set out from the target,
@@ -22,7 +22,7 @@ pub(in crate::house) struct Thrust {
 
 /// An army that takes part.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::house) struct Column {
+pub struct Column {
     pub base: TerritoryId,
     /// The armies that it can spare, which may be fewer than none.
     pub spare: f32,
@@ -32,20 +32,20 @@ pub(in crate::house) struct Column {
 
 impl Column {
     /// The armies that it lacks to be `margin` standard deviations on the safe side.
-    pub(in crate::house) fn shortfall(&self, margin: f32) -> u32 {
+    pub fn shortfall(&self, margin: f32) -> u32 {
         (self.price + margin * self.price.sqrt() - self.spare).ceil().max(0.0) as u32
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(in crate::house) struct Campaign {
+pub struct Campaign {
     /// The last comes first.
     pub thrusts: SmallVec<[Thrust; 8]>,
     pub columns: SmallVec<[Column; 4]>,
 }
 
 impl Campaign {
-    pub(in crate::house) fn shortfall(&self, margin: f32) -> u32 {
+    pub fn shortfall(&self, margin: f32) -> u32 {
         self.columns.iter().map(|column| column.shortfall(margin)).sum()
     }
 }
@@ -104,7 +104,7 @@ impl Crossing {
 
 /// Draws up campaigns, and keeps its memory from one to the next.
 #[derive(Clone, Default)]
-pub(in crate::house) struct Staff {
+pub struct Staff {
     places: Vec<Place>,
     sites: Vec<Site>,
     /// What it costs to set out twice from one territory, which a free choice avoids.
@@ -115,7 +115,7 @@ pub(in crate::house) struct Staff {
 impl Staff {
     /// A cheap way to `aim`, or `None` if no borders lead there. Entrances keep `caution` times
     /// their guard.
-    pub(in crate::house) fn draw_up(
+    pub fn draw_up(
         &mut self,
         view: &View,
         survey: &Survey,

@@ -8,7 +8,7 @@ use super::survey::Survey;
 use crate::risk::{Legal, Order, Reach, TerritoryId, View};
 
 /// How useful one more army is on a territory of ours: 0 behind the front.
-pub(in crate::house) fn usefulness(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
+pub fn usefulness(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
     let armies = view.board.armies(territory) as f32;
     let lack = survey.guard(view, territory) + 1.0 - armies;
     let prospect = |id: TerritoryId| 1.0 + appeal(view, survey, view.map()[id].continent).min(2.0);
@@ -18,7 +18,7 @@ pub(in crate::house) fn usefulness(view: &View, survey: &Survey, territory: Terr
         + if lack >= 1.0 { 2.6 + 0.3 * lack } else { 0.0 }
 }
 
-pub(in crate::house) fn fortify(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+pub fn fortify(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
     let garrison = garrison(view);
     let steps = (view.game.rules().fortify == Reach::Adjacent).then(|| steps_to_front(view));
     let usefulness = |id: TerritoryId| {

@@ -28,7 +28,7 @@ const LAND: f32 = 0.1;
 const LARGE_PRIZE: f32 = 9.0;
 
 #[derive(Clone)]
-pub(super) struct Strategist {
+pub struct Strategist {
     survey: Survey,
     staff: Staff,
     venture: Option<Venture>,
@@ -59,11 +59,11 @@ impl Bot for Strategist {
 }
 
 impl Strategist {
-    pub(super) fn new(map: &Map) -> Self {
+    pub fn new(map: &Map) -> Self {
         Self { survey: Survey::new(map), staff: Staff::default(), venture: None, thrust: None }
     }
 
-    pub(super) fn order(&mut self, view: &View, legal: &Legal) -> Order {
+    pub fn order(&mut self, view: &View, legal: &Legal) -> Order {
         if let Some(claim) = claim(view, legal) {
             return claim;
         }

@@ -38,7 +38,7 @@ fn promise(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
 }
 
 /// Masses the armies where they can take the most appealing continent, or hold one.
-pub(in crate::house) fn place(view: &View, armies: u32, survey: &Survey) -> Option<Order> {
+pub fn place(view: &View, armies: u32, survey: &Survey) -> Option<Order> {
     let map = view.map();
     let mut allotment = Allotment::new(armies);
     allotment.guard_entrances(view, survey, 1.6);

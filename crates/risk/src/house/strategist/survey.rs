@@ -7,7 +7,7 @@ const UNSEEN_ARMIES: u32 = 2;
 
 /// The armies on a territory, or a guess at them.
 #[inline]
-pub(in crate::house) fn defenders(view: &View, territory: TerritoryId) -> u32 {
+pub fn defenders(view: &View, territory: TerritoryId) -> u32 {
     match view.board.owner(territory) {
         Owner::Unknown => UNSEEN_ARMIES,
         _ => view.board.armies(territory),
@@ -16,12 +16,12 @@ pub(in crate::house) fn defenders(view: &View, territory: TerritoryId) -> u32 {
 
 /// What it takes on average to conquer a territory with three dice: the losses, and one to stay.
 #[inline]
-pub(in crate::house) fn price(defenders: u32) -> f32 {
+pub fn price(defenders: u32) -> f32 {
     0.86 * defenders as f32 + 0.7
 }
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::house) struct Power {
+pub struct Power {
     pub territories: u32,
     pub armies: f32,
     pub income: f32,
@@ -30,7 +30,7 @@ pub(in crate::house) struct Power {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(in crate::house) struct Stake {
+pub struct Stake {
     /// Its territories that can be attacked from outside.
     pub entrances: u32,
     pub my_territories: u32,
@@ -42,7 +42,7 @@ pub(in crate::house) struct Stake {
 }
 
 #[derive(Clone)]
-pub(in crate::house) struct Survey {
+pub struct Survey {
     powers: [Power; 6],
     stakes: Vec<Stake>,
     /// How many other seats still play.
@@ -52,7 +52,7 @@ pub(in crate::house) struct Survey {
 }
 
 impl Survey {
-    pub(in crate::house) fn new(map: &Map) -> Self {
+    pub fn new(map: &Map) -> Self {
         let mut stakes = vec![Stake::default(); map.continents().len()];
         for id in map.territory_ids() {
             let continent = map[id].continent;
@@ -62,23 +62,20 @@ impl Survey {
         Self { powers: Default::default(), stakes, rivals: 0, card: 0.0 }
     }
 
-    pub(in crate::house) fn power(&self, seat: Seat) -> &Power {
+    pub fn power(&self, seat: Seat) -> &Power {
         &self.powers[seat.index()]
     }
 
-    pub(in crate::house) fn stake(&self, continent: ContinentId) -> &Stake {
+    pub fn stake(&self, continent: ContinentId) -> &Stake {
         &self.stakes[continent.index()]
     }
 
     /// The continents that have territories.
-    pub(in crate::house) fn continents<'a>(
-        &self,
-        map: &'a Map,
-    ) -> impl Iterator<Item = ContinentId> + use<'a> {
+    pub fn continents<'a>(&self, map: &'a Map) -> impl Iterator<Item = ContinentId> + use<'a> {
         ContinentId::first(self.stakes.len()).filter(|&id| !map[id].territories.is_empty())
     }
 
-    pub(in crate::house) fn update(&mut self, view: &View) {
+    pub fn update(&mut self, view: &View) {
         self.powers = Default::default();
         let mut unseen = 0;
         for (continent, stake) in view.map().continents().iter().zip(&mut self.stakes) {
@@ -130,7 +127,7 @@ impl Survey {
     }
 
     /// What we gain by the loss of a territory and its armies to their owner.
-    pub(in crate::house) fn harm(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub fn harm(&self, view: &View, territory: TerritoryId) -> f32 {
         let rivalry = match view.board.owner(territory) {
             Owner::Seat(seat) => self.power(seat).rivalry,
             Owner::Unknown => 1.0 / self.rivals.max(1) as f32,
@@ -140,7 +137,7 @@ impl Survey {
     }
 
     /// The armies that the strongest neighbour could bring against a territory.
-    pub(in crate::house) fn threat(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub fn threat(&self, view: &View, territory: TerritoryId) -> f32 {
         let force = |&id: &TerritoryId| {
             let seat = view.board.owner(id).seat()?;
             let is_rival = seat != view.seat && plays(view, seat);
@@ -151,7 +148,7 @@ impl Survey {
 
     /// The bonus that is at risk on one of our territories: its continent's, or less for an
     /// outpost in front of one.
-    pub(in crate::house) fn bonus_behind(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub fn bonus_behind(&self, view: &View, territory: TerritoryId) -> f32 {
         let map = view.map();
         let bonus = |id: TerritoryId| {
             let continent = map[id].continent;
@@ -163,7 +160,7 @@ impl Survey {
     }
 
     /// The armies, beyond the first, that one of our territories should keep.
-    pub(in crate::house) fn guard(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub fn guard(&self, view: &View, territory: TerritoryId) -> f32 {
         match self.bonus_behind(view, territory) {
             0.0 => 0.0,
             bonus => (0.8 * self.threat(view, territory)).min(6.0 + 2.3 * bonus),
@@ -171,12 +168,12 @@ impl Survey {
     }
 }
 
-pub(in crate::house) fn plays(view: &View, seat: Seat) -> bool {
+pub fn plays(view: &View, seat: Seat) -> bool {
     view.statuses[seat.index()] == Status::Playing
 }
 
 /// What the next set will bring, or what one brings on average.
-pub(in crate::house) fn next_set(view: &View) -> f32 {
+pub fn next_set(view: &View) -> f32 {
     use crate::risk::Picture::Artillery;
     let sets: SetValues = view.game.rules().sets;
     // Sets are seldom traded at the very next value.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::harness::{classic, game_on, generated, play_watched};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::risk::{Game, Mode, Pile, State};
 
 /// A card counts if it is completed in this round or before.
@@ -24,7 +24,7 @@ fn completion(game_of: impl Fn(u64) -> Arc<Game>, games: u64) -> Vec<f64> {
             }
             state.round() <= ROUND
         };
-        play_watched(&game_of(seed), |start| Kind::Strategist.new_bot(start), seed, watch);
+        play_watched(&game_of(seed), &[HouseBot::Strategist; 6], seed, watch);
         for card in 0..CARDS {
             holders[card] += u32::from(held[card]);
             completions[card] += u32::from(completed[card]);

@@ -1,13 +1,12 @@
-//! Plays seeded games between house bots, through the referee.
+//! Seeded games between house bots.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use crate::bot::{Bot, GameStart};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::mapgen;
-use crate::referee::{Entrant, GameKey, Referee};
+use crate::referee::GameKey;
 use crate::risk::{Ending, Game, Map, Mode, Rules, Seat, State};
+use crate::sim::Simulation;
 
 pub(super) fn classic(mode: Mode, seats: usize, options: &[(&str, &str)]) -> Arc<Game> {
     game_on(Map::classic(), mode, seats, options)
@@ -31,27 +30,23 @@ pub(super) fn key(seed: u64) -> GameKey {
 /// Plays until the game is over or `watch` says false, and fails on any illegal order.
 pub(super) fn play_watched(
     game: &Arc<Game>,
-    new_bot: impl Fn(&GameStart) -> Box<dyn Bot + Send>,
+    bots: &[HouseBot],
     seed: u64,
     mut watch: impl FnMut(&State) -> bool,
 ) -> State {
-    let entrant = |seat: Seat| Entrant {
-        name: seat.to_string(),
-        // Now and then, since it takes many more decisions.
-        chooses_defence: seed % 16 == 15 && seat.0 < 2,
-        untimed: true,
-    };
-    let lineup = game.seats().map(entrant).collect();
-    let (mut referee, _) = Referee::new(game.clone(), key(seed), lineup, None);
-    let mut bots: Vec<_> = game.seats().map(|seat| new_bot(&referee.table().start(seat))).collect();
-    while let Some(prompt) = referee.prompt().filter(|_| watch(referee.table().state())) {
-        let (seat, map) = (prompt.view.seat, game.map().name());
-        assert_eq!(prompt.rejection, None, "seat {seat}, seed {seed}, {map}, {:?}", game.rules());
-        let reply = bots[seat.index()].decide(prompt);
-        referee.answer(reply, Duration::ZERO);
-        referee.take_steps().for_each(drop);
+    let mut sim = Simulation::with_key(game.clone(), key(seed));
+    // Now and then, since it takes many more decisions.
+    if seed % 16 == 15 {
+        sim.ask_for_defence(Seat(0));
+        sim.ask_for_defence(Seat(1));
     }
-    referee.table().state().clone()
+    let stop = |sim: &Simulation| {
+        let rejection = &sim.prompt().unwrap().rejection;
+        assert_eq!(*rejection, None, "seed {seed}, {}, {:?}", game.map().name(), game.rules());
+        !watch(sim.state())
+    };
+    sim.play_until(|start| bots[start.seat.index()].new_bot(start), stop);
+    sim.state().clone()
 }
 
 /// A generated map of its own for each seed.
@@ -59,8 +54,8 @@ pub(super) fn generated(territories: usize, seed: u64) -> Arc<Map> {
     Arc::new(mapgen::generate(territories, key(seed).map_seed()))
 }
 
-pub(super) fn play(game: &Arc<Game>, kinds: &[Kind], seed: u64) -> State {
-    play_watched(game, |start| kinds[start.seat.index()].new_bot(start), seed, |_| true)
+pub(super) fn play(game: &Arc<Game>, bots: &[HouseBot], seed: u64) -> State {
+    play_watched(game, bots, seed, |_| true)
 }
 
 /// How one bot did against a field of another.
@@ -77,17 +72,17 @@ pub(super) struct Score {
 /// One game a seed, with `hero` in each seat in turn.
 pub(super) fn duel(
     game_of: impl Fn(u64) -> Arc<Game>,
-    hero: Kind,
-    field: Kind,
+    hero: HouseBot,
+    field: HouseBot,
     seeds: std::ops::Range<u64>,
 ) -> Score {
     let (mut score, weight) = (Score::default(), 1.0 / seeds.clone().count() as f64);
     for seed in seeds {
         let game = game_of(seed);
-        let mut kinds = vec![field; game.seats().len()];
-        let seat = seed as usize % kinds.len();
-        kinds[seat] = hero;
-        let end = play(&game, &kinds, seed);
+        let mut bots = vec![field; game.seats().len()];
+        let seat = seed as usize % bots.len();
+        bots[seat] = hero;
+        let end = play(&game, &bots, seed);
         let outcome = end.outcome().unwrap();
         let firsts = outcome.places.iter().filter(|&&place| place == 1).count();
         score.wins += weight * f64::from(outcome.places[seat] == 1) / firsts as f64;

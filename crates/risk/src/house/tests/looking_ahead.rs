@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::harness::{classic, key, play_watched};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::house::strategist::Strategist;
 use crate::risk::{
     BattleOdds, Board, Game, Legal, Mode, Owner, Phase, State, TerritoryId, View, conquest_chance,
@@ -25,7 +25,7 @@ fn watch(game: &Arc<Game>, seed: u64, mut look: impl FnMut(&State)) {
         look(state);
         true
     };
-    play_watched(game, |start| Kind::Strategist.new_bot(start), seed, look);
+    play_watched(game, &[HouseBot::Strategist; 6], seed, look);
 }
 
 #[test]

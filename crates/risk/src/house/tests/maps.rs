@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::harness::{game_on, generated, key, play};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::input::read_map;
 use crate::risk::{
     Chance, ContinentId, Game, Goal, Map, MapDraft, Mode, Pile, State, Stream, Territory,
@@ -73,10 +73,10 @@ fn every_bot_plays_legally_with_any_map_and_options() {
         ];
         let options = options.map(|(name, values)| (name, values[below(values.len())]));
         let game = game_on(map, mode, seats, &options);
-        let mut kinds: Vec<Kind> = (0..seats).map(|_| Kind::QUICK[below(4)]).collect();
-        kinds[..2].copy_from_slice(&[Kind::Strategist, Kind::Search(1 + below(3) as u32)]);
-        kinds.rotate_left(below(seats));
-        assert!(play(&game, &kinds, seed).outcome().is_some());
+        let mut bots: Vec<HouseBot> = (0..seats).map(|_| HouseBot::QUICK[below(4)]).collect();
+        bots[..2].copy_from_slice(&[HouseBot::Strategist, HouseBot::Search(1 + below(3) as u32)]);
+        bots.rotate_left(below(seats));
+        assert!(play(&game, &bots, seed).outcome().is_some());
     }
 }
 
@@ -84,7 +84,11 @@ fn every_bot_plays_legally_with_any_map_and_options() {
 fn every_bot_plays_legally_on_the_largest_map() {
     let options = [("setup", "deal"), ("decision_limit", "300")];
     let game = game_on(generated(Map::MAX_TERRITORIES, 0), Mode::Mission, 4, &options);
-    let end = play(&game, &[Kind::Search(1), Kind::Strategist, Kind::Raider, Kind::Random], 0);
+    let end = play(
+        &game,
+        &[HouseBot::Search(1), HouseBot::Strategist, HouseBot::Raider, HouseBot::Random],
+        0,
+    );
     assert!(end.round() > 0);
 }
 

@@ -4,4 +4,3 @@ mod kinds;
 mod looking_ahead;
 mod maps;
 mod strength;
-mod training;

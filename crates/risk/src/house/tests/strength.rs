@@ -1,13 +1,13 @@
 //! Each bot is clearly stronger than the one before it.
 
 use super::harness::{classic, duel, game_on, generated};
-use crate::house::Kind::{self, Raider, Random, Strategist};
+use crate::house::HouseBot::{self, Raider, Random, Strategist};
 use crate::risk::Mode;
 
 const RULE_SETS: [Mode; 2] = [Mode::Domination, Mode::Mission];
 
 /// Clearly: it wins a quarter of the games that an equal bot would lose, on top of its share.
-fn assert_clearly_stronger(hero: Kind, field: Kind, mode: Mode, options: &[(&str, &str)]) {
+fn assert_clearly_stronger(hero: HouseBot, field: HouseBot, mode: Mode, options: &[(&str, &str)]) {
     for seats in if mode == Mode::SecretMission { 3..=6 } else { 2..=6 } {
         let game = classic(mode, seats, options);
         let wins = duel(|_| game.clone(), hero, field, 0..60).wins;
@@ -40,7 +40,7 @@ fn search_beats_strategist() {
             0..4 => classic(mode, 4, &[]),
             _ => game_on(generated(42, seed), mode, 4, &[]),
         };
-        let wins = duel(game_of, Kind::Search(1), Strategist, 0..400).wins;
+        let wins = duel(game_of, HouseBot::Search(1), Strategist, 0..400).wins;
         assert!(wins > 0.32, "{wins} in {mode}");
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::policy::onslaught;
 use super::scene::{draft, hold, key};
-use crate::house::random_order;
+use crate::house::training::random_order;
 use crate::risk::*;
 
 /// The test's own randomness, apart from the game's.

@@ -1,0 +1,171 @@
+//! Games that run in your own thread, with no arbiter: for testing a bot, looking ahead and
+//! training.
+//!
+//! A [`Simulation`] is run by the arbiter's own referee, without clocks. [`Simulation::play`] has
+//! bots play it, and [`Simulation::apply`] plays it one order at a time.
+//!
+//! ```
+//! use arbiter_risk::risk::{Game, Map, Rules};
+//! use arbiter_risk::sim::Simulation;
+//!
+//! let game = Game::new(Map::classic(), Rules::default(), 3)?;
+//! let mut sim = Simulation::new(game, 1);
+//! while let Some(prompt) = sim.prompt() {
+//!     let order = prompt.legal.plainest();
+//!     sim.apply(order)?;
+//! }
+//! assert!(sim.result().is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod setup;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use setup::{SetupError, game_with_missions, generate_map, read_map};
+
+use crate::bot::{Bot, GameEnd, GameStart, Prompt, Reply};
+pub use crate::house::{HouseBot, ParseHouseBotError};
+use crate::referee::{Entrant, GameKey, Referee, Table};
+pub use crate::referee::{GameResult, SeatResult};
+use crate::risk::{Game, Order, Rejection, Seat, State, View};
+
+/// A game in progress, with its own dice.
+///
+/// A clone has the same dice to come, so the same orders give it the same game. Use
+/// [`Simulation::reseed`] to give it others.
+///
+/// The methods that take a [`Seat`] panic if the game has no such seat.
+#[derive(Clone)]
+pub struct Simulation {
+    referee: Referee,
+}
+
+impl Simulation {
+    /// Sets a game up. The same bots make the same game of it as in `arbiter play --seed SEED`.
+    pub fn new(game: impl Into<Arc<Game>>, seed: u64) -> Self {
+        Self::with_key(game.into(), key_of(seed))
+    }
+
+    #[doc(hidden)]
+    pub fn with_key(game: Arc<Game>, key: GameKey) -> Self {
+        let lineup = lineup(&game);
+        let (referee, _opening) = Referee::new(game, key, lineup, None);
+        Self { referee }
+    }
+
+    /// A game that goes on from `view`. What the view's seat cannot know is drawn at random, as
+    /// [`State::sample`] does it. `None` if the view is not of a decision to make.
+    ///
+    /// Decisions, luck and events are counted from here.
+    pub fn sample(view: &View, seed: u64) -> Option<Self> {
+        let key = key_of(seed);
+        let mut chance = key.chance();
+        let state = State::sample(view, &mut chance)?;
+        let table = Table::resume(state, key, chance, lineup(&view.game), None);
+        Some(Self { referee: Referee::resume(table) })
+    }
+
+    /// Takes the dice, the shuffles to come and the bots' seeds from another seed. The cards that
+    /// are in the deck now stay in their order.
+    pub fn reseed(&mut self, seed: u64) {
+        self.referee.replace_key(key_of(seed));
+    }
+
+    /// From now on, `seat` is asked for its defence dice. Otherwise it rolls the most.
+    pub fn ask_for_defence(&mut self, seat: Seat) {
+        self.referee.ask_for_defence(seat);
+    }
+
+    /// The whole position, with every seat's secrets.
+    pub fn state(&self) -> &State {
+        self.referee.table().state()
+    }
+
+    /// What the bot in `seat` is told at the start.
+    pub fn start(&self, seat: Seat) -> GameStart {
+        self.referee.table().start(seat)
+    }
+
+    /// The decision to make, as its seat sees it, or `None` once the game is over.
+    pub fn prompt(&self) -> Option<&Prompt> {
+        self.referee.prompt()
+    }
+
+    /// What the bot in `seat` is told at the end, once the game is over.
+    pub fn end(&self, seat: Seat) -> Option<GameEnd> {
+        self.state().outcome().map(|_| self.referee.table().end(seat))
+    }
+
+    /// How the game came out, once it is over.
+    pub fn result(&self) -> Option<GameResult> {
+        self.referee.table().result()
+    }
+
+    /// Carries out an order for the seat that is to decide. An illegal order changes nothing, and
+    /// does not count against the seat.
+    pub fn apply(&mut self, order: impl Into<Order>) -> Result<(), Rejection> {
+        self.referee.apply(order.into())?;
+        self.discard_steps();
+        Ok(())
+    }
+
+    /// Takes a bot's reply to the prompt, as the arbiter would. After an illegal order the seat is
+    /// prompted again, with the reason, and the third at one decision is a fault. A reply after
+    /// the end of the game is ignored.
+    pub fn answer(&mut self, reply: Reply) {
+        self.referee.answer(reply, Duration::ZERO);
+        self.discard_steps();
+    }
+
+    /// Plays to the end, with a bot from `new_bot` in each seat.
+    ///
+    /// A bot's panic is not caught, so that it fails a test.
+    pub fn play<'a>(&mut self, new_bot: impl FnMut(&GameStart) -> Box<dyn Bot + 'a>) -> GameResult {
+        self.play_until(new_bot, |_| false).expect("only the end of the game stops it")
+    }
+
+    /// As [`Simulation::play`], but asks `stop` before each decision, and returns `None` if it
+    /// says true. Each call makes new bots.
+    pub fn play_until<'a>(
+        &mut self,
+        mut new_bot: impl FnMut(&GameStart) -> Box<dyn Bot + 'a>,
+        mut stop: impl FnMut(&Self) -> bool,
+    ) -> Option<GameResult> {
+        let seats = self.state().game().seats();
+        let mut bots: Vec<_> = seats.clone().map(|seat| new_bot(&self.start(seat))).collect();
+        while let Some(prompt) = self.prompt() {
+            if stop(self) {
+                return None;
+            }
+            let reply = bots[prompt.view.seat.index()].decide(prompt);
+            self.answer(reply);
+        }
+        for (seat, bot) in seats.zip(&mut bots) {
+            bot.game_over(&self.referee.table().end(seat));
+        }
+        self.result()
+    }
+
+    /// The referee keeps steps for a replay, and none is written here.
+    fn discard_steps(&mut self) {
+        self.referee.take_steps().for_each(drop);
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulation").field("state", self.state()).finish_non_exhaustive()
+    }
+}
+
+/// The key of the one game of `arbiter play --seed SEED`.
+fn key_of(seed: u64) -> GameKey {
+    GameKey::derive(&GameKey::secret_from_seed(seed), 1, 0)
+}
+
+fn lineup(game: &Game) -> Vec<Entrant> {
+    game.seats().map(|seat| Entrant::new(format!("seat {seat}"))).collect()
+}
