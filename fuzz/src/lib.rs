@@ -61,8 +61,8 @@ fn read_updates(updates: pb::Updates) -> Decoded<()> {
     }
     for prompt in updates.prompts {
         if let Some(game) = games.get(&prompt.game_id) {
-            let (bytes, mut direct) =
-                (prompt.encode_to_vec(), Prompt::blank(game.clone(), Seat(0)));
+    let bytes = prompt.encode_to_vec();
+    let mut direct = Prompt::blank(game.clone(), Seat(0));
             let prompt = prompt.read(game);
             assert_eq!(read_prompt(&bytes, game, &mut direct).map(|()| direct), prompt);
             let prompt = prompt?;

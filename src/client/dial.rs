@@ -8,9 +8,9 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 
 use super::Error;
 
-/// Silence before a ping, and again before its connection counts as dead. The two together must
-/// leave a bot time to come back within the usual clock of 20 s.
-const PING_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a connection may be silent before a ping, and how long the answer may take. The two
+/// together must leave a bot time to reconnect within the usual clock of 20 s.
+const PING_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub(crate) struct Dialler {
@@ -31,10 +31,10 @@ impl Dialler {
         // bot give up on an arbiter that is suspended, and so forfeit its games.
         if !endpoint.uri().host().is_some_and(is_loopback) {
             endpoint =
-                endpoint.http2_keep_alive_interval(PING_PATIENCE).keep_alive_timeout(PING_PATIENCE);
+                endpoint.http2_keep_alive_interval(PING_TIMEOUT).keep_alive_timeout(PING_TIMEOUT);
         }
         if address.starts_with("https://") {
-            let tls = endpoint.tls_config(trust()?);
+            let tls = endpoint.tls_config(tls_config()?);
             endpoint =
                 tls.map_err(|error| Error::Settings(format!("TLS: {}", root_cause(&error))))?;
         }
@@ -65,7 +65,7 @@ fn is_loopback(host: &str) -> bool {
     host == "localhost" || ip.is_ok_and(|ip| ip.is_loopback())
 }
 
-fn trust() -> Result<ClientTlsConfig, Error> {
+fn tls_config() -> Result<ClientTlsConfig, Error> {
     let Some(path) = std::env::var_os("ARBITER_CA") else {
         return Ok(ClientTlsConfig::new().with_native_roots());
     };

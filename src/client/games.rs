@@ -9,16 +9,16 @@ use super::{Bot, GameStart, Prompt, Reply};
 use arbiter_risk::risk::{Game, Seat};
 use arbiter_risk::wire::{Decoded, WireError, game_id_of, pb, read_prompt, required};
 
-pub(super) struct Games<B, F> {
+pub(super) struct ActiveBots<B, F> {
     new_bot: F,
     playing: HashMap<u32, (Arc<Game>, B)>,
-    /// The last prompt, whose memory the next one takes over.
+    /// The last prompt, whose buffers the next one reuses.
     prompt: Option<Prompt>,
     /// The last start's game, as it came and as it was read. Most games in a row share it.
     game: Option<(pb::risk::Game, Arc<Game>)>,
 }
 
-impl<B: Bot, F: FnMut(&GameStart) -> B> Games<B, F> {
+impl<B: Bot, F: FnMut(&GameStart) -> B> ActiveBots<B, F> {
     pub(super) fn new(new_bot: F) -> Self {
         Self { new_bot, playing: HashMap::new(), prompt: None, game: None }
     }
@@ -37,12 +37,13 @@ impl<B: Bot, F: FnMut(&GameStart) -> B> Games<B, F> {
             };
             self.game = Some((sent, game.clone()));
             let start = start.read_with(game)?;
-            entry.insert((start.game.clone(), (self.new_bot)(&start)));
+            let bot = (self.new_bot)(&start);
+            entry.insert((start.game, bot));
         }
         Ok(())
     }
 
-    /// The reply to an encoded prompt, after the ids of its game and its decision.
+    /// Answers an encoded prompt. Returns the game's id, the decision's id and the reply.
     pub(super) fn answer(&mut self, encoded: &[u8]) -> Decoded<(u32, u32, Reply)> {
         let game_id = game_id_of(encoded)?;
         let Some((game, bot)) = self.playing.get_mut(&game_id) else {

@@ -34,13 +34,13 @@ use tokio::sync::{mpsc, watch};
 use tonic::{Code, Status, Streaming};
 
 pub(crate) use dial::Dialler;
-use games::Games;
+use games::ActiveBots;
 
 pub use arbiter_risk::bot::{
     Bot, Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl,
 };
 use arbiter_risk::wire::pb::play_request::Kind as Request;
-use arbiter_risk::wire::{Encode, PROTOCOL_VERSION, Pen, WireError, pb};
+use arbiter_risk::wire::{Encode, PROTOCOL_VERSION, ProtoWriter, WireError, pb};
 
 /// Why a bot stopped before the arbiter was done with it.
 #[derive(thiserror::Error)]
@@ -60,7 +60,7 @@ pub enum Error {
     Protocol(String),
 }
 
-/// The sentence, because this is what a `main` that returns the error prints.
+/// The same as `Display`, because a `main` that returns the error prints it with `Debug`.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, f)
@@ -73,7 +73,7 @@ impl From<WireError> for Error {
     }
 }
 
-/// A bot's way to an arbiter.
+/// Connects a bot to an arbiter.
 #[derive(Clone)]
 pub struct Client {
     dialler: Dialler,
@@ -81,17 +81,20 @@ pub struct Client {
     is_leaving: watch::Sender<bool>,
 }
 
-/// How long to keep dialling an arbiter that has never answered, and one that has gone away.
-const FIRST_PATIENCE: Duration = Duration::from_secs(3);
-const LATER_PATIENCE: Duration = Duration::from_secs(600);
+/// How long to keep dialling an arbiter that has never answered.
+const FIRST_CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long to keep dialling one that has gone away.
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(600);
 /// A slow bot's finished replies wait no longer than this for the rest of their list.
-const MAX_HOLD: Duration = Duration::from_millis(2);
-/// `PlayRequest.replies`, and the list in it.
-const REPLIES_FIELDS: (u32, u32) = (2, 1);
+const MAX_REPLY_DELAY: Duration = Duration::from_millis(2);
+/// The number of the field `PlayRequest.replies`.
+const REPLIES_FIELD: u32 = 2;
+/// The number of the field `Replies.replies`.
+const REPLY_FIELD: u32 = 1;
 
 impl Client {
     /// For the arbiter at `HOST:PORT`, or at `https://HOST:PORT` with TLS. The variable
-    /// `ARBITER_CA` may name a certificate file to trust.
+    /// `ARBITER_CA` may name a certificate file to tls_config.
     pub fn new(address: &str, token: &str) -> Result<Self, Error> {
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         Ok(Self {
@@ -143,49 +146,55 @@ impl Client {
     /// Plays, with a bot from `new_bot` for each game, until the arbiter has no more. It
     /// reconnects if the connection drops. This blocks; in async code, use [`Client::play`].
     pub fn run<B: Bot>(&self, new_bot: impl FnMut(&GameStart) -> B) -> Result<(), Error> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        runtime.map_err(|error| Error::Settings(error.to_string()))?.block_on(self.play(new_bot))
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| Error::Settings(error.to_string()))?;
+        runtime.block_on(self.play(new_bot))
     }
 
     /// As [`Client::run`], on a Tokio runtime of the caller's.
     pub async fn play<B: Bot>(&self, new_bot: impl FnMut(&GameStart) -> B) -> Result<(), Error> {
-        let mut games = Games::new(new_bot);
-        let mut give_up = Instant::now() + FIRST_PATIENCE;
-        let mut pause = Duration::ZERO;
+        let mut games = ActiveBots::new(new_bot);
+        let mut deadline = Instant::now() + FIRST_CONNECT_TIMEOUT;
+        let mut backoff = Duration::ZERO;
         loop {
             let mut welcomed = false;
-            let result = self.converse(&mut games, &mut welcomed).await;
+            let result = self.run_connection(&mut games, &mut welcomed).await;
             if welcomed {
-                (give_up, pause) = (Instant::now() + LATER_PATIENCE, Duration::ZERO);
+                deadline = Instant::now() + RECONNECT_TIMEOUT;
+                backoff = Duration::ZERO;
             }
             match result {
-                Err(Error::Unreachable(cause)) if Instant::now() < give_up => {
+                Err(Error::Unreachable(cause)) if Instant::now() < deadline => {
                     tracing::debug!("dialling again: {cause}");
-                    pause = (pause * 2).clamp(Duration::from_millis(50), Duration::from_secs(1));
-                    tokio::time::sleep(pause).await;
+                    backoff =
+                        (backoff * 2).clamp(Duration::from_millis(50), Duration::from_secs(1));
+                    tokio::time::sleep(backoff).await;
                 }
                 result => return result,
             }
         }
     }
 
-    async fn converse<B: Bot>(
+    async fn run_connection<B: Bot>(
         &self,
-        games: &mut Games<B, impl FnMut(&GameStart) -> B>,
+        games: &mut ActiveBots<B, impl FnMut(&GameStart) -> B>,
         welcomed: &mut bool,
     ) -> Result<(), Error> {
         let (outgoing, requests) = mpsc::channel(16);
         // A send fails only once the stream is gone, and then reading it says why.
-        let say = async |kind| {
+        let send = async |kind| {
             let _ = outgoing.send(pb::PlayRequest { kind: Some(kind) }.encode_to_vec()).await;
         };
-        say(Request::Hello(self.hello.clone())).await;
+        send(Request::Hello(self.hello.clone())).await;
 
-        let call = stream::open(&self.dialler, self.dialler.connect().await?, requests);
-        let incoming = call.await.map_err(|status| self.explain(&status))?;
+        let channel = self.dialler.connect().await?;
+        let call = stream::open(&self.dialler, channel, requests);
+        let incoming = call.await.map_err(|status| self.error_of(&status))?;
         let leaving = async {
             let _ = self.is_leaving.subscribe().wait_for(|&is_leaving| is_leaving).await;
-            say(Request::Leave(pb::Leave {})).await;
+            send(Request::Leave(pb::Leave {})).await;
             std::future::pending().await
         };
         tokio::select! {
@@ -197,45 +206,50 @@ impl Client {
 
     async fn answer_all<B: Bot>(
         &self,
-        games: &mut Games<B, impl FnMut(&GameStart) -> B>,
+        games: &mut ActiveBots<B, impl FnMut(&GameStart) -> B>,
         welcomed: &mut bool,
-        mut incoming: Streaming<stream::Response>,
+        mut incoming: Streaming<stream::RawResponse>,
         outgoing: &mpsc::Sender<Vec<u8>>,
     ) -> Result<(), Error> {
         let mut replies = Vec::new();
         while let Some(message) =
-            incoming.message().await.map_err(|status| self.explain(&status))?
+            incoming.message().await.map_err(|status| self.error_of(&status))?
         {
             if let Some(welcome) = message.welcome {
                 *welcomed = true;
                 games.keep_only(&welcome.resumed_games);
             }
             let Some(updates) = message.updates else { continue };
-            updates.starts.into_iter().try_for_each(|start| games.start(start))?;
+            for start in updates.starts {
+                games.start(start)?;
+            }
             let mut prompts = updates.prompts.iter();
             while prompts.len() > 0 {
-                let (due, mut is_late) = (Instant::now() + MAX_HOLD, false);
+                let due = Instant::now() + MAX_REPLY_DELAY;
+                let mut is_late = false;
                 replies.clear();
                 while !is_late && let Some(prompt) = prompts.next() {
                     let (game_id, decision_id, reply) = games.answer(prompt)?;
                     let reply = (game_id, decision_id, &reply);
-                    Pen(&mut replies).nested(REPLIES_FIELDS.1, |pen| reply.encode(pen));
+                    ProtoWriter(&mut replies).nested(REPLY_FIELD, |writer| reply.encode(writer));
                     is_late = prompts.len() > 0 && Instant::now() > due;
                 }
                 let mut request = Vec::with_capacity(replies.len() + 6);
-                Pen(&mut request).encoded(REPLIES_FIELDS.0, &replies);
+                ProtoWriter(&mut request).encoded(REPLIES_FIELD, &replies);
                 let _ = outgoing.send(request).await;
                 if is_late || Instant::now() > due {
                     // Lets the connection write before the bot blocks this thread again.
                     tokio::task::yield_now().await;
                 }
             }
-            updates.ends.into_iter().try_for_each(|end| games.end(end))?;
+            for end in updates.ends {
+                games.end(end)?;
+            }
         }
         Ok(())
     }
 
-    fn explain(&self, status: &Status) -> Error {
+    fn error_of(&self, status: &Status) -> Error {
         match status.code() {
             // tonic reports a broken connection under any of these.
             Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled => {

@@ -13,17 +13,17 @@ use tonic_prost::ProstDecoder;
 use super::Dialler;
 use arbiter_risk::wire::pb;
 
-/// A `PlayResponse`.
+/// A `PlayResponse` whose prompts are still encoded.
 #[derive(Message)]
-pub(super) struct Response {
+pub(super) struct RawResponse {
     #[prost(message, optional, tag = "1")]
     pub welcome: Option<pb::Welcome>,
     #[prost(message, optional, tag = "2")]
-    pub updates: Option<Updates>,
+    pub updates: Option<RawUpdates>,
 }
 
 #[derive(Message)]
-pub(super) struct Updates {
+pub(super) struct RawUpdates {
     #[prost(message, repeated, tag = "1")]
     pub starts: Vec<pb::GameStart>,
     #[prost(bytes = "bytes", repeated, tag = "2")]
@@ -37,7 +37,7 @@ pub(super) async fn open(
     dialler: &Dialler,
     channel: Channel,
     requests: mpsc::Receiver<Vec<u8>>,
-) -> Result<Streaming<Response>, Status> {
+) -> Result<Streaming<RawResponse>, Status> {
     let mut grpc = tonic::client::Grpc::new(channel);
     grpc.ready().await.map_err(|error| Status::unavailable(error.to_string()))?;
     let request: Request<_> = dialler.request(ReceiverStream::new(requests));
@@ -49,9 +49,9 @@ struct PlayCodec;
 
 impl Codec for PlayCodec {
     type Encode = Vec<u8>;
-    type Decode = Response;
+    type Decode = RawResponse;
     type Encoder = Self;
-    type Decoder = ProstDecoder<Response>;
+    type Decoder = ProstDecoder<RawResponse>;
 
     fn encoder(&mut self) -> Self {
         Self

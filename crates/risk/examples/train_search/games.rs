@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use arbiter_risk::bot::{Bot, GameStart, Prompt, Reply};
 use arbiter_risk::house::training::{
-    Features, Lore, SEARCHES, Search, Survey, chance_of, describe, random_order,
+    BoardSummary, Features, IS_SEARCHER, Search, Weights, describe, random_order, seeded_chance,
 };
 use arbiter_risk::mapgen;
 use arbiter_risk::risk::{Chance, Game, KeyedChance, Map, Mode, Phase, Rules, Seat, State, Stream};
@@ -25,10 +25,10 @@ pub(super) struct PlayedGame {
 }
 
 /// A strategist that picks as the search bot does, and now and then plays at random, so that the
-/// judge sees bad positions too.
+/// network sees bad positions too.
 struct NoisyStrategist {
     strategist: Box<dyn Bot + Send>,
-    lore: Arc<Lore>,
+    weights: Arc<Weights>,
     chance: KeyedChance,
 }
 
@@ -39,8 +39,8 @@ impl Bot for NoisyStrategist {
             return random_order(view, legal, &mut self.chance).into();
         }
         let is_picking = view.phase == Some(Phase::Pick);
-        let pick =
-            is_picking.then(|| self.lore.opening.pick(view, legal, &Survey::new(view.map())));
+        let pick = is_picking
+            .then(|| self.weights.picks.pick(view, legal, &BoardSummary::new(view.map())));
         pick.flatten().map_or_else(|| self.strategist.decide(prompt), Reply::from)
     }
 }
@@ -74,17 +74,22 @@ fn generated_map(index: usize) -> Arc<Map> {
     MAPS[index].get_or_init(generate).clone()
 }
 
-pub(super) fn play(mode: Mode, seed: u64, lore: &Arc<Lore>, effort: Option<u32>) -> PlayedGame {
+pub(super) fn play(
+    mode: Mode,
+    seed: u64,
+    weights: &Arc<Weights>,
+    effort: Option<u32>,
+) -> PlayedGame {
     let (game, learner) = draw(mode, seed);
     let new_bot = |start: &GameStart| -> Box<dyn Bot> {
         let strategist = HouseBot::Strategist.new_bot(start);
         match effort {
             _ if start.seat != learner => strategist,
-            Some(effort) => Box::new(Search::with_lore(start, effort, lore.clone())),
+            Some(effort) => Box::new(Search::with_weights(start, effort, weights.clone())),
             None => Box::new(NoisyStrategist {
                 strategist,
-                lore: lore.clone(),
-                chance: chance_of(start),
+                weights: weights.clone(),
+                chance: seeded_chance(start),
             }),
         }
     };
@@ -118,7 +123,7 @@ fn position(state: &State, searcher: Option<Seat>) -> Position {
         if *seat != next && state.game().rules().mode != Mode::Domination {
             *features = describe(&state.view(*seat), next)[place].1;
         }
-        features[SEARCHES] = f32::from(Some(*seat) == searcher);
+        features[IS_SEARCHER] = f32::from(Some(*seat) == searcher);
     }
     seats
 }

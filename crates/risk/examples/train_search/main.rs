@@ -22,7 +22,7 @@ use std::sync::Arc;
 use std::{array, thread};
 
 use adam::Adam;
-use arbiter_risk::house::training::{Judge, Lore, Opening, TRAITS};
+use arbiter_risk::house::training::{PICK_FEATURES, PickWeights, ValueNetwork, Weights};
 use arbiter_risk::referee::GameKey;
 use arbiter_risk::risk::{Chance, KeyedChance, Mode, Stream};
 use clap::Parser;
@@ -107,11 +107,11 @@ fn train(args: &Args) -> io::Result<()> {
     trainer.run(&WARM_UP);
     trainer.run(&schedule);
     file.set_len(0)?;
-    file.write_all(trainer.lore.to_text().as_bytes())
+    file.write_all(trainer.weights.to_text().as_bytes())
 }
 
 struct Trainer {
-    lore: Lore,
+    weights: Weights,
     mode: Mode,
     percent: u64,
     next_seed: u64,
@@ -121,16 +121,17 @@ struct Trainer {
 impl Trainer {
     fn new(mode: Mode, percent: u64) -> Self {
         let mut chance = key(FIRST_SEED).chance();
-        let judge = Judge(array::from_fn(|_| array::from_fn(|_| 0.15 * noise(&mut chance))));
+        let network =
+            ValueNetwork(array::from_fn(|_| array::from_fn(|_| 0.15 * noise(&mut chance))));
         // It begins by picking for a continent that is worth much and easy to get.
-        let opening = Opening(array::from_fn(|index| f32::from(index == 0)));
-        Self { lore: Lore { judge, opening }, mode, percent, next_seed: FIRST_SEED, chance }
+        let picks = PickWeights(array::from_fn(|index| f32::from(index == 0)));
+        Self { weights: Weights { network, picks }, mode, percent, next_seed: FIRST_SEED, chance }
     }
 
     fn run(&mut self, schedule: &Schedule) {
         let mut recent: VecDeque<Vec<PlayedGame>> = VecDeque::new();
-        let mut network_optimiser = Adam::new(self.lore.judge.0.as_flattened().len());
-        let mut pick_optimiser = Adam::new(TRAITS);
+        let mut network_optimiser = Adam::new(self.weights.network.0.as_flattened().len());
+        let mut pick_optimiser = Adam::new(PICK_FEATURES);
         let epochs = self.scaled(schedule.epochs);
         let batches = self.scaled(BATCHES_PER_EPOCH);
         for epoch in 0..epochs {
@@ -144,7 +145,7 @@ impl Trainer {
             let learning_rate = schedule.first_learning_rate + change * progress;
             let games: Vec<&PlayedGame> = recent.iter().flatten().collect();
             let loss = fitting::fit(
-                &mut self.lore.judge,
+                &mut self.weights.network,
                 &games,
                 batches,
                 &mut network_optimiser,
@@ -154,7 +155,7 @@ impl Trainer {
 
             let seeds = self.take_seeds(SETUPS_PER_EPOCH);
             let after_setup = picks::tune(
-                &mut self.lore,
+                &mut self.weights,
                 self.mode,
                 seeds,
                 &mut pick_optimiser,
@@ -169,9 +170,9 @@ impl Trainer {
     }
 
     fn play(&mut self, schedule: &Schedule) -> Vec<PlayedGame> {
-        let lore = Arc::new(self.lore.clone());
+        let weights = Arc::new(self.weights.clone());
         let seeds = self.take_seeds(schedule.games_per_epoch);
-        on_every_core(seeds, |seed| games::play(self.mode, seed, &lore, schedule.effort))
+        on_every_core(seeds, |seed| games::play(self.mode, seed, &weights, schedule.effort))
     }
 
     fn scaled(&self, count: u64) -> u64 {

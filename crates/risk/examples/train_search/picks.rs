@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arbiter_risk::house::training::{Lore, Opening, Planner, Strategist, TRAITS};
+use arbiter_risk::house::training::{PICK_FEATURES, PickWeights, Planner, Strategist, Weights};
 use arbiter_risk::risk::{Game, KeyedChance, Mode, Phase, Seat};
 use arbiter_risk::sim::Simulation;
 
@@ -19,22 +19,22 @@ const DECAY: f32 = 0.15;
 
 /// Returns the mean chance to win with which the learner began.
 pub(super) fn tune(
-    lore: &mut Lore,
+    weights: &mut Weights,
     mode: Mode,
     seeds: Range<u64>,
     adam: &mut Adam,
     chance: &mut KeyedChance,
 ) -> f32 {
-    let frozen = Arc::new(lore.clone());
-    let mut slopes = [0.0; TRAITS];
+    let frozen = Arc::new(weights.clone());
+    let mut slopes = [0.0; PICK_FEATURES];
     let mut sum = 0.0;
     let mut count = 0.0;
     for seed in seeds {
         let (game, learner) = games::draw(mode, seed);
-        let nudge: [f32; TRAITS] = std::array::from_fn(|_| NUDGE * noise(chance));
+        let nudge: [f32; PICK_FEATURES] = std::array::from_fn(|_| NUDGE * noise(chance));
         let nudged = |sign: f32| {
-            let opening = Opening(std::array::from_fn(|i| lore.opening.0[i] + sign * nudge[i]));
-            chance_after_picks(&game, learner, seed, &opening, &frozen)
+            let picks = PickWeights(std::array::from_fn(|i| weights.picks.0[i] + sign * nudge[i]));
+            chance_after_picks(&game, learner, seed, &picks, &frozen)
         };
         if let (Some(up), Some(down)) = (nudged(1.0), nudged(-1.0)) {
             slopes.iter_mut().zip(nudge).for_each(|(slope, nudge)| *slope += (down - up) * nudge);
@@ -42,7 +42,7 @@ pub(super) fn tune(
             count += 2.0;
         }
         if (seed + 1).is_multiple_of(SETUPS_PER_STEP) {
-            adam.descend(&mut lore.opening.0, &std::mem::take(&mut slopes), LEARNING_RATE, DECAY);
+            adam.descend(&mut weights.picks.0, &std::mem::take(&mut slopes), LEARNING_RATE, DECAY);
         }
     }
     sum / count
@@ -53,15 +53,15 @@ fn chance_after_picks(
     game: &Arc<Game>,
     learner: Seat,
     seed: u64,
-    opening: &Opening,
-    lore: &Arc<Lore>,
+    picks: &PickWeights,
+    weights: &Arc<Weights>,
 ) -> Option<f32> {
     let mut sim = Simulation::with_key(game.clone(), key(seed));
-    let mut planner = Planner::new(game.map(), lore.clone());
+    let mut planner = Planner::new(game.map(), weights.clone());
     let mut strategist = Strategist::new(game.map());
     while let Some(prompt) = sim.prompt().filter(|prompt| prompt.view.phase == Some(Phase::Pick)) {
         let order = if prompt.view.seat == learner {
-            opening.pick(&prompt.view, &prompt.legal, &planner.survey)?
+            picks.pick(&prompt.view, &prompt.legal, &planner.summary)?
         } else {
             strategist.order(&prompt.view, &prompt.legal)
         };

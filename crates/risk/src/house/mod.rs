@@ -16,16 +16,16 @@ use crate::bot::{Bot, GameStart};
 
 /// The search bot's parts, for the example program that trains it.
 pub mod training {
-    pub use super::random::{chance_of, random_order};
+    pub use super::random::{random_order, seeded_chance};
     pub use super::search::Search;
-    pub use super::search::features::{FEATURES, Features, SEARCHES, describe};
-    pub use super::search::judge::{Judge, UNITS};
-    pub use super::search::lore::Lore;
-    pub use super::search::missions::SECRETS;
-    pub use super::search::opening::{Opening, TRAITS};
+    pub use super::search::features::{FEATURES, Features, IS_SEARCHER, describe};
+    pub use super::search::missions::SECRET_FEATURES;
+    pub use super::search::network::{UNITS, ValueNetwork};
+    pub use super::search::picking::{PICK_FEATURES, PickWeights};
     pub use super::search::planner::Planner;
+    pub use super::search::weights::Weights;
     pub use super::strategist::Strategist;
-    pub use super::strategist::survey::Survey;
+    pub use super::strategist::summary::BoardSummary;
 }
 
 pub use HouseBot as Kind;

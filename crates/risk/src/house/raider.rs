@@ -30,9 +30,9 @@ fn best_edge(view: &View, source: TerritoryId) -> Option<i64> {
 }
 
 fn pick(view: &View, legal: &Legal) -> Option<Order> {
-    let friends =
+    let own_neighbours =
         |id: TerritoryId| view.map().neighbours(id).iter().filter(|&&n| view.is_mine(n)).count();
-    legal.picks.iter().copied().max_by_key(|&id| friends(id)).map(Order::Pick)
+    legal.picks.iter().copied().max_by_key(|&id| own_neighbours(id)).map(Order::Pick)
 }
 
 fn deploy(view: &View, legal: &Legal) -> Option<Order> {

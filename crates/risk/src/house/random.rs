@@ -7,12 +7,12 @@ pub(super) struct Random(KeyedChance);
 
 impl Random {
     pub(super) fn new(start: &GameStart) -> Self {
-        Self(chance_of(start))
+        Self(seeded_chance(start))
     }
 }
 
 /// A bot's own randomness, which repeats with its seed.
-pub fn chance_of(start: &GameStart) -> KeyedChance {
+pub fn seeded_chance(start: &GameStart) -> KeyedChance {
     let mut key = [0; 32];
     key[..4].copy_from_slice(&start.seed.to_le_bytes());
     KeyedChance::new(key)
@@ -24,9 +24,9 @@ impl Bot for Random {
     }
 }
 
-struct Whim<'a, C>(&'a mut C);
+struct Rng<'a, C>(&'a mut C);
 
-impl<C: Chance> Whim<'_, C> {
+impl<C: Chance> Rng<'_, C> {
     fn between(&mut self, least: u32, most: u32) -> u32 {
         least + self.0.below(Stream::Dice, most - least + 1)
     }
@@ -47,52 +47,52 @@ impl<C: Chance> Whim<'_, C> {
 
 /// An order from anywhere within the legal ranges.
 pub fn random_order(view: &View, legal: &Legal, chance: &mut impl Chance) -> Order {
-    choose(view, legal, &mut Whim(chance)).unwrap_or(Order::Done)
+    choose(view, legal, &mut Rng(chance)).unwrap_or(Order::Done)
 }
 
-fn choose(view: &View, legal: &Legal, whim: &mut Whim<impl Chance>) -> Option<Order> {
-    if let Some(&mission) = whim.among(&legal.claims).filter(|_| whim.one_in(2)) {
+fn choose(view: &View, legal: &Legal, rng: &mut Rng<impl Chance>) -> Option<Order> {
+    if let Some(&mission) = rng.among(&legal.claims).filter(|_| rng.one_in(2)) {
         return Some(Order::Claim(mission));
     }
     if let Some(set) =
-        whim.among(&legal.trades).filter(|_| legal.deploy_armies == 0 || whim.one_in(2))
+        rng.among(&legal.trades).filter(|_| legal.deploy_armies == 0 || rng.one_in(2))
     {
-        let bonus_territory =
-            whim.among(&set.bonus_territories).copied().filter(|_| whim.one_in(2));
+        let bonus_territory = rng.among(&set.bonus_territories).copied().filter(|_| rng.one_in(2));
         return Some(Order::Trade { cards: set.cards, bonus_territory });
     }
-    if let Some(&territory) = whim.among(&legal.picks) {
+    if let Some(&territory) = rng.among(&legal.picks) {
         return Some(Order::Pick(territory));
     }
     if legal.deploy_armies > 0 {
-        let (mut left, mut placements) = (legal.deploy_armies, Vec::new());
+        let mut left = legal.deploy_armies;
+        let mut placements = Vec::new();
         while left > 0 {
-            let armies = whim.between(1, left);
+            let armies = rng.between(1, left);
             placements
-                .push(Placement { territory: *whim.among(&legal.deploy_territories)?, armies });
+                .push(Placement { territory: *rng.among(&legal.deploy_territories)?, armies });
             left -= armies;
         }
         return Some(Order::Deploy(placements));
     }
     if legal.defend_dice > 0 {
-        return Some(Order::Defend(whim.between(1, legal.defend_dice)));
+        return Some(Order::Defend(rng.between(1, legal.defend_dice)));
     }
     if let Some(range) = legal.move_in {
-        return Some(Order::MoveIn(whim.between(range.least, range.most)));
+        return Some(Order::MoveIn(rng.between(range.least, range.most)));
     }
-    if whim.one_in(6) {
+    if rng.one_in(6) {
         return None;
     }
-    if let Some(option) = whim.among(&legal.attacks) {
+    if let Some(option) = rng.among(&legal.attacks) {
         let spare = view.board.armies(option.source) - 1;
         let mut attack = Attack::once(option.source, option.target);
-        attack.dice = whim.maybe_up_to(option.dice);
-        attack.floor = whim.maybe_up_to(spare);
-        attack.move_in = whim.maybe_up_to(spare);
+        attack.dice = rng.maybe_up_to(option.dice);
+        attack.floor = rng.maybe_up_to(spare);
+        attack.move_in = rng.maybe_up_to(spare);
         return Some(attack.into());
     }
-    let range = whim.among(&legal.fortifies)?;
-    let (&source, &target) = (whim.among(&range.sources)?, whim.among(&range.targets)?);
-    let armies = whim.between(1, view.board.armies(source) - 1);
+    let range = rng.among(&legal.fortifies)?;
+    let (&source, &target) = (rng.among(&range.sources)?, rng.among(&range.targets)?);
+    let armies = rng.between(1, view.board.armies(source) - 1);
     (source != target).then_some(Order::Fortify { source, target, armies })
 }

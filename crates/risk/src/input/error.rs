@@ -30,14 +30,14 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// A fault on one line, found by code that does not know the file.
+/// A error on one line, found by code that does not know the file.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(super) struct LineError {
     pub line: usize,
     pub cause: String,
 }
 
-impl Fault {
+impl LineError {
     pub(super) fn new(line: usize, cause: impl Into<String>) -> Self {
         Self { line, cause: cause.into() }
     }

@@ -1,6 +1,6 @@
 //! The files that users write: text however it was saved, TOML, maps and missions.
 //!
-//! Every reader has a size limit, and every refusal names the file, the line and the cause.
+//! Every reader has a size limit, and every error_for names the file, the line and the cause.
 
 mod error;
 mod map;

@@ -12,22 +12,22 @@ use super::InputError;
 /// Reads UTF-8, Windows-1252 (so Latin-1) or UTF-16. The text has `\n` for every line end, and no
 /// byte-order mark. No more than `max_bytes` and one are ever read.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, InputError> {
-    let refusal = |cause: String| InputError::new(path, None, cause);
+    let error_for = |cause: String| InputError::new(path, None, cause);
     if path.is_dir() {
-        return Err(refusal("this is a folder, not a file".into()));
+        return Err(error_for("this is a folder, not a file".into()));
     }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes))
         .map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => refusal("there is no such file".into()),
-            _ => refusal(format!("the file cannot be read: {error}")),
+            io::ErrorKind::NotFound => error_for("there is no such file".into()),
+            _ => error_for(format!("the file cannot be read: {error}")),
         })?;
     if bytes.len() as u64 > max_bytes {
-        return Err(refusal(format!("the file is too large: the limit is {}", size(max_bytes))));
+        return Err(error_for(format!("the file is too large: the limit is {}", size(max_bytes))));
     }
     let text = decode(&bytes)
-        .ok_or_else(|| refusal("this is not text in UTF-8, Latin-1 or UTF-16".into()))?;
+        .ok_or_else(|| error_for("this is not text in UTF-8, Latin-1 or UTF-16".into()))?;
     // DOS ends a file with Ctrl-Z, and converting line ends twice leaves `\r\r\n`.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
     Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))

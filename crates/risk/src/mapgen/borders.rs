@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::continents::Continents;
-use super::fairness::MOST_NEIGHBOURS;
+use super::fairness::MAX_NEIGHBOURS;
 use super::mesh::{Edge, Mesh};
 
 /// Continents that touch along no more edges than this may be parted by sea.
@@ -36,7 +36,8 @@ pub(super) fn remove_slivers(mesh: &mut Mesh) {
 pub(super) fn narrow_frontiers(mesh: &mut Mesh, continents: &Continents) {
     let mut frontiers: BTreeMap<_, Vec<Edge>> = BTreeMap::new();
     for (a, b) in mesh.edges().filter(|&edge| continents.is_crossing(edge)) {
-        let (one, other) = (continents.home[a], continents.home[b]);
+        let one = continents.home[a];
+        let other = continents.home[b];
         frontiers.entry((one.min(other), one.max(other))).or_default().push((a, b));
     }
     let mut frontiers: Vec<_> = frontiers.into_iter().collect();
@@ -60,7 +61,8 @@ pub(super) fn narrow_frontiers(mesh: &mut Mesh, continents: &Continents) {
             if left > keep && mesh.remove((a, b)) {
                 left -= 1;
             } else {
-                (is_entrance[a], is_entrance[b]) = (true, true);
+                is_entrance[a] = true;
+                is_entrance[b] = true;
             }
         }
         if left == 0 {
@@ -71,14 +73,14 @@ pub(super) fn narrow_frontiers(mesh: &mut Mesh, continents: &Continents) {
 }
 
 /// Takes inland borders from territories with too many, where the continent has a way round.
-pub(super) fn relieve_hubs(mesh: &mut Mesh, continents: &Continents) {
-    let is_at_hub = |mesh: &Mesh, (a, b): Edge| {
-        mesh.neighbours(a).len().max(mesh.neighbours(b).len()) > MOST_NEIGHBOURS
+pub(super) fn cap_neighbours(mesh: &mut Mesh, continents: &Continents) {
+    let is_crowded = |mesh: &Mesh, (a, b): Edge| {
+        mesh.neighbours(a).len().max(mesh.neighbours(b).len()) > MAX_NEIGHBOURS
     };
     let inland = mesh.edges().filter(|&edge| !continents.is_crossing(edge));
-    for edge in longest_first(mesh, inland.filter(|&edge| is_at_hub(mesh, edge))) {
+    for edge in longest_first(mesh, inland.filter(|&edge| is_crowded(mesh, edge))) {
         let has_way_round = mesh.apexes(edge).any(|apex| !continents.is_crossing((edge.0, apex)));
-        if has_way_round && is_at_hub(mesh, edge) {
+        if has_way_round && is_crowded(mesh, edge) {
             mesh.remove(edge);
         }
     }

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-use super::Dice;
+use super::Rng;
 use super::mesh::{Edge, Mesh};
 
-const NOWHERE: usize = usize::MAX;
+const UNASSIGNED: usize = usize::MAX;
 
 pub(super) struct Continents {
     /// Each point's continent.
@@ -24,22 +24,23 @@ fn sizes(territories: usize) -> RangeInclusive<usize> {
 impl Continents {
     /// Grows one continent after another, from left to right. Pockets too small to be one join
     /// their neighbours; if those have no room, there is no result.
-    pub(super) fn gather(mesh: &Mesh, dice: &mut Dice) -> Option<Self> {
+    pub(super) fn gather(mesh: &Mesh, rng: &mut Rng) -> Option<Self> {
         let count = mesh.points().len();
         let (least, most) = sizes(count).into_inner();
-        let mut continents = Self { home: vec![NOWHERE; count], members: Vec::new() };
+        let mut continents = Self { home: vec![UNASSIGNED; count], members: Vec::new() };
         for start in 0..count {
-            if continents.home[start] == NOWHERE {
+            if continents.home[start] == UNASSIGNED {
                 // Short of the most, to leave room for a pocket.
-                let size = least + dice.below(most - least);
+                let size = least + rng.below(most - least);
                 continents.grow(mesh, start, size, least);
             }
         }
-        let mut strays: Vec<_> = (0..count).filter(|&p| continents.home[p] == NOWHERE).collect();
-        while !strays.is_empty() {
-            let before = strays.len();
-            strays.retain(|&stray| !continents.adopt(mesh, stray, most));
-            if strays.len() == before {
+        let mut leftovers: Vec<_> =
+            (0..count).filter(|&p| continents.home[p] == UNASSIGNED).collect();
+        while !leftovers.is_empty() {
+            let before = leftovers.len();
+            leftovers.retain(|&leftover| !continents.attach(mesh, leftover, most));
+            if leftovers.len() == before {
                 return None;
             }
         }
@@ -70,7 +71,7 @@ impl Continents {
             let around = members.iter().flat_map(|&member| mesh.neighbours(member));
             let spread =
                 |point| members.iter().map(|&m| mesh.squared_length((m, point))).sum::<i64>();
-            let free = around.filter(|&point| self.home[point] == NOWHERE);
+            let free = around.filter(|&point| self.home[point] == UNASSIGNED);
             let Some(next) = free.min_by_key(|&point| spread(point)) else { break };
             self.home[next] = id;
             members.push(next);
@@ -78,19 +79,19 @@ impl Continents {
         if members.len() >= least {
             self.members.push(members);
         } else {
-            members.into_iter().for_each(|member| self.home[member] = NOWHERE);
+            members.into_iter().for_each(|member| self.home[member] = UNASSIGNED);
         }
     }
 
-    /// Gives `stray` to the continent with room that it has the most borders with.
-    fn adopt(&mut self, mesh: &Mesh, stray: usize, most: usize) -> bool {
-        let homes = || mesh.neighbours(stray).map(|neighbour| self.home[neighbour]);
-        let with_room = homes().filter(|&id| id != NOWHERE && self.members[id].len() < most);
+    /// Gives `leftover` to the continent with room that it has the most borders with.
+    fn attach(&mut self, mesh: &Mesh, leftover: usize, most: usize) -> bool {
+        let homes = || mesh.neighbours(leftover).map(|neighbour| self.home[neighbour]);
+        let with_room = homes().filter(|&id| id != UNASSIGNED && self.members[id].len() < most);
         let borders = |id: usize| homes().filter(|&other| other == id).count();
         let best = with_room.min_by_key(|&id| (Reverse(borders(id)), self.members[id].len()));
         if let Some(id) = best {
-            self.home[stray] = id;
-            self.members[id].push(stray);
+            self.home[leftover] = id;
+            self.members[id].push(leftover);
         }
         best.is_some()
     }

@@ -3,9 +3,9 @@
 use super::continents::Continents;
 use super::mesh::Mesh;
 
-pub(super) const MOST_NEIGHBOURS: usize = 6;
+pub(super) const MAX_NEIGHBOURS: usize = 6;
 /// A map of this many territories has room for continents that differ, with none that dominates.
-const ROOMY: usize = 30;
+const LARGE_MAP: usize = 30;
 
 /// Gives the classic map's own bonuses, but for 4 where Africa has 3.
 pub(super) fn bonus(territories: usize, entrances: usize) -> u32 {
@@ -21,9 +21,9 @@ pub(super) fn bonuses(mesh: &Mesh, continents: &Continents) -> impl Iterator<Ite
 
 pub(super) fn is_fair(mesh: &Mesh, continents: &Continents) -> bool {
     let territories = mesh.points().len();
-    (0..territories).all(|point| mesh.neighbours(point).len() <= MOST_NEIGHBOURS)
+    (0..territories).all(|point| mesh.neighbours(point).len() <= MAX_NEIGHBOURS)
         && continents.members.len() >= 2
-        && (territories < ROOMY || is_varied_and_even(mesh, continents))
+        && (territories < LARGE_MAP || is_varied_and_even(mesh, continents))
         && !has_cut_node(&continents.adjacent(mesh))
 }
 
@@ -39,7 +39,8 @@ fn has_cut_node(adjacent: &[Vec<usize>]) -> bool {
     /// The least depth that the subtree at `node` has an edge to, or `None` if it has a cut node.
     fn lowest(adjacent: &[Vec<usize>], node: usize, depths: &mut [Option<usize>]) -> Option<usize> {
         let depth = depths[node]?;
-        let (mut least, mut children) = (depth, 0);
+        let mut least = depth;
+        let mut children = 0;
         for &next in &adjacent[node] {
             if depths[next].is_none() {
                 depths[next] = Some(depth + 1);

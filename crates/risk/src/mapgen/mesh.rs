@@ -1,6 +1,6 @@
-//! A triangulation that gives up edges, but never so that one point holds it together.
+//! A triangulation from which edges can be removed, as long as that leaves no cut vertex.
 //!
-//! A plane graph has no such point as long as every face is bounded by a simple ring. Removing an
+//! A plane graph has no cut vertex as long as every face is bounded by a simple ring. Removing an
 //! edge merges its two faces, and their ring is simple if they met only at that edge's ends.
 
 use smallvec::SmallVec;
@@ -36,7 +36,8 @@ impl Mesh {
         let mut links = vec![SmallVec::<[Link; 8]>::new(); points.len()];
         for (half, &twin) in halfedges.iter().enumerate().filter(|&(half, &twin)| half < twin) {
             let faces = [half / 3, if twin == delaunator::EMPTY { outside } else { twin / 3 }];
-            let (a, b) = (triangles[half], triangles[delaunator::next_halfedge(half)]);
+            let a = triangles[half];
+            let b = triangles[delaunator::next_halfedge(half)];
             links[a].push(Link { to: b, faces });
             links[b].push(Link { to: a, faces });
         }
@@ -68,7 +69,7 @@ impl Mesh {
         self.neighbours(a).filter(move |&apex| self.neighbours(b).any(|other| other == apex))
     }
 
-    /// Removes the edge, unless the mesh would then hang on one point. Says whether it did.
+    /// Removes the edge, unless that would leave a cut vertex. Says whether it did.
     pub(super) fn remove(&mut self, (a, b): Edge) -> bool {
         let Some(link) = self.links[a].iter().find(|link| link.to == b) else { return false };
         let [mut small, mut large] = link.faces;

@@ -38,27 +38,27 @@ pub fn size(text: &str) -> Result<usize, String> {
 pub fn generate(territories: usize, seed: [u8; 32]) -> Map {
     assert!(SIZES.contains(&territories), "no map is made with {territories} territories");
     // Everyone sees the map, so it must share no numbers with a game that has the same key.
-    let mut dice = Dice(KeyedChance::new(blake3::derive_key("arbiter generated map", &seed)));
+    let mut rng = Rng(KeyedChance::new(blake3::derive_key("arbiter generated map", &seed)));
     loop {
-        let mut mesh = Mesh::new(points::scatter(territories, &mut dice));
+        let mut mesh = Mesh::new(points::scatter(territories, &mut rng));
         borders::remove_slivers(&mut mesh);
-        let Some(continents) = Continents::gather(&mesh, &mut dice) else { continue };
+        let Some(continents) = Continents::gather(&mesh, &mut rng) else { continue };
         borders::narrow_frontiers(&mut mesh, &continents);
-        borders::relieve_hubs(&mut mesh, &continents);
+        borders::cap_neighbours(&mut mesh, &continents);
         if fairness::is_fair(&mesh, &continents) {
-            return christen(&mesh, &continents, &mut dice);
+            return to_map(&mesh, &continents, &mut rng);
         }
     }
 }
 
 /// Territories are numbered continent by continent, as on the classic map.
-fn christen(mesh: &Mesh, continents: &Continents, dice: &mut Dice) -> Map {
+fn to_map(mesh: &Mesh, continents: &Continents, rng: &mut Rng) -> Map {
     let order = continents.members.concat();
     let mut ids = vec![TerritoryId(0); order.len()];
     for (&point, id) in order.iter().zip(TerritoryId::first(order.len())) {
         ids[point] = id;
     }
-    let mut namer = Namer::new(dice);
+    let mut namer = Namer::new(rng);
     let bonuses = fairness::bonuses(mesh, continents);
     let named_continents = bonuses.map(|bonus| (namer.continent(), bonus)).collect();
     let territories = order.iter().map(|&point| {
@@ -81,9 +81,9 @@ fn christen(mesh: &Mesh, continents: &Continents, dice: &mut Dice) -> Map {
     Map::new(draft).expect("a mesh stays connected, and its size is within the limits")
 }
 
-struct Dice(KeyedChance);
+struct Rng(KeyedChance);
 
-impl Dice {
+impl Rng {
     fn below(&mut self, bound: usize) -> usize {
         self.0.below(Stream::Setup, bound as u32) as usize
     }

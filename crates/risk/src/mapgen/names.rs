@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Dice;
+use super::Rng;
 
 const HEADS: [&str; 56] = [
     "Ald", "Amb", "Arv", "Bal", "Bel", "Bor", "Bran", "Cal", "Cas", "Cor", "Dal", "Dor", "Drav",
@@ -21,13 +21,13 @@ const CONTINENT_ENDINGS: [&str; 6] = ["ia", "ara", "esia", "ica", "ionia", "ora"
 
 /// Gives no name twice.
 pub(super) struct Namer<'a> {
-    dice: &'a mut Dice,
+    rng: &'a mut Rng,
     taken: HashSet<String>,
 }
 
 impl<'a> Namer<'a> {
-    pub(super) fn new(dice: &'a mut Dice) -> Self {
-        Self { dice, taken: HashSet::new() }
+    pub(super) fn new(rng: &'a mut Rng) -> Self {
+        Self { rng, taken: HashSet::new() }
     }
 
     pub(super) fn territory(&mut self) -> String {
@@ -40,9 +40,9 @@ impl<'a> Namer<'a> {
 
     fn name(&mut self, endings: &[&str]) -> String {
         loop {
-            let head = self.dice.pick(&HEADS);
-            let middle = if self.dice.below(3) == 0 { self.dice.pick(&MIDDLES) } else { "" };
-            let name = [head, middle, self.dice.pick(endings)].concat();
+            let head = self.rng.pick(&HEADS);
+            let middle = if self.rng.below(3) == 0 { self.rng.pick(&MIDDLES) } else { "" };
+            let name = [head, middle, self.rng.pick(endings)].concat();
             if self.taken.insert(name.clone()) {
                 return name;
             }

@@ -4,7 +4,7 @@ use std::ops::Sub;
 
 use smallvec::SmallVec;
 
-use super::Dice;
+use super::Rng;
 
 /// The frame has a square of this side for each territory.
 const SPACING: usize = 100;
@@ -36,9 +36,9 @@ impl Sub for Point {
     }
 }
 
-/// Throws darts at a frame of 8 by 5, and keeps those that land clear of the others. The gap that
-/// is asked shrinks slowly, so the largest holes fill first. The points come from left to right.
-pub(super) fn scatter(count: usize, dice: &mut Dice) -> Vec<Point> {
+/// Draws points in a frame of 8 by 5, and keeps those that are clear of the others. The gap that
+/// they need shrinks slowly, so the largest holes fill first. They are returned from left to right.
+pub(super) fn scatter(count: usize, rng: &mut Rng) -> Vec<Point> {
     let width = (count * SPACING * SPACING * 8 / 5).isqrt() - MARGIN;
     let height = width * 5 / 8;
     // An empty cell on every side spares the look-up its special cases.
@@ -46,11 +46,12 @@ pub(super) fn scatter(count: usize, dice: &mut Dice) -> Vec<Point> {
     let mut cells = vec![SmallVec::<[Point; 4]>::new(); columns * (height / FIRST_GAP + 3)];
 
     let mut points = Vec::with_capacity(count);
-    let mut darts = 0;
+    let mut tries = 0;
     while points.len() < count {
-        let gap = FIRST_GAP.saturating_sub(darts / count).max(1) as i64;
-        darts += 1;
-        let (x, y) = (dice.below(width), dice.below(height));
+        let gap = FIRST_GAP.saturating_sub(tries / count).max(1) as i64;
+        tries += 1;
+        let x = rng.below(width);
+        let y = rng.below(height);
         let point = Point { x: (x + MARGIN) as i64, y: (y + MARGIN) as i64 };
         let cell = (y / FIRST_GAP + 1) * columns + x / FIRST_GAP + 1;
         let is_clear = |middle: usize| {

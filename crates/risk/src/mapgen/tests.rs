@@ -56,7 +56,8 @@ fn straight_borders_never_cross() {
                 side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0
             };
             assert!(!borders.iter().any(crosses));
-            let (low, high) = (at(map, a).min(at(map, b)), at(map, a).max(at(map, b)));
+            let low = at(map, a).min(at(map, b));
+            let high = at(map, a).max(at(map, b));
             let is_on_it = |c| low < at(map, c) && at(map, c) < high && side(a, b, c) == 0;
             assert!(!map.territory_ids().any(is_on_it));
         }
@@ -83,7 +84,8 @@ fn continents_are_whole_and_pay_by_size_and_entrances() {
         let count = map.territories().len();
         let total: u32 = map.continents().iter().map(|continent| continent.bonus).sum();
         for continent in map.continents() {
-            let (size, entrances) = (continent.territories.len(), entrances(map, continent));
+            let size = continent.territories.len();
+            let entrances = entrances(map, continent);
             assert!(is_joined(map, |id| continent.territories.contains(&id)));
             assert!((if count < 20 { 3 } else { 4 }..=12).contains(&size));
             assert!(entrances >= 2);
@@ -179,7 +181,9 @@ fn the_maps_of_these_seeds_never_change() {
         for id in map.territory_ids() {
             let (continent, (x, y)) = (&map[map[id].continent], at(map, id));
             let neighbours: Vec<_> = map.neighbours(id).iter().map(|id| id.to_string()).collect();
-            let (name, bonus, neighbours) = (&map[id].name, continent.bonus, neighbours.join(","));
+            let name = &map[id].name;
+            let bonus = continent.bonus;
+            let neighbours = neighbours.join(",");
             hasher.update(
                 format!("{name} {x} {y} {} {bonus} {neighbours}\n", continent.name).as_bytes(),
             );

@@ -1,4 +1,4 @@
-//! A game's key, and the one-way values that come from it.
+//! A game's key, and the values that are hashed from it.
 
 use std::fmt;
 

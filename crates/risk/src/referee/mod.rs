@@ -23,7 +23,7 @@ use crate::risk::{Event, Game, Legal, OnFault, Order, Rejection, Seat, Status};
 
 const STRIKES: u32 = 3;
 const MAX_NOTE_BYTES: usize = 1000;
-const MAX_REMARK_BYTES_A_GAME: usize = 256 * 1024;
+const MAX_REMARK_BYTES_PER_GAME: usize = 256 * 1024;
 const MAX_METRICS: usize = 16;
 const MAX_METRIC_NAME_BYTES: usize = 32;
 /// A rejected deploy order is kept for its author only up to this size.
@@ -107,7 +107,7 @@ impl Referee {
         let rejection = match choice {
             Choice::Order(order) => match self.table.carry_out(&order, false) {
                 Ok(events) => {
-                    self.keep(seat, remark);
+                    self.log_remark(seat, remark);
                     self.push_step(seat, Action::Order(order), events);
                     return self.open_next_decision();
                 }
@@ -122,12 +122,12 @@ impl Referee {
             Choice::Resign => {
                 let reason = if remark.note.is_empty() { "it resigned" } else { &remark.note };
                 let fault = Fault::new(FaultKind::Resigned, reason);
-                self.keep(seat, remark);
+                self.log_remark(seat, remark);
                 return self.forfeit(vec![(seat, fault)]);
             }
         };
         remark.rejection = Some(rejection.clone());
-        self.keep(seat, remark);
+        self.log_remark(seat, remark);
         self.strike(seat, rejection);
     }
 
@@ -144,7 +144,8 @@ impl Referee {
     /// The open prompt was not answered in time.
     pub fn time_out(&mut self, elapsed: Duration) {
         let Some(prompt) = self.table.prompt() else { return };
-        let (seat, left) = (prompt.view.seat, prompt.time_left.unwrap_or_default());
+        let seat = prompt.view.seat;
+        let left = prompt.time_left.unwrap_or_default();
         self.charge(seat, elapsed);
         let detail = format!("no reply in the {:.3} s left on its clock", left.as_secs_f64());
         self.forfeit(vec![(seat, Fault::new(FaultKind::Timeout, detail))]);
@@ -217,10 +218,10 @@ impl Referee {
         }
     }
 
-    fn keep(&mut self, seat: Seat, mut remark: Remark) {
+    fn log_remark(&mut self, seat: Seat, mut remark: Remark) {
         let log = &mut self.private_logs[seat.index()];
         if (remark.note.is_empty() && remark.rejection.is_none())
-            || log.bytes >= MAX_REMARK_BYTES_A_GAME
+            || log.bytes >= MAX_REMARK_BYTES_PER_GAME
         {
             return;
         }

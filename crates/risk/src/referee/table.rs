@@ -1,5 +1,5 @@
-//! A game with its seats' clocks and mail. It does as it is told, for the referee in a live
-//! game and for a replay that is played again.
+//! A game with each seat's clock and unsent events. It makes no rulings: the referee drives it in
+//! a live game, and a playback does in a replay.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,8 @@ use super::{
 };
 use crate::risk::{Event, Game, KeyedChance, Order, Record, Rejection, Seat, State, Status};
 
-/// An event weighs 8 and a roll 1, about a third of their bytes, so a full mailbox fits a message.
+/// The most that a mailbox holds, so that it fits in one message. An event weighs 8 and a roll 1,
+/// which is about a third of their bytes.
 const MAILBOX_WEIGHT: usize = 300_000;
 
 #[derive(Clone)]
@@ -19,21 +20,22 @@ pub struct Table {
     chance: KeyedChance,
     lineup: Vec<Entrant>,
     time_control: Option<TimeControl>,
-    desks: Vec<Desk>,
+    players: Vec<Player>,
     /// What the last change brought about.
     records: Vec<Record>,
     prompt: Prompt,
     prompt_is_open: bool,
 }
 
+/// What the table keeps for one seat.
 #[derive(Clone, Default)]
-struct Desk {
+struct Player {
     /// The bank and the margin together, or `None` with no clock.
     allowance: Option<Duration>,
     prompts: u32,
     mailbox: Mailbox,
     /// It has left the game, or reads no events.
-    is_deaf: bool,
+    gets_no_events: bool,
     result: SeatResult,
 }
 
@@ -48,7 +50,10 @@ struct Mailbox {
 impl Mailbox {
     #[inline]
     fn push(&mut self, event: Event) {
-        let weight = 8 + if let Event::Battle(battle) = &event { battle.rolls().len() } else { 0 };
+        let weight = match &event {
+            Event::Battle(battle) => 8 + battle.rolls().len(),
+            _ => 8,
+        };
         if self.weight + weight > MAILBOX_WEIGHT {
             self.skipped += self.events.len() as u32;
             self.events.clear();
@@ -87,15 +92,15 @@ impl Table {
         lineup: Vec<Entrant>,
         time_control: Option<TimeControl>,
     ) -> Self {
-        let desk = |(seat, entrant): (Seat, &Entrant)| Desk {
+        let player = |(seat, entrant): (Seat, &Entrant)| Player {
             allowance: time_control
                 .filter(|_| !entrant.untimed)
                 .map(|time| time.bank + time.margin),
-            is_deaf: state.status(seat) != Status::Playing,
-            ..Desk::default()
+            gets_no_events: state.status(seat) != Status::Playing,
+            ..Player::default()
         };
         Self {
-            desks: state.game().seats().zip(&lineup).map(desk).collect(),
+            players: state.game().seats().zip(&lineup).map(player).collect(),
             prompt: Prompt::blank(state.game().clone(), Seat(0)),
             prompt_is_open: false,
             records: Vec::new(),
@@ -145,26 +150,27 @@ impl Table {
 
     /// Sends `seat` no more events.
     pub fn spare_events(&mut self, seat: Seat) {
-        self.desks[seat.index()].is_deaf = true;
+        self.players[seat.index()].gets_no_events = true;
     }
 
     /// Opens a prompt for the seat that is to decide.
     pub fn ask(&mut self, rejection: Option<Rejection>) {
         let Some(seat) = self.state.deciding() else { return };
         let time_left = self.time_left(seat);
-        let (desk, prompt) = (&mut self.desks[seat.index()], &mut self.prompt);
-        prompt.decision_id = desk.prompts;
-        desk.prompts += 1;
+        let player = &mut self.players[seat.index()];
+        let prompt = &mut self.prompt;
+        prompt.decision_id = player.prompts;
+        player.prompts += 1;
         prompt.time_left = time_left;
         prompt.rejection = rejection;
         self.state.observe(seat, &mut prompt.view);
         prompt.legal.refill(&prompt.view);
         prompt.events.clear();
-        // Or each seat would keep room for the busiest round of the game.
+        // Otherwise each seat would keep room for the busiest round of the game.
         prompt.events.shrink_to(32);
-        std::mem::swap(&mut prompt.events, &mut desk.mailbox.events);
-        prompt.events_skipped = std::mem::take(&mut desk.mailbox.skipped);
-        desk.mailbox.weight = 0;
+        std::mem::swap(&mut prompt.events, &mut player.mailbox.events);
+        prompt.events_skipped = std::mem::take(&mut player.mailbox.skipped);
+        player.mailbox.weight = 0;
         self.prompt_is_open = true;
     }
 
@@ -178,7 +184,7 @@ impl Table {
 
     /// The longest that `seat` may take over its reply, or `None` with no clock.
     pub fn allowance(&self, seat: Seat) -> Option<Duration> {
-        self.desks[seat.index()].allowance
+        self.players[seat.index()].allowance
     }
 
     pub fn time_left(&self, seat: Seat) -> Option<Duration> {
@@ -186,9 +192,9 @@ impl Table {
     }
 
     pub fn charge(&mut self, seat: Seat, elapsed: Duration) {
-        let desk = &mut self.desks[seat.index()];
-        desk.allowance = desk.allowance.map(|allowance| allowance.saturating_sub(elapsed));
-        desk.result.time += elapsed;
+        let player = &mut self.players[seat.index()];
+        player.allowance = player.allowance.map(|allowance| allowance.saturating_sub(elapsed));
+        player.result.time += elapsed;
     }
 
     pub fn carry_out(&mut self, order: &Order, is_fallback: bool) -> Result<Vec<Event>, Rejection> {
@@ -206,14 +212,15 @@ impl Table {
     pub fn forfeit(&mut self, faults: Vec<(Seat, Fault)>) -> Vec<Event> {
         let seats: Vec<Seat> = faults.iter().map(|(seat, _)| *seat).collect();
         for (seat, fault) in faults {
-            let result = &mut self.desks[seat.index()].result;
-            (result.fault, result.fault_decision) = (Some(fault), self.state.decisions() + 1);
+            let result = &mut self.players[seat.index()].result;
+            result.fault = Some(fault);
+            result.fault_decision = self.state.decisions() + 1;
         }
         self.records.clear();
         self.state.forfeit(&seats, &mut self.records);
         let asked = self.prompt.view.seat;
         if self.prompt_is_open && (seats.contains(&asked) || self.state.outcome().is_some()) {
-            self.desks[asked.index()].mailbox = self.unanswered(asked);
+            self.players[asked.index()].mailbox = self.unanswered(asked);
             self.prompt_is_open = false;
         }
         self.publish()
@@ -221,7 +228,7 @@ impl Table {
 
     /// The events since the last prompt that `seat` answered, those of its open one included.
     fn unanswered(&self, seat: Seat) -> Mailbox {
-        let later = &self.desks[seat.index()].mailbox;
+        let later = &self.players[seat.index()].mailbox;
         let Some(prompt) = self.prompt().filter(|prompt| prompt.view.seat == seat) else {
             return later.clone();
         };
@@ -232,31 +239,35 @@ impl Table {
 
     /// Hands each seat what it may see of the latest records, and returns them whole.
     fn publish(&mut self) -> Vec<Event> {
-        for (seat, desk) in self.state.game().seats().zip(&mut self.desks) {
-            if !desk.is_deaf {
+        for (seat, player) in self.state.game().seats().zip(&mut self.players) {
+            if !player.gets_no_events {
                 let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
-                seen.for_each(|event| desk.mailbox.push(event));
-                desk.is_deaf = self.state.status(seat) != Status::Playing;
+                seen.for_each(|event| player.mailbox.push(event));
+                player.gets_no_events = self.state.status(seat) != Status::Playing;
             }
         }
         let events: Vec<Event> = self.records.iter().map(|record| record.event().clone()).collect();
-        events.iter().for_each(|event| self.account_for(event));
+        events.iter().for_each(|event| self.update_clock_and_luck(event));
         events
     }
 
-    fn account_for(&mut self, event: &Event) {
+    fn update_clock_and_luck(&mut self, event: &Event) {
         match event {
             Event::TurnStarted { seat, .. } => {
                 if let (Some(allowance), Some(time)) =
-                    (&mut self.desks[seat.index()].allowance, self.time_control)
+                    (&mut self.players[seat.index()].allowance, self.time_control)
                 {
                     *allowance += time.increment;
                 }
             }
             Event::Battle(battle) => {
-                let lucks = battle.rolls().iter().map(|roll| roll.attackers_luck());
-                let (luck, variance) =
-                    lucks.fold((0.0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+                let mut luck = 0.0;
+                let mut variance = 0.0;
+                for roll in battle.rolls() {
+                    let (roll_luck, roll_variance) = roll.attackers_luck();
+                    luck += roll_luck;
+                    variance += roll_variance;
+                }
                 for (side, luck) in [(battle.attacker, luck), (battle.defender, -luck)] {
                     if let Some(seat) = side.seat() {
                         let result = self.result_mut(seat);
@@ -270,24 +281,24 @@ impl Table {
     }
 
     pub(super) fn result_mut(&mut self, seat: Seat) -> &mut SeatResult {
-        &mut self.desks[seat.index()].result
+        &mut self.players[seat.index()].result
     }
 
     /// `None` until the game is over.
     pub fn result(&self) -> Option<GameResult> {
         let outcome = self.state.outcome()?;
-        let seats = self.desks.iter().zip(&outcome.places);
+        let seats = self.players.iter().zip(&outcome.places);
         Some(GameResult {
             ending: outcome.ending,
             rounds: self.state.round(),
             decisions: self.state.decisions(),
             seats: seats
-                .map(|(desk, &place)| SeatResult { place, ..desk.result.clone() })
+                .map(|(player, &place)| SeatResult { place, ..player.result.clone() })
                 .collect(),
         })
     }
 
-    /// The last word to `seat`. Before the game is over, it says that the game is abandoned.
+    /// The last message to `seat`. Before the game is over, it says that the game is abandoned.
     pub fn end(&self, seat: Seat) -> GameEnd {
         let Mailbox { events, skipped, .. } = self.unanswered(seat);
         GameEnd {
@@ -295,7 +306,7 @@ impl Table {
             view: self.state.view(seat),
             events,
             events_skipped: skipped,
-            fault: self.desks[seat.index()].result.fault.clone(),
+            fault: self.players[seat.index()].result.fault.clone(),
         }
     }
 }

@@ -50,7 +50,8 @@ pub enum ReadError {
     },
 }
 
-/// What can be learnt of a replay in almost no memory: `()` takes none, however many there are.
+/// A replay's versions and sizes, to check before it is decoded. A `Vec<()>` counts items, and
+/// takes no memory.
 #[derive(Message)]
 struct Outline {
     #[prost(uint32, tag = "1")]
@@ -141,7 +142,8 @@ impl Replay {
 
     fn from_message(replay: pb::Replay) -> Decoded<Self> {
         let game = Arc::new(required(replay.game, "game")?.read()?);
-        let (ids, seats) = (Ids(&game), game.seats().len());
+        let ids = Ids(&game);
+        let seats = game.seats().len();
         let result = required(replay.outcome, "outcome")?.read()?;
         let mut remarks = each(replay.private_logs, |log| each(log.remarks, pb::Remark::read))?;
         if remarks.is_empty() {

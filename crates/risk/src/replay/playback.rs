@@ -71,8 +71,8 @@ impl<'a> Playback<'a> {
     /// The notes and rejected orders that went with the coming decision.
     pub fn remarks(&self) -> &'a [Remark] {
         let Some(prompt) = self.prompt() else { return &[] };
-        let (own, decision) =
-            (&self.replay.remarks[prompt.view.seat.index()], self.state().decisions() + 1);
+        let own = &self.replay.remarks[prompt.view.seat.index()];
+        let decision = self.state().decisions() + 1;
         let from = own.partition_point(|remark| remark.decision < decision);
         let count = own[from..].iter().take_while(|remark| remark.decision == decision).count();
         &own[from..from + count]
@@ -87,8 +87,9 @@ impl<'a> Playback<'a> {
                 .map(|()| None)
                 .map_err(|difference| Mismatch { place: "the result".into(), difference });
         };
-        let (decision, round) = (self.state().decisions() + 1, self.state().round());
-        self.enact(step).map_err(|difference| Mismatch {
+        let decision = self.state().decisions() + 1;
+        let round = self.state().round();
+        self.carry_out(step).map_err(|difference| Mismatch {
             place: format!("decision {decision} (round {round}, seat {})", step.seat),
             difference,
         })?;
@@ -107,7 +108,7 @@ impl<'a> Playback<'a> {
         }
     }
 
-    fn enact(&mut self, step: &Step) -> Result<(), String> {
+    fn carry_out(&mut self, step: &Step) -> Result<(), String> {
         match self.state().deciding() {
             None => return Err("the game was over by then".into()),
             Some(seat) if seat != step.seat => {
@@ -131,11 +132,13 @@ impl<'a> Playback<'a> {
                 return Err("the order is not the arbiter's fallback".into());
             }
             Action::Order(order) | Action::Fallback(order) => {
-                // Each rejection brought a prompt with an id of its own, but for the last of three.
+                // Each rejection brought a new prompt with the next id, except the third.
                 let is_fallback = matches!(step.action, Action::Fallback(_));
                 let rejected =
                     self.remarks().iter().filter(|remark| remark.rejection.is_some()).count();
-                (usize::from(is_fallback)..rejected).for_each(|_| self.table.ask(None));
+                for _ in usize::from(is_fallback)..rejected {
+                    self.table.ask(None);
+                }
                 let carried_out = self.table.carry_out(order, is_fallback);
                 carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?
             }

@@ -1,5 +1,5 @@
-//! The beginnings of unfinished replays, kept in one nameless file. A long game's would otherwise
-//! be most of the memory that it takes, which matters with thousands under way.
+//! The beginnings of unfinished replays, kept in one temporary file. Otherwise its replay would
+//! be most of a long game's memory, which matters with thousands under way.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -7,9 +7,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(super) const BLOCK_BYTES: usize = 4096;
 
-static SHELF: OnceLock<Mutex<Shelf>> = OnceLock::new();
+static SPILL_FILE: OnceLock<Mutex<SpillFile>> = OnceLock::new();
 
-struct Shelf {
+struct SpillFile {
     file: File,
     blocks: u32,
     free: Vec<u32>,
@@ -17,22 +17,22 @@ struct Shelf {
 
 /// From now on, this process's games spill into `file`.
 pub fn spill_into(file: File) {
-    SHELF.get_or_init(|| Mutex::new(Shelf { file, blocks: 0, free: Vec::new() }));
+    SPILL_FILE.get_or_init(|| Mutex::new(SpillFile { file, blocks: 0, free: Vec::new() }));
 }
 
-fn shelf() -> Option<MutexGuard<'static, Shelf>> {
-    Some(SHELF.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+fn spill_file() -> Option<MutexGuard<'static, SpillFile>> {
+    Some(SPILL_FILE.get()?.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
-impl Shelf {
-    fn at(&mut self, block: u32) -> io::Result<&mut File> {
+impl SpillFile {
+    fn seek_to(&mut self, block: u32) -> io::Result<&mut File> {
         self.file.seek(SeekFrom::Start(u64::from(block) * BLOCK_BYTES as u64))?;
         Ok(&mut self.file)
     }
 
     fn put(&mut self, bytes: &[u8]) -> io::Result<u32> {
         let block = self.free.last().copied().unwrap_or(self.blocks);
-        self.at(block)?.write_all(bytes)?;
+        self.seek_to(block)?.write_all(bytes)?;
         if self.free.pop().is_none() {
             self.blocks += 1;
         }
@@ -46,13 +46,14 @@ pub(super) struct Spilled(Vec<u32>);
 
 impl Spilled {
     pub(super) fn is_possible() -> bool {
-        SHELF.get().is_some()
+        SPILL_FILE.get().is_some()
     }
 
     /// Takes whole blocks from the front of `bytes`. What a full disk refuses stays there.
     pub(super) fn take_from(&mut self, bytes: &mut Vec<u8>) {
-        let (Some(mut shelf), before) = (shelf(), self.0.len()) else { return };
-        self.0.extend(bytes.chunks_exact(BLOCK_BYTES).map_while(|block| shelf.put(block).ok()));
+        let (Some(mut spill_file), before) = (spill_file(), self.0.len()) else { return };
+        self.0
+            .extend(bytes.chunks_exact(BLOCK_BYTES).map_while(|block| spill_file.put(block).ok()));
         bytes.drain(..(self.0.len() - before) * BLOCK_BYTES);
     }
 
@@ -62,8 +63,8 @@ impl Spilled {
         bytes.resize(self.0.len() * BLOCK_BYTES, 0);
         for (&block, place) in self.0.iter().zip(bytes.chunks_exact_mut(BLOCK_BYTES)) {
             // Only a broken disk fails here. The game's task then ends, and it counts for nobody.
-            let mut shelf = shelf().expect("a block was put there");
-            let read = shelf.at(block).and_then(|file| file.read_exact(place));
+            let mut spill_file = spill_file().expect("a block was put there");
+            let read = spill_file.seek_to(block).and_then(|file| file.read_exact(place));
             read.expect("the disk gives back what it took");
         }
         bytes.extend(rest);
@@ -73,8 +74,8 @@ impl Spilled {
 
 impl Drop for Spilled {
     fn drop(&mut self) {
-        if let Some(mut shelf) = shelf() {
-            shelf.free.append(&mut self.0);
+        if let Some(mut spill_file) = spill_file() {
+            spill_file.free.append(&mut self.0);
         }
     }
 }

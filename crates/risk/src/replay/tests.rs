@@ -15,7 +15,8 @@ use crate::wire::pb;
 /// and every prompt that opened a decision.
 pub(crate) fn sample(mode: Mode, seed: u32) -> (Vec<u8>, Vec<Prompt>) {
     let game = Arc::new(Game::new(Map::classic(), Rules::new(mode), 4).unwrap());
-    let (key, time) = (GameKey::derive(&[7; 32], seed, 0), TimeControl::parse("20+1").unwrap());
+    let key = GameKey::derive(&[7; 32], seed, 0);
+    let time = TimeControl::parse("20+1").unwrap();
     let entrant = |seat: Seat| Entrant {
         name: format!("bot{seat}"),
         chooses_defence: seat.0 == 1,

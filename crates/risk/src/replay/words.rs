@@ -131,7 +131,8 @@ impl<'a> Narrator<'a> {
     }
 
     pub(super) fn battle(&self, battle: &Battle, most_rolls: usize) -> String {
-        let (source, target) = (self.territory(battle.source), self.territory(battle.target));
+        let source = self.territory(battle.source);
+        let target = self.territory(battle.target);
         let losses = match (battle.source, battle.target) {
             (Some(_), Some(_)) => {
                 format!("loses {}, destroys {}", battle.attacker_lost, battle.defender_lost)
@@ -158,7 +159,8 @@ impl<'a> Narrator<'a> {
     }
 
     fn movement(&self, moved: Move, verb: &str) -> String {
-        let (source, target) = (self.territory(moved.source), self.territory(moved.target));
+        let source = self.territory(moved.source);
+        let target = self.territory(moved.target);
         format!(
             "{} {verb} {} from {source} to {target}",
             self.seat(moved.seat),

@@ -11,12 +11,13 @@ use super::{
     Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
 };
 use crate::risk::{Event, Game};
-use crate::wire::{Decoded, Encode, Ids, Pen, WireError, pb, write_events};
+use crate::wire::{Decoded, Encode, Ids, ProtoWriter, WireError, pb, write_events};
 
 const STEPS_FIELD: u32 = 9;
 const ZSTD_LEVEL: i32 = 1;
 
-/// Protobuf messages that follow one another read as one, so each part is just appended.
+/// Protobuf reads messages that follow one another as one merged message, so each part of the
+/// replay is just appended.
 pub struct ReplayWriter {
     spilled: Spilled,
     encoded: Vec<u8>,
@@ -54,7 +55,7 @@ impl ReplayWriter {
     }
 
     pub fn push(&mut self, step: &Step) {
-        Pen(&mut self.encoded).nested(STEPS_FIELD, |pen| step.encode(pen));
+        ProtoWriter(&mut self.encoded).nested(STEPS_FIELD, |writer| step.encode(writer));
         self.charged_micros.push(micros(step.charged));
         if self.encoded.len() >= BLOCK_BYTES && Spilled::is_possible() {
             let charged_micros = std::mem::take(&mut self.charged_micros);

@@ -16,9 +16,13 @@ impl Roll {
     pub(crate) fn throw(chance: &mut impl Chance, attacker_dice: u32, defender_dice: u32) -> Self {
         let mut die =
             |rolled: bool| if rolled { chance.below(Stream::Dice, 6) as u8 + 1 } else { 0 };
-        let (a, b, c) = (die(attacker_dice > 0), die(attacker_dice > 1), die(attacker_dice > 2));
-        let (d, e) = (die(defender_dice > 0), die(defender_dice > 1));
-        let (high, low) = (a.max(b).max(c), a.min(b).min(c));
+        let a = die(attacker_dice > 0);
+        let b = die(attacker_dice > 1);
+        let c = die(attacker_dice > 2);
+        let d = die(defender_dice > 0);
+        let e = die(defender_dice > 1);
+        let high = a.max(b).max(c);
+        let low = a.min(b).min(c);
         Self { attacker: [high, a + b + c - high - low, low], defender: [d.max(e), d.min(e)] }
     }
 
@@ -53,7 +57,11 @@ impl Roll {
     #[inline]
     pub(crate) fn from_digits(digits: u32) -> Option<Self> {
         let die = |unit: u32| (digits / unit % 10) as u8;
-        let (a, b, c, d, e) = (die(10_000), die(1000), die(100), die(10), die(1));
+        let a = die(10_000);
+        let b = die(1000);
+        let c = die(100);
+        let d = die(10);
+        let e = die(1);
         let faces = digits < 100_000 && (1..=6).contains(&a) && (1..=6).contains(&d);
         (faces && a >= b && b >= c && d >= e)
             .then_some(Self { attacker: [a, b, c], defender: [d, e] })

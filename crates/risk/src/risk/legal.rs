@@ -106,7 +106,9 @@ impl Legal {
         self.attacks.clear();
         self.fortifies.clear();
         self.claims.clear();
-        (self.deploy_armies, self.defend_dice, self.move_in) = (0, 0, None);
+        self.deploy_armies = 0;
+        self.defend_dice = 0;
+        self.move_in = None;
         self.done = matches!(view.phase, Some(Phase::Attack | Phase::Fortify | Phase::Claim));
 
         let Some(phase) = view.phase else { return };
@@ -148,7 +150,9 @@ impl Legal {
     }
 
     fn offer_trades(&mut self, view: &View) {
-        let (map, rules, hand) = (view.map(), view.game.rules(), &view.hand);
+        let map = view.map();
+        let rules = view.game.rules();
+        let hand = &view.hand;
         let bonus_due = rules.territory_bonus && !view.so_far.territory_bonus_taken;
         for (i, &first) in hand.iter().enumerate() {
             for (j, &second) in hand.iter().enumerate().skip(i + 1) {
@@ -192,7 +196,8 @@ impl Legal {
     /// One range for each group of territories that all reach one another, which keeps the
     /// list as short as the map unless borders are one-way.
     fn offer_chains(&mut self, view: &View) {
-        let (map, board) = (view.map(), &view.board);
+        let map = view.map();
+        let board = &view.board;
         let mut grouped: SmallVec<[bool; 64]> = SmallVec::from_elem(false, map.territories().len());
         for start in movers(view) {
             if grouped[start.index()] || !map.neighbours(start).iter().any(|&id| view.is_mine(id)) {

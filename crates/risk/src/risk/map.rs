@@ -102,7 +102,8 @@ impl Map {
             territory.neighbours.iter().filter(|id| sources.binary_search(id).is_err()).count()
         };
         let one_way: usize = territories.iter().zip(&approaches).map(lacking_one_back).sum();
-        let (large, most) = (Self::LARGE, Self::MAX_ONE_WAY_IF_LARGE);
+        let large = Self::LARGE;
+        let most = Self::MAX_ONE_WAY_IF_LARGE;
         require(count <= large || one_way <= most, || {
             format!(
                 "a map of over {large} territories has at most {most} one-way borders, and this \
@@ -197,7 +198,8 @@ impl Map {
 
 impl MapDraft {
     fn check_size(&self) -> Result<(), MapError> {
-        let (count, most) = (self.territories.len(), Map::MAX_TERRITORIES);
+        let count = self.territories.len();
+        let most = Map::MAX_TERRITORIES;
         require((2..=most).contains(&count), || {
             format!("a map has 2 to {most} territories, and this one has {count}")
         })?;

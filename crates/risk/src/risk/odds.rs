@@ -86,7 +86,8 @@ impl BattleOdds {
     /// up to 128 a side. Beyond that it is read off a smaller battle that is as close.
     #[inline]
     pub fn of(attackers: u32, defenders: u32) -> Self {
-        let (a, d) = (attackers as usize, defenders as usize);
+        let a = attackers as usize;
+        let d = defenders as usize;
         if a.max(d) < TABLE_WIDTH {
             TABLE[a * TABLE_WIDTH + d]
         } else {

@@ -15,8 +15,9 @@ pub(super) fn from_millis(millis: u32) -> Duration {
     Duration::from_millis(millis.into())
 }
 
-fn one_a_seat<T>(list: &[T], game: &Game, name: &str) -> Decoded<()> {
-    let (entries, seats) = (list.len(), game.seats().len());
+fn one_per_seat<T>(list: &[T], game: &Game, name: &str) -> Decoded<()> {
+    let entries = list.len();
+    let seats = game.seats().len();
     if entries == seats {
         Ok(())
     } else {
@@ -60,7 +61,7 @@ impl pb::GameStart {
     /// The rest of the start, once its game has been read.
     pub fn read_with(self, game: Arc<Game>) -> Decoded<GameStart> {
         if !self.names.is_empty() {
-            one_a_seat(&self.names, &game, "names")?;
+            one_per_seat(&self.names, &game, "names")?;
         }
         Ok(GameStart {
             seat: Ids(&game).seat(self.seat)?,
@@ -126,7 +127,7 @@ impl pb::GameEnd {
         let outcome = match self.ending() {
             pb::Ending::Abandoned => None,
             _ => {
-                one_a_seat(&self.places, game, "places")?;
+                one_per_seat(&self.places, game, "places")?;
                 Some(Outcome { ending: Ending::from_code(self.ending)?, places: self.places })
             }
         };

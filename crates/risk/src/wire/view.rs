@@ -15,13 +15,15 @@ coded!(Status = pb::Status: Playing, Eliminated, Forfeited);
 impl pb::View {
     pub fn read(self, game: &Arc<Game>) -> Decoded<View> {
         let ids = Ids(game);
-        let (territories, seats) = (game.map().territories().len(), game.seats().len());
+        let territories = game.map().territories().len();
+        let seats = game.seats().len();
         let lengths =
             [self.owners.len(), self.armies.len(), self.hand_sizes.len(), self.statuses.len()];
         if lengths != [territories, territories, seats, seats] {
             return Err(WireError("a view does not fit its game".into()));
         }
-        let (so_far, feats) = (self.so_far.unwrap_or_default(), self.feats.unwrap_or_default());
+        let so_far = self.so_far.unwrap_or_default();
+        let feats = self.feats.unwrap_or_default();
         let front = |pb::Front { source, target, dice }| {
             Ok(Front { source: ids.territory(source)?, target: ids.territory(target)?, dice })
         };

@@ -4,7 +4,7 @@
 use crate::house::strategist::aim::is_feat;
 use crate::risk::{Goal, Legal, MissionId, Order, Phase, View};
 
-/// Of the completed missions, the hardest that could be lost again, or else a feat.
+/// Of the completed missions, the hardest that could be lost again, or else the hardest of all.
 fn choice(view: &View) -> Option<MissionId> {
     let completed = view.missions.iter().filter(|progress| progress.is_complete());
     let urgency = |&id: &MissionId| {
@@ -14,7 +14,8 @@ fn choice(view: &View) -> Option<MissionId> {
     completed.map(|progress| progress.mission).max_by_key(urgency).filter(|_| !view.so_far.claimed)
 }
 
-/// The last mission wins, and attacking would thin out the armies that a mission counts.
+/// Whether a claim cannot wait: it wins the game, or attacking would thin out the armies that the
+/// mission counts.
 fn is_urgent(view: &View, mission: MissionId) -> bool {
     view.missions.len() == 1
         || matches!(view.game.mission(mission).goal, Goal::HoldTerritories { armies: 2.., .. })
@@ -25,12 +26,12 @@ pub(super) fn order(view: &View, legal: &Legal) -> Option<Order> {
     (view.phase == Some(Phase::Claim) || is_urgent(view, mission)).then_some(Order::Claim(mission))
 }
 
-/// Makes in a supposed view the claim that would not wait.
+/// Changes a what-if view as if an urgent claim had been made, if there is one.
 pub(super) fn suppose_urgent(view: &mut View) {
     suppose(view, choice(view).filter(|&mission| is_urgent(view, mission)));
 }
 
-/// Makes in a supposed view the claim that would end the turn.
+/// Changes a what-if view as if the claim at the turn's end had been made, if there is one.
 pub(super) fn suppose_last(view: &mut View) {
     suppose(view, choice(view));
 }

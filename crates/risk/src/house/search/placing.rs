@@ -1,4 +1,5 @@
-//! Placing the starting armies: each way is judged by the board on which the first turn would begin.
+//! Placing the starting armies: each placement is rated by the board on which the first turn would
+//! begin.
 
 use super::choices;
 use super::planner::{Planner, deploy};
@@ -13,23 +14,28 @@ impl Planner {
         for rival in view.game.seats().filter(|&seat| seat != view.seat) {
             let on_map = view.board.armies_of(rival) as u32;
             placed.seat = rival;
-            self.survey.update(&placed);
+            self.summary.update(&placed);
             let reserve = view.game.starting_armies().saturating_sub(on_map);
-            let order = setup::place(&placed, reserve, &self.survey)?;
+            let order = setup::place(&placed, reserve, &self.summary)?;
             deploy(&mut placed, &order);
         }
         let mut ours = view.clone();
         ours.board = placed.board;
         ours.feats.starting_territories = view.mine().count() as u32;
 
-        self.survey.update(&ours);
-        let mut orders =
-            choices::deployments(&ours, &self.survey, &mut self.staff, view.reserve, breadth);
-        orders.extend(setup::place(&ours, view.reserve, &self.survey));
+        self.summary.update(&ours);
+        let mut orders = choices::deployments(
+            &ours,
+            &self.summary,
+            &mut self.campaign_planner,
+            view.reserve,
+            breadth,
+        );
+        orders.extend(setup::place(&ours, view.reserve, &self.summary));
         highest(orders.into_iter().map(|order| {
             let mut after = ours.clone();
             deploy(&mut after, &order);
-            let value = self.judge().chance(&after, Seat(0));
+            let value = self.network().chance(&after, Seat(0));
             (value, (value, order))
         }))
     }

@@ -1,5 +1,5 @@
-//! A beam search over the rest of a turn. Each line supposes that its raids succeed, and weighs
-//! in what each failure would leave.
+//! A beam search over the rest of a turn. Each variation supposes that its attack sequences
+//! succeed, and its value allows for the position that each failure would leave.
 
 use std::sync::Arc;
 
@@ -7,126 +7,142 @@ use smallvec::{SmallVec, smallvec};
 
 use super::choices::{self, best};
 use super::claims;
-use super::judge::Judge;
-use super::lore::Lore;
-use super::raid::{Changes, Raid};
+use super::network::ValueNetwork;
+use super::sequence::{AttackSequence, Changes};
+use super::weights::Weights;
 use crate::house::strategist::best_set;
-use crate::house::strategist::campaign::Staff;
-use crate::house::strategist::survey::{Survey, next_set, plays};
+use crate::house::strategist::campaign::CampaignPlanner;
+use crate::house::strategist::summary::{BoardSummary, next_set_worth, plays};
 use crate::risk::{Legal, Map, Mode, MoveInRange, Order, Owner, TerritoryId, TurnSoFar, View};
 
-/// The most raids in one plan.
-const DEPTH: usize = 6;
-/// A raid that is surer than this is not worth judging its failure.
+/// The most sequences in one plan.
+const MAX_SEQUENCES: usize = 6;
+/// When a sequence is likelier than this to succeed, the network is not asked about its failure.
 const SURE: f32 = 0.97;
 /// Such a failure is taken to leave this share of the chance to win.
-const AFTER_A_SURPRISE: f32 = 0.85;
-/// A line is followed further while it has this share of the best one's value.
+const SURE_FAILURE_SHARE: f32 = 0.85;
+/// A variation is followed further while it has this share of the best one's value.
 const PROMISING: f32 = 0.93;
 
 /// One way to play the rest of the turn.
 #[derive(Clone)]
-pub(super) struct Plan {
+pub(super) struct TurnPlan {
     /// The orders before any attack: a trade and a deployment, a move in, or the turn's last.
-    pub opening: SmallVec<[Order; 2]>,
-    pub raids: Vec<Raid>,
+    pub first_orders: SmallVec<[Order; 2]>,
+    pub sequences: Vec<AttackSequence>,
     /// The chance to win the game.
     pub value: f32,
 }
 
 #[derive(Clone)]
-struct Line {
-    /// Which of the openings it comes from.
-    root: usize,
-    raids: Vec<Raid>,
+struct Variation {
+    /// The index of its first orders among the turn's possible starts.
+    start: usize,
+    sequences: Vec<AttackSequence>,
     view: View,
-    /// The chance to get this far, and the value of all the ways not to.
+    /// The chance that all its sequences succeed.
     chance: f32,
-    mishaps: f32,
+    /// The value of each way to fail, times its chance, added up.
+    failure_value: f32,
     /// The value of `view` if the turn ends there.
-    standing: f32,
+    end_value: f32,
 }
 
-impl Line {
+impl Variation {
     fn value(&self) -> f32 {
-        self.mishaps + self.chance * self.standing
+        self.failure_value + self.chance * self.end_value
     }
 }
 
 pub struct Planner {
-    pub lore: Arc<Lore>,
-    pub survey: Survey,
-    pub(super) staff: Staff,
+    pub weights: Arc<Weights>,
+    pub summary: BoardSummary,
+    pub(super) campaign_planner: CampaignPlanner,
 }
 
 impl Planner {
-    pub fn new(map: &Map, lore: Arc<Lore>) -> Self {
-        Self { lore, survey: Survey::new(map), staff: Staff::default() }
+    pub fn new(map: &Map, weights: Arc<Weights>) -> Self {
+        Self {
+            weights,
+            summary: BoardSummary::new(map),
+            campaign_planner: CampaignPlanner::default(),
+        }
     }
 
-    pub(super) fn judge(&self) -> &Judge {
-        &self.lore.judge
+    pub(super) fn network(&self) -> &ValueNetwork {
+        &self.weights.network
     }
 
-    /// The best plan for each of the `count` best openings, best first. `view` must be clear of fog.
+    /// The best plan for each of the `count` best starts, best first. `view` must be clear of fog.
     pub(super) fn plan(
         &mut self,
         view: &View,
         legal: &Legal,
         width: usize,
         count: usize,
-    ) -> Vec<Plan> {
-        let openings = self.openings(view, legal, width);
-        let mut beam: Vec<Line> = Vec::new();
-        for (root, (_, view)) in openings.iter().enumerate() {
-            let (view, standing) = (view.clone(), self.standing(view));
-            beam.push(Line { root, raids: Vec::new(), view, chance: 1.0, mishaps: 0.0, standing });
+    ) -> Vec<TurnPlan> {
+        let starts = self.starts(view, legal, width);
+        let mut beam: Vec<Variation> = Vec::new();
+        for (start, (_, view)) in starts.iter().enumerate() {
+            let (view, end_value) = (view.clone(), self.end_value(view));
+            beam.push(Variation {
+                start,
+                sequences: Vec::new(),
+                view,
+                chance: 1.0,
+                failure_value: 0.0,
+                end_value,
+            });
         }
         let mut bests = beam.clone();
-        for _ in 0..DEPTH {
+        for _ in 0..MAX_SEQUENCES {
             let mut longer = Vec::new();
-            beam.iter().for_each(|line| self.extend(line, 4 + width, &mut longer));
+            beam.iter().for_each(|variation| self.extend(variation, 4 + width, &mut longer));
             longer.sort_by(|a, b| b.value().total_cmp(&a.value()));
-            longer.dedup_by(|a, b| a.standing == b.standing);
-            let bar = bests.iter().map(Line::value).fold(0.0, f32::max);
-            for line in &longer {
-                if line.value() > bests[line.root].value() {
-                    bests[line.root] = line.clone();
+            longer.dedup_by(|a, b| a.end_value == b.end_value);
+            let best_value = bests.iter().map(Variation::value).fold(0.0, f32::max);
+            for variation in &longer {
+                if variation.value() > bests[variation.start].value() {
+                    bests[variation.start] = variation.clone();
                 }
             }
             longer.truncate(width);
-            longer.retain(|line| line.standing < 1.0 && line.value() > PROMISING * bar);
+            longer.retain(|variation| {
+                variation.end_value < 1.0 && variation.value() > PROMISING * best_value
+            });
             beam = longer;
         }
-        let finalists: Vec<Line> =
-            best(count, bests.into_iter().map(|line| (line.value(), line))).collect();
-        let is_contest = finalists.len() > 1;
-        let plans = finalists.into_iter().map(|mut line| {
-            if is_contest {
-                line.standing = self.marches(&line.view, 2, 1)[0].value;
+        let finalists: Vec<Variation> =
+            best(count, bests.into_iter().map(|variation| (variation.value(), variation)))
+                .collect();
+        let has_rivals = finalists.len() > 1;
+        let plans = finalists.into_iter().map(|mut variation| {
+            if has_rivals {
+                variation.end_value = self.fortifications(&variation.view, 2, 1)[0].value;
             }
-            let (opening, value) = (openings[line.root].0.clone(), line.value());
-            (value, Plan { opening, raids: line.raids, value })
+            let first_orders = starts[variation.start].0.clone();
+            let value = variation.value();
+            (value, TurnPlan { first_orders, sequences: variation.sequences, value })
         });
         best(count, plans).collect()
     }
 
-    fn openings(
+    fn starts(
         &mut self,
         view: &View,
         legal: &Legal,
         width: usize,
     ) -> Vec<(SmallVec<[Order; 2]>, View)> {
-        let mut openings = Vec::new();
+        let mut starts = Vec::new();
         if let Some(MoveInRange { source, target, least, most, .. }) = legal.move_in {
             let mut choices =
                 vec![most, (2 * most).div_ceil(3).max(least), (most / 3).max(least), least];
             choices.dedup();
             for armies in choices {
                 let mut after = view.clone();
-                shift(&mut after, source, target, armies);
-                settle(&mut after, target);
-                openings.push(([Order::MoveIn(armies)].into_iter().collect(), after));
+                move_armies(&mut after, source, target, armies);
+                follow_conquest(&mut after, target);
+                starts.push(([Order::MoveIn(armies)].into_iter().collect(), after));
             }
         } else if legal.deploy_armies > 0 {
             for set in [None].into_iter().chain(best_set(view, legal).map(Some)) {
@@ -138,71 +154,86 @@ impl Planner {
                     traded.suppose(bonus.map(|&id| reinforced(view, id, 2)));
                 }
                 let pool = legal.deploy_armies + set.map_or(0, |set| set.armies);
-                self.survey.update(&traded);
-                for order in
-                    choices::deployments(&traded, &self.survey, &mut self.staff, pool, 1 + width)
-                {
+                self.summary.update(&traded);
+                for order in choices::deployments(
+                    &traded,
+                    &self.summary,
+                    &mut self.campaign_planner,
+                    pool,
+                    1 + width,
+                ) {
                     let mut after = traded.clone();
                     deploy(&mut after, &order);
                     claims::suppose_urgent(&mut after);
-                    openings.push((
+                    starts.push((
                         set.map(|set| set.order()).into_iter().chain([order]).collect(),
                         after,
                     ));
                 }
             }
         } else {
-            openings.push((SmallVec::new(), view.clone()));
+            starts.push((SmallVec::new(), view.clone()));
         }
-        openings
+        starts
     }
 
-    fn extend(&mut self, line: &Line, breadth: usize, longer: &mut Vec<Line>) {
-        self.survey.update(&line.view);
-        for raid in choices::raids(&line.view, &self.survey, &mut self.staff, breadth) {
-            let (chance, success, failure) = raid.foresee(&line.view);
+    fn extend(&mut self, variation: &Variation, breadth: usize, longer: &mut Vec<Variation>) {
+        self.summary.update(&variation.view);
+        for sequence in
+            choices::sequences(&variation.view, &self.summary, &mut self.campaign_planner, breadth)
+        {
+            let (chance, success, failure) = sequence.predict(&variation.view);
             if chance < 0.1 {
                 continue;
             }
-            let view = after(&line.view, success);
-            let standing = self.standing(&view);
-            if chance * standing + (1.0 - chance) * line.standing < 0.85 * line.standing {
+            let view = after(&variation.view, success);
+            let end_value = self.end_value(&view);
+            if chance * end_value + (1.0 - chance) * variation.end_value
+                < 0.85 * variation.end_value
+            {
                 continue;
             }
-            let setback = if chance > SURE {
-                AFTER_A_SURPRISE * line.standing
+            let if_it_fails = if chance > SURE {
+                SURE_FAILURE_SHARE * variation.end_value
             } else {
-                self.standing(&after(&line.view, failure))
+                self.end_value(&after(&variation.view, failure))
             };
-            longer.push(Line {
-                root: line.root,
-                raids: line.raids.iter().cloned().chain([raid]).collect(),
+            longer.push(Variation {
+                start: variation.start,
+                sequences: variation.sequences.iter().cloned().chain([sequence]).collect(),
                 view,
-                chance: line.chance * chance,
-                mishaps: line.mishaps + line.chance * (1.0 - chance) * setback,
-                standing,
+                chance: variation.chance * chance,
+                failure_value: variation.failure_value
+                    + variation.chance * (1.0 - chance) * if_it_fails,
+                end_value,
             });
         }
     }
 
     /// The best `count` ways to end the turn, with a fortifying move or without.
-    pub(super) fn marches(&mut self, view: &View, breadth: usize, count: usize) -> Vec<Plan> {
-        self.survey.update(view);
-        let moves = choices::marches(view, &self.survey, breadth).into_iter().map(
+    pub(super) fn fortifications(
+        &mut self,
+        view: &View,
+        breadth: usize,
+        count: usize,
+    ) -> Vec<TurnPlan> {
+        self.summary.update(view);
+        let moves = choices::fortifications(view, &self.summary, breadth).into_iter().map(
             |(source, target, armies)| {
                 let mut after = view.clone();
-                shift(&mut after, source, target, armies);
-                (self.standing(&after), Order::Fortify { source, target, armies })
+                move_armies(&mut after, source, target, armies);
+                (self.end_value(&after), Order::Fortify { source, target, armies })
             },
         );
-        let ends = [(self.standing(view), Order::Done)].into_iter().chain(moves);
-        let plan =
-            |(value, order)| (value, Plan { opening: smallvec![order], raids: Vec::new(), value });
+        let ends = [(self.end_value(view), Order::Done)].into_iter().chain(moves);
+        let plan = |(value, order)| {
+            (value, TurnPlan { first_orders: smallvec![order], sequences: Vec::new(), value })
+        };
         best(count, ends.map(plan)).collect()
     }
 
     /// The chance to win if the turn ends with this board.
-    fn standing(&self, view: &View) -> f32 {
+    fn end_value(&self, view: &View) -> f32 {
         let seats = view.statuses.len();
         let mut others = view.game.seats().cycle().skip(view.seat.index() + 1).take(seats - 1);
         let Some(next) = others.find(|&seat| plays(view, seat)) else { return 1.0 };
@@ -213,8 +244,8 @@ impl Planner {
         }
         view.hand_sizes[view.seat.index()] += u32::from(view.so_far.conquests > 0);
         view.so_far = TurnSoFar::default();
-        // Short of a win, so that one in hand is always preferred.
-        0.999 * self.judge().chance(&view, next)
+        // Less than 1, so that a certain win is always preferred.
+        0.999 * self.network().chance(&view, next)
     }
 }
 
@@ -230,7 +261,7 @@ fn reinforced(view: &View, territory: TerritoryId, armies: u32) -> (TerritoryId,
     (territory, view.board.owner(territory), view.board.armies(territory) + armies)
 }
 
-fn shift(view: &mut View, source: TerritoryId, target: TerritoryId, armies: u32) {
+fn move_armies(view: &mut View, source: TerritoryId, target: TerritoryId, armies: u32) {
     let left = (source, Owner::Seat(view.seat), view.board.armies(source) - armies);
     view.suppose([left, reinforced(view, target, armies)]);
 }
@@ -239,19 +270,20 @@ fn after(view: &View, changes: Changes) -> View {
     let mut after = view.clone();
     if let Some(&(last, ..)) = changes.last() {
         after.suppose(changes);
-        settle(&mut after, last);
+        follow_conquest(&mut after, last);
     }
     after
 }
 
-/// Makes the claim and the trades that follow a conquest. New armies join the largest at the front.
-fn settle(view: &mut View, conquered: TerritoryId) {
+/// Makes the claim and the trades that follow a conquest. New armies join the largest stack at
+/// the front.
+fn follow_conquest(view: &mut View, conquered: TerritoryId) {
     claims::suppose_urgent(view);
     let own = view.seat.index();
     if view.game.rules().mid_turn_trade && view.hand_sizes[own] >= 6 {
         let mut armies = 0;
         while view.hand_sizes[own] > 4 {
-            armies += (0.9 * next_set(view)) as u32;
+            armies += (0.9 * next_set_worth(view)) as u32;
             view.hand_sizes[own] -= 3;
             view.sets_traded += 1;
         }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::survey::{Survey, plays, price};
+use super::summary::{BoardSummary, plays, price};
 use crate::risk::{ContinentId, Goal, Owner, Progress, Seat, Status, TerritoryId, View};
 
 /// Worth more than any army.
@@ -12,16 +12,16 @@ pub(super) const VICTORY: f32 = 1e6;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Aim {
     /// Hold all of these.
-    Hold(SmallVec<[ContinentId; 4]>),
+    HoldContinents(SmallVec<[ContinentId; 4]>),
     /// Have a territory in this one.
-    Break(ContinentId),
+    BreakContinent(ContinentId),
     Eliminate(Seat),
     /// Bring the turn's conquests up to this many.
-    Conquests(u32),
+    ConquerTerritories(u32),
     /// Bring the continents on which the turn has conquered up to this many.
-    Tour(u32),
+    ConquerOnContinents(u32),
     /// Hold this many territories with this many armies each.
-    Settle {
+    HoldTerritories {
         count: u32,
         armies: u32,
     },
@@ -33,94 +33,106 @@ impl Aim {
     pub(super) fn wants(&self, view: &View, territory: TerritoryId) -> bool {
         let continent = || view.map()[territory].continent;
         match self {
-            Self::Hold(continents) => continents.contains(&continent()),
-            Self::Break(broken) => *broken == continent(),
+            Self::HoldContinents(continents) => continents.contains(&continent()),
+            Self::BreakContinent(broken) => *broken == continent(),
             Self::Eliminate(seat) => view.board.holds(*seat, territory),
-            Self::Tour(_) => !view.so_far.continents().contains(&continent()),
-            Self::Conquests(_) | Self::Settle { .. } => true,
+            Self::ConquerOnContinents(_) => !view.so_far.continents().contains(&continent()),
+            Self::ConquerTerritories(_) | Self::HoldTerritories { .. } => true,
         }
     }
 
     /// How many more conquests that serve it are needed.
-    pub fn lacks(&self, view: &View, survey: &Survey) -> u32 {
-        let held = |continent| survey.stake(continent).my_territories;
+    pub fn lacks(&self, view: &View, summary: &BoardSummary) -> u32 {
+        let held = |continent| summary.continent(continent).my_territories;
         match *self {
-            Self::Hold(ref continents) => continents
+            Self::HoldContinents(ref continents) => continents
                 .iter()
                 .map(|&id| view.map()[id].territories.len() as u32 - held(id))
                 .sum(),
-            Self::Break(continent) => u32::from(held(continent) == 0),
-            Self::Eliminate(seat) => survey.power(seat).territories,
-            Self::Conquests(count) => count.saturating_sub(view.so_far.conquests),
-            Self::Tour(count) => count.saturating_sub(view.so_far.continents().len() as u32),
-            Self::Settle { count, .. } => count.saturating_sub(survey.power(view.seat).territories),
+            Self::BreakContinent(continent) => u32::from(held(continent) == 0),
+            Self::Eliminate(seat) => summary.seat(seat).territories,
+            Self::ConquerTerritories(count) => count.saturating_sub(view.so_far.conquests),
+            Self::ConquerOnContinents(count) => {
+                count.saturating_sub(view.so_far.continents().len() as u32)
+            }
+            Self::HoldTerritories { count, .. } => {
+                count.saturating_sub(summary.seat(view.seat).territories)
+            }
         }
     }
 
     /// No way to it costs less than this.
-    pub fn least_price(&self, view: &View, survey: &Survey) -> f32 {
+    pub fn least_price(&self, view: &View, summary: &BoardSummary) -> f32 {
         match self {
-            Self::Hold(continents) => continents.iter().map(|&id| survey.stake(id).price).sum(),
-            _ => self.lacks(view, survey) as f32 * (price(1) + (self.garrison() - 1) as f32),
+            Self::HoldContinents(continents) => {
+                continents.iter().map(|&id| summary.continent(id).price).sum()
+            }
+            _ => self.lacks(view, summary) as f32 * (price(1) + (self.garrison() - 1) as f32),
         }
     }
 
-    /// Whether it is free to choose the cheapest of the territories that it wants.
+    /// Whether some of the territories that it wants will do, so that it can take the cheapest.
     pub(super) fn has_choice(&self) -> bool {
-        !matches!(self, Self::Hold(_) | Self::Eliminate(_))
+        !matches!(self, Self::HoldContinents(_) | Self::Eliminate(_))
     }
 
     /// The armies to leave on each territory.
     pub fn garrison(&self) -> u32 {
-        if let Self::Settle { armies, .. } = *self { armies.max(1) } else { 1 }
+        if let Self::HoldTerritories { armies, .. } = *self { armies.max(1) } else { 1 }
     }
 }
 
 /// An aim, and the armies that it is worth.
 #[derive(Clone)]
-pub struct Prize {
+pub struct Objective {
     pub aim: Aim,
     pub worth: f32,
 }
 
 /// The few aims that deserve a closer look, given `pool` more armies.
-pub fn prizes(view: &View, survey: &Survey, pool: f32) -> SmallVec<[Prize; 12]> {
-    let mut prizes: SmallVec<[Prize; 12]> = SmallVec::new();
-    let mut add = |aim: Aim, worth: f32| match prizes.iter_mut().find(|prize| prize.aim == aim) {
-        Some(prize) => prize.worth += worth,
-        None => prizes.push(Prize { aim, worth }),
-    };
+pub fn objectives(view: &View, summary: &BoardSummary, pool: f32) -> SmallVec<[Objective; 12]> {
+    let mut objectives: SmallVec<[Objective; 12]> = SmallVec::new();
+    let mut add =
+        |aim: Aim, worth: f32| match objectives.iter_mut().find(|objective| objective.aim == aim) {
+            Some(objective) => objective.worth += worth,
+            None => objectives.push(Objective { aim, worth }),
+        };
     let map = view.map();
-    let me = survey.power(view.seat);
+    let me = summary.seat(view.seat);
     let force = me.armies - me.territories as f32 + pool;
 
     for progress in view.missions.iter().filter(|progress| !progress.is_complete()) {
-        if let Some(aim) = mission_aim(view, survey, progress) {
+        if let Some(aim) = mission_aim(view, summary, progress) {
             add(aim, mission_worth(view));
         }
     }
-    let open = survey.continents(map).filter(|&id| survey.stake(id).price > 0.0);
-    for continent in best_two(open.map(|id| (appeal(view, survey, id), id))) {
-        add(Aim::Hold([continent].into_iter().collect()), continent_worth(view, survey, continent));
+    let open = summary.continents(map).filter(|&id| summary.continent(id).price > 0.0);
+    for continent in best_two(open.map(|id| (appeal(view, summary, id), id))) {
+        add(
+            Aim::HoldContinents([continent].into_iter().collect()),
+            continent_worth(view, summary, continent),
+        );
     }
     let damage = |id: ContinentId| {
-        let holder = survey.stake(id).holder?;
-        Some((map[id].bonus as f32 * 1.6 * survey.power(holder).rivalry, id))
+        let holder = summary.continent(id).holder?;
+        Some((map[id].bonus as f32 * 1.6 * summary.seat(holder).rivalry, id))
             .filter(|_| holder != view.seat && plays(view, holder))
     };
-    for continent in best_two(survey.continents(map).filter_map(damage)) {
-        add(Aim::Break(continent), damage(continent).map_or(0.0, |(worth, _)| worth));
+    for continent in best_two(summary.continents(map).filter_map(damage)) {
+        add(Aim::BreakContinent(continent), damage(continent).map_or(0.0, |(worth, _)| worth));
     }
     for seat in view.game.seats().filter(|&seat| seat != view.seat) {
-        let prey = survey.power(seat);
-        if prey.territories > 0 && 0.86 * prey.armies + 0.7 * (prey.territories as f32) < force {
-            add(Aim::Eliminate(seat), bounty(view, survey, seat));
+        let victim = summary.seat(seat);
+        if victim.territories > 0
+            && 0.86 * victim.armies + 0.7 * (victim.territories as f32) < force
+        {
+            add(Aim::Eliminate(seat), elimination_worth(view, summary, seat));
         }
     }
     if view.so_far.conquests == 0 {
-        add(Aim::Conquests(1), 0.0);
+        add(Aim::ConquerTerritories(1), 0.0);
     }
-    prizes
+    objectives
 }
 
 fn best_two(scored: impl Iterator<Item = (f32, ContinentId)>) -> impl Iterator<Item = ContinentId> {
@@ -135,38 +147,38 @@ fn best_two(scored: impl Iterator<Item = (f32, ContinentId)>) -> impl Iterator<I
     best.into_iter().filter_map(|(_, id)| id)
 }
 
-/// A few turns of its bonus, the fewer the more entrances there are to hold.
-pub(super) fn continent_worth(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
+/// Its bonus for a few turns. The more entrances there are to hold, the fewer turns count.
+pub(super) fn continent_worth(view: &View, summary: &BoardSummary, continent: ContinentId) -> f32 {
     let names_it = |progress: &&Progress| {
         matches!(&view.game.mission(progress.mission).goal,
             Goal::HoldContinents { named, others } if named.contains(&continent) || *others > 1)
     };
     let for_missions = 5.0 * view.missions.iter().filter(names_it).count() as f32;
     let bonus = view.map()[continent].bonus as f32;
-    bonus * 8.0 / (1.2 + survey.stake(continent).entrances as f32).min(10.0) + for_missions
+    bonus * 8.0 / (1.2 + summary.continent(continent).entrances as f32).min(10.0) + for_missions
 }
 
-/// A continent's worth for what remains to be paid.
-pub fn appeal(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
-    let stake = survey.stake(continent);
-    let at_hand = stake.my_armies - stake.my_territories as f32;
-    let foothold = if stake.my_territories > 0 { 1.0 } else { 0.8 };
-    let outlay = 1.6 + stake.price - (0.5 * at_hand).min(0.7 * stake.price);
-    foothold * continent_worth(view, survey, continent) / outlay
+/// A continent's worth, divided by the price of the rest of it.
+pub fn appeal(view: &View, summary: &BoardSummary, continent: ContinentId) -> f32 {
+    let totals = summary.continent(continent);
+    let at_hand = totals.my_armies - totals.my_territories as f32;
+    let foothold = if totals.my_territories > 0 { 1.0 } else { 0.8 };
+    let cost = 1.6 + totals.price - (0.5 * at_hand).min(0.7 * totals.price);
+    foothold * continent_worth(view, summary, continent) / cost
 }
 
-fn bounty(view: &View, survey: &Survey, prey: Seat) -> f32 {
-    let cards = view.hand_sizes[prey.index()];
+fn elimination_worth(view: &View, summary: &BoardSummary, victim: Seat) -> f32 {
+    let cards = view.hand_sizes[victim.index()];
     let trades_at_once = view.game.rules().mid_turn_trade && cards as usize + view.hand.len() >= 6;
-    let loot = cards as f32 * survey.card * if trades_at_once { 1.8 } else { 1.2 };
-    if !plays(view, prey) {
-        loot
-    } else if may_hide_more(view, prey) {
-        0.3 * loot
-    } else if survey.rivals == 1 {
+    let cards_worth = cards as f32 * summary.card * if trades_at_once { 1.8 } else { 1.2 };
+    if !plays(view, victim) {
+        cards_worth
+    } else if may_hide_more(view, victim) {
+        0.3 * cards_worth
+    } else if summary.rivals == 1 {
         VICTORY
     } else {
-        loot + 5.0
+        cards_worth + 5.0
     }
 }
 
@@ -207,7 +219,7 @@ pub fn is_feat(goal: &Goal) -> bool {
 }
 
 /// The likeliest way to complete a mission, if there is one in this turn.
-pub fn mission_aim(view: &View, survey: &Survey, progress: &Progress) -> Option<Aim> {
+pub fn mission_aim(view: &View, summary: &BoardSummary, progress: &Progress) -> Option<Aim> {
     let goal = &view.game.mission(progress.mission).goal;
     if view.so_far.claimed && !is_feat(goal) {
         return None;
@@ -216,28 +228,30 @@ pub fn mission_aim(view: &View, survey: &Survey, progress: &Progress) -> Option<
         Goal::HoldContinents { ref named, others } => {
             let mut continents: SmallVec<[ContinentId; 4]> = named.iter().copied().collect();
             if others > 0 {
-                let unnamed = survey.continents(view.map()).filter(|id| !named.contains(id));
+                let unnamed = summary.continents(view.map()).filter(|id| !named.contains(id));
                 let mut rest: SmallVec<[ContinentId; 16]> = unnamed.collect();
-                rest.sort_by(|&a, &b| survey.stake(a).price.total_cmp(&survey.stake(b).price));
+                rest.sort_by(|&a, &b| {
+                    summary.continent(a).price.total_cmp(&summary.continent(b).price)
+                });
                 continents.extend(rest.into_iter().take(others as usize));
             }
-            Aim::Hold(continents)
+            Aim::HoldContinents(continents)
         }
-        Goal::HoldTerritories { count, armies } => Aim::Settle { count, armies },
+        Goal::HoldTerritories { count, armies } => Aim::HoldTerritories { count, armies },
         Goal::GainTerritories(count) => {
-            Aim::Settle { count: view.feats.starting_territories + count, armies: 1 }
+            Aim::HoldTerritories { count: view.feats.starting_territories + count, armies: 1 }
         }
-        Goal::ConquerTerritories(count) => Aim::Conquests(count),
-        Goal::ConquerOnContinents(count) => Aim::Tour(count),
+        Goal::ConquerTerritories(count) => Aim::ConquerTerritories(count),
+        Goal::ConquerOnContinents(count) => Aim::ConquerOnContinents(count),
         Goal::EliminateSeat { seat, otherwise } => {
             if seat == view.seat || view.statuses[seat.index()] == Status::Eliminated {
-                Aim::Settle { count: otherwise, armies: 1 }
+                Aim::HoldTerritories { count: otherwise, armies: 1 }
             } else {
                 Aim::Eliminate(seat)
             }
         }
         Goal::EliminateAny(_) => {
-            let size = |seat| survey.power(seat).armies + survey.power(seat).territories as f32;
+            let size = |seat| summary.seat(seat).armies + summary.seat(seat).territories as f32;
             let others = view.game.seats().filter(|&seat| seat != view.seat && size(seat) > 0.0);
             Aim::Eliminate(others.min_by(|&a, &b| size(a).total_cmp(&size(b)))?)
         }

@@ -2,16 +2,16 @@
 //! and goes for the best that it can afford. If there is none, it saves up for one.
 
 pub(super) mod aim;
-pub(super) mod allotment;
 pub(super) mod campaign;
+pub(super) mod deployment;
 pub(super) mod fortify;
 pub(super) mod setup;
-pub(super) mod survey;
+pub(super) mod summary;
 
-use aim::{Aim, Prize, VICTORY, appeal, is_feat, prizes};
-use allotment::Allotment;
-use campaign::{Campaign, Staff, Thrust};
-use survey::{Survey, defenders, price};
+use aim::{Aim, Objective, VICTORY, appeal, is_feat, objectives};
+use campaign::{Campaign, CampaignPlanner, PlannedAttack};
+use deployment::DeploymentBuilder;
+use summary::{BoardSummary, defenders, price};
 
 use crate::bot::{Bot, Prompt, Reply};
 use crate::risk::{
@@ -23,31 +23,30 @@ use crate::risk::{
 const MARGIN_TO_BEGIN: f32 = 1.1;
 const MARGIN_TO_GO_ON: f32 = -0.7;
 /// What a territory is worth for its own sake, in armies.
-const LAND: f32 = 0.1;
-/// A prize that deserves a wider margin, and every army.
-const LARGE_PRIZE: f32 = 9.0;
+const TERRITORY_WORTH: f32 = 0.1;
+/// An objective that is worth more than this gets a wider margin, and needs no garrisons.
+const LARGE_WORTH: f32 = 9.0;
 
 #[derive(Clone)]
 pub struct Strategist {
-    survey: Survey,
-    staff: Staff,
-    venture: Option<Venture>,
-    /// The attack that was ordered last.
-    thrust: Option<Thrust>,
+    summary: BoardSummary,
+    campaign_planner: CampaignPlanner,
+    chosen: Option<Candidate>,
+    last_attack: Option<PlannedAttack>,
 }
 
-/// A prize and the way to it.
+/// An objective, and the campaign for it.
 #[derive(Clone)]
-struct Venture {
-    prize: Prize,
+struct Candidate {
+    objective: Objective,
     campaign: Campaign,
-    /// The prize and all else that is won, less the armies lost.
+    /// The objective and all else that is won, less the armies lost.
     profit: f32,
 }
 
-impl Venture {
-    fn is_within(&self, armies: u32) -> bool {
-        let margin = if self.prize.worth >= VICTORY { -0.6 } else { MARGIN_TO_BEGIN };
+impl Candidate {
+    fn is_affordable(&self, armies: u32) -> bool {
+        let margin = if self.objective.worth >= VICTORY { -0.6 } else { MARGIN_TO_BEGIN };
         self.profit > 0.0 && self.campaign.shortfall(margin) <= armies
     }
 }
@@ -60,39 +59,53 @@ impl Bot for Strategist {
 
 impl Strategist {
     pub fn new(map: &Map) -> Self {
-        Self { survey: Survey::new(map), staff: Staff::default(), venture: None, thrust: None }
+        Self {
+            summary: BoardSummary::new(map),
+            campaign_planner: CampaignPlanner::default(),
+            chosen: None,
+            last_attack: None,
+        }
     }
 
     pub fn order(&mut self, view: &View, legal: &Legal) -> Order {
         if let Some(claim) = claim(view, legal) {
             return claim;
         }
-        self.survey.update(view);
+        self.summary.update(view);
         let order = match view.phase {
-            Some(Phase::Pick) => setup::pick(view, legal, &self.survey),
-            Some(Phase::Place) => setup::place(view, legal.deploy_armies, &self.survey),
+            Some(Phase::Pick) => setup::pick(view, legal, &self.summary),
+            Some(Phase::Place) => setup::place(view, legal.deploy_armies, &self.summary),
             Some(Phase::Deploy) => self.trade_or_deploy(view, legal),
             Some(Phase::Attack) => self.attack(view),
             Some(Phase::MoveIn) => legal.move_in.map(|range| self.move_in(view, range)),
-            Some(Phase::Fortify) => fortify::fortify(view, legal, &self.survey),
+            Some(Phase::Fortify) => fortify::fortify(view, legal, &self.summary),
             _ => None,
         };
         order.unwrap_or_else(|| legal.plainest())
     }
 
-    fn weigh(&mut self, view: &View, prize: Prize) -> Option<Venture> {
-        let survey = &self.survey;
-        let all_in = prize.worth >= VICTORY || matches!(prize.aim, Aim::Eliminate(_));
-        let campaign =
-            self.staff.draw_up(view, survey, &prize.aim, if all_in { 0.0 } else { 0.4 })?;
-        let spoils: f32 = campaign.thrusts.iter().map(|t| spoils(view, survey, t.target)).sum();
-        let earns_card = view.so_far.conquests == 0 && !campaign.thrusts.is_empty();
-        let profit = prize.worth + spoils + if earns_card { survey.card } else { 0.0 };
-        (!campaign.columns.is_empty()).then_some(Venture { prize, campaign, profit })
+    fn evaluate(&mut self, view: &View, objective: Objective) -> Option<Candidate> {
+        let summary = &self.summary;
+        let all_in = objective.worth >= VICTORY || matches!(objective.aim, Aim::Eliminate(_));
+        let campaign = self.campaign_planner.plan(
+            view,
+            summary,
+            &objective.aim,
+            if all_in { 0.0 } else { 0.4 },
+        )?;
+        let conquest_gain: f32 =
+            campaign.attacks.iter().map(|t| conquest_gain(view, summary, t.target)).sum();
+        let earns_card = view.so_far.conquests == 0 && !campaign.attacks.is_empty();
+        let profit = objective.worth + conquest_gain + if earns_card { summary.card } else { 0.0 };
+        (!campaign.stacks.is_empty()).then_some(Candidate { objective, campaign, profit })
     }
 
-    fn ventures(&mut self, view: &View, prizes: impl IntoIterator<Item = Prize>) -> Vec<Venture> {
-        prizes.into_iter().filter_map(|prize| self.weigh(view, prize)).collect()
+    fn candidates(
+        &mut self,
+        view: &View,
+        objectives: impl IntoIterator<Item = Objective>,
+    ) -> Vec<Candidate> {
+        objectives.into_iter().filter_map(|objective| self.evaluate(view, objective)).collect()
     }
 
     fn trade_or_deploy(&mut self, view: &View, legal: &Legal) -> Option<Order> {
@@ -100,54 +113,58 @@ impl Strategist {
         if let Some(set) = set.filter(|set| legal.deploy_armies == 0 || self.is_due(view, set)) {
             return Some(set.order());
         }
-        let (armies, more) = (legal.deploy_armies, set.map_or(0, |set| set.armies));
-        let ventures = self.ventures(view, prizes(view, &self.survey, (armies + more) as f32));
-        let best =
-            |pool| highest(ventures.iter().filter(|v| v.is_within(pool)).map(|v| (v.profit, v)));
-        let profit = |pool| best(pool).map_or(0.0, |venture| venture.profit);
+        let armies = legal.deploy_armies;
+        let more = set.map_or(0, |set| set.armies);
+        let candidates =
+            self.chosens(view, objectives(view, &self.summary, (armies + more) as f32));
+        let best = |pool| {
+            highest(candidates.iter().filter(|v| v.is_affordable(pool)).map(|v| (v.profit, v)))
+        };
+        let profit = |pool| best(pool).map_or(0.0, |candidate| candidate.profit);
         if let Some(set) = set.filter(|_| profit(armies + more) > profit(armies) + 5.0) {
             return Some(set.order());
         }
 
-        let mut allotment = Allotment::new(armies);
-        self.venture = best(armies).cloned();
-        if let Some(Venture { prize, campaign, .. }) = &mut self.venture {
-            allotment.supply(campaign, MARGIN_TO_BEGIN);
-            if prize.worth > LARGE_PRIZE {
-                allotment.supply(campaign, 1.3);
-                allotment.supply(campaign, 2.0);
+        let mut deployment = DeploymentBuilder::new(armies);
+        self.chosen = best(armies).cloned();
+        if let Some(Candidate { objective, campaign, .. }) = &mut self.chosen {
+            deployment.supply(campaign, MARGIN_TO_BEGIN);
+            if objective.worth > LARGE_WORTH {
+                deployment.supply(campaign, 1.3);
+                deployment.supply(campaign, 2.0);
             }
         }
-        allotment.guard_entrances(view, &self.survey, 1.3);
-        // The rest is saved up for the venture that pays best for the wait.
-        let later = ventures.iter().filter(|v| v.profit > 0.0 && !v.is_within(armies));
-        let pace = |v: &Venture| {
+        deployment.guard_entrances(view, &self.summary, 1.3);
+        // The rest is saved up for the candidate that has the most profit for the armies it lacks.
+        let later = candidates.iter().filter(|v| v.profit > 0.0 && !v.is_affordable(armies));
+        let profit_rate = |v: &Candidate| {
             v.profit.min(100.0) / (4.0 + v.campaign.shortfall(MARGIN_TO_BEGIN) as f32)
         };
-        let next = highest(later.map(|v| (pace(v), v))).or(self.venture.as_ref());
-        if let Some(venture) = next.filter(|venture| venture.prize.aim.garrison() > 1) {
-            allotment.supply(&mut venture.campaign.clone(), 0.0);
+        let next = highest(later.map(|v| (profit_rate(v), v))).or(self.chosen.as_ref());
+        if let Some(candidate) = next.filter(|candidate| candidate.objective.aim.garrison() > 1) {
+            deployment.supply(&mut candidate.campaign.clone(), 0.0);
         }
-        let columns = next.into_iter().flat_map(|venture| &venture.campaign.columns);
-        let useful = |id| (fortify::usefulness(view, &self.survey, id), id);
-        let base = highest(columns.map(|column| (column.price, column.base)))
+        let stacks = next.into_iter().flat_map(|candidate| &candidate.campaign.stacks);
+        let useful = |id| (fortify::usefulness(view, &self.summary, id), id);
+        let base = highest(stacks.map(|stack| (stack.price, stack.base)))
             .or_else(|| highest(view.mine().map(useful)))?;
-        Some(allotment.with_the_rest_on(base))
+        Some(deployment.with_the_rest_on(base))
     }
 
-    /// Whether nothing is to be gained by keeping a set, or the hand makes us worth hunting.
+    /// Whether nothing is to be gained by keeping a set, or the hand makes us worth eliminating.
     fn is_due(&self, view: &View, set: &TradeOption) -> bool {
-        let me = self.survey.power(view.seat);
-        let is_prey = me.armies < 0.5 * self.survey.card * view.hand.len() as f32 + 4.0;
-        is_prey
-            || self.survey.rivals == 1
+        let me = self.summary.seat(view.seat);
+        let is_tempting = me.armies < 0.5 * self.summary.card * view.hand.len() as f32 + 4.0;
+        is_tempting
+            || self.summary.rivals == 1
             || (view.game.rules().sets == SetValues::Fixed && set.armies >= 8)
     }
 
     fn attack(&mut self, view: &View) -> Option<Order> {
-        let thrust = self.go_on(view).or_else(|| self.begin(view)).or_else(|| self.skirmish(view));
-        self.thrust = thrust;
-        let Thrust { source, target, .. } = thrust?;
+        let planned =
+            self.go_on(view).or_else(|| self.begin(view)).or_else(|| self.single_attack(view));
+        self.last_attack = planned;
+        let PlannedAttack { source, target, .. } = planned?;
         let spare = view.board.armies(source) - 1;
         // It stops to think again before it is down to fewer dice.
         let attack = Attack::down_to(source, target, spare.min(3));
@@ -158,60 +175,63 @@ impl Strategist {
         Some(if leaves_none { attack.moving_in(spare) } else { attack }.into())
     }
 
-    /// The armies to leave on each territory. A large prize comes before missions for later.
+    /// The armies to leave on each territory. A large objective comes before missions for later.
     fn garrison(&self, view: &View) -> u32 {
-        let is_urgent = |prize: &Prize| prize.worth > LARGE_PRIZE || prize.aim.garrison() > 1;
-        let urgent = self.venture.as_ref().filter(|venture| is_urgent(&venture.prize));
-        urgent.map_or_else(|| aim::garrison(view), |venture| venture.prize.aim.garrison())
+        let is_urgent =
+            |objective: &Objective| objective.worth > LARGE_WORTH || objective.aim.garrison() > 1;
+        let urgent = self.chosen.as_ref().filter(|candidate| is_urgent(&candidate.objective));
+        urgent.map_or_else(|| aim::garrison(view), |candidate| candidate.objective.aim.garrison())
     }
 
-    /// The next attack of the venture in hand, by another way if the dice have spoilt the first.
-    fn go_on(&mut self, view: &View) -> Option<Thrust> {
-        let mut venture = self.venture.take()?;
-        let thrusts = &mut venture.campaign.thrusts;
-        while thrusts.last().is_some_and(|done| view.is_mine(done.target)) {
-            thrusts.pop();
+    /// The next attack of the chosen campaign, which is planned again after bad dice.
+    fn go_on(&mut self, view: &View) -> Option<PlannedAttack> {
+        let mut candidate = self.chosen.take()?;
+        let attacks = &mut candidate.campaign.attacks;
+        while attacks.last().is_some_and(|done| view.is_mine(done.target)) {
+            attacks.pop();
         }
-        let next = *thrusts.last()?;
+        let next = *attacks.last()?;
         let needed = price(defenders(view, next.target)) + next.ahead + next.behind;
         if !view.is_mine(next.source) || (view.board.armies(next.source) as f32) < needed + 1.0 {
-            venture = self.weigh(view, venture.prize)?;
-            let margin = if venture.prize.worth >= VICTORY { -1.4 } else { MARGIN_TO_GO_ON };
-            if venture.campaign.shortfall(margin) > 0 {
+            candidate = self.evaluate(view, candidate.objective)?;
+            let margin = if candidate.objective.worth >= VICTORY { -1.4 } else { MARGIN_TO_GO_ON };
+            if candidate.campaign.shortfall(margin) > 0 {
                 return None;
             }
         }
-        let next = venture.campaign.thrusts.last().copied();
-        self.venture = Some(venture);
+        let next = candidate.campaign.attacks.last().copied();
+        self.chosen = Some(candidate);
         next.filter(|next| view.board.armies(next.source) > 1)
     }
 
-    fn begin(&mut self, view: &View) -> Option<Thrust> {
-        let (mut prizes, me) = (prizes(view, &self.survey, 0.0), self.survey.power(view.seat));
-        // Drawing up a campaign is most of its thinking, so it skips those that cannot be paid for.
+    fn begin(&mut self, view: &View) -> Option<PlannedAttack> {
+        let mut objectives = objectives(view, &self.summary, 0.0);
+        let me = self.summary.seat(view.seat);
+        // Planning campaigns takes most of its time, so it skips those that it cannot afford.
         let spare = me.armies - me.territories as f32;
-        prizes.retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.survey) <= spare);
-        let ventures = self.ventures(view, prizes).into_iter();
-        self.venture = highest(ventures.filter(|v| v.is_within(0)).map(|v| (v.profit, v)));
-        self.venture.as_ref()?.campaign.thrusts.last().copied()
+        objectives
+            .retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.summary) <= spare);
+        let candidates = self.chosens(view, objectives).into_iter();
+        self.chosen = highest(candidates.filter(|v| v.is_affordable(0)).map(|v| (v.profit, v)));
+        self.chosen.as_ref()?.campaign.attacks.last().copied()
     }
 
     /// A single attack that pays for itself.
-    fn skirmish(&self, view: &View) -> Option<Thrust> {
-        let survey = &self.survey;
-        let card = if view.so_far.conquests == 0 { survey.card } else { 0.0 };
+    fn single_attack(&self, view: &View) -> Option<PlannedAttack> {
+        let summary = &self.summary;
+        let card = if view.so_far.conquests == 0 { summary.card } else { 0.0 };
         let sources = view.mine().filter(|&id| view.board.armies(id) > 2);
         let options = sources.flat_map(|source| {
             let stays = view.targets_from(source).nth(1).is_some();
-            let guard = if stays { survey.guard(view, source) as u32 } else { 0 };
+            let guard = if stays { summary.guard(view, source) as u32 } else { 0 };
             let spare = (view.board.armies(source) - 1).saturating_sub(guard);
             view.targets_from(source).filter_map(move |target| {
                 let chance = BattleOdds::of(spare, view.board.armies(target)).conquest;
-                let progress = appeal(view, survey, view.map()[target].continent).min(2.4);
-                let profit = spoils(view, survey, target) + card + progress - 1.3;
+                let progress = appeal(view, summary, view.map()[target].continent).min(2.4);
+                let profit = conquest_gain(view, summary, target) + card + progress - 1.3;
                 (chance > 0.66 && profit > 0.0).then_some((
                     chance * profit,
-                    Thrust { source, target, ahead: 0.0, behind: 0.0 },
+                    PlannedAttack { source, target, ahead: 0.0, behind: 0.0 },
                 ))
             })
         });
@@ -224,19 +244,21 @@ impl Strategist {
         MoveInRange { source, target, least, most, .. }: MoveInRange,
     ) -> Order {
         let (ahead, behind) =
-            self.thrust.map_or((0.0, 0.0), |thrust| (thrust.ahead, thrust.behind));
+            self.last_attack.map_or((0.0, 0.0), |planned| (planned.ahead, planned.behind));
         let garrison = self.garrison(view) as f32 - 1.0;
-        let (all, guard) = (most as f32 - garrison, self.survey.guard(view, source));
+        let all = most as f32 - garrison;
+        let guard = self.summary.guard(view, source);
         let with_margin = |price: f32| price + price.sqrt();
         let armies = if behind > 0.0 {
-            let (ahead, behind) = (with_margin(ahead), with_margin(behind));
+            let ahead = with_margin(ahead);
+            let behind = with_margin(behind);
             1.0 + garrison + (all - 1.0 - garrison) * ahead / (ahead + behind)
         } else if ahead > 0.0 {
             all - guard.min(all - 1.0 - with_margin(with_margin(ahead))).max(0.0)
         } else if view.targets_from(target).next().is_none() {
             1.0 + garrison
         } else {
-            let theirs = self.survey.guard(view, target);
+            let theirs = self.summary.guard(view, target);
             all - guard.min(all * guard / (guard + theirs).max(1.0))
         };
         Order::MoveIn((armies.round() as u32).clamp(least, most))
@@ -245,13 +267,14 @@ impl Strategist {
 
 /// What conquering a territory gains in itself, less the armies that it costs. In a long game
 /// armies count for less and less, which ends stand-offs.
-fn spoils(view: &View, survey: &Survey, territory: TerritoryId) -> f32 {
-    let thrift = 30.0 / view.round.max(30) as f32;
-    LAND + survey.harm(view, territory)
-        - thrift * thrift * (price(defenders(view, territory)) - 1.0)
+fn conquest_gain(view: &View, summary: &BoardSummary, territory: TerritoryId) -> f32 {
+    let army_weight = 30.0 / view.round.max(30) as f32;
+    TERRITORY_WORTH + summary.harm(view, territory)
+        - army_weight * army_weight * (price(defenders(view, territory)) - 1.0)
 }
 
-/// A goal that must hold is claimed at once. A feat waits for the turn's end, in case one does.
+/// A goal that could be lost again is claimed at once. One that stays completed waits for the
+/// turn's end, because there is only one claim a turn.
 fn claim(view: &View, legal: &Legal) -> Option<Order> {
     let can_wait = |id| view.missions.len() > 1 && is_feat(&view.game.mission(id).goal);
     let mission = legal.claims.iter().copied().min_by_key(|&id| can_wait(id))?;

@@ -1,25 +1,27 @@
 //! Picking territories and placing the starting armies.
 
 use super::aim::{appeal, continent_worth};
-use super::survey::Survey;
-use super::{Allotment, highest};
+use super::summary::BoardSummary;
+use super::{DeploymentBuilder, highest};
 use crate::risk::{ContinentId, Legal, Order, Owner, TerritoryId, View};
 
-pub(super) fn pick(view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+pub(super) fn pick(view: &View, legal: &Legal, summary: &BoardSummary) -> Option<Order> {
     let map = view.map();
-    let promise: Vec<f32> =
-        ContinentId::first(map.continents().len()).map(|id| promise(view, survey, id)).collect();
+    let pick_worth: Vec<f32> = ContinentId::first(map.continents().len())
+        .map(|id| pick_worth(view, summary, id))
+        .collect();
     let score = |id: TerritoryId| {
-        let friends = map.neighbours(id).iter().filter(|&&n| view.is_mine(n)).count() as f32;
+        let own_neighbours = map.neighbours(id).iter().filter(|&&n| view.is_mine(n)).count() as f32;
         let exposure = map.approaches(id).len() as f32;
-        promise[map[id].continent.index()] + 0.03 * friends - 0.01 * exposure
+        pick_worth[map[id].continent.index()] + 0.03 * own_neighbours - 0.01 * exposure
     };
     highest(legal.picks.iter().map(|&id| (score(id), Order::Pick(id))))
 }
 
 /// What one more territory of a continent does for us, or takes from a rival.
-fn promise(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
-    let (mut by_seat, mut free) = ([0.0; 6], 0.0);
+fn pick_worth(view: &View, summary: &BoardSummary, continent: ContinentId) -> f32 {
+    let mut by_seat = [0.0; 6];
+    let mut free = 0.0;
     let territories = &view.map()[continent].territories;
     for &id in territories {
         match view.board.owner(id) {
@@ -31,22 +33,22 @@ fn promise(view: &View, survey: &Survey, continent: ContinentId) -> f32 {
     let size = territories.len() as f32;
     let mine = std::mem::take(&mut by_seat[view.seat.index()]);
     let strongest = by_seat.into_iter().fold(0.0, f32::max);
-    let worth = continent_worth(view, survey, continent);
+    let worth = continent_worth(view, summary, continent);
     let last_chance = free == 1.0 && strongest == size - 1.0;
-    let denied = if last_chance { worth / (2.0 + 2.0 * survey.rivals as f32) } else { 0.0 };
+    let denied = if last_chance { worth / (2.0 + 2.0 * summary.rivals as f32) } else { 0.0 };
     worth / (1.0 + free + 5.5 * (size - free - mine)) * (1.0 + mine / size.max(1.0)) + denied
 }
 
 /// Masses the armies where they can take the most appealing continent, or hold one.
-pub fn place(view: &View, armies: u32, survey: &Survey) -> Option<Order> {
+pub fn place(view: &View, armies: u32, summary: &BoardSummary) -> Option<Order> {
     let map = view.map();
-    let mut allotment = Allotment::new(armies);
-    allotment.guard_entrances(view, survey, 1.6);
+    let mut deployment = DeploymentBuilder::new(armies);
+    deployment.guard_entrances(view, summary, 1.6);
     let score = |id: TerritoryId| {
-        let best = view.targets_from(id).map(|target| appeal(view, survey, map[target].continent));
+        let best = view.targets_from(id).map(|target| appeal(view, summary, map[target].continent));
         let mass = view.board.armies(id) as f32;
         let ways_in = view.targets_from(id).filter(|&n| map[n].continent == map[id].continent);
         best.fold(-1.0, f32::max) + 0.01 * ways_in.count() as f32 + 0.04 * mass / (mass + 1.0)
     };
-    Some(allotment.with_the_rest_on(highest(view.mine().map(|id| (score(id), id)))?))
+    Some(deployment.with_the_rest_on(highest(view.mine().map(|id| (score(id), id)))?))
 }

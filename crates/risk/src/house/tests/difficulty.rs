@@ -13,9 +13,11 @@ const CARDS: usize = 28;
 /// By place in the piles: the share of holders who complete that card by `ROUND`, in a turn of
 /// their own.
 fn completion(game_of: impl Fn(u64) -> Arc<Game>, games: u64) -> Vec<f64> {
-    let (mut holders, mut completions) = ([0; CARDS], [0; CARDS]);
+    let mut holders = [0; CARDS];
+    let mut completions = [0; CARDS];
     for seed in 0..games {
-        let (mut held, mut completed) = ([false; CARDS], [false; CARDS]);
+        let mut held = [false; CARDS];
+        let mut completed = [false; CARDS];
         let watch = |state: &State| {
             for progress in state.missions(state.turn()) {
                 held[progress.mission.index()] = true;
@@ -94,7 +96,8 @@ fn measure_the_derived_piles() {
         "| territories | seats | Captain | Major | Colonel | General | hardest card to middle |"
     );
     for (territories, seats) in [24, 42, 100].into_iter().flat_map(|t| [3, 4, 6].map(|s| (t, s))) {
-        let (mut means, mut ratios) = ([0.0; 4], Vec::new());
+        let mut means = [0.0; 4];
+        let mut ratios = Vec::new();
         for map in 0..8 {
             let game = game_on(generated(territories, map), Mode::Mission, seats, &[]);
             let shares = completion(|_| game.clone(), 100);

@@ -69,19 +69,20 @@ pub(super) struct Score {
     pub decisions: f64,
 }
 
-/// One game a seed, with `hero` in each seat in turn.
-pub(super) fn duel(
+/// One game a seed, with `bot` in each seat in turn.
+pub(super) fn against_field(
     game_of: impl Fn(u64) -> Arc<Game>,
-    hero: HouseBot,
+    bot: HouseBot,
     field: HouseBot,
     seeds: std::ops::Range<u64>,
 ) -> Score {
-    let (mut score, weight) = (Score::default(), 1.0 / seeds.clone().count() as f64);
+    let mut score = Score::default();
+    let weight = 1.0 / seeds.clone().count() as f64;
     for seed in seeds {
         let game = game_of(seed);
         let mut bots = vec![field; game.seats().len()];
         let seat = seed as usize % bots.len();
-        bots[seat] = hero;
+        bots[seat] = bot;
         let end = play(&game, &bots, seed);
         let outcome = end.outcome().unwrap();
         let firsts = outcome.places.iter().filter(|&&place| place == 1).count();

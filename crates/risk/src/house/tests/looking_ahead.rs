@@ -76,11 +76,13 @@ fn supposing_what_an_attack_did_gives_the_view_after_it() {
                     && before.claimed() == state.claimed()
             });
             let Some(before) = before.filter(|_| !game.rules().fog) else { return };
-            let (mut supposed, real) = (before.view(state.turn()), state.view(state.turn()));
+            let mut supposed = before.view(state.turn());
+            let real = state.view(state.turn());
             let ids = game.map().territory_ids();
             supposed.suppose(ids.map(|id| (id, real.board.owner(id), real.board.armies(id))));
             eliminations += u32::from(before.view(real.seat).statuses != real.statuses);
-            (supposed.phase, supposed.front) = (real.phase, real.front);
+            supposed.phase = real.phase;
+            supposed.front = real.front;
             supposed.hand.clone_from(&real.hand);
             assert_eq!(supposed, real);
         });
@@ -119,7 +121,8 @@ fn the_table_of_odds_is_exact() {
         assert!((BattleOdds::of(attackers, defenders).conquest - exact).abs() < 1e-6);
     }
     // Two dice beat one 125 times in 216, and one beats one 15 times in 36.
-    let (first, second) = (125.0 / 216.0, 91.0 / 216.0 * 15.0 / 36.0);
+    let first = 125.0 / 216.0;
+    let second = 91.0 / 216.0 * 15.0 / 36.0;
     let odds = BattleOdds::of(2, 1);
     assert!((odds.attackers_left - (2.0 * first + second)).abs() < 1e-6);
     assert!((odds.defenders_left - (1.0 - first - second)).abs() < 1e-6);

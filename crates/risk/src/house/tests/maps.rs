@@ -12,7 +12,7 @@ use crate::risk::{
 };
 
 /// One way round a ring, with as many chords at random. Continents may be empty or split.
-fn tangle(territories: u32, seed: u64) -> Arc<Map> {
+fn irregular_map(territories: u32, seed: u64) -> Arc<Map> {
     let mut chance = key(seed).chance();
     let mut below = |bound| chance.below(Stream::Setup, bound);
     let continents: Vec<_> =
@@ -32,7 +32,7 @@ fn tangle(territories: u32, seed: u64) -> Arc<Map> {
         }
     });
     let territories = territories.collect();
-    let name = format!("tangle {seed}");
+    let name = format!("irregular_map {seed}");
     Arc::new(Map::new(MapDraft { name, continents, territories, cards: None }).unwrap())
 }
 
@@ -47,9 +47,9 @@ fn community() -> Vec<Arc<Map>> {
 }
 
 fn all_sorts() -> impl Iterator<Item = Arc<Map>> {
-    let tangles = (0..60).map(|seed| tangle(2 + seed as u32 / 2, seed));
+    let irregular = (0..60).map(|seed| irregular_map(2 + seed as u32 / 2, seed));
     let generated = [6, 9, 15, 30, 60, 150].map(|territories| generated(territories, 0));
-    tangles.chain(generated).chain(vec![Map::classic(); 20]).chain(community())
+    irregular.chain(generated).chain(vec![Map::classic(); 20]).chain(community())
 }
 
 #[test]

@@ -1,16 +1,16 @@
 //! Each bot is clearly stronger than the one before it.
 
-use super::harness::{classic, duel, game_on, generated};
+use super::harness::{against_field, classic, game_on, generated};
 use crate::house::HouseBot::{self, Raider, Random, Strategist};
 use crate::risk::Mode;
 
 const RULE_SETS: [Mode; 2] = [Mode::Domination, Mode::Mission];
 
 /// Clearly: it wins a quarter of the games that an equal bot would lose, on top of its share.
-fn assert_clearly_stronger(hero: HouseBot, field: HouseBot, mode: Mode, options: &[(&str, &str)]) {
+fn assert_clearly_stronger(bot: HouseBot, field: HouseBot, mode: Mode, options: &[(&str, &str)]) {
     for seats in if mode == Mode::SecretMission { 3..=6 } else { 2..=6 } {
         let game = classic(mode, seats, options);
-        let wins = duel(|_| game.clone(), hero, field, 0..60).wins;
+        let wins = against_field(|_| game.clone(), bot, field, 0..60).wins;
         let share = 1.0 / seats as f64;
         assert!(wins > share + (1.0 - share) / 4.0, "{wins} at {seats} seats in {mode}");
     }
@@ -40,7 +40,7 @@ fn search_beats_strategist() {
             0..4 => classic(mode, 4, &[]),
             _ => game_on(generated(42, seed), mode, 4, &[]),
         };
-        let wins = duel(game_of, HouseBot::Search(1), Strategist, 0..400).wins;
+        let wins = against_field(game_of, HouseBot::Search(1), Strategist, 0..400).wins;
         assert!(wins > 0.32, "{wins} in {mode}");
     }
 }
@@ -50,7 +50,7 @@ fn strategists_finish_their_games() {
     let options = [("fog", "false"), ("fog", "true"), ("sets", "fixed"), ("fortify", "adjacent")];
     for (mode, option) in RULE_SETS.into_iter().flat_map(|mode| options.map(|o| (mode, o))) {
         let game_of = |seed| classic(mode, 2 + seed as usize % 5, &[option]);
-        let score = duel(game_of, Strategist, Strategist, 0..50);
+        let score = against_field(game_of, Strategist, Strategist, 0..50);
         assert!(score.adjudicated < 0.03, "{score:?} in {mode} with {option:?}");
     }
 }
@@ -59,14 +59,17 @@ fn strategists_finish_their_games() {
 #[ignore = "a measurement for docs/house-bots.md"]
 fn measure_the_quick_bots() {
     println!("| one | against a field of | rules | 2 seats | 3 | 4 | 5 | 6 |");
-    for (hero, field) in [(Raider, Random), (Strategist, Raider)] {
+    for (bot, field) in [(Raider, Random), (Strategist, Raider)] {
         for (mode, fog) in
             [(Mode::Domination, "false"), (Mode::Mission, "false"), (Mode::Domination, "true")]
         {
-            print!("| `{hero}` | `{field}` | {mode}{} |", if fog == "true" { ", fog" } else { "" });
+            print!("| `{bot}` | `{field}` | {mode}{} |", if fog == "true" { ", fog" } else { "" });
             for seats in 2..=6 {
                 let game = classic(mode, seats, &[("fog", fog)]);
-                print!(" {:.0}% |", 100.0 * duel(|_| game.clone(), hero, field, 0..1200).wins);
+                print!(
+                    " {:.0}% |",
+                    100.0 * against_field(|_| game.clone(), bot, field, 0..1200).wins
+                );
             }
             println!();
         }
@@ -74,7 +77,7 @@ fn measure_the_quick_bots() {
     for mode in [Mode::Domination, Mode::Mission, Mode::SecretMission] {
         let game = classic(mode, 4, &[]);
         let begun = std::time::Instant::now();
-        let score = duel(|_| game.clone(), Strategist, Strategist, 0..2000);
+        let score = against_field(|_| game.clone(), Strategist, Strategist, 0..2000);
         let micros = begun.elapsed().as_secs_f64() * 1e6 / 2000.0 / score.decisions;
         println!("four strategists, {mode}: {score:.3?}, {micros:.1} µs a decision");
     }

@@ -7,12 +7,12 @@ use super::MAX_BYTES;
 use super::domination::{number, numbers};
 use super::listing::Listing;
 use super::sections::{Line, Sections};
-use crate::input::error::Fault;
+use crate::input::error::LineError;
 use crate::input::names::NameIndex;
 use crate::input::{InputError, read_text};
 use crate::risk::{Card, Map, Picture, TerritoryId};
 
-const MOST_CARDS: usize = 2 * Map::MAX_TERRITORIES;
+const MAX_CARDS: usize = 2 * Map::MAX_TERRITORIES;
 
 /// The file that the map names, or else the one named like the map. It is looked for only in the
 /// map's own folder, and in any letter case, since most maps were made on Windows.
@@ -35,13 +35,13 @@ pub(super) fn find(map: &Path, named: Option<&str>) -> Option<PathBuf> {
 pub(super) fn read(path: &Path, listing: &mut Listing) -> Result<(), InputError> {
     let text = read_text(path, MAX_BYTES)?;
     let sections = Sections::new(&text);
-    if let Some(line) = sections.lines("cards").nth(MOST_CARDS) {
-        let cause = format!("the deck is too large: the limit is {MOST_CARDS} cards");
+    if let Some(line) = sections.lines("cards").nth(MAX_CARDS) {
+        let cause = format!("the deck is too large: the limit is {MAX_CARDS} cards");
         return Err(InputError::new(path, Some(line.number), cause));
     }
     let numbers = numbers(listing);
     let cards = sections.lines("cards").map(|line| card(line, &numbers));
-    let cards: Vec<Card> = cards.collect::<Result<_, _>>().map_err(|fault| fault.within(path))?;
+    let cards: Vec<Card> = cards.collect::<Result<_, _>>().map_err(|error| error.within(path))?;
 
     let file = path.file_name().unwrap_or_default();
     if cards.is_empty() {
@@ -56,8 +56,8 @@ pub(super) fn read(path: &Path, listing: &mut Listing) -> Result<(), InputError>
         }
     }
     let wilds = cards.iter().filter(|card| card.picture == Picture::Wild).count();
-    let (repeated, missing) =
-        (cards.len() - wilds - pictured.len(), listing.territories.len() - pictured.len());
+    let repeated = cards.len() - wilds - pictured.len();
+    let missing = listing.territories.len() - pictured.len();
     let differences = [
         (wilds != 2, format!("{wilds} wild")),
         (repeated > 0, format!("{repeated} repeated")),
@@ -86,14 +86,14 @@ pub(super) fn picture(name: &str) -> Option<Picture> {
     }
 }
 
-fn card(line: Line, numbers: &NameIndex) -> Result<Card, Fault> {
+fn card(line: Line, numbers: &NameIndex) -> Result<Card, LineError> {
     let malformed = || line.is_not("Infantry, Cavalry or Cannon and a number, or wildcard");
     let words = line.words();
     match (words.first().and_then(|word| picture(word)), words.get(1..)) {
         (Some(Picture::Wild), _) => Ok(Card { picture: Picture::Wild, territory: None }),
         (Some(picture), Some([word])) => {
             let word = number(word, line).ok_or_else(malformed)?.word;
-            let unknown = || Fault::new(line.number, numbers.unknown("territory", &word));
+            let unknown = || LineError::new(line.number, numbers.unknown("territory", &word));
             let place = numbers.find(&word).ok_or_else(unknown)?;
             Ok(Card { picture, territory: Some(TerritoryId(place as u32)) })
         }

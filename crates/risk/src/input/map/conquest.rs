@@ -2,10 +2,10 @@
 
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate};
 use super::sections::{Line, Sections};
-use crate::input::error::Fault;
+use crate::input::error::LineError;
 use crate::input::names::{NameIndex, tidy};
 
-pub(super) fn read(sections: &Sections) -> Result<Listing, Fault> {
+pub(super) fn read(sections: &Sections) -> Result<Listing, LineError> {
     let continents: Vec<_> =
         sections.lines("continents").map(continent).collect::<Result<_, _>>()?;
     let names = NameIndex::new(continents.iter().map(|continent| continent.name.as_str()));
@@ -25,7 +25,7 @@ pub(super) fn read(sections: &Sections) -> Result<Listing, Fault> {
     })
 }
 
-fn continent(line: Line) -> Result<ListedContinent, Fault> {
+fn continent(line: Line) -> Result<ListedContinent, LineError> {
     let parts = line.text.rsplit_once('=');
     let (name, bonus) = parts
         .and_then(|(name, bonus)| Some((tidy(name), bonus.trim().parse().ok()?)))
@@ -33,7 +33,7 @@ fn continent(line: Line) -> Result<ListedContinent, Fault> {
     Ok(ListedContinent { key: Key::new(&name, line.number), name, bonus })
 }
 
-fn territory(line: Line, may_have_position: bool) -> Result<ListedTerritory, Fault> {
+fn territory(line: Line, may_have_position: bool) -> Result<ListedTerritory, LineError> {
     let fields: Vec<&str> = line.text.split(',').map(str::trim).collect();
     let (position, rest) = match fields[1..] {
         ["", "", ref rest @ ..] => (None, rest),

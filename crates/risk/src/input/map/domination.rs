@@ -8,18 +8,18 @@ use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate}
 use super::sections::{Line, Sections};
 use super::warnings::Cases;
 use crate::input::InputError;
-use crate::input::error::Fault;
+use crate::input::error::LineError;
 use crate::input::names::{NameIndex, folded, tidy};
 
 pub(super) fn read(path: &Path, sections: &Sections) -> Result<Listing, InputError> {
-    let mut listing = board(sections).map_err(|fault| fault.within(path))?;
+    let mut listing = board(sections).map_err(|error| error.within(path))?;
     if let Some(cards) = cards::find(path, sections.setting("files", "crd")) {
         cards::read(&cards, &mut listing)?;
     }
     Ok(listing)
 }
 
-fn board(sections: &Sections) -> Result<Listing, Fault> {
+fn board(sections: &Sections) -> Result<Listing, LineError> {
     let continents = (1..).zip(sections.lines("continents")).map(continent);
     let mut listing = Listing {
         name: sections.setting(Sections::PREAMBLE, "name").map(String::from),
@@ -29,7 +29,7 @@ fn board(sections: &Sections) -> Result<Listing, Fault> {
     };
     listing.check_limits()?;
     add_borders(&mut listing, sections)?;
-    rename_namesakes(&mut listing);
+    rename_duplicates(&mut listing);
     Ok(listing)
 }
 
@@ -38,7 +38,7 @@ pub(super) fn number(word: &str, line: Line) -> Option<Key> {
     word.parse::<u32>().ok().map(|number| Key::new(number.to_string(), line.number))
 }
 
-/// The finder of territories by their numbers.
+/// An index of the territories by their numbers.
 pub(super) fn numbers(listing: &Listing) -> NameIndex<'_> {
     NameIndex::new(listing.territories.iter().map(|territory| territory.key.word.as_str()))
 }
@@ -49,7 +49,7 @@ fn leading_name<'a>(words: &'a [&'a str]) -> Option<(String, &'a [&'a str])> {
     Some((tidy(&words[..length].join(" ").replace('_', " ")), &words[length..]))
 }
 
-fn continent((nth, line): (usize, Line)) -> Result<ListedContinent, Fault> {
+fn continent((nth, line): (usize, Line)) -> Result<ListedContinent, LineError> {
     let words = line.words();
     let read = || {
         let (name, rest) = leading_name(&words)?;
@@ -65,7 +65,7 @@ fn continent((nth, line): (usize, Line)) -> Result<ListedContinent, Fault> {
     read().ok_or_else(|| line.is_not("a continent as NAME BONUS COLOUR, with a bonus of 0 or more"))
 }
 
-fn country(line: Line) -> Result<ListedTerritory, Fault> {
+fn country(line: Line) -> Result<ListedTerritory, LineError> {
     let words = line.words();
     let read = || {
         let (own_number, rest) = words.split_first()?;
@@ -75,20 +75,21 @@ fn country(line: Line) -> Result<ListedTerritory, Fault> {
             [continent, x, y] => (continent, Some((coordinate(x)?, coordinate(y)?))),
             _ => return None,
         };
-        let (key, continent) = (number(own_number, line)?, number(continent, line)?);
+        let key = number(own_number, line)?;
+        let continent = number(continent, line)?;
         Some(ListedTerritory { key, name, continent, neighbours: Vec::new(), position })
     };
     read().ok_or_else(|| line.is_not("a territory as NUMBER NAME CONTINENT X Y"))
 }
 
-fn add_borders(listing: &mut Listing, sections: &Sections) -> Result<(), Fault> {
+fn add_borders(listing: &mut Listing, sections: &Sections) -> Result<(), LineError> {
     let numbers = numbers(listing);
     let mut rows = Vec::new();
     for line in sections.lines("borders") {
         let keys: Option<Vec<Key>> = line.words().iter().map(|word| number(word, line)).collect();
         let mut keys = keys.unwrap_or_default().into_iter();
         let from = keys.next().ok_or_else(|| line.is_not("borders as NUMBER NUMBER …"))?.word;
-        let unknown = || Fault::new(line.number, numbers.unknown("territory", &from));
+        let unknown = || LineError::new(line.number, numbers.unknown("territory", &from));
         rows.push((numbers.find(&from).ok_or_else(unknown)?, keys));
     }
     for (place, neighbours) in rows {
@@ -98,7 +99,7 @@ fn add_borders(listing: &mut Listing, sections: &Sections) -> Result<(), Fault> 
 }
 
 /// Numbers tell things apart in this format, so names may repeat. People and bots need them not to.
-fn rename_namesakes(listing: &mut Listing) {
+fn rename_duplicates(listing: &mut Listing) {
     let Listing { continents, territories, warnings, .. } = listing;
     let mut renamed = Cases::default();
     let own_numbers = continents.iter_mut().map(|c| (&mut c.name, &c.key, c.key.word.as_str()));

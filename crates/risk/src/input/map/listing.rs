@@ -5,12 +5,12 @@ use std::path::Path;
 
 use super::warnings::{self, Dropped};
 use crate::input::InputError;
-use crate::input::error::{Fault, quoted};
+use crate::input::error::{LineError, quoted};
 use crate::input::names::{NameIndex, tidy};
 use crate::risk::{Card, ContinentId, Map, MapDraft, Territory, TerritoryId};
 
-/// One mistake often causes the next, so a refusal names a few.
-const MOST_FAULTS: usize = 3;
+/// One mistake often causes the next, so only the first few are reported.
+const MAX_ERRORS: usize = 3;
 
 /// The word by which a file refers to something: its name, or in Domination its number.
 pub(super) struct Key {
@@ -54,9 +54,9 @@ pub(super) fn coordinate(word: &str) -> Option<i32> {
 
 impl Listing {
     pub(super) fn into_map(mut self, path: &Path) -> Result<(Map, Vec<String>), InputError> {
-        self.check_limits().map_err(|fault| fault.within(path))?;
+        self.check_limits().map_err(|error| error.within(path))?;
         let mut dropped = Dropped::default();
-        let territories = self.resolve(&mut dropped).map_err(|fault| fault.within(path))?;
+        let territories = self.resolve(&mut dropped).map_err(|error| error.within(path))?;
         let draft = MapDraft {
             name: self.name_or_stem(path),
             continents: self.continents.iter().map(|c| (c.name.clone(), c.bonus)).collect(),
@@ -80,7 +80,7 @@ impl Listing {
     }
 
     /// [`Map::new`] has these limits too, but it knows no lines, and comes after the costly part.
-    pub(super) fn check_limits(&self) -> Result<(), Fault> {
+    pub(super) fn check_limits(&self) -> Result<(), LineError> {
         let continents = self.continents.iter().map(|c| (&c.key, &c.name));
         let territories = self.territories.iter().map(|t| (&t.key, &t.name));
         let borders = self.territories.iter().flat_map(|t| &t.neighbours);
@@ -89,9 +89,10 @@ impl Listing {
         at_most(Map::MAX_BORDERS, "borders", borders)?;
         for (key, name) in continents.chain(territories) {
             if !(1..=Map::MAX_NAME_BYTES).contains(&name.len()) {
-                let (most, bytes) = (Map::MAX_NAME_BYTES, name.len());
+                let most = Map::MAX_NAME_BYTES;
+                let bytes = name.len();
                 let cause = format!("a name has 1 to {most} bytes, and this one has {bytes}");
-                return Err(Fault::new(key.line, cause));
+                return Err(LineError::new(key.line, cause));
             }
         }
         let mut bonuses = 0;
@@ -99,26 +100,26 @@ impl Listing {
             bonuses += u64::from(continent.bonus);
             if bonuses > Map::MAX_BONUS_SUM {
                 let cause = format!("the bonuses may add up to at most {}", Map::MAX_BONUS_SUM);
-                return Err(Fault::new(continent.key.line, cause));
+                return Err(LineError::new(continent.key.line, cause));
             }
         }
         Ok(())
     }
 
-    fn resolve(&self, dropped: &mut Dropped) -> Result<Vec<Territory>, Fault> {
-        let mut faults = Faults::default();
-        let continents = faults.index("continent", self.continents.iter().map(|c| &c.key));
-        let places = faults.index("territory", self.territories.iter().map(|t| &t.key));
+    fn resolve(&self, dropped: &mut Dropped) -> Result<Vec<Territory>, LineError> {
+        let mut errors = LineErrors::default();
+        let continents = errors.index("continent", self.continents.iter().map(|c| &c.key));
+        let places = errors.index("territory", self.territories.iter().map(|t| &t.key));
         // Some editors give every territory 0, 0 where there is no picture.
         let is_drawn = self.territories.windows(2).any(|pair| pair[0].position != pair[1].position);
 
         let mut territories = Vec::with_capacity(self.territories.len());
         for (place, listed) in self.territories.iter().enumerate() {
-            let continent = faults.find(&continents, "continent", &listed.continent);
+            let continent = errors.find(&continents, "continent", &listed.continent);
             let mut neighbours = Vec::new();
             let mut seen = HashSet::new();
             for key in &listed.neighbours {
-                match faults.find(&places, "neighbour", key) {
+                match errors.find(&places, "neighbour", key) {
                     None => {}
                     Some(other) if other == place => dropped.self_border(listed, key.line),
                     Some(other) if !seen.insert(other) => {
@@ -134,7 +135,7 @@ impl Listing {
                 position: listed.position.filter(|_| is_drawn),
             });
         }
-        faults.joined().map_or(Ok(territories), Err)
+        errors.joined().map_or(Ok(territories), Err)
     }
 }
 
@@ -142,19 +143,19 @@ fn at_most<'a>(
     most: usize,
     what: &str,
     mut keys: impl Iterator<Item = &'a Key>,
-) -> Result<(), Fault> {
+) -> Result<(), LineError> {
     let too_large = || format!("the map is too large: the limit is {most} {what}");
-    keys.nth(most).map_or(Ok(()), |key| Err(Fault::new(key.line, too_large())))
+    keys.nth(most).map_or(Ok(()), |key| Err(LineError::new(key.line, too_large())))
 }
 
 /// The first few names that are listed twice or not at all.
 #[derive(Default)]
-struct Faults(Vec<Fault>);
+struct LineErrors(Vec<LineError>);
 
-impl Faults {
+impl LineErrors {
     fn add(&mut self, line: usize, cause: impl FnOnce() -> String) {
-        if self.0.len() < MOST_FAULTS {
-            self.0.push(Fault::new(line, cause()));
+        if self.0.len() < MAX_ERRORS {
+            self.0.push(LineError::new(line, cause()));
         }
     }
 
@@ -163,7 +164,8 @@ impl Faults {
         let index = NameIndex::new(keys.iter().map(|key| key.word.as_str()));
         for (place, key) in keys.iter().enumerate() {
             if let Some(first) = index.find(&key.word).filter(|&first| first != place) {
-                let (word, line) = (quoted(&key.word), keys[first].line);
+                let word = quoted(&key.word);
+                let line = keys[first].line;
                 self.add(key.line, || format!("duplicate {what} {word} (first on line {line})"));
             }
         }
@@ -178,10 +180,13 @@ impl Faults {
         place
     }
 
-    fn joined(mut self) -> Option<Fault> {
-        self.0.sort_by_key(|fault| fault.line);
+    fn joined(mut self) -> Option<LineError> {
+        self.0.sort_by_key(|error| error.line);
         self.0.into_iter().reduce(|first, next| {
-            Fault::new(first.line, format!("{}; line {}: {}", first.cause, next.line, next.cause))
+            LineError::new(
+                first.line,
+                format!("{}; line {}: {}", first.cause, next.line, next.cause),
+            )
         })
     }
 }

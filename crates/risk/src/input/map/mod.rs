@@ -40,7 +40,7 @@ fn list(path: &Path, text: &str) -> Result<(&'static str, Listing), InputError> 
     if sections.has("countries") {
         Ok(("Domination", domination::read(path, &sections)?))
     } else if sections.has("territories") {
-        Ok(("Conquest", conquest::read(&sections).map_err(|fault| fault.within(path))?))
+        Ok(("Conquest", conquest::read(&sections).map_err(|error| error.within(path))?))
     } else if native::is_recognised(text) {
         Ok(("TOML", native::read(path, text)?))
     } else if text.trim().is_empty() {

@@ -1,6 +1,6 @@
 //! Lines under `[headings]`: the frame of Domination's and Conquest's files.
 
-use crate::input::error::{Fault, quoted};
+use crate::input::error::{LineError, quoted};
 
 /// A line that is neither blank nor a comment, without its padding.
 #[derive(Clone, Copy)]
@@ -16,8 +16,8 @@ impl<'a> Line<'a> {
     }
 
     /// Says that the line is not what it should be.
-    pub(super) fn is_not(self, expected: &str) -> Fault {
-        Fault::new(self.number, format!("expected {expected}, found {}", quoted(self.text)))
+    pub(super) fn is_not(self, expected: &str) -> LineError {
+        LineError::new(self.number, format!("expected {expected}, found {}", quoted(self.text)))
     }
 }
 

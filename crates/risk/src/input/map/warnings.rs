@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::listing::{ListedTerritory, Listing};
 use crate::risk::{Map, TerritoryId};
 
-const MOST_EXAMPLES: usize = 3;
+const MAX_EXAMPLES: usize = 3;
 
 /// The cases of one oddity.
 #[derive(Default)]
@@ -17,14 +17,14 @@ pub(super) struct Cases {
 impl Cases {
     pub(super) fn add(&mut self, line: usize, name: &str) {
         self.count += 1;
-        if self.examples.len() < MOST_EXAMPLES {
+        if self.examples.len() < MAX_EXAMPLES {
             self.examples.push(format!("{name:?} (line {line})"));
         }
     }
 
     fn add_border(&mut self, line: usize, from: &str, to: &str) {
         self.count += 1;
-        if self.examples.len() < MOST_EXAMPLES {
+        if self.examples.len() < MAX_EXAMPLES {
             self.examples.push(format!("{from:?} to {to:?} (line {line})"));
         }
     }
@@ -104,7 +104,8 @@ fn stranded(map: &Map, listing: &Listing) -> [Option<String>; 2] {
 }
 
 fn odd_continents(map: &Map, listing: &Listing) -> [Option<String>; 2] {
-    let (mut empty, mut split) = (Cases::default(), Cases::default());
+    let mut empty = Cases::default();
+    let mut split = Cases::default();
     let inland = |id| map.touching(id).filter(move |&to| map[to].continent == map[id].continent);
     for (continent, listed) in map.continents().iter().zip(&listing.continents) {
         match continent.territories.first() {

@@ -6,14 +6,14 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Unexpected, Visitor};
 use toml::Spanned;
 
-use crate::input::error::{Fault, quoted};
+use crate::input::error::{LineError, quoted};
 use crate::input::names::{Name, NameIndex, tidy};
 use crate::input::toml_file::TomlFile;
 use crate::risk::{ContinentId, Game, Goal, Pile, Seat};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a mission's goal")]
-pub(super) struct CardTable {
+pub(super) struct MissionTable {
     hold_continents: Option<Vec<Spanned<Name>>>,
     any_continents: Option<Count>,
     hold_territories: Option<Count>,
@@ -29,15 +29,15 @@ pub(super) struct CardTable {
 
 /// A mission card that has not met a map or a number of seats.
 #[derive(Clone, Debug)]
-pub(super) struct Card {
+pub(super) struct ListedMission {
     pub pile: Pile,
     pub line: usize,
     pub text: Option<String>,
-    aim: Aim,
+    listed_goal: ListedGoal,
 }
 
 #[derive(Clone, Debug)]
-enum Aim {
+enum ListedGoal {
     /// Each name has its line.
     Continents {
         named: Vec<(String, usize)>,
@@ -54,55 +54,55 @@ enum Aim {
     },
 }
 
-impl Card {
+impl ListedMission {
     pub(super) fn new(
         pile: Pile,
-        table: Spanned<CardTable>,
+        table: Spanned<MissionTable>,
         source: &TomlFile,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, LineError> {
         let line = source.line_of(&table);
         let table = table.into_inner();
         let text = table.text.as_deref().map(tidy).filter(|text| !text.is_empty());
-        let aim = table.aim(source).map_err(|cause| Fault::new(line, cause))?;
-        Ok(Self { pile, line, text, aim })
+        let listed_goal = table.listed_goal(source).map_err(|cause| LineError::new(line, cause))?;
+        Ok(Self { pile, line, text, listed_goal })
     }
 
     /// A card to eliminate a seat is left out where there is no such seat.
     pub(super) fn is_used_by(&self, seats: usize) -> bool {
-        !matches!(self.aim, Aim::Seat { seat, .. } if seat.index() >= seats)
+        !matches!(self.listed_goal, ListedGoal::Seat { seat, .. } if seat.index() >= seats)
     }
 
-    pub(super) fn goal(&self, continents: &NameIndex, seats: usize) -> Result<Goal, Fault> {
-        Ok(match self.aim {
-            Aim::Continents { ref named, others } => {
+    pub(super) fn goal(&self, continents: &NameIndex, seats: usize) -> Result<Goal, LineError> {
+        Ok(match self.listed_goal {
+            ListedGoal::Continents { ref named, others } => {
                 Goal::HoldContinents { named: find(named, continents)?, others: others.at(seats) }
             }
-            Aim::Territories { count, armies } => {
+            ListedGoal::Territories { count, armies } => {
                 Goal::HoldTerritories { count: count.at(seats), armies: armies.at(seats).max(1) }
             }
-            Aim::Counted(goal, count) => goal(count.at(seats)),
-            Aim::Seat { seat, otherwise } => {
+            ListedGoal::Counted(goal, count) => goal(count.at(seats)),
+            ListedGoal::Seat { seat, otherwise } => {
                 Goal::EliminateSeat { seat, otherwise: otherwise.at(seats) }
             }
         })
     }
 }
 
-fn find(named: &[(String, usize)], continents: &NameIndex) -> Result<Vec<ContinentId>, Fault> {
+fn find(named: &[(String, usize)], continents: &NameIndex) -> Result<Vec<ContinentId>, LineError> {
     let mut ids = Vec::new();
     for (name, line) in named {
-        let unknown = || Fault::new(*line, continents.unknown("continent", name));
+        let unknown = || LineError::new(*line, continents.unknown("continent", name));
         let id = ContinentId(continents.find(name).ok_or_else(unknown)? as u32);
         if ids.contains(&id) {
-            return Err(Fault::new(*line, format!("the card names {} twice", quoted(name))));
+            return Err(LineError::new(*line, format!("the card names {} twice", quoted(name))));
         }
         ids.push(id);
     }
     Ok(ids)
 }
 
-impl CardTable {
-    fn aim(&self, source: &TomlFile) -> Result<Aim, &'static str> {
+impl MissionTable {
+    fn listed_goal(&self, source: &TomlFile) -> Result<ListedGoal, &'static str> {
         if self.armies.is_some() && self.hold_territories.is_none() {
             return Err("`armies` goes only with `hold_territories`");
         }
@@ -113,7 +113,7 @@ impl CardTable {
             return Err("`eliminate_seat` is a seat from 0 to 5");
         }
         let named = self.hold_continents.iter().flatten();
-        let continents = Aim::Continents {
+        let continents = ListedGoal::Continents {
             named: named.map(|name| (name.get_ref().0.clone(), source.line_of(name))).collect(),
             others: self.any_continents.unwrap_or(Count::always(0)),
         };
@@ -121,16 +121,18 @@ impl CardTable {
         let elimination = self.eliminate_seat.map(Seat).zip(self.otherwise);
         let aims = [
             (self.hold_continents.is_some() || self.any_continents.is_some()).then_some(continents),
-            self.hold_territories.map(|count| Aim::Territories { count, armies }),
-            self.gain_territories.map(|count| Aim::Counted(Goal::GainTerritories, count)),
-            self.conquer_territories.map(|count| Aim::Counted(Goal::ConquerTerritories, count)),
-            self.conquer_on_continents.map(|count| Aim::Counted(Goal::ConquerOnContinents, count)),
-            self.eliminate_any.map(|count| Aim::Counted(Goal::EliminateAny, count)),
-            elimination.map(|(seat, otherwise)| Aim::Seat { seat, otherwise }),
+            self.hold_territories.map(|count| ListedGoal::Territories { count, armies }),
+            self.gain_territories.map(|count| ListedGoal::Counted(Goal::GainTerritories, count)),
+            self.conquer_territories
+                .map(|count| ListedGoal::Counted(Goal::ConquerTerritories, count)),
+            self.conquer_on_continents
+                .map(|count| ListedGoal::Counted(Goal::ConquerOnContinents, count)),
+            self.eliminate_any.map(|count| ListedGoal::Counted(Goal::EliminateAny, count)),
+            elimination.map(|(seat, otherwise)| ListedGoal::Seat { seat, otherwise }),
         ];
         let mut aims = aims.into_iter().flatten();
         match (aims.next(), aims.next()) {
-            (Some(aim), None) => Ok(aim),
+            (Some(listed_goal), None) => Ok(listed_goal),
             (Some(_), Some(_)) => Err("a card has one goal, and this one has more"),
             (None, _) => Err("the card needs a goal: hold_continents, any_continents, \
                 hold_territories, gain_territories, conquer_territories, conquer_on_continents, \

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use toml::Spanned;
 
-use self::card::{Card, CardTable};
-use super::error::Fault;
+use self::card::{ListedMission, MissionTable};
+use super::error::LineError;
 use super::names::NameIndex;
 use super::toml_file::TomlFile;
 use super::{InputError, read_text};
@@ -20,18 +20,18 @@ const MAX_BYTES: u64 = 1 << 20;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
-    captain: Vec<Spanned<CardTable>>,
-    major: Vec<Spanned<CardTable>>,
-    colonel: Vec<Spanned<CardTable>>,
-    general: Vec<Spanned<CardTable>>,
-    secret: Vec<Spanned<CardTable>>,
+    captain: Vec<Spanned<MissionTable>>,
+    major: Vec<Spanned<MissionTable>>,
+    colonel: Vec<Spanned<MissionTable>>,
+    general: Vec<Spanned<MissionTable>>,
+    secret: Vec<Spanned<MissionTable>>,
 }
 
 /// Mission cards from a file. They become missions for a given map, rules and number of seats.
 #[derive(Clone, Debug)]
 pub struct MissionFile {
     path: PathBuf,
-    cards: Vec<Card>,
+    cards: Vec<ListedMission>,
 }
 
 impl MissionFile {
@@ -44,7 +44,9 @@ impl MissionFile {
         let mut cards = Vec::new();
         for (pile, tables) in piles.chain([(Pile::Secret, secret)]) {
             for table in tables {
-                cards.push(Card::new(pile, table, &source).map_err(|fault| fault.within(path))?);
+                cards.push(
+                    ListedMission::new(pile, table, &source).map_err(|error| error.within(path))?,
+                );
             }
         }
         if let Some(card) = cards.get(Game::MAX_MISSIONS) {
@@ -61,76 +63,81 @@ impl MissionFile {
         rules: &Rules,
         seats: usize,
     ) -> Result<Vec<Mission>, InputError> {
-        let refusal = |line, cause: String| InputError::new(&self.path, line, cause);
+        let error_for = |line, cause: String| InputError::new(&self.path, line, cause);
         let piles: &[Pile] = match rules.mode {
             Mode::Mission => &Pile::RANKS,
             Mode::SecretMission => &[Pile::Secret],
             Mode::Domination => {
                 let cause =
                     "domination has no missions: the rules must be mission or secret-mission";
-                return Err(refusal(None, cause.into()));
+                return Err(error_for(None, cause.into()));
             }
         };
-        // The same table without missions, to ask how it is set up.
-        let plain = Rules { mode: Mode::Domination, ..*rules };
-        let table = Game::new(Arc::new(map.clone()), plain, seats)
-            .map_err(|error| refusal(None, error.to_string()))?;
+        // The same game without missions, to ask how it is set up.
+        let without_missions = Rules { mode: Mode::Domination, ..*rules };
+        let game = Game::new(Arc::new(map.clone()), without_missions, seats)
+            .map_err(|error| error_for(None, error.to_string()))?;
         let continents = NameIndex::new(map.continents().iter().map(|c| c.name.as_str()));
 
         let mut missions = Vec::new();
         for &pile in piles {
-            let in_play = |card: &&Card| card.pile == pile && card.is_used_by(seats);
-            let cards: Vec<&Card> = self.cards.iter().filter(in_play).collect();
+            let in_play = |card: &&ListedMission| card.pile == pile && card.is_used_by(seats);
+            let cards: Vec<&ListedMission> = self.cards.iter().filter(in_play).collect();
             for card in &cards {
-                missions
-                    .push(mission(card, &table, &continents).map_err(|f| f.within(&self.path))?);
+                missions.push(mission(card, &game, &continents).map_err(|f| f.within(&self.path))?);
             }
             if cards.len() < seats {
-                let (name, count) = (pile.to_string().to_lowercase(), cards.len());
+                let name = pile.to_string().to_lowercase();
+                let count = cards.len();
                 let cause = format!(
                     "too few cards: {seats} seats need {seats} in [[{name}]], and it has {count}"
                 );
-                return Err(refusal(cards.last().map(|card| card.line), cause));
+                return Err(error_for(cards.last().map(|card| card.line), cause));
             }
         }
         Ok(missions)
     }
 }
 
-fn mission(card: &Card, table: &Game, continents: &NameIndex) -> Result<Mission, Fault> {
-    let (map, seats) = (table.map(), table.seats().len());
+fn mission(
+    card: &ListedMission,
+    game: &Game,
+    continents: &NameIndex,
+) -> Result<Mission, LineError> {
+    let map = game.map();
+    let seats = game.seats().len();
     let goal = card.goal(continents, seats)?;
-    if let Some(flaw) = goal.flaw(map, seats).or_else(|| flaw_from_setup(&goal, table)) {
+    if let Some(flaw) = goal.flaw(map, seats).or_else(|| flaw_from_setup(&goal, game)) {
         let cause =
             format!("the card cannot be played by {seats} seats on {:?}: {flaw}", map.name());
-        return Err(Fault::new(card.line, cause));
+        return Err(LineError::new(card.line, cause));
     }
     let text = card.text.clone().unwrap_or_else(|| goal.sentence(map));
     if text.len() > Game::MAX_MISSION_BYTES {
         let cause = format!("the text is too long: the limit is {} bytes", Game::MAX_MISSION_BYTES);
-        return Err(Fault::new(card.line, cause));
+        return Err(LineError::new(card.line, cause));
     }
     Ok(Mission { pile: card.pile, text, goal })
 }
 
 /// Why the set-up could complete the goal, or leave too little to gain, if so.
-fn flaw_from_setup(goal: &Goal, table: &Game) -> Option<String> {
-    let territories = table.map().territories().len();
+fn flaw_from_setup(goal: &Goal, game: &Game) -> Option<String> {
+    let territories = game.map().territories().len();
     let (count, armies) = match *goal {
         Goal::HoldTerritories { count, armies } => (count, armies),
         Goal::EliminateSeat { otherwise, .. } => (otherwise, 1),
         Goal::GainTerritories(count) => {
-            let most = territories - table.largest_share();
+            let most = territories - game.largest_share();
             return (count as usize > most).then(|| format!("a seat may have only {most} to gain"));
         }
         _ => return None,
     };
-    let smallest_share = (territories - table.neutral_territories()) / table.seats().len();
+    let smallest_share = (territories - game.neutral_territories()) / game.seats().len();
     let could_hold = |&count: &u64| {
         let armies_elsewhere = (smallest_share as u64).saturating_sub(count);
-        count * u64::from(armies) + armies_elsewhere <= table.starting_armies().into()
+        count * u64::from(armies) + armies_elsewhere <= game.starting_armies().into()
     };
-    let most = (1..=table.largest_share() as u64).rev().find(could_hold)?;
+    let most = (1..=game.largest_share() as u64).rev().find(could_hold)?;
     (u64::from(count) <= most).then(|| {
         format!("it could hold straight after the set-up; ask for {} territories or more", most + 1)
     })

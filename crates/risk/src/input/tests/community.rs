@@ -13,7 +13,10 @@ fn each_reads_as_its_index_says() {
     let rows: Vec<_> = rows.filter(|row| row[0].ends_with(".map")).collect();
     assert!(!rows.is_empty());
     for row in rows {
-        let (name, counts, verdict, quirks) = (row[0], &row[1..5], row[5], row[6]);
+        let name = row[0];
+        let counts = &row[1..5];
+        let verdict = row[5];
+        let quirks = row[6];
         let path = folder.join(name);
         if let Some(causes) = verdict.strip_prefix("refused: ") {
             let message = read_map(&path).expect_err(name).to_string();

@@ -114,17 +114,17 @@ fn no_territory_goal_can_hold_straight_after_the_set_up() {
 #[test]
 fn piles_must_fit_the_rules_and_the_seats() {
     let captains = "[[captain]]\nany_continents = 1\n".repeat(2);
-    let refusal = |mode, seats| missions(&captains, mode, seats).unwrap_err();
+    let error_for = |mode, seats| missions(&captains, mode, seats).unwrap_err();
     assert_eq!(
-        refusal(Mode::Mission, 3),
+        error_for(Mode::Mission, 3),
         "m.toml:3: too few cards: 3 seats need 3 in [[captain]], and it has 2"
     );
     assert_eq!(
-        refusal(Mode::Mission, 2),
+        error_for(Mode::Mission, 2),
         "m.toml: too few cards: 2 seats need 2 in [[major]], and it has 0"
     );
-    assert!(refusal(Mode::Domination, 2).contains("domination has no missions"));
-    assert!(refusal(Mode::Mission, 7).contains("a game has 2 to 6 seats"));
+    assert!(error_for(Mode::Domination, 2).contains("domination has no missions"));
+    assert!(error_for(Mode::Mission, 7).contains("a game has 2 to 6 seats"));
     let flood = missions(&captains.repeat(201), Mode::Mission, 2).unwrap_err();
     assert_eq!(flood, "m.toml:801: too many cards: the limit is 400");
 }

@@ -57,12 +57,12 @@ fn what_is_no_small_text_file_is_refused() {
     assert!(text_of(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 100).unwrap_err().contains("not text"));
     assert!(text_of(b"\xff\xfea\0b", 100).unwrap_err().contains("not text"));
 
-    let refusal = |path: &Path| read_text(path, 1 << 20).unwrap_err().to_string();
-    assert!(refusal(&in_crate("src")).ends_with("src: this is a folder, not a file"));
-    assert!(refusal(&in_crate("absent")).ends_with("absent: there is no such file"));
+    let error_for = |path: &Path| read_text(path, 1 << 20).unwrap_err().to_string();
+    assert!(error_for(&in_crate("src")).ends_with("src: this is a folder, not a file"));
+    assert!(error_for(&in_crate("absent")).ends_with("absent: there is no such file"));
     #[cfg(unix)]
     assert_eq!(
-        refusal("/dev/zero".as_ref()),
+        error_for("/dev/zero".as_ref()),
         "/dev/zero: the file is too large: the limit is 1 MiB"
     );
 }

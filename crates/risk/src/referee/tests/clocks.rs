@@ -33,9 +33,11 @@ fn the_set_up_draws_on_each_seats_own_bank_and_earns_no_increment() {
 
 #[test]
 fn the_increment_comes_once_a_turn() {
-    let (mut referee, mut replies) = (timed("setup=auto", "10+1"), [0; 3]);
+    let mut referee = timed("setup=auto", "10+1");
+    let mut replies = [0; 3];
     while referee.open().view.round < 4 {
-        let (seat, round) = (usize::from(referee.asked()), u128::from(referee.open().view.round));
+        let seat = usize::from(referee.asked());
+        let round = u128::from(referee.open().view.round);
         assert_eq!(millis_left(&referee), 10_000 + 1000 * round - 7 * replies[seat]);
         referee.play_plainly(7);
         replies[seat] += 1;

@@ -5,7 +5,8 @@ use crate::risk::{Ending, Event, Phase, RejectionCode, Status, View};
 #[test]
 fn an_illegal_order_brings_the_same_decision_again_with_the_reason() {
     let mut referee = untimed("setup=auto", 3);
-    let (first, state) = (referee.open().clone(), referee.table.state().clone());
+    let first = referee.open().clone();
+    let state = referee.table.state().clone();
     referee.send(ILLEGAL, 0);
     let again = referee.open().clone();
     assert_eq!(again.rejection.unwrap().code, RejectionCode::WrongPhase);

@@ -8,7 +8,8 @@ use crate::risk::{Event, Status};
 fn a_seat_gets_each_event_once_and_in_order_until_it_leaves_the_game() {
     let mut referee = untimed("mission setup=auto fog=true", 5);
     let (mut due, mut sent): ([Vec<Event>; 5], [Vec<Event>; 5]) = Default::default();
-    let (mut playing, mut prompts) = (Vec::from_iter(Seat::first(5)), [0; 5]);
+    let mut playing = Vec::from_iter(Seat::first(5));
+    let mut prompts = [0; 5];
     loop {
         for &seat in &playing {
             due[seat.index()]
@@ -20,7 +21,7 @@ fn a_seat_gets_each_event_once_and_in_order_until_it_leaves_the_game() {
         assert_eq!((prompt.decision_id, prompt.events_skipped), (prompts[seat], 0));
         prompts[seat] += 1;
         sent[seat].extend_from_slice(&prompt.events);
-        referee.send(onslaught(&prompt.view, &prompt.legal), 0);
+        referee.send(aggressive_order(&prompt.view, &prompt.legal), 0);
     }
     for seat in Seat::first(5) {
         sent[seat.index()].extend(referee.table.end(seat).events);

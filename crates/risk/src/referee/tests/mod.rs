@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{
     Action, Entrant, Fault, FaultKind, GameKey, GameResult, Prompt, Referee, Step, TimeControl,
 };
-use crate::risk::tests::policy::onslaught;
+use crate::risk::tests::policy::aggressive_order;
 use crate::risk::tests::scene::{key, rules};
 use crate::risk::{Game, Map, Order, Seat, State};
 
@@ -58,7 +58,7 @@ impl Referee {
 
     fn play_until(&mut self, is_reached: impl Fn(&Prompt) -> bool) {
         while let Some(prompt) = self.prompt().filter(|prompt| !is_reached(prompt)) {
-            self.send(onslaught(&prompt.view, &prompt.legal), 0);
+            self.send(aggressive_order(&prompt.view, &prompt.legal), 0);
         }
     }
 

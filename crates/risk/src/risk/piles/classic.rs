@@ -1,6 +1,6 @@
 //! Mission Risk's piles on the classic map. docs/missions.md has their measured difficulty.
 
-use super::CARDS_A_PILE;
+use super::CARDS_PER_PILE;
 use crate::risk::{ContinentId, Goal};
 
 const NORTH_AMERICA: ContinentId = ContinentId(0);
@@ -12,7 +12,7 @@ const AUSTRALIA: ContinentId = ContinentId(5);
 
 /// A goal without its count.
 #[derive(Clone, Copy)]
-enum Task {
+enum GoalKind {
     /// Hold these continents, and so many others.
     Continents(&'static [ContinentId]),
     /// Hold so many territories with this many armies each.
@@ -24,10 +24,10 @@ enum Task {
     Eliminate,
 }
 
-use Task::{Conquer, ConquerOnContinents, Continents, Eliminate, Gain, Territories};
+use GoalKind::{Conquer, ConquerOnContinents, Continents, Eliminate, Gain, Territories};
 
-/// From Captain to General: each card's task, and its count for 2 to 6 seats.
-const PILES: [[(Task, [u32; 5]); CARDS_A_PILE]; 4] = [
+/// From Captain to General: each card's kind, and its count for 2 to 6 seats.
+const PILES: [[(GoalKind, [u32; 5]); CARDS_PER_PILE]; 4] = [
     [
         (Continents(&[AUSTRALIA]), [0, 0, 0, 0, 0]),
         (Continents(&[SOUTH_AMERICA]), [0, 0, 0, 0, 0]),
@@ -71,14 +71,14 @@ const SHARE_OF_TWO: u32 = 14;
 
 /// `share` is the most territories that a seat starts with.
 pub(super) fn piles(seats: usize, share: u32) -> [Vec<Goal>; 4] {
-    let card = |(task, counts): (Task, [u32; 5])| match task {
-        Territories(_) if seats == 2 => task.goal(counts[0] + share - SHARE_OF_TWO, seats),
-        _ => task.goal(counts[seats - 2], seats),
+    let card = |(kind, counts): (GoalKind, [u32; 5])| match kind {
+        Territories(_) if seats == 2 => kind.goal(counts[0] + share - SHARE_OF_TWO, seats),
+        _ => kind.goal(counts[seats - 2], seats),
     };
     PILES.map(|pile| pile.map(card).into())
 }
 
-impl Task {
+impl GoalKind {
     fn goal(self, count: u32, seats: usize) -> Goal {
         match self {
             Continents(named) => Goal::HoldContinents { named: named.into(), others: count },

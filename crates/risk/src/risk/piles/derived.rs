@@ -1,6 +1,6 @@
 //! Mission Risk's piles on any other map, from its continents and the size of a seat's share.
 
-use super::CARDS_A_PILE;
+use super::CARDS_PER_PILE;
 use crate::risk::{ContinentId, Goal, Map};
 
 /// What a pile asks, in hundredths of a seat's share of the map.
@@ -12,25 +12,25 @@ struct Demand {
     hold: [u32; 2],
     conquer: u32,
     /// The continents to conquer on in one turn, in hundredths of those there are.
-    tour: u32,
+    conquer_on: u32,
 }
 
 /// From Captain to General.
 const DEMANDS: [Demand; 4] = [
-    Demand { continents: 45, gain: 30, hold: [25, 0], conquer: 45, tour: 40 },
-    Demand { continents: 75, gain: 55, hold: [50, 10], conquer: 70, tour: 55 },
-    Demand { continents: 105, gain: 80, hold: [75, 30], conquer: 88, tour: 72 },
-    Demand { continents: 135, gain: 110, hold: [105, 55], conquer: 105, tour: 90 },
+    Demand { continents: 45, gain: 30, hold: [25, 0], conquer: 45, conquer_on: 40 },
+    Demand { continents: 75, gain: 55, hold: [50, 10], conquer: 70, conquer_on: 55 },
+    Demand { continents: 105, gain: 80, hold: [75, 30], conquer: 88, conquer_on: 72 },
+    Demand { continents: 135, gain: 110, hold: [105, 55], conquer: 105, conquer_on: 90 },
 ];
 
 /// The most cards of a pile that name continents, and the most continents on one.
 const CONTINENT_CARDS: usize = 3;
-const CONTINENTS_A_CARD: usize = 3;
+const CONTINENTS_PER_CARD: usize = 3;
 /// The greatest chance that a deal gives some seat the continents of one card. With all twelve
 /// such cards at this, more than one deal in four completes none.
-const MAX_LUCK: f64 = 0.06;
+const MAX_DEAL_CHANCE: f64 = 0.06;
 
-struct Table<'a> {
+struct PileBuilder<'a> {
     map: &'a Map,
     seats: u32,
     territories: u32,
@@ -45,24 +45,25 @@ pub(super) fn piles(map: &Map, seats: usize, share: u32) -> [Vec<Goal>; 4] {
     continents.retain(|&id| !map[id].territories.is_empty());
     continents.sort_by_key(|&id| std::cmp::Reverse(map[id].territories.len()));
     let territories = map.territories().len() as u32;
-    let table = Table { map, seats: seats as u32, territories, share, continents };
+    let builder = PileBuilder { map, seats: seats as u32, territories, share, continents };
 
     let mut dealt = Vec::new();
     DEMANDS.each_ref().map(|demand| {
-        let mut pile = table.continent_goals(demand, &dealt);
+        let mut pile = builder.continent_goals(demand, &dealt);
         dealt.extend(pile.iter().cloned());
         // Where the map has too few different goals, the pile repeats them.
-        let counted = (0..CARDS_A_PILE as u32).flat_map(|extra| table.counted_goals(demand, extra));
+        let counted =
+            (0..CARDS_PER_PILE as u32).flat_map(|extra| builder.counted_goals(demand, extra));
         for goal in counted {
-            if pile.len() < CARDS_A_PILE && !pile.contains(&goal) {
+            if pile.len() < CARDS_PER_PILE && !pile.contains(&goal) {
                 pile.push(goal);
             }
         }
-        pile.into_iter().cycle().take(CARDS_A_PILE).collect()
+        pile.into_iter().cycle().take(CARDS_PER_PILE).collect()
     })
 }
 
-impl Table<'_> {
+impl PileBuilder<'_> {
     /// A part of a share of `territories`. A weak seat has as much to spend as a strong one, so
     /// the share that counts here shrinks less than the real one: from a third to a fifth.
     fn part(&self, hundredths: u32, territories: u32) -> u32 {
@@ -91,9 +92,10 @@ impl Table<'_> {
             hold(1),
         ];
         let continents = self.continents.len() as u32;
-        let tour =
-            (demand.tour * continents.min((6 * continents).isqrt()) + 80 - 12 * self.seats) / 100;
-        goals.extend((tour > 1).then_some(Goal::ConquerOnContinents(tour)));
+        let conquer_on = (demand.conquer_on * continents.min((6 * continents).isqrt()) + 80
+            - 12 * self.seats)
+            / 100;
+        goals.extend((conquer_on > 1).then_some(Goal::ConquerOnContinents(conquer_on)));
         goals.extend((demand.hold[1] > 0).then(|| hold(2)));
         goals
     }
@@ -101,19 +103,21 @@ impl Table<'_> {
     /// Cards that name continents of about the size demanded, apart from those `dealt` already.
     fn continent_goals(&self, demand: &Demand, dealt: &[Goal]) -> Vec<Goal> {
         let wanted = self.part(demand.continents, (self.territories + self.size_for_a_turn()) / 2);
-        let (least, most) = (wanted - wanted / 6, wanted + wanted / 6);
+        let least = wanted - wanted / 6;
+        let most = wanted + wanted / 6;
         let size = |id: ContinentId| self.map[id].territories.len() as u32;
         let fitting = self.continents.iter().filter(|&&id| size(id) <= most);
         let goals = fitting.take(4 * CONTINENT_CARDS).filter_map(|&first| {
-            let (mut named, mut total) = (vec![first], size(first));
-            while total < least && named.len() < CONTINENTS_A_CARD {
+            let mut named = vec![first];
+            let mut total = size(first);
+            while total < least && named.len() < CONTINENTS_PER_CARD {
                 let fits = |id: &ContinentId| total + size(*id) <= most && !named.contains(id);
                 let next = self.next_to(&named).filter(fits).max_by_key(|&id| size(id))?;
                 named.push(next);
                 total += size(next);
             }
             named.sort_unstable();
-            let is_fair = total >= least && self.luck(total) <= MAX_LUCK;
+            let is_fair = total >= least && self.deal_chance(total) <= MAX_DEAL_CHANCE;
             is_fair.then_some(Goal::HoldContinents { named, others: 0 })
         });
         let mut pile = Vec::new();
@@ -132,7 +136,7 @@ impl Table<'_> {
     }
 
     /// No less than the chance that a deal gives one of the seats all of so many territories.
-    fn luck(&self, territories: u32) -> f64 {
+    fn deal_chance(&self, territories: u32) -> f64 {
         let next = |had: u32| {
             f64::from(self.share.saturating_sub(had)) / f64::from(self.territories - had)
         };

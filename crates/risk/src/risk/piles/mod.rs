@@ -5,7 +5,7 @@ mod derived;
 
 use super::{ContinentId, GameError, Goal, Map, Mission, Mode, Pile, Rules, Seat};
 
-const CARDS_A_PILE: usize = 7;
+const CARDS_PER_PILE: usize = 7;
 
 pub(crate) fn usual(map: &Map, rules: &Rules, seats: usize) -> Result<Vec<Mission>, GameError> {
     let cards: Vec<(Pile, Goal)> = match rules.mode {

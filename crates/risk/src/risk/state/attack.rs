@@ -63,7 +63,8 @@ impl State {
         }
         if let Stage::MoveIn(front) = self.stage {
             self.conquer(target, log);
-            let (least, most) = (front.dice, self.board.armies(source) - 1);
+            let least = front.dice;
+            let most = self.board.armies(source) - 1;
             let forced = (least == most || self.playing().count() < 2).then_some(least);
             if let Some(armies) = attack.move_in.or(forced) {
                 self.move_in(armies.clamp(least, most), log);
@@ -73,7 +74,8 @@ impl State {
     }
 
     fn conquer(&mut self, territory: TerritoryId, log: &mut Vec<Record>) {
-        let (seat, defender) = (self.turn, self.board.owner(territory));
+        let seat = self.turn;
+        let defender = self.board.owner(territory);
         // Before the change of hands, so that the loser is among the witnesses.
         log.push(Record::at(
             Event::Conquered { seat, territory, defender },

@@ -107,7 +107,8 @@ impl State {
     fn check_border(&self, source: TerritoryId, target: TerritoryId) -> Checked {
         let neighbours = self.game.map().neighbours(source);
         require(neighbours.contains(&target), Code::NotConnected, || {
-            let (source, target) = (self.label(source), self.label(target));
+            let source = self.label(source);
+            let target = self.label(target);
             format!(
                 "no border leads from {source} to {target}; its neighbours are {}",
                 list(neighbours)
@@ -194,7 +195,8 @@ impl State {
                 self.board.chain_from(map, source).contains(&target),
                 Code::NotConnected,
                 || {
-                    let (source, target) = (self.label(source), self.label(target));
+                    let source = self.label(source);
+                    let target = self.label(target);
                     format!("no chain of your territories leads from {source} to {target}")
                 },
             )?;

@@ -192,7 +192,8 @@ impl State {
 
     /// The other seats in the order of play, then the one whose turn it is.
     fn seats_after_turn(&self) -> impl Iterator<Item = Seat> + use<> {
-        let (turn, count) = (self.turn.0, self.seats.len() as u8);
+        let turn = self.turn.0;
+        let count = self.seats.len() as u8;
         (1..=count).map(move |step| Seat((turn + step) % count))
     }
 

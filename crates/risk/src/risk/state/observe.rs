@@ -37,7 +37,9 @@ impl State {
         let own = &self.seats[viewer.index()];
         let asked = self.deciding() == Some(viewer);
 
-        (*seat, *round, *turn) = (viewer, self.round, self.turn);
+        *seat = viewer;
+        *round = self.round;
+        *turn = self.turn;
         *phase = self.phase().filter(|_| asked);
         self.observe_board(viewer, board);
         refill(hand, own.hand.iter().copied());
@@ -45,8 +47,9 @@ impl State {
         refill(statuses, self.seats.iter().map(SeatState::status));
         refill(missions, self.missions(viewer));
         claimed.clone_from(&self.claimed);
-        (*sets_traded, *deck_size, *reserve) =
-            (self.sets_traded, self.deck.len() as u32, own.reserve);
+        *sets_traded = self.sets_traded;
+        *deck_size = self.deck.len() as u32;
+        *reserve = own.reserve;
         *so_far = if viewer == self.turn { self.so_far.clone() } else { TurnSoFar::default() };
         *feats = if self.game.missions().is_empty() { Feats::default() } else { own.feats.clone() };
         *front = match self.stage {

@@ -41,11 +41,14 @@ impl State {
         };
         state.board = view.board.clone();
         state.claimed = view.claimed.clone();
-        (state.round, state.turn, state.sets_traded) = (view.round, view.turn, view.sets_traded);
+        state.round = view.round;
+        state.turn = view.turn;
+        state.sets_traded = view.sets_traded;
         state.so_far = view.so_far.clone();
         state.so_far.deployed |= view.phase == Some(Phase::Defend);
 
-        let (starting_armies, share) = (view.game.starting_armies(), view.game.largest_share());
+        let starting_armies = view.game.starting_armies();
+        let share = view.game.largest_share();
         for (seat, guess) in view.game.seats().zip(&mut state.seats) {
             let status = view.statuses[seat.index()];
             guess.eliminated_at = (status == Status::Eliminated).then_some(0);
@@ -53,7 +56,8 @@ impl State {
             if seat == view.seat {
                 guess.hand.extend_from_slice(&view.hand);
                 guess.missions.extend(view.missions.iter().map(|progress| progress.mission));
-                (guess.reserve, guess.feats) = (view.reserve, view.feats.clone());
+                guess.reserve = view.reserve;
+                guess.feats = view.feats.clone();
             } else if view.round == 0 {
                 guess.reserve = starting_armies.saturating_sub(view.board.armies_of(seat) as u32);
             } else {

@@ -156,7 +156,8 @@ impl State {
 
     /// Whether the seat can spare an army next to a territory that is, or is not, its own.
     fn can_move(&self, wanted: impl Fn(bool) -> bool) -> bool {
-        let (board, map) = (&self.board, self.game.map());
+        let board = &self.board;
+        let map = self.game.map();
         board.held_by(self.turn).any(|source| {
             board.armies(source) > 1
                 && map.neighbours(source).iter().any(|&id| wanted(board.holds(self.turn, id)))

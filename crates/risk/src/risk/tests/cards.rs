@@ -12,7 +12,7 @@ fn the_sets_option_chooses_the_values() {
         ("sets=fixed", [8; 8]),
     ] {
         let mut scene = Scene::new(option, "0:1 1:1");
-        assert_eq!([ARTILLERY; 8].map(|set| scene.cash(set)), values);
+        assert_eq!([ARTILLERY; 8].map(|set| scene.trade_value(set)), values);
     }
 }
 
@@ -45,10 +45,10 @@ fn a_traded_card_of_an_own_territory_puts_two_armies_there() {
 fn the_territory_bonus_comes_once_a_turn() {
     let mut scene = Scene::new("", "0:1 0:1 0:1 1:1");
     for set in [INFANTRY, [1, 13, 16], [2, 14, 17]] {
-        scene.cash(set);
+        scene.trade_value(set);
     }
     assert_eq!(scene.board(), "0:1 0:3 0:1 1:1");
-    scene.finish_turn().finish_turn().cash([2, 14, 17]);
+    scene.finish_turn().finish_turn().trade_value([2, 14, 17]);
     assert_eq!(scene.state.board.armies(TerritoryId(2)), 3);
 }
 
@@ -97,8 +97,9 @@ fn with_five_cards_or_without_the_option_the_trade_waits_for_the_next_turn() {
 fn traded_cards_are_shuffled_into_a_new_deck_only_when_it_runs_out() {
     for (deck, swaps, drawn, left) in [(vec![CardId(5)], 0, 5, 0), (vec![], 2, 18, 2)] {
         let mut scene = Scene::new("", "0:9 1:1 1:1");
-        scene.cash(INFANTRY);
-        (scene.state.deck, scene.chance.deck_swaps) = (deck, 0);
+        scene.trade_value(INFANTRY);
+        scene.state.deck = deck;
+        scene.chance.deck_swaps = 0;
         assert_eq!(scene.skip_deploying().take(0, 1).finish_turn().hand(0), [drawn]);
         assert_eq!((scene.chance.deck_swaps, scene.view().deck_size), (swaps, left));
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::variety::Whim;
+use super::variety::TestRng;
 use crate::risk::chance::shuffle;
 use crate::risk::state::Stage;
 use crate::risk::*;
@@ -15,7 +15,8 @@ pub(crate) fn in_sight(state: &State, viewer: Seat) -> Vec<bool> {
     for source in map.territory_ids() {
         for &target in map.neighbours(source) {
             if state.board.holds(viewer, source) || state.board.holds(viewer, target) {
-                (sight[source.index()], sight[target.index()]) = (true, true);
+                sight[source.index()] = true;
+                sight[target.index()] = true;
             }
         }
     }
@@ -35,17 +36,19 @@ pub(crate) struct Disguise<'a> {
 }
 
 impl Disguise<'_> {
-    pub(crate) fn make(&self, whim: &mut Whim) -> State {
-        let (mut twin, mut later) = (self.before.clone(), self.after.clone());
-        self.swap_cards(&mut twin, whim);
+    pub(crate) fn make(&self, rng: &mut TestRng) -> State {
+        let mut twin = self.before.clone();
+        let mut later = self.after.clone();
+        self.swap_cards(&mut twin, rng);
         let public = twin.clone();
 
-        let missions = self.swapped_missions(whim);
-        let territories = self.swapped_territories(whim);
+        let missions = self.swapped_missions(rng);
+        let territories = self.swapped_territories(rng);
         for state in [&mut twin, &mut later] {
             state.seats.iter_mut().for_each(|seat| substitute(&mut seat.missions, &missions));
             for &(id, owner, armies) in &territories {
-                (state.board.owners[id.index()], state.board.armies[id.index()]) = (owner, armies);
+                state.board.owners[id.index()] = owner;
+                state.board.armies[id.index()] = armies;
             }
         }
         // A secret mission that holds ends the game, which is no secret.
@@ -55,7 +58,7 @@ impl Disguise<'_> {
         if is_secret && (wins(&twin) || wins(&later) || mover_wins()) { public } else { twin }
     }
 
-    fn swap_cards(&self, twin: &mut State, whim: &mut Whim) {
+    fn swap_cards(&self, twin: &mut State, rng: &mut TestRng) {
         let mut known = twin.hand(self.viewer).to_vec();
         known.extend(self.after.hand(self.viewer));
         if self.keeps_movers_hand {
@@ -68,7 +71,7 @@ impl Disguise<'_> {
         }
         let hands = twin.seats.iter().flat_map(|seat| &seat.hand);
         let hidden = hands.chain(&twin.deck).copied().filter(|card| !known.contains(card));
-        let swaps = permutation(hidden.collect(), whim);
+        let swaps = permutation(hidden.collect(), rng);
         substitute(&mut twin.deck, &swaps);
         for seat in &mut twin.seats {
             substitute(&mut seat.hand, &swaps);
@@ -76,17 +79,17 @@ impl Disguise<'_> {
         }
     }
 
-    fn swapped_missions(&self, whim: &mut Whim) -> HashMap<MissionId, MissionId> {
+    fn swapped_missions(&self, rng: &mut TestRng) -> HashMap<MissionId, MissionId> {
         let own = &self.before.seats[self.viewer.index()].missions;
         let is_hidden =
             |id: &MissionId| !own.contains(id) && self.after.claimed.iter().all(|c| c.1 != *id);
         let game = &self.before.game;
         let piles = game.piles().iter().map(|&pile| game.pile(pile).filter(is_hidden).collect());
-        piles.flat_map(|hidden| permutation(hidden, whim)).collect()
+        piles.flat_map(|hidden| permutation(hidden, rng)).collect()
     }
 
     /// New owners and armies behind the fog. Each owner there keeps a territory there.
-    fn swapped_territories(&self, whim: &mut Whim) -> Vec<(TerritoryId, Owner, u32)> {
+    fn swapped_territories(&self, rng: &mut TestRng) -> Vec<(TerritoryId, Owner, u32)> {
         let Self { before, after, viewer, .. } = *self;
         // The places at the end, and a mission's success, follow from the whole board.
         if !before.game.rules().fog || after.outcome().is_some() {
@@ -107,18 +110,18 @@ impl Disguise<'_> {
         for owner in hidden.iter().map(|&id| before.board.owner(id)) {
             owners.extend((!owners.contains(&owner)).then_some(owner));
         }
-        shuffle(&mut whim.0, Stream::Setup, &mut hidden);
+        shuffle(&mut rng.0, Stream::Setup, &mut hidden);
         let reassign = |(nth, id): (usize, TerritoryId)| {
-            let owner = owners.get(nth).copied().unwrap_or_else(|| whim.among(&owners));
-            (id, owner, 1 + whim.below(20))
+            let owner = owners.get(nth).copied().unwrap_or_else(|| rng.among(&owners));
+            (id, owner, 1 + rng.below(20))
         };
         hidden.into_iter().enumerate().map(reassign).collect()
     }
 }
 
-fn permutation<T: Copy + Eq + Hash>(items: Vec<T>, whim: &mut Whim) -> HashMap<T, T> {
+fn permutation<T: Copy + Eq + Hash>(items: Vec<T>, rng: &mut TestRng) -> HashMap<T, T> {
     let mut shuffled = items.clone();
-    shuffle(&mut whim.0, Stream::Deck, &mut shuffled);
+    shuffle(&mut rng.0, Stream::Deck, &mut shuffled);
     items.into_iter().zip(shuffled).collect()
 }
 

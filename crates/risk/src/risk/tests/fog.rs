@@ -52,7 +52,7 @@ fn hand_sizes_trades_claims_and_eliminations_stay_public() {
     let goals = [hold(1, 1), hold(1, 1), hold(1, 1), hold(1, 1)];
     let mut scene = Scene::with_goals("mission fog=true", "0:9 1:1 n:1 n:1 2:1", &goals);
     assert_eq!(scene.seen_by(2), [Event::TurnStarted { seat: Seat(0), round: 1, income: None }]);
-    scene.cash([0, 1, 2]);
+    scene.trade_value([0, 1, 2]);
     assert!(matches!(scene.seen_by(2)[..], [Event::Traded { armies: 10, .. }]));
     assert!(matches!(scene.order(scene.claim(0)).seen_by(2)[..], [Event::MissionClaimed { .. }]));
     assert!(matches!(scene.skip_deploying().take(0, 1).seen_by(2)[..], [Event::Eliminated { .. }]));

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{env, fs};
 
-use super::policy::onslaught;
+use super::policy::aggressive_order;
 use super::scene::{hold, rules, written};
 use crate::risk::*;
 
@@ -16,7 +16,8 @@ fn chance() -> KeyedChance {
 
 /// The classic map with piles of the test's own, so that the usual ones are free to change.
 fn game(options: &str, seats: usize) -> Arc<Game> {
-    let (map, rules) = (Map::classic(), rules(options));
+    let map = Map::classic();
+    let rules = rules(options);
     let ranked = |(rank, pile): (u32, Pile)| {
         let goals = [
             Goal::HoldContinents {
@@ -100,19 +101,24 @@ fn territories_and_armies_are_dealt_as_ever() {
 
 /// The position after each round.
 fn playthrough(game: Arc<Game>) -> String {
-    let (mut chance, mut log, mut text) = (chance(), Vec::new(), String::new());
+    let mut chance = chance();
+    let mut log = Vec::new();
+    let mut text = String::new();
     let mut state = State::new(game, &mut chance, &mut log);
     state.ask_for_defence(Seat(1));
     while state.outcome().is_none() {
         let round = state.round();
         while let Some(seat) = state.deciding().filter(|_| state.round() == round) {
             let view = state.view(seat);
-            state.apply(&onslaught(&view, &Legal::of(&view)), &mut chance, &mut log).unwrap();
+            state
+                .apply(&aggressive_order(&view, &Legal::of(&view)), &mut chance, &mut log)
+                .unwrap();
         }
         let cards = |seat| state.hand(seat).iter().map(|card| card.0).collect::<Vec<_>>();
         let hands: Vec<_> = state.game.seats().map(cards).collect();
         let claims: Vec<_> = state.claimed.iter().map(|(seat, id)| (seat.0, id.0)).collect();
-        let (orders, events) = (state.decisions(), log.len());
+        let orders = state.decisions();
+        let events = log.len();
         writeln!(text, "after round {round}: {orders} orders, {events} events").unwrap();
         writeln!(text, "  {}\n  hands {hands:?}, claims {claims:?}", written(&state.board))
             .unwrap();

@@ -144,7 +144,8 @@ impl Ledger {
     }
 
     fn trade(&mut self, seat: Seat, cards: [CardId; 3], armies: u32) {
-        let (map, rules) = (self.game.map(), self.game.rules());
+        let map = self.game.map();
+        let rules = self.game.rules();
         let hand = &mut self.hands[seat.index()];
         assert!(!self.turn.fought || (rules.mid_turn_trade && hand.len() > 4));
         self.discards.extend(cards.map(|card| hand.take(&card).unwrap()));
@@ -168,7 +169,8 @@ impl Ledger {
     }
 
     fn fight(&mut self, battle: &Battle) {
-        let (source, target) = (battle.source.unwrap(), battle.target.unwrap());
+        let source = battle.source.unwrap();
+        let target = battle.target.unwrap();
         assert!(!self.turn.fortified && self.reserves[self.turn.seat.index()] == 0);
         assert!(self.game.map().neighbours(source).contains(&target));
         assert_eq!(battle.attacker, Owner::Seat(self.turn.seat));
@@ -193,7 +195,8 @@ impl Ledger {
     }
 
     fn shift(&mut self, Move { seat, source, target, armies }: Move) {
-        let (source, target) = (source.unwrap(), target.unwrap());
+        let source = source.unwrap();
+        let target = target.unwrap();
         assert!(
             seat == self.turn.seat && [source, target].iter().all(|&t| self.board.holds(seat, t))
         );

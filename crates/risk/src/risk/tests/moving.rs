@@ -53,7 +53,7 @@ fn a_fortifying_move_follows_the_seats_own_borders_in_their_direction() {
         scene.skip_deploying().order(Order::Done);
         let accepted = (0..7).filter(|&target| {
             let order = fortify(source, target, 2);
-            scene.state.clone().apply(&order, &mut Script::default(), &mut Vec::new()).is_ok()
+            scene.state.clone().apply(&order, &mut ScriptedDice::default(), &mut Vec::new()).is_ok()
         });
         assert_eq!(accepted.collect::<Vec<_>>(), targets, "{options} from {source}");
     }

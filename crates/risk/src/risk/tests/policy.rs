@@ -2,7 +2,7 @@
 
 use crate::risk::{Attack, Legal, Order, TerritoryId, View};
 
-pub(crate) fn onslaught(view: &View, legal: &Legal) -> Order {
+pub(crate) fn aggressive_order(view: &View, legal: &Legal) -> Order {
     let armies = |id: TerritoryId| view.board.armies(id);
     let at_front = |id: TerritoryId| view.targets_from(id).next().is_some();
     let strongest = |id: &TerritoryId| (at_front(*id), armies(*id), *id);

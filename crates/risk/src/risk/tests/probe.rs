@@ -1,6 +1,6 @@
 //! Orders at the edges of what is legal, and beyond them.
 
-use super::variety::Whim;
+use super::variety::TestRng;
 use crate::risk::*;
 
 /// Whether `order` is within the ranges, read as the protocol describes them.
@@ -71,7 +71,7 @@ pub(super) fn every_offer(view: &View, legal: &Legal) -> Vec<Order> {
     orders
 }
 
-impl Whim {
+impl TestRng {
     /// An order that is often nearly legal.
     pub(crate) fn probe(&mut self, view: &View, legal: &Legal) -> Order {
         let fitting: &[u32] = match view.phase {
@@ -88,7 +88,8 @@ impl Whim {
         let map = view.map();
         let mine: Vec<u32> = view.mine().map(|id| id.0).collect();
         let mut territory = |likely: &[u32]| TerritoryId(self.id(likely, map.territories().len()));
-        let (source, other) = (territory(&mine), territory(&mine));
+        let source = territory(&mine);
+        let other = territory(&mine);
         let known = source.index() < map.territories().len();
         let near: Vec<u32> =
             if known { map.touching(source).map(|id| id.0).collect() } else { vec![] };

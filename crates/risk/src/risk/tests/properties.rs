@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::disguise::in_sight;
 use super::ledger::Ledger;
 use super::probe::{every_offer, is_offered};
-use super::scene::{Script, key};
-use super::variety::Whim;
+use super::scene::{ScriptedDice, key};
+use super::variety::TestRng;
 use crate::risk::*;
 
 /// Names the game in which a test fails.
@@ -21,36 +21,40 @@ impl Drop for Seed {
 }
 
 /// Plays to the end, and calls `check` after the set-up and after each order and forfeit.
-fn play(seed: u64, mut check: impl FnMut(&State, &[Record], &Ledger, &mut Whim)) -> State {
+fn play(seed: u64, mut check: impl FnMut(&State, &[Record], &Ledger, &mut TestRng)) -> State {
     let _seed = Seed(seed);
-    let mut whim = Whim::new(seed);
-    let game = whim.game(seed);
-    let (mut chance, mut log) = (KeyedChance::new(key(seed)), Vec::new());
+    let mut rng = TestRng::new(seed);
+    let game = rng.game(seed);
+    let mut chance = KeyedChance::new(key(seed));
+    let mut log = Vec::new();
     let mut state = State::new(game.clone(), &mut chance, &mut log);
-    game.seats().filter(|_| whim.one_in(3)).for_each(|seat| state.ask_for_defence(seat));
-    let (mut ledger, has_forfeits) = (Ledger::new(game.clone()), whim.one_in(3));
+    game.seats().filter(|_| rng.one_in(3)).for_each(|seat| state.ask_for_defence(seat));
+    let mut ledger = Ledger::new(game.clone());
+    let has_forfeits = rng.one_in(3);
     loop {
         log.iter().for_each(|record| ledger.enter(record.event()));
-        check(&state, &log, &ledger, &mut whim);
+        check(&state, &log, &ledger, &mut rng);
         log.clear();
         let Some(seat) = state.deciding() else { return state };
         assert!(state.decisions() < game.rules().decision_limit, "the game does not end");
-        if has_forfeits && whim.one_in(80) {
-            let seats: Vec<Seat> = game.seats().filter(|_| whim.one_in(3)).collect();
+        if has_forfeits && rng.one_in(80) {
+            let seats: Vec<Seat> = game.seats().filter(|_| rng.one_in(3)).collect();
             state.forfeit(&seats, &mut log);
             continue;
         }
         let view = state.view(seat);
         let legal = Legal::of(&view);
         let plays = state.status(seat) == Status::Playing;
-        let order = if plays { whim.order(&view, &legal) } else { legal.plainest() };
+        let order = if plays { rng.order(&view, &legal) } else { legal.plainest() };
         state.apply(&order, &mut chance, &mut log).unwrap();
     }
 }
 
 #[test]
 fn every_game_ends_with_every_army_and_card_accounted_for() {
-    let (mut endings, mut phases, mut mid_turn_trades) = (HashSet::new(), HashSet::new(), 0);
+    let mut endings = HashSet::new();
+    let mut phases = HashSet::new();
+    let mut mid_turn_trades = 0;
     for seed in 0..3000 {
         let state = play(seed, |state, _, ledger, _| {
             ledger.assert_agrees_with(state);
@@ -80,7 +84,8 @@ fn assert_sound_outcome(state: &State) {
     let mut out = with(Status::Eliminated).chain(with(Status::Forfeited));
     assert!(out.all(|seat| Some(places[seat.index()]) > worst_playing));
 
-    let (playing, forfeited) = (with(Status::Playing).count(), with(Status::Forfeited).count());
+    let playing = with(Status::Playing).count();
+    let forfeited = with(Status::Forfeited).count();
     let rules = state.game.rules();
     assert!(match ending {
         Ending::Conquest => (playing, forfeited) == (1, 0),
@@ -102,8 +107,8 @@ fn assert_sound_outcome(state: &State) {
 fn whatever_the_legal_moves_offer_is_accepted() {
     let mut chance = KeyedChance::new(key(0));
     for seed in 3000..4000 {
-        play(seed, |state, _, ledger, whim| {
-            let Some(seat) = state.deciding().filter(|_| whim.one_in(6)) else { return };
+        play(seed, |state, _, ledger, rng| {
+            let Some(seat) = state.deciding().filter(|_| rng.one_in(6)) else { return };
             let view = state.view(seat);
             let legal = Legal::of(&view);
             let offers = every_offer(&view, &legal);
@@ -124,14 +129,17 @@ fn whatever_the_legal_moves_offer_is_accepted() {
 
 #[test]
 fn anything_else_is_rejected_with_a_reason_and_changes_nothing() {
-    let (mut codes, mut chance) = (HashSet::new(), KeyedChance::new(key(0)));
+    let mut codes = HashSet::new();
+    let mut chance = KeyedChance::new(key(0));
     for seed in 4000..5000 {
-        play(seed, |state, _, _, whim| {
+        play(seed, |state, _, _, rng| {
             let view = state.view(state.deciding().unwrap_or_default());
             let legal = Legal::of(&view);
-            let (mut copy, mut log, mut no_dice) = (state.clone(), Vec::new(), Script::default());
+            let mut copy = state.clone();
+            let mut log = Vec::new();
+            let mut no_dice = ScriptedDice::default();
             for _ in 0..3 {
-                let order = whim.probe(&view, &legal);
+                let order = rng.probe(&view, &legal);
                 if is_offered(&view, &legal, &order) {
                     state.clone().apply(&order, &mut chance, &mut Vec::new()).unwrap();
                 } else {

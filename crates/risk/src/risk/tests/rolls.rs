@@ -26,7 +26,7 @@ fn published() -> impl Iterator<Item = (u32, u32, f64)> {
 fn every_roll(attacker: u32, defender: u32) -> impl Iterator<Item = Roll> {
     (0..6u32.pow(attacker + defender)).map(move |nth| {
         let dice = (0..attacker + defender).map(|die| 1 + nth / 6u32.pow(die) % 6).collect();
-        Roll::throw(&mut Script { dice, ..Script::default() }, attacker, defender)
+        Roll::throw(&mut ScriptedDice { dice, ..ScriptedDice::default() }, attacker, defender)
     })
 }
 
@@ -41,15 +41,19 @@ fn single_rolls_match_the_exact_counts() {
         (2, 2, [581, 420, 295]),
         (3, 2, [2275, 2611, 2890]),
     ] {
-        let (mut counts, mut luck, mut squares, mut variance) = ([0; 3], 0.0, 0.0, 0.0);
+        let mut counts = [0; 3];
+        let mut luck = 0.0;
+        let mut squares = 0.0;
+        let mut variance = 0.0;
         for roll in every_roll(attacker, defender) {
             let (attacker_lost, defender_lost) = roll.losses();
             assert_eq!(attacker_lost + defender_lost, attacker.min(defender));
             assert_eq!(Roll::from_digits(roll.digits()), Some(roll));
             counts[defender_lost as usize] += 1;
             let (own, expected_square) = roll.attackers_luck();
-            (luck, squares, variance) =
-                (luck + own, squares + own * own, variance + expected_square);
+            luck = luck + own;
+            squares = squares + own * own;
+            variance = variance + expected_square;
         }
         assert_eq!(counts, expected);
         assert!(luck.abs() < 1e-6 && (squares - variance).abs() < 1e-6);
@@ -68,8 +72,10 @@ fn conquest_chance_matches_the_published_table() {
 #[test]
 fn whole_battles_match_the_published_table() {
     const BATTLES: u32 = 3000;
-    let (mut dice, mut log) = (KeyedChance::new(key(1)), Vec::new());
-    let (mut excess, mut variance) = (0.0, 0.0);
+    let mut dice = KeyedChance::new(key(1));
+    let mut log = Vec::new();
+    let mut excess = 0.0;
+    let mut variance = 0.0;
     for (attackers, defenders, chance) in published() {
         let mut scene = Scene::new("", &format!("0:{} 1:{defenders} 1:1", attackers + 1));
         scene.skip_deploying();
@@ -83,7 +89,8 @@ fn whole_battles_match_the_published_table() {
         let off = wins.count() as f64 / f64::from(BATTLES) - chance;
         let spread = chance.max(0.0005) * (1.0 - chance).max(0.0005) / f64::from(BATTLES);
         assert!(off.abs() < 4.0 * spread.sqrt() + 0.0005, "{attackers} against {defenders}: {off}");
-        (excess, variance) = (excess + off, variance + spread);
+        excess = excess + off;
+        variance = variance + spread;
     }
     assert!(
         f64::abs(excess) < 3.0 * f64::sqrt(variance),

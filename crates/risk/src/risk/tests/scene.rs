@@ -14,12 +14,12 @@ pub(super) const WILDS: [u32; 2] = [30, 31];
 
 /// Rolls the dice that it was given, and shuffles nothing.
 #[derive(Default)]
-pub(super) struct Script {
+pub(super) struct ScriptedDice {
     pub dice: VecDeque<u32>,
     pub deck_swaps: u32,
 }
 
-impl Chance for Script {
+impl Chance for ScriptedDice {
     fn below(&mut self, stream: Stream, bound: u32) -> u32 {
         self.deck_swaps += u32::from(stream == Stream::Deck);
         match stream {
@@ -114,7 +114,7 @@ pub(super) fn written(board: &Board) -> String {
 
 pub(super) struct Scene {
     pub state: State,
-    pub chance: Script,
+    pub chance: ScriptedDice,
     /// What the last order brought about.
     pub log: Vec<Record>,
 }
@@ -130,7 +130,10 @@ impl Scene {
     }
 
     pub fn with_goals(options: &str, board: &str, goals: &[Goal]) -> Self {
-        let (mut continents, mut borders, mut continent, mut one_way) = (vec![], vec![], 0, false);
+        let mut continents = vec![];
+        let mut borders = vec![];
+        let mut continent = 0;
+        let mut one_way = false;
         for word in board.split_whitespace() {
             let id = continents.len() as u32;
             match word {
@@ -161,13 +164,15 @@ impl Scene {
             own.reserve = 0;
             own.feats.starting_territories = state.board.held_by(seat).count() as u32;
         }
-        (state.turn, state.stage) = (state.game.seats().next_back().unwrap(), Stage::Fortify);
+        state.turn = state.game.seats().next_back().unwrap();
+        state.stage = Stage::Fortify;
         scene.order(Order::Done);
         scene
     }
 
     pub fn before_setup(game: Arc<Game>) -> Self {
-        let (mut chance, mut log) = (Script::default(), Vec::new());
+        let mut chance = ScriptedDice::default();
+        let mut log = Vec::new();
         Self { state: State::new(game, &mut chance, &mut log), chance, log }
     }
 
@@ -207,7 +212,9 @@ impl Scene {
 
     #[track_caller]
     pub fn refuse(&mut self, order: impl Into<Order>, code: RejectionCode) -> String {
-        let (order, before, mut log) = (order.into(), self.state.clone(), Vec::new());
+        let order = order.into();
+        let before = self.state.clone();
+        let mut log = Vec::new();
         let rejection = self.state.apply(&order, &mut self.chance, &mut log).unwrap_err();
         assert_eq!(rejection.code, code, "{order:?}: {rejection}");
         assert!(self.state == before && log.is_empty(), "{order:?} changed the game");
@@ -217,7 +224,8 @@ impl Scene {
     /// Goes on to the attacks with the board as it was written.
     pub fn skip_deploying(&mut self) -> &mut Self {
         self.state.seats[self.state.turn.index()].reserve = 0;
-        (self.state.so_far.deployed, self.state.stage) = (true, Stage::Attack);
+        self.state.so_far.deployed = true;
+        self.state.stage = Stage::Attack;
         self
     }
 
@@ -270,7 +278,7 @@ impl Scene {
     }
 
     /// What a set brings, when the seat whose turn it is gets it and trades it.
-    pub fn cash(&mut self, cards: [u32; 3]) -> u32 {
+    pub fn trade_value(&mut self, cards: [u32; 3]) -> u32 {
         let before = self.view().reserve;
         self.give(self.state.turn.0, &cards).order(trade(cards)).view().reserve - before
     }

@@ -11,7 +11,7 @@ fn classic(options: &str, seats: usize, seed: u64) -> Scene {
     let game = Arc::new(Game::new(Map::classic(), rules(options), seats).unwrap());
     let mut log = Vec::new();
     let state = State::new(game, &mut KeyedChance::new(key(seed)), &mut log);
-    Scene { state, chance: Script::default(), log }
+    Scene { state, chance: ScriptedDice::default(), log }
 }
 
 fn territories(scene: &Scene) -> Vec<usize> {

@@ -88,7 +88,7 @@ fn global_domination_sets_are_counted_over_all_seats_and_worth_4_6_8_10_then_fiv
     let mut scene = Scene::new("domination", "0:1 1:1 2:1");
     let sets = [ONE_OF_EACH, ARTILLERY, INFANTRY, CAVALRY].into_iter().cycle();
     for (set, value) in sets.zip([4, 6, 8, 10, 15, 20, 25, 30, 35]) {
-        assert_eq!(scene.cash(set), value);
+        assert_eq!(scene.trade_value(set), value);
         scene.finish_turn();
     }
 }
@@ -98,7 +98,7 @@ fn mission_risk_sets_are_always_worth_4_6_8_or_10_by_their_pictures() {
     let mut scene = four_easy_missions();
     let sets = [ONE_OF_EACH, ARTILLERY, INFANTRY, CAVALRY, [12, 15, WILDS[0]], [12, 30, 31]];
     for _ in 0..3 {
-        assert_eq!(sets.map(|set| scene.cash(set)), [10, 8, 4, 6, 4, 10]);
+        assert_eq!(sets.map(|set| scene.trade_value(set)), [10, 8, 4, 6, 4, 10]);
     }
 }
 
@@ -128,7 +128,8 @@ fn mission_risk_has_four_piles_each_shuffled_on_its_own() {
 fn each_seat_draws_one_mission_from_each_pile_seen_by_that_seat_alone() {
     for seats in 2..=6 {
         let game = classic_mission_risk(seats);
-        let (scene, mut drawn) = (Scene::before_setup(game.clone()), HashSet::new());
+        let scene = Scene::before_setup(game.clone());
+        let mut drawn = HashSet::new();
         for seat in game.seats() {
             let own: Vec<_> = scene.state.view(seat).missions.iter().map(|m| m.mission).collect();
             let piles: Vec<_> = own.iter().map(|&id| game.mission(id).pile).collect();

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::policy::onslaught;
+use super::policy::aggressive_order;
 use super::scene::{draft, hold, key};
 use crate::house::training::random_order;
 use crate::risk::*;
 
 /// The test's own randomness, apart from the game's.
-pub(crate) struct Whim(pub KeyedChance);
+pub(crate) struct TestRng(pub KeyedChance);
 
-impl Whim {
+impl TestRng {
     pub(crate) fn new(seed: u64) -> Self {
         Self(KeyedChance::new(key(!seed)))
     }
@@ -29,7 +29,11 @@ impl Whim {
 
     /// Some of the orders are random, and the others drive the game to its end.
     pub(crate) fn order(&mut self, view: &View, legal: &Legal) -> Order {
-        if self.one_in(3) { random_order(view, legal, &mut self.0) } else { onslaught(view, legal) }
+        if self.one_in(3) {
+            random_order(view, legal, &mut self.0)
+        } else {
+            aggressive_order(view, legal)
+        }
     }
 
     /// The seeds go through every mode and seat count in turn. All else is drawn.
@@ -67,7 +71,8 @@ impl Whim {
     /// A random tree with more borders added. On every second map some are one-way.
     fn map(&mut self, seats: usize) -> Arc<Map> {
         let count = seats as u32 + self.below(16);
-        let (two_way, mut borders) = (self.one_in(2), Vec::new());
+        let two_way = self.one_in(2);
+        let mut borders = Vec::new();
         for id in 1..count {
             for _ in 0..=self.below(3) {
                 let other = self.below(id as usize);
@@ -90,7 +95,8 @@ impl Whim {
     fn goal(&mut self, map: &Map, seats: usize) -> Goal {
         let count = map.territories().len();
         loop {
-            let (few, many) = (1 + self.below(count / 3 + 1), count as u32 - self.below(count / 2));
+            let few = 1 + self.below(count / 3 + 1);
+            let many = count as u32 - self.below(count / 2);
             let goal = match self.below(7) {
                 0 => Goal::HoldContinents {
                     named: (0..self.below(2)).map(|_| ContinentId(self.below(6))).collect(),

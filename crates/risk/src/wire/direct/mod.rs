@@ -4,16 +4,16 @@
 //! allocations and several passes to measure lengths. The tests hold both directions to what the
 //! generated code makes of the same bytes.
 
-mod pen;
-mod read;
+mod decode;
+mod encode;
 mod scanner;
-mod write;
+mod writer;
 
-pub use pen::Pen;
 #[cfg(test)]
-pub use read::read_usual_prompt;
-pub use read::{game_id_of, read_prompt};
-pub use write::Encode;
+pub use decode::read_usual_prompt;
+pub use decode::{game_id_of, read_prompt};
+pub use encode::Encode;
+pub use writer::ProtoWriter;
 
 const VARINT: u32 = 0;
 const DELIMITED: u32 = 2;

@@ -2,7 +2,7 @@
 
 use super::{DELIMITED, VARINT, key};
 
-/// What is left of a message. Each method takes its field if that comes next, and gives `None`
+/// What is left of a message. Each method take_key its field if that comes next, and gives `None`
 /// if the bytes are anything but the usual.
 pub(super) struct Scanner<'a>(pub &'a [u8]);
 
@@ -14,12 +14,12 @@ impl Scanner<'_> {
                 self.0 = rest;
                 Some(byte.into())
             }
-            _ => self.wide_varint(),
+            _ => self.long_varint(),
         }
     }
 
     #[inline]
-    fn wide_varint(&mut self) -> Option<u32> {
+    fn long_varint(&mut self) -> Option<u32> {
         let mut value = 0;
         for (at, &byte) in self.0.iter().take(5).enumerate() {
             value |= u64::from(byte & 0x7f) << (7 * at);
@@ -32,17 +32,19 @@ impl Scanner<'_> {
     }
 
     #[inline(always)]
-    fn takes(&mut self, key: u32) -> bool {
+    fn take_key(&mut self, key: u32) -> bool {
         let rest = match key {
             ..0x80 => self.0.strip_prefix(&[key as u8]),
             _ => self.0.strip_prefix(&[key as u8 | 0x80, (key >> 7) as u8]),
         };
-        rest.inspect(|rest| self.0 = rest).is_some()
+        let Some(rest) = rest else { return false };
+        self.0 = rest;
+        true
     }
 
     #[inline(always)]
     pub(super) fn optional(&mut self, field: u32) -> Option<Option<u32>> {
-        if self.takes(key(field, VARINT)) { self.varint().map(Some) } else { Some(None) }
+        if self.take_key(key(field, VARINT)) { self.varint().map(Some) } else { Some(None) }
     }
 
     #[inline(always)]
@@ -68,7 +70,7 @@ impl Scanner<'_> {
         field: u32,
         read: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<Option<T>> {
-        if !self.takes(key(field, DELIMITED)) {
+        if !self.take_key(key(field, DELIMITED)) {
             return Some(None);
         }
         let mut inner = self.contents()?;

@@ -167,81 +167,83 @@ fn a_forgotten_field_is_named_and_never_taken_for_territory_0() {
 }
 
 /// Changes a few bytes, or cuts the message short.
-fn garbled<M: Message + Default>(message: &M, whim: &mut Whim) -> Option<M> {
+fn garbled<M: Message + Default>(message: &M, rng: &mut TestRng) -> Option<M> {
     let mut bytes = message.encode_to_vec();
-    for _ in 0..=whim.below(2) {
-        let at = whim.below(bytes.len()) as usize;
-        bytes[at] = if whim.one_in(2) { whim.below(256) as u8 } else { bytes[at] ^ 1 };
+    for _ in 0..=rng.below(2) {
+        let at = rng.below(bytes.len()) as usize;
+        bytes[at] = if rng.one_in(2) { rng.below(256) as u8 } else { bytes[at] ^ 1 };
     }
-    if whim.one_in(10) {
-        bytes.truncate(whim.below(bytes.len()) as usize);
+    if rng.one_in(10) {
+        bytes.truncate(rng.below(bytes.len()) as usize);
     }
     M::decode(&bytes[..]).ok()
 }
 
 /// Changes one number or list somewhere inside, and keeps the encoding sound.
-fn stretched<M: Serialize + DeserializeOwned>(message: &M, whim: &mut Whim) -> Option<M> {
-    fn stretch(value: &mut Value, whim: &mut Whim) {
+fn stretched<M: Serialize + DeserializeOwned>(message: &M, rng: &mut TestRng) -> Option<M> {
+    fn stretch(value: &mut Value, rng: &mut TestRng) {
         match value {
             Value::Object(fields) if !fields.is_empty() => {
-                let nth = whim.below(fields.len()) as usize;
-                stretch(fields.values_mut().nth(nth).unwrap(), whim);
+                let nth = rng.below(fields.len()) as usize;
+                stretch(fields.values_mut().nth(nth).unwrap(), rng);
             }
             Value::Array(items) if !items.is_empty() => {
-                let nth = whim.below(items.len()) as usize;
-                match whim.below(6) {
+                let nth = rng.below(items.len()) as usize;
+                match rng.below(6) {
                     0 => items.truncate(nth),
                     1 => items.push(items[nth].clone()),
-                    _ => stretch(&mut items[nth], whim),
+                    _ => stretch(&mut items[nth], rng),
                 }
             }
-            _ => *value = whim.among(&[0, 1, 6, 42, 44, 256, i32::MAX as u32, u32::MAX]).into(),
+            _ => *value = rng.among(&[0, 1, 6, 42, 44, 256, i32::MAX as u32, u32::MAX]).into(),
         }
     }
     let mut value = serde_json::to_value(message).unwrap();
-    stretch(&mut value, whim);
+    stretch(&mut value, rng);
     serde_json::from_value(value).ok()
 }
 
-fn damaged<M>(message: &M, whim: &mut Whim) -> Vec<M>
+fn damaged<M>(message: &M, rng: &mut TestRng) -> Vec<M>
 where
     M: Message + Default + Serialize + DeserializeOwned,
 {
-    garbled(message, whim).into_iter().chain(stretched(message, whim)).collect()
+    garbled(message, rng).into_iter().chain(stretched(message, rng)).collect()
 }
 
 #[test]
 fn random_damage_is_refused_or_harmless() {
-    let (mut whim, mut verdicts) = (Whim::new(0), [0; 2]);
+    let mut rng = TestRng::new(0);
+    let mut verdicts = [0; 2];
     let mut count = |is_read: bool| verdicts[usize::from(is_read)] += 1;
     for seed in 0..60 {
         let (game, mut referee) = play(seed, |referee, input| {
-            let (Some(prompt), true) = (referee.prompt(), whim.one_in(4)) else { return };
-            for message in damaged(&pb::Prompt::write(1, prompt), &mut whim) {
+            let (Some(prompt), true) = (referee.prompt(), rng.one_in(4)) else { return };
+            for message in damaged(&pb::Prompt::write(1, prompt), &mut rng) {
                 count(message.read(&prompt.view.game).map(|read| Legal::of(&read.view)).is_ok());
             }
             let Input::Reply(reply, _) = input else { return };
-            for message in damaged(&pb::Reply::write(1, 1, reply.clone()), &mut whim) {
-                let (reply, mut state) = (message.read(), referee.table().state().clone());
-                let mut apply = |order| state.apply(order, &mut whim.0, &mut Vec::new());
+            for message in damaged(&pb::Reply::write(1, 1, reply.clone()), &mut rng) {
+                let reply = message.read();
+                let mut state = referee.table().state().clone();
+                let mut apply = |order| state.apply(order, &mut rng.0, &mut Vec::new());
                 count(reply.order().is_some_and(|order| apply(order).is_ok()));
             }
         });
         let steps: Vec<_> = referee.take_steps().collect();
         let table = referee.table();
         for step in steps.iter().take(20) {
-            for message in damaged(&pb::GameStart::write(1, &table.start(Seat(1))), &mut whim) {
+            for message in damaged(&pb::GameStart::write(1, &table.start(Seat(1))), &mut rng) {
                 let mut chance = KeyedChance::new(key(seed));
                 let set_up = |game| State::new(game, &mut chance, &mut Vec::new()).view(Seat(0));
                 count(message.read().map(|start| start.game).map(set_up).is_ok());
             }
-            for message in damaged(&pb::GameEnd::write(1, &table.end(Seat(1))), &mut whim) {
+            for message in damaged(&pb::GameEnd::write(1, &table.end(Seat(1))), &mut rng) {
                 count(message.read(&game).is_ok());
             }
-            for message in damaged(&pb::Outcome::from(&table.result().unwrap()), &mut whim) {
+            for message in damaged(&pb::Outcome::from(&table.result().unwrap()), &mut rng) {
                 count(message.read().is_ok());
             }
-            for message in damaged(&step.to_message::<pb::Step>(), &mut whim) {
+            for message in damaged(&step.to_message::<pb::Step>(), &mut rng) {
                 count(Ids(&game).step(message, Duration::ZERO).is_ok());
             }
         }

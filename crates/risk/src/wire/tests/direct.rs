@@ -3,11 +3,11 @@
 use super::*;
 use crate::risk::Event;
 use crate::wire::direct::read_usual_prompt;
-use crate::wire::{Pen, game_id_of, read_prompt};
+use crate::wire::{ProtoWriter, game_id_of, read_prompt};
 
 fn bytes_of(item: &impl Encode) -> Vec<u8> {
     let mut bytes = Vec::new();
-    item.encode(&mut Pen(&mut bytes));
+    item.encode(&mut ProtoWriter(&mut bytes));
     bytes
 }
 
@@ -34,7 +34,7 @@ fn a_length_takes_as_many_bytes_as_it_needs() {
     for size in [0, 1, 124, 125, 126, 127, 128, 16_380, 16_381, 16_384, 1 << 21] {
         let start = pb::GameStart { key_hash: vec![7; size], ..Default::default() };
         let mut bytes = Vec::new();
-        Pen(&mut bytes).nested(1, |pen| pen.generated(&start));
+        ProtoWriter(&mut bytes).nested(1, |writer| writer.generated(&start));
         let updates = pb::Updates { starts: vec![start], ..Default::default() };
         assert!(bytes == updates.encode_to_vec(), "{size}");
     }
@@ -42,11 +42,13 @@ fn a_length_takes_as_many_bytes_as_it_needs() {
 
 #[test]
 fn a_usual_prompt_is_read_directly_whatever_was_read_before() {
-    let (mut last, mut direct) = (None, 0);
+    let mut last = None;
+    let mut direct = 0;
     for seed in 0..100 {
         play(seed, |referee, _| {
             let prompt = referee.prompt().unwrap();
-            let (bytes, game) = (bytes_of(&(seed as u32, prompt)), &prompt.view.game);
+            let bytes = bytes_of(&(seed as u32, prompt));
+            let game = &prompt.view.game;
             let read = last.get_or_insert_with(|| Prompt::blank(game.clone(), Seat(0)));
             let is_rare = |event: &Event| {
                 use Event::{Eliminated, Forfeited, MissionClaimed, MissionDrawn};
@@ -67,16 +69,18 @@ fn a_usual_prompt_is_read_directly_whatever_was_read_before() {
 
 #[test]
 fn damaged_bytes_are_read_as_the_generated_code_reads_them() {
-    let (mut whim, mut verdicts) = (Whim::new(0), [0; 2]);
+    let mut rng = TestRng::new(0);
+    let mut verdicts = [0; 2];
     for seed in 0..100 {
         play(seed, |referee, _| {
             let prompt = referee.prompt().unwrap();
-            let (mut bytes, game) = (bytes_of(&(1, prompt)), &prompt.view.game);
-            let at = whim.below(bytes.len()) as usize;
-            match whim.below(4) {
+            let mut bytes = bytes_of(&(1, prompt));
+            let game = &prompt.view.game;
+            let at = rng.below(bytes.len()) as usize;
+            match rng.below(4) {
                 0 => bytes.truncate(at),
-                1 => bytes[at] = whim.below(256) as u8,
-                _ => bytes[at] ^= 1 << whim.below(8),
+                1 => bytes[at] = rng.below(256) as u8,
+                _ => bytes[at] ^= 1 << rng.below(8),
             }
             let mut read = prompt.clone();
             let read = read_prompt(&bytes, game, &mut read).ok().map(|()| read);

@@ -13,7 +13,7 @@ use super::{Encode, Ids, pb};
 use crate::referee::tests::lineup;
 use crate::referee::{Entrant, GameKey, Prompt, Referee, Reply, TimeControl};
 use crate::risk::tests::scene::key;
-use crate::risk::tests::variety::Whim;
+use crate::risk::tests::variety::TestRng;
 use crate::risk::{Game, Seat};
 
 /// Something that happens to a referee.
@@ -25,17 +25,17 @@ enum Input {
 
 impl Input {
     /// Mostly a legal order, with every kind of fault now and then.
-    fn at(Prompt { view, legal, rejection, .. }: &Prompt, whim: &mut Whim) -> Self {
-        let reply: Reply = match whim.below(2000) {
-            0..3 => return Self::Crash(whim.below(view.statuses.len()) as u8),
+    fn at(Prompt { view, legal, rejection, .. }: &Prompt, rng: &mut TestRng) -> Self {
+        let reply: Reply = match rng.below(2000) {
+            0..3 => return Self::Crash(rng.below(view.statuses.len()) as u8),
             3 => return Self::Reply(legal.plainest().into(), Duration::from_secs(9999)),
             4 => Reply::resign().with_note("enough"),
-            5..200 => whim.illegal_order(view, legal).into(),
-            200..250 if rejection.is_some() => whim.illegal_order(view, legal).into(),
+            5..200 => rng.illegal_order(view, legal).into(),
+            200..250 if rejection.is_some() => rng.illegal_order(view, legal).into(),
             250..300 => Reply::from(legal.plainest()).with_note("so").with_metric("cost", 0.25),
-            _ => whim.order(view, legal).into(),
+            _ => rng.order(view, legal).into(),
         };
-        Self::Reply(reply, Duration::from_millis(whim.below(20).into()))
+        Self::Reply(reply, Duration::from_millis(rng.below(20).into()))
     }
 
     fn feed(self, referee: &mut Referee) {
@@ -46,9 +46,9 @@ impl Input {
     }
 }
 
-fn some_lineup(game: &Game, whim: &mut Whim) -> Vec<Entrant> {
+fn some_lineup(game: &Game, rng: &mut TestRng) -> Vec<Entrant> {
     let vary =
-        |entrant| Entrant { chooses_defence: whim.one_in(3), untimed: whim.one_in(4), ..entrant };
+        |entrant| Entrant { chooses_defence: rng.one_in(3), untimed: rng.one_in(4), ..entrant };
     lineup(game.seats().len()).into_iter().map(vary).collect()
 }
 
@@ -58,11 +58,11 @@ fn start(game: &Arc<Game>, seed: u64, lineup: Vec<Entrant>) -> Referee {
 
 /// Plays the game of a seed, and shows `watch` each input before the referee gets it.
 fn play(seed: u64, mut watch: impl FnMut(&Referee, &Input)) -> (Arc<Game>, Referee) {
-    let mut whim = Whim::new(seed);
-    let game = whim.game(seed);
-    let mut referee = start(&game, seed, some_lineup(&game, &mut whim));
+    let mut rng = TestRng::new(seed);
+    let game = rng.game(seed);
+    let mut referee = start(&game, seed, some_lineup(&game, &mut rng));
     while let Some(prompt) = referee.prompt() {
-        let input = Input::at(prompt, &mut whim);
+        let input = Input::at(prompt, &mut rng);
         watch(&referee, &input);
         input.feed(&mut referee);
     }

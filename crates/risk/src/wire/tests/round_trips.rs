@@ -16,7 +16,8 @@ fn starts_prompts_replies_and_ends() {
     for seed in 0..150 {
         let (game, referee) = play(seed, |referee, input| {
             let prompt = referee.prompt().unwrap();
-            let (game, seat) = (&prompt.view.game, prompt.view.seat);
+            let game = &prompt.view.game;
+            let seat = prompt.view.seat;
             assert_eq!(sent(pb::Prompt::write(7, prompt)).read(game).as_ref(), Ok(prompt));
             if let Input::Reply(reply, _) = input {
                 let message = sent(pb::Reply::write(7, prompt.decision_id, reply.clone()));
@@ -29,7 +30,8 @@ fn starts_prompts_replies_and_ends() {
             }
         });
         for seat in game.seats() {
-            let (start, end) = (referee.table().start(seat), referee.table().end(seat));
+            let start = referee.table().start(seat);
+            let end = referee.table().end(seat);
             assert_eq!(sent(pb::GameStart::write(7, &start)).read(), Ok(start));
             assert_eq!(sent(pb::GameEnd::write(7, &end)).read(&game), Ok(end));
         }
@@ -38,7 +40,9 @@ fn starts_prompts_replies_and_ends() {
 
 #[test]
 fn steps_results_and_remarks() {
-    let (mut events, mut actions, mut faults) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let mut events = HashSet::new();
+    let mut actions = HashSet::new();
+    let mut faults = HashSet::new();
     for seed in 150..300 {
         let (game, mut referee) = play(seed, |_, _| {});
         for step in referee.take_steps() {

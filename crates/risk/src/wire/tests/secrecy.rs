@@ -50,14 +50,15 @@ impl Coverage {
 /// Two referees get the same orders. Before each, the twin's secrets are drawn anew, and the
 /// other seats there use other time and notes, and make other mistakes.
 fn play_twins(seed: u64, coverage: &mut Coverage) {
-    let mut whim = Whim::new(seed);
-    let game = whim.game(seed);
-    let viewer = Seat(whim.below(game.seats().len()) as u8);
-    let entrants = some_lineup(&game, &mut whim);
+    let mut rng = TestRng::new(seed);
+    let game = rng.game(seed);
+    let viewer = Seat(rng.below(game.seats().len()) as u8);
+    let entrants = some_lineup(&game, &mut rng);
     let [mut real, mut twin] = [(); 2].map(|()| start(&game, seed, entrants.clone()));
 
     while let Some(prompt) = real.prompt().cloned() {
-        let (input, before) = (Input::at(&prompt, &mut whim), real.table().state().clone());
+        let input = Input::at(&prompt, &mut rng);
+        let before = real.table().state().clone();
         input.clone().feed(&mut real);
         let steps: Vec<_> = real.take_steps().collect();
         let events: Vec<_> = steps.iter().flat_map(|step| step.events.clone()).collect();
@@ -72,19 +73,19 @@ fn play_twins(seed: u64, coverage: &mut Coverage) {
                 .clone()
                 .any(|a| matches!(a, Action::Fallback(Order::Trade { .. }))),
         };
-        *twin.state_mut() = disguise.make(&mut whim);
+        *twin.state_mut() = disguise.make(&mut rng);
 
         match input {
             Input::Reply(..) if prompt.view.seat != viewer => match steps.first() {
                 // What another seat got wrong never happened in the twin.
                 None => continue,
-                Some(step) => repeat_otherwise(&step.action, &mut twin, &mut whim),
+                Some(step) => repeat_otherwise(&step.action, &mut twin, &mut rng),
             },
             input => input.feed(&mut twin),
         }
         coverage.note(viewer, &real, twin.table().state());
         let is_due = real.prompt().is_none_or(|prompt| prompt.view.seat == viewer);
-        if is_due || twin.table().state().deciding() == Some(viewer) || whim.one_in(8) {
+        if is_due || twin.table().state().deciding() == Some(viewer) || rng.one_in(8) {
             let is_same = bytes_for(viewer, &real) == bytes_for(viewer, &twin);
             assert!(is_same, "seed {seed}, decision {}", before.decisions());
         }
@@ -92,9 +93,9 @@ fn play_twins(seed: u64, coverage: &mut Coverage) {
 }
 
 /// Has the twin's seat take the same step, with all that is its own business changed.
-fn repeat_otherwise(action: &Action, twin: &mut Referee, whim: &mut Whim) {
+fn repeat_otherwise(action: &Action, twin: &mut Referee, rng: &mut TestRng) {
     let mistakes = match action {
-        Action::Order(_) => whim.among(&[0, 0, 0, 1, 2]),
+        Action::Order(_) => rng.among(&[0, 0, 0, 1, 2]),
         Action::Fallback(_) => 3,
         Action::Forfeit(seats) => return twin.crash(&[seats[0].0]),
     };
@@ -120,9 +121,10 @@ fn prompts_rejections_and_ends_do_not_depend_on_what_a_seat_may_not_know() {
 fn a_start_and_a_first_prompt_do_not_depend_on_the_key_or_on_who_plays() {
     for (mode, keys) in [("domination", 20), ("secret-mission", 200), ("mission", 1500)] {
         let game = Arc::new(Game::new(Map::classic(), rules(mode), 3).unwrap());
-        let (mut by_own_missions, mut whim) = (HashMap::new(), Whim::new(0));
+        let mut by_own_missions = HashMap::new();
+        let mut rng = TestRng::new(0);
         for seed in 0..keys {
-            let mut entrants = some_lineup(&game, &mut whim);
+            let mut entrants = some_lineup(&game, &mut rng);
             entrants.iter_mut().for_each(|entrant| entrant.name = format!("bot {seed}"));
             entrants[0].untimed = false;
             let referee = start(&game, seed, entrants);

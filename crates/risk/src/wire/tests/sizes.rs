@@ -7,7 +7,7 @@ use crate::wire::MAX_MESSAGE_BYTES;
 
 /// Territories in a row. The first `one_way` borders lead only onward, so that each territory
 /// before them needs a fortifying range of its own.
-fn slide(territories: u32, one_way: u32) -> Result<Map, MapError> {
+fn one_way_row(territories: u32, one_way: u32) -> Result<Map, MapError> {
     let back = (one_way + 1..territories).map(|id| (id, id - 1));
     let borders: Vec<_> = (1..territories).map(|id| (id - 1, id)).chain(back).collect();
     Map::new(draft(&vec![0; territories as usize], &borders))
@@ -28,8 +28,9 @@ fn send(referee: &mut Referee, order: impl Into<Order>) {
 #[test]
 fn a_full_mailbox_and_the_longest_legal_moves_fit_together() {
     for (territories, one_way) in [(4096, 200), (1000, 999)] {
-        let mut referee = nearly_won(slide(territories, one_way).unwrap(), 300_000);
-        let (front, last) = (territories - 2, territories - 1);
+        let mut referee = nearly_won(one_way_row(territories, one_way).unwrap(), 300_000);
+        let front = territories - 2;
+        let last = territories - 1;
         set_reserve(referee.state_mut(), 1);
         send(&mut referee, deploy(&[(0, 1)]));
         send(&mut referee, Order::Done);
@@ -63,7 +64,9 @@ fn a_full_mailbox_and_the_longest_legal_moves_fit_together() {
 #[test]
 fn a_map_whose_fortifying_moves_might_not_fit_is_refused() {
     for (territories, one_way) in [(4096, 4095), (1001, 201)] {
-        let Err(error) = slide(territories, one_way) else { panic!("{one_way} are accepted") };
+        let Err(error) = one_way_row(territories, one_way) else {
+            panic!("{one_way} are accepted")
+        };
         assert!(error.to_string().contains("at most 200 one-way borders"), "{error}");
     }
 }

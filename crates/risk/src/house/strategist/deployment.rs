@@ -1,16 +1,16 @@
 //! Sharing out the armies of one deploy order.
 
 use super::campaign::Campaign;
-use super::survey::Survey;
+use super::summary::BoardSummary;
 use crate::risk::{Order, Placement, TerritoryId, View};
 
 #[derive(Clone)]
-pub struct Allotment {
+pub struct DeploymentBuilder {
     placements: Vec<Placement>,
     left: u32,
 }
 
-impl Allotment {
+impl DeploymentBuilder {
     pub fn new(armies: u32) -> Self {
         Self { placements: Vec::new(), left: armies }
     }
@@ -22,21 +22,21 @@ impl Allotment {
         self.placements.extend((armies > 0).then_some(Placement { territory, armies }));
     }
 
-    /// Brings each column up to `margin`, while the armies last.
+    /// Brings each stack up to `margin`, while the armies last.
     pub fn supply(&mut self, campaign: &mut Campaign, margin: f32) {
-        for column in &mut campaign.columns {
-            let armies = column.shortfall(margin).min(self.left);
-            column.spare += armies as f32;
-            self.give(column.base, armies);
+        for stack in &mut campaign.stacks {
+            let armies = stack.shortfall(margin).min(self.left);
+            stack.spare += armies as f32;
+            self.give(stack.base, armies);
         }
     }
 
     /// Brings the entrances up to `caution` times their guard, sharing what there is.
-    pub fn guard_entrances(&mut self, view: &View, survey: &Survey, caution: f32) {
+    pub fn guard_entrances(&mut self, view: &View, summary: &BoardSummary, caution: f32) {
         if self.left == 0 {
             return;
         }
-        let lack = |id| caution * survey.guard(view, id) + 1.0 - view.board.armies(id) as f32;
+        let lack = |id| caution * summary.guard(view, id) + 1.0 - view.board.armies(id) as f32;
         let mut weak: Vec<(f32, TerritoryId)> =
             view.mine().map(|id| (lack(id), id)).filter(|&(lack, _)| lack >= 1.0).collect();
         weak.sort_by(|a, b| b.0.total_cmp(&a.0));

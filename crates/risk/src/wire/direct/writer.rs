@@ -2,17 +2,17 @@
 
 use super::{DELIMITED, VARINT, key};
 
-/// The first number that takes two bytes.
-const WIDE: u32 = 0x80;
+/// The first number that take_key two bytes.
+const TWO_BYTES: u32 = 0x80;
 
 /// Writes at the end of some bytes.
-pub struct Pen<'a>(pub &'a mut Vec<u8>);
+pub struct ProtoWriter<'a>(pub &'a mut Vec<u8>);
 
-impl Pen<'_> {
+impl ProtoWriter<'_> {
     #[inline(always)]
     fn varint(&mut self, mut value: u32) {
-        while value >= WIDE {
-            self.0.push(value as u8 | WIDE as u8);
+        while value >= TWO_BYTES {
+            self.0.push(value as u8 | TWO_BYTES as u8);
             value >>= 7;
         }
         self.0.push(value as u8);
@@ -20,7 +20,7 @@ impl Pen<'_> {
 
     #[inline(always)]
     fn pair(&mut self, key: u32, value: u32) {
-        if key | value < WIDE {
+        if key | value < TWO_BYTES {
             self.0.extend_from_slice(&[key as u8, value as u8]);
         } else {
             self.varint(key);
@@ -45,8 +45,8 @@ impl Pen<'_> {
     #[inline(always)]
     pub(super) fn list<T: Copy>(&mut self, field: u32, items: &[T], code: impl Fn(T) -> u32) {
         let codes = || items.iter().map(|&item| code(item));
-        if items.is_empty() || codes().fold(0, |all, code| all | code) >= WIDE {
-            return self.wide_list(field, items, code);
+        if items.is_empty() || codes().fold(0, |all, code| all | code) >= TWO_BYTES {
+            return self.varint_list(field, items, code);
         }
         self.pair(key(field, DELIMITED), items.len() as u32);
         self.0.extend(codes().map(|code| code as u8));
@@ -54,9 +54,14 @@ impl Pen<'_> {
 
     /// A packed list of any numbers.
     #[inline(always)]
-    pub(super) fn wide_list<T: Copy>(&mut self, field: u32, items: &[T], code: impl Fn(T) -> u32) {
+    pub(super) fn varint_list<T: Copy>(
+        &mut self,
+        field: u32,
+        items: &[T],
+        code: impl Fn(T) -> u32,
+    ) {
         if !items.is_empty() {
-            self.nested(field, |pen| items.iter().for_each(|&item| pen.varint(code(item))));
+            self.nested(field, |writer| items.iter().for_each(|&item| writer.varint(code(item))));
         }
     }
 
@@ -67,7 +72,7 @@ impl Pen<'_> {
         let start = self.0.len();
         write(self);
         match u8::try_from(self.0.len() - start) {
-            Ok(length) if u32::from(length) < WIDE => self.0[start - 1] = length,
+            Ok(length) if u32::from(length) < TWO_BYTES => self.0[start - 1] = length,
             _ => self.widen(start),
         }
     }
@@ -76,7 +81,8 @@ impl Pen<'_> {
     fn widen(&mut self, start: usize) {
         let end = self.0.len();
         self.varint((end - start) as u32);
-        let (mut length, width) = ([0; 5], self.0.len() - end);
+        let mut length = [0; 5];
+        let width = self.0.len() - end;
         length[..width].copy_from_slice(&self.0[end..]);
         self.0.copy_within(start..end, start - 1 + width);
         self.0[start - 1..][..width].copy_from_slice(&length[..width]);

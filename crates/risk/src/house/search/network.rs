@@ -1,4 +1,5 @@
-//! Estimates who will win: a small network scores each seat, and the scores share out the chance.
+//! Estimates who will win: a small network scores each seat, and a softmax turns the scores
+//! into chances.
 
 use smallvec::SmallVec;
 
@@ -11,9 +12,9 @@ pub type Layer = [f32; UNITS];
 /// A row of weights into the units for each feature, then the units' biases, then their weights
 /// in the score.
 #[derive(Clone)]
-pub struct Judge(pub [Layer; FEATURES + 2]);
+pub struct ValueNetwork(pub [Layer; FEATURES + 2]);
 
-impl Judge {
+impl ValueNetwork {
     pub fn units(&self, features: &Features) -> Layer {
         let mut units = self.0[FEATURES];
         for (feature, weights) in
@@ -23,7 +24,7 @@ impl Judge {
                 *unit += feature * weight;
             }
         }
-        // A smooth ramp, so that every small gain shows in the score.
+        // Squareplus, a smooth ReLU, so that every small gain shows in the score.
         units.map(|sum| 0.5 * (sum + (sum * sum + 1.0).sqrt()))
     }
 

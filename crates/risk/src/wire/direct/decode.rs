@@ -1,4 +1,4 @@
-//! Reading a prompt into the memory of the one before.
+//! Reading a prompt into the previous prompt's buffers.
 
 use std::sync::Arc;
 
@@ -15,9 +15,9 @@ use crate::risk::{
 use crate::wire::message::from_millis;
 use crate::wire::{Coded, Decoded, WireError, pb};
 
-const ANY: usize = usize::MAX;
+const NO_BOUND: usize = usize::MAX;
 
-fn generated(bytes: &[u8]) -> Decoded<pb::Prompt> {
+fn decode_with_prost(bytes: &[u8]) -> Decoded<pb::Prompt> {
     pb::Prompt::decode(bytes).map_err(|error| WireError(error.to_string()))
 }
 
@@ -26,22 +26,23 @@ pub fn game_id_of(bytes: &[u8]) -> Decoded<u32> {
     match Scanner(bytes).optional(1) {
         Some(Some(game_id)) => Ok(game_id),
         // It is 0, which is left out, or else the fields are in another order.
-        _ => generated(bytes).map(|prompt| prompt.game_id),
+        _ => decode_with_prost(bytes).map(|prompt| prompt.game_id),
     }
 }
 
-/// Makes `prompt` what an encoded `Prompt` of `game` says. Whatever is out of the ordinary, be it
-/// a rejection, a later version's field or damage, is left to the generated code.
+/// Makes `prompt` what an encoded `Prompt` of `game` says. Anything unusual is left to the
+/// generated code: a rejection, a rare event, a later version's field, or damage.
 pub fn read_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) -> Decoded<()> {
     if read_usual_prompt(bytes, game, prompt).is_none() {
-        *prompt = generated(bytes)?.read(game)?;
+        *prompt = decode_with_prost(bytes)?.read(game)?;
     }
     Ok(())
 }
 
 pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) -> Option<()> {
     let Prompt { decision_id, time_left, view, legal, events, events_skipped, rejection } = prompt;
-    let (fields, bounds) = (&mut Scanner(bytes), Bounds::of(game));
+    let fields = &mut Scanner(bytes);
+    let bounds = Bounds::of(game);
     if !Arc::ptr_eq(&view.game, game) {
         view.game = game.clone();
     }
@@ -51,7 +52,8 @@ pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) ->
     fields.nested(4, |fields| bounds.view(fields, view))??;
     fields.nested(5, |fields| bounds.legal(fields, legal))??;
     fields.repeated(6, events, |fields| bounds.event(fields))?;
-    (*rejection, *events_skipped) = (None, fields.number(8)?);
+    *rejection = None;
+    *events_skipped = fields.number(8)?;
     fields.0.is_empty().then_some(())
 }
 
@@ -69,9 +71,9 @@ fn below(id: u32, count: usize) -> Option<u32> {
     ((id as usize) < count).then_some(id)
 }
 
-/// An `optional` id that is absent or good.
+/// `Some(None)` if the id is absent, and `None` if it is invalid.
 #[inline(always)]
-fn if_given<T>(id: Option<u32>, read: impl Fn(u32) -> Option<T>) -> Option<Option<T>> {
+fn read_optional<T>(id: Option<u32>, read: impl Fn(u32) -> Option<T>) -> Option<Option<T>> {
     id.map_or(Some(None), |id| read(id).map(Some))
 }
 
@@ -89,7 +91,8 @@ const OWNERS: [Owner; 16] = {
         owners[2 * seat] = Owner::Seat(Seat(seat as u8));
         seat += 1;
     }
-    (owners[3], owners[5]) = (Owner::Neutral, Owner::Unknown);
+    owners[3] = Owner::Neutral;
+    owners[5] = Owner::Unknown;
     owners
 };
 
@@ -167,16 +170,16 @@ impl Bounds {
         *seat = self.seat(fields.number(1)?)?;
         *round = fields.number(2)?;
         *turn = self.seat(fields.number(3)?)?;
-        *phase = if_given(fields.optional(4)?, |code| Phase::from_code(code as i32).ok())?;
+        *phase = read_optional(fields.optional(4)?, |code| Phase::from_code(code as i32).ok())?;
         fields.nested(5, |codes| {
             let codes = std::mem::take(&mut codes.0).iter().map(|&code| u32::from(code));
             let owners = codes.clone().map(|code| OWNERS[code as usize % OWNERS.len()]);
             cleared(&mut board.owners).extend(owners);
             codes.fold(true, |are_all, code| are_all & self.is_owner(code)).then_some(())
         })??;
-        fields.list(6, ANY, cleared(&mut board.armies), |armies| armies)?;
+        fields.list(6, NO_BOUND, cleared(&mut board.armies), |armies| armies)?;
         fields.list(7, self.cards, cleared(hand), CardId)?;
-        fields.list(8, ANY, cleared(hand_sizes), |size| size)?;
+        fields.list(8, NO_BOUND, cleared(hand_sizes), |size| size)?;
         let status = |code| Status::from_code(code as i32).ok();
         fields.nested(9, |codes| codes.numbers(cleared(statuses), status))??;
         fields.repeated(10, missions, |fields| {
@@ -186,19 +189,23 @@ impl Bounds {
         fields.repeated(11, claimed, |fields| {
             Some((self.seat(fields.number(1)?)?, self.mission(fields.number(2)?)?))
         })?;
-        (*sets_traded, *deck_size, *reserve) =
-            (fields.number(12)?, fields.number(13)?, fields.number(14)?);
-        (*so_far, *feats) = (TurnSoFar::default(), Feats::default());
+        *sets_traded = fields.number(12)?;
+        *deck_size = fields.number(13)?;
+        *reserve = fields.number(14)?;
+        *so_far = TurnSoFar::default();
+        *feats = Feats::default();
         fields.nested(15, |fields| {
             so_far.conquests = fields.number(1)?;
             fields.list(2, self.continents, &mut so_far.continents, ContinentId)?;
-            (so_far.claimed, so_far.territory_bonus_taken, so_far.deployed) =
-                (fields.flag(3)?, fields.flag(4)?, fields.flag(5)?);
+            so_far.claimed = fields.flag(3)?;
+            so_far.territory_bonus_taken = fields.flag(4)?;
+            so_far.deployed = fields.flag(5)?;
             Some(())
         })?;
         fields.nested(16, |fields| {
-            (feats.starting_territories, feats.most_conquests, feats.most_continents) =
-                (fields.number(1)?, fields.number(2)?, fields.number(3)?);
+            feats.starting_territories = fields.number(1)?;
+            feats.most_conquests = fields.number(2)?;
+            feats.most_continents = fields.number(3)?;
             fields.list(4, self.seats, &mut feats.eliminated, |id| Seat(id as u8))
         })?;
         *front = fields.nested(17, |fields| {
@@ -229,7 +236,8 @@ impl Bounds {
         } = legal;
         fields.list(1, self.territories, cleared(picks), TerritoryId)?;
         fields.repeated(2, trades, |fields| {
-            let (cards, armies) = (self.set(fields, 1)?, fields.number(2)?);
+            let cards = self.set(fields, 1)?;
+            let armies = fields.number(2)?;
             Some(TradeOption { cards, armies, bonus_territories: self.territories(fields, 3)? })
         })?;
         *deploy_armies = 0;
@@ -287,7 +295,7 @@ impl Bounds {
             7 => Event::Fortified(self.moved(fields)?),
             9 => Event::CardDrawn {
                 seat: self.seat(fields.number(1)?)?,
-                card: if_given(fields.optional(2)?, |id| self.card(id))?,
+                card: read_optional(fields.optional(2)?, |id| self.card(id))?,
             },
             _ => return None,
         };
@@ -296,16 +304,19 @@ impl Bounds {
 
     #[inline(always)]
     fn end(&self, fields: &mut Scanner, field: u32) -> Option<Option<TerritoryId>> {
-        if_given(fields.optional(field)?, |id| self.territory(id))
+        read_optional(fields.optional(field)?, |id| self.territory(id))
     }
 
     #[inline(always)]
     fn battle(&self, fields: &mut Scanner) -> Option<Battle> {
-        let (attacker, defender) = (self.owner(fields.number(1)?)?, self.owner(fields.number(2)?)?);
-        let (source, target) = (self.end(fields, 3)?, self.end(fields, 4)?);
+        let attacker = self.owner(fields.number(1)?)?;
+        let defender = self.owner(fields.number(2)?)?;
+        let source = self.end(fields, 3)?;
+        let target = self.end(fields, 4)?;
         let mut rolls = SmallVec::new();
         fields.nested(5, |digits| digits.numbers(&mut rolls, Roll::from_digits))?;
-        let (attacker_lost, defender_lost) = (fields.number(6)?, fields.number(7)?);
+        let attacker_lost = fields.number(6)?;
+        let defender_lost = fields.number(7)?;
         Some(Battle { attacker, defender, source, target, attacker_lost, defender_lost, rolls })
     }
 

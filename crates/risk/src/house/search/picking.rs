@@ -1,28 +1,28 @@
-//! Picking territories in the set-up, by a weighted sum of what can be said of each.
+//! Picking territories in the set-up, by a weighted sum of features of each territory.
 
 use crate::house::strategist::highest;
-use crate::house::strategist::survey::Survey;
+use crate::house::strategist::summary::BoardSummary;
 use crate::risk::{ContinentId, Goal, Legal, Order, Owner, TerritoryId, View};
 
-const OF_CONTINENT: usize = 22;
-const OF_TERRITORY: usize = 8;
-pub const TRAITS: usize = OF_CONTINENT + OF_TERRITORY;
+const CONTINENT_FEATURES: usize = 22;
+const TERRITORY_FEATURES: usize = 8;
+pub const PICK_FEATURES: usize = CONTINENT_FEATURES + TERRITORY_FEATURES;
 
-/// The weights of a continent's traits, then of a territory's.
+/// The weights of a continent's features, then of a territory's.
 #[derive(Clone)]
-pub struct Opening(pub [f32; TRAITS]);
+pub struct PickWeights(pub [f32; PICK_FEATURES]);
 
-impl Opening {
-    pub fn pick(&self, view: &View, legal: &Legal, survey: &Survey) -> Option<Order> {
+impl PickWeights {
+    pub fn pick(&self, view: &View, legal: &Legal, summary: &BoardSummary) -> Option<Order> {
         let map = view.map();
-        let weigh = |traits: &[f32], weights: &[f32]| -> f32 {
-            traits.iter().zip(weights).map(|(value, weight)| value * weight).sum()
+        let weigh = |features: &[f32], weights: &[f32]| -> f32 {
+            features.iter().zip(weights).map(|(value, weight)| value * weight).sum()
         };
         let continents: Vec<f32> = ContinentId::first(map.continents().len())
-            .map(|id| weigh(&continent_traits(view, survey, id), &self.0))
+            .map(|id| weigh(&continent_features(view, summary, id), &self.0))
             .collect();
         let score = |id: TerritoryId| {
-            let own = weigh(&territory_traits(view, id), &self.0[OF_CONTINENT..]);
+            let own = weigh(&territory_features(view, id), &self.0[CONTINENT_FEATURES..]);
             continents[map[id].continent.index()] + own
         };
         highest(legal.picks.iter().map(|&id| (score(id), Order::Pick(id))))
@@ -34,14 +34,21 @@ fn goals(view: &View) -> impl Iterator<Item = &Goal> {
 }
 
 /// How much our missions ask for conquests on many continents.
-fn wanderlust(view: &View) -> f32 {
-    let tour = |goal: &Goal| if let Goal::ConquerOnContinents(count) = *goal { count } else { 0 };
-    goals(view).map(tour).max().unwrap_or(0) as f32 / view.map().continents().len() as f32
+fn spread_wanted(view: &View) -> f32 {
+    let continents_asked =
+        |goal: &Goal| if let Goal::ConquerOnContinents(count) = *goal { count } else { 0 };
+    goals(view).map(continents_asked).max().unwrap_or(0) as f32
+        / view.map().continents().len() as f32
 }
 
-fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_CONTINENT] {
+fn continent_features(
+    view: &View,
+    summary: &BoardSummary,
+    id: ContinentId,
+) -> [f32; CONTINENT_FEATURES] {
     let continent = &view.map()[id];
-    let (mut by_seat, mut free) = ([0.0; 6], 0.0);
+    let mut by_seat = [0.0; 6];
+    let mut free = 0.0;
     for &territory in &continent.territories {
         match view.board.owner(territory) {
             Owner::Seat(seat) => by_seat[seat.index()] += 1.0,
@@ -51,21 +58,25 @@ fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_C
     }
     let size = continent.territories.len().max(1) as f32;
     let mine = std::mem::take(&mut by_seat[view.seat.index()]);
-    let (taken, rival) = (size - free - mine, by_seat.into_iter().fold(0.0, f32::max));
+    let taken = size - free - mine;
+    let rival = by_seat.into_iter().fold(0.0, f32::max);
     let rivals = by_seat.iter().filter(|&&held| held > 0.0).count() as f32;
-    let (bonus, entrances) = (continent.bonus as f32, survey.stake(id).entrances as f32);
+    let bonus = continent.bonus as f32;
+    let entrances = summary.continent(id).entrances as f32;
     let worth = bonus / (1.0 + entrances);
     let names_it =
         |goal: &&Goal| matches!(goal, Goal::HoldContinents { named, .. } if named.contains(&id));
     let named = goals(view).filter(names_it).count() as f32;
     let takes_any =
         goals(view).any(|goal| matches!(goal, Goal::HoldContinents { others: 1.., .. }));
-    let (is_new, is_clear) = (f32::from(mine == 0.0), f32::from(taken == 0.0));
-    let (promise, is_last) = (4.0 / (1.0 + free + 3.0 * taken), f32::from(free == 1.0));
+    let is_new = f32::from(mine == 0.0);
+    let is_clear = f32::from(taken == 0.0);
+    let attainability = 4.0 / (1.0 + free + 3.0 * taken);
+    let is_last = f32::from(free == 1.0);
     let is_threatened = f32::from(rival > 0.0 && rival + free == size);
     [
-        worth * promise,
-        promise,
+        worth * attainability,
+        attainability,
         mine / size,
         taken / size,
         rival / size,
@@ -74,7 +85,7 @@ fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_C
         4.0 / size,
         entrances / size,
         is_new,
-        is_new * wanderlust(view),
+        is_new * spread_wanted(view),
         is_clear,
         is_clear * mine / size,
         is_clear * is_last,
@@ -85,27 +96,27 @@ fn continent_traits(view: &View, survey: &Survey, id: ContinentId) -> [f32; OF_C
         mine / size * worth,
         named,
         named * (mine + free) / size,
-        f32::from(takes_any) * promise,
+        f32::from(takes_any) * attainability,
     ]
 }
 
-fn territory_traits(view: &View, id: TerritoryId) -> [f32; OF_TERRITORY] {
+fn territory_features(view: &View, id: TerritoryId) -> [f32; TERRITORY_FEATURES] {
     let map = view.map();
     let neighbours = map.neighbours(id);
     let count = |is_counted: &dyn Fn(TerritoryId) -> bool| {
         neighbours.iter().filter(|&&next| is_counted(next)).count() as f32
     };
-    let friends = count(&|next| view.is_mine(next));
-    let abroad = count(&|next| map[next].continent != map[id].continent);
+    let own_neighbours = count(&|next| view.is_mine(next));
+    let foreign_neighbours = count(&|next| map[next].continent != map[id].continent);
     let all = neighbours.len().max(1) as f32;
     [
-        friends / all,
-        f32::from(friends > 0.0),
+        own_neighbours / all,
+        f32::from(own_neighbours > 0.0),
         count(&|next| view.board.owner(next) == Owner::Nobody) / all,
         all / 4.0,
-        abroad / 2.0,
-        f32::from(abroad > 0.0),
-        abroad * wanderlust(view),
-        friends / 2.0,
+        foreign_neighbours / 2.0,
+        f32::from(foreign_neighbours > 0.0),
+        foreign_neighbours * spread_wanted(view),
+        own_neighbours / 2.0,
     ]
 }
