@@ -87,7 +87,8 @@ pub fn replay(bytes: &[u8]) {
 
 /// Writes a sound input for `target` into its folder in `corpus`, to start from.
 pub fn seed(corpus: &str, target: &str) {
-    let ((mut referee, mut writer), mut replies) = (new_game(), Vec::new());
+    let (mut referee, mut writer) = new_game();
+let mut replies = Vec::new();
     let mut updates = pb::Updates::default();
     while let Some(prompt) = referee.prompt() {
         let attack = prompt.legal.attacks.first().filter(|_| prompt.decision_id % 3 != 0);

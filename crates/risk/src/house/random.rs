@@ -92,7 +92,8 @@ fn choose(view: &View, legal: &Legal, rng: &mut Rng<impl Chance>) -> Option<Orde
         return Some(attack.into());
     }
     let range = rng.among(&legal.fortifies)?;
-    let (&source, &target) = (rng.among(&range.sources)?, rng.among(&range.targets)?);
+    let source = *rng.among(&range.sources)?;
+    let target = *rng.among(&range.targets)?;
     let armies = rng.between(1, view.board.armies(source) - 1);
     (source != target).then_some(Order::Fortify { source, target, armies })
 }

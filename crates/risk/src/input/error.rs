@@ -30,7 +30,7 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// A error on one line, found by code that does not know the file.
+/// An error on one line, found by code that does not know the file.
 #[derive(Debug)]
 pub(super) struct LineError {
     pub line: usize,

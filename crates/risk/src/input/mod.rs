@@ -1,13 +1,13 @@
 //! The files that users write: text however it was saved, TOML, maps and missions.
 //!
-//! Every reader has a size limit, and every error_for names the file, the line and the cause.
+//! Every reader has a size limit, and every error names the file, the line and the cause.
 
 mod error;
 mod map;
 mod missions;
 mod names;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod text;
 mod toml_file;
 

@@ -74,7 +74,7 @@ impl Mesh {
         let Some(link) = self.links[a].iter().find(|link| link.to == b) else { return false };
         let [mut small, mut large] = link.faces;
         if self.rings[small].len() > self.rings[large].len() {
-            (small, large) = (large, small);
+            std::mem::swap(&mut small, &mut large);
         }
         let is_on_large = |point: usize| self.links[point].iter().any(|l| l.faces.contains(&large));
         if self.rings[small].iter().any(|&point| point != a && point != b && is_on_large(point)) {

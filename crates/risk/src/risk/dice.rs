@@ -50,8 +50,9 @@ impl Roll {
     /// The five dice as the digits of one number, as the protocol has them.
     #[inline]
     pub(crate) fn digits(self) -> u32 {
-        let (Self { attacker: [a, b, c], defender: [d, e] }, int) = (self, u32::from);
-        int(a) * 10_000 + int(b) * 1000 + int(c) * 100 + int(d) * 10 + int(e)
+        let [a, b, c] = self.attacker.map(u32::from);
+        let [d, e] = self.defender.map(u32::from);
+        a * 10_000 + b * 1000 + c * 100 + d * 10 + e
     }
 
     #[inline]

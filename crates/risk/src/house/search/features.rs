@@ -194,9 +194,9 @@ fn count_holdings(view: &View, seat_totals: &mut [SeatTotals; SEATS]) {
                 seat_totals[seat.index()].armies += view.board.armies(id) as f32;
             }
         }
-        holder
-            .into_iter()
-            .for_each(|seat| seat_totals[seat.index()].bonus += continent.bonus as f32);
+        if let Some(seat) = holder {
+            seat_totals[seat.index()].bonus += continent.bonus as f32;
+        }
     }
     let set = next_set_worth(view);
     for seat in view.game.seats().filter(|&seat| plays(view, seat)) {

@@ -84,7 +84,8 @@ impl Planner {
         let starts = self.starts(view, legal, width);
         let mut beam: Vec<Variation> = Vec::new();
         for (start, (_, view)) in starts.iter().enumerate() {
-            let (view, end_value) = (view.clone(), self.end_value(view));
+            let end_value = self.end_value(view);
+            let view = view.clone();
             beam.push(Variation {
                 start,
                 sequences: Vec::new(),

@@ -112,8 +112,8 @@ impl AttackSequence {
         let mut moved: SmallVec<[f32; 64]> =
             SmallVec::from_elem(0.0, view.map().territories().len());
         for (planned, &stack) in self.attacks.iter().rev().zip(stack_of) {
-            let (PlannedAttack { source, target, .. }, (rate, reach)) =
-                (*planned, &mut losses[stack]);
+            let PlannedAttack { source, target, .. } = *planned;
+            let (rate, reach) = &mut losses[stack];
             let defenders = view.board.armies(target) as f32;
             if *reach < 0.0 {
                 continue;

@@ -54,6 +54,7 @@ pub(super) fn generated(territories: usize, seed: u64) -> Arc<Map> {
     Arc::new(mapgen::generate(territories, key(seed).map_seed()))
 }
 
+/// Plays to the end, and fails on any illegal order.
 pub(super) fn play(game: &Arc<Game>, bots: &[HouseBot], seed: u64) -> State {
     play_watched(game, bots, seed, |_| true)
 }

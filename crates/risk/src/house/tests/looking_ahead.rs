@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::harness::{classic, key, play_watched};
 use crate::house::HouseBot;
-use crate::house::strategist::Strategist;
 use crate::risk::{
-    BattleOdds, Board, Game, Legal, Mode, Owner, Phase, State, TerritoryId, View, conquest_chance,
+    BattleOdds, Board, Game, Mode, Owner, Phase, State, TerritoryId, View, conquest_chance,
 };
+use crate::sim::Simulation;
 
 fn games() -> impl Iterator<Item = (u64, Arc<Game>)> {
     let modes = [Mode::Domination, Mode::Mission, Mode::SecretMission];
@@ -44,24 +44,23 @@ fn a_sample_looks_the_same_as_the_view_that_it_came_from() {
 }
 
 #[test]
-fn samples_play_to_the_end() {
+fn strategists_play_samples_to_the_end_without_an_illegal_order() {
+    let mut samples = 0;
     for (seed, game) in games() {
-        let mut chance = key(!seed).chance();
         watch(&game, seed, |state| {
             if u64::from(state.decisions()) % 97 != seed {
                 return;
             }
             let view = state.view(state.deciding().unwrap());
-            let mut sample = State::sample(&view, &mut chance).unwrap();
-            let mut bots = vec![Strategist::new(game.map()); game.seats().len()];
-            while let Some(seat) = sample.deciding() {
-                let view = sample.view(seat);
-                let order = bots[seat.index()].order(&view, &Legal::of(&view));
-                sample.apply(&order, &mut chance, &mut Vec::new()).unwrap();
-            }
-            assert!(sample.outcome().is_some());
+            let mut sample = Simulation::sample(&view, samples).unwrap();
+            let is_rejected = |sample: &Simulation| sample.prompt().unwrap().rejection.is_some();
+            let result =
+                sample.play_until(|start| HouseBot::Strategist.new_bot(start), is_rejected);
+            assert!(result.is_some(), "{:?}", sample.prompt().unwrap().rejection);
+            samples += 1;
         });
     }
+    assert!(samples > 100, "{samples}");
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! Every house bot plays legally on every kind of map, and the mission piles fit each.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::harness::{game_on, generated, key, play};
 use crate::house::HouseBot;
-use crate::input::read_map;
+use crate::input::tests::collections::{community_folder, own_folder, read_indexed};
 use crate::risk::{
     Chance, ContinentId, Game, Goal, Map, MapDraft, Mode, Pile, State, Stream, Territory,
     TerritoryId,
@@ -32,29 +31,42 @@ fn irregular_map(territories: u32, seed: u64) -> Arc<Map> {
         }
     });
     let territories = territories.collect();
-    let name = format!("irregular_map {seed}");
+    let name = format!("irregular {seed}");
     Arc::new(Map::new(MapDraft { name, continents, territories, cards: None }).unwrap())
-}
-
-/// Other people's maps, if they are there.
-fn community() -> Vec<Arc<Map>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/maps");
-    let folders = ["conquest", "domination"].map(|format| folder.join(format).read_dir());
-    let mut paths: Vec<_> =
-        folders.into_iter().flatten().flatten().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.iter().filter_map(|path| Some(read_map(path).ok()?.map.into())).collect()
 }
 
 fn all_sorts() -> impl Iterator<Item = Arc<Map>> {
     let irregular = (0..60).map(|seed| irregular_map(2 + seed as u32 / 2, seed));
     let generated = [6, 9, 15, 30, 60, 150].map(|territories| generated(territories, 0));
-    irregular.chain(generated).chain(vec![Map::classic(); 20]).chain(community())
+    irregular.chain(generated).chain(vec![Map::classic(); 20]).chain(read_indexed(&own_folder()))
 }
 
 #[test]
 fn every_bot_plays_legally_with_any_map_and_options() {
-    for (seed, map) in (0..).zip(all_sorts()) {
+    check_legal_play(all_sorts());
+}
+
+#[test]
+fn no_mission_holds_straight_after_a_deal() {
+    check_missions_after_deal(all_sorts());
+}
+
+#[test]
+fn a_pile_has_seven_cards_which_differ_unless_the_map_is_small() {
+    check_piles(all_sorts());
+}
+
+#[test]
+#[ignore = "needs a folder of maps in COMMUNITY_MAPS"]
+fn the_same_holds_on_community_maps() {
+    let maps = read_indexed(&community_folder());
+    check_legal_play(maps.iter().cloned());
+    check_missions_after_deal(maps.iter().cloned());
+    check_piles(maps.into_iter());
+}
+
+fn check_legal_play(maps: impl Iterator<Item = Arc<Map>>) {
+    for (seed, map) in (0..).zip(maps) {
         let mut chance = key(!seed).chance();
         let mut below = |bound: usize| chance.below(Stream::Setup, bound as u32) as usize;
         let seats = 2 + below(map.territories().len().min(6) - 1);
@@ -76,7 +88,7 @@ fn every_bot_plays_legally_with_any_map_and_options() {
         let mut bots: Vec<HouseBot> = (0..seats).map(|_| HouseBot::QUICK[below(4)]).collect();
         bots[..2].copy_from_slice(&[HouseBot::Strategist, HouseBot::Search(1 + below(3) as u32)]);
         bots.rotate_left(below(seats));
-        assert!(play(&game, &bots, seed).outcome().is_some());
+        play(&game, &bots, seed);
     }
 }
 
@@ -92,17 +104,16 @@ fn every_bot_plays_legally_on_the_largest_map() {
     assert!(end.round() > 0);
 }
 
-fn mission_games() -> impl Iterator<Item = Arc<Game>> {
-    all_sorts().zip(["true", "false"].into_iter().cycle()).flat_map(|(map, neutral)| {
+fn mission_games(maps: impl Iterator<Item = Arc<Map>>) -> impl Iterator<Item = Arc<Game>> {
+    maps.zip(["true", "false"].into_iter().cycle()).flat_map(|(map, neutral)| {
         let options = [("setup", "auto"), ("neutral", neutral)];
         let seats = 2..=map.territories().len().min(6);
         seats.map(move |seats| game_on(map.clone(), Mode::Mission, seats, &options))
     })
 }
 
-#[test]
-fn no_mission_holds_straight_after_a_deal() {
-    for (seed, game) in (0..).zip(mission_games()) {
+fn check_missions_after_deal(maps: impl Iterator<Item = Arc<Map>>) {
+    for (seed, game) in (0..).zip(mission_games(maps)) {
         let state = State::new(game.clone(), &mut key(seed).chance(), &mut Vec::new());
         for seat in game.seats() {
             assert!(!state.missions(seat).any(|progress| progress.is_complete()), "{game:?}");
@@ -115,9 +126,8 @@ fn no_mission_holds_straight_after_a_deal() {
     }
 }
 
-#[test]
-fn a_pile_has_seven_cards_which_differ_unless_the_map_is_small() {
-    for game in mission_games() {
+fn check_piles(maps: impl Iterator<Item = Arc<Map>>) {
+    for game in mission_games(maps) {
         for pile in Pile::RANKS {
             let mut texts: Vec<&str> = game.pile(pile).map(|id| &*game.mission(id).text).collect();
             assert_eq!(texts.len(), 7);

@@ -1,4 +1,4 @@
-mod community;
+pub(crate) mod collections;
 mod conquest;
 mod domination;
 mod limits;

@@ -152,7 +152,9 @@ impl View {
                 if !self.so_far.continents.contains(&continent) {
                     self.so_far.continents.push(continent);
                 }
-                before.seat().into_iter().for_each(|seat| lost_land[seat.index()] = true);
+                if let Some(seat) = before.seat() {
+                    lost_land[seat.index()] = true;
+                }
             }
         }
         for seat in self.game.seats().filter(|seat| lost_land[seat.index()]) {

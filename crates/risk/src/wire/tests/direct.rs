@@ -1,5 +1,8 @@
 //! The direct writer and reader agree with the generated code.
 
+use std::collections::HashSet;
+use std::mem::discriminant;
+
 use super::*;
 use crate::risk::Event;
 use crate::wire::direct::read_usual_prompt;
@@ -12,21 +15,36 @@ fn bytes_of(item: &impl Encode) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_canonical<M: Message + Default>(item: &impl Encode) {
-    assert_eq!(bytes_of(item), item.to_message::<M>().encode_to_vec());
+fn assert_written_as<M>(item: &impl Encode, expected: M)
+where
+    M: Message + Default + PartialEq + std::fmt::Debug,
+{
+    // The first comparison says which field differs, and the second that the bytes are the same.
+    assert_eq!(item.to_message::<M>(), expected);
+    assert_eq!(bytes_of(item), expected.encode_to_vec());
 }
 
 #[test]
 fn what_is_written_is_what_the_generated_code_would_write() {
+    let mut kinds_of_event = HashSet::new();
+    let mut kinds_of_order = HashSet::new();
     for seed in 0..100 {
+        let game_id = seed as u32 * 1000;
         let (_, mut referee) = play(seed, |referee, input| {
-            assert_canonical::<pb::Prompt>(&(seed as u32 * 1000, referee.prompt().unwrap()));
+            let prompt = referee.prompt().unwrap();
+            assert_written_as(&(game_id, prompt), expected::prompt(game_id, prompt));
+            kinds_of_event.extend(prompt.events.iter().map(discriminant));
             if let Input::Reply(reply, _) = input {
-                assert_canonical::<pb::Reply>(&(seed as u32, u32::MAX, reply));
+                let expected = expected::reply(game_id, u32::MAX, reply);
+                assert_written_as(&(game_id, u32::MAX, reply), expected);
+                kinds_of_order.extend(reply.order().map(discriminant));
             }
         });
-        referee.take_steps().for_each(|step| assert_canonical::<pb::Step>(&step));
+        for step in referee.take_steps() {
+            assert_written_as(&step, expected::step(&step));
+        }
     }
+    assert_eq!((kinds_of_event.len(), kinds_of_order.len()), (12, 9));
 }
 
 #[test]

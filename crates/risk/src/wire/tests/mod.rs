@@ -1,5 +1,6 @@
 mod damage;
 mod direct;
+mod expected;
 mod round_trips;
 mod secrecy;
 mod sizes;

@@ -1,17 +1,40 @@
-//! Real maps. They belong to other people, so they are read only where someone has put them
-//! beside the crate, with an index of what each must read as.
+//! Folders of maps, each with an index of what its maps must read as. Our own has one case of each
+//! quirk. Real maps belong to other people, so they are not in the repository:
+//!
+//! ```sh
+//! COMMUNITY_MAPS=/path/to/folder cargo test -p arbiter-risk community -- --ignored
+//! ```
+
+use std::sync::Arc;
 
 use super::*;
+use crate::risk::Map;
+
+pub(crate) fn own_folder() -> PathBuf {
+    in_crate("tests/data/maps")
+}
+
+pub(crate) fn community_folder() -> PathBuf {
+    std::env::var_os("COMMUNITY_MAPS").expect("COMMUNITY_MAPS names a folder of maps").into()
+}
 
 #[test]
-fn each_reads_as_its_index_says() {
-    let folder = in_crate("../../../shared/maps");
-    let Ok(index) = std::fs::read_to_string(folder.join("INDEX.tsv")) else {
-        return eprintln!("skipped: there is no {}", folder.display());
-    };
+fn our_own_maps_read_as_their_index_says() {
+    read_indexed(&own_folder());
+}
+
+#[test]
+#[ignore = "needs a folder of maps in COMMUNITY_MAPS"]
+fn community_maps_read_as_their_index_says() {
+    read_indexed(&community_folder());
+}
+
+/// Checks each map against the folder's `INDEX.tsv`, and returns those that can be played.
+pub(crate) fn read_indexed(folder: &Path) -> Vec<Arc<Map>> {
+    let index = std::fs::read_to_string(folder.join("INDEX.tsv")).expect("it has an INDEX.tsv");
     let rows = index.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>());
     let rows: Vec<_> = rows.filter(|row| row[0].ends_with(".map")).collect();
-    assert!(!rows.is_empty());
+    let mut playable = Vec::new();
     for row in rows {
         let name = row[0];
         let counts = &row[1..5];
@@ -53,5 +76,8 @@ fn each_reads_as_its_index_says() {
             assert_eq!(warns(" wild"), cards.matches("wildcard").count() != 2, "{name}");
             assert_eq!(map.cards().len() - wilds, map.territories().len(), "{name}");
         }
+        playable.push(Arc::new(map));
     }
+    assert!(!playable.is_empty());
+    playable
 }
