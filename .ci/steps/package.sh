@@ -1,17 +1,52 @@
-# The packaged crate must build and play with nothing from the checkout but its dependencies' builds.
+# The binary must install and play with nothing from the checkout but its dependencies' builds: once
+# from the two packaged crates, and once from a git URL.
+apt_install git
 need_scratch
-cargo package --locked --allow-dirty --no-verify --quiet
-tar -xzf target/package/arbiter-*.crate -C "$SCRATCH" --strip-components=1 --one-top-level=crate
-cd "$SCRATCH"
-cargo install --locked --debug --quiet --path crate --root installed --target-dir "$ROOT/target" \
-    --config profile.dev.package.arbiter.opt-level=0
-rm -rf crate
 
-installed/bin/arbiter tournament --games 48 --out cup
-installed/bin/arbiter replay verify cup
-installed/bin/arbiter replay export cup/replays/000001.replay --to game.html
-for language in python typescript go java cpp rust; do
-    installed/bin/arbiter new "$language" "packaged/$language" >/dev/null
-    test -s "packaged/$language/bot.toml" -a -s "packaged/$language/.gitignore"
+# Installs into the folder $1. Unoptimised, our own crates build in a fraction of the time.
+install_into() {
+    cargo install --locked --debug --quiet --target-dir "$ROOT/target" --root "$@" \
+        --config profile.dev.package.arbiter.opt-level=0 \
+        --config profile.dev.package.arbiter-risk.opt-level=0
+}
+
+check_installed() (
+    cd "$1"
+    bin/arbiter tournament --games 24 --out cup
+    bin/arbiter replay verify cup
+    bin/arbiter replay export cup/replays/000001.replay --to game.html
+    for language in python typescript go java cpp rust; do
+        bin/arbiter new "$language" "$language" >/dev/null
+        test -s "$language/bot.toml" -a -s "$language/.gitignore"
+    done
+    # The Rust starter has the engine's sources, and its manifests fit together.
+    diff -r --exclude=tests "$ROOT/crates/risk/src" rust/arbiter-risk/src
+    diff -r "$ROOT/proto" rust/arbiter-risk/proto
+    diff -r "$ROOT/data" rust/arbiter-risk/data
+    cargo tree --quiet --manifest-path rust/Cargo.toml --package arbiter-risk --depth 0
+)
+
+cargo package --locked --allow-dirty --no-verify --quiet --package arbiter-risk --package arbiter
+mkdir "$SCRATCH/sources"
+for crate in arbiter arbiter-risk; do
+    id=$(cargo pkgid --package "$crate")
+    tar -xzf "target/package/$crate-${id##*[#@]}.crate" -C "$SCRATCH/sources" \
+        --strip-components=1 --one-top-level="$crate"
 done
-echo "The packaged crate installs, plays and has every starter"
+
+# A repository of the files as they are now, committed or not.
+git init --quiet "$SCRATCH/sources/git"
+git --git-dir="$SCRATCH/sources/git/.git" --work-tree="$ROOT" add --all
+git -C "$SCRATCH/sources/git" -c user.name=CI -c user.email= commit --quiet --message "Install this"
+
+cd "$SCRATCH"
+# The packaged `arbiter` asks the registry for the engine, so the other package stands in for that.
+patch="patch.crates-io.arbiter-risk.path='$SCRATCH/sources/arbiter-risk'"
+cargo update --quiet --manifest-path sources/arbiter/Cargo.toml --config "$patch" arbiter-risk
+install_into from-packages --path sources/arbiter --config "$patch"
+install_into from-git --git "file://$SCRATCH/sources/git" arbiter
+rm -rf sources
+
+check_installed from-packages
+check_installed from-git
+echo "arbiter installs, plays and has every starter, from its packages and from git"

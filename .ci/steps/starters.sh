@@ -27,3 +27,4 @@ cd rust
 cargo fmt --check
 # This checks the bot alone, on the libraries that are built already.
 RUSTC_WORKSPACE_WRAPPER=clippy-driver cargo rustc --quiet --release --target-dir target -- -D warnings
+cargo test --quiet --release --target-dir target
