@@ -46,7 +46,7 @@ fn campaigns(
     let is_rivals =
         |id: &ContinentId| summary.continent(*id).holder.is_some_and(|by| by != view.seat);
     let held = summary.continents(map).filter(is_rivals);
-    aims.extend(best(2, held.map(|id| (map[id].bonus as f32, id))).map(Aim::Break));
+    aims.extend(best(2, held.map(|id| (map[id].bonus as f32, id))).map(Aim::BreakContinent));
     // A large force needs one long campaign, because a plan holds only a few single attacks.
     aims.extend(
         (force >= 30.0).then(|| Aim::ConquerTerritories(view.so_far.conquests + force as u32 / 8)),

@@ -116,7 +116,7 @@ impl Strategist {
         let armies = legal.deploy_armies;
         let more = set.map_or(0, |set| set.armies);
         let candidates =
-            self.chosens(view, objectives(view, &self.summary, (armies + more) as f32));
+            self.candidates(view, objectives(view, &self.summary, (armies + more) as f32));
         let best = |pool| {
             highest(candidates.iter().filter(|v| v.is_affordable(pool)).map(|v| (v.profit, v)))
         };
@@ -211,7 +211,7 @@ impl Strategist {
         let spare = me.armies - me.territories as f32;
         objectives
             .retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.summary) <= spare);
-        let candidates = self.chosens(view, objectives).into_iter();
+        let candidates = self.candidates(view, objectives).into_iter();
         self.chosen = highest(candidates.filter(|v| v.is_affordable(0)).map(|v| (v.profit, v)));
         self.chosen.as_ref()?.campaign.attacks.last().copied()
     }

@@ -51,9 +51,9 @@ fn single_rolls_match_the_exact_counts() {
             assert_eq!(Roll::from_digits(roll.digits()), Some(roll));
             counts[defender_lost as usize] += 1;
             let (own, expected_square) = roll.attackers_luck();
-            luck = luck + own;
-            squares = squares + own * own;
-            variance = variance + expected_square;
+            luck += own;
+            squares += own * own;
+            variance += expected_square;
         }
         assert_eq!(counts, expected);
         assert!(luck.abs() < 1e-6 && (squares - variance).abs() < 1e-6);
@@ -89,8 +89,8 @@ fn whole_battles_match_the_published_table() {
         let off = wins.count() as f64 / f64::from(BATTLES) - chance;
         let spread = chance.max(0.0005) * (1.0 - chance).max(0.0005) / f64::from(BATTLES);
         assert!(off.abs() < 4.0 * spread.sqrt() + 0.0005, "{attackers} against {defenders}: {off}");
-        excess = excess + off;
-        variance = variance + spread;
+        excess += off;
+        variance += spread;
     }
     assert!(
         f64::abs(excess) < 3.0 * f64::sqrt(variance),
