@@ -1,36 +1,94 @@
 //! Making a bot ready to run: building its folder if that has changed, and checking its command.
 
 use std::fs;
-use std::io::Read;
+use std::io::Write;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
+use super::log::end_of_build_output;
 use super::sandbox::Sandbox;
 use crate::config::{
-    BotKind, BotSettings, Command, Manifest, Program, check_untrusted_folder, code_version,
+    BotKind, BotSettings, Command, Hashes, Manifest, Program, Settings, check_untrusted_folder,
+    code_version,
 };
+use crate::store::{EntryId, Withdrawals};
+use crate::usage::OrUsage;
 
 /// Holds the version of the code that was last built.
 const STAMP: &str = ".arbiter-built";
 /// Where builds put their output. Deleting one of these brings on another build.
-const BUILT: [&str; 5] = ["target", "build", "dist", "node_modules", ".venv"];
-const FAILURE_LINES: usize = 25;
+const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "dist", "node_modules", ".venv"];
+
+/// What a run does with its bots' code before it starts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Build {
+    /// Builds it, and notes in the settings which code it is.
+    AndFingerprint,
+    /// Builds it, and checks that it is the code that the settings have.
+    AndVerify,
+    /// Nothing: it was built when the tournament was created.
+    Skip,
+}
+
+/// Builds the bots that are not withdrawn. Sandboxed builds cannot read `private_folder`.
+pub(crate) fn build_bots(
+    settings: &mut Settings,
+    withdrawn: &Withdrawals,
+    build: Build,
+    private_folder: Option<&Path>,
+) -> Result<()> {
+    if build == Build::Skip {
+        return Ok(());
+    }
+    let sandbox = Sandbox::for_bots(settings, private_folder)?;
+    let sandbox = sandbox.as_ref();
+    for (index, bot) in settings.bots.iter_mut().enumerate() {
+        if withdrawn.contains_key(&EntryId(index)) {
+            continue;
+        }
+        tokio::task::block_in_place(|| match build {
+            Build::AndVerify => bot.verify(sandbox),
+            _ => bot.prepare(sandbox).or_usage(),
+        })?;
+    }
+    Ok(())
+}
 
 impl BotSettings {
+    fn verify(&self, sandbox: Option<&Sandbox>) -> Result<()> {
+        // Built first, as the tournament's copy was: a build may write files that count as code.
+        self.clone().prepare(sandbox)?;
+        match self.changed_file() {
+            Some(file) => bail!(
+                "this machine's copy of {} differs from the tournament's: {}",
+                self.name,
+                file.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
     /// Builds the bot if it needs that, checks that it can be run, and takes its fingerprint.
     pub(crate) fn prepare(&mut self, sandbox: Option<&Sandbox>) -> Result<()> {
         let BotKind::Program(program) = &self.kind else { return Ok(()) };
-        let prepared = || {
-            if program.has_manifest {
-                self.build(program, sandbox)?;
-            }
-            self.in_folder(program, program.words.clone()).program().map_err(anyhow::Error::msg)?;
-            program.fingerprint()
-        };
-        self.files = prepared().with_context(|| format!("bot {}", self.name))?;
+        let files = self.build_and_fingerprint(program, sandbox);
+        self.files = files.with_context(|| format!("bot {}", self.name))?;
         Ok(())
+    }
+
+    fn build_and_fingerprint(
+        &self,
+        program: &Program,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Hashes> {
+        if program.has_manifest {
+            self.build(program, sandbox)?;
+        }
+        self.in_folder(program, program.words.clone()).program().map_err(anyhow::Error::msg)?;
+        program.fingerprint()
     }
 
     fn in_folder(&self, program: &Program, words: Vec<String>) -> Command {
@@ -39,24 +97,13 @@ impl BotSettings {
     }
 
     fn build(&self, program: &Program, sandbox: Option<&Sandbox>) -> Result<()> {
-        let vetted = || sandbox.map_or(Ok(()), |_| check_untrusted_folder(&program.folder));
-        vetted()?;
+        if sandbox.is_some() {
+            check_untrusted_folder(&program.folder)?;
+        }
         let manifest = Manifest::read(&program.folder)?;
-        let stamp = program.folder.join(STAMP);
-        // The folder is in the stamp because builds, such as Python's environments, do not move.
-        let state = || {
-            anyhow::Ok(format!(
-                "{} {} {:?}\n",
-                code_version(&program.fingerprint()?),
-                program.folder.display(),
-                BUILT.map(|output| program.folder.join(output).exists())
-            ))
-        };
+        let has_steps = !manifest.build().is_empty();
         let is_runnable = self.in_folder(program, program.words.clone()).program().is_ok();
-        if is_runnable
-            && !manifest.build().is_empty()
-            && fs::read_to_string(&stamp).ok() == Some(state()?)
-        {
+        if has_steps && is_runnable && is_up_to_date(program)? {
             return Ok(());
         }
         for (tool, advice) in &manifest.needs {
@@ -64,49 +111,65 @@ impl BotSettings {
                 bail!("it needs `{tool}`, which is not on the PATH: {advice}");
             }
         }
-        let (begun, manifest_path) = (Instant::now(), program.folder.join(Manifest::FILE));
+        if !has_steps {
+            return Ok(());
+        }
+        let started = Instant::now();
+        let manifest_path = program.folder.join(Manifest::FILE);
         for line in manifest.build() {
             tracing::info!("building {}: {}", self.name, line.replace(char::is_control, " "));
             let words = Command::split(line).map_err(anyhow::Error::msg)?;
             let step = self.in_folder(program, words);
             let ran = match sandbox {
-                Some(sandbox) => sandbox.build(step.job(), &manifest_path, begun),
+                Some(sandbox) => sandbox.build(step.job(), &manifest_path, started),
                 None => run(&step),
             };
             ran.with_context(|| format!("its build failed at `{line}`"))?;
         }
-        if !manifest.build().is_empty() {
-            vetted()?;
-            // Without a stamp, as in a folder that cannot be written, it is only built again.
-            let _ = fs::remove_file(&stamp);
-            let _ = fs::File::create_new(&stamp).map(|mut file| {
-                std::io::Write::write_all(&mut file, state().unwrap_or_default().as_bytes())
-            });
+        if sandbox.is_some() {
+            check_untrusted_folder(&program.folder)?;
         }
+        // Without a stamp, as in a folder that cannot be written, it is only built again.
+        let _ = write_stamp(program);
         Ok(())
     }
 }
 
+fn stamp_text(program: &Program) -> Result<String> {
+    let version = code_version(&program.fingerprint()?);
+    // Builds, such as Python's environments, do not move with their folder.
+    let folder = program.folder.display();
+    let outputs = OUTPUT_FOLDERS.map(|output| program.folder.join(output).exists());
+    Ok(format!("{version} {folder} {outputs:?}\n"))
+}
+
+fn is_up_to_date(program: &Program) -> Result<bool> {
+    let stamp = fs::read_to_string(program.folder.join(STAMP)).ok();
+    Ok(stamp == Some(stamp_text(program)?))
+}
+
+fn write_stamp(program: &Program) -> Result<()> {
+    let path = program.folder.join(STAMP);
+    // Made anew, so that a link of that name is not followed.
+    let _ = fs::remove_file(&path);
+    let mut file = fs::File::create_new(&path)?;
+    Ok(file.write_all(stamp_text(program)?.as_bytes())?)
+}
+
 fn run(command: &Command) -> Result<()> {
-    let (mut reader, writer) = std::io::pipe()?;
+    let (reader, writer) = std::io::pipe()?;
     let mut process = std::process::Command::new(command.program().map_err(anyhow::Error::msg)?);
     Command::hide_credentials(&mut process);
     process.args(&command.words[1..]).current_dir(&command.folder);
     // The output is quoted in an error, where colour codes would be noise.
     process.env("NO_COLOR", "1").env_remove("FORCE_COLOR").envs(&command.env);
-    let mut child =
-        process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = process.spawn()?;
     drop(process);
-    let mut output = Vec::new();
-    reader.read_to_end(&mut output)?;
+    let output = end_of_build_output(reader);
     let status = child.wait()?;
-    if status.success() {
-        return Ok(());
+    if !status.success() {
+        bail!("{status}. The end of its output:\n{output}");
     }
-    let output = String::from_utf8_lossy(&output);
-    let lines: Vec<&str> = output.trim().lines().collect();
-    Err(anyhow!(
-        "{status}. The end of its output:\n{}",
-        lines[lines.len().saturating_sub(FAILURE_LINES)..].join("\n")
-    ))
+    Ok(())
 }

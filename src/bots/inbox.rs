@@ -13,18 +13,18 @@ use crate::risk::Seat;
 /// A game's inbox. It cannot fill up: there is one open prompt, and each seat is listed once.
 #[derive(Debug, Default)]
 pub(crate) struct GameInbox {
-    news: Mutex<PendingInput>,
-    has_news: AtomicBool,
-    bell: Notify,
+    input: Mutex<PendingInput>,
+    has_input: AtomicBool,
+    arrival: Notify,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct PendingInput {
     pub answer: Option<Answer>,
     /// Seats whose bots are gone for good.
-    pub gone: Vec<(Seat, Fault)>,
+    pub forfeits: Vec<(Seat, Fault)>,
     /// Seats whose bots have reconnected, and need their start and prompt again.
-    pub returned: Vec<Seat>,
+    pub reconnected: Vec<Seat>,
     /// Those who wait for the game so far.
     pub spectators: Vec<oneshot::Sender<Unfinished>>,
     pub abandoned: bool,
@@ -40,40 +40,44 @@ pub(crate) struct Answer {
 
 impl GameInbox {
     pub(super) fn send(&self, write: impl FnOnce(&mut PendingInput)) {
-        write(&mut self.news.lock());
-        self.has_news.store(true, Ordering::Release);
-        self.bell.notify_one();
+        write(&mut self.input.lock());
+        self.has_input.store(true, Ordering::Release);
+        self.arrival.notify_one();
+    }
+
+    pub(super) fn forfeit(&self, seat: Seat, fault: Fault) {
+        self.send(|input| input.forfeits.push((seat, fault)));
     }
 
     /// Ends the game without a result.
     pub(crate) fn abandon(&self) {
-        self.send(|news| news.abandoned = true);
+        self.send(|input| input.abandoned = true);
     }
 
     /// Asks for the game so far, secrets included.
     pub(crate) fn request_snapshot(&self) -> oneshot::Receiver<Unfinished> {
-        let (spectator, so_far) = oneshot::channel();
-        self.send(|news| {
-            news.spectators.retain(|waiting| !waiting.is_closed());
-            news.spectators.push(spectator);
+        let (spectator, snapshot) = oneshot::channel();
+        self.send(|input| {
+            input.spectators.retain(|waiting| !waiting.is_closed());
+            input.spectators.push(spectator);
         });
-        so_far
+        snapshot
     }
 
-    /// The news, if there is any.
+    /// What has come in, if anything has.
     pub(crate) fn try_take(&self) -> Option<PendingInput> {
-        let has_news =
-            self.has_news.load(Ordering::Relaxed) && self.has_news.swap(false, Ordering::Acquire);
-        has_news.then(|| std::mem::take(&mut *self.news.lock()))
+        let has_input =
+            self.has_input.load(Ordering::Relaxed) && self.has_input.swap(false, Ordering::Acquire);
+        has_input.then(|| std::mem::take(&mut *self.input.lock()))
     }
 
-    /// Waits for news. Nothing is lost if the wait is cancelled.
+    /// Waits for input. Nothing is lost if the wait is cancelled.
     pub(crate) async fn take(&self) -> PendingInput {
         loop {
-            if let Some(news) = self.try_take() {
-                return news;
+            if let Some(input) = self.try_take() {
+                return input;
             }
-            self.bell.notified().await;
+            self.arrival.notified().await;
         }
     }
 }

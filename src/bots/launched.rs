@@ -20,7 +20,7 @@ use crate::referee::{Fault, FaultKind};
 /// A bot that fails to start this many times in a row is given up.
 const START_ATTEMPTS: u32 = 3;
 /// How long a bot whose stream has ended gets to exit by itself.
-const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_PROCESSES: usize = 64;
 const FAULT_EXCERPT_CHARS: usize = 200;
 
@@ -40,7 +40,7 @@ pub(crate) struct Launcher {
     pub parallel: u32,
     /// Whether bots' output is shown on the terminal too.
     pub echo: bool,
-    /// Keeps a crowd of bots that load at once from using up one another's start-up time.
+    /// Keeps many bots that load at once from using up one another's start-up time.
     pub starting: Semaphore,
     pub stop: CancellationToken,
     pub supervisors: TaskTracker,
@@ -146,7 +146,8 @@ impl Launched {
         let has_room =
             |link: &&Option<Arc<Link>>| link.as_ref().is_none_or(|link| link.load().is_some());
         let links = self.links.lock().clone();
-        let wanted = links.len() + seats.saturating_sub(links.iter().filter(has_room).count());
+        let with_room = links.iter().filter(has_room).count();
+        let wanted = links.len() + seats.saturating_sub(with_room);
         anyhow::ensure!(
             wanted <= MAX_PROCESSES,
             "{} would need over {MAX_PROCESSES} processes for so many games",
@@ -167,14 +168,14 @@ impl Launched {
 
     async fn supervise(
         self: Arc<Self>,
-        place: usize,
+        index: usize,
         mut first_start: Option<oneshot::Sender<Started>>,
     ) {
         let mut failures = 0;
         while !self.launcher.stop.is_cancelled() {
-            let lived = self.live_once(place, &mut first_start).await;
-            self.links.lock()[place] = None;
-            let Err(error) = lived else {
+            let ran = self.run_process(index, &mut first_start).await;
+            self.links.lock()[index] = None;
+            let Err(error) = ran else {
                 failures = 0;
                 continue;
             };
@@ -192,9 +193,9 @@ impl Launched {
     }
 
     /// Runs one process to its end. That is an error if it never got as far as a game.
-    async fn live_once(
+    async fn run_process(
         &self,
-        place: usize,
+        index: usize,
         first_start: &mut Option<oneshot::Sender<Started>>,
     ) -> Started {
         let launcher = &self.launcher;
@@ -222,11 +223,12 @@ impl Launched {
             })?;
 
         let mut exhausted = false;
-        let greeted = tokio::select! {
+        let hello = tokio::select! {
             biased;
-            greeted = link.wait_for_hello() => greeted.map_err(|fault| fault.detail),
+            hello = link.wait_for_hello() => hello.map_err(|fault| fault.detail),
             status = process.exit() => {
-                exhausted = status.and_then(|status| status.code()) == Some(shim::OUT_OF_RESOURCES.into());
+                let code = status.and_then(|status| status.code());
+                exhausted = code == Some(shim::OUT_OF_RESOURCES.into());
                 let silent = || format!("{} before it said hello", describe(status));
                 Err(link.fault().map_or_else(silent, |fault| fault.detail))
             }
@@ -237,27 +239,21 @@ impl Launched {
             () = launcher.stop.cancelled() => Err("the arbiter is stopping".into()),
         };
         drop(permit);
-        let cause = match greeted {
+        let cause = match hello {
             Ok(()) => {
-                self.links.lock()[place] = Some(link.clone());
-                first_start.take().map(|report| report.send(Ok(())));
+                self.links.lock()[index] = Some(link.clone());
+                if let Some(report) = first_start.take() {
+                    let _ = report.send(Ok(()));
+                }
                 launcher.registry.notify_capacity_changed();
-                self.attend(&link, &mut process).await
+                self.wait_for_end(&link, &mut process).await
             }
             Err(cause) => cause,
         };
 
         let cause = process.memory_kill().unwrap_or(cause);
         let output_tail = process.kill().await;
-        let last_line = output_tail.lines().last().unwrap_or_default();
-        let excerpt: String = last_line
-            .chars()
-            .rev()
-            .take(FAULT_EXCERPT_CHARS)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-            .collect();
+        let excerpt = end_of_last_line(&output_tail);
         let detail = if excerpt.is_empty() {
             cause.clone()
         } else {
@@ -274,7 +270,7 @@ impl Launched {
     }
 
     /// Waits until the process is of no more use, and says what became of it.
-    async fn attend(&self, link: &Link, process: &mut Process) -> String {
+    async fn wait_for_end(&self, link: &Link, process: &mut Process) -> String {
         let is_dismissed = tokio::select! {
             biased;
             () = link.retired() => true,
@@ -294,11 +290,17 @@ impl Launched {
             }
             // Nothing tells such a bot that its stream has ended, but for being killed.
             link.disconnected().await;
-            timeout(EXIT_PATIENCE / 10, process.exit()).await.ok()
+            timeout(EXIT_TIMEOUT / 10, process.exit()).await.ok()
         };
-        match timeout(EXIT_PATIENCE, exit).await {
+        match timeout(EXIT_TIMEOUT, exit).await {
             Ok(Some(status)) => describe(status),
             _ => "it closed its stream".into(),
         }
     }
+}
+
+fn end_of_last_line(output: &str) -> String {
+    let line = output.lines().last().unwrap_or_default();
+    let excess = line.chars().count().saturating_sub(FAULT_EXCERPT_CHARS);
+    line.chars().skip(excess).collect()
 }

@@ -37,6 +37,33 @@ impl Tail {
     pub(super) fn bytes(&mut self) -> &[u8] {
         self.bytes.make_contiguous()
     }
+
+    pub(super) fn last_lines(&mut self, count: usize) -> String {
+        let text = String::from_utf8_lossy(self.bytes());
+        let lines: Vec<&str> = text.trim().lines().collect();
+        lines[lines.len().saturating_sub(count)..].join("\n")
+    }
+}
+
+impl Write for Tail {
+    fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
+        self.push(chunk);
+        Ok(chunk.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Reads a build's output to its end, and keeps as much as an error quotes.
+pub(super) fn end_of_build_output(mut output: impl io::Read) -> String {
+    const BYTES: usize = 4000;
+    const LINES: usize = 25;
+    let mut tail = Tail::new(BYTES);
+    // What came before a failure to read is still worth quoting.
+    let _ = io::copy(&mut output, &mut tail);
+    tail.last_lines(LINES)
 }
 
 /// One bot's log, shared by all its processes. A log that cannot be written is not worth

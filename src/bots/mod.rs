@@ -10,6 +10,7 @@ mod launched;
 mod link;
 mod log;
 mod meter;
+mod occupant;
 mod outbox;
 mod process;
 mod registry;
@@ -21,10 +22,12 @@ mod stdio;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use build::{Build, build_bots};
 pub(crate) use inbox::{GameInbox, PendingInput};
 pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{
     CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus,
 };
+pub(crate) use occupant::{Occupant, cores};
 pub(crate) use registry::LinkRegistry;
-pub(crate) use roster::{Occupant, Player, Roster, Seating, lock_seating};
+pub(crate) use roster::{Player, Roster, Seating, lock_seating};

@@ -5,14 +5,14 @@ use std::task::Waker;
 
 use prost::Message;
 
-use crate::wire::{Pen, pb};
+use crate::wire::{ProtoWriter, pb};
 
-/// A list stops growing here, well under the limit on a message.
-const LIST_BYTES: usize = 128 * 1024;
+/// A batch stops growing here, well under the limit on a message.
+const MAX_BATCH_BYTES: usize = 128 * 1024;
 /// `PlayResponse.updates`.
 const UPDATES_FIELD: u32 = 2;
-/// A bot with fewer prompts in hand than this is sent the next at once.
-const BUSY_WITH: usize = 8;
+/// A bot with fewer unanswered prompts than this is sent the next at once.
+const MIN_PROMPTS_TO_BATCH: usize = 8;
 
 /// The lists of an `Updates` message, by field number.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ pub(super) struct Outbox {
     updates: VecDeque<Updates>,
     items: usize,
     prompts: usize,
-    pub waker: Option<Waker>,
+    waker: Option<Waker>,
 }
 
 /// The fields of one `Updates` message.
@@ -52,30 +52,34 @@ impl Outbox {
         self.welcome.is_none() && self.items == 0
     }
 
-    /// Whether the bot, which owes answers to `open_prompts` in all, has more of them in hand than
-    /// wait here. It then loses nothing by a longer list, and a message costs it as much as many
-    /// prompts do.
+    /// Whether the batch may wait to grow: of the bot's `open_prompts`, more have been sent than
+    /// wait here. The bot is then busy, and one message costs it as much as many prompts do.
     pub(super) fn can_wait(&self, open_prompts: usize) -> bool {
-        let in_hand = open_prompts.saturating_sub(self.prompts);
-        in_hand >= BUSY_WITH
-            && in_hand > self.prompts
+        let unanswered = open_prompts.saturating_sub(self.prompts);
+        unanswered >= MIN_PROMPTS_TO_BATCH
+            && unanswered > self.prompts
             && self.updates.len() == 1
             && self.welcome.is_none()
     }
 
     /// Adds the item whose fields `write` appends. The caller wakes the sender.
-    pub(super) fn push(&mut self, list: List, write: impl FnOnce(&mut Pen)) {
-        if self.updates.back().is_none_or(|last| last.fields.len() >= LIST_BYTES) {
+    pub(super) fn push(&mut self, list: List, write: impl FnOnce(&mut ProtoWriter)) {
+        if self.updates.back().is_none_or(|last| last.fields.len() >= MAX_BATCH_BYTES) {
             let fields = Vec::with_capacity(1024);
             self.updates.push_back(Updates { fields, items: 0, prompts: 0 });
         }
-        let (Some(last), prompts) = (self.updates.back_mut(), usize::from(list == List::Prompts))
-        else {
-            return;
-        };
-        Pen(&mut last.fields).nested(list as u32, write);
-        (last.items, last.prompts) = (last.items + 1, last.prompts + prompts);
-        (self.items, self.prompts) = (self.items + 1, self.prompts + prompts);
+        let Some(last) = self.updates.back_mut() else { return };
+        ProtoWriter(&mut last.fields).nested(list as u32, write);
+        last.items += 1;
+        self.items += 1;
+        if list == List::Prompts {
+            last.prompts += 1;
+            self.prompts += 1;
+        }
+    }
+
+    pub(super) fn set_waker(&mut self, waker: &Waker) {
+        self.waker = Some(waker.clone());
     }
 
     pub(super) fn wake(&mut self) {
@@ -87,15 +91,14 @@ impl Outbox {
     /// The next `PlayResponse`, encoded.
     pub(super) fn pop(&mut self) -> Option<Vec<u8>> {
         if let Some(welcome) = self.welcome.take() {
-            return Some(
-                pb::PlayResponse { kind: Some(pb::play_response::Kind::Welcome(welcome)) }
-                    .encode_to_vec(),
-            );
+            let kind = Some(pb::play_response::Kind::Welcome(welcome));
+            return Some(pb::PlayResponse { kind }.encode_to_vec());
         }
         let Updates { fields, items, prompts } = self.updates.pop_front()?;
-        (self.items, self.prompts) = (self.items - items, self.prompts - prompts);
+        self.items -= items;
+        self.prompts -= prompts;
         let mut message = Vec::with_capacity(fields.len() + 6);
-        Pen(&mut message).encoded(UPDATES_FIELD, &fields);
+        ProtoWriter(&mut message).encoded(UPDATES_FIELD, &fields);
         Some(message)
     }
 }

@@ -19,25 +19,25 @@ use super::{Launcher, Link, stdio};
 use crate::bots::sandbox::SandboxGuard;
 use crate::config::Command;
 
-const LAST_WORDS_BYTES: usize = 2000;
-const LAST_WORDS_LINES: usize = 12;
+const OUTPUT_TAIL_BYTES: usize = 2000;
+const OUTPUT_TAIL_LINES: usize = 12;
 /// How much of one process's output is shown on the terminal.
 const ECHO_BYTES: usize = 1 << 20;
-const KILL_PATIENCE: Duration = Duration::from_secs(2);
+const KILL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Process {
     shim: Child,
     group: Option<Pid>,
-    lifeline: Lifeline,
+    stdin: ShimStdin,
     output: JoinHandle<()>,
     output_tail: Arc<Mutex<Tail>>,
-    cell: Option<SandboxGuard>,
+    sandbox: Option<SandboxGuard>,
 }
 
 /// The shim's standard input. Closing it kills the bot.
-enum Lifeline {
-    Held(Option<ChildStdin>),
-    Pumping(JoinHandle<ChildStdin>),
+enum ShimStdin {
+    Idle(Option<ChildStdin>),
+    Relaying(JoinHandle<ChildStdin>),
 }
 
 impl Process {
@@ -51,8 +51,8 @@ impl Process {
         let (reader, writer) = io::pipe()?;
         let mut shim = tokio::process::Command::new(&launcher.shim);
         shim.arg("shim").args(command.stdio.then_some("--stdio")).process_group(0);
-        let cell = if let Some((sandbox, reception)) = &launcher.sandbox {
-            Some(sandbox.confine(shim.as_std_mut(), command.job(), token, reception)?)
+        let sandbox = if let Some((sandbox, connections)) = &launcher.sandbox {
+            Some(sandbox.confine(shim.as_std_mut(), command.job(), token, connections)?)
         } else {
             shim.arg("--").args(&command.words).current_dir(&command.folder);
             launcher.set_environment(shim.as_std_mut(), command, token);
@@ -61,55 +61,55 @@ impl Process {
         let stdout = if command.stdio { Stdio::piped() } else { writer.try_clone()?.into() };
         let mut child = shim.stdin(Stdio::piped()).stdout(stdout).stderr(writer).spawn()?;
 
-        let lifeline = match (child.stdin.take(), child.stdout.take()) {
+        let stdin = match (child.stdin.take(), child.stdout.take()) {
             (Some(stdin), Some(stdout)) => {
-                Lifeline::Pumping(tokio::spawn(stdio::pump(link.clone(), stdin, stdout)))
+                ShimStdin::Relaying(tokio::spawn(stdio::relay(link.clone(), stdin, stdout)))
             }
-            (stdin, _) => Lifeline::Held(stdin),
+            (stdin, _) => ShimStdin::Idle(stdin),
         };
-        let output_tail = Arc::new(Mutex::new(Tail::new(LAST_WORDS_BYTES)));
+        let output_tail = Arc::new(Mutex::new(Tail::new(OUTPUT_TAIL_BYTES)));
         let echo =
             launcher.echo.then(|| Echo { name: link.name().to_owned(), mid_line: false, shown: 0 });
         let reader = pipe::Receiver::from_owned_fd(reader.into())?;
         let output = tokio::spawn(keep_output(reader, log.clone(), output_tail.clone(), echo));
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));
-        Ok(Self { shim: child, group, lifeline, output, output_tail, cell })
+        Ok(Self { shim: child, group, stdin, output, output_tail, sandbox })
     }
 
     /// Waits for the bot to exit by itself, and for the last messages that it printed to be read.
     pub(super) async fn exit(&mut self) -> Option<ExitStatus> {
         let status = self.shim.wait().await.ok();
-        if let Lifeline::Pumping(pump) = &mut self.lifeline
-            && !pump.is_finished()
+        if let ShimStdin::Relaying(relay) = &mut self.stdin
+            && !relay.is_finished()
         {
-            let _ = timeout(KILL_PATIENCE, pump).await;
+            let _ = timeout(KILL_TIMEOUT, relay).await;
         }
         status
     }
 
     /// Says so if its sandbox has killed it, or a child of it, for its memory.
     pub(super) fn memory_kill(&self) -> Option<String> {
-        self.cell.as_ref()?.memory_kill()
+        self.sandbox.as_ref()?.memory_kill()
     }
 
     /// Kills whatever is left of the bot, and returns the last lines that it printed.
     pub(super) async fn kill(mut self) -> String {
-        match std::mem::replace(&mut self.lifeline, Lifeline::Held(None)) {
-            Lifeline::Held(stdin) => drop(stdin),
-            Lifeline::Pumping(pump) => pump.abort(),
+        match std::mem::replace(&mut self.stdin, ShimStdin::Idle(None)) {
+            ShimStdin::Idle(stdin) => drop(stdin),
+            ShimStdin::Relaying(relay) => relay.abort(),
         }
-        let _ = timeout(KILL_PATIENCE, self.shim.wait()).await;
+        let _ = timeout(KILL_TIMEOUT, self.shim.wait()).await;
         // In case the bot has stopped or killed its shim.
-        self.group.map(|group| kill_process_group(group, Signal::KILL));
-        if timeout(KILL_PATIENCE, &mut self.output).await.is_err() {
+        if let Some(group) = self.group {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        if timeout(KILL_TIMEOUT, &mut self.output).await.is_err() {
             self.output.abort();
         }
-        if let Some(cell) = self.cell.take() {
-            let _ = tokio::task::spawn_blocking(|| drop(cell)).await;
+        if let Some(sandbox) = self.sandbox.take() {
+            let _ = tokio::task::spawn_blocking(|| drop(sandbox)).await;
         }
-        let text = String::from_utf8_lossy(self.output_tail.lock().bytes()).into_owned();
-        let lines: Vec<&str> = text.trim().lines().collect();
-        lines[lines.len().saturating_sub(LAST_WORDS_LINES)..].join("\n")
+        self.output_tail.lock().last_lines(OUTPUT_TAIL_LINES)
     }
 }
 
@@ -141,13 +141,17 @@ async fn keep_output(
                 let chunk = &buffer[..length];
                 log.lock().write(chunk);
                 output_tail.lock().push(chunk);
-                echo.iter_mut().for_each(|echo| echo.show(chunk));
+                if let Some(echo) = &mut echo {
+                    echo.show(chunk);
+                }
             }
             _ = saves.tick() => log.lock().save_tail(),
         }
     }
     log.lock().save_tail();
-    echo.iter_mut().for_each(Echo::end_line);
+    if let Some(echo) = &mut echo {
+        echo.end_line();
+    }
 }
 
 /// Shows a bot's output on the terminal, each line under its name.
@@ -164,9 +168,10 @@ impl Echo {
         }
         let mut text = String::new();
         for line in String::from_utf8_lossy(chunk).split_inclusive('\n') {
-            if !std::mem::replace(&mut self.mid_line, !line.ends_with('\n')) {
+            if !self.mid_line {
                 text += &format!("[{}] ", self.name);
             }
+            self.mid_line = !line.ends_with('\n');
             // Escape sequences would let a bot rewrite the terminal.
             text.extend(line.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t'));
         }

@@ -1,4 +1,4 @@
-//! The bots of one tournament, and finding them seats.
+//! The bots of one run, and finding them seats.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,10 +6,11 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use super::{GameInbox, Launched, Link, LinkSeat};
+use super::{GameInbox, Launched, Link, Occupant};
 use crate::house;
 use crate::referee::{Fault, FaultKind};
 use crate::risk::Seat;
+use crate::store::EntryId;
 
 /// What plays for one entry.
 #[derive(Clone, Debug)]
@@ -18,55 +19,57 @@ pub(crate) enum Player {
     Launched(Arc<Launched>),
     /// A link for each seat that the bot may have in one game.
     Remote(Vec<Arc<Link>>),
-    /// It is not there at all, for this reason.
+    /// It was not started, for this reason.
     Withdrawn(String),
 }
 
-/// Who sits in one seat of one game.
-#[derive(Debug)]
-pub(crate) enum Occupant {
-    House(house::Kind),
-    Link(LinkSeat),
-    /// Nobody came, so the seat forfeits at once.
-    Empty(Fault),
-}
-
 /// Whether a line-up can play now.
-#[derive(Debug)]
 pub(crate) enum Seating {
     Ready(Vec<Occupant>),
     /// Some bot is busy or starting.
     Later,
-    /// This entry cannot be expected, for this reason.
-    Missing(usize, String),
+    /// This entry cannot be expected to play, for this reason.
+    Missing(EntryId, String),
     /// Something has run out through no fault of these bots, as this says.
+    Exhausted(String),
+}
+
+/// Why an entry has no links to play through.
+enum Unavailable {
+    Missing(String),
     Exhausted(String),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roster {
-    /// By entry.
-    pub bots: Vec<(String, Player)>,
-    /// On the links' clock. It is kept here, since other tournaments may share the links.
+    /// By entry, with their names.
+    bots: Vec<(String, Player)>,
+    /// Absence before this time, on the links' clock, does not count. It is kept here and not in
+    /// the links, which other tournaments may share.
     excused_until: Arc<Mutex<Duration>>,
 }
 
-/// What a seat will get once the whole line-up is known to be free.
-enum Choice {
-    House(house::Kind),
-    Link(Arc<Link>),
-    Empty(String),
-}
-
-/// Held while a table is seated, since a bot may be in several tournaments and has only so much room.
+/// Held while a line-up is seated, so that two tournaments cannot both take a bot's last place.
 pub(crate) fn lock_seating() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock()
+    static SEATING: Mutex<()> = Mutex::new(());
+    SEATING.lock()
 }
 
 impl Roster {
     pub(crate) fn new(bots: Vec<(String, Player)>) -> Self {
         Self { bots, ..Self::default() }
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = EntryId> + use<> {
+        EntryId::all(self.bots.len())
+    }
+
+    pub(crate) fn name(&self, entry: EntryId) -> &str {
+        self.bots.get(entry.index()).map_or("an unknown bot", |(name, _)| name)
+    }
+
+    pub(crate) fn player(&self, entry: EntryId) -> Option<&Player> {
+        self.bots.get(entry.index()).map(|(_, player)| player)
     }
 
     /// Counts every bot's absence from `now`, in this roster and its clones.
@@ -79,123 +82,129 @@ impl Roster {
         link.is_absent(excused_until)
     }
 
-    pub(crate) fn name(&self, entry: usize) -> &str {
-        self.bots.get(entry).map_or("an unknown bot", |(name, _)| name)
-    }
-
-    pub(crate) fn is_withdrawn(&self, entry: usize) -> bool {
-        matches!(self.bots.get(entry), Some((_, Player::Withdrawn(_))))
+    pub(crate) fn is_withdrawn(&self, entry: EntryId) -> bool {
+        matches!(self.player(entry), Some(Player::Withdrawn(_)))
     }
 
     /// Whether it is launched here, and keeps failing to start.
-    pub(crate) fn has_failed(&self, entry: usize) -> bool {
-        matches!(self.bots.get(entry), Some((_, Player::Launched(bot))) if bot.given_up().is_some())
+    pub(crate) fn has_failed(&self, entry: EntryId) -> bool {
+        matches!(self.player(entry), Some(Player::Launched(bot)) if bot.given_up().is_some())
     }
 
     /// Whether any game that it is in would have to wait for it.
-    pub(crate) fn is_busy(&self, entry: usize) -> bool {
-        let links = match self.bots.get(entry) {
-            Some((_, Player::Launched(bot))) if bot.given_up().is_none() => bot.links(1),
-            Some((_, Player::Remote(links))) if !links.iter().any(|link| self.is_absent(link)) => {
+    pub(crate) fn is_busy(&self, entry: EntryId) -> bool {
+        let links = match self.player(entry) {
+            Some(Player::Launched(bot)) if bot.given_up().is_none() => bot.links(1),
+            Some(Player::Remote(links)) if !links.iter().any(|link| self.is_absent(link)) => {
                 links.clone()
             }
             _ => return false,
         };
-        least_busy(links, &[]).is_none()
+        least_busy(links, []).is_none()
     }
 
     /// Seats the whole line-up or none of it. A bot with several seats has a link for each, so
-    /// that none sees another's cards. A missing bot's seat is left empty if `forfeit_missing`.
+    /// that none sees another's cards. With `missing_forfeit`, a missing bot's seat forfeits.
     pub(crate) fn seat(
         &self,
-        lineup: &[usize],
+        lineup: &[EntryId],
         inbox: &Arc<GameInbox>,
-        forfeit_missing: bool,
+        missing_forfeit: bool,
     ) -> Seating {
         let seats: SmallVec<[_; 6]> =
             Seat::first(lineup.len()).zip(lineup.iter().copied()).collect();
-        self.seat_some(&seats, inbox, forfeit_missing)
+        self.seat_some(&seats, inbox, missing_forfeit)
     }
 
     /// As [`Roster::seat`], for the entries in some of a game's seats.
     pub(crate) fn seat_some(
         &self,
-        lineup: &[(Seat, usize)],
+        seats: &[(Seat, EntryId)],
         inbox: &Arc<GameInbox>,
-        forfeit_missing: bool,
+        missing_forfeit: bool,
     ) -> Seating {
-        let mut choices: Vec<Choice> = Vec::with_capacity(lineup.len());
-        let (mut must_wait, _turn) = (false, lock_seating());
-        for &(_, entry) in lineup {
-            let seats = lineup.iter().filter(|(_, other)| *other == entry).count();
-            let links = match self.bots.get(entry).map(|(_, player)| player) {
-                Some(&Player::House(kind)) => {
-                    choices.push(Choice::House(kind));
-                    continue;
-                }
-                Some(Player::Launched(bot)) => match bot.given_up() {
-                    None => Ok(bot.links(seats)),
-                    Some(error) if error.is_exhaustion => {
-                        let name = self.name(entry);
-                        return Seating::Exhausted(format!(
-                            "{name} could not be started again: {}",
-                            error.cause
-                        ));
-                    }
-                    Some(error) => Err(format!("it keeps failing to start: {}", error.cause)),
-                },
-                Some(Player::Remote(links))
-                    if links.iter().filter(|link| !self.is_absent(link)).count() >= seats =>
-                {
-                    Ok(links.clone())
-                }
-                Some(Player::Remote(links)) if (1..seats).contains(&links.len()) => {
-                    return Seating::Exhausted(format!(
-                        "with fewer bots left, {} now needs {seats} connections, one for each of \
-                         its seats; the same command with this --out asks for them and goes on",
-                        self.name(entry)
-                    ));
-                }
-                Some(Player::Remote(_)) => Err("it was not connected, or not reading".into()),
-                Some(Player::Withdrawn(reason)) => Err(reason.clone()),
-                None => Err("it is not entered".into()),
-            };
-            match links {
-                Ok(links) => match least_busy(links, &choices) {
-                    Some(link) => choices.push(Choice::Link(link)),
+        let _seating = lock_seating();
+        let mut occupants = Vec::with_capacity(seats.len());
+        // Links get their seats only once the whole line-up is known to have room.
+        let mut chosen: Vec<(usize, Arc<Link>)> = Vec::new();
+        let mut must_wait = false;
+        for (position, &(_, entry)) in seats.iter().enumerate() {
+            if let Some(&Player::House(kind)) = self.player(entry) {
+                occupants.push(Occupant::house(kind));
+                continue;
+            }
+            let needed = seats.iter().filter(|(_, other)| *other == entry).count();
+            match self.links(entry, needed) {
+                Ok(links) => match least_busy(links, chosen.iter().map(|(_, link)| link)) {
+                    Some(link) => chosen.push((position, link)),
                     None => must_wait = true,
                 },
-                Err(reason) if forfeit_missing => choices.push(Choice::Empty(reason)),
-                Err(reason) => return Seating::Missing(entry, reason),
+                Err(Unavailable::Missing(reason)) if missing_forfeit => {
+                    occupants.push(Occupant::Absent(Fault::new(FaultKind::Crash, reason)));
+                }
+                Err(Unavailable::Missing(reason)) => return Seating::Missing(entry, reason),
+                Err(Unavailable::Exhausted(cause)) => return Seating::Exhausted(cause),
             }
         }
         if must_wait {
             return Seating::Later;
         }
-        let occupant = |(seat, choice)| match choice {
-            Choice::House(kind) => Some(Occupant::House(kind)),
-            Choice::Link(link) => link.offer_seat(inbox, seat).map(Occupant::Link),
-            Choice::Empty(reason) => Some(Occupant::Empty(Fault::new(FaultKind::Crash, reason))),
-        };
-        let occupants: Option<_> =
-            lineup.iter().map(|(seat, _)| *seat).zip(choices).map(occupant).collect();
-        occupants.map(Seating::Ready).unwrap_or_else(|| {
-            // PendingInput of the seats that were given back must not reach the next game to use `inbox`.
-            inbox.try_take();
-            Seating::Later
-        })
+        for (position, link) in chosen {
+            let Some(seat) = link.offer_seat(inbox, seats[position].0) else {
+                // Input about the seats that are given back must not reach the inbox's next game.
+                drop(occupants);
+                inbox.try_take();
+                return Seating::Later;
+            };
+            occupants.insert(position, Occupant::Link(seat));
+        }
+        Seating::Ready(occupants)
+    }
+
+    /// The links of an entry that has `needed` seats in one game.
+    fn links(&self, entry: EntryId, needed: usize) -> Result<Vec<Arc<Link>>, Unavailable> {
+        let name = self.name(entry);
+        match self.player(entry) {
+            Some(Player::Launched(bot)) => match bot.given_up() {
+                None => Ok(bot.links(needed)),
+                Some(error) if error.is_exhaustion => Err(Unavailable::Exhausted(format!(
+                    "{name} could not be started again: {}",
+                    error.cause
+                ))),
+                Some(error) => {
+                    Err(Unavailable::Missing(format!("it keeps failing to start: {}", error.cause)))
+                }
+            },
+            Some(Player::Remote(links)) => {
+                let present = links.iter().filter(|link| !self.is_absent(link)).count();
+                if present >= needed {
+                    Ok(links.clone())
+                } else if (1..needed).contains(&links.len()) {
+                    Err(Unavailable::Exhausted(format!(
+                        "with fewer bots left, {name} now needs {needed} connections, one for each \
+                         of its seats; the same command with this --out asks for them and goes on"
+                    )))
+                } else {
+                    Err(Unavailable::Missing("it was not connected, or not reading".into()))
+                }
+            }
+            Some(Player::Withdrawn(reason)) => Err(Unavailable::Missing(reason.clone())),
+            Some(Player::House(_)) | None => Err(Unavailable::Missing("it is not entered".into())),
+        }
     }
 }
 
-/// A link may have as many seats at one table as it is listed in `links`.
-fn least_busy(mut links: Vec<Arc<Link>>, taken: &[Choice]) -> Option<Arc<Link>> {
-    for choice in taken {
-        if let Choice::Link(seated) = choice
-            && let Some(at) = links.iter().position(|link| Arc::ptr_eq(link, seated))
-        {
-            links.remove(at);
+/// The link with the fewest games, of those that have room. A link may have as many seats in one
+/// game as it is listed in `links`, so each time that it is in `taken` uses one listing up.
+fn least_busy<'a>(
+    mut links: Vec<Arc<Link>>,
+    taken: impl IntoIterator<Item = &'a Arc<Link>>,
+) -> Option<Arc<Link>> {
+    for taken in taken {
+        if let Some(position) = links.iter().position(|link| Arc::ptr_eq(link, taken)) {
+            links.remove(position);
         }
     }
-    let free = links.into_iter().filter_map(|link| Some((link.load()?, link)));
-    free.min_by_key(|(load, _)| *load).map(|(_, link)| link)
+    let with_room = links.into_iter().filter_map(|link| Some((link.load()?, link)));
+    with_room.min_by_key(|(load, _)| *load).map(|(_, link)| link)
 }

@@ -15,13 +15,13 @@ const EXCERPT_CHARS: usize = 80;
 
 /// Carries messages both ways. It then hands `stdin` back, because closing that would kill the
 /// bot before it could exit by itself.
-pub(super) async fn pump(
+pub(super) async fn relay(
     link: Arc<Link>,
     mut stdin: ChildStdin,
     stdout: ChildStdout,
 ) -> ChildStdin {
     let mut lines = FramedRead::new(stdout, LinesCodec::new_with_max_length(MAX_MESSAGE_BYTES));
-    if let Err(cause) = converse(&link, &mut stdin, &mut lines).await {
+    if let Err(cause) = exchange_messages(&link, &mut stdin, &mut lines).await {
         link.protocol_error(&cause);
     }
     stdin
@@ -29,7 +29,7 @@ pub(super) async fn pump(
 
 type Lines = FramedRead<ChildStdout, LinesCodec>;
 
-async fn converse(
+async fn exchange_messages(
     link: &Arc<Link>,
     stdin: &mut ChildStdin,
     lines: &mut Lines,

@@ -55,7 +55,7 @@ fn an_outbox_sends_the_welcome_and_then_all_in_order_in_lists_that_fit() {
     let mut outbox = Outbox::new(pb::Welcome::default());
     for game_id in 0..5000 {
         let start = pb::GameStart { game_id, key_hash: vec![1; 1000], ..Default::default() };
-        outbox.push(List::Starts, |pen| pen.generated(&start));
+        outbox.push(List::Starts, |writer| writer.generated(&start));
     }
     assert!(matches!(read_response(&outbox.pop().unwrap()), Response::Welcome(_)));
     let (mut ids, mut messages) = (Vec::new(), 0);
@@ -98,7 +98,7 @@ fn a_logs_name_stays_in_its_folder_and_is_its_bots_own() {
 }
 
 /// A link on a clock that moves by hand, and a game to ask about.
-struct Bench {
+struct Fixture {
     clock: Clock,
     link: Arc<Link>,
     referee: Referee,
@@ -134,7 +134,7 @@ fn drain(outbound: &mut Outbound) -> (usize, usize) {
     counts
 }
 
-impl Bench {
+impl Fixture {
     fn new(grace: Option<Duration>) -> Self {
         let clock = Clock::stopped();
         let options = LinkOptions { name: "bot".into(), parallel: 2, grace, host: None };
@@ -161,14 +161,14 @@ impl Bench {
 
 #[tokio::test]
 async fn an_answer_counts_once_for_its_own_prompt_with_its_share_of_the_time() {
-    let bench = Bench::new(LAUNCHED);
-    let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
-    let ((_first, inbox), (_second, other_inbox)) = (bench.ask(), bench.ask());
-    assert_eq!(bench.link.load(), None, "it offered nine games, and may have two");
-    bench.clock.advance(ms(100));
+    let fixture = Fixture::new(LAUNCHED);
+    let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
+    let ((_first, inbox), (_second, other_inbox)) = (fixture.ask(), fixture.ask());
+    assert_eq!(fixture.link.load(), None, "it offered nine games, and may have two");
+    fixture.clock.advance(ms(100));
     for (game, decision, counts) in [(0, 1, false), (7, 0, false), (0, 0, true), (0, 0, false)] {
         assert!(connection.receive(reply(game, decision), 10).await);
-        let charged = inbox.try_take().and_then(|news| news.answer).map(|answer| answer.charged);
+        let charged = inbox.try_take().and_then(|input| input.answer).map(|answer| answer.charged);
         assert_eq!(charged, counts.then_some(ms(50)));
     }
     assert!(other_inbox.try_take().is_none());
@@ -177,40 +177,40 @@ async fn an_answer_counts_once_for_its_own_prompt_with_its_share_of_the_time() {
 #[tokio::test]
 async fn silence_times_out_unshared_and_a_launched_bot_is_then_given_no_more() {
     for (grace, load) in [(LAUNCHED, None), (REMOTE, Some(1))] {
-        let bench = Bench::new(grace);
-        let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
-        let ((seat, inbox), _other) = (bench.ask(), bench.ask());
-        bench.clock.advance(ms(60));
+        let fixture = Fixture::new(grace);
+        let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
+        let ((seat, inbox), _other) = (fixture.ask(), fixture.ask());
+        fixture.clock.advance(ms(60));
         assert_eq!(seat.check_deadline(Some(ms(100))), PromptStatus::Open(ms(40)));
-        bench.clock.advance(ms(41));
+        fixture.clock.advance(ms(41));
         assert_eq!(seat.check_deadline(Some(ms(100))), PromptStatus::TimedOut(ms(101)));
         connection.receive(reply(0, 0), 10).await;
         drop(seat);
-        assert!(inbox.try_take().is_none() && bench.link.load() == load);
+        assert!(inbox.try_take().is_none() && fixture.link.load() == load);
     }
 }
 
 #[tokio::test]
 async fn a_bot_that_works_through_its_prompts_is_not_silent() {
-    let bench = Bench::new(LAUNCHED);
-    let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
-    let (_first, (second, _)) = (bench.ask(), bench.ask());
-    bench.clock.advance(ms(90));
+    let fixture = Fixture::new(LAUNCHED);
+    let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
+    let (_first, (second, _)) = (fixture.ask(), fixture.ask());
+    fixture.clock.advance(ms(90));
     connection.receive(reply(0, 0), 10).await;
-    bench.clock.advance(ms(40));
+    fixture.clock.advance(ms(40));
     assert_eq!(second.check_deadline(Some(ms(100))), PromptStatus::Open(ms(100 - 45 - 40)));
 }
 
 #[test]
 fn a_lost_connection_is_a_crash_once_the_clock_or_the_grace_is_used_up() {
     for (grace, allowance) in [(LAUNCHED, REMOTE), (REMOTE, REMOTE), (REMOTE, None)] {
-        let bench = Bench::new(grace);
-        let line = bench.link.connect(hello()).unwrap();
-        let (seat, _) = bench.ask();
-        drop(line);
-        bench.clock.advance(ms(29_999));
+        let fixture = Fixture::new(grace);
+        let connection = fixture.link.connect(hello()).unwrap();
+        let (seat, _) = fixture.ask();
+        drop(connection);
+        fixture.clock.advance(ms(29_999));
         assert!(matches!(seat.check_deadline(allowance), PromptStatus::Open(_)));
-        bench.clock.advance(ms(2));
+        fixture.clock.advance(ms(2));
         assert!(
             matches!(seat.check_deadline(allowance), PromptStatus::Disconnected(fault) if fault.kind == FaultKind::Crash)
         );
@@ -219,17 +219,18 @@ fn a_lost_connection_is_a_crash_once_the_clock_or_the_grace_is_used_up() {
 
 #[tokio::test]
 async fn a_new_connection_gets_no_prompt_before_its_start_and_the_old_one_is_not_heard() {
-    let bench = Bench::new(REMOTE);
-    let (mut old, mut old_outflow) = bench.link.connect(hello()).unwrap();
-    let (seat, inbox) = bench.ask();
-    let (_new, mut outbound) = bench.link.connect(hello()).unwrap();
-    assert_eq!(old_outflow.next().await, Some(Err(CloseReason::Replaced)));
+    let fixture = Fixture::new(REMOTE);
+    let (mut old, mut old_outbound) = fixture.link.connect(hello()).unwrap();
+    let (seat, inbox) = fixture.ask();
+    let (_new, mut outbound) = fixture.link.connect(hello()).unwrap();
+    assert_eq!(old_outbound.next().await, Some(Err(CloseReason::Replaced)));
     assert!(!old.receive(reply(0, 0), 10).await);
     drop(old);
-    let news = inbox.try_take().unwrap();
-    assert!(news.returned == [Seat(0)] && news.answer.is_none());
+    let input = inbox.try_take().unwrap();
+    assert!(input.reconnected == [Seat(0)] && input.answer.is_none());
 
-    let (start, prompt) = (bench.referee.table().start(Seat(0)), bench.referee.prompt().unwrap());
+    let (start, prompt) =
+        (fixture.referee.table().start(Seat(0)), fixture.referee.prompt().unwrap());
     seat.ask(prompt);
     assert_eq!(drain(&mut outbound), (0, 0));
     assert!(seat.start(&start) && !seat.start(&start));
@@ -239,15 +240,15 @@ async fn a_new_connection_gets_no_prompt_before_its_start_and_the_old_one_is_not
 
 #[test]
 fn a_launched_bot_has_one_connection_and_its_first_fault_stands() {
-    let bench = Bench::new(LAUNCHED);
-    let _line = bench.link.connect(hello()).unwrap();
-    assert!(matches!(bench.link.connect(hello()), Err(CloseReason::ProtocolError(_))));
-    let (_seat, inbox) = bench.ask();
-    bench.link.protocol_error("garbage");
-    bench.link.close(CloseReason::Done, Fault::new(FaultKind::Crash, "it exited"));
-    for inbox in [inbox, bench.ask().1] {
+    let fixture = Fixture::new(LAUNCHED);
+    let _connection = fixture.link.connect(hello()).unwrap();
+    assert!(matches!(fixture.link.connect(hello()), Err(CloseReason::ProtocolError(_))));
+    let (_seat, inbox) = fixture.ask();
+    fixture.link.protocol_error("garbage");
+    fixture.link.close(CloseReason::Done, Fault::new(FaultKind::Crash, "it exited"));
+    for inbox in [inbox, fixture.ask().1] {
         assert_eq!(
-            inbox.try_take().unwrap().gone,
+            inbox.try_take().unwrap().forfeits,
             [(Seat(0), Fault::new(FaultKind::Illegal, "garbage"))]
         );
     }
@@ -255,79 +256,79 @@ fn a_launched_bot_has_one_connection_and_its_first_fault_stands() {
 
 #[test]
 fn a_bot_that_does_not_read_gets_no_more_games_until_it_does() {
-    let bench = Bench::new(REMOTE);
-    let (_connection, mut outbound) = bench.link.connect(hello()).unwrap();
-    let given = (0..1000).map_while(|_| bench.link.load().map(|_| drop(bench.ask()))).count();
-    assert!((2..20).contains(&given) && !bench.is_absent());
-    bench.clock.advance(ms(30_001));
-    assert!(bench.is_absent());
+    let fixture = Fixture::new(REMOTE);
+    let (_connection, mut outbound) = fixture.link.connect(hello()).unwrap();
+    let given = (0..1000).map_while(|_| fixture.link.load().map(|_| drop(fixture.ask()))).count();
+    assert!((2..20).contains(&given) && !fixture.is_absent());
+    fixture.clock.advance(ms(30_001));
+    assert!(fixture.is_absent());
     assert_eq!(drain(&mut outbound), (given, given));
-    assert!(bench.link.load() == Some(0) && !bench.is_absent());
+    assert!(fixture.link.load() == Some(0) && !fixture.is_absent());
 }
 
 #[tokio::test]
-async fn only_a_visit_in_which_it_could_be_seated_renews_a_bots_grace() {
+async fn only_a_connection_in_which_it_could_be_seated_renews_a_bots_grace() {
     // The milliseconds before it says that it leaves, if it does, and before it hangs up.
     for (leaves, stays, is_renewed) in
         [(None, 0, false), (Some(0), 5000, false), (None, 5000, true), (Some(5000), 0, true)]
     {
-        let bench = Bench::new(REMOTE);
-        bench.clock.advance(ms(60_000));
-        drop(bench.link.connect(hello()).unwrap());
-        bench.clock.advance(ms(20_000));
-        assert!(!bench.is_absent());
-        let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
+        let fixture = Fixture::new(REMOTE);
+        fixture.clock.advance(ms(60_000));
+        drop(fixture.link.connect(hello()).unwrap());
+        fixture.clock.advance(ms(20_000));
+        assert!(!fixture.is_absent());
+        let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
         if let Some(after) = leaves {
-            bench.clock.advance(ms(after));
+            fixture.clock.advance(ms(after));
             connection.receive(request(Request::Leave(pb::Leave {})), 0).await;
         }
-        bench.clock.advance(ms(stays));
+        fixture.clock.advance(ms(stays));
         drop(connection);
-        bench.clock.advance(ms(20_000));
-        assert_eq!(bench.is_absent(), !is_renewed, "{leaves:?}, {stays}");
+        fixture.clock.advance(ms(20_000));
+        assert_eq!(fixture.is_absent(), !is_renewed, "{leaves:?}, {stays}");
     }
 }
 
 #[tokio::test]
 async fn a_bot_that_leaves_finishes_its_games_and_is_offered_no_other() {
-    let bench = Bench::new(LAUNCHED);
-    let (mut connection, mut outbound) = bench.link.connect(hello()).unwrap();
-    let (seat, inbox) = bench.ask();
+    let fixture = Fixture::new(LAUNCHED);
+    let (mut connection, mut outbound) = fixture.link.connect(hello()).unwrap();
+    let (seat, inbox) = fixture.ask();
     connection.receive(request(Request::Leave(pb::Leave {})), 2).await;
-    assert!(bench.link.offer_seat(&inbox, Seat(1)).is_none());
+    assert!(fixture.link.offer_seat(&inbox, Seat(1)).is_none());
     assert_eq!(drain(&mut outbound), (1, 1));
-    assert!(bench.link.retired().now_or_never().is_none());
+    assert!(fixture.link.retired().now_or_never().is_none());
     drop(seat);
     assert_eq!(outbound.next().await, None);
-    assert!(bench.link.retired().now_or_never().is_some());
+    assert!(fixture.link.retired().now_or_never().is_some());
 }
 
 #[tokio::test]
 async fn stale_replies_are_a_flood_only_when_they_come_fast() {
-    let bench = Bench::new(LAUNCHED);
-    let (mut connection, _outflow) = bench.link.connect(hello()).unwrap();
+    let fixture = Fixture::new(LAUNCHED);
+    let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
     for _ in 0..50_000 {
-        bench.clock.advance(ms(3));
+        fixture.clock.advance(ms(3));
         assert!(connection.receive(reply(5, 5), 10).await);
     }
     for _ in 0..20_000 {
         connection.receive(reply(5, 5), 10).await;
     }
-    assert!(bench.link.fault().unwrap().detail.contains("flooded"));
+    assert!(fixture.link.fault().unwrap().detail.contains("flooded"));
 }
 
 #[tokio::test]
-async fn a_list_for_a_busy_bot_waits_to_grow_but_not_for_long() {
-    let bench = Bench::new(LAUNCHED);
-    let (mut connection, mut outbound) = bench.link.connect(hello()).unwrap();
-    let ask = |games| Vec::from_iter((0..games).map(|_| bench.ask()));
-    let _in_hand = ask(9);
+async fn a_batch_for_a_busy_bot_waits_to_grow_but_not_for_long() {
+    let fixture = Fixture::new(LAUNCHED);
+    let (mut connection, mut outbound) = fixture.link.connect(hello()).unwrap();
+    let ask = |games| Vec::from_iter((0..games).map(|_| fixture.ask()));
+    let _unanswered = ask(9);
     assert_eq!(drain(&mut outbound), (9, 9));
-    // The timer cannot ring while this task keeps the runtime's only thread.
+    // The timer cannot fire while this task keeps the runtime's only thread.
     let _waiting = ask(8);
     assert_eq!(drain(&mut outbound), (0, 0));
     connection.receive(reply(0, 0), 10).await;
-    assert_eq!(drain(&mut outbound), (8, 8), "as many wait as the bot has in hand");
+    assert_eq!(drain(&mut outbound), (8, 8), "as many wait as the bot has yet to answer");
 
     let _alone = ask(1);
     assert_eq!(drain(&mut outbound), (0, 0));

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use super::flags::{BOT_HELP, GameFlags};
+use super::flags::{BOT_HELP, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
-use super::run::Run;
-use super::sharing::SharingFlags;
+use super::progress::play_with_progress;
 use crate::config::{Format, RunOptions, SprtSettings};
-use crate::run::director::{Comparison, Conclusion};
+use crate::run::{Comparison, Conclusion};
+use crate::stats::rating::Verdict;
 use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
@@ -58,20 +58,17 @@ pub(super) async fn run(
     if ![alpha, beta].iter().all(|&chance| chance > 0.0 && chance < 0.5) {
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
-    let (json, test) = (flags.results.json, SprtSettings { elo0, elo1, alpha, beta });
+    let json = flags.results.json;
+    let test = SprtSettings { elo0, elo1, alpha, beta };
     let options = RunOptions {
         games: Some(max_games),
         sharing: sharing.options(),
         ..flags.options([new, old].into_iter().chain(field))
     };
-    let settings = options
-        .named_bots()
-        .and_then(|bots| options.settings(Format::Compare(test), seats, bots))
-        .or_usage()?;
+    let settings = options.settings_of_named_bots(Format::Compare(test), seats).or_usage()?;
     let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
 
-    let (results, conclusion) =
-        Run { options, settings, default_games: max_games, withdraw: Vec::new() }.play().await?;
+    let (results, conclusion) = play_with_progress(options, settings, Vec::new()).await?;
     results.store.close().await;
     let Conclusion::Compared(comparison) = conclusion else {
         bail!("the comparison was cancelled")
@@ -79,20 +76,20 @@ pub(super) async fn run(
     if json {
         return print_json(&comparison);
     }
-    print(format!("{}\nResults: {}", account(&comparison, &names, test), results.folder.display()))
+    print(format!("{}\nResults: {}", describe(&comparison, &names, test), results.folder.display()))
 }
 
-fn account(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {
+fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {
     let Comparison { games, elo, low, high, new_wins, old_wins, .. } = *comparison;
     let verdict = match comparison.verdict {
-        "stronger" => format!("{new} is stronger than {old}."),
-        "not-stronger" => {
+        Some(Verdict::Stronger) => format!("{new} is stronger than {old}."),
+        Some(Verdict::NotStronger) => {
             format!("{new} is not stronger than {old}, or by less than {} Elo.", test.elo1)
         }
-        _ if new_wins + old_wins == 0.0 && games > 100 => {
+        None if new_wins + old_wins == 0.0 && games > 100 => {
             "Undecided: neither ever won. Try a weaker --field.".into()
         }
-        _ => "Undecided. A larger --max-games with the same --out goes on.".into(),
+        None => "Undecided. A larger --max-games with the same --out goes on.".into(),
     };
     let mut table = TextTable::new(["<bot", "win rate", "faults"]);
     for (name, wins, faults) in

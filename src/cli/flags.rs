@@ -1,8 +1,10 @@
-//! The flags that the commands which play games share.
+//! The flags that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crate::config::{BotSpec, RunOptions, SandboxOptions};
+use crate::config::{BotSpec, RunOptions, SandboxOptions, Sharing};
+use crate::store::{Database, ResultsSource};
 
 pub(super) const BOT_HELP: &str = "\
 A BOT is [NAME=]KIND, where KIND is one of:
@@ -64,7 +66,7 @@ pub(super) struct BotFlags {
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Sandbox")]
-pub(super) struct SandboxFlags {
+struct SandboxFlags {
     /// Build and run each bot in a sandbox of its own (needs Linux and bubblewrap)
     #[arg(long)]
     sandbox: bool,
@@ -120,7 +122,7 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
-pub(super) fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
+fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
     let parts =
         text.split_once('=').and_then(|(left, value)| Some((left.rsplit_once(':')?, value)));
     let ((name, key), value) = parts.ok_or("write it as NAME:KEY=VALUE")?;
@@ -154,7 +156,7 @@ impl BotFlags {
 }
 
 impl SandboxFlags {
-    pub(super) fn options(self) -> SandboxOptions {
+    fn options(self) -> SandboxOptions {
         SandboxOptions {
             sandbox: self.sandbox,
             sandbox_cpus: self.sandbox_cpus,
@@ -172,5 +174,99 @@ impl GameFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
         let ResultFlags { out, replays, .. } = self.results;
         RunOptions { out, replays, ..self.rules.options().over(self.bots.options(bots)) }
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct DatabaseFlag {
+    /// Results are in this PostgreSQL database, as in postgres://USER@HOST/NAME
+    #[arg(long, value_name = "URL", env = "ARBITER_DATABASE", hide_env_values = true)]
+    pub database: Option<Database>,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct LeaseFlag {
+    /// How long after this machine falls silent others take its work over [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    lease: Option<u64>,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Many machines")]
+pub(super) struct SharingFlags {
+    #[command(flatten)]
+    database: DatabaseFlag,
+    /// Its name in the database; the same name again resumes [default: the results folder's]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// Leave all games to `arbiter worker`
+    #[arg(long)]
+    no_play: bool,
+    #[command(flatten)]
+    lease: LeaseFlag,
+}
+
+impl LeaseFlag {
+    pub(super) fn duration(&self) -> Option<Duration> {
+        self.lease.map(Duration::from_secs)
+    }
+}
+
+impl SharingFlags {
+    pub(super) fn options(self) -> Sharing {
+        let Self { database: DatabaseFlag { database }, name, no_play, lease } = self;
+        Sharing { database, name, no_play, lease: lease.duration() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct SingleBotFlags {
+    /// The bot
+    #[arg(value_name = "BOT")]
+    bot: String,
+    /// Set a variable for the bot
+    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    env: Vec<(String, String, String)>,
+    /// How long the bot may take from launch to its hello [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    startup: Option<f64>,
+    /// Where the bot dials in [default: a free port on 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<String>,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
+}
+
+impl SingleBotFlags {
+    pub(super) fn options(self, time: &str) -> RunOptions {
+        RunOptions {
+            bots: vec![BotSpec::new(self.bot, Path::new("."))],
+            env: self.env,
+            startup: self.startup,
+            listen: self.listen,
+            sandbox: self.sandbox.options(),
+            time: Some(time.into()),
+            ..RunOptions::default()
+        }
+    }
+}
+
+// Which results to read.
+#[derive(clap::Args, Clone, Debug)]
+pub(super) struct SourceFlags {
+    /// A results folder, unless --database is given
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    database: DatabaseFlag,
+    /// Which tournament, where the database holds several
+    #[arg(long, value_name = "NAME")]
+    tournament: Option<String>,
+}
+
+impl SourceFlags {
+    pub(super) fn source(self) -> ResultsSource {
+        let Self { folder, database: DatabaseFlag { database }, tournament } = self;
+        ResultsSource { folder, database, tournament }
     }
 }

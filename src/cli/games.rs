@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 
+use super::flags::SourceFlags;
 use super::output::{Style, csv_line, csv_text, plain, written};
-use super::results::{Results, Source};
 use crate::config::Settings;
 use crate::stats::standings::{GameListing, Lister, entries_named};
-use crate::store::GameRow;
+use crate::store::{GameRow, StoredTournament};
 use crate::usage::OrUsage;
 
 const EXAMPLES: &str = "\
@@ -20,7 +20,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
-    source: Source,
+    source: SourceFlags,
     /// Only the games of this bot
     #[arg(long, value_name = "NAME")]
     bot: Option<String>,
@@ -32,7 +32,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()> {
-    let Results { store, tournament, folder } = source.open().await?;
+    let StoredTournament { store, tournament, folder } = source.source().open().await?;
     let lister = Lister::new(&store, &tournament, &folder).await?;
     let entries = bot.map(|name| entries_named(&lister.entries, &name)).transpose().or_usage()?;
     let is_wanted = |game: &GameRow| {

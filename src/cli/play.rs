@@ -1,15 +1,16 @@
 //! `arbiter play`: one game.
 
 use anyhow::{Context, Result};
+use tokio::sync::watch;
 
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};
-use super::results::Results;
-use super::run::Run;
 use crate::config::Format;
 use crate::replay::words::counted;
 use crate::risk::Game;
+use crate::run::TournamentRun;
 use crate::stats::standings::{GameListing, Lister};
+use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
@@ -28,24 +29,22 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
-    let (seats, json) = (bots.len(), flags.results.json);
+    let seats = bots.len();
     if !Game::SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
+    let json = flags.results.json;
     let options = flags.options(bots);
-    let settings = options
-        .named_bots()
-        .and_then(|bots| options.settings(Format::Single, seats, bots))
-        .or_usage()?;
-    let (Results { store, tournament, folder }, _) =
-        Run { options, settings, default_games: 1, withdraw: Vec::new() }.play().await?;
+    let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
+    let progress = watch::Sender::default();
+    let run = TournamentRun { options, settings, withdraw: Vec::new(), progress };
+    let (StoredTournament { store, tournament, folder }, _) = run.play().await?;
 
-    let row = store.games_after(tournament.id, tournament.target - 1).await?.pop();
-    let game = Lister::new(&store, &tournament, &folder)
-        .await?
-        .list(row.context("the game was not recorded")?);
+    let row = store.find_game(tournament.id, tournament.target).await?;
+    let lister = Lister::new(&store, &tournament, &folder).await?;
     store.close().await;
-    if json { print_json(&game) } else { print(account(&game)) }
+    let game = lister.list(row.context("the game was not recorded")?);
+    if json { print_json(&game) } else { print(describe(&game)) }
 }
 
 /// As in "raider wins by conquest".
@@ -64,7 +63,7 @@ pub(super) fn verdict<'a>(winners: impl Iterator<Item = &'a str>, end: &str) -> 
     )
 }
 
-fn account(game: &GameListing) -> String {
+fn describe(game: &GameListing) -> String {
     let mut table = TextTable::new(["place", "seat", "<bot", "decisions", "time", "<fault"]);
     let mut seats: Vec<_> = game.seats.iter().enumerate().collect();
     seats.sort_by_key(|(_, seat)| seat.place);
@@ -82,10 +81,10 @@ fn account(game: &GameListing) -> String {
     let winners = game.seats.iter().filter(|seat| seat.place == 1).map(|seat| seat.bot.as_str());
     let (rounds, decisions) =
         (counted(game.rounds, "round", "rounds"), counted(game.decisions, "decision", "decisions"));
-    let mut account =
+    let mut text =
         format!("{} after {rounds} and {decisions}.\n\n{table}", verdict(winners, game.end));
     if let Some(replay) = &game.replay {
-        account += &format!("\nReplay: {replay}\nNext:   arbiter watch {}", quoted(replay));
+        text += &format!("\nReplay: {replay}\nNext:   arbiter watch {}", quoted(replay));
     }
-    account
+    text
 }

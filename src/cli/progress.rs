@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use tokio::sync::watch;
 use tracing::{Event, Level, Subscriber};
@@ -13,7 +14,9 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 use super::output::{plain, tell};
-use crate::run::director::Progress;
+use crate::config::{Format, RunOptions, Settings};
+use crate::run::{Conclusion, Progress, TournamentRun};
+use crate::store::StoredTournament;
 
 /// Without a terminal, progress is a line this often.
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
@@ -68,9 +71,26 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
     }
 }
 
-/// Shows progress until its sender is dropped. An `open_ended` run may stop long before its target.
-pub(super) async fn show(mut progress: watch::Receiver<Progress>, open_ended: bool) {
-    let template = if open_ended {
+/// Plays a run while showing its progress.
+pub(super) async fn play_with_progress(
+    options: RunOptions,
+    settings: Settings,
+    withdraw: Vec<String>,
+) -> Result<(StoredTournament, Conclusion)> {
+    // A comparison may stop long before its target.
+    let is_open_ended = matches!(settings.format, Format::Compare(_));
+    let (progress, updates) = watch::channel(Progress::default());
+    let run = TournamentRun { options, settings, withdraw, progress };
+    let (played, ()) = tokio::join!(run.play(), show(updates, is_open_ended));
+    played
+}
+
+/// Shows progress from its first update until its sender is dropped.
+async fn show(mut updates: watch::Receiver<Progress>, is_open_ended: bool) {
+    if updates.changed().await.is_err() {
+        return;
+    }
+    let template = if is_open_ended {
         "{spinner} {human_pos} games  {msg}"
     } else {
         "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}"
@@ -79,21 +99,26 @@ pub(super) async fn show(mut progress: watch::Receiver<Progress>, open_ended: bo
         .expect("the template is sound")
         .progress_chars("█▌░");
     let bar = BARS.add(ProgressBar::no_length().with_style(style));
-    let (mut last_line, mut is_first) = (Instant::now(), true);
-    while progress.changed().await.is_ok() {
-        let Progress { played, target, note } = progress.borrow_and_update().clone();
+    draw(&bar, &updates.borrow_and_update());
+    // Games from before a resume say nothing of the pace.
+    bar.reset_eta();
+
+    let mut last_line = Instant::now();
+    while updates.changed().await.is_ok() {
+        let progress = updates.borrow_and_update().clone();
+        draw(&bar, &progress);
         if !io::stderr().is_terminal() && last_line.elapsed() >= LINE_INTERVAL {
-            let of = if open_ended { String::new() } else { format!("/{target}") };
-            tell(format!("{played}{of} games  {note}").trim_end());
+            let Progress { played, target, note } = progress;
+            let of_target = if is_open_ended { String::new() } else { format!("/{target}") };
+            tell(format!("{played}{of_target} games  {note}").trim_end());
             last_line = Instant::now();
-        }
-        bar.set_length(target.into());
-        bar.set_position(played.into());
-        bar.set_message(note);
-        if std::mem::take(&mut is_first) {
-            // Games from before a resume say nothing of the pace.
-            bar.reset_eta();
         }
     }
     bar.finish_and_clear();
+}
+
+fn draw(bar: &ProgressBar, progress: &Progress) {
+    bar.set_length(progress.target.into());
+    bar.set_position(progress.played.into());
+    bar.set_message(progress.note.clone());
 }

@@ -9,16 +9,15 @@ use clap::value_parser;
 use rustix::fs::Mode;
 
 use super::admin::credentials::{self, ADDRESS_FILE, DEFAULT_FOLDER};
-use super::flags::RuleFlags;
+use super::flags::{DatabaseFlag, RuleFlags};
 use super::output::print;
-use super::results::Folder;
-use super::sharing::{self, DatabaseFlag};
-use super::{progress, signals};
+use super::progress;
 use crate::config::Format;
-use crate::daemon::{Config, Daemon, LadderConfig, OtherLadder, Tls, check_label};
+use crate::daemon::{Config, Daemon, Tls, check_label};
 use crate::house;
 use crate::replay::spill_into;
-use crate::store::{Replays, Store};
+use crate::run::{LadderConfig, signals};
+use crate::store::{Replays, ResultsFolder, Store};
 use crate::token;
 use crate::usage::OrUsage;
 use crate::web::{listen, local_address};
@@ -132,8 +131,8 @@ impl LadderFlags {
             "a ladder needs a clock, or a bot that is losing would never move"
         );
         let fillers = if self.house.is_empty() { house::Kind::QUICK.into() } else { self.house };
-        let (name, pause, patience) = (self.name, self.rest, self.patience);
-        Ok(Some(LadderConfig { name, settings, fillers, pause, patience }))
+        let Self { name, rest: interval, patience: max_wait, .. } = self;
+        Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait }))
     }
 }
 
@@ -143,11 +142,11 @@ pub(super) fn log_as_json() {
 }
 
 /// The database has what bots wrote for their owners alone, so every file is made private.
-fn take_folder(path: &Path) -> Result<Folder> {
+fn take_folder(path: &Path) -> Result<ResultsFolder> {
     rustix::process::umask(Mode::RWXG | Mode::RWXO);
     let made = fs::create_dir_all(path);
     made.with_context(|| format!("cannot make the data folder {}", path.display())).or_usage()?;
-    Folder::take(Some(path))
+    ResultsFolder::take(Some(path))
 }
 
 pub(super) async fn run(args: Args) -> Result<()> {
@@ -160,11 +159,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     spill_into(scratch.with_context(|| format!("cannot write in {}", folder.path.display()))?);
     let config = Config {
         folder: folder.path.clone(),
-        replays: match args.replays.as_deref() {
-            None => "replays".into(),
-            Some("none") => String::new(),
-            Some(place) => Replays::place_within(place, "").or_usage()?,
-        },
+        replays: Replays::place_for(args.replays.as_deref(), "").or_usage()?,
         replay_limit: args.replay_limit,
         admin_token_hash: token::hash(&credentials::token_or_new(&folder.path).or_usage()?),
         ladder,
@@ -178,15 +173,12 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let (stop, listener) = (signals::interruption()?, listen(&args.listen).await?);
     let store = match &args.database.database {
         Some(database) => {
-            sharing::check_has_no_results(&folder.path)?;
-            sharing::connect(database, &folder.path, None).await?
+            ResultsFolder::check_has_no_database(&folder.path)?;
+            Store::connect_with_lease(database, &folder.path, None).await?
         }
         None => Store::create_in(&folder.path).await?,
     };
-    let daemon = match Daemon::start(config, store, stop).await {
-        Err(error) if error.is::<OtherLadder>() => return Err(error).or_usage(),
-        other => other?,
-    };
+    let daemon = Daemon::start(config, store, stop).await?;
 
     let scheme = if tls.is_some() { "https" } else { "http" };
     let address = format!("{scheme}://{}", local_address(&listener)?);

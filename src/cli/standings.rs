@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::flags::SourceFlags;
 use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
-use super::results::{Results, Source};
 use crate::stats::standings::{Options, Standing, Standings, UnknownBot};
+use crate::store::StoredTournament;
 use crate::usage::OrUsage;
 
 /// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
@@ -20,7 +21,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
-    source: Source,
+    source: SourceFlags,
     /// Rate without this bot's games
     #[arg(long, value_name = "BOT")]
     exclude: Vec<String>,
@@ -40,7 +41,7 @@ fn anchor(text: &str) -> Result<(String, f64), &'static str> {
 }
 
 pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result<()> {
-    let Results { store, tournament, folder } = source.open().await?;
+    let StoredTournament { store, tournament, folder } = source.source().open().await?;
     let standings = Standings::of(&store, &tournament, &folder, &Options { exclude, anchor }).await;
     store.close().await;
     let standings = match standings {

@@ -5,9 +5,10 @@ use std::io::IsTerminal;
 use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
+use super::flags::SourceFlags;
 use super::output::{print, tell};
-use super::results::{Results, Source};
-use super::signals;
+use crate::run::signals;
+use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 use crate::web::{self, Audience, Hosts, Site, listen, local_address, open_browser, serve};
 
@@ -21,7 +22,7 @@ Examples:
 #[command(mut_arg("folder", |arg| arg.value_name("PATH").help("A replay file or a results folder")))]
 pub(super) struct Args {
     #[command(flatten)]
-    source: Source,
+    source: SourceFlags,
     /// Where to serve the page
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:0")]
     listen: String,
@@ -38,14 +39,15 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let bound = listener.local_addr()?.ip();
     let (hosts, mut url) =
         (Hosts::own(&args.listen, bound), format!("http://{}/", local_address(&listener)?));
-    let routes = match args.source.file() {
+    let source = args.source.source();
+    let routes = match source.folder.as_deref().filter(|path| path.is_file()) {
         Some(_) if args.public => {
             return Err(usage("--public is for a results folder; `replay export` shares one game"));
         }
         Some(file) => web::replay_routes(file.to_owned(), hosts),
         None => {
-            let (Results { store, tournament, folder }, is_named) = args.source.open_any().await?;
-            if is_named {
+            let StoredTournament { store, tournament, folder } = source.open_all().await?.remove(0);
+            if source.names_tournament() {
                 url += &format!("#/t/{}", tournament.id);
             }
             let audience = if args.public { Audience::Public } else { Audience::Organiser };

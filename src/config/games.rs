@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::mapgen;
 use crate::referee::{GameKey, TimeControl};
 use crate::risk::{Game, GameError, Mission, Rules};
+use crate::store::AttemptId;
 use crate::token;
 
 /// One of a tournament's maps, with the rules and missions that go with it.
@@ -47,13 +48,20 @@ impl GameFactory {
         }
     }
 
-    /// A game that is played again gets new dice, since its bots have seen the old ones. With a
-    /// seed it gets the same, so that a resumed run repeats.
-    pub(crate) fn key(&self, number: u32, attempt: u32) -> GameKey {
-        GameKey::derive(&self.secret, number, if self.is_seeded { 0 } else { attempt })
+    /// Which of the maps a game is on, and its key. With a `seed` of its own, both depend on
+    /// that alone.
+    pub(crate) fn map_and_key(&self, id: AttemptId, seed: Option<u32>) -> (usize, GameKey) {
+        if let Some(seed) = seed {
+            let secret = GameKey::secret_from_seed(seed.into());
+            return (self.map_of(seed), GameKey::derive(&secret, 1, 0));
+        }
+        // A game that is played again gets new dice, since its bots have seen the old ones. In a
+        // seeded run it gets the same, so that a resumed run repeats.
+        let attempt = if self.is_seeded { 0 } else { id.attempt };
+        (self.map_of(id.number), GameKey::derive(&self.secret, id.number, attempt))
     }
 
-    pub(crate) fn map_of(&self, number: u32) -> usize {
+    fn map_of(&self, number: u32) -> usize {
         (number.saturating_sub(1) / self.games_per_map) as usize % self.map_sources.len()
     }
 
@@ -75,5 +83,18 @@ impl MapSource {
                 .map(Arc::new)
             }
         }
+    }
+}
+
+#[test]
+fn a_game_that_is_played_again_has_a_new_key_unless_the_run_is_seeded() {
+    let game = Game::new(crate::risk::Map::classic(), Rules::default(), 3).unwrap();
+    let maps = vec![MapSource::Fixed(Arc::new(game))];
+    for seed in [None, Some(7)] {
+        let factory = GameFactory::new(maps.clone(), 1, None, seed);
+        let key = |number, attempt| factory.map_and_key(AttemptId { number, attempt }, None).1.0;
+        assert_eq!(key(1, 1), key(1, 1));
+        assert_ne!(key(1, 1), key(2, 1));
+        assert_eq!(key(1, 1) == key(1, 2), seed.is_some());
     }
 }

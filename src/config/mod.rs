@@ -9,8 +9,8 @@ mod sandbox;
 mod settings;
 
 pub(crate) use bot::{
-    BotKind, BotSettings, BotSpec, Manifest, Program, bots_in, check_name, check_untrusted_folder,
-    code_version, log_file_name, name_all,
+    BotKind, BotSettings, BotSpec, Hashes, Manifest, Program, bots_in, check_name,
+    check_untrusted_folder, code_version, log_file_name, name_all,
 };
 pub(crate) use command::Command;
 pub(crate) use games::{GameFactory, MapSource};

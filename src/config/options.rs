@@ -16,10 +16,11 @@ use crate::input::{MissionFile, read_map};
 use crate::mapgen;
 use crate::referee::{GameKey, TimeControl};
 use crate::risk::{Game, Map, Mode, Rules};
-use crate::store::Database;
+use crate::store::{Database, Replays};
 use crate::wire::pb;
 
-const PARALLEL: u32 = 256;
+const DEFAULT_PARALLEL: u32 = 256;
+const DEFAULT_SEATS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -140,6 +141,21 @@ impl RunOptions {
         Ok(bots)
     }
 
+    /// The seats in a game among this many bots.
+    pub(crate) fn seats_for(&self, bots: usize) -> usize {
+        self.seats.unwrap_or(bots.clamp(2, DEFAULT_SEATS))
+    }
+
+    /// Where replays go, as the store keeps it. Outside the results folder they go in `subfolder`,
+    /// so that two tournaments can share the place.
+    pub(crate) fn replays_place(&self, subfolder: &str) -> Result<String> {
+        Replays::place_for(self.replays.as_deref(), subfolder)
+    }
+
+    pub(crate) fn settings_of_named_bots(&self, format: Format, seats: usize) -> Result<Settings> {
+        self.settings(format, seats, self.named_bots()?)
+    }
+
     pub(crate) fn settings(
         &self,
         format: Format,
@@ -221,7 +237,7 @@ impl RunOptions {
         // the first machine to come would take all the games that its bots offer to play.
         let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();
         Ok(Launching {
-            parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { PARALLEL }),
+            parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { DEFAULT_PARALLEL }),
             processes: self.processes.unwrap_or(1),
             startup: self.startup,
             sandbox,

@@ -8,12 +8,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BotSettings, GameFactory, MapSource, Policy};
+use super::{BotKind, BotSettings, GameFactory, MapSource, Policy};
 use crate::mapgen;
 use crate::referee::TimeControl;
 use crate::risk::Rules;
-use crate::store::Tournament;
+use crate::store::{EntryId, Tournament, Withdrawals};
 use crate::wire::{each, pb};
+
+/// A tournament has about this many games, unless that leaves bots with too few each.
+const DEFAULT_GAMES: usize = 480;
+const MIN_DEFAULT_GAMES_PER_BOT: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
@@ -43,7 +47,7 @@ pub(crate) enum Format {
     Knockout {
         #[serde(rename = "games_a_table")]
         games_per_table: u32,
-        seeding: Vec<usize>,
+        seeding: Vec<EntryId>,
     },
     /// The first bot against the second, with the others as the field.
     Compare(SprtSettings),
@@ -123,6 +127,34 @@ impl Settings {
         serde_json::to_string(self).context("the settings cannot be kept")
     }
 
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (EntryId, &BotSettings)> {
+        EntryId::all(self.bots.len()).zip(&self.bots)
+    }
+
+    /// How many games to play unless the organiser says. In a tournament, that is a whole number
+    /// of rounds in which every bot has every seat.
+    pub(crate) fn default_games(&self) -> u32 {
+        if self.format == Format::Single {
+            return 1;
+        }
+        let bots = self.bots.len();
+        let enough = DEFAULT_GAMES.max(bots * MIN_DEFAULT_GAMES_PER_BOT / self.seats);
+        enough.next_multiple_of(bots) as u32
+    }
+
+    /// Fails for a bot that a worker cannot start by itself.
+    pub(crate) fn check_playable_on_workers(&self, withdrawn: &Withdrawals) -> Result<()> {
+        for (entry, bot) in self.entries() {
+            ensure!(
+                withdrawn.contains_key(&entry)
+                    || !matches!(bot.kind, BotKind::Remote | BotKind::Human),
+                "{} is not launched by the arbiter, so it cannot play on workers",
+                bot.name
+            );
+        }
+        Ok(())
+    }
+
     pub(crate) fn rules(&self) -> Result<Rules> {
         let mut rules = Rules::new(self.rules.parse()?);
         self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
@@ -151,15 +183,15 @@ impl Settings {
     }
 
     /// The most seats that one entry needs in a game, as long as no bot is withdrawn.
-    pub(crate) fn seats_of(&self, entry: usize) -> usize {
+    pub(crate) fn seats_of(&self, entry: EntryId) -> usize {
         self.seats_without(entry, 0)
     }
 
     /// As [`Settings::seats_of`], once this many bots are withdrawn.
-    pub(crate) fn seats_without(&self, entry: usize, withdrawn: usize) -> usize {
+    pub(crate) fn seats_without(&self, entry: EntryId, withdrawn: usize) -> usize {
         let shared_by = |seats: usize, bots: usize| seats.div_ceil(bots.max(1));
         let bots = self.bots.len() - withdrawn;
-        match (&self.format, entry) {
+        match (&self.format, entry.index()) {
             (Format::Single, _) | (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
             (Format::Gauntlet, _) => shared_by(self.seats - 1, bots - 1),
             (Format::Compare(_), _) => shared_by(self.seats - 1, bots.saturating_sub(2)),
@@ -206,12 +238,8 @@ impl Settings {
     }
 
     /// Says why a tournament begun under `earlier` cannot go on under these, if it cannot.
-    /// A bot that `is_withdrawn` will not be run, so its code may have changed.
-    pub(crate) fn check_resumes(
-        &self,
-        earlier: &Self,
-        is_withdrawn: impl Fn(usize) -> bool,
-    ) -> Result<()> {
+    /// A bot that is `withdrawn` will not be run, so its code may have changed.
+    pub(crate) fn check_resumes(&self, earlier: &Self, withdrawn: &Withdrawals) -> Result<()> {
         fn same<T: PartialEq + Serialize>(what: &str, then: &T, now: &T) -> Result<()> {
             let shown = |value| serde_json::to_string(value).unwrap_or_default();
             ensure!(then == now, "it has {what} {}, not {}", shown(then), shown(now));
@@ -239,7 +267,7 @@ impl Settings {
         for (entry, (then, now)) in earlier.bots.iter().zip(&self.bots).enumerate() {
             let name = &then.name;
             same(&format!("for {name} the owner"), &then.owner, &now.owner)?;
-            if is_withdrawn(entry) {
+            if withdrawn.contains_key(&EntryId(entry)) {
                 continue;
             }
             same(&format!("for {name} the command"), &then.kind, &now.kind)?;

@@ -40,7 +40,7 @@ impl AdminService for Admin {
         request: Request<pb::AddEntrantRequest>,
     ) -> Answer<pb::AddEntrantResponse> {
         let pb::AddEntrantRequest { name, owner } = request.into_inner();
-        Ok(pb::AddEntrantResponse { token: self.0.entrants.add(name, owner).await? }.into())
+        Ok(pb::AddEntrantResponse { token: self.0.accounts.add(name, owner).await? }.into())
     }
 
     async fn replace_token(
@@ -48,7 +48,7 @@ impl AdminService for Admin {
         request: Request<pb::ReplaceTokenRequest>,
     ) -> Answer<pb::ReplaceTokenResponse> {
         let token = token::generate();
-        self.0.entrants.set_token(&request.get_ref().name, Some(&token)).await?;
+        self.0.accounts.set_token(&request.get_ref().name, Some(&token)).await?;
         Ok(pb::ReplaceTokenResponse { token }.into())
     }
 
@@ -56,7 +56,7 @@ impl AdminService for Admin {
         &self,
         request: Request<pb::RevokeTokenRequest>,
     ) -> Answer<pb::RevokeTokenResponse> {
-        self.0.entrants.set_token(&request.get_ref().name, None).await?;
+        self.0.accounts.set_token(&request.get_ref().name, None).await?;
         Ok(pb::RevokeTokenResponse {}.into())
     }
 
@@ -64,12 +64,13 @@ impl AdminService for Admin {
         &self,
         _: Request<pb::ListEntrantsRequest>,
     ) -> Answer<pb::ListEntrantsResponse> {
-        let entrants = self.0.entrants.all().into_iter().map(|entrant| {
+        let entrants = self.0.accounts.all().into_iter().map(|account| {
+            let entrant = &account.entrant;
             let status = entrant.link.status();
             pb::EntrantStatus {
                 name: entrant.name.clone(),
                 owner: entrant.owner.clone(),
-                revoked: entrant.is_revoked(),
+                revoked: account.is_revoked(),
                 connected: status.is_connected,
                 version: status.version,
                 games: status.games as u32,
@@ -82,8 +83,8 @@ impl AdminService for Admin {
         &self,
         request: Request<pb::CreateTournamentRequest>,
     ) -> Answer<pb::CreateTournamentResponse> {
-        let order = self.0.check_order(request.into_inner()).await?;
-        let tournament = self.0.create_tournament(order).await?;
+        let checked = self.0.check_request(request.into_inner()).await?;
+        let tournament = self.0.create_tournament(checked).await?;
         Ok(pb::CreateTournamentResponse { tournament: Some(self.0.status(&tournament)?) }.into())
     }
 

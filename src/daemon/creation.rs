@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use tonic::Status;
 
 use super::{Daemon, internal};
-use crate::bots::sandbox::Sandbox;
+use crate::bots::{Build, build_bots};
 use crate::config::{
     BotKind, BotSettings, Format, MapSettings, MapSource, Program, RunOptions, Settings, check_name,
 };
 use crate::house;
 use crate::referee::GameKey;
+use crate::store::{EntryId, Withdrawals};
 use crate::wire::pb;
 use crate::wire::pb::tournament_bot::Kind;
 
@@ -22,7 +23,7 @@ const MAX_BOTS: usize = 1000;
 const MAX_STAGE: usize = 1_000_000;
 
 /// A tournament that can be played.
-pub(super) struct Order {
+pub(super) struct CheckedTournament {
     pub name: String,
     pub settings: Settings,
     pub games: u32,
@@ -45,13 +46,13 @@ pub(crate) fn check_label(whose: &str, name: &str) -> Result<()> {
 }
 
 impl Daemon {
-    pub(super) async fn check_order(
+    pub(super) async fn check_request(
         &self,
         mut request: pb::CreateTournamentRequest,
-    ) -> Result<Order, Status> {
+    ) -> Result<CheckedTournament, Status> {
         for bot in &mut request.bots {
             match bot.kind {
-                None => bot.owner = self.entrants.named(&bot.name)?.owner.clone(),
+                None => bot.owner = self.accounts.named(&bot.name)?.entrant.owner.clone(),
                 Some(Kind::Command(_)) if !self.config.allows_commands => {
                     return Err(Status::permission_denied(format!(
                         "bot {:?} is a command, and `arbiter serve` was started without --allow-commands",
@@ -63,14 +64,14 @@ impl Daemon {
         }
         let parallel = self.config.parallel;
         // Large maps take a while to check, and bots to build.
-        let order = tokio::task::spawn_blocking(move || read_order(request, parallel)).await;
-        order
+        let checked = tokio::task::spawn_blocking(move || read_request(request, parallel)).await;
+        checked
             .map_err(|error| internal(error.into()))?
             .map_err(|error| Status::invalid_argument(format!("{error:#}")))
     }
 }
 
-fn read_order(request: pb::CreateTournamentRequest, parallel: u32) -> Result<Order> {
+fn read_request(request: pb::CreateTournamentRequest, parallel: u32) -> Result<CheckedTournament> {
     check_label("a tournament's", &request.name)?;
     ensure!((2..=MAX_BOTS).contains(&request.bots.len()), "a tournament has 2 to {MAX_BOTS} bots");
     let format = read_format(&request)?;
@@ -107,9 +108,8 @@ fn read_order(request: pb::CreateTournamentRequest, parallel: u32) -> Result<Ord
             || settings.bots.iter().all(|bot| bot.kind != BotKind::Remote),
         "a tournament with entrants needs a clock, or a bot that is losing would never move"
     );
-    let sandbox = Sandbox::for_bots(&settings, None)?;
-    settings.bots.iter_mut().try_for_each(|bot| bot.prepare(sandbox.as_ref()))?;
-    Ok(Order {
+    build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
+    Ok(CheckedTournament {
         name: request.name,
         settings,
         games: request.games,
@@ -128,8 +128,9 @@ fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
                 request.games as usize <= most,
                 "this knockout can have {most} games at a table"
             );
-            let in_order: Vec<usize> = (0..request.bots.len()).collect();
-            let given: Vec<usize> = request.seeding.iter().map(|&bot| bot as usize).collect();
+            let in_order: Vec<EntryId> = EntryId::all(request.bots.len()).collect();
+            let given: Vec<EntryId> =
+                request.seeding.iter().map(|&bot| EntryId(bot as usize)).collect();
             let seeding = if given.is_empty() { in_order.clone() } else { given };
             let mut sorted = seeding.clone();
             sorted.sort_unstable();
@@ -192,7 +193,7 @@ fn check_maps(settings: &Settings) -> Result<()> {
 /// An entrant has one connection. Only a knockout cannot help a table with too few bots.
 fn check_seats(settings: &Settings) -> Result<()> {
     let is_knockout = matches!(settings.format, Format::Knockout { .. });
-    for (entry, bot) in settings.bots.iter().enumerate() {
+    for (entry, bot) in settings.entries() {
         ensure!(
             is_knockout || bot.kind != BotKind::Remote || settings.seats_of(entry) == 1,
             "{} would have several of a game's {} seats; add bots, or set `seats` lower",

@@ -14,14 +14,14 @@ use tonic::Status;
 use tonic::metadata::MetadataMap;
 
 use super::Daemon;
-use super::entrants::{CALLS_PER_SECOND, Entrant, OPEN_CALLS};
+use super::accounts::{Account, CALLS_PER_SECOND, OPEN_CALLS};
 use super::network::{ConnectionGuard, Connections};
 use crate::bots::service::{bearer_token, wrong_token};
 use crate::token;
 
 enum Caller {
     Organiser,
-    Entrant(Arc<Entrant>, [u8; 32]),
+    Entrant(Arc<Account>, token::TokenHash),
 }
 
 fn identify(daemon: &Daemon, headers: &HeaderMap) -> Result<Caller, Status> {
@@ -30,8 +30,8 @@ fn identify(daemon: &Daemon, headers: &HeaderMap) -> Result<Caller, Status> {
     if hash == daemon.config.admin_token_hash {
         return Ok(Caller::Organiser);
     }
-    let entrant = daemon.entrants.holding(&hash).map(|entrant| Caller::Entrant(entrant, hash));
-    entrant.ok_or_else(wrong_token)
+    let account = daemon.accounts.with_token(&hash).ok_or_else(wrong_token)?;
+    Ok(Caller::Entrant(account, hash))
 }
 
 /// Turns a caller away for now, in the form that its protocol knows.
@@ -78,23 +78,23 @@ pub(super) async fn entrant(
     mut request: Request,
     next: Next,
 ) -> Response {
-    let (entrant, hash) = match identify(&daemon, request.headers()) {
-        Ok(Caller::Entrant(entrant, hash)) => (entrant, hash),
+    let (account, hash) = match identify(&daemon, request.headers()) {
+        Ok(Caller::Entrant(account, hash)) => (account, hash),
         Ok(Caller::Organiser) => {
             return visit.refuse(Status::permission_denied("the admin token is no bot's token"));
         }
         Err(status) => return visit.refuse(status),
     };
-    if !entrant.rate.lock().allows(Instant::now()) {
+    if !account.rate.lock().allows(Instant::now()) {
         let cause = format!("a token may make {CALLS_PER_SECOND} calls a second");
         return visit.refuse(Status::unavailable(cause));
     }
-    let Ok(permit) = entrant.open_calls.clone().try_acquire_owned() else {
+    let Ok(permit) = account.open_calls.clone().try_acquire_owned() else {
         let cause = format!("a token may have {OPEN_CALLS} calls open at once");
         return visit.refuse(Status::unavailable(cause));
     };
-    request.extensions_mut().insert(entrant.clone().connector(hash, daemon.config.max_versions));
-    request.extensions_mut().insert(entrant);
+    request.extensions_mut().insert(account.entrant.clone());
+    request.extensions_mut().insert(account.connector(hash, daemon.config.max_versions));
     let guards = (permit, visit.mark_authenticated());
     holding(next.run(request).await, guards)
 }

@@ -2,53 +2,58 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
 
-use super::creation::Order;
+use super::creation::CheckedTournament;
 use super::{Daemon, internal};
-use crate::config::{BotSettings, Format, Settings};
-use crate::store::{BotId, Hosted, NewTournament, RunState, Tournament, TournamentId};
+use crate::bots::Build;
+use crate::config::{BotKind, BotSettings, Format, Settings};
+use crate::run::metrics::METRICS;
+use crate::run::{
+    DaemonContext, Games, Network, Outcome, Record, Run, Scheduler, TournamentGames, WhenMissing,
+};
+use crate::store::{BotId, Hosted, NewTournament, RunState, Tournament, TournamentId, Withdrawals};
 use crate::token;
 use crate::wire::pb;
 
 /// How long a tournament that failed, as on a full disk, waits to be tried again.
-const RETRY_PAUSE: Duration = Duration::from_secs(10);
+const RETRY_DELAY: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Hosting {
     /// Held for the whole of a change, so that the store and the tasks agree.
-    tasks: tokio::sync::Mutex<HashMap<TournamentId, (CancellationToken, JoinHandle<()>)>>,
+    tasks: tokio::sync::Mutex<HashMap<TournamentId, Task>>,
     tracker: TaskTracker,
-    notes: Mutex<HashMap<TournamentId, String>>,
-    pub failures: AtomicU64,
+    /// What each running tournament is waiting for, or why it failed. It is usually empty.
+    notes: Mutex<HashMap<TournamentId, watch::Receiver<String>>>,
+}
+
+struct Task {
+    stop: CancellationToken,
+    handle: JoinHandle<()>,
 }
 
 impl Hosting {
-    /// Says what a tournament is waiting for, if anything.
-    pub(super) fn note(&self, id: TournamentId, note: Option<String>) {
-        match note {
-            Some(note) => self.notes.lock().insert(id, note),
-            None => self.notes.lock().remove(&id),
-        };
-    }
-
-    /// Waits until every tournament has stopped.
-    pub(super) async fn ended(&self) {
+    pub(super) async fn wait_until_all_stopped(&self) {
         self.tracker.close();
         self.tracker.wait().await;
+    }
+
+    fn note(&self, id: TournamentId) -> String {
+        self.notes.lock().get(&id).map(|note| note.borrow().clone()).unwrap_or_default()
     }
 }
 
 impl Daemon {
-    pub(super) async fn take_up_tournaments(self: &Arc<Self>) -> Result<()> {
+    pub(super) async fn resume_tournaments(self: &Arc<Self>) -> Result<()> {
         let mut tasks = self.hosting.tasks.lock().await;
         for hosted in self.store.hosted().await? {
             if hosted.tournament.state == RunState::Running {
@@ -58,22 +63,81 @@ impl Daemon {
         Ok(())
     }
 
-    fn spawn(self: &Arc<Self>, hosted: Hosted) -> (CancellationToken, JoinHandle<()>) {
-        let (daemon, stop) = (self.clone(), self.stop.child_token());
-        let (id, stopper) = (hosted.tournament.id, stop.clone());
-        let task = self.hosting.tracker.spawn(async move {
-            while !stop.is_cancelled()
-                && let Err(error) = daemon.run(&hosted, &stop).await
-            {
-                let (tournament, error) = (&hosted.tournament.name, format!("{error:#}"));
-                tracing::error!(tournament, error, "a tournament failed, and will be tried again");
-                daemon.hosting.failures.fetch_add(1, Ordering::Relaxed);
-                daemon.hosting.note(id, Some(error));
-                stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await;
-            }
-            daemon.hosting.note(id, None);
-        });
-        (stopper, task)
+    fn spawn(self: &Arc<Self>, hosted: Hosted) -> Task {
+        let stop = self.stop.child_token();
+        let handle =
+            self.hosting.tracker.spawn(self.clone().run_with_retries(hosted, stop.clone()));
+        Task { stop, handle }
+    }
+
+    async fn run_with_retries(self: Arc<Self>, hosted: Hosted, stop: CancellationToken) {
+        let Tournament { id, name, .. } = &hosted.tournament;
+        let note = watch::Sender::default();
+        self.hosting.notes.lock().insert(*id, note.subscribe());
+        while !stop.is_cancelled()
+            && let Err(error) = self.run(&hosted, &note, &stop).await
+        {
+            let error = format!("{error:#}");
+            tracing::error!(
+                tournament = name,
+                error,
+                "a tournament failed, and will be tried again"
+            );
+            METRICS.failures.inc();
+            note.send_replace(error);
+            stop.run_until_cancelled(tokio::time::sleep(RETRY_DELAY)).await;
+        }
+        self.hosting.notes.lock().remove(id);
+    }
+
+    /// Plays a tournament from wherever it has got to, until it is decided or until `stop`.
+    async fn run(
+        &self,
+        Hosted { tournament, concurrency }: &Hosted,
+        note: &watch::Sender<String>,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        note.send_replace(String::new());
+        let settings = Settings::of(tournament)?;
+        let launches = settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Program(_)));
+        ensure!(
+            !launches || self.config.allows_commands,
+            "it launches bots, which needs --allow-commands"
+        );
+        let games = TournamentGames {
+            record: Record::Stored {
+                store: self.store.clone(),
+                tournament: Box::new(tournament.clone()),
+                logs: self.config.folder.join("logs"),
+            },
+            scheduler: match settings.format {
+                Format::Ladder => {
+                    Scheduler::Ladder(self.config.ladder.as_ref().context("it has no flags")?)
+                }
+                _ => Scheduler::Director(watch::Sender::default()),
+            },
+            plays_here: true,
+            concurrency: *concurrency,
+            when_missing: WhenMissing::Forfeit,
+        };
+        let run = Run {
+            settings,
+            withdrawn: Withdrawals::new(),
+            build: Build::Skip,
+            network: Network::Daemon(DaemonContext {
+                registry: self.registry.clone(),
+                live: self.live.clone(),
+                entrants: self.accounts.entrants.clone(),
+                grace: self.config.grace,
+                note: note.clone(),
+            }),
+            games: Games::Tournament(Box::new(games)),
+            stop: Some(stop.clone()),
+        };
+        if let Outcome::Concluded(_) = run.run().await? {
+            tracing::info!(tournament = tournament.name, "tournament finished");
+        }
+        Ok(())
     }
 
     pub(super) async fn hosted_named(&self, name: &str) -> Result<Hosted, Status> {
@@ -82,9 +146,8 @@ impl Daemon {
         found.ok_or_else(|| Status::not_found(format!("there is no tournament {name:?}")))
     }
 
-    /// Puts a tournament in the store.
-    pub(super) async fn found(&self, order: &Order) -> Result<Hosted> {
-        let Order { name, settings, games, concurrency, keeps_replays } = order;
+    pub(super) async fn store_tournament(&self, checked: &CheckedTournament) -> Result<Hosted> {
+        let CheckedTournament { name, settings, games, concurrency, keeps_replays } = checked;
         // Another daemon may share the place, and some file systems ignore case.
         let replays = match self.config.replays.trim_end_matches('/') {
             place if place.is_empty() || !keeps_replays => String::new(),
@@ -100,16 +163,16 @@ impl Daemon {
 
     pub(super) async fn create_tournament(
         self: &Arc<Self>,
-        order: Order,
+        checked: CheckedTournament,
     ) -> Result<Tournament, Status> {
         let mut tasks = self.hosting.tasks.lock().await;
-        if self.store.tournament_named(&order.name).await.map_err(internal)?.is_some() {
+        if self.store.tournament_named(&checked.name).await.map_err(internal)?.is_some() {
             let cause =
-                format!("there is a tournament {:?} already; use another --name", order.name);
+                format!("there is a tournament {:?} already; use another --name", checked.name);
             return Err(Status::already_exists(cause));
         }
-        let hosted = self.found(&order).await.map_err(internal)?;
-        tasks.retain(|_, (_, task)| !task.is_finished());
+        let hosted = self.store_tournament(&checked).await.map_err(internal)?;
+        tasks.retain(|_, task| !task.handle.is_finished());
         tasks.insert(hosted.tournament.id, self.spawn(hosted.clone()));
         Ok(hosted.tournament)
     }
@@ -127,14 +190,15 @@ impl Daemon {
         if state == RunState::Cancelled && Some(name) == self.ladder_name() {
             return Err(Status::failed_precondition("the ladder can be paused, but not cancelled"));
         }
-        if let Some((stop, task)) = tasks.remove(&tournament.id) {
-            stop.cancel();
-            task.await.map_err(|error| internal(error.into()))?;
+        if let Some(task) = tasks.remove(&tournament.id) {
+            task.stop.cancel();
+            task.handle.await.map_err(|error| internal(error.into()))?;
         }
         // It may have finished in the meantime.
         let mut hosted = self.hosted_named(name).await?;
-        if let over @ (RunState::Finished | RunState::Cancelled) = hosted.tournament.state {
-            return Err(Status::failed_precondition(format!("{name} is {over} already")));
+        let latest = hosted.tournament.state;
+        if latest.is_over() {
+            return Err(Status::failed_precondition(format!("{name} is {latest} already")));
         }
         let stored = self.store.set_state(tournament.id, state).await.map_err(internal);
         if stored.is_ok() {
@@ -167,7 +231,7 @@ impl Daemon {
             state: state.into(),
             played: tournament.played,
             games,
-            note: self.hosting.notes.lock().get(&tournament.id).cloned().unwrap_or_default(),
+            note: self.hosting.note(tournament.id),
         })
     }
 }

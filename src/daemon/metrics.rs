@@ -1,38 +1,77 @@
-//! `/metrics`, in Prometheus's text format. It says nothing that the viewer does not.
+//! `/metrics`, for Prometheus. It says nothing that the viewer does not.
 
-use std::fmt::{Display, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use anyhow::Result;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::registry::Registry;
 
-use super::Daemon;
-use crate::run::arena::counters;
+use super::{Daemon, internal};
+use crate::run::metrics::METRICS;
 use crate::store::{Hosted, RunState};
 
-#[derive(Default)]
-struct Page(String);
+const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
-impl Page {
-    /// Label values are this program's own words, or names with nothing in them to escape.
-    fn family<V: Display>(
-        &mut self,
-        name: &str,
-        help: &str,
-        samples: impl IntoIterator<Item = (String, V)>,
-    ) {
-        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-        let _ = writeln!(self.0, "# HELP {name} {help}\n# TYPE {name} {kind}");
-        for (labels, value) in samples {
-            let _ = writeln!(self.0, "{name}{labels} {value}");
+pub(super) async fn page(State(daemon): State<Arc<Daemon>>) -> Response {
+    match encode(&daemon).await {
+        Ok(text) => ([(header::CONTENT_TYPE, CONTENT_TYPE)], text).into_response(),
+        Err(error) => {
+            let cause = internal(error).message().to_owned();
+            (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response()
         }
     }
+}
 
-    fn one(&mut self, name: &str, help: &str, value: impl Display) {
-        self.family(name, help, [(String::new(), value)]);
+async fn encode(daemon: &Daemon) -> Result<String> {
+    let hosted = daemon.store.hosted().await?;
+    let mut registry = Registry::default();
+    register_gauges(&mut registry, daemon, &hosted);
+    register_counters(&mut registry, daemon, hosted);
+    let mut text = String::new();
+    prometheus_client::encoding::prometheus_text::encode(&mut text, &registry)?;
+    Ok(text)
+}
+
+fn register_gauges(registry: &mut Registry, daemon: &Daemon, hosted: &[Hosted]) {
+    let mut gauge = |name, help, value: u64| registry.register(name, help, ConstGauge::new(value));
+    let entrants = daemon.accounts.entrants.all();
+    let connected = entrants.iter().filter(|entrant| entrant.link.status().is_connected).count();
+    gauge("arbiter_entrants_connected", "Bots with a connection", connected as u64);
+    gauge("arbiter_connections", "Open connections of any kind", daemon.connections.open() as u64);
+    let running = hosted.iter().filter(|one| one.tournament.state == RunState::Running).count();
+    gauge("arbiter_tournaments_running", "Tournaments and ladders running", running as u64);
+    let replay_bytes = daemon.replay_bytes.load(Ordering::Relaxed);
+    gauge("arbiter_replay_bytes", "Disk that replays take", replay_bytes);
+    if let Some(bytes) = resident_bytes() {
+        gauge("process_resident_memory_bytes", "Resident memory", bytes);
     }
+    let under_way = METRICS.games_under_way.clone();
+    registry.register("arbiter_games_under_way", "Games being played", under_way);
+}
+
+/// The library adds `_total` to each name.
+fn register_counters(registry: &mut Registry, daemon: &Daemon, hosted: Vec<Hosted>) {
+    let refusals = ConstCounter::new(daemon.connections.refused());
+    registry.register("arbiter_refusals", "Connections and calls turned away", refusals);
+    let games = Family::<_, Counter>::default();
+    for Hosted { tournament, .. } in hosted {
+        games.get_or_create(&[("tournament", tournament.name)]).inc_by(tournament.played.into());
+    }
+    registry.register("arbiter_games", "Games recorded", games);
+    let faults = METRICS.faults.clone();
+    registry.register("arbiter_faults", "Seats forfeited since the start", faults);
+    let failures = METRICS.failures.clone();
+    registry.register(
+        "arbiter_failures",
+        "Times that a tournament failed and was retried",
+        failures,
+    );
 }
 
 /// Only Linux has this file.
@@ -40,37 +79,4 @@ fn resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
-}
-
-pub(super) async fn page(State(daemon): State<Arc<Daemon>>) -> Response {
-    let hosted = match daemon.store.hosted().await {
-        Ok(hosted) => hosted,
-        Err(error) => {
-            let cause = super::internal(error).message().to_owned();
-            return (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response();
-        }
-    };
-    let (entrants, mut page) = (daemon.entrants.all(), Page::default());
-    let connected = entrants.iter().filter(|entrant| entrant.link.status().is_connected);
-    page.one("arbiter_entrants_connected", "Bots with a connection.", connected.count());
-    page.one("arbiter_connections", "Open connections of any kind.", daemon.connections.open());
-    let refused = daemon.connections.refused();
-    page.one("arbiter_refusals_total", "Connections and calls turned away.", refused);
-    page.one("arbiter_games_under_way", "Games being played.", counters::under_way());
-    let played = hosted.iter().map(|Hosted { tournament, .. }| {
-        (format!("{{tournament=\"{}\"}}", tournament.name), tournament.played)
-    });
-    page.family("arbiter_games_total", "Games recorded.", played);
-    let faults = counters::faults().map(|(kind, count)| (format!("{{kind=\"{kind}\"}}"), count));
-    page.family("arbiter_faults_total", "Seats forfeited since the start.", faults);
-    let running = hosted.iter().filter(|hosted| hosted.tournament.state == RunState::Running);
-    page.one("arbiter_tournaments_running", "Tournaments and ladders running.", running.count());
-    let failures = daemon.hosting.failures.load(Ordering::Relaxed);
-    page.one("arbiter_failures_total", "Times that a tournament failed and was retried.", failures);
-    let replay_bytes = daemon.replay_bytes.load(Ordering::Relaxed);
-    page.one("arbiter_replay_bytes", "Disk that replays take.", replay_bytes);
-    if let Some(bytes) = resident_bytes() {
-        page.one("process_resident_memory_bytes", "Resident memory.", bytes);
-    }
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page.0).into_response()
 }

@@ -3,9 +3,9 @@
 //! Everything that must outlive the process is in the store before it is answered for, so the
 //! daemon starts the same way after a crash as after a clean stop.
 
+mod accounts;
 mod admin;
 mod creation;
-mod entrants;
 mod gate;
 mod hosting;
 mod ladder;
@@ -13,12 +13,11 @@ mod metrics;
 mod network;
 mod own_games;
 mod rate;
-mod running;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
@@ -31,15 +30,16 @@ use tonic::server::NamedService;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
+use accounts::Accounts;
 pub(crate) use creation::check_label;
-use entrants::Entrants;
 use hosting::Hosting;
-pub(crate) use ladder::{LadderConfig, OtherLadder};
 use network::Connections;
 pub(crate) use network::Tls;
 
-use crate::bots::LinkRegistry;
 use crate::bots::service::PlayService;
+use crate::bots::{CloseReason, LinkRegistry};
+use crate::run::LadderConfig;
+use crate::run::periodic::repeat;
 use crate::store::Store;
 use crate::web::{self, Audience, Hosts, LiveGames, Site};
 use crate::wire::pb::admin_service_server::AdminServiceServer;
@@ -76,7 +76,7 @@ pub(crate) struct Daemon {
     config: Config,
     store: Store,
     registry: Arc<LinkRegistry>,
-    entrants: Entrants,
+    accounts: Accounts,
     hosting: Hosting,
     live: LiveGames,
     connections: Arc<Connections>,
@@ -103,7 +103,7 @@ impl Daemon {
     ) -> Result<Arc<Self>> {
         let registry = LinkRegistry::new();
         let daemon = Arc::new(Self {
-            entrants: Entrants::load(&store, &registry, &config).await?,
+            accounts: Accounts::load(&store, &registry, &config).await?,
             hosting: Hosting::default(),
             live: LiveGames::default(),
             connections: Connections::new(config.max_connections)?,
@@ -115,7 +115,7 @@ impl Daemon {
         });
         admin::remove_unfinished_backups(&daemon.config.folder)?;
         daemon.open_ladder().await?;
-        daemon.take_up_tournaments().await?;
+        daemon.resume_tournaments().await?;
         Ok(daemon)
     }
 
@@ -130,51 +130,34 @@ impl Daemon {
         let network =
             network::serve(listener, tls, routes, self.connections.clone(), closing.clone());
         let network = tokio::spawn(network);
-        let pruning = self.repeat("pruning replays", Duration::from_secs(2), || async {
+        let pruning = repeat("pruning replays", Duration::from_secs(2), || async {
             let (bytes, failure) = self.store.prune(self.config.replay_limit).await?;
             self.replay_bytes.store(bytes, Ordering::Relaxed);
             failure.map_or(Ok(()), Err)
         });
-        let sounding = self.repeat("finding dead connections", Duration::from_secs(1), || async {
-            self.entrants.all().iter().for_each(|entrant| entrant.link.check_alive());
+        let checking_links = repeat("finding dead connections", Duration::from_secs(1), || async {
+            for entrant in self.accounts.entrants.all() {
+                entrant.link.check_alive();
+            }
             Ok(())
         });
-        self.stop.run_until_cancelled(async { tokio::join!(pruning, sounding) }).await;
+        self.stop.run_until_cancelled(async { tokio::join!(pruning, checking_links) }).await;
 
         tracing::info!("stopping");
         for service in SERVICES.into_iter().chain([""]) {
             health.set_service_status(service, ServingStatus::NotServing).await;
         }
         // The games end before the connections, so that no bot loses for being cut off.
-        if tokio::time::timeout(STOP_LIMIT, self.hosting.ended()).await.is_err() {
+        if tokio::time::timeout(STOP_LIMIT, self.hosting.wait_until_all_stopped()).await.is_err() {
             tracing::warn!("some finished games could not be recorded in time");
         }
-        self.entrants.send_away();
+        for entrant in self.accounts.entrants.all() {
+            entrant.link.disconnect(CloseReason::Restarting, None);
+        }
         closing.cancel();
         network.await?;
         let _ = tokio::time::timeout(Duration::from_secs(1), self.store.close()).await;
         Ok(())
-    }
-
-    /// Repeats a chore, at most every `pause`, and so that it takes a twentieth of a core at most.
-    async fn repeat<F: Future<Output = Result<()>>>(
-        &self,
-        what: &str,
-        pause: Duration,
-        chore: impl Fn() -> F,
-    ) {
-        loop {
-            let begun = Instant::now();
-            if let Err(error) = chore().await {
-                self.report_failure(what, &error);
-            }
-            tokio::time::sleep(pause.max(20 * begun.elapsed())).await;
-        }
-    }
-
-    fn report_failure(&self, what: &str, error: &anyhow::Error) {
-        tracing::error!(error = format!("{error:#}"), "{what} failed");
-        self.hosting.failures.fetch_add(1, Ordering::Relaxed);
     }
 
     async fn routes(self: &Arc<Self>) -> Result<(Router, HealthReporter)> {

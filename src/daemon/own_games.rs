@@ -5,11 +5,11 @@ use std::sync::Arc;
 use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status};
 
-use super::entrants::Entrant;
 use super::{Daemon, internal};
 use crate::config::{BotKind, Settings};
 use crate::replay::Replay;
-use crate::store::{Entry, GameRow, ReplayState, Tournament};
+use crate::run::Entrant;
+use crate::store::{Entry, EntryId, GameRow, ReplayState, Tournament};
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_server::EntrantService;
 
@@ -27,17 +27,18 @@ pub(super) struct OwnGames {
 struct Part {
     tournament: Tournament,
     entries: Vec<Entry>,
-    own: Vec<usize>,
+    own: Vec<EntryId>,
 }
 
 impl Part {
     fn listings(&self, game: &GameRow) -> Vec<pb::OwnGame> {
-        let name = |&entry: &usize| self.entries.get(entry).map(|entry| entry.bot.name.clone());
+        let name =
+            |entry: &EntryId| self.entries.get(entry.index()).map(|entry| entry.bot.name.clone());
         let seats = (0..).zip(game.lineup.iter().zip(&game.result.seats));
         let own_seats = seats.filter(|(_, (entry, _))| self.own.contains(entry));
         let listings = own_seats.map(|(seat, (&entry, result))| pb::OwnGame {
             number: game.number,
-            version: self.entries[entry].bot.version.clone(),
+            version: self.entries[entry.index()].bot.version.clone(),
             seat,
             place: result.place,
             names: game.lineup.iter().map(|entry| name(entry).unwrap_or_default()).collect(),
@@ -63,11 +64,11 @@ impl OwnGames {
         let bots = Settings::of(&tournament).map_err(internal)?.bots;
         let entries = self.daemon.store.entries(tournament.id).await.map_err(internal)?;
         // In a tournament, a house bot or a command may have been given an entrant's name.
-        let is_own = |&at: &usize| {
-            entries[at].bot.name == entrant.name
-                && bots.get(at).is_none_or(|bot| bot.kind == BotKind::Remote)
+        let is_own = |entry: &EntryId| {
+            entries[entry.index()].bot.name == entrant.name
+                && bots.get(entry.index()).is_none_or(|bot| bot.kind == BotKind::Remote)
         };
-        let own = (0..entries.len()).filter(is_own).collect();
+        let own = EntryId::all(entries.len()).filter(is_own).collect();
         Ok(Part { tournament, entries, own })
     }
 }
@@ -109,7 +110,7 @@ impl EntrantService for OwnGames {
             ReplayState::NotKept => return Err(Status::not_found("that replay was not kept")),
         }
         let stripped = async {
-            let file = store.replays(&part.tournament)?.get(game.number, game.attempt).await?;
+            let file = store.replays(&part.tournament)?.get(game.attempt_id()).await?;
             let strip = move || {
                 let mut replay = Replay::from_bytes(&file)?;
                 replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));

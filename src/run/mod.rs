@@ -1,9 +1,34 @@
-//! Running games.
+//! Runs: everything between a command's settings and its recorded games.
+//!
+//! [`Run`] is the one runner. `tournament`, `worker`, `client` and the daemon each describe a run
+//! as data, and the runner builds its bots, starts them, plays its games and closes.
 
-pub(crate) mod arena;
+mod arena;
 mod bot_host;
-pub(crate) mod director;
+mod bot_port;
+mod bots_folder;
+mod client;
+mod director;
+mod entrants;
+mod ladder;
+pub(crate) mod metrics;
+pub(crate) mod periodic;
+mod queue;
+mod results;
+mod resume;
+mod runner;
+pub(crate) mod signals;
 mod single_bot;
+mod tournament;
+mod worker;
 
-pub(crate) use bot_host::{BotHost, cores};
-pub(crate) use single_bot::SingleBotRun;
+pub(crate) use arena::WhenMissing;
+pub(crate) use bot_host::Network;
+pub(crate) use client::{Invitation, host_games};
+pub(crate) use director::{Comparison, Conclusion, Progress};
+pub(crate) use entrants::{DaemonContext, Entrant, Entrants};
+pub(crate) use ladder::LadderConfig;
+pub(crate) use runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
+pub(crate) use single_bot::{SingleBot, SingleBotRun};
+pub(crate) use tournament::{TournamentRun, tournament_format, tournament_settings};
+pub(crate) use worker::{WorkerOptions, work};

@@ -1,62 +1,75 @@
 //! Putting prompts to one bot outside any game, to check it or to debug it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+use tokio::time::timeout;
 
-use crate::bots::{GameInbox, LinkRegistry, LinkSeat, Occupant, PromptStatus, Roster, Seating};
-use crate::client::{Bot, Fault, FaultKind, GameEnd, GameStart, Prompt, Reply};
+use super::bot_host::{BotHost, Network};
+use crate::bots::{Build, GameInbox, Occupant, PromptStatus, Roster, Seating, build_bots};
+use crate::client::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply};
+use crate::config::{Format, RunOptions, Settings};
+use crate::store::{EntryId, Withdrawals};
+use crate::usage::OrUsage;
 
-/// How often to look whether a remote bot's grace has run out.
-const POLL: Duration = Duration::from_millis(250);
+/// How often to check whether a remote bot's grace has run out.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+
+/// One built bot, and a port for it. What it prints goes to the terminal, and is not kept.
+pub(crate) struct SingleBot {
+    pub settings: Settings,
+    pub host: BotHost,
+    _logs: TempDir,
+}
 
 /// One seat of one game, as the bot sees it.
 pub(crate) struct SingleBotRun {
-    subject: Subject,
+    occupant: Occupant,
     start: GameStart,
     inbox: Arc<GameInbox>,
 }
 
-enum Subject {
-    House(Box<dyn Bot + Send>),
-    Link(LinkSeat),
+impl SingleBot {
+    pub(crate) async fn open(options: RunOptions) -> Result<Self> {
+        let mut settings = options.settings_of_named_bots(Format::Single, 2).or_usage()?;
+        build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
+        let logs = tempfile::tempdir()?;
+        let network = Network::Own { listen: options.listen, echo: true };
+        let host = BotHost::open(&settings, network, logs.path().to_owned()).await?;
+        Ok(Self { settings, host, _logs: logs })
+    }
+
+    pub(crate) async fn start(&self) -> Result<Roster> {
+        self.host.start_bots(&self.settings, &Withdrawals::new()).await
+    }
 }
 
 impl SingleBotRun {
-    /// Waits until the roster's first bot has room, and tells it that the game starts.
-    pub(crate) async fn begin(
-        roster: &Roster,
-        registry: &LinkRegistry,
-        start: GameStart,
-    ) -> Result<Self> {
-        let (inbox, mut capacity_changes) =
-            (Arc::new(GameInbox::default()), registry.capacity_changes());
-        let occupant = loop {
+    /// Waits until the roster's one bot has room, and tells it that the game starts.
+    pub(crate) async fn begin(bot: &SingleBot, roster: &Roster, start: GameStart) -> Result<Self> {
+        let entry = EntryId(0);
+        let inbox = Arc::new(GameInbox::default());
+        let mut capacity_changes = bot.host.registry().capacity_changes();
+        let mut occupant = loop {
             capacity_changes.mark_unchanged();
-            match roster.seat_some(&[(start.seat, 0)], &inbox, false) {
-                Seating::Ready(mut occupants) => break occupants.pop(),
-                Seating::Later => {
-                    drop(tokio::time::timeout(POLL, capacity_changes.changed()).await)
+            match roster.seat_some(&[(start.seat, entry)], &inbox, false) {
+                Seating::Ready(mut occupants) => {
+                    break occupants.pop().context("it has no seat")?;
                 }
+                Seating::Later => drop(timeout(POLL_INTERVAL, capacity_changes.changed()).await),
                 Seating::Missing(_, cause) | Seating::Exhausted(cause) => {
-                    bail!("{} cannot play: {cause}", roster.name(0))
+                    bail!("{} cannot play: {cause}", roster.name(entry))
                 }
             }
         };
-        let subject = match occupant {
-            Some(Occupant::House(kind)) => Subject::House(kind.new_bot(&start)),
-            Some(Occupant::Link(link)) => {
-                link.start(&start);
-                Subject::Link(link)
-            }
-            _ => bail!("{} has no seat", roster.name(0)),
-        };
-        Ok(Self { subject, start, inbox })
+        occupant.start(&start);
+        Ok(Self { occupant, start, inbox })
     }
 
     pub(crate) fn chooses_defence(&self) -> bool {
-        matches!(&self.subject, Subject::Link(link) if link.chooses_defence)
+        self.occupant.chooses_defence()
     }
 
     /// The reply and the time that it took, which may be up to `allowance`.
@@ -65,16 +78,14 @@ impl SingleBotRun {
         prompt: &Prompt,
         allowance: Option<Duration>,
     ) -> Result<(Reply, Duration), Fault> {
-        let link = match &mut self.subject {
-            Subject::Link(link) => link,
-            Subject::House(bot) => {
-                let begun = Instant::now();
-                return Ok((bot.decide(prompt), begun.elapsed()));
-            }
+        let link = match &mut self.occupant {
+            Occupant::Link(link) => link,
+            Occupant::House(bot) => return Ok(bot.decide(prompt)),
+            Occupant::Absent(fault) => return Err(fault.clone()),
         };
         link.ask(prompt);
         loop {
-            let patience = match link.check_deadline(allowance) {
+            let time_left = match link.check_deadline(allowance) {
                 PromptStatus::Open(left) => left,
                 PromptStatus::Disconnected(fault) => return Err(fault),
                 PromptStatus::TimedOut(waited) => {
@@ -83,21 +94,22 @@ impl SingleBotRun {
                     return Err(Fault::new(FaultKind::Timeout, detail));
                 }
             };
-            let Ok(mut news) = tokio::time::timeout(patience, self.inbox.take()).await else {
-                continue;
-            };
-            if let Some(answer) = news.answer {
+            let Ok(mut input) = timeout(time_left, self.inbox.take()).await else { continue };
+            if let Some(answer) = input.answer {
                 return Ok((answer.reply, answer.charged));
-            } else if let Some((_, fault)) = news.gone.pop() {
+            }
+            if let Some((_, fault)) = input.forfeits.pop() {
                 return Err(fault);
-            } else if link.start(&self.start) {
+            }
+            let has_reconnected = link.start(&self.start);
+            if has_reconnected {
                 link.ask_again(prompt);
             }
         }
     }
 
     pub(crate) fn end(self, end: &GameEnd) {
-        if let Subject::Link(link) = self.subject {
+        if let Occupant::Link(link) = self.occupant {
             link.end(end);
         }
     }

@@ -12,16 +12,16 @@ use object_store::{ObjectStore, ObjectStoreExt, PutPayload, RetryConfig};
 use super::retry::Retrier;
 
 pub(super) const SCHEME: &str = "s3://";
-const UPLOADS_AT_ONCE: usize = 16;
+const MAX_CONCURRENT_UPLOADS: usize = 16;
 /// The most that S3 takes in one request.
-const REMOVALS_AT_ONCE: usize = 1000;
+const REMOVALS_PER_REQUEST: usize = 1000;
 
 pub(crate) struct Bucket {
     name: String,
     prefix: Path,
     /// Made when it is first needed, since listing games takes no credentials.
     client: OnceLock<AmazonS3>,
-    patience: Retrier,
+    retrier: Retrier,
 }
 
 impl fmt::Display for Bucket {
@@ -49,7 +49,7 @@ impl Bucket {
             name: name.into(),
             prefix: Path::parse(prefix)?,
             client: OnceLock::new(),
-            patience: Retrier::with(format!("{SCHEME}{name}")),
+            retrier: Retrier::new(format!("{SCHEME}{name}")),
         })
     }
 
@@ -77,12 +77,12 @@ impl Bucket {
     }
 
     /// `None` if there is no such file.
-    pub(super) async fn get(&self, name: &str, most_bytes: u64) -> Result<Option<Vec<u8>>> {
+    pub(super) async fn get(&self, name: &str, max_bytes: u64) -> Result<Option<Vec<u8>>> {
         let object = match self.client()?.get(&self.path(name)).await {
             Err(object_store::Error::NotFound { .. }) => return Ok(None),
             other => other?,
         };
-        ensure!(object.meta.size <= most_bytes, "it has over {most_bytes} bytes");
+        ensure!(object.meta.size <= max_bytes, "it has over {max_bytes} bytes");
         Ok(Some(object.bytes().await?.into()))
     }
 
@@ -92,7 +92,7 @@ impl Bucket {
             matches!(error.downcast_ref(), Some(object_store::Error::Generic { .. }))
         };
         self.client()?;
-        Ok(self.patience.retry(is_outage, || self.get(name, u64::MAX)).await?.is_some())
+        Ok(self.retrier.retry(is_outage, || self.get(name, u64::MAX)).await?.is_some())
     }
 
     /// Fails at once if the store does not take it.
@@ -105,19 +105,23 @@ impl Bucket {
     pub(super) async fn put_all(&self, files: &[(String, &[u8])]) -> Result<()> {
         self.client()?;
         let put =
-            |at: usize| self.patience.retry(|_| true, move || self.put(&files[at].0, files[at].1));
-        stream::iter(0..files.len()).map(put).buffer_unordered(UPLOADS_AT_ONCE).try_collect().await
+            |at: usize| self.retrier.retry(|_| true, move || self.put(&files[at].0, files[at].1));
+        stream::iter(0..files.len())
+            .map(put)
+            .buffer_unordered(MAX_CONCURRENT_UPLOADS)
+            .try_collect()
+            .await
     }
 
     pub(super) async fn remove_all(&self, names: &[String]) -> Result<()> {
-        for names in names.chunks(REMOVALS_AT_ONCE) {
+        for names in names.chunks(REMOVALS_PER_REQUEST) {
             let client = self.client()?;
             let remove = || async {
                 let paths: Vec<_> = names.iter().map(|name| Ok(self.path(name))).collect();
                 client.delete_stream(stream::iter(paths).boxed()).try_collect::<Vec<_>>().await?;
                 Ok(())
             };
-            self.patience.retry(|_| true, remove).await?;
+            self.retrier.retry(|_| true, remove).await?;
         }
         Ok(())
     }

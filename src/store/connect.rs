@@ -1,10 +1,10 @@
 //! Opening a database, and bringing its tables up to date.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, Executor, SqlStr};
@@ -27,7 +27,8 @@ const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results", "2_daemon"];
 /// One arbiter has a results folder to itself, so its claims need never run out.
 const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
 /// A connection that has been cut never closes.
-const CLOSING: Duration = Duration::from_secs(5);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
 
 impl Store {
     pub(crate) const FILE: &str = "results.db";
@@ -52,7 +53,9 @@ impl Store {
     async fn sqlite(folder: &Path, mode: &str) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let path = folder.join(Self::FILE);
-        let url = format!("sqlite://{}?{mode}", percent_encoded(&std::path::absolute(&path)?));
+        let absolute = std::path::absolute(&path)?;
+        let encoded = percent_encode(absolute.as_os_str().as_encoded_bytes(), ESCAPED_IN_PATH);
+        let url = format!("sqlite://{encoded}?{mode}");
         let read_only = mode.starts_with("mode=ro");
         let pool = |connections| {
             let options =
@@ -82,8 +85,8 @@ impl Store {
                 dialect: Dialect::Sqlite,
                 folder: folder.to_owned(),
                 lease: LEASE,
-                patience: None,
-                terms: Default::default(),
+                retrier: None,
+                lead_terms: Default::default(),
             })
         };
         opened.await.with_context(|| format!("cannot open {}", path.display()))
@@ -97,7 +100,7 @@ impl Store {
         };
         match self.dialect {
             Dialect::Sqlite => closed.await,
-            Dialect::Postgres => drop(tokio::time::timeout(CLOSING, closed).await),
+            Dialect::Postgres => drop(tokio::time::timeout(CLOSE_TIMEOUT, closed).await),
         }
     }
 }
@@ -110,23 +113,14 @@ pub(super) async fn is_up_to_date(connection: &mut AnyConnection) -> bool {
 
 pub(super) async fn migrate(connection: &mut AnyConnection, dialect: Dialect) -> Result<()> {
     let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sqlite, postgres))| {
-        let sql = SqlStr::from_static(if dialect == Dialect::Sqlite { sqlite } else { postgres });
+        let sql = SqlStr::from_static(dialect.choose(sqlite, postgres));
         Migration::new(version, name.into(), MigrationType::Simple, sql, false)
     });
-    match Migrator::with_migrations(migrations.collect()).run(connection).await {
+    let migrator = Migrator::with_migrations(migrations.collect());
+    // The future of `Migrator::run` is not `Send` when it is given a connection.
+    match migrator.run_direct(None, connection, false).await {
         Err(MigrateError::VersionMissing(_)) => bail!("a newer arbiter wrote this database"),
         Err(MigrateError::Execute(cause)) => Err(cause.into()),
         other => Ok(other?),
     }
-}
-
-fn percent_encoded(path: &Path) -> String {
-    path.as_os_str().as_encoded_bytes().iter().fold(String::new(), |mut url, &byte| {
-        if byte == b'/' || byte.is_ascii_alphanumeric() {
-            url.push(byte.into());
-        } else {
-            let _ = write!(url, "%{byte:02X}");
-        }
-        url
-    })
 }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::games::{SELECT, game_row};
-use super::{GameRow, Store, TournamentId, statement};
+use super::games::game_row;
+use super::sql::{list, sql};
+use super::{EntryId, GameRow, Store, TournamentId, entry_pattern};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct EntrantRow {
@@ -28,37 +29,40 @@ impl Store {
 
     /// Adds an entrant, or changes the token of the one with this name.
     pub(crate) async fn put_entrant(&self, entrant: &EntrantRow) -> Result<()> {
-        let upsert = statement(format!(
-            "INSERT INTO entrants (name, owner, token_hash, created_at) VALUES ($1, $2, $3, {})
-             ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash",
-            self.now()
-        ));
+        let upsert = sql!(self,
+            "INSERT INTO entrants (name, owner, token_hash, created_at)
+             VALUES ($1, $2, $3, " now() ")
+             ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
+        );
         let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
         upsert.bind(&entrant.name).bind(&entrant.owner).bind(hash).execute(&self.writer).await?;
         Ok(())
     }
 
-    /// Up to `most` of the games with these numbers in which any of `entries` played, or
+    /// Up to `limit` of the games with these numbers in which any of `entries` played, or
     /// faulted. Newest first.
     pub(crate) async fn games_of(
         &self,
         id: TournamentId,
-        entries: &[usize],
+        entries: &[EntryId],
         numbers: std::ops::RangeInclusive<u32>,
         faults_only: bool,
-        most: usize,
+        limit: usize,
     ) -> Result<Vec<GameRow>> {
         if entries.is_empty() {
             return Ok(Vec::new());
         }
-        let column = if faults_only { "faulted" } else { "lineup" };
-        let listed: Vec<_> = entries.iter().map(|at| format!("{column} LIKE '%,{at},%'")).collect();
-        let (first, last) = numbers.into_inner();
-        let select = format!(
-            "{SELECT} WHERE tournament = {id} AND number BETWEEN {first} AND {last} AND ({})
-             ORDER BY number DESC LIMIT {most}",
-            listed.join(" OR ")
-        );
-        statement(select).fetch_all(&self.reader).await?.iter().map(game_row).collect()
+        let select = sql!(self,
+            "" select_games() " WHERE tournament = $1 AND number BETWEEN $2 AND $3
+             AND " like_any("CASE WHEN $4 THEN faulted ELSE lineup END", "$5") "
+             ORDER BY number DESC LIMIT $6"
+        )
+        .bind(id.0)
+        .bind(i64::from(*numbers.start()))
+        .bind(i64::from(*numbers.end()))
+        .bind(faults_only)
+        .bind(list(entries.iter().copied().map(entry_pattern)))
+        .bind(i64::try_from(limit)?);
+        select.fetch_all(&self.reader).await?.iter().map(game_row).collect()
     }
 }

@@ -4,16 +4,15 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
 use prost::Message;
+use serde::Serialize;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::queue::{among, attempts, claim};
-use super::{Claim, Replays, Store, TournamentId, entry_list, joined, number, statement};
+use super::queue::{attempts, bind_attempts, claim};
+use super::sql::{list, number, sql};
+use super::{AttemptId, Claim, EntryId, Replays, Store, TournamentId, entry_list};
 use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
-
-/// SQLite looks each numbered parameter up in a list, so long statements get slow.
-const ROWS_PER_INSERT: usize = 100;
 
 /// A game that has been played and not yet recorded.
 #[derive(Debug)]
@@ -39,14 +38,17 @@ pub(crate) struct GameRow {
     pub number: u32,
     pub attempt: u32,
     /// Entries by seat.
-    pub lineup: Vec<usize>,
+    pub lineup: Vec<EntryId>,
     pub map: u32,
     pub result: GameResult,
     pub replay: ReplayState,
 }
 
-pub(super) const SELECT: &str =
-    "SELECT number, attempt, lineup, map, outcome, replay_bytes FROM games";
+impl GameRow {
+    pub(crate) fn attempt_id(&self) -> AttemptId {
+        AttemptId { number: self.number, attempt: self.attempt }
+    }
+}
 
 pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
     read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?)
@@ -75,12 +77,28 @@ pub(super) fn read_game(
     read().with_context(|| format!("game {number} is damaged in the database"))
 }
 
-fn key(game: &FinishedGame) -> (u32, u32) {
-    (game.claim.number, game.claim.attempt)
+/// The columns that `commit` inserts, in its order.
+fn columns(game: &FinishedGame) -> impl Serialize {
+    let FinishedGame { claim, map, result, replay } = game;
+    let entries_where = |chosen: fn(&SeatResult) -> bool| {
+        let seats = claim.lineup.iter().zip(&result.seats);
+        entry_list(seats.filter(|(_, seat)| chosen(seat)).map(|(&entry, _)| entry))
+    };
+    (
+        claim.number,
+        claim.attempt,
+        entries_where(|_| true),
+        entries_where(SeatResult::has_won),
+        entries_where(|seat| seat.fault.is_some()),
+        result.ending.to_string(),
+        *map,
+        const_hex::encode(pb::Outcome::from(result).encode_to_vec()),
+        replay.as_ref().map_or(0, Vec::len),
+    )
 }
 
-fn these(id: TournamentId, games: &[FinishedGame]) -> String {
-    format!("tournament = {id} AND {}", among(games.iter().map(key)))
+fn attempt_ids(games: &[FinishedGame]) -> Vec<AttemptId> {
+    games.iter().map(|game| game.claim.id()).collect()
 }
 
 impl Store {
@@ -96,88 +114,71 @@ impl Store {
             return Ok(Vec::new());
         }
         replays.put(games).await?;
-        let mut counted = self.patiently(|| self.commit(id, games)).await?;
+        let mut counted = self.with_retries(|| self.commit(id, games)).await?;
         if counted.len() < games.len() {
             // An earlier try may have committed without hearing so; its replays must stay.
-            let committed = format!("SELECT number, attempt FROM games WHERE {}", these(id, games));
-            counted = attempts(&self.write(committed).await?)?;
-            let lost = games.iter().map(key).filter(|key| !counted.contains(key));
-            replays.discard(lost.collect()).await;
+            let mut ids = attempt_ids(games);
+            let select =
+                || sql!(self, "SELECT number, attempt FROM games WHERE " is_bound_attempt());
+            counted = attempts(&self.write(|| bind_attempts(select(), id, &ids)).await?)?;
+            ids.retain(|attempt| !counted.contains(attempt));
+            replays.discard(ids).await;
         }
-        Ok(games.iter().filter(|game| counted.contains(&key(game))).collect())
+        Ok(games.iter().filter(|game| counted.contains(&game.claim.id())).collect())
     }
 
     /// Moves those of `games` that are still queued to the results, and returns them.
-    async fn commit(
-        &self,
-        id: TournamentId,
-        games: &[FinishedGame],
-    ) -> Result<HashSet<(u32, u32)>> {
-        let these = these(id, games);
+    async fn commit(&self, id: TournamentId, games: &[FinishedGame]) -> Result<HashSet<AttemptId>> {
         let mut transaction = self.writer.begin().await?;
         let dequeue =
-            statement(format!("DELETE FROM queue WHERE {these} RETURNING number, attempt"));
+            sql!(self, "DELETE FROM queue WHERE " is_bound_attempt() " RETURNING number, attempt");
+        let dequeue = bind_attempts(dequeue, id, &attempt_ids(games));
         let counted = attempts(&dequeue.fetch_all(&mut *transaction).await?)?;
-        let current: Vec<&FinishedGame> =
-            games.iter().filter(|game| counted.contains(&key(game))).collect();
-        for chunk in current.chunks(ROWS_PER_INSERT) {
-            let rows =
-                joined(chunk.iter().zip(1..), |(game, parameter)| self.values(id, game, parameter));
-            let insert = statement(format!(
-                "INSERT INTO games (tournament, number, attempt, lineup, winners, faulted, ending, map,
-                     outcome, replay_bytes, finished_at) VALUES {rows}"
-            ));
-            let outcomes = chunk.iter().map(|game| pb::Outcome::from(&game.result).encode_to_vec());
-            outcomes
-                .fold(insert, |insert, outcome| insert.bind(outcome))
-                .execute(&mut *transaction)
-                .await?;
-        }
-        let count =
-            format!("UPDATE tournaments SET played = played + {} WHERE id = {id}", current.len());
-        statement(count).execute(&mut *transaction).await?;
+
+        let current = games.iter().filter(|game| counted.contains(&game.claim.id()));
+        let rows = list(current.map(columns));
+        let insert = sql!(self,
+            "INSERT INTO games (tournament, number, attempt, lineup, winners, faulted, ending, map,
+                 outcome, replay_bytes, finished_at)
+             SELECT $1, CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), value ->> 2,
+                 value ->> 3, value ->> 4, value ->> 5, CAST(value ->> 6 AS BIGINT),
+                 " from_hex("value ->> 7") ", CAST(value ->> 8 AS BIGINT), " now() "
+             FROM " rows("$2")
+        );
+        insert.bind(id.0).bind(rows).execute(&mut *transaction).await?;
+
+        let count = sql!(self, "UPDATE tournaments SET played = played + $2 WHERE id = $1");
+        count.bind(id.0).bind(counted.len() as i64).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(counted)
     }
 
-    fn values(&self, id: TournamentId, game: &FinishedGame, outcome_parameter: usize) -> String {
-        let FinishedGame { claim: Claim { number, attempt, lineup }, map, result, replay } = game;
-        let those = |chosen: fn(&SeatResult) -> bool| {
-            entry_list(
-                lineup
-                    .iter()
-                    .zip(&result.seats)
-                    .filter(|(_, seat)| chosen(seat))
-                    .map(|(&entry, _)| entry),
-            )
-        };
-        let (all, winners, faulted) =
-            (those(|_| true), those(SeatResult::has_won), those(|s| s.fault.is_some()));
-        let (ending, bytes, now) = (result.ending, replay.as_ref().map_or(0, Vec::len), self.now());
-        format!(
-            "({id},{number},{attempt},'{all}','{winners}','{faulted}','{ending}',{map},${outcome_parameter},{bytes},{now})"
-        )
-    }
-
-    /// Removes the replays of attempts that were never recorded. Those at queued games go only
-    /// if `abandon_queue` says that none of them can still be, which nobody knows of a shared queue.
-    pub(crate) async fn sweep(
+    /// Removes the replays of attempts that were never recorded. A queued game's latest attempt
+    /// counts as one only with `include_latest`, which says that nobody can still record it.
+    pub(crate) async fn remove_stale_replays(
         &self,
         id: TournamentId,
         replays: &Replays,
-        abandon_queue: bool,
+        include_latest: bool,
     ) -> Result<()> {
-        let latest = if abandon_queue && !self.is_shared() { "attempt" } else { "attempt - 1" };
-        let select = format!(
-            "SELECT number, attempt - 1 FROM games WHERE tournament = {id} AND attempt > 1
-             UNION ALL SELECT number, {latest} FROM queue WHERE tournament = {id} AND attempt > 0"
-        );
-        let mut dead = Vec::new();
+        let select = || {
+            sql!(
+                self,
+                "SELECT number, attempt - 1 FROM games WHERE tournament = $1 AND attempt > 1
+                 UNION ALL
+                 SELECT number, CASE WHEN $2 THEN attempt ELSE attempt - 1 END FROM queue
+                 WHERE tournament = $1 AND attempt > 0"
+            )
+            .bind(id.0)
+            .bind(include_latest)
+        };
+        let mut stale = Vec::new();
         for row in self.read(select).await? {
             let game = number(&row, 0)?;
-            dead.extend((1..=number(&row, 1)?).map(|attempt| (game, attempt)));
+            let last_stale = number(&row, 1)?;
+            stale.extend((1..=last_stale).map(|attempt| AttemptId { number: game, attempt }));
         }
-        replays.discard(dead).await;
+        replays.discard(stale).await;
         Ok(())
     }
 }

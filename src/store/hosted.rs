@@ -6,13 +6,11 @@ use std::path::Path;
 use anyhow::{Context, Error, Result};
 use sqlx::Row;
 
-use super::{NewTournament, Store, Tournament, TournamentId, joined, number, statement};
+use super::queue::attempt_id;
+use super::sql::{list, number, sql};
+use super::{AttemptId, NewTournament, Store, Tournament, TournamentId};
 
-/// What a replay takes of a disk, which hands out whole blocks.
-const DISK_BYTES: &str = "(replay_bytes + 4095) / 4096 * 4096";
-/// The `+ 0` keeps SQLite on the index of replays, rather than reading every game by its key.
-const KEPT: &str = "replay_bytes > 0 AND tournament + 0 IN (SELECT tournament FROM hosted)";
-const PRUNED_AT_ONCE: u32 = 1000;
+const REPLAYS_PER_PRUNE: i64 = 1000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hosted {
@@ -21,17 +19,23 @@ pub(crate) struct Hosted {
     pub concurrency: Option<usize>,
 }
 
+/// Replays of one tournament that are to be pruned.
+#[derive(Default)]
+struct OldReplays {
+    attempts: Vec<AttemptId>,
+    disk_bytes: u64,
+}
+
 impl Store {
     pub(crate) async fn host(
         &self,
         new: NewTournament<'_>,
         concurrency: Option<usize>,
     ) -> Result<Hosted> {
-        let limit = concurrency.unwrap_or(0);
-        let insert = |id| {
-            Some(format!("INSERT INTO hosted (tournament, concurrency) VALUES ({id}, {limit})"))
-        };
-        Ok(Hosted { tournament: self.create_with(new, insert).await?, concurrency })
+        let limit = i64::try_from(concurrency.unwrap_or(0))?;
+        let insert = sql!(self, "INSERT INTO hosted (concurrency, tournament) VALUES ($1, $2)");
+        let tournament = self.create_with(new, Some(insert.bind(limit))).await?;
+        Ok(Hosted { tournament, concurrency })
     }
 
     /// Oldest first.
@@ -58,63 +62,73 @@ impl Store {
 
     /// Removes the oldest replays until the rest take `limit` bytes at most, and returns what
     /// they take. The results stay. A tournament whose replays cannot be removed is left out of
-    /// the reckoning, so that it costs the others nothing, and the cause is returned too.
+    /// the count, so that it costs the others nothing, and the cause is returned too.
     pub(crate) async fn prune(&self, limit: u64) -> Result<(u64, Option<Error>)> {
-        let (mut kept, mut failure) = (KEPT.to_owned(), None);
-        loop {
-            match self.prune_among(&kept, limit).await? {
-                Ok(taken) => return Ok((taken, failure)),
-                Err((id, error)) => {
-                    kept += &format!(" AND tournament + 0 <> {id}");
-                    failure = Some(error);
-                }
-            }
-        }
-    }
-
-    async fn prune_among(
-        &self,
-        kept: &str,
-        limit: u64,
-    ) -> Result<Result<u64, (TournamentId, Error)>> {
-        let sum = format!(
-            "SELECT CAST(COALESCE(SUM({DISK_BYTES}), 0) AS BIGINT) FROM games WHERE {kept}"
-        );
-        let taken: i64 = statement(sum).fetch_one(&self.reader).await?.try_get(0)?;
-        let mut taken = u64::try_from(taken)?;
+        let mut skipped = Vec::new();
+        let mut failure = None;
+        let mut taken = self.replay_disk_bytes(&skipped).await?;
         while taken > limit {
-            let oldest = format!(
-                "SELECT tournament, number, attempt, {DISK_BYTES} FROM games WHERE {kept}
-                 ORDER BY finished_at, tournament, number LIMIT {PRUNED_AT_ONCE}"
-            );
-            let mut doomed: BTreeMap<i64, Vec<(u32, u32)>> = BTreeMap::new();
-            for row in statement(oldest).fetch_all(&self.reader).await? {
-                if taken > limit {
-                    taken = taken.saturating_sub(number(&row, 3)?.into());
-                    let attempt = (number(&row, 1)?, number(&row, 2)?);
-                    doomed.entry(row.try_get(0)?).or_default().push(attempt);
-                }
-            }
-            if doomed.is_empty() {
+            let oldest = self.oldest_replays(&skipped, taken - limit).await?;
+            if oldest.is_empty() {
                 break;
             }
-            for (id, attempts) in doomed {
-                if let Err(error) = self.prune_games(TournamentId(id), attempts).await {
-                    return Ok(Err((TournamentId(id), error)));
+            for (id, replays) in oldest {
+                if let Err(error) = self.prune_games(id, replays.attempts).await {
+                    skipped.push(id.0);
+                    failure = Some(error);
+                    taken = self.replay_disk_bytes(&skipped).await?;
+                    break;
                 }
+                taken = taken.saturating_sub(replays.disk_bytes);
             }
         }
-        Ok(Ok(taken))
+        Ok((taken, failure))
+    }
+
+    async fn replay_disk_bytes(&self, skipped: &[i64]) -> Result<u64> {
+        let sum = sql!(self,
+            "SELECT CAST(COALESCE(SUM(" replay_disk_bytes() "), 0) AS BIGINT) FROM games
+             WHERE " has_hosted_replay("$1")
+        );
+        let bytes: i64 = sum.bind(list(skipped)).fetch_one(&self.reader).await?.try_get(0)?;
+        Ok(bytes.try_into()?)
+    }
+
+    /// The oldest replays, until they take `wanted` bytes.
+    async fn oldest_replays(
+        &self,
+        skipped: &[i64],
+        wanted: u64,
+    ) -> Result<BTreeMap<TournamentId, OldReplays>> {
+        let select = sql!(self,
+            "SELECT tournament, number, attempt, " replay_disk_bytes() " FROM games
+             WHERE " has_hosted_replay("$1") " ORDER BY finished_at, tournament, number LIMIT $2"
+        );
+        let rows =
+            select.bind(list(skipped)).bind(REPLAYS_PER_PRUNE).fetch_all(&self.reader).await?;
+        let mut oldest: BTreeMap<TournamentId, OldReplays> = BTreeMap::new();
+        let mut found = 0;
+        for row in rows {
+            if found >= wanted {
+                break;
+            }
+            let bytes = u64::from(number(&row, 3)?);
+            found += bytes;
+            let replays = oldest.entry(TournamentId(row.try_get(0)?)).or_default();
+            replays.attempts.push(attempt_id(&row, 1)?);
+            replays.disk_bytes += bytes;
+        }
+        Ok(oldest)
     }
 
     /// The files go first, so that after a crash in between they are chosen again, not left.
-    async fn prune_games(&self, id: TournamentId, attempts: Vec<(u32, u32)>) -> Result<()> {
-        let numbers = joined(&attempts, |(number, _)| number.to_string());
+    async fn prune_games(&self, id: TournamentId, attempts: Vec<AttemptId>) -> Result<()> {
+        let numbers = list(attempts.iter().map(|attempt| attempt.number));
         self.replays(&self.tournament(id).await?)?.remove(attempts).await?;
-        let update = format!(
-            "UPDATE games SET replay_bytes = -1 WHERE tournament = {id} AND number IN ({numbers})"
+        let update = sql!(self,
+            "UPDATE games SET replay_bytes = -1 WHERE tournament = $1 AND " is_in("number", "$2")
         );
-        statement(update).execute(&self.writer).await?;
+        update.bind(id.0).bind(numbers).execute(&self.writer).await?;
         Ok(())
     }
 

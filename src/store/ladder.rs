@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use sqlx::Row;
 
+use super::queue::numbered_lineups;
+use super::sql::{list, number, sql};
 use super::tournaments::enter;
-use super::{
-    BotId, Claim, Store, TournamentId, entry_list, joined, number, read_entry_list, statement,
-};
+use super::{BotId, Claim, EntryId, Store, TournamentId, read_entry_list};
 
-const ROWS_PER_PAGE: u32 = 4096;
+const ROWS_PER_PAGE: i64 = 4096;
 
 /// The games that a ladder's ratings rest on.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(crate) struct Window {
     /// They are those with a higher number than this.
     pub after: u32,
     /// The entries in them, in order.
-    pub entries: Vec<usize>,
+    pub entries: Vec<EntryId>,
 }
 
 impl Window {
@@ -29,8 +29,9 @@ impl Window {
 
 impl Store {
     /// Enters those of `bots` that are new, and returns the entries of all.
-    pub(crate) async fn enter_all(&self, id: TournamentId, bots: &[BotId]) -> Result<Vec<usize>> {
-        let (mut transaction, mut entries) = (self.writer.begin().await?, Vec::new());
+    pub(crate) async fn enter_all(&self, id: TournamentId, bots: &[BotId]) -> Result<Vec<EntryId>> {
+        let mut transaction = self.writer.begin().await?;
+        let mut entries = Vec::new();
         for bot in bots {
             entries.push(enter(&mut transaction, id, bot).await?);
         }
@@ -42,35 +43,39 @@ impl Store {
     pub(crate) async fn begin_games(
         &self,
         id: TournamentId,
-        lineups: Vec<Vec<usize>>,
+        lineups: Vec<Vec<EntryId>>,
     ) -> Result<Vec<Claim>> {
-        let (mut transaction, count) = (self.writer.begin().await?, lineups.len() as u32);
-        let update = format!(
-            "UPDATE tournaments SET scheduled = scheduled + {count} WHERE id = {id} RETURNING scheduled"
+        let count = lineups.len() as u32;
+        let mut transaction = self.writer.begin().await?;
+        let update = sql!(
+            self,
+            "UPDATE tournaments SET scheduled = scheduled + $2 WHERE id = $1 RETURNING scheduled"
         );
-        let last = number(&statement(update).fetch_one(&mut *transaction).await?, 0)?;
-        let claim = |(number, lineup)| Claim { number, attempt: 1, lineup };
-        let claims: Vec<Claim> = (last + 1 - count..).zip(lineups).map(claim).collect();
-        let rows = joined(&claims, |Claim { number, lineup, .. }| {
-            format!("({id},{number},'{}',1,{})", entry_list(lineup.iter().copied()), i64::MAX)
-        });
-        let insert = format!(
-            "INSERT INTO queue (tournament, number, lineup, attempt, lease_until) VALUES {rows}"
+        let row = update.bind(id.0).bind(i64::from(count)).fetch_one(&mut *transaction).await?;
+        let first = number(&row, 0)? + 1 - count;
+        let insert = sql!(self,
+            "INSERT INTO queue (tournament, number, lineup, attempt, lease_until)
+             SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1, 1, $3 FROM " rows("$2")
         );
-        statement(insert).execute(&mut *transaction).await?;
+        let rows = numbered_lineups((first..).zip(&lineups));
+        insert.bind(id.0).bind(rows).bind(i64::MAX).execute(&mut *transaction).await?;
         transaction.commit().await?;
-        Ok(claims)
+        let claim = |(number, lineup)| Claim { number, attempt: 1, lineup };
+        Ok((first..).zip(lineups).map(claim).collect())
     }
 
     /// Takes games off the queue unplayed: these, or all.
     pub(crate) async fn unqueue(&self, id: TournamentId, numbers: Option<&[u32]>) -> Result<()> {
-        let these = match numbers {
+        let delete = match numbers {
             Some([]) => return Ok(()),
-            Some(numbers) => format!("AND number IN ({})", joined(numbers, u32::to_string)),
-            None => String::new(),
+            Some(numbers) => {
+                sql!(self, "DELETE FROM queue WHERE tournament = $1 AND " is_in("number", "$2"))
+                    .bind(id.0)
+                    .bind(list(numbers))
+            }
+            None => sql!(self, "DELETE FROM queue WHERE tournament = $1").bind(id.0),
         };
-        let delete = format!("DELETE FROM queue WHERE tournament = {id} {these}");
-        statement(delete).execute(&self.writer).await?;
+        delete.execute(&self.writer).await?;
         Ok(())
     }
 
@@ -78,7 +83,7 @@ impl Store {
     pub(crate) async fn window(
         &self,
         id: TournamentId,
-        visit: impl FnMut(&[usize], &[usize]),
+        visit: impl FnMut(&[EntryId], &[EntryId]),
     ) -> Result<Window> {
         self.window_within(id, Window::GAMES, Window::ENTRIES, visit).await
     }
@@ -86,23 +91,27 @@ impl Store {
     async fn window_within(
         &self,
         id: TournamentId,
-        most_games: usize,
-        most_entries: usize,
-        mut visit: impl FnMut(&[usize], &[usize]),
+        max_games: usize,
+        max_entries: usize,
+        mut visit: impl FnMut(&[EntryId], &[EntryId]),
     ) -> Result<Window> {
-        let (mut entries, mut games, mut before) = (BTreeSet::new(), 0, u32::MAX);
+        let mut entries = BTreeSet::new();
+        let mut games = 0;
+        let mut before = u32::MAX;
         loop {
-            let select = format!(
-                "SELECT number, lineup, winners FROM games WHERE tournament = {id} AND number < {before}
-                 ORDER BY number DESC LIMIT {ROWS_PER_PAGE}"
+            let select =
+                sql!(self,
+                "SELECT number, lineup, winners FROM games WHERE tournament = $1 AND number < $2
+                 ORDER BY number DESC LIMIT $3"
             );
-            let page = statement(select).fetch_all(&self.reader).await?;
+            let select = select.bind(id.0).bind(i64::from(before)).bind(ROWS_PER_PAGE);
+            let page = select.fetch_all(&self.reader).await?;
             if page.is_empty() {
                 return Ok(Window { after: 0, entries: entries.into_iter().collect() });
             }
             for row in page {
                 before = number(&row, 0)?;
-                if games >= most_games || entries.len() >= most_entries {
+                if games >= max_games || entries.len() >= max_entries {
                     return Ok(Window { after: before, entries: entries.into_iter().collect() });
                 }
                 let lineup = read_entry_list(row.try_get(1)?)?;
@@ -126,21 +135,23 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
     seats[0].place = 1;
     seats[1].place = 2;
     let result = GameResult::new(crate::risk::Ending::Conquest, 1, 1, seats);
-    let claims =
-        store.begin_games(id, (1..=5).map(|rival| vec![rival, 0]).collect()).await.unwrap();
+    let claims = store
+        .begin_games(id, (1..=5).map(|rival| vec![EntryId(rival), EntryId(0)]).collect())
+        .await
+        .unwrap();
     let finished =
         |claim| super::FinishedGame { claim, map: 0, result: result.clone(), replay: None };
     let games: Vec<_> = claims.into_iter().map(finished).collect();
     store.record(id, &super::Replays::None, &games).await.unwrap();
 
-    for (most_games, most_entries, after) in [(9, 9, 0), (2, 9, 3), (9, 4, 2)] {
+    for (max_games, max_entries, after) in [(9, 9, 0), (2, 9, 3), (9, 4, 2)] {
         let mut winners = Vec::new();
-        let window = store
-            .window_within(id, most_games, most_entries, |_, won| winners.extend(won.to_vec()));
-        let (window, rivals) = (window.await.unwrap(), after as usize + 1..=5);
+        let window =
+            store.window_within(id, max_games, max_entries, |_, won| winners.extend(won.to_vec()));
+        let (window, rivals) = (window.await.unwrap(), (after as usize + 1..=5).map(EntryId));
         assert_eq!(
             window,
-            Window { after, entries: [0].into_iter().chain(rivals.clone()).collect() }
+            Window { after, entries: [EntryId(0)].into_iter().chain(rivals.clone()).collect() }
         );
         assert_eq!(winners, Vec::from_iter(rivals.rev()));
     }

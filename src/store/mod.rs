@@ -7,8 +7,10 @@
 mod bucket;
 mod connect;
 mod entrants;
+mod folder;
 mod games;
 mod hosted;
+mod ids;
 mod ladder;
 mod lead;
 mod pages;
@@ -17,6 +19,8 @@ mod queue;
 mod replays;
 mod retry;
 mod search;
+mod source;
+mod sql;
 #[cfg(test)]
 mod tests;
 mod tournaments;
@@ -25,18 +29,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::{Any, AnyPool, AssertSqlSafe};
+use sqlx::AnyPool;
+use sqlx::any::AnyRow;
 
 pub(crate) use entrants::EntrantRow;
+pub(crate) use folder::{DatabasePointer, ResultsFolder};
 pub(crate) use games::{FinishedGame, GameRow, ReplayState};
 pub(crate) use hosted::Hosted;
+pub(crate) use ids::{AttemptId, EntryId, TournamentId};
 pub(crate) use postgres::Database;
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
 use retry::Retrier;
 pub(crate) use search::GameFilter;
-pub(crate) use tournaments::{BotId, Entry, NewTournament, RunState, Tournament, TournamentId};
+pub(crate) use source::{ResultsSource, StoredTournament};
+use sql::{Dialect, Query};
+pub(crate) use tournaments::{
+    BotId, Entry, NewTournament, RunState, Tournament, Withdrawals, withdrawals,
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
@@ -49,14 +59,8 @@ pub(crate) struct Store {
     /// How long a claim lasts unless it is renewed.
     lease: Duration,
     /// For a database that is a server.
-    patience: Option<Arc<Retrier>>,
-    terms: Arc<lead::Terms>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Dialect {
-    Sqlite,
-    Postgres,
+    retrier: Option<Arc<Retrier>>,
+    lead_terms: Arc<lead::LeadTerms>,
 }
 
 impl Store {
@@ -69,62 +73,32 @@ impl Store {
         self.lease
     }
 
-    /// The rows of a statement that has no parameters, through any outage.
-    async fn read(&self, select: String) -> anyhow::Result<Vec<AnyRow>> {
-        self.fetch(&self.reader, &select).await
+    fn lease_millis(&self) -> i64 {
+        self.lease.as_millis().try_into().unwrap_or(i64::MAX)
+    }
+
+    /// The rows of a query, through any outage.
+    async fn read(&self, query: impl Fn() -> Query) -> anyhow::Result<Vec<AnyRow>> {
+        self.with_retries(|| async { Ok(query().fetch_all(&self.reader).await?) }).await
     }
 
     /// As [`Store::read`], for a change that is safe to make twice.
-    async fn write(&self, change: String) -> anyhow::Result<Vec<AnyRow>> {
-        self.fetch(&self.writer, &change).await
-    }
-
-    async fn fetch(&self, pool: &AnyPool, text: &str) -> anyhow::Result<Vec<AnyRow>> {
-        self.patiently(|| async { Ok(statement(text.into()).fetch_all(pool).await?) }).await
-    }
-
-    /// Whether the lease in `column` is free, as SQL. Nobody could renew while the server was
-    /// down, so after a restart every holder has one more lease's time.
-    fn has_lapsed(&self, column: &str) -> String {
-        let (now, lease) = (self.now(), self.lease.as_millis());
-        match self.dialect {
-            Dialect::Sqlite => format!("{column} < (SELECT {now})"),
-            Dialect::Postgres => format!(
-                "{column} < (SELECT CASE
-                     WHEN pg_postmaster_start_time() + interval '{lease} ms' < clock_timestamp()
-                     THEN {now} ELSE 1 END)"
-            ),
-        }
-    }
-
-    /// The database's clock in milliseconds, as SQL. Machines' own clocks may disagree.
-    fn now(&self) -> &'static str {
-        match self.dialect {
-            Dialect::Sqlite => "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
-            Dialect::Postgres => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
-        }
+    async fn write(&self, query: impl Fn() -> Query) -> anyhow::Result<Vec<AnyRow>> {
+        self.with_retries(|| async { Ok(query().fetch_all(&self.writer).await?) }).await
     }
 }
 
-/// A statement put together from this module's own text and from numbers. Anything that a user
-/// wrote is bound instead.
-fn statement<'q>(text: String) -> sqlx::query::Query<'q, Any, AnyArguments> {
-    sqlx::query(AssertSqlSafe(text)).persistent(false)
-}
-
-fn joined<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> String) -> String {
-    items.into_iter().map(each).collect::<Vec<_>>().join(",")
-}
-
-/// With a comma at each end, so that `LIKE '%,7,%'` finds an entry.
-fn entry_list(entries: impl IntoIterator<Item = usize>) -> String {
+/// With a comma at each end, so that [`entry_pattern`] finds any of them.
+fn entry_list(entries: impl IntoIterator<Item = EntryId>) -> String {
     entries.into_iter().fold(",".to_owned(), |list, entry| list + &entry.to_string() + ",")
 }
 
-fn read_entry_list(list: &str) -> anyhow::Result<Vec<usize>> {
-    Ok(list.split(',').filter(|part| !part.is_empty()).map(str::parse).collect::<Result<_, _>>()?)
+/// A `LIKE` pattern for the lists that have `entry`.
+fn entry_pattern(entry: EntryId) -> String {
+    format!("%,{entry},%")
 }
 
-fn number(row: &AnyRow, column: usize) -> anyhow::Result<u32> {
-    Ok(sqlx::Row::try_get::<i64, _>(row, column)?.try_into()?)
+fn read_entry_list(list: &str) -> anyhow::Result<Vec<EntryId>> {
+    let entries = list.split(',').filter(|part| !part.is_empty());
+    entries.map(|entry| Ok(EntryId(entry.parse()?))).collect()
 }

@@ -5,10 +5,11 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::games::{SELECT, read_game};
-use super::{Claim, Dialect, GameRow, Store, TournamentId, number, read_entry_list};
+use super::games::read_game;
+use super::sql::{number, sql};
+use super::{Claim, GameRow, Store, TournamentId, read_entry_list};
 
-const GAMES_PER_PAGE: u32 = 512;
+const GAMES_PER_PAGE: i64 = 512;
 
 /// One row for many games, since a row costs the driver more than a game costs to rate. It has
 /// the last game's number, and a text with a line for each game.
@@ -38,23 +39,25 @@ fn game(number: u32, columns: &str) -> Result<GameRow> {
     let mut columns = columns.splitn(5, ' ');
     let mut next = || columns.next().context("a column is missing");
     let claim = Claim { number, attempt: next()?.parse()?, lineup: read_entry_list(next()?)? };
-    let (map, replay_bytes) = (next()?.parse()?, next()?.parse()?);
+    let map = next()?.parse()?;
+    let replay_bytes = next()?.parse()?;
     read_game(claim, map, &const_hex::decode(next()?)?, replay_bytes)
 }
 
 impl Store {
     async fn page_after(&self, id: TournamentId, after: u32) -> Result<Option<Page>> {
-        let outcome = match self.dialect {
-            Dialect::Sqlite => "hex(outcome)",
-            Dialect::Postgres => "encode(outcome, 'hex')",
+        let select = || {
+            sql!(self,
+                "SELECT max(number), string_agg(concat_ws(' ',
+                     number, attempt, lineup, map, replay_bytes, " to_hex("outcome") "), ';')
+                 FROM (" select_games() " WHERE tournament = $1 AND number > $2
+                       ORDER BY number LIMIT $3) AS page
+                 HAVING count(*) > 0"
+            )
+            .bind(id.0)
+            .bind(i64::from(after))
+            .bind(GAMES_PER_PAGE)
         };
-        let select = format!(
-            "SELECT max(number), string_agg(
-                 concat_ws(' ', number, attempt, lineup, map, replay_bytes, {outcome}), ';')
-             FROM ({SELECT} WHERE tournament = {id} AND number > {after}
-                   ORDER BY number LIMIT {GAMES_PER_PAGE}) AS page
-             HAVING count(*) > 0"
-        );
         Ok(self.read(select).await?.pop().map(Page))
     }
 
@@ -84,7 +87,8 @@ impl Store {
     ) -> Result<()> {
         let mut next = self.page_after(id, after).await?;
         while let Some(page) = next {
-            let (store, after) = (self.clone(), page.last()?);
+            let store = self.clone();
+            let after = page.last()?;
             let reading = tokio::spawn(async move { store.page_after(id, after).await });
             let reading = AbortOnDropHandle::new(reading);
             page.games()?.try_for_each(|game| visit(game?))?;

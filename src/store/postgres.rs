@@ -18,12 +18,14 @@ use url::Url;
 use super::connect::{is_up_to_date, migrate};
 use super::retry::Retrier;
 use super::{Dialect, Store};
+use crate::usage::OrUsage;
 
-const CONNECTING: Duration = Duration::from_secs(10);
-const PING: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(5);
 /// A machine that stalls inside a transaction holds locks that all the others need. And a claim
 /// that a crash could undo would be given out twice under one attempt's name.
-const SESSION: &str = "SET idle_in_transaction_session_timeout = '5s'; SET synchronous_commit = on";
+const SESSION_SETTINGS: &str =
+    "SET idle_in_transaction_session_timeout = '5s'; SET synchronous_commit = on";
 
 /// A database's URL as a user wrote it. It is shown without its password, and is checked only
 /// when it is used, since a parser's complaint would quote it.
@@ -77,12 +79,12 @@ impl Store {
     pub(crate) const DEFAULT_LEASE: Duration = Duration::from_secs(30);
 
     /// Connects, and makes or updates the tables. A relative place for replays is in `folder`.
-    pub(crate) async fn connect(database: &Database, folder: &Path) -> Result<Self> {
+    pub(super) async fn connect(database: &Database, folder: &Path) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let url = database.url()?;
         let opened = async {
             // Not from a pool, which would hide the cause behind its own time limit.
-            let first = timeout(CONNECTING, AnyConnection::connect(url.as_str())).await;
+            let first = timeout(CONNECT_TIMEOUT, AnyConnection::connect(url.as_str())).await;
             let mut first = first.context("it does not answer")??;
             // Migrating takes a lock and the right to write, even with nothing to do.
             if !is_up_to_date(&mut first).await {
@@ -96,24 +98,34 @@ impl Store {
                 dialect: Dialect::Postgres,
                 folder: folder.to_owned(),
                 lease: Self::DEFAULT_LEASE,
-                patience: Some(Arc::new(Retrier::with(database))),
-                terms: Arc::default(),
+                retrier: Some(Arc::new(Retrier::new(database))),
+                lead_terms: Arc::default(),
             })
         };
         opened.await.with_context(|| format!("cannot open {database}"))
     }
 
-    pub(crate) fn with_lease(self, lease: Duration) -> Self {
+    /// As [`Store::connect`], for a URL and a lease that a user gave.
+    pub(crate) async fn connect_with_lease(
+        database: &Database,
+        folder: &Path,
+        lease: Option<Duration>,
+    ) -> Result<Self> {
+        database.url().or_usage()?;
+        Ok(Self::connect(database, folder).await?.with_lease(lease.unwrap_or(Self::DEFAULT_LEASE)))
+    }
+
+    pub(super) fn with_lease(self, lease: Duration) -> Self {
         Self { lease, ..self }
     }
 
-    /// Rides out an outage of a database server. `work` must be safe to repeat.
-    pub(super) async fn patiently<T, F: Future<Output = Result<T>>>(
+    /// Waits through an outage of a database server. `work` must be safe to repeat.
+    pub(super) async fn with_retries<T, F: Future<Output = Result<T>>>(
         &self,
         mut work: impl FnMut() -> F,
     ) -> Result<T> {
-        match &self.patience {
-            Some(patience) => patience.retry(may_pass, work).await,
+        match &self.retrier {
+            Some(retrier) => retrier.retry(is_transient, work).await,
             None => work().await,
         }
     }
@@ -123,10 +135,10 @@ impl Store {
 fn pool() -> AnyPoolOptions {
     AnyPoolOptions::new()
         .max_connections(3)
-        .acquire_timeout(CONNECTING)
+        .acquire_timeout(CONNECT_TIMEOUT)
         .test_before_acquire(false)
         .after_connect(|connection, _| {
-            Box::pin(async move { connection.execute(SESSION).await.map(drop) })
+            Box::pin(async move { connection.execute(SESSION_SETTINGS).await.map(drop) })
         })
         .before_acquire(|connection, about| {
             Box::pin(async move { Ok(about.idle_for.as_secs() == 0 || ping(connection).await?) })
@@ -135,13 +147,13 @@ fn pool() -> AnyPoolOptions {
 }
 
 async fn ping(connection: &mut AnyConnection) -> sqlx::Result<bool> {
-    let answer = timeout(PING, connection.ping()).await;
+    let answer = timeout(PING_TIMEOUT, connection.ping()).await;
     answer.map_err(|_| sqlx::Error::Io(ErrorKind::TimedOut.into()))?.map(|()| true)
 }
 
-fn may_pass(error: &Error) -> bool {
+fn is_transient(error: &Error) -> bool {
     // A lost connection, a deadlock, too many connections, a shutdown, a standby that is not yet
-    // promoted, and the limit in `SESSION`.
+    // promoted, and the limit in `SESSION_SETTINGS`.
     const CODES: [&str; 6] = ["08", "40", "53300", "57P", "25006", "25P03"];
     match error.downcast_ref() {
         Some(sqlx::Error::Database(error)) => {

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{Dialect, Store, TournamentId, entry_list, joined, number, read_entry_list, statement};
+use super::sql::{Query, list, number, sql};
+use super::{AttemptId, EntryId, Store, TournamentId, entry_list, entry_pattern, read_entry_list};
 
 const ROWS_PER_UPDATE: usize = 256;
 
@@ -18,7 +19,13 @@ pub(crate) struct Claim {
     /// From 1.
     pub attempt: u32,
     /// Entries by seat.
-    pub lineup: Vec<usize>,
+    pub lineup: Vec<EntryId>,
+}
+
+impl Claim {
+    pub(crate) fn id(&self) -> AttemptId {
+        AttemptId { number: self.number, attempt: self.attempt }
+    }
 }
 
 /// From the columns `number, attempt, lineup`.
@@ -30,18 +37,26 @@ pub(super) fn claim(row: &AnyRow) -> Result<Claim> {
     })
 }
 
-/// From the columns `number, attempt`.
-pub(super) fn attempts(rows: &[AnyRow]) -> Result<HashSet<(u32, u32)>> {
-    rows.iter().map(|row| Ok((number(row, 0)?, number(row, 1)?))).collect()
+/// From the columns `number, attempt`, which begin at `column`.
+pub(super) fn attempt_id(row: &AnyRow, column: usize) -> Result<AttemptId> {
+    Ok(AttemptId { number: number(row, column)?, attempt: number(row, column + 1)? })
 }
 
-/// A condition that holds for exactly these (number, attempt) pairs, and can use the key.
-pub(super) fn among(attempts: impl Iterator<Item = (u32, u32)> + Clone) -> String {
-    let numbers = joined(attempts.clone(), |(number, _)| number.to_string());
-    let pairs = joined(attempts, |(number, attempt)| {
-        (u64::from(attempt) << 32 | u64::from(number)).to_string()
-    });
-    format!("number IN ({numbers}) AND attempt * 4294967296 + number IN ({pairs})")
+pub(super) fn attempts(rows: &[AnyRow]) -> Result<HashSet<AttemptId>> {
+    rows.iter().map(|row| attempt_id(row, 0)).collect()
+}
+
+/// Binds the first three parameters, which the fragment `is_bound_attempt` reads. The games'
+/// numbers are given by themselves too, so that the table's key can be used.
+pub(super) fn bind_attempts(query: Query, id: TournamentId, attempts: &[AttemptId]) -> Query {
+    let packed = |id: &AttemptId| u64::from(id.attempt) << 32 | u64::from(id.number);
+    let numbers = list(attempts.iter().map(|attempt| attempt.number));
+    query.bind(id.0).bind(numbers).bind(list(attempts.iter().map(packed)))
+}
+
+/// A list whose rows are a game's number and its line-up.
+pub(super) fn numbered_lineups<'a>(games: impl Iterator<Item = (u32, &'a Vec<EntryId>)>) -> String {
+    list(games.map(|(number, lineup)| (number, entry_list(lineup.iter().copied()))))
 }
 
 impl Store {
@@ -50,20 +65,21 @@ impl Store {
         &self,
         id: TournamentId,
         scheduled: u32,
-        lineups: &[Vec<usize>],
+        lineups: &[Vec<EntryId>],
     ) -> Result<()> {
         if lineups.is_empty() {
             return Ok(());
         }
         let mut tries = 0;
-        let is_queued = self.patiently(|| {
+        let try_enqueue = || {
             tries += 1;
             self.try_enqueue(id, scheduled, lineups)
-        });
-        // An earlier try may have committed without hearing so.
-        let is_queued = is_queued.await?
-            || tries > 1
-                && self.tournament(id).await?.scheduled == scheduled + lineups.len() as u32;
+        };
+        let mut is_queued = self.with_retries(try_enqueue).await?;
+        if !is_queued && tries > 1 {
+            // An earlier try may have committed without hearing so.
+            is_queued = self.tournament(id).await?.scheduled == scheduled + lineups.len() as u32;
+        }
         ensure!(is_queued, "another arbiter is scheduling this tournament");
         Ok(())
     }
@@ -72,112 +88,121 @@ impl Store {
         &self,
         id: TournamentId,
         scheduled: u32,
-        lineups: &[Vec<usize>],
+        lineups: &[Vec<EntryId>],
     ) -> Result<bool> {
         let mut transaction = self.writer.begin().await?;
-        let count = format!(
-            "UPDATE tournaments SET scheduled = scheduled + {} WHERE id = {id} AND scheduled = {scheduled} AND {}",
-            lineups.len(),
-            self.is_not_replaced(id)
-        );
-        if statement(count).execute(&mut *transaction).await?.rows_affected() != 1 {
+        let count = sql!(self,
+            "UPDATE tournaments SET scheduled = scheduled + $3
+             WHERE id = $1 AND scheduled = $2 AND " still_leads("$4")
+        )
+        .bind(id.0)
+        .bind(i64::from(scheduled))
+        .bind(lineups.len() as i64)
+        .bind(self.lead_term(id));
+        if count.execute(&mut *transaction).await?.rows_affected() != 1 {
             return Ok(false);
         }
-        let rows = joined((scheduled + 1..).zip(lineups), |(number, lineup)| {
-            format!("({id},{number},'{}')", entry_list(lineup.iter().copied()))
-        });
-        let insert = format!("INSERT INTO queue (tournament, number, lineup) VALUES {rows}");
-        statement(insert).execute(&mut *transaction).await?;
+        let insert = sql!(self,
+            "INSERT INTO queue (tournament, number, lineup)
+             SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1 FROM " rows("$2")
+        );
+        let rows = numbered_lineups((scheduled + 1..).zip(lineups));
+        insert.bind(id.0).bind(rows).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(true)
     }
 
-    /// Takes up to `most` of the earliest games that nobody holds and that need none of the
+    /// Takes up to `limit` of the earliest games that nobody holds and that need none of the
     /// entries in `without`, for the time of a lease.
     pub(crate) async fn claim(
         &self,
         id: TournamentId,
-        most: usize,
-        without: &[usize],
+        limit: usize,
+        without: &[EntryId],
     ) -> Result<Vec<Claim>> {
-        let (now, lease) = (self.now(), self.lease.as_millis());
-        let free = without.iter().fold(self.has_lapsed("lease_until"), |free, entry| {
-            format!("{free} AND lineup NOT LIKE '%,{entry},%'")
-        });
-        let locking = if self.dialect == Dialect::Postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
-        let update = format!(
-            "WITH free AS MATERIALIZED (
-                 SELECT number FROM queue WHERE tournament = {id} AND {free}
-                 AND EXISTS (SELECT 1 FROM tournaments WHERE id = {id} AND state = 'running')
-                 ORDER BY number LIMIT {most} {locking})
-             UPDATE queue SET attempt = attempt + 1, lease_until = {now} + {lease}
-             WHERE tournament = {id} AND number IN (SELECT number FROM free)
-             RETURNING number, attempt, lineup"
-        );
+        let update = || {
+            sql!(self,
+                "WITH free AS MATERIALIZED (
+                     SELECT number FROM queue WHERE tournament = $1
+                     AND " has_lapsed("lease_until", "$2") " AND NOT " like_any("lineup", "$3") "
+                     AND EXISTS (SELECT 1 FROM tournaments WHERE id = $1 AND state = 'running')
+                     ORDER BY number LIMIT $4" skip_locked() ")
+                 UPDATE queue SET attempt = attempt + 1, lease_until = " now() " + $2
+                 WHERE tournament = $1 AND number IN (SELECT number FROM free)
+                 RETURNING number, attempt, lineup"
+            )
+            .bind(id.0)
+            .bind(self.lease_millis())
+            .bind(list(without.iter().copied().map(entry_pattern)))
+            .bind(i64::try_from(limit).unwrap_or(i64::MAX))
+        };
         let rows = self.write(update).await?;
         let mut claims = rows.iter().map(claim).collect::<Result<Vec<_>>>()?;
         claims.sort_unstable_by_key(|claim| claim.number);
         Ok(claims)
     }
 
-    /// Gives a new lease to these (number, attempt) pairs. Returns those that were still the
+    /// Gives a new lease to these attempts. Returns those that were still the
     /// latest attempt at a queued game.
     pub(crate) async fn renew(
         &self,
         id: TournamentId,
-        held: &[(u32, u32)],
-    ) -> Result<HashSet<(u32, u32)>> {
-        self.lease_until(id, held, &format!("{} + {}", self.now(), self.lease.as_millis())).await
-    }
-
-    /// Lets others have these at once.
-    pub(crate) async fn release(&self, id: TournamentId, held: &[(u32, u32)]) -> Result<()> {
-        self.lease_until(id, held, "0").await.map(drop)
-    }
-
-    async fn lease_until(
-        &self,
-        id: TournamentId,
-        held: &[(u32, u32)],
-        time: &str,
-    ) -> Result<HashSet<(u32, u32)>> {
+        held: &[AttemptId],
+    ) -> Result<HashSet<AttemptId>> {
         if held.is_empty() {
             return Ok(HashSet::new());
         }
-        let update = format!(
-            "UPDATE queue SET lease_until = {time} WHERE tournament = {id} AND {}
-             RETURNING number, attempt",
-            among(held.iter().copied())
-        );
+        let update = || {
+            let update = sql!(self,
+                "UPDATE queue SET lease_until = " now() " + $4 WHERE " is_bound_attempt() "
+                 RETURNING number, attempt"
+            );
+            bind_attempts(update, id, held).bind(self.lease_millis())
+        };
         attempts(&self.write(update).await?)
     }
 
-    /// Frees the claims of an earlier run. Those in a shared queue may be live workers', and are
-    /// left to run out.
-    pub(crate) async fn release_all(&self, id: TournamentId) -> Result<()> {
-        if self.is_shared() {
+    /// Lets others have these at once.
+    pub(crate) async fn release(&self, id: TournamentId, held: &[AttemptId]) -> Result<()> {
+        if held.is_empty() {
             return Ok(());
         }
-        let update =
-            format!("UPDATE queue SET lease_until = 0 WHERE tournament = {id} AND lease_until > 0");
+        let update = || sql!(self, "UPDATE queue SET lease_until = 0 WHERE " is_bound_attempt());
+        self.write(|| bind_attempts(update(), id, held)).await.map(drop)
+    }
+
+    /// Frees the claims of an earlier run. No other process may be holding one.
+    pub(crate) async fn release_all(&self, id: TournamentId) -> Result<()> {
+        let update = || {
+            sql!(self, "UPDATE queue SET lease_until = 0 WHERE tournament = $1 AND lease_until > 0")
+                .bind(id.0)
+        };
         self.write(update).await.map(drop)
     }
 
     /// The running tournaments that have a game to claim, oldest first.
     pub(crate) async fn tournaments_with_free_games(&self) -> Result<Vec<TournamentId>> {
-        let select = format!(
-            "SELECT id FROM tournaments WHERE state = 'running'
-             AND EXISTS (SELECT 1 FROM queue WHERE tournament = id AND {}) ORDER BY id",
-            self.has_lapsed("lease_until")
-        );
+        let select = || {
+            sql!(self,
+                "SELECT id FROM tournaments WHERE state = 'running' AND EXISTS (
+                     SELECT 1 FROM queue WHERE tournament = id
+                     AND " has_lapsed("lease_until", "$1") ")
+                 ORDER BY id"
+            )
+            .bind(self.lease_millis())
+        };
         self.read(select).await?.iter().map(|row| Ok(TournamentId(row.try_get(0)?))).collect()
     }
 
     /// Every game that is due or being played, in order, with its latest attempt.
     pub(crate) async fn queued(&self, id: TournamentId) -> Result<Vec<Claim>> {
-        let select = format!(
-            "SELECT number, attempt, lineup FROM queue WHERE tournament = {id} ORDER BY number"
-        );
+        let select = || {
+            sql!(
+                self,
+                "SELECT number, attempt, lineup FROM queue WHERE tournament = $1 ORDER BY number"
+            )
+            .bind(id.0)
+        };
         self.read(select).await?.iter().map(claim).collect()
     }
 
@@ -185,20 +210,22 @@ impl Store {
     pub(crate) async fn replace_lineups(
         &self,
         id: TournamentId,
-        games: &[(u32, Vec<usize>)],
+        games: &[(u32, Vec<EntryId>)],
     ) -> Result<()> {
         for games in games.chunks(ROWS_PER_UPDATE) {
-            let rows = joined(games, |(number, lineup)| {
-                format!("({number},'{}')", entry_list(lineup.iter().copied()))
-            });
-            let update = format!(
-                "WITH changes (game, entries) AS (VALUES {rows})
-                 UPDATE queue SET lineup = entries, lease_until = 0,
-                     attempt = CASE WHEN attempt > 0 THEN attempt + 1 ELSE 0 END
-                 FROM changes WHERE tournament = {id} AND number = game
-                 AND EXISTS (SELECT 1 FROM tournaments WHERE id = {id} AND {})",
-                self.is_not_replaced(id)
-            );
+            let update = || {
+                sql!(self,
+                    "WITH changes (game, entries) AS MATERIALIZED (
+                         SELECT CAST(value ->> 0 AS BIGINT), value ->> 1 FROM " rows("$2") ")
+                     UPDATE queue SET lineup = entries, lease_until = 0,
+                         attempt = CASE WHEN attempt > 0 THEN attempt + 1 ELSE 0 END
+                     FROM changes WHERE tournament = $1 AND number = game
+                     AND EXISTS (SELECT 1 FROM tournaments WHERE id = $1 AND " still_leads("$3") ")"
+                )
+                .bind(id.0)
+                .bind(numbered_lineups(games.iter().map(|(number, lineup)| (*number, lineup))))
+                .bind(self.lead_term(id))
+            };
             self.write(update).await?;
         }
         Ok(())

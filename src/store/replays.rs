@@ -10,16 +10,16 @@ use anyhow::{Context, Result, ensure};
 use tokio::task::block_in_place;
 
 use super::bucket::Bucket;
-use super::{FinishedGame, Store, Tournament};
+use super::{AttemptId, FinishedGame, Store, Tournament};
 
 /// Up to this many files are flushed one by one. More go quicker with one flush of the file
 /// system, though that waits for other programs' writes too.
-const FEW_FILES: usize = 16;
+const MAX_FILES_SYNCED_SINGLY: usize = 16;
 /// An empty file, by which another machine knows that it sees the same place.
-const MARK: &str = ".arbiter";
+const MARKER_FILE: &str = ".arbiter";
 /// Far more than any replay has.
-const MOST_BYTES: u64 = 256 << 20;
-const DISCARDING: Duration = Duration::from_secs(10);
+const MAX_REPLAY_BYTES: u64 = 256 << 20;
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Replays {
@@ -35,7 +35,7 @@ impl Store {
 
     /// Tries out and marks a place that is a server's, or that other machines must find.
     /// Returns it as they must be told of it.
-    pub(super) async fn found_replays(&self, place: &str) -> Result<String> {
+    pub(super) async fn create_replay_place(&self, place: &str) -> Result<String> {
         let replays = match Replays::at(place, &self.folder)? {
             Replays::Folder(folder) if self.is_shared() => {
                 Replays::Folder(std::path::absolute(folder)?)
@@ -49,7 +49,7 @@ impl Store {
 }
 
 /// Each attempt has a name of its own, so that a late one cannot overwrite the one that counts.
-fn file_name(number: u32, attempt: u32) -> String {
+fn file_name(AttemptId { number, attempt }: AttemptId) -> String {
     match attempt {
         ..=1 => format!("{number:06}.replay"),
         _ => format!("{number:06}-{attempt}.replay"),
@@ -66,8 +66,17 @@ impl Replays {
         })
     }
 
+    /// The place that `--replays` stands for.
+    pub(crate) fn place_for(flag: Option<&str>, subfolder: &str) -> Result<String> {
+        match flag {
+            None => Ok("replays".into()),
+            Some("none") => Ok(String::new()),
+            Some(given) => Self::place_within(given, subfolder),
+        }
+    }
+
     /// A place of its own for one tournament, within the folder or URL that a user gave.
-    pub(crate) fn place_within(given: &str, own: &str) -> Result<String> {
+    pub(super) fn place_within(given: &str, own: &str) -> Result<String> {
         Ok(match Self::at(given, Path::new(""))? {
             Self::S3(bucket) => {
                 let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
@@ -80,8 +89,10 @@ impl Replays {
     /// Fails at once if it cannot be written.
     async fn mark(&self) -> Result<()> {
         match self {
-            Self::S3(bucket) => bucket.put(MARK, &[]).await.with_context(|| self.unwritable()),
-            _ => self.write(vec![(MARK.into(), &[])]).await,
+            Self::S3(bucket) => {
+                bucket.put(MARKER_FILE, &[]).await.with_context(|| self.unwritable())
+            }
+            _ => self.write(vec![(MARKER_FILE.into(), &[])]).await,
         }
     }
 
@@ -90,13 +101,13 @@ impl Replays {
         match self {
             Self::None => {}
             Self::Folder(folder) => ensure!(
-                folder.join(MARK).exists(),
+                folder.join(MARKER_FILE).exists(),
                 "its replays go to the folder {}, which this machine does not share; mount it \
                  there, or begin a tournament with --replays s3://BUCKET or --replays none",
                 folder.display()
             ),
             Self::S3(bucket) => ensure!(
-                bucket.has(MARK).await.with_context(|| format!("cannot read {bucket}"))?,
+                bucket.has(MARKER_FILE).await.with_context(|| format!("cannot read {bucket}"))?,
                 "its replays go to {bucket}, which is not in the object store that this machine \
                  uses; check AWS_ENDPOINT_URL"
             ),
@@ -118,13 +129,13 @@ impl Replays {
     }
 
     /// Where one is, for people and their scripts.
-    pub(crate) fn locate(&self, number: u32, attempt: u32) -> Option<String> {
-        Some(format!("{}/{}", self.place()?, file_name(number, attempt)))
+    pub(crate) fn locate(&self, id: AttemptId) -> Option<String> {
+        Some(format!("{}/{}", self.place()?, file_name(id)))
     }
 
     /// The contents of one replay file.
-    pub(crate) async fn get(&self, number: u32, attempt: u32) -> Result<Vec<u8>> {
-        let (name, place) = (file_name(number, attempt), self.locate(number, attempt));
+    pub(crate) async fn get(&self, id: AttemptId) -> Result<Vec<u8>> {
+        let (name, place) = (file_name(id), self.locate(id));
         let contents = async {
             match self {
                 Self::None => Ok(None),
@@ -132,7 +143,7 @@ impl Replays {
                     let path = folder.join(name);
                     tokio::task::spawn_blocking(move || read(&path)).await?.map(Some)
                 }
-                Self::S3(bucket) => bucket.get(&name, MOST_BYTES).await,
+                Self::S3(bucket) => bucket.get(&name, MAX_REPLAY_BYTES).await,
             }?
             .context("there is no such replay")
         };
@@ -141,9 +152,9 @@ impl Replays {
 
     /// Returns once the games' replays would survive a power cut.
     pub(super) async fn put(&self, games: &[FinishedGame]) -> Result<()> {
-        let files = games.iter().filter_map(|game| {
-            Some((file_name(game.claim.number, game.claim.attempt), game.replay.as_deref()?))
-        });
+        let files = games
+            .iter()
+            .filter_map(|game| Some((file_name(game.claim.id()), game.replay.as_deref()?)));
         self.write(files.collect()).await
     }
 
@@ -164,17 +175,16 @@ impl Replays {
 
     /// As [`Replays::remove`], for replays that no result names. Those harm nobody, so it is no
     /// reason to fail or to wait long if they stay.
-    pub(super) async fn discard(&self, attempts: Vec<(u32, u32)>) {
-        let removed = tokio::time::timeout(DISCARDING, self.remove(attempts)).await;
+    pub(super) async fn discard(&self, attempts: Vec<AttemptId>) {
+        let removed = tokio::time::timeout(DISCARD_TIMEOUT, self.remove(attempts)).await;
         if let Err(error) = removed.context("the store does not answer").flatten() {
             tracing::warn!("replays of games that did not count are left: {error:#}");
         }
     }
 
-    /// Removes these (number, attempt) pairs, where they exist.
-    pub(super) async fn remove(&self, attempts: Vec<(u32, u32)>) -> Result<()> {
-        let names: Vec<String> =
-            attempts.into_iter().map(|(number, attempt)| file_name(number, attempt)).collect();
+    /// Removes these attempts' replays, where they exist.
+    pub(super) async fn remove(&self, attempts: Vec<AttemptId>) -> Result<()> {
+        let names: Vec<String> = attempts.into_iter().map(file_name).collect();
         match self {
             Self::None => Ok(()),
             Self::Folder(folder) => block_in_place(|| {
@@ -193,14 +203,14 @@ impl Replays {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     let mut contents = Vec::new();
-    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut contents)?;
-    ensure!(contents.len() as u64 <= MOST_BYTES, "it has over {MOST_BYTES} bytes");
+    File::open(path)?.take(MAX_REPLAY_BYTES + 1).read_to_end(&mut contents)?;
+    ensure!(contents.len() as u64 <= MAX_REPLAY_BYTES, "it has over {MAX_REPLAY_BYTES} bytes");
     Ok(contents)
 }
 
 fn write_durably(folder: &Path, files: Vec<(String, &[u8])>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let one_by_one = files.len() <= FEW_FILES || !cfg!(target_os = "linux");
+    let one_by_one = files.len() <= MAX_FILES_SYNCED_SINGLY || !cfg!(target_os = "linux");
     for (name, contents) in files {
         let mut file = File::create(folder.join(name))?;
         file.write_all(contents)?;

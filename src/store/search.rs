@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::games::{SELECT, game_row};
-use super::{GameRow, Store, TournamentId, number, statement};
+use super::games::game_row;
+use super::sql::{Query, number, sql};
+use super::{EntryId, GameRow, Store, TournamentId, entry_pattern};
 
 /// Every part that is given must hold.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,48 +25,52 @@ pub(crate) struct GameFilter {
 }
 
 impl GameFilter {
-    /// All but `before`, with `end` as the first parameter.
-    fn condition(&self, id: TournamentId) -> String {
-        let has = |column: &str, entry: Option<u32>, wanted: bool| {
-            let not = if wanted { "" } else { "NOT " };
-            let entry = entry.map_or("%".into(), |entry| entry.to_string());
-            format!(" AND {column} {not}LIKE '%,{entry},%'")
-        };
-        let mut condition = format!("tournament = {id} AND ($1 = '' OR ending = $1)");
-        condition.extend(self.bot.map(|_| has("lineup", self.bot, true)));
-        condition.extend(self.against.map(|_| has("lineup", self.against, true)));
-        condition.extend(self.bot.and(self.won).map(|won| has("winners", self.bot, won)));
-        condition.extend(self.fault.map(|fault| has("faulted", self.bot, fault)));
-        condition
+    /// Binds the parameters of the fragment `matches_filter`. An empty text asks nothing.
+    fn bind(&self, query: Query, id: TournamentId, after: u32) -> Query {
+        let pattern = |entry: u32| entry_pattern(EntryId(entry as usize));
+        let bot = self.bot.map(pattern);
+        let winner = self.won.and(bot.clone());
+        let any_entry = "%,%,%".to_owned();
+        let faulted = self.fault.map(|_| bot.clone().unwrap_or(any_entry));
+        query
+            .bind(id.0)
+            .bind(i64::from(after))
+            .bind(self.end.clone().unwrap_or_default())
+            .bind(bot.unwrap_or_default())
+            .bind(self.against.map(pattern).unwrap_or_default())
+            .bind(winner.unwrap_or_default())
+            .bind(self.won == Some(true))
+            .bind(faulted.unwrap_or_default())
+            .bind(self.fault == Some(true))
     }
 }
 
 impl Store {
-    /// How many of the games after number `after` match, and the latest `most` of those before
+    /// How many of the games after number `after` match, and the latest `limit` of those before
     /// `filter.before`.
     pub(crate) async fn find_games(
         &self,
         id: TournamentId,
         filter: &GameFilter,
         after: u32,
-        most: u32,
+        limit: u32,
     ) -> Result<(u32, Vec<GameRow>)> {
-        let condition = format!("{} AND number > {after}", filter.condition(id));
-        let end = filter.end.as_deref().unwrap_or_default();
+        let count = sql!(self, "SELECT count(*) FROM games WHERE " matches_filter());
+        let count = filter.bind(count, id, after);
+        let page = sql!(self,
+            "" select_games() " WHERE " matches_filter() " AND number < $10
+             ORDER BY number DESC LIMIT $11"
+        );
         let before = filter.before.map_or(i64::MAX, i64::from);
-        let count = statement(format!("SELECT count(*) FROM games WHERE {condition}"));
-        let page = statement(format!(
-            "{SELECT} WHERE {condition} AND number < {before} ORDER BY number DESC LIMIT {most}"
-        ));
-        let (count, page) = tokio::try_join!(
-            count.bind(end).fetch_one(&self.reader),
-            page.bind(end).fetch_all(&self.reader)
-        )?;
+        let page = filter.bind(page, id, after).bind(before).bind(i64::from(limit));
+        let (count, page) =
+            tokio::try_join!(count.fetch_one(&self.reader), page.fetch_all(&self.reader))?;
         Ok((number(&count, 0)?, page.iter().map(game_row).collect::<Result<_>>()?))
     }
 
     pub(crate) async fn find_game(&self, id: TournamentId, game: u32) -> Result<Option<GameRow>> {
-        let select = statement(format!("{SELECT} WHERE tournament = {id} AND number = {game}"));
-        select.fetch_optional(&self.reader).await?.as_ref().map(game_row).transpose()
+        let select = sql!(self, "" select_games() " WHERE tournament = $1 AND number = $2");
+        let row = select.bind(id.0).bind(i64::from(game)).fetch_optional(&self.reader).await?;
+        row.as_ref().map(game_row).transpose()
     }
 }

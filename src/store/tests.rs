@@ -39,7 +39,7 @@ on_every_backend![
     a_lease_runs_out_unless_it_is_renewed,
     recording_twice_counts_once_and_keeps_the_replay,
     replays_without_a_result_are_swept,
-    a_new_run_frees_claims_only_if_it_is_alone,
+    all_claims_can_be_released_at_once,
     a_new_line_up_voids_the_old_claim,
     a_paused_tournament_gives_out_no_games_and_nothing_is_queued_twice,
     the_first_withdrawal_stands,
@@ -82,7 +82,7 @@ async fn fixture(dialect: Dialect, s3: bool) -> Fixture {
         NewTournament { name: &name, settings: "{}", replays: &replays, target: 3, bots: &bots };
     let tournament = store.create_tournament(new).await.unwrap();
     assert_eq!(store.tournament_named(&name).await.unwrap().unwrap().id, tournament.id);
-    store.enqueue(tournament.id, 0, &[vec![0, 1], vec![1, 0], vec![0, 0]]).await.unwrap();
+    store.enqueue(tournament.id, 0, &[[0, 1], [1, 0], [0, 0]].map(lineup)).await.unwrap();
     let replays = store.replays(&tournament).unwrap();
     Fixture { replays, store, id: tournament.id, _folder: folder }
 }
@@ -92,7 +92,7 @@ impl Fixture {
     async fn files(&self) -> Vec<(u32, u32)> {
         let mut found = Vec::new();
         for (number, attempt) in (1..=3).flat_map(|number| [(number, 1), (number, 2)]) {
-            if let Ok(contents) = self.replays.get(number, attempt).await {
+            if let Ok(contents) = self.replays.get(AttemptId { number, attempt }).await {
                 assert_eq!(contents, [number as u8, attempt as u8]);
                 found.push((number, attempt));
             }
@@ -128,6 +128,14 @@ fn finished(claim: Claim) -> FinishedGame {
     }
 }
 
+fn lineup(entries: [usize; 2]) -> Vec<EntryId> {
+    entries.map(EntryId).into()
+}
+
+fn attempts<const N: usize>(pairs: [(u32, u32); N]) -> [AttemptId; N] {
+    pairs.map(|(number, attempt)| AttemptId { number, attempt })
+}
+
 fn keys(claims: &[Claim]) -> Vec<(u32, u32)> {
     claims.iter().map(|claim| (claim.number, claim.attempt)).collect()
 }
@@ -139,13 +147,16 @@ async fn games_are_claimed_once_in_order_and_read_back_whole(f: Fixture) {
     assert_eq!((f.record(&rest).await, f.record(&first).await), (1, 2));
 
     let rows = f.store.games_after(f.id, 1).await.unwrap();
-    assert_eq!((rows.len(), &rows[0].lineup, &rows[0].result), (2, &vec![1, 0], &first[1].result));
+    assert_eq!(
+        (rows.len(), &rows[0].lineup, &rows[0].result),
+        (2, &lineup([1, 0]), &first[1].result)
+    );
     assert_eq!(f.store.tournament(f.id).await.unwrap().played, 3);
     assert!(f.store.entries(f.id).await.unwrap()[0].bot.name.contains("DROP"));
 }
 
 async fn claims_made_at_once_do_not_overlap(f: Fixture) {
-    f.store.enqueue(f.id, 3, &vec![vec![0, 1]; 197]).await.unwrap();
+    f.store.enqueue(f.id, 3, &vec![lineup([0, 1]); 197]).await.unwrap();
     let claims = (0..40).map(|_| f.store.claim(f.id, 5, &[]));
     let mut all = keys(&futures_util::future::try_join_all(claims).await.unwrap().concat());
     all.sort_unstable();
@@ -153,12 +164,12 @@ async fn claims_made_at_once_do_not_overlap(f: Fixture) {
 }
 
 async fn a_claim_can_leave_out_bots(f: Fixture) {
-    assert_eq!(keys(&f.store.claim(f.id, 3, &[1, 10]).await.unwrap()), [(3, 1)]);
+    assert_eq!(keys(&f.store.claim(f.id, 3, &lineup([1, 10])).await.unwrap()), [(3, 1)]);
 }
 
 async fn only_the_latest_attempt_is_recorded(f: Fixture) {
     let stale = f.claim(1).await;
-    f.store.release(f.id, &[(1, 1)]).await.unwrap();
+    f.store.release(f.id, &attempts([(1, 1)])).await.unwrap();
     let latest = f.claim(1).await;
     assert_eq!(
         (f.record(&stale).await, f.record(&latest).await, f.record(&stale).await),
@@ -168,14 +179,17 @@ async fn only_the_latest_attempt_is_recorded(f: Fixture) {
 }
 
 async fn a_lease_runs_out_unless_it_is_renewed(f: Fixture) {
-    let held = keys(&f.fickle().claim(f.id, 3, &[]).await.unwrap());
+    let held = Vec::from_iter(f.fickle().claim(f.id, 3, &[]).await.unwrap().iter().map(Claim::id));
     assert_eq!(f.store.renew(f.id, &held[..2]).await.unwrap().len(), 2);
     while !f.fickle().tournaments_with_free_games().await.unwrap().contains(&f.id) {}
     assert_eq!(keys(&f.fickle().claim(f.id, 3, &[]).await.unwrap()), [(3, 2)]);
 
     // Whoever has lost a game can neither renew nor release it.
-    assert_eq!(f.store.renew(f.id, &[(3, 1), (3, 2)]).await.unwrap(), [(3, 2)].into());
-    f.store.release(f.id, &[(3, 1)]).await.unwrap();
+    assert_eq!(
+        f.store.renew(f.id, &attempts([(3, 1), (3, 2)])).await.unwrap(),
+        attempts([(3, 2)]).into()
+    );
+    f.store.release(f.id, &attempts([(3, 1)])).await.unwrap();
     assert_eq!(f.fickle().claim(f.id, 3, &[]).await.unwrap(), []);
 }
 
@@ -190,41 +204,39 @@ async fn replays_without_a_result_are_swept(f: Fixture) {
     let games = f.claim(3).await;
     f.replays.put(&games).await.unwrap();
     f.record(&games[..1]).await;
-    f.store.release(f.id, &[(2, 1)]).await.unwrap();
+    f.store.release(f.id, &attempts([(2, 1)])).await.unwrap();
     f.record(&f.claim(1).await).await;
-    f.store.sweep(f.id, &f.replays, false).await.unwrap();
+    f.store.remove_stale_replays(f.id, &f.replays, false).await.unwrap();
     assert_eq!(f.files().await, [(1, 1), (2, 2), (3, 1)]);
 
-    // In a shared queue, a worker may be about to record the third.
-    f.store.sweep(f.id, &f.replays, true).await.unwrap();
-    let kept = if f.store.is_shared() { &[(1, 1), (2, 2), (3, 1)][..] } else { &[(1, 1), (2, 2)] };
-    assert_eq!(f.files().await, kept);
+    f.store.remove_stale_replays(f.id, &f.replays, true).await.unwrap();
+    assert_eq!(f.files().await, [(1, 1), (2, 2)]);
 }
 
-async fn a_new_run_frees_claims_only_if_it_is_alone(f: Fixture) {
+async fn all_claims_can_be_released_at_once(f: Fixture) {
     f.claim(3).await;
     f.store.release_all(f.id).await.unwrap();
-    assert_eq!(f.claim(3).await.len(), if f.store.is_shared() { 0 } else { 3 });
+    assert_eq!(f.claim(3).await.len(), 3);
 }
 
 async fn a_new_line_up_voids_the_old_claim(f: Fixture) {
     let old = f.claim(1).await;
-    f.store.replace_lineups(f.id, &[(1, vec![1, 1]), (3, vec![1, 0])]).await.unwrap();
+    f.store.replace_lineups(f.id, &[(1, lineup([1, 1])), (3, lineup([1, 0]))]).await.unwrap();
     assert_eq!(f.record(&old).await, 0);
     let lineups = Vec::from_iter(f.claim(3).await.into_iter().map(|game| game.claim.lineup));
-    assert_eq!(lineups, [[1, 1], [1, 0], [1, 0]]);
+    assert_eq!(lineups, [[1, 1], [1, 0], [1, 0]].map(lineup));
 }
 
 async fn a_paused_tournament_gives_out_no_games_and_nothing_is_queued_twice(f: Fixture) {
     f.store.set_state(f.id, RunState::Paused).await.unwrap();
     assert!(f.claim(1).await.is_empty());
     assert!(!f.store.tournaments_with_free_games().await.unwrap().contains(&f.id));
-    assert!(f.store.enqueue(f.id, 2, &[vec![0, 1]]).await.is_err());
+    assert!(f.store.enqueue(f.id, 2, &[lineup([0, 1])]).await.is_err());
 }
 
 async fn the_first_withdrawal_stands(f: Fixture) {
-    f.store.withdraw(f.id, 1, "it's\0 gone").await.unwrap();
-    f.store.withdraw(f.id, 1, "again").await.unwrap();
+    f.store.withdraw(f.id, EntryId(1), "it's\0 gone").await.unwrap();
+    f.store.withdraw(f.id, EntryId(1), "again").await.unwrap();
     let entry = f.store.entries(f.id).await.unwrap().remove(1);
     assert_eq!((entry.withdrawn.as_deref(), entry.withdrawn_at), (Some("it's gone"), 3));
 }
@@ -232,10 +244,10 @@ async fn the_first_withdrawal_stands(f: Fixture) {
 async fn a_new_leader_shuts_out_the_last(f: Fixture) {
     let tournament = f.store.tournament(f.id).await.unwrap();
     let old = f.fickle().take_lead(&tournament).await.unwrap();
-    let heir = Store { terms: Arc::default(), ..f.fickle() };
+    let heir = Store { lead_terms: Arc::default(), ..f.fickle() };
     let new = heir.take_lead(&tournament).await.unwrap();
-    assert!(f.store.enqueue(f.id, 3, &[vec![0, 1]]).await.is_err());
-    heir.enqueue(f.id, 3, &[vec![0, 1]]).await.unwrap();
+    assert!(f.store.enqueue(f.id, 3, &[lineup([0, 1])]).await.is_err());
+    heir.enqueue(f.id, 3, &[lineup([0, 1])]).await.unwrap();
     assert_eq!(old.keep().await.to_string(), "another arbiter has taken over");
     assert!(old.give_up(true).await.is_err());
     assert_eq!(f.store.tournament(f.id).await.unwrap().state, RunState::Running);

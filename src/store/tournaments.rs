@@ -1,19 +1,13 @@
 //! Tournaments, and the bots entered in them.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
-use super::{Store, number, statement};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TournamentId(pub i64);
-
-impl std::fmt::Display for TournamentId {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
-    }
-}
+use super::sql::{Query, number, sql};
+use super::{EntryId, Store, TournamentId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -28,7 +22,7 @@ pub(crate) enum RunState {
 pub(crate) struct Tournament {
     pub id: TournamentId,
     pub name: String,
-    /// JSON, which is the `tournament` layer's to read.
+    /// JSON, which `config` reads.
     pub settings: String,
     /// Where its replays are kept, or empty.
     pub replays: String,
@@ -66,10 +60,23 @@ pub(crate) struct Entry {
     pub withdrawn_at: u32,
 }
 
-const SELECT: &str = "SELECT id, name, settings, replays, state, target, scheduled, played, arbiter FROM tournaments";
+/// The entries that play no more, each with the reason.
+pub(crate) type Withdrawals = BTreeMap<EntryId, String>;
+
+pub(crate) fn withdrawals(entries: &[Entry]) -> Withdrawals {
+    let reasons = EntryId::all(entries.len()).zip(entries);
+    reasons.filter_map(|(id, entry)| Some((id, entry.withdrawn.clone()?))).collect()
+}
+
+impl RunState {
+    pub(crate) fn is_over(self) -> bool {
+        matches!(self, Self::Finished | Self::Cancelled)
+    }
+}
+
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-fn tournament(row: &AnyRow) -> Result<Tournament> {
+fn tournament_row(row: &AnyRow) -> Result<Tournament> {
     Ok(Tournament {
         id: TournamentId(row.try_get(0)?),
         name: row.try_get(1)?,
@@ -85,30 +92,32 @@ fn tournament(row: &AnyRow) -> Result<Tournament> {
 
 impl Store {
     pub(crate) async fn create_tournament(&self, new: NewTournament<'_>) -> Result<Tournament> {
-        self.create_with(new, |_| None).await
+        self.create_with(new, None).await
     }
 
-    /// Commits the tournament together with any statement that `also` gives for it.
+    /// Commits the tournament together with `also`, which gets its id as its last parameter.
     pub(super) async fn create_with(
         &self,
         new: NewTournament<'_>,
-        also: impl FnOnce(TournamentId) -> Option<String>,
+        also: Option<Query>,
     ) -> Result<Tournament> {
-        let replays = self.found_replays(new.replays).await?;
+        let replays = self.create_replay_place(new.replays).await?;
         let mut transaction = self.writer.begin().await?;
-        let insert = format!(
+        let insert = sql!(self,
             "INSERT INTO tournaments (name, settings, replays, state, target, created_at, arbiter)
-             VALUES ($1, $2, $3, 'running', {}, {}, '{VERSION}') RETURNING id",
-            new.target,
-            self.now()
-        );
-        let insert = statement(insert).bind(new.name).bind(new.settings).bind(replays);
+             VALUES ($1, $2, $3, 'running', $4, " now() ", $5) RETURNING id"
+        )
+        .bind(new.name)
+        .bind(new.settings)
+        .bind(replays)
+        .bind(i64::from(new.target))
+        .bind(VERSION);
         let id = TournamentId(insert.fetch_one(&mut *transaction).await?.try_get(0)?);
         for bot in new.bots {
             enter(&mut transaction, id, bot).await?;
         }
-        if let Some(change) = also(id) {
-            statement(change).execute(&mut *transaction).await?;
+        if let Some(query) = also {
+            query.bind(id.0).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
         self.tournament(id).await
@@ -116,17 +125,18 @@ impl Store {
 
     /// Oldest first.
     pub(crate) async fn tournaments(&self) -> Result<Vec<Tournament>> {
-        self.read(format!("{SELECT} ORDER BY id")).await?.iter().map(tournament).collect()
+        let select = || sql!(self, "" select_tournaments() " ORDER BY id");
+        self.read(select).await?.iter().map(tournament_row).collect()
     }
 
     pub(crate) async fn tournament_named(&self, name: &str) -> Result<Option<Tournament>> {
-        let select = || statement(format!("{SELECT} WHERE name = $1")).bind(name);
-        let row = self.patiently(|| async { Ok(select().fetch_optional(&self.reader).await?) });
-        row.await?.as_ref().map(tournament).transpose()
+        let select = || sql!(self, "" select_tournaments() " WHERE name = $1").bind(name);
+        self.read(select).await?.first().map(tournament_row).transpose()
     }
 
     pub(crate) async fn find_tournament(&self, id: TournamentId) -> Result<Option<Tournament>> {
-        self.read(format!("{SELECT} WHERE id = {id}")).await?.first().map(tournament).transpose()
+        let select = || sql!(self, "" select_tournaments() " WHERE id = $1").bind(id.0);
+        self.read(select).await?.first().map(tournament_row).transpose()
     }
 
     pub(crate) async fn tournament(&self, id: TournamentId) -> Result<Tournament> {
@@ -134,61 +144,78 @@ impl Store {
     }
 
     pub(crate) async fn set_state(&self, id: TournamentId, state: RunState) -> Result<()> {
-        self.write(self.update(id, &format!("state = '{state}'"))).await.map(drop)
+        let update = || {
+            sql!(self, "UPDATE tournaments SET state = $1 WHERE id = $2 AND " still_leads("$3"))
+                .bind(state.to_string())
+        };
+        self.update_as_leader(id, update).await
     }
 
     pub(crate) async fn set_target(&self, id: TournamentId, target: u32) -> Result<()> {
-        self.write(self.update(id, &format!("target = {target}"))).await.map(drop)
+        let update = || {
+            sql!(self, "UPDATE tournaments SET target = $1 WHERE id = $2 AND " still_leads("$3"))
+                .bind(i64::from(target))
+        };
+        self.update_as_leader(id, update).await
     }
 
     /// From now on its workers need these settings.
     pub(crate) async fn set_settings(&self, id: TournamentId, settings: &str) -> Result<()> {
-        self.write_text(self.update(id, "settings = $1"), settings).await
+        let update = || {
+            sql!(self, "UPDATE tournaments SET settings = $1 WHERE id = $2 AND " still_leads("$3"))
+                .bind(settings)
+        };
+        self.update_as_leader(id, update).await
     }
 
-    /// A statement that changes nothing once another arbiter has taken the lead from this one.
-    fn update(&self, id: TournamentId, columns: &str) -> String {
-        format!("UPDATE tournaments SET {columns} WHERE id = {id} AND {}", self.is_not_replaced(id))
-    }
-
-    /// As [`Store::write`], with one parameter.
-    async fn write_text(&self, change: String, text: &str) -> Result<()> {
-        let change = || statement(change.clone()).bind(text);
-        self.patiently(|| async { Ok(change().execute(&self.writer).await.map(drop)?) }).await
+    /// Binds the tournament and this arbiter's term as the query's last two parameters.
+    async fn update_as_leader(&self, id: TournamentId, query: impl Fn() -> Query) -> Result<()> {
+        self.write(|| query().bind(id.0).bind(self.lead_term(id))).await.map(drop)
     }
 
     /// In the order that line-ups count them.
     pub(crate) async fn entries(&self, id: TournamentId) -> Result<Vec<Entry>> {
-        let select = format!("SELECT owner, name, version, withdrawn, withdrawn_at
-                      FROM entries JOIN bots ON bots.id = entries.bot WHERE tournament = {id} ORDER BY entry");
-        let entry = |row: &AnyRow| {
-            Ok(Entry {
-                bot: BotId {
-                    owner: row.try_get(0)?,
-                    name: row.try_get(1)?,
-                    version: row.try_get(2)?,
-                },
-                withdrawn: Some(row.try_get::<String, _>(3)?).filter(|reason| !reason.is_empty()),
-                withdrawn_at: number(row, 4)?,
-            })
+        let select = || {
+            sql!(
+                self,
+                "SELECT owner, name, version, withdrawn, withdrawn_at
+                 FROM entries JOIN bots ON bots.id = entries.bot
+                 WHERE tournament = $1 ORDER BY entry"
+            )
+            .bind(id.0)
         };
-        self.read(select).await?.iter().map(entry).collect()
+        self.read(select).await?.iter().map(entry_row).collect()
     }
 
     /// The first withdrawal of a bot is the one that stands.
     pub(crate) async fn withdraw(
         &self,
         id: TournamentId,
-        entry: usize,
+        entry: EntryId,
         reason: &str,
     ) -> Result<()> {
-        let update = format!(
-            "UPDATE entries SET withdrawn = $1, withdrawn_at = (SELECT scheduled FROM tournaments WHERE id = {id})
-             WHERE tournament = {id} AND entry = {entry} AND withdrawn = ''"
-        );
         // PostgreSQL's text cannot hold the NUL that a bot's output may.
-        self.write_text(update, &reason.replace('\0', "")).await
+        let reason = reason.replace('\0', "");
+        let update = || {
+            sql!(self,
+                "UPDATE entries
+                 SET withdrawn = $3, withdrawn_at = (SELECT scheduled FROM tournaments WHERE id = $1)
+                 WHERE tournament = $1 AND entry = $2 AND withdrawn = ''"
+            )
+            .bind(id.0)
+            .bind(entry.index() as i64)
+            .bind(&reason)
+        };
+        self.write(update).await.map(drop)
     }
+}
+
+fn entry_row(row: &AnyRow) -> Result<Entry> {
+    Ok(Entry {
+        bot: BotId { owner: row.try_get(0)?, name: row.try_get(1)?, version: row.try_get(2)? },
+        withdrawn: Some(row.try_get::<String, _>(3)?).filter(|reason| !reason.is_empty()),
+        withdrawn_at: number(row, 4)?,
+    })
 }
 
 /// Enters `bot` unless it is there already, and returns its entry.
@@ -196,7 +223,7 @@ pub(super) async fn enter(
     connection: &mut AnyConnection,
     id: TournamentId,
     bot: &BotId,
-) -> Result<usize> {
+) -> Result<EntryId> {
     let register = "INSERT INTO bots (owner, name, version) VALUES ($1, $2, $3)
                     ON CONFLICT (owner, name, version) DO UPDATE SET name = excluded.name RETURNING id";
     let register = sqlx::query(register).bind(&bot.owner).bind(&bot.name).bind(&bot.version);
@@ -204,5 +231,6 @@ pub(super) async fn enter(
     let insert = "INSERT INTO entries (tournament, entry, bot)
                   VALUES ($1, (SELECT count(*) FROM entries WHERE tournament = $1), $2)
                   ON CONFLICT (tournament, bot) DO UPDATE SET bot = excluded.bot RETURNING entry";
-    Ok(number(&sqlx::query(insert).bind(id.0).bind(bot).fetch_one(connection).await?, 0)? as usize)
+    let row = sqlx::query(insert).bind(id.0).bind(bot).fetch_one(connection).await?;
+    Ok(EntryId(number(&row, 0)? as usize))
 }

@@ -32,7 +32,7 @@ const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Feed {
-    pub games: LiveGames,
+    games: LiveGames,
     contact: Contact,
 }
 
@@ -46,9 +46,9 @@ struct Contact {
 pub(crate) struct ContactFile(PathBuf);
 
 impl Feed {
-    pub(crate) fn new(address: SocketAddr) -> Self {
+    pub(crate) fn new(address: SocketAddr, games: LiveGames) -> Self {
         let contact = Contact { address, token: token::generate() };
-        Self { games: LiveGames::default(), contact }
+        Self { games, contact }
     }
 
     pub(crate) fn routes(&self) -> Router {

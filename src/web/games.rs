@@ -41,7 +41,7 @@ pub(super) async fn list(
     let entries = store.entries(id).await?;
     let row = |GameRow { number, lineup, result, replay, .. }: GameRow| {
         let seats = lineup.iter().zip(&result.seats).map(|(&entry, seat)| {
-            let bot = entries.get(entry).map(|entry| &entry.bot.name);
+            let bot = entries.get(entry.index()).map(|entry| &entry.bot.name);
             let fault = seat.fault.as_ref().map(|fault| fault.kind.to_string());
             json!({ "entry": entry, "bot": bot, "place": seat.place, "fault": fault })
         });
@@ -77,11 +77,11 @@ pub(super) async fn film(
     }
     let (replays, is_private) = (store.replays(&tournament)?, shared.is_private());
     let _turn = shared.filming.acquire().await?;
-    let bytes = match replays.get(number, game.attempt).await {
+    let bytes = match replays.get(game.attempt_id()).await {
         Err(error) if is_private => return Err(Refusal::unfit(error)),
         bytes => bytes?,
     };
-    let path = replays.locate(number, game.attempt).filter(|_| is_private);
+    let path = replays.locate(game.attempt_id()).filter(|_| is_private);
     // Not on another thread, where it would outlive its turn if the request were dropped.
     let made = tokio::task::block_in_place(|| {
         let mut replay = Replay::from_bytes(&bytes)?;

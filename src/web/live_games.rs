@@ -8,14 +8,13 @@ use parking_lot::Mutex;
 
 use crate::bots::GameInbox;
 use crate::risk::{Event, Game};
-use crate::store::TournamentId;
+use crate::store::{AttemptId, TournamentId};
 
 /// Several arenas can share one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LiveGames(Arc<Mutex<BTreeMap<Key, LiveGame>>>);
 
-/// The tournament, and the game's number and attempt.
-type Key = (i64, u32, u32);
+type Key = (TournamentId, AttemptId);
 
 #[derive(Clone, Debug)]
 pub(crate) struct LiveGame {
@@ -34,22 +33,24 @@ impl LiveGames {
     pub(crate) fn list(
         &self,
         tournament: TournamentId,
-        (number, attempt): (u32, u32),
+        id: AttemptId,
         game: &Arc<Game>,
         names: &[String],
         inbox: &Arc<GameInbox>,
     ) -> Option<Listing> {
         (!game.rules().fog).then(|| {
-            let key = (tournament.0, number, attempt);
+            let key = (tournament, id);
             let (game, names, inbox) = (game.clone(), names.to_vec(), inbox.clone());
-            self.0.lock().insert(key, LiveGame { number, game, names, inbox });
+            self.0.lock().insert(key, LiveGame { number: id.number, game, names, inbox });
             Listing(self.clone(), key)
         })
     }
 
     /// Up to `most` of a tournament's games, from number `first` on.
     pub(crate) fn games(&self, tournament: TournamentId, first: u32, most: usize) -> Vec<LiveGame> {
-        let keys = (tournament.0, first, 0)..=(tournament.0, u32::MAX, u32::MAX);
+        let first = AttemptId { number: first, attempt: 0 };
+        let last = AttemptId { number: u32::MAX, attempt: u32::MAX };
+        let keys = (tournament, first)..=(tournament, last);
         self.0.lock().range(keys).take(most).map(|(_, game)| game.clone()).collect()
     }
 }

@@ -1,11 +1,16 @@
-//! One bot's session: its seats, its meter, and the connection that it has at the moment.
+//! The arbiter's side of one bot, through all its games and connections.
+//!
+//! A [`Link`] is a [`Session`] behind a lock. Games use it through a [`LinkSeat`], and whatever
+//! carries the bot's messages uses it through a [`Connection`] and an [`Outbound`].
 
 mod connection;
 mod seat;
-mod standing;
+mod seats;
+mod session;
+mod state;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -13,17 +18,13 @@ use tokio::sync::{mpsc, watch};
 
 pub(crate) use connection::{Connection, Outbound};
 pub(crate) use seat::{LinkSeat, PromptStatus};
+use session::Session;
+pub(crate) use state::CloseReason;
 
-use super::GameInbox;
 use super::clock::Clock;
-use super::meter::{Meter, Opened};
-use super::outbox::Outbox;
 use crate::referee::{Fault, FaultKind};
-use crate::risk::Seat;
+use crate::token;
 use crate::wire::pb;
-
-/// A connection that is over sooner was no chance to seat the bot, and does not renew its grace.
-const SHORTEST_VISIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug)]
 pub(crate) struct LinkOptions {
@@ -37,114 +38,37 @@ pub(crate) struct LinkOptions {
     pub host: Option<mpsc::Sender<HostRequest>>,
 }
 
+impl LinkOptions {
+    fn is_launched(&self) -> bool {
+        self.grace.is_none()
+    }
+}
+
 /// What only the client of `arbiter host` may ask.
 #[derive(Debug)]
 pub(crate) struct HostRequest(pub pb::NewGame);
 
-/// Why the arbiter ends a bot's stream.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum CloseReason {
-    /// There are no more games for it.
-    Done,
-    /// The arbiter is stopping, and may be back.
-    Restarting,
-    /// Another connection has come with the same token.
-    Replaced,
-    /// It has answered nothing for so long that its connection may be dead.
-    Silent,
-    /// Its token is no longer good.
-    Revoked,
-    /// It broke the protocol, as this says.
-    ProtocolError(String),
+/// A link at one moment.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LinkStatus {
+    pub is_connected: bool,
+    /// From its last `Hello`.
+    pub version: String,
+    pub games: usize,
+    /// How many more games it can take.
+    pub room: usize,
 }
 
 #[derive(Debug)]
 pub(crate) struct Link {
-    options: LinkOptions,
+    options: Arc<LinkOptions>,
     clock: Clock,
     session: Mutex<Session>,
-    /// Rung when this link changes, for whoever looks after it.
-    changed: watch::Sender<()>,
-    /// Rung when any link may have room for a game, for whoever starts them.
+    is_untimed: AtomicBool,
+    /// Signalled when this link changes.
+    changes: watch::Sender<()>,
+    /// Signalled when any link may have room for a game.
     capacity_changes: watch::Sender<()>,
-}
-
-#[derive(Debug, Default)]
-struct Session {
-    line: Option<Line>,
-    lines_so_far: u64,
-    hello: Option<pb::Hello>,
-    /// By game id.
-    seats: HashMap<u32, Slot>,
-    next_game_id: u32,
-    untimed: bool,
-    meter: Meter,
-    /// It gets no more games on this connection: it asked, or it has stopped answering.
-    leaving: bool,
-    /// Set when the session is over for good.
-    closed: Option<Fault>,
-    /// When it last had a game or was able to take one.
-    last_of_use: Duration,
-    /// When its last connection ended.
-    lost_at: Duration,
-    /// When it first let a clock run out without a word, if it has said nothing since.
-    silent_since: Option<Duration>,
-}
-
-/// One connection.
-#[derive(Debug)]
-struct Line {
-    serial: u64,
-    opened_at: Duration,
-    outbox: Outbox,
-    goodbye: Arc<std::sync::OnceLock<CloseReason>>,
-}
-
-#[derive(Debug)]
-struct Slot {
-    inbox: Arc<GameInbox>,
-    seat: Seat,
-    open: Option<(u32, Opened)>,
-    /// The line that has been sent this game's start. No other may be sent its prompts.
-    started_on: Option<u64>,
-}
-
-impl Session {
-    fn capacity(&self, parallel: u32) -> usize {
-        self.hello.as_ref().map_or(0, |hello| hello.max_games.clamp(1, parallel.max(1)) as usize)
-    }
-
-    /// A bot that does not read gets no more games, which is what bounds its outbox.
-    fn is_usable(&self, parallel: u32) -> bool {
-        let backlog = 4 * self.capacity(parallel) + 16;
-        !self.leaving && self.line.as_ref().is_some_and(|line| line.outbox.items() < backlog)
-    }
-
-    /// Starts the bot's grace, as it stops being there for games.
-    fn end_visit(&mut self, now: Duration) {
-        let has_stayed = |line: &Line| now - line.opened_at >= SHORTEST_VISIT;
-        if !self.leaving && self.line.as_ref().is_some_and(has_stayed) {
-            self.last_of_use = now;
-        }
-    }
-
-    fn disconnect(&mut self, goodbye: CloseReason, now: Duration) {
-        self.end_visit(now);
-        if let Some(mut line) = self.line.take() {
-            line.goodbye.get_or_init(|| goodbye);
-            line.outbox.wake();
-            self.lost_at = now;
-        }
-    }
-
-    fn forfeit_all(&mut self, fault: &Fault, now: Duration) {
-        for (_, slot) in self.seats.drain() {
-            if slot.open.is_some() {
-                self.meter.withdraw(now);
-            }
-            slot.inbox.send(|news| news.gone.push((slot.seat, fault.clone())));
-        }
-    }
 }
 
 impl Link {
@@ -153,106 +77,133 @@ impl Link {
         clock: Clock,
         capacity_changes: watch::Sender<()>,
     ) -> Self {
-        let session = Mutex::new(Session { last_of_use: clock.now(), ..Session::default() });
-        Self { options, clock, session, changed: watch::Sender::new(()), capacity_changes }
+        let options = Arc::new(options);
+        Self {
+            session: Mutex::new(Session::new(options.clone(), clock.now())),
+            options,
+            clock,
+            is_untimed: AtomicBool::new(false),
+            changes: watch::Sender::new(()),
+            capacity_changes,
+        }
     }
 
     pub(crate) fn name(&self) -> &str {
         &self.options.name
     }
 
-    fn ring(&self) {
-        self.changed.send_replace(());
+    fn notify(&self) {
+        self.changes.send_replace(());
         self.capacity_changes.send_replace(());
     }
 
-    async fn until<T>(&self, condition: impl Fn(&Session) -> Option<T>) -> T {
-        let mut changes = self.changed.subscribe();
-        loop {
-            if let Some(value) = condition(&self.session.lock()) {
-                return value;
-            }
+    /// Changes the session, given the time, and wakes whoever waits on the link.
+    fn update<T>(&self, change: impl FnOnce(&mut Session, Duration) -> T) -> T {
+        let mut session = self.session.lock();
+        let result = change(&mut session, self.clock.now());
+        self.notify();
+        result
+    }
+
+    async fn wait_until(&self, condition: impl Fn(&Session) -> bool) {
+        let mut changes = self.changes.subscribe();
+        while !condition(&self.session.lock()) {
             // The sender is this link's own, so it outlives the wait.
             let _ = changes.changed().await;
         }
     }
 
-    /// Waits for the bot's first `Hello`, or for the fault that ended its session before that.
+    /// Waits for the bot's first `Hello`, or for the fault that closed the link before that.
     pub(crate) async fn wait_for_hello(&self) -> Result<(), Fault> {
-        self.until(|s| if s.hello.is_some() { Some(Ok(())) } else { s.closed.clone().map(Err) })
-            .await
+        self.wait_until(|session| session.hello().is_some() || session.fault().is_some()).await;
+        let session = self.session.lock();
+        match (session.hello(), session.fault()) {
+            (None, Some(fault)) => Err(fault.clone()),
+            _ => Ok(()),
+        }
     }
 
-    /// Waits until the bot, once greeted, has no connection.
+    /// Waits until the bot has had a connection, and has none.
     pub(crate) async fn disconnected(&self) {
-        self.until(|session| (session.hello.is_some() && session.line.is_none()).then_some(()))
-            .await;
+        self.wait_until(|session| session.hello().is_some() && !session.is_connected()).await;
     }
 
     /// Waits until the bot is leaving and has no game left.
     pub(super) async fn retired(&self) {
-        self.until(|session| (session.leaving && session.seats.is_empty()).then_some(())).await;
+        self.wait_until(Session::is_retired).await;
     }
 
     /// For a launched bot, whose game ids count from 0.
     pub(super) fn games_so_far(&self) -> u32 {
-        self.session.lock().next_game_id
+        self.session.lock().next_game_id()
     }
 
-    /// The fault that ended the session, if it is over.
+    /// Makes its game ids unlike those of an earlier daemon, whose games the bot may still hold.
+    pub(crate) fn start_ids_at_random(&self) {
+        let [a, b, c, ..] = token::random_secret();
+        self.session.lock().set_next_game_id(u32::from_le_bytes([a, b, c, 0]));
+    }
+
+    /// The fault that closed the link, if it is closed.
     pub(super) fn fault(&self) -> Option<Fault> {
-        self.session.lock().closed.clone()
+        self.session.lock().fault().cloned()
+    }
+
+    pub(crate) fn status(&self) -> LinkStatus {
+        self.session.lock().status()
     }
 
     /// How many games the bot is in, if it can take another.
     pub(crate) fn load(&self) -> Option<usize> {
-        let (session, parallel) = (self.session.lock(), self.options.parallel);
-        let games = session.seats.len();
-        (session.is_usable(parallel) && games < session.capacity(parallel)).then_some(games)
+        self.session.lock().load()
     }
 
-    /// Whether the bot has been of no use, with no game under way, for all of its grace. The
-    /// time before `excused_until` does not count.
+    /// Whether the bot has had no game, and could take none, for all of its grace. The time
+    /// before `excused_until` does not count.
     pub(crate) fn is_absent(&self, excused_until: Duration) -> bool {
-        let (mut session, now) = (self.session.lock(), self.clock.now());
-        if session.is_usable(self.options.parallel) || !session.seats.is_empty() {
-            session.last_of_use = now;
-        }
-        let away = now.saturating_sub(session.last_of_use.max(excused_until));
-        session.closed.is_some() || self.options.grace.is_some_and(|grace| away > grace)
+        self.session.lock().is_absent(excused_until, self.clock.now())
     }
 
-    /// Gives the bot no more games, and ends its stream once it has been told all that it is due.
+    /// Gives the bot no more games, and ends its stream once it has been sent all that it is due.
     pub(crate) fn dismiss(&self) {
-        let mut session = self.session.lock();
-        session.end_visit(self.clock.now());
-        session.leaving = true;
-        if let Some(line) = &mut session.line {
-            line.outbox.wake();
-        }
-        self.ring();
+        self.update(Session::dismiss);
     }
 
-    /// Ends the session for good. The bot forfeits the games that it is in.
-    pub(crate) fn close(&self, goodbye: CloseReason, fault: Fault) {
-        let (mut session, now) = (self.session.lock(), self.clock.now());
-        session.disconnect(goodbye, now);
-        let fault = session.closed.get_or_insert(fault).clone();
-        session.forfeit_all(&fault, now);
-        self.ring();
+    /// Ends the connection, and leaves the bot free to make another. With a fault it forfeits
+    /// the games that it is in.
+    pub(crate) fn disconnect(&self, reason: CloseReason, fault: Option<Fault>) {
+        self.update(|session, now| {
+            session.disconnect(reason, now);
+            if let Some(fault) = fault {
+                session.forfeit_all(&fault, now);
+            }
+        });
+    }
+
+    /// Ends a connection that may have died without a sign. If the bot is alive, it comes back.
+    pub(crate) fn check_alive(&self) {
+        let mut session = self.session.lock();
+        let now = self.clock.now();
+        if session.has_been_silent_too_long(now) {
+            session.disconnect(CloseReason::Silent, now);
+            self.notify();
+        }
+    }
+
+    /// Closes the link for good. The bot forfeits the games that it is in.
+    pub(crate) fn close(&self, reason: CloseReason, fault: Fault) {
+        self.update(|session, now| session.close(reason, fault, now));
     }
 
     /// The bot sent something that is not the protocol. It forfeits the games that it is in,
     /// and only a remote one may try again.
     pub(crate) fn protocol_error(&self, cause: &str) {
-        let (goodbye, fault) =
-            (CloseReason::ProtocolError(cause.to_owned()), Fault::new(FaultKind::Illegal, cause));
-        if self.options.grace.is_none() {
-            return self.close(goodbye, fault);
+        let reason = CloseReason::ProtocolError(cause.to_owned());
+        let fault = Fault::new(FaultKind::Illegal, cause);
+        if self.options.is_launched() {
+            self.close(reason, fault);
+        } else {
+            self.disconnect(reason, Some(fault));
         }
-        let (mut session, now) = (self.session.lock(), self.clock.now());
-        session.disconnect(goodbye, now);
-        session.forfeit_all(&fault, now);
-        self.ring();
     }
 }

@@ -1,6 +1,6 @@
 //! Running a command in a sandbox to its end, as a build does.
 
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -11,14 +11,12 @@ use anyhow::{Result, bail};
 
 use super::layout::{Layout, Mount};
 use super::{Job, Sandbox, system};
+use crate::bots::log::end_of_build_output;
 use crate::config::Limits;
 
-const KEPT_BYTES: usize = 4000;
-const KEPT_LINES: usize = 25;
-
 impl Sandbox {
-    /// Runs one step of a build that was `begun` then. All its folder is writable but `manifest`.
-    pub(crate) fn build(&self, job: Job, manifest: &Path, begun: Instant) -> Result<()> {
+    /// Runs one step of a build that began at `started`. All its folder is writable but `manifest`.
+    pub(crate) fn build(&self, job: Job, manifest: &Path, started: Instant) -> Result<()> {
         let limits = self.policy.limits.for_building();
         let has_network = !self.policy.build_offline;
         let mut layout = Layout { is_writable: true, has_network, ..self.layout(job, limits) };
@@ -26,7 +24,8 @@ impl Sandbox {
         if has_network {
             layout.shared.extend(system::network_mounts());
         }
-        self.run(job, &layout, limits, begun + Duration::from_secs(self.policy.build_seconds))
+        let deadline = started + Duration::from_secs(self.policy.build_seconds);
+        self.run(job, &layout, limits, deadline)
     }
 
     pub(super) fn run(
@@ -44,12 +43,12 @@ impl Sandbox {
         drop(shim);
 
         // The shim keeps the output open until it exits, and kills the rest if its input closes.
-        let lifeline = child.stdin.take();
+        let stdin = child.stdin.take();
         let (report, output) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || report.send(end_of(reader)))?;
+        std::thread::Builder::new().spawn(move || report.send(end_of_build_output(reader)))?;
         let in_time = output.recv_timeout(deadline.saturating_duration_since(Instant::now()));
         if in_time.is_err() {
-            drop(lifeline);
+            drop(stdin);
         }
         let status = child.wait()?;
         let (cause, output) = match in_time {
@@ -65,16 +64,4 @@ impl Sandbox {
         }
         bail!("{cause}. The end of its output:\n{output}")
     }
-}
-
-/// Reads it all, and keeps the last lines.
-fn end_of(mut output: impl Read) -> String {
-    let (mut kept, mut buffer) = (Vec::new(), vec![0; 64 << 10]);
-    while let Ok(length @ 1..) = output.read(&mut buffer) {
-        kept.extend(&buffer[..length]);
-        kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
-    }
-    let text = String::from_utf8_lossy(&kept);
-    let lines: Vec<&str> = text.trim().lines().collect();
-    lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n")
 }

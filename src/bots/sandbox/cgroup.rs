@@ -19,7 +19,7 @@ const PREFIX: &str = "arbiter-sandbox-";
 const CPU_PERIOD_MICROS: u64 = 20_000;
 /// The threads of the shim, of bubblewrap and of the relay.
 const OWN_TASKS: u64 = 5;
-const REMOVAL_PATIENCE: Duration = Duration::from_secs(5);
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(5);
 
 static USABLE: LazyLock<Vec<Hierarchy>> = LazyLock::new(usable_hierarchies);
 
@@ -121,7 +121,7 @@ impl Hierarchy {
     }
 
     /// Removes the groups of arbiters that were killed. One that has a process cannot be removed.
-    fn sweep(&self) {
+    fn remove_stale(&self) {
         let maker = |entry: &fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let id = name.strip_prefix(PREFIX)?.split_once('-')?.0;
@@ -139,7 +139,7 @@ fn usable_hierarchies() -> Vec<Hierarchy> {
     let [groups, mounts] = ["/proc/self/cgroup", "/proc/self/mountinfo"]
         .map(|path| String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned());
     let works = |hierarchy: &Hierarchy| {
-        hierarchy.sweep();
+        hierarchy.remove_stale();
         let delegated = if hierarchy.is_v2 { hierarchy.delegate() } else { Ok(()) };
         delegated
             .and_then(|()| Group::within(std::slice::from_ref(hierarchy), Limits::DEFAULT))
@@ -223,7 +223,7 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         // Processes that were killed take a moment to leave.
-        let deadline = Instant::now() + REMOVAL_PATIENCE;
+        let deadline = Instant::now() + REMOVAL_TIMEOUT;
         for folder in &self.folders {
             while fs::remove_dir(folder).is_err_and(|error| error.kind() == ErrorKind::ResourceBusy)
                 && Instant::now() < deadline

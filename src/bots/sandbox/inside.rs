@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use tokio::net::{TcpListener, UnixStream};
 
 pub(super) const SOCKET: &str = "/run/arbiter.sock";
-/// The variable that holds the [`Orders`]. Arguments would show them to the machine's other users.
-pub(super) const ORDERS: &str = "ARBITER_ORDERS";
+/// The variable that holds the [`BotCommand`]. Arguments would show them to the machine's other users.
+pub(super) const COMMAND_VARIABLE: &str = "ARBITER_BOT_COMMAND";
 const CANNOT_RUN: u8 = 127;
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Orders {
+pub(super) struct BotCommand {
     pub words: Vec<String>,
     pub env: BTreeMap<String, String>,
     /// A build has none.
@@ -28,7 +28,7 @@ pub(super) struct Orders {
 /// Exits as the bot did: with 128 + N if signal N killed it.
 pub(crate) fn run() -> ExitCode {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build();
-    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(obey())) {
+    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run_bot())) {
         Ok(status) => {
             (status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8).into()
         }
@@ -39,9 +39,10 @@ pub(crate) fn run() -> ExitCode {
     }
 }
 
-async fn obey() -> Result<ExitStatus> {
-    let orders = std::env::var(ORDERS).context("this command is the arbiter's own")?;
-    let Orders { words, env, token } = serde_json::from_str(&orders)?;
+async fn run_bot() -> Result<ExitStatus> {
+    let bot_command =
+        std::env::var(COMMAND_VARIABLE).context("this command is the arbiter's own")?;
+    let BotCommand { words, env, token } = serde_json::from_str(&bot_command)?;
     let (program, arguments) = words.split_first().context("the command is empty")?;
     let mut command = tokio::process::Command::new(program);
     command.args(arguments).env_clear().envs(env);

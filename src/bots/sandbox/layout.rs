@@ -75,7 +75,7 @@ pub(crate) struct Secrets {
     /// Hidden from every bot.
     pub(super) private: Vec<PathBuf>,
     /// Each hidden from the bots whose own it is not.
-    belongings: Vec<PathBuf>,
+    bot_files: Vec<PathBuf>,
 }
 
 impl Secrets {
@@ -83,16 +83,15 @@ impl Secrets {
         self.private.push(path.to_owned());
     }
 
-    /// Keeps the files of this bot from the others.
-    pub(crate) fn guard(&mut self, bot: Job) {
+    pub(crate) fn hide_from_other_bots(&mut self, bot: Job) {
         if bot.owns_folder {
-            return self.belongings.push(bot.folder.to_owned());
+            return self.bot_files.push(bot.folder.to_owned());
         }
         // What it names by an absolute path may be a part of the system, as an interpreter is.
         let named = bot.words.iter().filter_map(|word| bot.relative(Path::new(word)));
         let is_within = |path: &PathBuf| path.starts_with(bot.folder) && path != bot.folder;
         if bot.folder.parent().is_some() {
-            self.belongings.extend(named.map(|mount| mount.source).filter(is_within));
+            self.bot_files.extend(named.map(|mount| mount.source).filter(is_within));
         }
     }
 
@@ -161,7 +160,7 @@ impl Layout {
             let path = path.display();
             return Err(io::Error::other(format!("it needs {path}, which no bot may read")));
         }
-        let hidden = secrets.belongings.iter().filter(|path| !is_own(path)).chain(&secrets.private);
+        let hidden = secrets.bot_files.iter().filter(|path| !is_own(path)).chain(&secrets.private);
         let mut layers = self.shown();
         let mut covers = BTreeMap::new();
         for secret in hidden {

@@ -34,7 +34,7 @@ use crate::config::{self, Limits, Policy, Settings};
 
 const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later \
     (`apt install bubblewrap`, or `dnf install bubblewrap`)";
-const TRIAL_TIME: Duration = Duration::from_secs(120);
+const TRIAL_TIMEOUT: Duration = Duration::from_secs(120);
 const SCRATCH: &str = "/tmp";
 const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 \
     --hostname sandbox --cap-drop ALL --new-session --die-with-parent";
@@ -71,11 +71,11 @@ pub(crate) struct Sandbox {
 #[derive(Debug)]
 pub(crate) struct SandboxGuard {
     group: Group,
-    _door: BotSocket,
+    _socket: BotSocket,
 }
 
 impl SandboxGuard {
-    /// Says so if the kernel has killed something in the cell for its memory.
+    /// Says so if the kernel has killed something in the sandbox for its memory.
     pub(crate) fn memory_kill(&self) -> Option<String> {
         self.group.memory_kill()
     }
@@ -91,7 +91,7 @@ impl Sandbox {
             secrets.hide(folder);
         }
         for command in settings.bots.iter().filter_map(|bot| bot.command(Path::new(""))) {
-            secrets.guard(command.job());
+            secrets.hide_from_other_bots(command.job());
         }
         Self::open(policy, secrets).map(Some)
     }
@@ -112,35 +112,35 @@ impl Sandbox {
             arbiter: std::env::current_exe().context("cannot find the arbiter's own program")?,
             runtime_dir,
         };
-        sandbox.try_out().with_context(|| {
+        sandbox.trial_launch().with_context(|| {
             format!("{HOW_TO_INSTALL}, with user namespaces allowed, and a trial of it failed")
         })?;
         static WARNED: Once = Once::new();
-        WARNED.call_once(warn_of_gaps);
+        WARNED.call_once(warn_of_weaknesses);
         Ok(sandbox)
     }
 
-    fn try_out(&self) -> Result<()> {
+    fn trial_launch(&self) -> Result<()> {
         let words = [self.arbiter.to_string_lossy().into(), "--version".into()];
         let job =
             Job { words: &words, folder: Path::new("/"), owns_folder: false, env: &[].into() };
         let layout = self.layout(job, Limits::DEFAULT);
-        self.run(job, &layout, Limits::DEFAULT, Instant::now() + TRIAL_TIME)
+        self.run(job, &layout, Limits::DEFAULT, Instant::now() + TRIAL_TIMEOUT)
     }
 
-    /// Completes `shim`, which is `arbiter shim` so far, so that it runs a bot in a new cell.
+    /// Completes `shim`, which is `arbiter shim` so far, so that it runs a bot in a new sandbox.
     pub(crate) fn confine(
         &self,
         shim: &mut Command,
         job: Job,
         token: &str,
-        reception: &ConnectionSender,
+        sender: &ConnectionSender,
     ) -> io::Result<SandboxGuard> {
-        let door = BotSocket::open(self.runtime_dir.new_socket(), reception)?;
+        let socket = BotSocket::open(self.runtime_dir.new_socket(), sender)?;
         let mut layout = self.layout(job, self.policy.limits);
-        layout.shared.push(Mount::at(door.path(), inside::SOCKET));
+        layout.shared.push(Mount::at(socket.path(), inside::SOCKET));
         let group = self.wrap(shim, job, &layout, self.policy.limits, Some(token))?;
-        Ok(SandboxGuard { group, _door: door })
+        Ok(SandboxGuard { group, _socket: socket })
     }
 
     fn layout(&self, job: Job, limits: Limits) -> Layout {
@@ -168,8 +168,11 @@ impl Sandbox {
         let mut env = self.system.env.clone();
         env.extend(layout.has_network.then(system::network_env).unwrap_or_default());
         env.extend(job.env.clone());
-        let orders = inside::Orders { words: job.words.into(), env, token: token.map(Into::into) };
-        shim.env_clear().env(inside::ORDERS, serde_json::to_string(&orders)?).current_dir("/");
+        let bot_command =
+            inside::BotCommand { words: job.words.into(), env, token: token.map(Into::into) };
+        shim.env_clear()
+            .env(inside::COMMAND_VARIABLE, serde_json::to_string(&bot_command)?)
+            .current_dir("/");
 
         let group = Group::new(limits)?;
         shim.arg("--sandboxed");
@@ -183,7 +186,7 @@ impl Sandbox {
     }
 }
 
-fn warn_of_gaps() {
+fn warn_of_weaknesses() {
     let unenforced = cgroup::unenforced();
     if !unenforced.is_empty() {
         tracing::warn!(

@@ -27,7 +27,7 @@ pub(super) struct RuntimeDir {
 
 impl RuntimeDir {
     pub(super) fn new() -> io::Result<Self> {
-        sweep();
+        remove_stale();
         let private = Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir()?;
         let lock = File::open(folder.path())?;
@@ -51,8 +51,8 @@ impl RuntimeDir {
     }
 }
 
-/// Removes the workrooms of arbiters that were killed. One is locked before it is furnished.
-fn sweep() {
+/// Removes the folders of arbiters that were killed. A folder is locked before its files are made.
+fn remove_stale() {
     let user = rustix::process::geteuid().as_raw();
     for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
         let path = entry.path();

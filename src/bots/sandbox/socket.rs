@@ -15,23 +15,23 @@ use tonic::transport::server::Connected;
 
 /// A bot needs one. More wait their turn, so that none can use up the arbiter's open files.
 const MAX_CONNECTIONS: usize = 3;
-const RETRY: Duration = Duration::from_millis(100);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Where the connections from all sandboxes go, to be served.
-pub(crate) type ConnectionSender = mpsc::Sender<Caller>;
+pub(crate) type ConnectionSender = mpsc::Sender<SandboxConnection>;
 
 #[derive(Debug)]
 pub(super) struct BotSocket {
     path: PathBuf,
-    admitting: JoinHandle<()>,
+    accepting: JoinHandle<()>,
 }
 
 impl BotSocket {
-    pub(super) fn open(path: PathBuf, reception: &ConnectionSender) -> io::Result<Self> {
+    pub(super) fn open(path: PathBuf, sender: &ConnectionSender) -> io::Result<Self> {
         let listener = UnixListener::bind(&path).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {}: {error}", path.display()))
         })?;
-        Ok(Self { path, admitting: tokio::spawn(admit(listener, reception.clone())) })
+        Ok(Self { path, accepting: tokio::spawn(accept(listener, sender.clone())) })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -41,35 +41,37 @@ impl BotSocket {
 
 impl Drop for BotSocket {
     fn drop(&mut self) {
-        self.admitting.abort();
+        self.accepting.abort();
         let _ = std::fs::remove_file(&self.path);
     }
 }
 
-async fn admit(listener: UnixListener, reception: ConnectionSender) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(place) = places.clone().acquire_owned().await {
+async fn accept(listener: UnixListener, sender: ConnectionSender) {
+    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    while let Ok(permit) = permits.clone().acquire_owned().await {
         match listener.accept().await {
-            Ok((stream, _)) => drop(reception.send(Caller { stream, _place: place }).await),
-            Err(_) => tokio::time::sleep(RETRY).await,
+            Ok((stream, _)) => {
+                drop(sender.send(SandboxConnection { stream, _permit: permit }).await)
+            }
+            Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }
 
 /// A connection from a sandbox.
 #[derive(Debug)]
-pub(crate) struct Caller {
+pub(crate) struct SandboxConnection {
     stream: UnixStream,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
-impl Connected for Caller {
+impl Connected for SandboxConnection {
     type ConnectInfo = ();
 
     fn connect_info(&self) {}
 }
 
-impl AsyncRead for Caller {
+impl AsyncRead for SandboxConnection {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -79,7 +81,7 @@ impl AsyncRead for Caller {
     }
 }
 
-impl AsyncWrite for Caller {
+impl AsyncWrite for SandboxConnection {
     fn poll_write(
         mut self: Pin<&mut Self>,
         context: &mut Context,

@@ -80,11 +80,11 @@ impl StreamingService<Inbound> for PlayService {
     /// Answers at once: some clients send nothing until they have the response's headers.
     fn call(&mut self, request: Request<Streaming<Inbound>>) -> Self::Future {
         ready(self.connector_for(&request).map(|connector| {
-            let (greeted, greeting) = oneshot::channel();
-            tokio::spawn(read(self.clone(), connector, request.into_inner(), greeted));
+            let (accepted, greeting) = oneshot::channel();
+            tokio::spawn(read(self.clone(), connector, request.into_inner(), accepted));
             let responses = greeting.map(|greeting| match greeting {
                 Ok(Ok(outbound)) => outbound.map_err(status).left_stream(),
-                Ok(Err(goodbye)) => stream::iter(Some(Err(status(goodbye)))).right_stream(),
+                Ok(Err(reason)) => stream::iter(Some(Err(status(reason)))).right_stream(),
                 Err(_) => stream::iter(None).right_stream(),
             });
             Response::new(responses.flatten_stream().boxed())
@@ -92,8 +92,8 @@ impl StreamingService<Inbound> for PlayService {
     }
 }
 
-fn status(goodbye: CloseReason) -> Status {
-    match goodbye {
+fn status(reason: CloseReason) -> Status {
+    match reason {
         CloseReason::Done => Status::ok(""),
         CloseReason::Restarting => Status::unavailable("the arbiter is stopping"),
         CloseReason::Silent => Status::unavailable("nothing has come on this stream for too long"),
@@ -124,7 +124,7 @@ async fn read(
     service: PlayService,
     connector: Connector,
     mut requests: Streaming<Inbound>,
-    greeted: oneshot::Sender<Result<Outbound, CloseReason>>,
+    accepted: oneshot::Sender<Result<Outbound, CloseReason>>,
 ) {
     let first = tokio::select! {
         first = next(&mut requests) => first,
@@ -136,10 +136,10 @@ async fn read(
     let mut connection =
         match first.map_err(CloseReason::ProtocolError).and_then(|(hello, _)| connector(hello)) {
             Ok((connection, outbound)) => {
-                let _ = greeted.send(Ok(outbound));
+                let _ = accepted.send(Ok(outbound));
                 connection
             }
-            Err(goodbye) => return drop(greeted.send(Err(goodbye))),
+            Err(reason) => return drop(accepted.send(Err(reason))),
         };
     let mut ended = pin!(connection.ended());
     loop {

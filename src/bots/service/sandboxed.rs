@@ -13,11 +13,11 @@ use crate::bots::sandbox::ConnectionSender;
 
 const MAX_STREAMS: u32 = 4;
 
-/// Serves the callers that are sent to it, until it is dropped.
+/// Serves the connections that are sent to it, until it is dropped.
 pub(crate) fn open(play: PlayService) -> ConnectionSender {
-    let (reception, callers) = mpsc::channel(1);
-    let incoming = ReceiverStream::new(callers).map(Ok::<_, Infallible>);
+    let (sender, connections) = mpsc::channel(1);
+    let incoming = ReceiverStream::new(connections).map(Ok::<_, Infallible>);
     let server = Server::builder().max_concurrent_streams(MAX_STREAMS);
     tokio::spawn(server.serve_with_incoming(Routes::from(play.routes()), incoming));
-    reception
+    sender
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::tournament::{DEFAULT_SEATS, default_games, format_of};
 use crate::config::{BotKind, BotSettings, Format, MapSettings, Program, RunOptions};
+use crate::run::tournament_format;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 
@@ -34,9 +34,10 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     }
     warn_of(&options);
     let name = name.or_else(|| options.sharing.name.clone());
-    let seats = options.seats.unwrap_or(bots.len().min(DEFAULT_SEATS));
-    let games = options.games.unwrap_or_else(|| default_games(bots.len(), seats));
-    let settings = options.settings(format_of(&options, &bots).await?, seats, bots).or_usage()?;
+    let seats = options.seats_for(bots.len());
+    let format = tournament_format(&options, &bots).await?;
+    let settings = options.settings(format, seats, bots).or_usage()?;
+    let games = options.games.unwrap_or_else(|| settings.default_games());
     let (format, games, seeding) = match settings.format {
         Format::Knockout { games_per_table, seeding } => {
             (pb::TournamentFormat::Knockout, games_per_table, seeding)
@@ -50,7 +51,7 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
         games,
         seats: seats as u32,
         bots: settings.bots.into_iter().map(bot).collect(),
-        seeding: seeding.into_iter().map(|entry| entry as u32).collect(),
+        seeding: seeding.into_iter().map(|entry| entry.index() as u32).collect(),
         rules: settings.rules,
         options: settings.options,
         maps: settings.maps.into_iter().map(map).collect(),

@@ -8,15 +8,14 @@ use serde::Serialize;
 
 use cases::{CASES, Case, Scene};
 
-use super::flags::BOT_HELP;
+use super::flags::{BOT_HELP, SingleBotFlags};
 use super::output::{print, print_json};
-use super::solo::{Solo, SoloFlags};
-use super::{position, signals};
+use super::position;
 use crate::bots::Roster;
 use crate::client::{FaultKind, Prompt, TimeControl};
 use crate::replay::words::{Narrator, counted};
 use crate::risk::Phase;
-use crate::run::SingleBotRun;
+use crate::run::{SingleBot, SingleBotRun, signals};
 
 /// In the last case, this many games are offered at once.
 const SIDE_BY_SIDE: u32 = 4;
@@ -32,7 +31,7 @@ Example:
 #[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
 pub(super) struct Args {
     #[command(flatten)]
-    bot: SoloFlags,
+    bot: SingleBotFlags,
     /// Seconds in the bank, and added each turn, or `none`
     #[arg(long, value_name = "BANK+INCREMENT", default_value = "20+1")]
     time: String,
@@ -55,7 +54,7 @@ struct Finding {
 }
 
 pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
-    let solo = bot.open(&time).await?;
+    let solo = SingleBot::open(bot.options(&time)).await?;
     let examined = signals::interruption()?.run_until_cancelled(examine(&solo, json)).await;
     solo.host.close().await;
     let findings = examined.context("interrupted")??;
@@ -73,8 +72,8 @@ pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
     Ok(())
 }
 
-async fn examine(solo: &Solo, quietly: bool) -> Result<Vec<Finding>> {
-    let roster = solo.host.gather(&solo.settings, |_| None).await?;
+async fn examine(solo: &SingleBot, quietly: bool) -> Result<Vec<Finding>> {
+    let roster = solo.start().await?;
     let examiner = Examiner { solo, roster, time_control: solo.settings.time_control()? };
     let mut findings: Vec<Finding> = Vec::new();
     for (index, case) in CASES.iter().enumerate() {
@@ -99,7 +98,7 @@ async fn examine(solo: &Solo, quietly: bool) -> Result<Vec<Finding>> {
 }
 
 struct Examiner<'a> {
-    solo: &'a Solo,
+    solo: &'a SingleBot,
     roster: Roster,
     time_control: Option<TimeControl>,
 }
@@ -107,8 +106,7 @@ struct Examiner<'a> {
 impl Examiner<'_> {
     async fn sit(&self, case: &Case, nth: u32) -> Result<Finding> {
         let mut scene = Scene::of(case, nth, self.time_control)?;
-        let mut interview =
-            SingleBotRun::begin(&self.roster, self.solo.host.registry(), scene.start()).await?;
+        let mut interview = SingleBotRun::begin(self.solo, &self.roster, scene.start()).await?;
         let finding = if interview.chooses_defence() {
             scene.let_bot_defend();
             play(case, &mut scene, &mut interview).await

@@ -8,16 +8,15 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::read;
 use crate::bots::{LinkOptions, Player, Roster};
-use crate::cli::flags::BOT_HELP;
+use crate::cli::flags::{BOT_HELP, SingleBotFlags};
 use crate::cli::output::{duration, print, print_json, tell};
-use crate::cli::solo::{Solo, SoloFlags};
-use crate::cli::{position, signals};
+use crate::cli::position;
 use crate::client::{GameEnd, GameStart, Prompt, Reply};
 use crate::referee::Choice;
 use crate::replay::words::Narrator;
 use crate::replay::{Playback, Replay};
 use crate::risk::{Order, Phase, State};
-use crate::run::SingleBotRun;
+use crate::run::{SingleBot, SingleBotRun, signals};
 use crate::usage::usage;
 use crate::wire::{Encode, pb};
 
@@ -39,7 +38,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N")]
     decision: u32,
     #[command(flatten)]
-    bot: SoloFlags,
+    bot: SingleBotFlags,
     /// Give the bot's command this terminal, so that it can be a debugger
     #[arg(long)]
     debug: bool,
@@ -67,14 +66,13 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
     if alone {
         question.earlier.clear();
     }
-    let mut solo = bot.open("none").await?;
+    let mut solo = SingleBot::open(bot.options("none")).await?;
     solo.settings.bots[0]
         .set_env("ARBITER_DECISION_ID".into(), question.prompt.decision_id.to_string())?;
     let asked = if debug {
         ask_in_terminal(&solo, &question).await
     } else {
-        let asking =
-            async { question.put(&solo, &solo.host.gather(&solo.settings, |_| None).await?).await };
+        let asking = async { question.put(&solo, &solo.start().await?).await };
         signals::interruption()?
             .run_until_cancelled(asking)
             .await
@@ -152,9 +150,8 @@ impl Question {
     }
 
     /// The bot's reply, and the seconds that it took.
-    async fn put(&self, solo: &Solo, roster: &Roster) -> Result<(Reply, f64)> {
-        let mut interview =
-            SingleBotRun::begin(roster, solo.host.registry(), self.start.clone()).await?;
+    async fn put(&self, solo: &SingleBot, roster: &Roster) -> Result<(Reply, f64)> {
+        let mut interview = SingleBotRun::begin(solo, roster, self.start.clone()).await?;
         let failed = |prompt: &Prompt, detail| {
             anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
         };
@@ -187,8 +184,8 @@ impl Question {
 }
 
 /// Runs the command in the foreground, with no shim and no limit on its start.
-async fn ask_in_terminal(solo: &Solo, question: &Question) -> Result<(Reply, f64)> {
-    let (bot, launcher) = (&solo.settings.bots[0], &solo.host.launcher);
+async fn ask_in_terminal(solo: &SingleBot, question: &Question) -> Result<(Reply, f64)> {
+    let (bot, launcher) = (&solo.settings.bots[0], &solo.host.port()?.launcher);
     let Some(command) = bot.command(&launcher.shim).filter(|command| !command.stdio) else {
         return Err(usage("--debug needs a command or folder that speaks gRPC"));
     };

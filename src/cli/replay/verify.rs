@@ -6,14 +6,13 @@ use anyhow::{Context, Result, anyhow, bail};
 use futures_util::future::join_all;
 use walkdir::WalkDir;
 
+use crate::bots::cores;
+use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
-use crate::cli::results::{Results, Source};
-use crate::cli::sharing::DatabaseFlag;
 use crate::replay::words::counted;
 use crate::replay::{ReadError, Replay};
-use crate::run::cores;
 use crate::stats::standings::Lister;
-use crate::store::{GameRow, ReplayState};
+use crate::store::{GameRow, ReplayState, ResultsFolder, ResultsSource, StoredTournament};
 use crate::usage::{OrUsage, usage};
 
 /// How many replays are fetched, and so held in memory, at once.
@@ -41,8 +40,8 @@ struct Count {
 pub(super) fn run(args: &Args) -> Result<()> {
     let mut count = Count::default();
     for path in &args.paths {
-        if Source::is_results_folder(path) {
-            let source = Source::folder(path).or_in(args.database.database.clone());
+        if ResultsFolder::exists_at(path) {
+            let source = ResultsSource::in_folder(path, args.database.database.clone());
             crate::cli::block_on(verify_results(&source, &mut count))?;
         } else {
             count.check(&replay_files(path)?, |file| {
@@ -84,14 +83,11 @@ fn verify(read: Result<Replay, ReadError>, place: impl ToString) -> Result<Repla
     verified().with_context(|| place.to_string())
 }
 
-async fn verify_results(source: &Source, count: &mut Count) -> Result<()> {
-    for Results { store, tournament, folder } in source.open_all().await? {
+async fn verify_results(source: &ResultsSource, count: &mut Count) -> Result<()> {
+    for StoredTournament { store, tournament, folder } in source.open_all().await? {
         let lister = Lister::new(&store, &tournament, &folder).await?;
         let agrees = |(game, contents): &(&GameRow, Result<Vec<u8>>)| {
-            let file = lister
-                .replays
-                .locate(game.number, game.attempt)
-                .context("a replay has no place")?;
+            let file = lister.replays.locate(game.attempt_id()).context("a replay has no place")?;
             let contents = contents.as_ref().map_err(|error| anyhow!("{error:#}"))?;
             let replay = verify(Replay::from_bytes(contents), &file)?;
             let names = game.lineup.iter().map(|&entry| lister.name(entry));
@@ -111,8 +107,7 @@ async fn verify_results(source: &Source, count: &mut Count) -> Result<()> {
             after = last.number;
             page.retain(|game| game.replay == ReplayState::Kept);
             for games in page.chunks(FETCHES) {
-                let fetches =
-                    games.iter().map(|game| lister.replays.get(game.number, game.attempt));
+                let fetches = games.iter().map(|game| lister.replays.get(game.attempt_id()));
                 count.check(&Vec::from_iter(games.iter().zip(join_all(fetches).await)), agrees)?;
             }
         }

@@ -19,7 +19,7 @@ const CODE_EXTENSIONS: [&str; 17] = [
     "jl", "dll", "wasm",
 ];
 
-pub(super) type Hashes = BTreeMap<String, String>;
+pub(crate) type Hashes = BTreeMap<String, String>;
 
 pub(super) fn has_code_extension(word: &str) -> bool {
     Path::new(word)

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use fingerprint::code_version;
+pub(crate) use fingerprint::{Hashes, code_version};
 pub(crate) use folders::bots_in;
 pub(crate) use manifest::Manifest;
 pub(crate) use naming::{check_name, log_file_name, name_all};

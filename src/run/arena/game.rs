@@ -1,28 +1,22 @@
 //! Driving one referee: carrying its prompts to the seats, and their answers back.
 
-use std::num::NonZero;
 use std::pin::{Pin, pin};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
 use tokio::time::{Instant, Sleep};
 
 use crate::bots::{GameInbox, LinkSeat, Occupant, PendingInput, PromptStatus};
-use crate::client::{Bot, Prompt, Reply};
 use crate::referee::{Entrant, GameKey, GameResult, Referee, TimeControl};
 use crate::replay::ReplayWriter;
 use crate::risk::{Game, Seat};
+use crate::run::metrics::METRICS;
 
-/// After this many decisions by house bots in a row, other games get the thread.
-const HOUSE_DECISIONS_PER_TURN: u32 = 128;
-
-/// One slow house bot thinks on each core, and the others wait without being timed.
-static THINKING: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
+/// After this many decisions by house bots, other games get the thread.
+const HOUSE_DECISIONS_PER_YIELD: u32 = 128;
 
 /// A game that is about to be played.
-pub(crate) struct GameSetup {
+pub(super) struct GameSetup {
     pub number: u32,
     pub game: Arc<Game>,
     pub key: GameKey,
@@ -32,104 +26,95 @@ pub(crate) struct GameSetup {
     pub keeps_replay: bool,
 }
 
-enum SeatDriver {
-    Quick(Box<dyn Bot + Send>),
-    /// `None` while it thinks on another thread.
-    Slow(Option<Box<dyn Bot + Send>>),
-    Link(LinkSeat),
-    Nobody,
-}
-
 struct Abandoned;
 
 /// Plays a game to its end, and returns its result and replay, unless it is abandoned.
-pub(crate) async fn play(
-    game: GameSetup,
+pub(super) async fn play(
+    setup: GameSetup,
     occupants: Vec<Occupant>,
     inbox: &GameInbox,
 ) -> Option<(GameResult, Option<Vec<u8>>)> {
-    let _under_way = super::counters::UnderWay::begin();
-    let GameSetup { number, game, key, time_control, names, keeps_replay } = game;
-    let entrant = |(name, occupant): (String, &Occupant)| {
-        let mut entrant = Entrant::new(name);
-        entrant.chooses_defence = matches!(occupant, Occupant::Link(link) if link.chooses_defence);
-        entrant.untimed =
-            matches!(occupant, Occupant::House(_) | Occupant::Link(LinkSeat { untimed: true, .. }));
-        entrant
-    };
-    let lineup: Vec<Entrant> = names.into_iter().zip(&occupants).map(entrant).collect();
-    let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
-    let writer = keeps_replay
-        .then(|| ReplayWriter::new(number, &game, time_control, key, &lineup, &opening));
-
-    let is_house = |(_, occupant): &(Seat, &Occupant)| matches!(occupant, Occupant::House(_));
-    game.seats().zip(&occupants).filter(is_house).for_each(|(seat, _)| referee.spare_events(seat));
-
-    let mut absent = Vec::new();
-    let occupy = |(seat, occupant)| match occupant {
-        Occupant::House(kind) if kind.is_slow() => {
-            SeatDriver::Slow(Some(kind.new_bot(&referee.table().start(seat))))
-        }
-        Occupant::House(kind) => SeatDriver::Quick(kind.new_bot(&referee.table().start(seat))),
-        Occupant::Link(link) => {
-            link.start(&referee.table().start(seat));
-            SeatDriver::Link(link)
-        }
-        Occupant::Empty(fault) => {
-            absent.push((seat, fault));
-            SeatDriver::Nobody
-        }
-    };
-    let seats = game.seats().zip(occupants).map(occupy).collect();
-    referee.forfeit(absent);
-
-    let mut driver = Driver { referee, seats, writer };
+    let _under_way = METRICS.count_game_under_way();
+    let game = setup.game.clone();
+    let mut driver = Driver::start(setup, occupants);
     let played = driver.drive(inbox).await;
-    let Driver { referee, seats, writer } = driver;
-    for (seat, occupant) in game.seats().zip(seats) {
-        if let SeatDriver::Link(link) = occupant {
+
+    let Driver { referee, occupants, writer } = driver;
+    for (seat, occupant) in game.seats().zip(occupants) {
+        if let Occupant::Link(link) = occupant {
             link.end(&referee.table().end(seat));
         }
     }
-    let result = referee.table().result().filter(|_| played.is_ok())?;
+    played.ok()?;
+    let result = referee.table().result()?;
     let replay = writer.map(|writer| writer.finish(&result, &referee.into_remarks()));
     Some((result, replay))
 }
 
 struct Driver {
     referee: Referee,
-    seats: Vec<SeatDriver>,
+    /// By seat.
+    occupants: Vec<Occupant>,
     writer: Option<ReplayWriter>,
 }
 
 impl Driver {
+    /// Tells the seats that the game starts. Those whose bots are absent forfeit.
+    fn start(setup: GameSetup, mut occupants: Vec<Occupant>) -> Self {
+        let GameSetup { number, game, key, time_control, names, keeps_replay } = setup;
+        let entrant = |(name, occupant): (String, &Occupant)| {
+            let mut entrant = Entrant::new(name);
+            entrant.chooses_defence = occupant.chooses_defence();
+            entrant.untimed = occupant.is_untimed();
+            entrant
+        };
+        let lineup: Vec<Entrant> = names.into_iter().zip(&occupants).map(entrant).collect();
+        let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
+        let writer = keeps_replay
+            .then(|| ReplayWriter::new(number, &game, time_control, key, &lineup, &opening));
+
+        let mut absent = Vec::new();
+        for (seat, occupant) in game.seats().zip(&mut occupants) {
+            match occupant {
+                Occupant::House(_) => referee.spare_events(seat),
+                Occupant::Link(_) => {}
+                Occupant::Absent(fault) => absent.push((seat, fault.clone())),
+            }
+            occupant.start(&referee.table().start(seat));
+        }
+        referee.forfeit(absent);
+        Self { referee, occupants, writer }
+    }
+
     async fn drive(&mut self, inbox: &GameInbox) -> Result<(), Abandoned> {
-        // One timer for the whole game, moved only when it would ring too late.
-        let mut alarm = pin!(tokio::time::sleep(Duration::from_secs(3600)));
+        // One timer serves the whole game. It is reset only when it would fire too late.
+        let mut timer = pin!(tokio::time::sleep(Duration::from_secs(3600)));
         let mut house_decisions = 0;
         loop {
-            if let Some(news) = inbox.try_take() {
-                self.read(news)?;
+            if let Some(input) = inbox.try_take() {
+                self.handle(input)?;
             }
             for step in self.referee.take_steps() {
-                self.writer.iter_mut().for_each(|writer| writer.push(&step));
+                if let Some(writer) = &mut self.writer {
+                    writer.push(&step);
+                }
             }
             let Some(prompt) = self.referee.prompt() else { return Ok(()) };
-            let (reply, elapsed) = match &mut self.seats[prompt.view.seat.index()] {
-                SeatDriver::Quick(bot) => timed(bot, prompt),
-                SeatDriver::Slow(bot) => think_aside(bot, prompt.clone()).await.ok_or(Abandoned)?,
-                SeatDriver::Link(link) => {
+            let (reply, elapsed) = match &mut self.occupants[prompt.view.seat.index()] {
+                Occupant::House(bot) if bot.is_slow() => {
+                    bot.decide_off_runtime(prompt.clone()).await
+                }
+                Occupant::House(bot) => bot.decide(prompt),
+                Occupant::Link(link) => {
                     link.ask(prompt);
-                    self.await_answer(inbox, alarm.as_mut()).await?;
+                    self.await_answer(inbox, timer.as_mut()).await?;
                     continue;
                 }
-                SeatDriver::Nobody => {
-                    unreachable!("an empty seat has forfeited, and is never asked")
-                }
+                Occupant::Absent(_) => unreachable!("its seat has forfeited, and is never asked"),
             };
             self.referee.answer(reply, elapsed);
             house_decisions += 1;
-            if house_decisions % HOUSE_DECISIONS_PER_TURN == 0 {
+            if house_decisions % HOUSE_DECISIONS_PER_YIELD == 0 {
                 tokio::task::yield_now().await;
             }
         }
@@ -143,22 +128,22 @@ impl Driver {
     async fn await_answer(
         &mut self,
         inbox: &GameInbox,
-        mut alarm: Pin<&mut Sleep>,
+        mut timer: Pin<&mut Sleep>,
     ) -> Result<(), Abandoned> {
         let Some(asked @ (seat, _)) = self.open_decision() else { return Ok(()) };
         let allowance = self.referee.table().allowance(seat);
         let due = Instant::now() + allowance.unwrap_or(LinkSeat::UNTIMED_POLL_INTERVAL);
-        if due < alarm.deadline() {
-            alarm.as_mut().reset(due);
+        if due < timer.deadline() {
+            timer.as_mut().reset(due);
         }
         while self.open_decision() == Some(asked) {
             tokio::select! {
                 biased;
-                news = inbox.take() => self.read(news)?,
-                () = &mut alarm => {
-                    let SeatDriver::Link(link) = &self.seats[seat.index()] else { break };
+                input = inbox.take() => self.handle(input)?,
+                () = &mut timer => {
+                    let Occupant::Link(link) = &self.occupants[seat.index()] else { break };
                     match link.check_deadline(allowance) {
-                        PromptStatus::Open(left) => alarm.as_mut().reset(Instant::now() + left),
+                        PromptStatus::Open(left) => timer.as_mut().reset(Instant::now() + left),
                         PromptStatus::TimedOut(elapsed) => self.referee.time_out(elapsed),
                         PromptStatus::Disconnected(fault) => self.referee.forfeit(vec![(seat, fault)]),
                     }
@@ -168,48 +153,34 @@ impl Driver {
         Ok(())
     }
 
-    fn read(&mut self, news: PendingInput) -> Result<(), Abandoned> {
-        if news.abandoned {
+    fn handle(&mut self, input: PendingInput) -> Result<(), Abandoned> {
+        if input.abandoned {
             return Err(Abandoned);
         }
         if let Some(writer) = &self.writer {
-            news.spectators.into_iter().for_each(|spectator| drop(spectator.send(writer.so_far())));
+            for spectator in input.spectators {
+                let _ = spectator.send(writer.so_far());
+            }
         }
-        let open = self.open_decision();
-        if let Some(answer) =
-            news.answer.filter(|answer| open == Some((answer.seat, answer.decision_id)))
+        if let Some(answer) = input.answer
+            && self.open_decision() == Some((answer.seat, answer.decision_id))
         {
             self.referee.answer(answer.reply, answer.charged);
         }
-        self.referee.forfeit(news.gone);
-        for seat in news.returned {
-            if let SeatDriver::Link(link) = &self.seats[seat.index()]
-                && link.start(&self.referee.table().start(seat))
-                && let Some(prompt) =
-                    self.referee.prompt().filter(|prompt| prompt.view.seat == seat)
-            {
-                link.ask_again(prompt);
-            }
+        self.referee.forfeit(input.forfeits);
+        for seat in input.reconnected {
+            self.resend(seat);
         }
         Ok(())
     }
-}
 
-fn timed(bot: &mut impl Bot, prompt: &Prompt) -> (Reply, Duration) {
-    let begun = std::time::Instant::now();
-    (bot.decide(prompt), begun.elapsed())
-}
-
-/// Keeps a long think off the threads that carry other bots' messages.
-async fn think_aside(
-    bot: &mut Option<Box<dyn Bot + Send>>,
-    prompt: Prompt,
-) -> Option<(Reply, Duration)> {
-    let (_core, mut thinker) = (THINKING.acquire().await.ok()?, bot.take()?);
-    let thought =
-        tokio::task::spawn_blocking(move || (timed(&mut thinker, &prompt), thinker)).await;
-    let (answer, thinker) =
-        thought.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
-    *bot = Some(thinker);
-    Some(answer)
+    /// Sends a bot that has reconnected the game's start, and its open prompt if it has one.
+    fn resend(&self, seat: Seat) {
+        let Occupant::Link(link) = &self.occupants[seat.index()] else { return };
+        let is_new_connection = link.start(&self.referee.table().start(seat));
+        let prompt = self.referee.prompt().filter(|prompt| prompt.view.seat == seat);
+        if is_new_connection && let Some(prompt) = prompt {
+            link.ask_again(prompt);
+        }
+    }
 }

@@ -1,97 +1,77 @@
-//! Recording finished games in batches, so that one flush of the disk serves many.
+//! Recording finished games.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Arena, Signals, leases};
 use crate::bots::{Player, Roster};
 use crate::config::log_file_name;
 use crate::referee::FaultKind;
-use crate::store::{FinishedGame, Replays, Store, TournamentId};
+use crate::run::metrics::METRICS;
+use crate::run::queue::{MAX_BATCH, Queue};
+use crate::store::{EntryId, FinishedGame};
 
 /// How long a finished game waits for others to share its batch.
-const GATHERING: Duration = Duration::from_millis(200);
-const LAST_BATCHES: Duration = Duration::from_secs(15);
+const BATCH_DELAY: Duration = Duration::from_millis(200);
+/// How long an arena that is stopping waits for its last games to be recorded.
+const LAST_BATCHES_TIMEOUT: Duration = Duration::from_secs(15);
 /// A bot's later faults are left for `arbiter games --faults`.
-const FAULTS_REPORTED: u32 = 3;
+const FAULTS_REPORTED_PER_BOT: u32 = 3;
 
-pub(super) struct Recorder {
-    store: Store,
-    tournament: TournamentId,
-    replays: Replays,
-    signals: Arc<Signals>,
+pub(in crate::run) enum Recorder {
+    /// Results and replays, in batches, so that one flush of the disk serves many games.
+    Store { queue: Arc<Queue>, faults: FaultReporter },
+    /// Only replays, and only if there is a folder for them.
+    Files(Option<PathBuf>),
+}
+
+/// Logs each bot's first faults.
+pub(in crate::run) struct FaultReporter {
     roster: Roster,
     logs: PathBuf,
-    /// By entry.
-    faults: HashMap<usize, u32>,
+    counts: HashMap<EntryId, u32>,
 }
 
 impl Recorder {
-    /// The most games in a batch, and the most that wait for the next.
-    pub(super) const BATCH: usize = 1024;
+    pub(in crate::run) fn to_store(queue: Arc<Queue>, roster: Roster, logs: &Path) -> Self {
+        let faults = FaultReporter { roster, logs: logs.to_owned(), counts: HashMap::new() };
+        Self::Store { queue, faults }
+    }
 
-    pub(super) fn new(arena: &Arena) -> Self {
-        Self {
-            store: arena.store.clone(),
-            tournament: arena.tournament,
-            replays: arena.replays.clone(),
-            signals: arena.signals.clone(),
-            roster: arena.roster.clone(),
-            logs: arena.logs.clone(),
-            faults: HashMap::new(),
+    pub(in crate::run) fn to_files(folder: Option<PathBuf>) -> Self {
+        Self::Files(folder)
+    }
+
+    pub(super) fn keeps_replays(&self) -> bool {
+        match self {
+            Self::Store { queue, .. } => queue.replays.are_kept(),
+            Self::Files(folder) => folder.is_some(),
         }
     }
 
+    /// Records games until their sender is dropped.
     pub(super) async fn run(
-        mut self,
+        self,
         mut finished: mpsc::Receiver<FinishedGame>,
         mut is_idle: watch::Receiver<bool>,
         stop: CancellationToken,
     ) -> Result<()> {
-        while let Some(first) = finished.recv().await {
-            if finished.len() < Self::BATCH / 4 {
-                tokio::select! {
-                    () = tokio::time::sleep(GATHERING) => {}
-                    _ = is_idle.wait_for(|&idle| idle) => {}
-                    () = stop.cancelled() => {}
-                }
+        let (queue, mut faults) = match self {
+            Self::Store { queue, faults } => (queue, faults),
+            Self::Files(folder) => return write_replays(finished, folder).await,
+        };
+        while let Some(batch) = next_batch(&mut finished, &mut is_idle, &stop).await {
+            for game in queue.record(&batch).await? {
+                faults.report(game);
             }
-            let waiting = std::iter::from_fn(|| finished.try_recv().ok());
-            let mut batch: Vec<FinishedGame> =
-                [first].into_iter().chain(waiting).take(Self::BATCH).collect();
-            if stop.is_cancelled() {
-                // Whatever stops the arbiter, such as a service manager, may have killed these bots.
-                let faults = |game: &FinishedGame| {
-                    game.result
-                        .seats
-                        .iter()
-                        .filter_map(|seat| Some(seat.fault.as_ref()?.kind))
-                        .collect::<Vec<_>>()
-                };
-                batch.retain(|game| !faults(game).contains(&FaultKind::Crash));
-            }
-            let recorded = self.store.record(self.tournament, &self.replays, &batch).await?;
-            recorded.iter().for_each(|game| self.report_faults(game));
-            if self.store.is_shared() {
-                let is_lost = |game: &&FinishedGame| {
-                    recorded.len() < batch.len()
-                        && recorded.iter().all(|kept| kept.claim != game.claim)
-                };
-                batch
-                    .iter()
-                    .filter(is_lost)
-                    .for_each(|game| leases::report_lost(game.claim.number));
-                batch.iter().for_each(|game| self.signals.leases.recorded(&game.claim));
-            }
-            self.signals.recorded.notify_one();
+            queue.recorded.notify_one();
         }
         Ok(())
     }
@@ -99,7 +79,7 @@ impl Recorder {
     /// Waits for a recorder that will be sent no more. A server's outage must not keep the arbiter
     /// from stopping, so games that it cannot record soon are left to be played again.
     pub(super) async fn finish(recording: JoinHandle<Result<()>>) -> Result<()> {
-        match tokio::time::timeout(LAST_BATCHES, AbortOnDropHandle::new(recording)).await {
+        match tokio::time::timeout(LAST_BATCHES_TIMEOUT, AbortOnDropHandle::new(recording)).await {
             Ok(recorded) => recorded?,
             Err(_) => {
                 tracing::warn!("some finished games could not be recorded in time");
@@ -107,27 +87,83 @@ impl Recorder {
             }
         }
     }
+}
 
-    fn report_faults(&mut self, game: &FinishedGame) {
+async fn next_batch(
+    finished: &mut mpsc::Receiver<FinishedGame>,
+    is_idle: &mut watch::Receiver<bool>,
+    stop: &CancellationToken,
+) -> Option<Vec<FinishedGame>> {
+    let mut batch = vec![finished.recv().await?];
+    if finished.len() < MAX_BATCH / 4 {
+        tokio::select! {
+            () = tokio::time::sleep(BATCH_DELAY) => {}
+            _ = is_idle.wait_for(|&idle| idle) => {}
+            () = stop.cancelled() => {}
+        }
+    }
+    while batch.len() < MAX_BATCH
+        && let Ok(game) = finished.try_recv()
+    {
+        batch.push(game);
+    }
+    if stop.is_cancelled() {
+        // Whatever stops the arbiter, such as a service manager, may have killed these bots.
+        batch.retain(|game| !has_crash(game));
+    }
+    Some(batch)
+}
+
+fn has_crash(game: &FinishedGame) -> bool {
+    let mut faults = game.result.seats.iter().filter_map(|seat| seat.fault.as_ref());
+    faults.any(|fault| fault.kind == FaultKind::Crash)
+}
+
+/// The files' numbers go on from those that are in the folder already.
+async fn write_replays(
+    mut finished: mpsc::Receiver<FinishedGame>,
+    folder: Option<PathBuf>,
+) -> Result<()> {
+    let earlier = folder.as_deref().map_or(0, last_replay_number);
+    while let Some(game) = finished.recv().await {
+        let (Some(folder), Some(replay)) = (&folder, game.replay) else { continue };
+        let number = u64::from(earlier) + u64::from(game.claim.number);
+        let file = folder.join(format!("{number:06}.replay"));
+        std::fs::write(&file, replay)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
+}
+
+fn last_replay_number(folder: &Path) -> u32 {
+    let number = |name: String| name.strip_suffix(".replay")?.parse().ok();
+    let files = folder.read_dir().into_iter().flatten().flatten();
+    files.filter_map(|file| number(file.file_name().into_string().ok()?)).max().unwrap_or(0)
+}
+
+impl FaultReporter {
+    fn report(&mut self, game: &FinishedGame) {
         for (&entry, seat) in game.claim.lineup.iter().zip(&game.result.seats) {
             let Some(fault) = &seat.fault else { continue };
-            super::counters::count_fault(fault.kind);
-            let count = self.faults.entry(entry).or_default();
+            METRICS.count_fault(fault.kind);
+            // A ladder's bots are not on the roster. Its entrants read their own faults.
+            let Some(player) = self.roster.player(entry) else { continue };
+            let count = self.counts.entry(entry).or_default();
             *count += 1;
-            // A ladder has no roster, and its entrants read their own faults.
-            if *count > FAULTS_REPORTED || self.roster.bots.is_empty() {
+            if *count > FAULTS_REPORTED_PER_BOT {
                 continue;
             }
             let name = self.roster.name(entry);
-            let log = match self.roster.bots.get(entry) {
-                Some((_, Player::Launched(_))) => {
+            let log = match player {
+                Player::Launched(_) => {
                     format!(" (log: {})", self.logs.join(log_file_name(name)).display())
                 }
                 _ => String::new(),
             };
-            let (number, decision) = (game.claim.number, seat.fault_decision);
             tracing::warn!(
-                "{name} forfeits game {number} at decision {decision}, {}: {}{log}",
+                "{name} forfeits game {} at decision {}, {}: {}{log}",
+                game.claim.number,
+                seat.fault_decision,
                 fault.kind,
                 fault.detail
             );

@@ -1,17 +1,19 @@
 //! The sequential test of one bot against another.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::{Call, Conclusion, Director, Progress};
+use super::{Conclusion, Director, NextStep, Progress, to_entries};
 use crate::config::{Settings, SprtSettings};
 use crate::stats::rating::{Sprt, Verdict};
 use crate::stats::schedule::{self, Schedule};
-use crate::store::{GameRow, Tournament};
+use crate::store::{GameRow, Store, Tournament, TournamentId};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Comparison {
-    pub verdict: &'static str,
+    /// `None` if it is undecided.
+    #[serde(serialize_with = "serialize_verdict")]
+    pub verdict: Option<Verdict>,
     /// The games that the verdict rests on. A few more may have been played meanwhile.
     pub games: u32,
     pub elo: f64,
@@ -24,8 +26,20 @@ pub(crate) struct Comparison {
     pub old_faults: u32,
 }
 
+fn serialize_verdict<S: Serializer>(
+    verdict: &Option<Verdict>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(match verdict {
+        Some(Verdict::Stronger) => "stronger",
+        Some(Verdict::NotStronger) => "not-stronger",
+        None => "undecided",
+    })
+}
+
 pub(super) struct Compare {
     test: Sprt,
+    /// The games in which NEW and OLD each have every seat once.
     block_size: u32,
     /// From the first game not queued.
     upcoming: Option<Schedule>,
@@ -47,75 +61,82 @@ impl Compare {
         }
     }
 
-    pub(super) async fn call(
+    pub(super) async fn next_step(
         &mut self,
-        director: &Director,
+        director: &Director<'_>,
         tournament: &Tournament,
         progress: &mut Progress,
-    ) -> Result<Call> {
-        // Only whole blocks, in the order of the schedule: quick wins must not be heard first.
+    ) -> Result<NextStep> {
+        self.read_new_blocks(&director.queue.store, tournament.id).await?;
+        let comparison = self.comparison();
+        let Comparison { llr, elo, low, high, .. } = comparison;
+        let (lower, upper) = self.test.bounds();
+        progress.note = format!(
+            "LLR {llr:+.2} ({lower:+.2} to {upper:+.2}), Elo {elo:+.0} ({low:+.0} to {high:+.0})"
+        );
+        if comparison.verdict.is_some() {
+            return Ok(NextStep::Conclude(Conclusion::Compared(comparison)));
+        }
+        let has_read_all = self.games + self.block_size > tournament.target;
+        if tournament.played >= tournament.target && has_read_all {
+            let undecided = Comparison { games: tournament.played, ..comparison };
+            return Ok(NextStep::Conclude(Conclusion::Compared(undecided)));
+        }
+
+        let upcoming = self.upcoming.get_or_insert_with(|| {
+            let field = director.settings.bots.len() - 2;
+            let lineups = schedule::compare_blocks(field, director.settings.seats);
+            Box::new(lineups.skip(tournament.scheduled as usize))
+        });
+        let count = director.games_to_queue(tournament, tournament.target);
+        Ok(NextStep::Queue(upcoming.take(count).map(to_entries).collect()))
+    }
+
+    /// Reads only whole blocks, in the order of the schedule. Reading games as they end would
+    /// favour the bot whose wins are quicker.
+    async fn read_new_blocks(&mut self, store: &Store, id: TournamentId) -> Result<()> {
         loop {
-            let (before, rows) =
-                (self.games, director.store.games_after(tournament.id, self.games).await?);
-            for block in rows.chunks_exact(self.block_size as usize) {
-                let is_whole =
-                    block.last().is_some_and(|last| last.number == self.games + self.block_size);
+            let read_before = self.games;
+            let games = store.games_after(id, read_before).await?;
+            for block in games.chunks_exact(self.block_size as usize) {
+                let block_end = self.games + self.block_size;
+                let is_whole = block.last().is_some_and(|last| last.number == block_end);
                 if !is_whole || self.test.verdict().is_some() {
                     break;
                 }
-                self.read(block);
+                self.add_block(block);
             }
-            if self.games == before {
-                break;
+            if self.games == read_before {
+                return Ok(());
             }
         }
-        let (standing, (lower, upper)) = (self.standing(), self.test.bounds());
-        progress.note = format!(
-            "LLR {:+.2} ({lower:+.2} to {upper:+.2}), Elo {:+.0} ({:+.0} to {:+.0})",
-            standing.llr, standing.elo, standing.low, standing.high
-        );
-        let all_read = tournament.played >= tournament.target
-            && self.games + self.block_size > tournament.target;
-        if self.test.verdict().is_some() || all_read {
-            let games = if self.test.verdict().is_some() { self.games } else { tournament.played };
-            return Ok(Call::Conclude(Conclusion::Compared(Comparison { games, ..standing })));
-        }
-        let settings = &director.settings;
-        let upcoming = self.upcoming.get_or_insert_with(|| {
-            Box::new(
-                schedule::compare_blocks(settings.bots.len() - 2, settings.seats)
-                    .skip(tournament.scheduled as usize),
-            )
-        });
-        Ok(Call::Queue(upcoming.take(director.room(tournament)).collect()))
     }
 
-    fn read(&mut self, block: &[GameRow]) {
+    fn add_block(&mut self, block: &[GameRow]) {
         let mut wins = [0.0; 2];
         for game in block {
             let winners = game.result.seats.iter().filter(|seat| seat.place == 1).count();
-            for (&entry, seat) in
-                game.lineup.iter().zip(&game.result.seats).filter(|(entry, _)| **entry < 2)
-            {
-                wins[entry] += if seat.place == 1 { 1.0 / winners as f64 } else { 0.0 };
-                self.faults[entry] += u32::from(seat.fault.is_some());
+            for (entry, seat) in game.lineup.iter().zip(&game.result.seats) {
+                // The later entries are the field.
+                let bot @ (0 | 1) = entry.index() else { continue };
+                if seat.place == 1 {
+                    wins[bot] += 1.0 / winners as f64;
+                }
+                self.faults[bot] += u32::from(seat.fault.is_some());
             }
         }
         self.test.add_block(wins[0], wins[1]);
-        self.wins = [self.wins[0] + wins[0], self.wins[1] + wins[1]];
+        self.wins[0] += wins[0];
+        self.wins[1] += wins[1];
         self.games += self.block_size;
     }
 
-    fn standing(&self) -> Comparison {
+    fn comparison(&self) -> Comparison {
         let (elo, low, high) = self.test.estimate();
-        let ([new_wins, old_wins], [new_faults, old_faults]) = (self.wins, self.faults);
-        let verdict = match self.test.verdict() {
-            Some(Verdict::Stronger) => "stronger",
-            Some(Verdict::NotStronger) => "not-stronger",
-            None => "undecided",
-        };
+        let [new_wins, old_wins] = self.wins;
+        let [new_faults, old_faults] = self.faults;
         Comparison {
-            verdict,
+            verdict: self.test.verdict(),
             games: self.games,
             elo,
             low,

@@ -2,26 +2,29 @@
 
 use anyhow::Result;
 
-use super::{Call, Conclusion, Director, Progress};
+use super::{Conclusion, Director, NextStep, Progress, to_entries};
 use crate::stats::standings::KnockoutProgress;
 use crate::store::Tournament;
 
-pub(super) async fn call(
+pub(super) async fn next_step(
     stages: &mut KnockoutProgress,
-    director: &Director,
+    director: &Director<'_>,
     tournament: &Tournament,
     progress: &mut Progress,
-) -> Result<Call> {
-    let pending = stages.catch_up(&director.store, tournament).await?;
-    if pending.is_empty() {
-        return Ok(Call::Conclude(Conclusion::Played));
+) -> Result<NextStep> {
+    let store = &director.queue.store;
+    let stage = stages.catch_up(store, tournament).await?;
+    if stage.is_empty() {
+        return Ok(NextStep::Conclude(Conclusion::Played));
     }
-    progress.target = stages.decided + pending.len() as u32;
+    let target = stages.decided + stage.len() as u32;
+    if target != tournament.target {
+        store.set_target(tournament.id, target).await?;
+    }
+    progress.target = target;
     progress.note = format!("stage {}", stages.knockout.stage());
-    if progress.target != tournament.target {
-        director.store.set_target(tournament.id, progress.target).await?;
-    }
-    let room = director.room(&Tournament { target: progress.target, ..tournament.clone() });
+
     let queued = tournament.scheduled.saturating_sub(stages.decided) as usize;
-    Ok(Call::Queue(pending.into_iter().skip(queued).take(room).collect()))
+    let lineups = stage.into_iter().skip(queued).take(director.games_to_queue(tournament, target));
+    Ok(NextStep::Queue(lineups.map(to_entries).collect()))
 }

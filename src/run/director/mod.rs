@@ -1,29 +1,30 @@
-//! Keeping a tournament's queue filled until it is decided.
+//! The director, which keeps a tournament's queue filled until the tournament is decided.
 //!
-//! A director learns everything from the store, so it does not matter which machine played a
-//! game, or whether this run did.
+//! It learns everything from the store, so it does not matter which machine played a game, or
+//! whether this run did.
 
 mod compare;
+mod fixed;
 mod knockout;
-mod listed;
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use tokio::sync::watch;
 
 use compare::Compare;
 pub(crate) use compare::Comparison;
-use listed::Listed;
+use fixed::FixedSchedule;
 
+use super::queue::Queue;
 use crate::config::{Format, Settings};
-use crate::run::arena::Signals;
 use crate::stats::standings::KnockoutProgress;
-use crate::store::{RunState, Store, Tournament, TournamentId};
+use crate::store::{EntryId, RunState, Tournament};
 
 /// How often to look for results that other machines recorded.
-const POLL: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// Enough queued games to keep the quickest bots busy between two polls.
+const MIN_GAMES_AHEAD: u32 = 8192;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Progress {
@@ -40,82 +41,109 @@ pub(crate) enum Conclusion {
     Cancelled,
 }
 
-/// What a format says after a look at the store.
-pub(super) enum Call {
-    /// Queue these after the games that are scheduled; there may be none for now.
-    Queue(Vec<Vec<usize>>),
+/// What a format asks for, given the results so far.
+enum NextStep {
+    /// Queue these line-ups after the games that are scheduled. There may be none for now.
+    Queue(Vec<Vec<EntryId>>),
     Conclude(Conclusion),
 }
 
-pub(crate) struct Director {
-    pub store: Store,
-    pub tournament: TournamentId,
-    pub settings: Arc<Settings>,
-    /// How many games to keep queued or under way.
-    pub window: u32,
-    pub signals: Arc<Signals>,
-    pub progress: watch::Sender<Progress>,
-}
-
-enum Plan {
-    Listed(Listed),
+/// How far a format has got through its schedule.
+enum FormatState {
+    Fixed(FixedSchedule),
     Compare(Compare),
     Knockout(KnockoutProgress),
 }
 
-impl Director {
-    pub(crate) async fn run(self) -> Result<Conclusion> {
-        let mut plan = match &self.settings.format {
-            Format::Single | Format::RoundRobin | Format::Gauntlet => {
-                Plan::Listed(Listed::default())
-            }
-            Format::Ladder => anyhow::bail!("only `arbiter serve` runs a ladder"),
-            Format::Compare(test) => Plan::Compare(Compare::new(&self.settings, test)),
-            Format::Knockout { games_per_table, seeding } => {
-                Plan::Knockout(KnockoutProgress::new(&self.settings, seeding, *games_per_table))
-            }
-        };
+pub(super) struct Director<'a> {
+    queue: &'a Queue,
+    settings: &'a Settings,
+    /// How many games to keep queued or under way.
+    games_ahead: u32,
+    progress: &'a watch::Sender<Progress>,
+}
+
+impl<'a> Director<'a> {
+    pub(super) fn new(
+        queue: &'a Queue,
+        settings: &'a Settings,
+        concurrency: usize,
+        progress: &'a watch::Sender<Progress>,
+    ) -> Self {
+        let games_ahead = MIN_GAMES_AHEAD.max(2 * concurrency as u32);
+        Self { queue, settings, games_ahead, progress }
+    }
+
+    pub(super) async fn run(self) -> Result<Conclusion> {
+        let store = &self.queue.store;
+        let mut state = self.initial_state()?;
         let mut scheduled = None;
         loop {
-            let tournament = self.store.tournament(self.tournament).await?;
-            // Plans remember their place in the schedule, which must not have moved without them.
+            let tournament = store.tournament(self.queue.id()).await?;
+            // A format remembers its place in the schedule, so nobody else may have added to it.
             let scheduled = scheduled.get_or_insert(tournament.scheduled);
             ensure!(*scheduled == tournament.scheduled, "another arbiter has taken over");
-            let mut progress = Progress {
-                played: tournament.played,
-                target: tournament.target,
-                note: String::new(),
-            };
-            let call = match &mut plan {
-                _ if tournament.state == RunState::Cancelled => return Ok(Conclusion::Cancelled),
-                Plan::Listed(listed) => listed.call(&self, &tournament).await?,
-                Plan::Compare(compare) => compare.call(&self, &tournament, &mut progress).await?,
-                Plan::Knockout(stages) => {
-                    knockout::call(stages, &self, &tournament, &mut progress).await?
-                }
-            };
-            self.progress.send_replace(progress);
-            match call {
-                Call::Conclude(conclusion) => {
-                    self.store.set_state(self.tournament, RunState::Finished).await?;
+            if tournament.state == RunState::Cancelled {
+                return Ok(Conclusion::Cancelled);
+            }
+            match self.next_step(&mut state, &tournament).await? {
+                NextStep::Conclude(conclusion) => {
+                    store.set_state(tournament.id, RunState::Finished).await?;
                     return Ok(conclusion);
                 }
-                Call::Queue(lineups) if lineups.is_empty() => {}
-                Call::Queue(lineups) => {
-                    self.store.enqueue(self.tournament, tournament.scheduled, &lineups).await?;
+                NextStep::Queue(lineups) if lineups.is_empty() => {}
+                NextStep::Queue(lineups) => {
+                    store.enqueue(tournament.id, tournament.scheduled, &lineups).await?;
                     *scheduled += lineups.len() as u32;
-                    self.signals.queued.notify_one();
+                    self.queue.queued.notify_one();
                 }
             }
-            let _ = tokio::time::timeout(POLL, self.signals.recorded.notified()).await;
+            let _ = tokio::time::timeout(POLL_INTERVAL, self.queue.recorded.notified()).await;
         }
     }
 
-    /// How many more games to queue now.
-    pub(super) fn room(&self, tournament: &Tournament) -> usize {
-        let ahead = tournament.scheduled.saturating_sub(tournament.played);
-        self.window
-            .saturating_sub(ahead)
-            .min(tournament.target.saturating_sub(tournament.scheduled)) as usize
+    fn initial_state(&self) -> Result<FormatState> {
+        Ok(match &self.settings.format {
+            Format::Single | Format::RoundRobin | Format::Gauntlet => {
+                FormatState::Fixed(FixedSchedule::default())
+            }
+            Format::Compare(test) => FormatState::Compare(Compare::new(self.settings, test)),
+            Format::Knockout { games_per_table, seeding } => FormatState::Knockout(
+                KnockoutProgress::new(self.settings, seeding, *games_per_table),
+            ),
+            Format::Ladder => bail!("only `arbiter serve` runs a ladder"),
+        })
     }
+
+    async fn next_step(
+        &self,
+        state: &mut FormatState,
+        tournament: &Tournament,
+    ) -> Result<NextStep> {
+        let mut progress =
+            Progress { played: tournament.played, target: tournament.target, note: String::new() };
+        let step = match state {
+            FormatState::Fixed(fixed) => fixed.next_step(self, tournament).await?,
+            FormatState::Compare(compare) => {
+                compare.next_step(self, tournament, &mut progress).await?
+            }
+            FormatState::Knockout(stages) => {
+                knockout::next_step(stages, self, tournament, &mut progress).await?
+            }
+        };
+        self.progress.send_replace(progress);
+        Ok(step)
+    }
+
+    /// How many more games to queue now, if there are to be `target` in all.
+    fn games_to_queue(&self, tournament: &Tournament, target: u32) -> usize {
+        let ahead = tournament.scheduled.saturating_sub(tournament.played);
+        let unscheduled = target.saturating_sub(tournament.scheduled);
+        self.games_ahead.saturating_sub(ahead).min(unscheduled) as usize
+    }
+}
+
+/// A line-up from a schedule whose bots are all the tournament's, in order.
+fn to_entries(lineup: Vec<usize>) -> Vec<EntryId> {
+    lineup.into_iter().map(EntryId).collect()
 }

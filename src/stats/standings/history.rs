@@ -35,15 +35,16 @@ impl History {
                 return Ok(());
             }
             if let Some(places) = game.result.rated_places() {
-                results.add(&game.lineup, &places);
-                game.lineup.iter().for_each(|&entry| has_played[entry] = true);
+                let bots: Vec<usize> = game.lineup.iter().map(|entry| entry.index()).collect();
+                results.add(&bots, &places);
+                bots.iter().for_each(|&entry| has_played[entry] = true);
             }
             games += 1;
             if games % stride == 0 || games == total {
                 let ratings = tokio::task::block_in_place(|| fit(&results, None)).bots;
                 let mut elo = vec![None; known];
                 for (at, rating) in ratings.iter().enumerate() {
-                    elo[rated.entries[at]] =
+                    elo[rated.entries[at].index()] =
                         (has_played[at] && !rating.upper_bound).then(|| rating.elo.round());
                 }
                 history.games.push(tournament.played.saturating_sub(total) + games);

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::config::{Format, Settings};
 use crate::stats::schedule::Knockout;
-use crate::store::{Store, Tournament};
+use crate::store::{EntryId, Store, Tournament};
 
 pub(crate) struct KnockoutProgress {
     pub knockout: Knockout,
@@ -13,9 +13,9 @@ pub(crate) struct KnockoutProgress {
 }
 
 impl KnockoutProgress {
-    pub(crate) fn new(settings: &Settings, seeding: &[usize], games_per_table: u32) -> Self {
+    pub(crate) fn new(settings: &Settings, seeding: &[EntryId], games_per_table: u32) -> Self {
         let knockout = Knockout::new(
-            seeding.to_vec(),
+            seeding.iter().map(|entry| entry.index()).collect(),
             &settings.owners(),
             settings.seats,
             games_per_table as usize,

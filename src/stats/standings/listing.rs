@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::config::{BotKind, Settings, log_file_name};
-use crate::store::{Entry, GameRow, ReplayState, Replays, Store, Tournament};
+use crate::store::{Entry, EntryId, GameRow, ReplayState, Replays, Store, Tournament};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct GameListing {
@@ -59,17 +59,18 @@ impl Lister {
         })
     }
 
-    pub(crate) fn name(&self, entry: usize) -> &str {
-        self.entries.get(entry).map_or("?", |entry| &entry.bot.name)
+    pub(crate) fn name(&self, entry: EntryId) -> &str {
+        self.entries.get(entry.index()).map_or("?", |entry| &entry.bot.name)
     }
 
-    pub(super) fn log(&self, entry: usize) -> Option<String> {
-        let bot = self.settings.bots.get(entry)?;
+    pub(super) fn log(&self, entry: EntryId) -> Option<String> {
+        let bot = self.settings.bots.get(entry.index())?;
         let is_launched = matches!(bot.kind, BotKind::Program(_) | BotKind::HouseProcess(_));
         is_launched.then(|| self.logs.join(log_file_name(&bot.name)).display().to_string())
     }
 
     pub(crate) fn list(&self, game: GameRow) -> GameListing {
+        let replay = self.replays.locate(game.attempt_id());
         let seats = game.lineup.iter().zip(game.result.seats).map(|(&entry, seat)| SeatListing {
             bot: self.name(entry).to_owned(),
             place: seat.place,
@@ -83,10 +84,7 @@ impl Lister {
         });
         GameListing {
             id: game.number,
-            replay: self
-                .replays
-                .locate(game.number, game.attempt)
-                .filter(|_| game.replay == ReplayState::Kept),
+            replay: replay.filter(|_| game.replay == ReplayState::Kept),
             rules: self.settings.rules.clone(),
             end: game.result.ending.into(),
             rounds: game.result.rounds,

@@ -20,7 +20,7 @@ use tally::Tally;
 
 use crate::config::Settings;
 use crate::risk::nearest;
-use crate::store::{Entry, Store, Tournament};
+use crate::store::{Entry, EntryId, Store, Tournament};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -89,14 +89,14 @@ pub(crate) struct Standing {
     pub head_to_head: Vec<Meeting>,
     pub withdrawn: Option<String>,
     /// Its number in the tournament, which tells two versions of one bot apart.
-    pub entry: usize,
+    pub entry: EntryId,
 }
 
 /// The games that two bots were both in.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Meeting {
     pub bot: String,
-    pub entry: usize,
+    pub entry: EntryId,
     pub games: u32,
     pub wins: Wins,
     /// The other bot's wins.
@@ -153,9 +153,10 @@ impl std::fmt::Display for Wins {
 pub(crate) struct UnknownBot(String, String);
 
 /// The entries of this name: one for each version of the bot.
-pub(crate) fn entries_named(entries: &[Entry], name: &str) -> Result<Vec<usize>, UnknownBot> {
-    let found: Vec<usize> =
-        (0..entries.len()).filter(|&entry| entries[entry].bot.name == name).collect();
+pub(crate) fn entries_named(entries: &[Entry], name: &str) -> Result<Vec<EntryId>, UnknownBot> {
+    let found: Vec<EntryId> = EntryId::all(entries.len())
+        .filter(|entry| entries[entry.index()].bot.name == name)
+        .collect();
     let nearest =
         || nearest(name, entries.iter().map(|entry| entry.bot.name.as_str())).unwrap_or_default();
     if found.is_empty() { Err(UnknownBot(name.into(), nearest().into())) } else { Ok(found) }
@@ -171,14 +172,15 @@ impl Standings {
     ) -> Result<Self> {
         let mut lister = Lister::new(store, tournament, folder).await?;
         let rated = Rated::of(store, tournament, lister.entries.len()).await?;
-        lister.entries = rated.entries.iter().map(|&entry| lister.entries[entry].clone()).collect();
+        lister.entries =
+            rated.entries.iter().map(|&entry| lister.entries[entry.index()].clone()).collect();
         let mut excluded = Vec::new();
         for name in &options.exclude {
-            excluded.extend(entries_named(&lister.entries, name)?);
+            excluded.extend(entries_named(&lister.entries, name)?.into_iter().map(EntryId::index));
         }
         let anchor = match &options.anchor {
             Some((name, elo)) => {
-                entries_named(&lister.entries, name)?.pop().map(|entry| (entry, *elo))
+                entries_named(&lister.entries, name)?.pop().map(|entry| (entry.index(), *elo))
             }
             None => None,
         };
@@ -191,11 +193,13 @@ impl Standings {
         let mut standings = tokio::task::block_in_place(|| tally.finish(&lister, anchor));
         for standing in &mut standings.standings {
             let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
-            met.chain([&mut standing.entry]).for_each(|entry| *entry = rated.entries[*entry]);
+            met.chain([&mut standing.entry])
+                .for_each(|entry| *entry = rated.entries[entry.index()]);
         }
 
         let ranking = knockout::ranking(store, tournament, &Settings::of(tournament)?).await;
-        let placing = |(entry, place)| Placing { bot: lister.name(entry).to_owned(), place };
+        let placing =
+            |(entry, place)| Placing { bot: lister.name(EntryId(entry)).to_owned(), place };
         standings.knockout = ranking
             .context("the knockout")?
             .map(|ranking| ranking.into_iter().map(placing).collect());

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::config::{Format, Settings};
-use crate::store::{GameRow, Store, Tournament, TournamentId};
+use crate::store::{EntryId, GameRow, Store, Tournament, TournamentId};
 
 /// Within it, a bot goes by its place in `entries`, so that those of long ago cost nothing.
 pub(super) struct Rated {
@@ -11,7 +11,7 @@ pub(super) struct Rated {
     after: u32,
     pub games: u32,
     /// In order.
-    pub entries: Vec<usize>,
+    pub entries: Vec<EntryId>,
     pub is_ladder: bool,
 }
 
@@ -24,13 +24,13 @@ impl Rated {
                 id,
                 after: 0,
                 games: tournament.played,
-                entries: (0..known).collect(),
+                entries: EntryId::all(known).collect(),
                 is_ladder: false,
             });
         }
         let mut games = 0;
         let mut window = store.window(id, |_, _| games += 1).await?;
-        window.entries.retain(|&entry| entry < known);
+        window.entries.retain(|&entry| entry.index() < known);
         Ok(Self { id, after: window.after, games, entries: window.entries, is_ladder: true })
     }
 
@@ -41,10 +41,11 @@ impl Rated {
         mut visit: impl FnMut(GameRow) -> Result<()>,
     ) -> Result<()> {
         let renumbered = |mut game: GameRow| {
-            let renumber =
-                |entry: &mut usize| self.entries.binary_search(entry).map(|at| *entry = at);
+            let renumber = |entry: &mut EntryId| {
+                self.entries.binary_search(entry).map(|at| *entry = EntryId(at))
+            };
             let is_known = !self.is_ladder
-                && game.lineup.iter().all(|&entry| entry < self.entries.len())
+                && game.lineup.iter().all(|&entry| entry.index() < self.entries.len())
                 || game.lineup.iter_mut().try_for_each(renumber).is_ok();
             if is_known { visit(game) } else { Ok(()) }
         };

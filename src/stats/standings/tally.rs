@@ -7,7 +7,7 @@ use super::{FaultListing, Lister, Meeting, Standing, Standings, Wins};
 use crate::referee::SeatResult;
 use crate::risk::Ending;
 use crate::stats::rating::{Ratings, Results, fit};
-use crate::store::GameRow;
+use crate::store::{EntryId, GameRow};
 
 /// A bot's named numbers past this many are dropped, so that it cannot swell the standings.
 const MAX_METRICS: usize = 64;
@@ -87,6 +87,7 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, GameRow { number, lineup, result, .. }: GameRow) {
+        let lineup: Vec<usize> = lineup.into_iter().map(EntryId::index).collect();
         // A bot that entered after the entries were read waits for the next standings.
         if lineup.iter().any(|entry| *entry >= self.bots.len()) {
             return;
@@ -176,8 +177,8 @@ impl Tally {
         let meeting = |&other: &usize| {
             let (games, wins) = bot.meetings[other];
             (games > 0).then(|| Meeting {
-                bot: lister.name(other).into(),
-                entry: other,
+                bot: lister.name(EntryId(other)).into(),
+                entry: EntryId(other),
                 games,
                 wins,
                 losses: self.bots[other].meetings[entry].1,
@@ -215,7 +216,7 @@ impl Tally {
             first_faults: bot
                 .faults
                 .values()
-                .map(|(_, first)| FaultListing { log: lister.log(entry), ..first.clone() })
+                .map(|(_, first)| FaultListing { log: lister.log(EntryId(entry)), ..first.clone() })
                 .collect(),
             decisions: bot.decisions,
             seconds_a_decision: bot.seconds / bot.decisions.max(1) as f64,
@@ -228,7 +229,7 @@ impl Tally {
             metrics: bot.metrics.clone(),
             head_to_head: met.iter().filter_map(meeting).collect(),
             withdrawn: entered.withdrawn.clone(),
-            entry,
+            entry: EntryId(entry),
         }
     }
 }

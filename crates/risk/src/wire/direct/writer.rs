@@ -2,7 +2,7 @@
 
 use super::{DELIMITED, VARINT, key};
 
-/// The first number that take_key two bytes.
+/// The first number that takes two bytes.
 const TWO_BYTES: u32 = 0x80;
 
 /// Writes at the end of some bytes.

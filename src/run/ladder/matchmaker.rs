@@ -1,4 +1,4 @@
-//! One round of the ladder: who plays now, and who waits for better company. It does no I/O.
+//! One round of the ladder: who plays now, and who waits for other entrants. It does no I/O.
 
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -26,15 +26,15 @@ struct Wait {
 
 pub(super) struct Matchmaker {
     seats: usize,
-    patience: Duration,
+    max_wait: Duration,
     waiting: HashMap<BotId, Wait>,
 }
 
 impl Matchmaker {
     pub(super) const TABLES_PER_ROUND: usize = 500;
 
-    pub(super) fn new(seats: usize, patience: Duration) -> Self {
-        Self { seats, patience, waiting: HashMap::new() }
+    pub(super) fn new(seats: usize, max_wait: Duration) -> Self {
+        Self { seats, max_wait, waiting: HashMap::new() }
     }
 
     /// Tables, as indices into `offers`. A bot sits out the round in which it is first seen to be
@@ -50,22 +50,23 @@ impl Matchmaker {
         let mut waits: Vec<Option<Wait>> =
             offers.iter().map(|offer| self.waiting.get(&offer.bot).copied()).collect();
         // The bots that may be seated, and which offer each is.
-        let (mut candidates, mut offered) = (Vec::new(), Vec::new());
-        for (at, Offer { bot, strength: Strength { elo, deviation }, room }) in
-            offers.iter().enumerate()
-        {
-            let next = owners.len();
-            let owner = room.map_or(usize::MAX, |_| *owners.entry(&bot.owner).or_insert(next));
-            if room.is_none_or(|room| room > 0 && waits[at].is_some()) {
-                let (filler, waited) = (room.is_none(), waits[at].map_or(0, |wait| wait.rounds));
+        let mut candidates = Vec::new();
+        let mut offered = Vec::new();
+        for (index, offer) in offers.iter().enumerate() {
+            let next_owner = owners.len();
+            let owner = match offer.room {
+                Some(_) => *owners.entry(&offer.bot.owner).or_insert(next_owner),
+                None => usize::MAX,
+            };
+            if offer.room.is_none_or(|room| room > 0 && waits[index].is_some()) {
                 candidates.push(Candidate {
                     owner,
-                    elo: *elo,
-                    deviation: *deviation,
-                    filler,
-                    waited,
+                    elo: offer.strength.elo,
+                    deviation: offer.strength.deviation,
+                    filler: offer.room.is_none(),
+                    waited: waits[index].map_or(0, |wait| wait.rounds),
                 });
-                offered.push(at);
+                offered.push(index);
             }
         }
 
@@ -74,31 +75,33 @@ impl Matchmaker {
             && let Some(table) = ladder_table(&candidates, self.seats, rng)
         {
             let entrants: HashSet<usize> =
-                table.iter().copied().filter(|&at| !candidates[at].filler).collect();
-            let is_overdue = |&at: &usize| {
-                waits[offered[at]].is_some_and(|wait| now - wait.since >= self.patience)
+                table.iter().copied().filter(|&index| !candidates[index].filler).collect();
+            let is_overdue = |&index: &usize| {
+                waits[offered[index]].is_some_and(|wait| now - wait.since >= self.max_wait)
             };
             if entrants.len() < self.seats.min(owners.len()) && !entrants.iter().any(is_overdue) {
                 break;
             }
-            tables.push(table.iter().map(|&at| offered[at]).collect());
+            tables.push(table.iter().map(|&index| offered[index]).collect());
             let mut entrants = Vec::from_iter(entrants);
             entrants.sort_unstable();
-            for at in entrants.into_iter().rev() {
-                let offer = offered[at];
-                (waits[offer], candidates[at].waited) = (Some(Wait { since: now, rounds: 0 }), 0);
+            for index in entrants.into_iter().rev() {
+                let offer = offered[index];
+                waits[offer] = Some(Wait { since: now, rounds: 0 });
+                candidates[index].waited = 0;
                 rooms[offer] = rooms[offer].map(|room| room - 1);
                 if rooms[offer] == Some(0) {
-                    candidates.swap_remove(at);
-                    offered.swap_remove(at);
+                    candidates.swap_remove(index);
+                    offered.swap_remove(index);
                 }
             }
         }
 
-        let still_free = (0..offers.len()).filter(|&at| rooms[at].is_some_and(|room| room > 0));
-        let longer = |at: usize| {
-            let Wait { since, rounds } = waits[at].unwrap_or(Wait { since: now, rounds: 0 });
-            (offers[at].bot.clone(), Wait { since, rounds: rounds.saturating_add(1) })
+        let still_free =
+            (0..offers.len()).filter(|&index| rooms[index].is_some_and(|room| room > 0));
+        let longer = |index: usize| {
+            let Wait { since, rounds } = waits[index].unwrap_or(Wait { since: now, rounds: 0 });
+            (offers[index].bot.clone(), Wait { since, rounds: rounds.saturating_add(1) })
         };
         self.waiting = still_free.map(longer).collect();
         tables
@@ -117,8 +120,8 @@ mod tests {
     fn rounds(bots: &[(&str, usize)], seconds: &[u64]) -> Vec<Vec<Vec<usize>>> {
         let rooms =
             [("", None)].into_iter().chain(bots.iter().map(|&(who, room)| (who, Some(room))));
-        let offers = rooms.enumerate().map(|(at, (owner, room))| Offer {
-            bot: BotId { owner: owner.into(), name: at.to_string(), version: String::new() },
+        let offers = rooms.enumerate().map(|(index, (owner, room))| Offer {
+            bot: BotId { owner: owner.into(), name: index.to_string(), version: String::new() },
             strength: Strength::UNKNOWN,
             room,
         });

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::stats::rating::{Results, fit};
-use crate::store::{Store, TournamentId};
+use crate::store::{EntryId, Store, TournamentId};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Strength {
@@ -19,17 +19,18 @@ impl Strength {
 
 /// By entry.
 #[derive(Default)]
-pub(super) struct Strengths(HashMap<usize, Strength>);
+pub(super) struct Strengths(HashMap<EntryId, Strength>);
 
 impl Strengths {
     pub(super) async fn fit(store: &Store, id: TournamentId) -> Result<Self> {
         // The fit's cost goes by the bots that it is given, so those of long ago are not.
-        let (mut results, mut indices) = (Results::default(), HashMap::new());
-        let add = |lineup: &[usize], winners: &[usize]| {
+        let mut results = Results::default();
+        let mut indices = HashMap::new();
+        let add = |lineup: &[EntryId], winners: &[EntryId]| {
             if winners.is_empty() {
                 return;
             }
-            let index = |&entry: &usize| {
+            let index = |&entry: &EntryId| {
                 let next = indices.len();
                 *indices.entry(entry).or_insert(next)
             };
@@ -42,13 +43,13 @@ impl Strengths {
             return Ok(Self::default());
         }
         let ratings = tokio::task::spawn_blocking(move || fit(&results, None).bots).await?;
-        let strength = |(entry, index): (usize, usize)| {
+        let strength = |(entry, index): (EntryId, usize)| {
             (entry, Strength { elo: ratings[index].elo, deviation: ratings[index].deviation })
         };
         Ok(Self(indices.into_iter().map(strength).collect()))
     }
 
-    pub(super) fn of(&self, entry: Option<usize>) -> Strength {
+    pub(super) fn of(&self, entry: Option<EntryId>) -> Strength {
         entry.and_then(|entry| self.0.get(&entry).copied()).unwrap_or(Strength::UNKNOWN)
     }
 }

@@ -6,9 +6,9 @@ use tokio_util::sync::CancellationToken;
 
 /// Is cancelled by Ctrl-C or SIGTERM. A second one ends the process at once, which loses only
 /// the games that were not recorded yet.
-pub(super) fn interruption() -> Result<CancellationToken> {
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+pub(crate) fn interruption() -> Result<CancellationToken> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     let interrupted = CancellationToken::new();
     let token = interrupted.clone();
     tokio::spawn(async move {

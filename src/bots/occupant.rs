@@ -1,0 +1,83 @@
+//! Who is in one seat of one game.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+
+use super::LinkSeat;
+use crate::client::{Bot, GameStart, Prompt, Reply};
+use crate::house;
+use crate::referee::Fault;
+
+/// One slow house bot thinks on each core, and the others wait without being timed.
+static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+pub(crate) enum Occupant {
+    House(HouseBot),
+    Link(LinkSeat),
+    /// The bot is missing, so the seat forfeits at once.
+    Absent(Fault),
+}
+
+/// A house bot, which is called directly.
+pub(crate) struct HouseBot {
+    kind: house::Kind,
+    /// `None` until its game starts, and while it thinks on another thread.
+    bot: Option<Box<dyn Bot + Send>>,
+}
+
+impl Occupant {
+    pub(crate) fn house(kind: house::Kind) -> Self {
+        Self::House(HouseBot { kind, bot: None })
+    }
+
+    pub(crate) fn chooses_defence(&self) -> bool {
+        matches!(self, Self::Link(link) if link.chooses_defence)
+    }
+
+    pub(crate) fn is_untimed(&self) -> bool {
+        matches!(self, Self::House(_) | Self::Link(LinkSeat { untimed: true, .. }))
+    }
+
+    /// Tells it that its game starts. This comes before any prompt.
+    pub(crate) fn start(&mut self, start: &GameStart) {
+        match self {
+            Self::House(house) => house.bot = Some(house.kind.new_bot(start)),
+            Self::Link(link) => {
+                link.start(start);
+            }
+            Self::Absent(_) => {}
+        }
+    }
+}
+
+impl HouseBot {
+    pub(crate) fn is_slow(&self) -> bool {
+        self.kind.is_slow()
+    }
+
+    /// Its reply, and the time that it took.
+    pub(crate) fn decide(&mut self, prompt: &Prompt) -> (Reply, Duration) {
+        let bot = self.bot.as_mut().expect("its game has started");
+        let started = Instant::now();
+        let reply = bot.decide(prompt);
+        (reply, started.elapsed())
+    }
+
+    /// As [`Self::decide`], away from the threads that carry other bots' messages.
+    pub(crate) async fn decide_off_runtime(&mut self, prompt: Prompt) -> (Reply, Duration) {
+        let _core = CORES.acquire().await;
+        let mut moved = Self { kind: self.kind, bot: self.bot.take() };
+        let deciding = tokio::task::spawn_blocking(move || (moved.decide(&prompt), moved));
+        let (answer, moved) =
+            deciding.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        *self = moved;
+        answer
+    }
+}

@@ -1,0 +1,121 @@
+//! The games that an arena is playing, each on a task of its own.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use super::game::{GameSetup, play};
+use crate::bots::{GameInbox, Occupant};
+use crate::config::GameFactory;
+use crate::store::{AttemptId, Claim, FinishedGame, TournamentId};
+use crate::web::LiveGames;
+
+/// A game with everyone in their seats.
+pub(in crate::run) struct SeatedGame {
+    pub claim: Claim,
+    /// By seat.
+    pub names: Vec<String>,
+    pub occupants: Vec<Occupant>,
+    pub inbox: Arc<GameInbox>,
+    /// A seed of its own, in place of the run's secret.
+    pub seed: Option<u32>,
+}
+
+pub(in crate::run) struct EndedGame {
+    pub id: AttemptId,
+    pub was_abandoned: bool,
+}
+
+pub(in crate::run) struct ActiveGames {
+    factory: GameFactory,
+    keeps_replays: bool,
+    live: Option<(LiveGames, TournamentId)>,
+    finished: mpsc::Sender<FinishedGame>,
+    tasks: JoinSet<EndedGame>,
+    inboxes: HashMap<AttemptId, Arc<GameInbox>>,
+}
+
+impl ActiveGames {
+    pub(super) fn new(
+        factory: GameFactory,
+        keeps_replays: bool,
+        live: Option<(LiveGames, TournamentId)>,
+        finished: mpsc::Sender<FinishedGame>,
+    ) -> Self {
+        // Spectators are shown the replay so far, so without one there is nothing to list.
+        let live = live.filter(|_| keeps_replays);
+        Self {
+            factory,
+            keeps_replays,
+            live,
+            finished,
+            tasks: JoinSet::new(),
+            inboxes: HashMap::new(),
+        }
+    }
+
+    pub(in crate::run) fn len(&self) -> usize {
+        self.tasks.len()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.tasks.is_empty()
+    }
+
+    pub(in crate::run) fn start(&mut self, seated: SeatedGame) -> Result<()> {
+        let SeatedGame { claim, names, occupants, inbox, seed } = seated;
+        let id = claim.id();
+        let (map, key) = self.factory.map_and_key(id, seed);
+        let setup = GameSetup {
+            number: id.number,
+            game: self.factory.game(map, key)?,
+            key,
+            time_control: self.factory.time_control,
+            names,
+            keeps_replay: self.keeps_replays,
+        };
+        let listing = self.live.as_ref().and_then(|(live, tournament)| {
+            live.list(*tournament, id, &setup.game, &setup.names, &inbox)
+        });
+        self.inboxes.insert(id, inbox.clone());
+        let finished = self.finished.clone();
+        self.tasks.spawn(async move {
+            let _listing = listing;
+            let Some((result, replay)) = play(setup, occupants, &inbox).await else {
+                return EndedGame { id, was_abandoned: true };
+            };
+            // This fails only if the recorder has failed, and then the arena is stopping.
+            let _ = finished.send(FinishedGame { claim, map: map as u32, result, replay }).await;
+            EndedGame { id, was_abandoned: false }
+        });
+        Ok(())
+    }
+
+    /// Waits until a game has ended, and returns all that have. Cancelling it loses nothing.
+    pub(super) async fn wait_for_ends(&mut self) -> Result<Vec<EndedGame>> {
+        let Some(first) = self.tasks.join_next().await else { return std::future::pending().await };
+        let mut ended = vec![first?];
+        while let Some(game) = self.tasks.try_join_next() {
+            ended.push(game?);
+        }
+        for game in &ended {
+            self.inboxes.remove(&game.id);
+        }
+        Ok(ended)
+    }
+
+    /// Ends the games that are under way, with no result.
+    pub(super) async fn abandon_all(mut self) -> Result<()> {
+        for inbox in self.inboxes.values() {
+            inbox.abandon();
+        }
+        let mut ended = Ok(());
+        while let Some(game) = self.tasks.join_next().await {
+            ended = ended.and(game.map(drop));
+        }
+        Ok(ended?)
+    }
+}

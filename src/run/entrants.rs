@@ -1,0 +1,151 @@
+//! A daemon's entrants, as its runs use them.
+
+use std::collections::{BTreeMap, HashSet};
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::bots::{Link, LinkRegistry, Roster};
+use crate::config::{BotKind, Launching, Settings};
+use crate::web::LiveGames;
+
+/// How often a tournament checks which of its entrants are connected.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A bot that the organiser has let in, and that its owner runs.
+pub(crate) struct Entrant {
+    pub name: String,
+    pub owner: String,
+    /// The same through every change of token, so that tournaments can keep it.
+    pub link: Arc<Link>,
+    /// Its versions that have a rating on the ladder.
+    pub versions: Mutex<HashSet<String>>,
+    /// How many running tournaments it is in.
+    tournaments: AtomicUsize,
+}
+
+/// All of a daemon's entrants, by name.
+#[derive(Clone, Default)]
+pub(crate) struct Entrants(Arc<Mutex<BTreeMap<String, Arc<Entrant>>>>);
+
+/// What a daemon shares with each of its runs.
+pub(crate) struct DaemonContext {
+    pub registry: Arc<LinkRegistry>,
+    pub live: LiveGames,
+    pub entrants: Entrants,
+    /// How long a tournament waits for an entrant that is not connected.
+    pub grace: Duration,
+    /// Where the run says what it is waiting for. It is empty while the run is not waiting.
+    pub note: watch::Sender<String>,
+}
+
+/// The entrants of one tournament. Until this is dropped they are kept off the ladder, where they
+/// would never all be free at the same time.
+pub(super) struct ReservedEntrants {
+    daemon: DaemonContext,
+    reserved: Vec<Arc<Entrant>>,
+}
+
+impl Entrant {
+    pub(super) fn is_in_tournament(&self) -> bool {
+        self.tournaments.load(Ordering::Relaxed) > 0
+    }
+}
+
+impl Entrants {
+    pub(crate) fn add(&self, name: String, owner: String, link: Arc<Link>) -> Arc<Entrant> {
+        let entrant = Arc::new(Entrant {
+            name: name.clone(),
+            owner,
+            link,
+            versions: Mutex::default(),
+            tournaments: AtomicUsize::new(0),
+        });
+        self.0.lock().insert(name, entrant.clone());
+        entrant
+    }
+
+    /// In the order of their names.
+    pub(crate) fn all(&self) -> Vec<Arc<Entrant>> {
+        self.0.lock().values().cloned().collect()
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Result<Arc<Entrant>> {
+        self.0.lock().get(name).cloned().with_context(|| format!("there is no entrant {name:?}"))
+    }
+}
+
+impl ReservedEntrants {
+    pub(super) fn reserve(daemon: DaemonContext, settings: &Settings) -> Result<Self> {
+        let remote = settings.bots.iter().filter(|bot| bot.kind == BotKind::Remote);
+        let reserved: Vec<Arc<Entrant>> =
+            remote.map(|bot| daemon.entrants.named(&bot.name)).collect::<Result<_>>()?;
+        for entrant in &reserved {
+            entrant.tournaments.fetch_add(1, Ordering::Relaxed);
+        }
+        Ok(Self { daemon, reserved })
+    }
+
+    pub(super) fn all(&self) -> &Entrants {
+        &self.daemon.entrants
+    }
+
+    pub(super) fn link(&self, name: &str) -> Result<Arc<Link>> {
+        Ok(self.all().named(name)?.link.clone())
+    }
+
+    fn absent(&self) -> Vec<&str> {
+        let absent = self.reserved.iter().filter(|entrant| !entrant.link.status().is_connected);
+        absent.map(|entrant| entrant.name.as_str()).collect()
+    }
+
+    /// If two or more entrants are all away, the fault is likelier the organiser's than theirs.
+    fn is_outage(&self, absent: usize) -> bool {
+        absent > 1 && absent == self.reserved.len()
+    }
+
+    /// Gives the entrants their whole grace to connect, however long they have been away.
+    pub(super) async fn wait_for_entrants(&self, launching: &Launching) {
+        let grace = launching.startup.map_or(self.daemon.grace, |_| launching.startup());
+        let clock = self.daemon.registry.clock();
+        let mut deadline = clock.now() + grace;
+        loop {
+            let absent = self.absent();
+            if self.is_outage(absent.len()) {
+                deadline = clock.now() + grace;
+            }
+            if absent.is_empty() || clock.now() >= deadline {
+                break;
+            }
+            self.daemon.note.send_replace(format!("waiting for {}", absent.join(", ")));
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+        self.daemon.note.send_replace(String::new());
+    }
+
+    /// Keeps the entrants' grace from running out while none of them is connected.
+    pub(super) async fn excuse_outages(&self, roster: &Roster) -> Infallible {
+        loop {
+            let mut note = String::new();
+            if self.is_outage(self.absent().len()) {
+                roster.excuse_absence(self.daemon.registry.clock().now());
+                note = "waiting for any of its entrants".into();
+            }
+            self.daemon.note.send_replace(note);
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    }
+}
+
+impl Drop for ReservedEntrants {
+    fn drop(&mut self) {
+        for entrant in &self.reserved {
+            entrant.tournaments.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The ladder: a tournament without end among the entrants that are connected.
+//!
+//! It queues no games ahead. Each is numbered as its bots are seated, and one that is interrupted
+//! is not played again, so a bot that is away misses nothing.
+
+mod matchmaker;
+mod strengths;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use tokio::sync::mpsc;
+
+use matchmaker::{Matchmaker, Offer};
+use strengths::Strengths;
+
+use super::arena::{ActiveGames, GameSource, SeatedGame};
+use super::director::Conclusion;
+use super::entrants::Entrants;
+use super::periodic::{repeat, report_failure};
+use super::queue::Queue;
+use crate::bots::{GameInbox, Occupant, Player, lock_seating};
+use crate::config::Settings;
+use crate::risk::Seat;
+use crate::store::{BotId, Claim, EntryId};
+use crate::{house, token};
+
+const REFIT_INTERVAL: Duration = Duration::from_secs(10);
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+
+pub(crate) struct LadderConfig {
+    pub name: String,
+    pub settings: Settings,
+    /// The house bots that fill seats.
+    pub fillers: Vec<house::Kind>,
+    /// The time between rounds of matching.
+    pub interval: Duration,
+    /// How long a bot waits for busy entrants before house bots take their seats.
+    pub max_wait: Duration,
+}
+
+pub(super) struct Ladder<'a> {
+    queue: &'a Queue,
+    config: &'a LadderConfig,
+    entrants: &'a Entrants,
+    entries: HashMap<BotId, EntryId>,
+    matchmaker: Matchmaker,
+    seated: mpsc::Sender<SeatedGame>,
+}
+
+/// The games that a ladder has seated, on their way to the arena.
+pub(super) struct LadderGames {
+    seated: mpsc::Receiver<SeatedGame>,
+    next: Option<SeatedGame>,
+}
+
+/// One version of a bot, which is what is rated, and what plays for it.
+type Competitor = (BotId, Player);
+
+#[tonic::async_trait]
+impl GameSource for LadderGames {
+    async fn start_games(&mut self, games: &mut ActiveGames) -> Result<()> {
+        self.next.take().map_or(Ok(()), |game| games.start(game))
+    }
+
+    async fn changed(&mut self) -> Result<()> {
+        let Some(game) = self.seated.recv().await else { return std::future::pending().await };
+        self.next = Some(game);
+        Ok(())
+    }
+}
+
+impl<'a> Ladder<'a> {
+    pub(super) async fn open(
+        queue: &'a Queue,
+        config: &'a LadderConfig,
+        entrants: &'a Entrants,
+    ) -> Result<(Self, LadderGames)> {
+        queue.store.unqueue(queue.id(), None).await?;
+        let bots = queue.store.entries(queue.id()).await?.into_iter().map(|entry| entry.bot);
+        let entries = bots.zip((0..).map(EntryId)).collect();
+        let matchmaker = Matchmaker::new(config.settings.seats, config.max_wait);
+        let (sender, receiver) = mpsc::channel(Matchmaker::TABLES_PER_ROUND);
+        let ladder = Self { queue, config, entrants, entries, matchmaker, seated: sender };
+        Ok((ladder, LadderGames { seated: receiver, next: None }))
+    }
+
+    /// Matches bots, and keeps the ratings that it matches by up to date. It never concludes.
+    pub(super) async fn run(mut self) -> Result<Conclusion> {
+        let queue = self.queue;
+        let strengths = Mutex::new(Arc::new(Strengths::default()));
+        let refitting = repeat("rating the ladder", REFIT_INTERVAL, || async {
+            let fitted = Strengths::fit(&queue.store, queue.id()).await?;
+            *strengths.lock() = Arc::new(fitted);
+            Ok(())
+        });
+        let matching = async {
+            let mut rng = ChaCha8Rng::from_seed(token::random_secret());
+            loop {
+                let strengths = strengths.lock().clone();
+                let wait = self.play_round(&strengths, &mut rng).await;
+                tokio::time::sleep(wait).await;
+            }
+        };
+        tokio::select! {
+            never = refitting => match never {},
+            never = matching => never,
+        }
+    }
+
+    /// Returns how long to wait before the next round.
+    async fn play_round(&mut self, strengths: &Strengths, rng: &mut ChaCha8Rng) -> Duration {
+        let (players, offers) = self.offers(strengths);
+        let tables =
+            tokio::task::block_in_place(|| self.matchmaker.tables(&offers, Instant::now(), rng));
+        // After a full round, more bots are probably waiting.
+        let is_full = tables.len() == Matchmaker::TABLES_PER_ROUND;
+        let wait = if is_full { self.config.interval / 10 } else { self.config.interval };
+
+        let competitor = |offer: usize| (offers[offer].bot.clone(), players[offer].clone());
+        let tables = tables.into_iter().map(|table| table.into_iter().map(competitor).collect());
+        match self.start(tables.collect()).await {
+            Ok(()) => wait,
+            // The ladder goes on, since the games under way can outlast an outage of the database.
+            Err(error) => {
+                report_failure("starting the ladder's games", &error);
+                wait + RETRY_DELAY
+            }
+        }
+    }
+
+    /// The house bots, and every entrant that is connected and in no tournament.
+    fn offers(&self, strengths: &Strengths) -> (Vec<Player>, Vec<Offer>) {
+        let offer = |bot: BotId, room| {
+            let strength = strengths.of(self.entries.get(&bot).copied());
+            Offer { bot, strength, room }
+        };
+        let house = self.config.fillers.iter().map(|&kind| {
+            // No entrant's name has a colon.
+            let name = format!("house:{kind}");
+            let bot =
+                BotId { owner: String::new(), name, version: env!("CARGO_PKG_VERSION").into() };
+            (Player::House(kind), offer(bot, None))
+        });
+        let entrants = self.entrants.all().into_iter().filter_map(|entrant| {
+            let status = entrant.link.status();
+            if !status.is_connected || entrant.is_in_tournament() {
+                return None;
+            }
+            let bot = BotId {
+                owner: entrant.owner.clone(),
+                name: entrant.name.clone(),
+                version: status.version,
+            };
+            Some((Player::Remote(vec![entrant.link.clone()]), offer(bot, Some(status.room))))
+        });
+        house.chain(entrants).unzip()
+    }
+
+    async fn start(&mut self, tables: Vec<Vec<Competitor>>) -> Result<()> {
+        if tables.is_empty() {
+            return Ok(());
+        }
+        self.enter_new_versions(&tables).await?;
+        let lineup =
+            |table: &Vec<Competitor>| table.iter().map(|(bot, _)| self.entries[bot]).collect();
+        let store = &self.queue.store;
+        let claims =
+            store.begin_games(self.queue.id(), tables.iter().map(lineup).collect()).await?;
+        let mut unplayed = Vec::new();
+        for (claim, table) in claims.into_iter().zip(&tables) {
+            // The arena has stopped if this fails, and says why itself.
+            let Ok(permit) = self.seated.reserve().await else { break };
+            let number = claim.number;
+            match seat(claim, table) {
+                Some(game) => permit.send(game),
+                None => unplayed.push(number),
+            }
+        }
+        store.unqueue(self.queue.id(), Some(&unplayed)).await
+    }
+
+    /// A version is entered with its first game, not its first `Hello`.
+    async fn enter_new_versions(&mut self, tables: &[Vec<Competitor>]) -> Result<()> {
+        let bots = tables.iter().flatten().map(|(bot, _)| bot);
+        let new: Vec<BotId> = bots.filter(|bot| !self.entries.contains_key(bot)).cloned().collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        for bot in &new {
+            if let Ok(entrant) = self.entrants.named(&bot.name) {
+                entrant.versions.lock().insert(bot.version.clone());
+            }
+        }
+        let entries = self.queue.store.enter_all(self.queue.id(), &new).await?;
+        self.entries.extend(new.into_iter().zip(entries));
+        Ok(())
+    }
+}
+
+/// Seats the whole table, unless one of its bots has left or changed since it was chosen.
+fn seat(claim: Claim, table: &[Competitor]) -> Option<SeatedGame> {
+    let inbox = Arc::new(GameInbox::default());
+    let _seating = lock_seating();
+    let occupant = |(seat, (bot, player)): (Seat, &Competitor)| match player {
+        Player::House(kind) => Some(Occupant::house(*kind)),
+        Player::Remote(links) => {
+            links[0].seat_version(&bot.version, &inbox, seat).map(Occupant::Link)
+        }
+        Player::Launched(_) | Player::Withdrawn(_) => None,
+    };
+    let occupants = Seat::first(table.len()).zip(table).map(occupant).collect::<Option<_>>()?;
+    let names = table.iter().map(|(bot, _)| bot.name.clone()).collect();
+    Some(SeatedGame { claim, names, occupants, inbox, seed: None })
+}

@@ -1,0 +1,251 @@
+//! One tournament's queue of games, as a run uses it.
+//!
+//! This is the one place where a queue that a process has to itself differs from one that it
+//! shares with other machines.
+
+mod leases;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use leases::Leases;
+
+use crate::bots::GameInbox;
+use crate::store::{
+    AttemptId, Claim, EntryId, FinishedGame, Replays, Store, Tournament, TournamentId,
+};
+
+/// The most games that are claimed, or recorded, in one statement.
+pub(super) const MAX_BATCH: usize = 1024;
+/// How many claimed games may wait for their bots while later ones go ahead.
+pub(super) const LOOKAHEAD: usize = 64;
+/// The next run cleans up too, so one that is ending need not wait out an outage.
+const CLEAN_UP_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub(super) struct Queue {
+    pub store: Store,
+    pub replays: Replays,
+    /// Notified when this process has queued games.
+    pub queued: Notify,
+    /// Notified when this process has recorded games, or withdrawn a bot.
+    pub recorded: Notify,
+    /// As it was when the run began.
+    tournament: Tournament,
+    access: Access,
+}
+
+enum Access {
+    /// No other process uses the queue, so a claim lasts until the run ends.
+    Exclusive,
+    /// A claim is a lease, which other machines take over unless it is renewed.
+    Shared(Leases),
+}
+
+/// How busy an arena is.
+pub(super) struct Load {
+    /// Games that are claimed and not started.
+    pub waiting: usize,
+    pub playing: usize,
+    /// Whether it may start no more games.
+    pub is_full: bool,
+    /// How many games it has lately finished soon after claiming them.
+    pub quick_games: usize,
+}
+
+/// Which games an arena should claim.
+pub(super) enum Demand {
+    None,
+    /// Up to this many, whichever bots they need.
+    Any(usize),
+    /// Up to this many, of the bots that are still in the tournament.
+    OfRemainingBots(usize),
+    /// One that can start at once.
+    OneOfFreeBots,
+}
+
+impl Queue {
+    pub(super) fn new(store: Store, tournament: Tournament) -> Result<Self> {
+        let access =
+            if store.is_shared() { Access::Shared(Leases::default()) } else { Access::Exclusive };
+        Ok(Self {
+            replays: store.replays(&tournament)?,
+            queued: Notify::new(),
+            recorded: Notify::new(),
+            store,
+            tournament,
+            access,
+        })
+    }
+
+    pub(super) fn id(&self) -> TournamentId {
+        self.tournament.id
+    }
+
+    fn leases(&self) -> Option<&Leases> {
+        match &self.access {
+            Access::Exclusive => None,
+            Access::Shared(leases) => Some(leases),
+        }
+    }
+
+    /// Does `work` while no other process directs the tournament. If one takes over, `stop` is
+    /// cancelled. `work` must end at `stop`, and give `None` if it did.
+    pub(super) async fn as_only_director<T>(
+        &self,
+        stop: &CancellationToken,
+        pause_if_stopped: bool,
+        work: impl Future<Output = Result<Option<T>>>,
+    ) -> Result<Option<T>> {
+        match self.access {
+            Access::Exclusive => work.await,
+            Access::Shared(_) => {
+                self.store.with_lead(&self.tournament, stop, pause_if_stopped, work).await
+            }
+        }
+    }
+
+    /// Does `work` while this process's claims are kept, and then gives back those that are left.
+    /// If they cannot be kept, `stop` is cancelled. `work` must end at `stop`.
+    pub(super) async fn keeping_claims<T>(
+        &self,
+        stop: &CancellationToken,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let Some(leases) = self.leases() else { return work.await };
+        let mut work = std::pin::pin!(work);
+        let worked = tokio::select! {
+            worked = &mut work => worked,
+            error = leases.renew_until_failure(&self.store, self.id()) => {
+                stop.cancel();
+                work.await.and(Err(error))
+            }
+        };
+        let released = leases.release_all(&self.store, self.id()).await;
+        worked.and_then(|value| released.map(|()| value))
+    }
+
+    /// Undoes what an interrupted run left behind. Claims in a shared queue may be live
+    /// workers', so they are left to expire.
+    pub(super) async fn recover(&self) -> Result<()> {
+        self.remove_stale_replays().await?;
+        match self.access {
+            Access::Exclusive => self.store.release_all(self.id()).await,
+            Access::Shared(_) => Ok(()),
+        }
+    }
+
+    pub(super) async fn clean_up(&self) -> Result<()> {
+        tokio::time::timeout(CLEAN_UP_TIMEOUT, self.remove_stale_replays()).await.unwrap_or(Ok(()))
+    }
+
+    async fn remove_stale_replays(&self) -> Result<()> {
+        // In a shared queue, a worker may be about to record a queued game's latest attempt.
+        let include_latest = matches!(self.access, Access::Exclusive);
+        self.store.remove_stale_replays(self.id(), &self.replays, include_latest).await
+    }
+
+    pub(super) fn demand(&self, load: &Load) -> Demand {
+        if let Access::Exclusive = self.access {
+            let reserve = LOOKAHEAD.max(load.quick_games);
+            if load.waiting > reserve / 2 {
+                return Demand::None;
+            }
+            return Demand::Any(reserve.max(load.playing).min(MAX_BATCH));
+        }
+        // A game that waits here is kept from other machines, so it must be able to start soon.
+        let reserve = (load.quick_games + load.playing / 8).min(MAX_BATCH);
+        match reserve {
+            2.. if load.waiting <= reserve / 2 => Demand::OfRemainingBots(reserve),
+            0 | 1 if load.waiting == 0 && !load.is_full => Demand::OneOfFreeBots,
+            _ => Demand::None,
+        }
+    }
+
+    /// Whether a claim that found nothing may find something once a bot is free.
+    pub(super) fn claims_depend_on_free_bots(&self) -> bool {
+        matches!(self.access, Access::Shared(_))
+    }
+
+    /// Claims up to `limit` games that need none of the entries in `without`.
+    pub(super) async fn claim(&self, limit: usize, without: &[EntryId]) -> Result<Vec<Claim>> {
+        let claims = self.store.claim(self.id(), limit, without).await?;
+        if let Some(leases) = self.leases() {
+            leases.insert(&claims);
+        }
+        Ok(claims)
+    }
+
+    /// Has a claimed game abandoned, through its inbox, if another machine takes it over.
+    pub(super) fn game_started(&self, id: AttemptId, inbox: &Arc<GameInbox>) {
+        if let Some(leases) = self.leases() {
+            leases.attach(id, inbox);
+        }
+    }
+
+    /// Returns how long the game was kept from other machines.
+    pub(super) fn game_ended(&self, id: AttemptId) -> Duration {
+        self.leases().and_then(|leases| leases.detach(id)).unwrap_or_default()
+    }
+
+    /// This process will have no result for a game that it claimed.
+    pub(super) fn give_up(&self, id: AttemptId) {
+        if let Some(leases) = self.leases() {
+            leases.give_up(id);
+        }
+    }
+
+    /// Whether this process is keeping any game from other machines.
+    pub(super) fn holds_leases(&self) -> bool {
+        self.leases().is_some_and(|leases| !leases.is_empty())
+    }
+
+    /// Returns the games that counted.
+    pub(super) async fn record<'a>(
+        &self,
+        games: &'a [FinishedGame],
+    ) -> Result<Vec<&'a FinishedGame>> {
+        let counted = self.store.record(self.id(), &self.replays, games).await?;
+        if let Some(leases) = self.leases() {
+            let counted: HashSet<AttemptId> = counted.iter().map(|game| game.claim.id()).collect();
+            for id in games.iter().map(|game| game.claim.id()) {
+                leases.remove(id);
+                if !counted.contains(&id) {
+                    leases::report_lost(id);
+                }
+            }
+        }
+        Ok(counted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::NewTournament;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn recovering_frees_claims_only_in_a_queue_that_is_not_shared() {
+        for (access, freed) in [(Access::Exclusive, 1), (Access::Shared(Leases::default()), 0)] {
+            let folder = tempfile::tempdir().unwrap();
+            let store = Store::create_in(folder.path()).await.unwrap();
+            let new =
+                NewTournament { name: "t", settings: "{}", replays: "r", target: 1, bots: &[] };
+            let tournament = store.create_tournament(new).await.unwrap();
+            store.enqueue(tournament.id, 0, &[vec![EntryId(0), EntryId(1)]]).await.unwrap();
+            let queue = Queue { access, ..Queue::new(store, tournament).unwrap() };
+            let id = queue.claim(1, &[]).await.unwrap()[0].id();
+            let replay = queue.replays.locate(id).unwrap();
+            std::fs::create_dir(folder.path().join("r")).unwrap();
+            std::fs::write(&replay, "not recorded yet").unwrap();
+
+            queue.recover().await.unwrap();
+            assert_eq!(queue.claim(1, &[]).await.unwrap().len(), freed);
+            assert_eq!(std::fs::exists(replay).unwrap(), freed == 0);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The results of a run: finding the tournament that it resumes, or creating a new one.
+
+use std::io;
+use std::path::Path;
+
+use anyhow::{Context, Error, Result};
+
+use super::resume;
+use crate::config::{BotSettings, Format, RunOptions, Settings, Sharing, check_name};
+use crate::store::{
+    BotId, DatabasePointer, NewTournament, ResultsFolder, RunState, Store, StoredTournament,
+    Tournament, Withdrawals,
+};
+use crate::token;
+use crate::usage::{OrUsage, usage};
+
+pub(crate) struct RunResults {
+    options: RunOptions,
+    /// The database, if the results are in one that other machines share.
+    shared: Option<Store>,
+    /// `None` until a folder that did not exist has been made.
+    folder: Option<ResultsFolder>,
+    /// `None` until a new tournament has been created.
+    tournament: Option<(Store, Tournament)>,
+    is_resumed: bool,
+    withdrawn: Withdrawals,
+    /// Whether the run has begun to write its results.
+    is_open: bool,
+}
+
+impl RunResults {
+    /// Looks for the tournament that `options` stand for, and checks that it can go on under
+    /// `settings` without the bots named in `withdraw`. Nothing is written yet.
+    pub(super) async fn find(
+        mut options: RunOptions,
+        settings: &Settings,
+        withdraw: &[String],
+    ) -> Result<Self> {
+        let shared = connect(&mut options).await?;
+        options.replays_place("").or_usage()?;
+        if options.sharing.no_play {
+            settings.check_playable_on_workers(&Withdrawals::new()).or_usage()?;
+        }
+        let existing = options.out.as_deref().filter(|out| out.exists());
+        let folder = existing.map(|out| ResultsFolder::take(Some(out))).transpose()?;
+        let tournament = match (&shared, &options.sharing.name, &folder) {
+            (Some(store), Some(name), _) => {
+                store.tournament_named(name).await?.map(|found| (store.clone(), found))
+            }
+            (None, _, Some(folder)) => ResultsFolder::latest_tournament(&folder.path).await?,
+            _ => None,
+        };
+        let withdrawn = match &tournament {
+            Some((store, tournament)) => {
+                resume::check(&options, settings, withdraw, store, tournament).await?
+            }
+            None if withdraw.is_empty() => Withdrawals::new(),
+            None => {
+                return Err(usage(
+                    "--withdraw is for a tournament that has begun; give its folder with --out",
+                ));
+            }
+        };
+        let is_resumed = tournament.is_some();
+        Ok(Self { options, shared, folder, tournament, is_resumed, withdrawn, is_open: false })
+    }
+
+    pub(super) fn withdrawn(&self) -> &Withdrawals {
+        &self.withdrawn
+    }
+
+    /// The results folder. It is empty until the folder has been taken.
+    pub(super) fn path(&self) -> &Path {
+        self.folder.as_ref().map_or(Path::new(""), |folder| &folder.path)
+    }
+
+    pub(super) fn take_folder(&mut self) -> Result<&ResultsFolder> {
+        let folder = match self.folder.take() {
+            Some(folder) => folder,
+            None => ResultsFolder::take(self.options.out.as_deref())?,
+        };
+        Ok(self.folder.insert(folder))
+    }
+
+    pub(super) fn stored(&self) -> Result<StoredTournament> {
+        let (store, tournament) =
+            self.tournament.clone().context("the tournament has not begun")?;
+        Ok(StoredTournament { store, tournament, folder: self.path().to_owned() })
+    }
+
+    /// The tournament, which is created unless it is resumed.
+    pub(super) async fn open(&mut self, settings: &Settings) -> Result<(Store, Tournament)> {
+        self.is_open = true;
+        let mut name = ResultsFolder::name_of(self.path());
+        if let Some(database) = &self.options.sharing.database {
+            // Other machines name their folders by the time too.
+            let unique = || format!("{name}-{}", &token::generate()[..4]);
+            name = self.options.sharing.name.clone().unwrap_or_else(unique);
+            DatabasePointer { tournament: name.clone(), database: database.to_string() }
+                .write(self.path())?;
+        }
+        let opened = match self.tournament.take() {
+            Some(resumed) => resumed,
+            None => self.create(&name, settings).await?,
+        };
+        Ok(self.tournament.insert(opened).clone())
+    }
+
+    async fn create(&self, name: &str, settings: &Settings) -> Result<(Store, Tournament)> {
+        let store = match &self.shared {
+            Some(store) => store.clone(),
+            None => Store::create_in(self.path()).await?,
+        };
+        let subfolder = format!("{name}-{}", &token::generate()[..6]);
+        let replays = match (&self.shared, &self.options.replays) {
+            (Some(_), None) => self.path().join("replays").join(subfolder).to_string_lossy().into(),
+            _ => self.options.replays_place(&subfolder)?,
+        };
+        let bots: Vec<BotId> = settings.bots.iter().map(BotSettings::id).collect();
+        let new = NewTournament {
+            name,
+            settings: &settings.for_storage(store.is_shared()).to_json()?,
+            replays: &replays,
+            target: self.options.games.unwrap_or_else(|| settings.default_games()),
+            bots: &bots,
+        };
+        let tournament = store.create_tournament(new).await?;
+        Ok((store, tournament))
+    }
+
+    /// Sets a resumed tournament running under this run's settings. The caller must be its only
+    /// director.
+    pub(super) async fn reopen(&self, settings: &Settings) -> Result<()> {
+        let StoredTournament { store, tournament, .. } = self.stored()?;
+        if self.is_resumed {
+            self.resume(&store, &tournament, settings).await?;
+        }
+        if self.shared.is_some() {
+            let name = shell_words::quote(&tournament.name);
+            tracing::info!("others can help with `arbiter worker --tournament {name}`");
+        }
+        Ok(())
+    }
+
+    async fn resume(
+        &self,
+        store: &Store,
+        tournament: &Tournament,
+        settings: &Settings,
+    ) -> Result<()> {
+        let id = tournament.id;
+        for (&entry, reason) in &self.withdrawn {
+            store.withdraw(id, entry, reason).await?;
+        }
+        let target = match settings.format {
+            Format::Single => tournament.played + 1,
+            Format::Knockout { .. } => tournament.target,
+            _ => self.options.games.unwrap_or(tournament.target),
+        };
+        if tournament.played < target && settings.format != Format::Single {
+            tracing::info!("resuming with {} games recorded", tournament.played);
+        }
+        if self.shared.is_some() {
+            // Workers read from these how to launch the bots.
+            let launching = settings.launching.clone();
+            let stored = Settings { launching, ..Settings::of(tournament)? };
+            store.set_settings(id, &stored.to_json()?).await?;
+        }
+        store.set_target(id, target).await?;
+        store.set_state(id, RunState::Running).await
+    }
+
+    /// Adds to a failure of the disk or the database that nothing recorded is lost.
+    pub(super) fn explain(&self, error: Error) -> Error {
+        let is_storage =
+            error.chain().any(|cause| cause.is::<sqlx::Error>() || cause.is::<io::Error>());
+        if !self.is_open || !is_storage {
+            return error;
+        }
+        let out = self.path().display();
+        error.context(format!("the run stops, and {out} keeps the games that were recorded"))
+    }
+}
+
+/// Connects to the shared database, if there is one. The tournament's name there and its results
+/// folder each default to the other.
+async fn connect(options: &mut RunOptions) -> Result<Option<Store>> {
+    let Sharing { database, name, no_play, lease } = options.sharing.clone();
+    let Some(database) = database else {
+        if name.is_some() || no_play || lease.is_some() {
+            return Err(usage("--name, --no-play and --lease need --database"));
+        }
+        if let Some(out) = &options.out
+            && let Some(pointer) = DatabasePointer::read(out)
+        {
+            return Err(pointer.needs_database(out));
+        }
+        return Ok(None);
+    };
+    if let Some(name) = &name {
+        check_name("name", name).context("the tournament").or_usage()?;
+        if name.contains('/') || name.starts_with('.') {
+            return Err(usage("a tournament's name has no slash, and no dot at its start"));
+        }
+        options.out.get_or_insert_with(|| Path::new("results").join(name));
+    }
+    if let Some(out) = &options.out {
+        ResultsFolder::check_has_no_database(out)?;
+        options.sharing.name.get_or_insert_with(|| match DatabasePointer::read(out) {
+            Some(pointer) => pointer.tournament,
+            None => ResultsFolder::name_of(out),
+        });
+    }
+    Store::connect_with_lease(&database, Path::new(""), lease).await.map(Some)
+}

@@ -1,0 +1,83 @@
+//! Checking that a tournament which has begun can go on under a new command's settings.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::config::{Format, RunOptions, Settings};
+use crate::stats::standings::entries_named;
+use crate::store::{EntryId, Store, Tournament, Withdrawals, withdrawals};
+use crate::usage::{OrUsage, usage};
+
+/// Returns the bots that are withdrawn: those that were already, and those named in `withdraw`.
+pub(super) async fn check(
+    options: &RunOptions,
+    settings: &Settings,
+    withdraw: &[String],
+    store: &Store,
+    tournament: &Tournament,
+) -> Result<Withdrawals> {
+    let entries = store.entries(tournament.id).await?;
+    let mut withdrawn = withdrawals(&entries);
+    for name in withdraw {
+        for entry in entries_named(&entries, name).or_usage()? {
+            withdrawn.entry(entry).or_insert_with(|| "by the organiser".into());
+        }
+    }
+
+    let refusal = match &options.out {
+        Some(out) if !store.is_shared() => {
+            format!(
+                "the tournament in {} cannot go on like this (use another --out)",
+                out.display()
+            )
+        }
+        _ => format!(
+            "{} in the database cannot go on like this (use another --name)",
+            tournament.name
+        ),
+    };
+    let earlier = Settings::of(tournament)?;
+    let is_compatible = || {
+        settings.for_storage(store.is_shared()).check_resumes(&earlier, &withdrawn)?;
+        check_replays(options, tournament)?;
+        check_games(options, settings, tournament)
+    };
+    is_compatible().context(refusal.clone()).or_usage()?;
+
+    let bots_left = entries.len() - withdrawn.len();
+    let loses_first = settings.format == Format::Gauntlet && withdrawn.contains_key(&EntryId(0));
+    if !withdraw.is_empty() && (bots_left < 2 || loses_first) {
+        return Err(usage("that would leave fewer than two bots, or a gauntlet without its first"));
+    }
+    if store.is_shared() {
+        store.replays(tournament)?.check_writable().await.context(refusal)?;
+    }
+    Ok(withdrawn)
+}
+
+fn check_replays(options: &RunOptions, tournament: &Tournament) -> Result<()> {
+    // With a shared database, the folder that they were first put in may not be this run's.
+    if options.sharing.database.is_some() && options.replays.is_none() {
+        return Ok(());
+    }
+    let stored = &tournament.replays;
+    let wanted = options.replays_place("")?;
+    ensure!(
+        Path::new(stored).starts_with(&wanted) && stored.is_empty() == wanted.is_empty(),
+        "it has --replays {}",
+        if stored.is_empty() { "none" } else { stored }
+    );
+    Ok(())
+}
+
+fn check_games(options: &RunOptions, settings: &Settings, tournament: &Tournament) -> Result<()> {
+    // In a knockout, --games counts the games at each table, and is part of the format.
+    let is_knockout = matches!(settings.format, Format::Knockout { .. });
+    ensure!(
+        is_knockout || options.games.is_none_or(|games| games >= tournament.scheduled),
+        "it has {} games, and --games can add more but not take any away",
+        tournament.target
+    );
+    Ok(())
+}

@@ -1,0 +1,162 @@
+//! The run of `play`, `tournament` and `compare`: a tournament in a results folder.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::arena::WhenMissing;
+use super::bot_host::Network;
+use super::bots_folder;
+use super::director::{Conclusion, Progress};
+use super::results::RunResults;
+use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
+use crate::bots::Build;
+use crate::config::{BotSettings, Format, FormatName, RunOptions, Settings};
+use crate::house;
+use crate::stats::standings::{Options, Standings};
+use crate::store::{EntryId, ResultsSource, StoredTournament};
+use crate::usage::{OrUsage, usage};
+
+/// Every table of 2 to 6 seats can be rotated through this many games.
+const DEFAULT_GAMES_PER_TABLE: u32 = 60;
+/// How long a run that was interrupted waits to hear how many games it has recorded.
+const GAME_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(crate) struct TournamentRun {
+    pub options: RunOptions,
+    pub settings: Settings,
+    /// The names of bots to withdraw from a tournament that is resumed.
+    pub withdraw: Vec<String>,
+    pub progress: watch::Sender<Progress>,
+}
+
+impl TournamentRun {
+    /// Begins or resumes the tournament, and plays it to its end. Being interrupted is an error.
+    pub(crate) async fn play(self) -> Result<(StoredTournament, Conclusion)> {
+        let Self { options, settings, withdraw, progress } = self;
+        let listen = options.listen.clone();
+        let plays_here = !options.sharing.no_play;
+        let concurrency = options.concurrency;
+        let mut results = RunResults::find(options, &settings, &withdraw).await?;
+        let withdrawn = results.withdrawn().clone();
+        let games = TournamentGames {
+            record: Record::Folder(&mut results),
+            scheduler: Scheduler::Director(progress),
+            plays_here,
+            concurrency,
+            when_missing: match settings.format {
+                Format::RoundRobin | Format::Gauntlet => WhenMissing::Withdraw,
+                Format::Knockout { .. } | Format::Ladder => WhenMissing::Forfeit,
+                Format::Single | Format::Compare(_) => WhenMissing::Fail,
+            },
+        };
+        let run = Run {
+            network: Network::Own { listen, echo: settings.format == Format::Single },
+            settings,
+            withdrawn,
+            build: Build::AndFingerprint,
+            games: Games::Tournament(Box::new(games)),
+            stop: None,
+        };
+        let outcome = run.run().await.map_err(|error| results.explain(error))?;
+        match outcome {
+            Outcome::NotStarted => bail!("interrupted before the first game"),
+            Outcome::Stopped => Err(interruption(results.stored()?).await),
+            Outcome::Concluded(conclusion) => {
+                let mut stored = results.stored()?;
+                let latest = stored.store.tournament(stored.tournament.id).await;
+                stored.tournament = latest.map_err(|error| results.explain(error))?;
+                Ok((stored, conclusion))
+            }
+        }
+    }
+}
+
+/// Closes the store, and says how to go on.
+async fn interruption(stored: StoredTournament) -> anyhow::Error {
+    let StoredTournament { store, tournament, folder } = stored;
+    let played = match timeout(GAME_COUNT_TIMEOUT, store.tournament(tournament.id)).await {
+        Ok(Ok(latest)) => format!(" with {} games recorded", latest.played),
+        _ => String::new(),
+    };
+    store.close().await;
+    let folder = folder.to_string_lossy();
+    let out = shell_words::quote(&folder);
+    anyhow::anyhow!("interrupted{played}; the same command with --out {out} goes on")
+}
+
+/// The settings for `arbiter tournament`. With no bots and no file, the quick house bots play.
+pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings> {
+    let mut bots = match &options.bots_dir {
+        Some(folder) => bots_folder::enter_bots(options, folder).await?,
+        None => options.named_bots().or_usage()?,
+    };
+    if bots.is_empty() && options.file.is_none() {
+        bots = house::Kind::QUICK.map(BotSettings::house_process).into();
+    }
+    if bots.len() < 2 {
+        return Err(usage(
+            "a tournament needs two bots or more; add one, such as --bot house:raider",
+        ));
+    }
+    let format = tournament_format(options, &bots).await?;
+    options.settings(format, options.seats_for(bots.len()), bots).or_usage()
+}
+
+pub(crate) async fn tournament_format(
+    options: &RunOptions,
+    bots: &[BotSettings],
+) -> Result<Format> {
+    Ok(match (options.format.unwrap_or(FormatName::RoundRobin), &options.seeding) {
+        (FormatName::Knockout, seeding) => Format::Knockout {
+            games_per_table: options.games.unwrap_or(DEFAULT_GAMES_PER_TABLE),
+            seeding: match seeding {
+                Some(folder) => seeding_from(folder, options, bots).await?,
+                None => EntryId::all(bots.len()).collect(),
+            },
+        },
+        (_, Some(_)) => return Err(usage("seeding is for --format knockout")),
+        (FormatName::RoundRobin, None) => Format::RoundRobin,
+        (FormatName::Gauntlet, None) => {
+            warn_of_shared_owner(&bots[0], &bots[1..]);
+            Format::Gauntlet
+        }
+    })
+}
+
+fn warn_of_shared_owner(first: &BotSettings, opponents: &[BotSettings]) {
+    for bot in opponents.iter().filter(|bot| !first.owner.is_empty() && bot.owner == first.owner) {
+        tracing::warn!(
+            "{} has the same owner as {}, so it plays only if seats need it",
+            bot.name,
+            first.name
+        );
+    }
+}
+
+/// The entries in the order of earlier standings. Bots that were not in those come last.
+async fn seeding_from(
+    folder: &Path,
+    options: &RunOptions,
+    bots: &[BotSettings],
+) -> Result<Vec<EntryId>> {
+    let source = ResultsSource::in_folder(folder, options.sharing.database.clone());
+    let StoredTournament { store, tournament, folder } = source.open().await?;
+    let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
+    store.close().await;
+
+    let mut ranks = Vec::new();
+    for bot in bots {
+        let rank = earlier.iter().position(|standing| standing.bot == bot.name);
+        if rank.is_none() {
+            tracing::warn!("{} is not in {}, so it is seeded last", bot.name, folder.display());
+        }
+        ranks.push(rank.unwrap_or(usize::MAX));
+    }
+    let mut seeding: Vec<EntryId> = EntryId::all(bots.len()).collect();
+    seeding.sort_by_key(|entry| ranks[entry.index()]);
+    Ok(seeding)
+}

@@ -1,0 +1,223 @@
+//! A worker, which plays the games of tournaments that other machines direct.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use super::arena::WhenMissing;
+use super::bot_host::Network;
+use super::director::Conclusion;
+use super::queue::Queue;
+use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
+use super::signals;
+use crate::bots::Build;
+use crate::config::{Format, Settings};
+use crate::store::{
+    Database, ResultsFolder, RunState, Store, Tournament, TournamentId, Withdrawals, withdrawals,
+};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// A tournament that failed here is tried again this much later, in case that has been put right.
+const RETRY_DELAY: Duration = Duration::from_secs(60);
+
+pub(crate) struct WorkerOptions {
+    pub database: Database,
+    pub lease: Option<Duration>,
+    /// The one tournament to work on. With `None`, it works on any.
+    pub tournament: Option<String>,
+    pub processes: Option<usize>,
+    pub concurrency: Option<usize>,
+    pub out: Option<PathBuf>,
+}
+
+struct Worker {
+    options: WorkerOptions,
+    store: Store,
+    folder: ResultsFolder,
+    /// When and why each tournament last failed here.
+    failures: HashMap<TournamentId, (Instant, String)>,
+    interrupted: CancellationToken,
+}
+
+/// A worker's part in one tournament.
+pub(crate) struct Assignment<'a> {
+    worker: &'a Worker,
+    name: &'a str,
+    snapshot: Snapshot,
+}
+
+/// What a worker's bots were started for. If it changes, the worker leaves and joins again.
+#[derive(PartialEq)]
+struct Snapshot {
+    arbiter_version: String,
+    settings: String,
+    entries: usize,
+    withdrawn: Withdrawals,
+}
+
+/// Works until it is interrupted, or until the one tournament that it was given is over.
+pub(crate) async fn work(options: WorkerOptions) -> Result<()> {
+    let store = Store::connect_with_lease(&options.database, Path::new(""), options.lease).await?;
+    let mut worker = Worker {
+        store,
+        folder: ResultsFolder::take(options.out.as_deref())?,
+        failures: HashMap::new(),
+        interrupted: signals::interruption()?,
+        options,
+    };
+    tracing::info!("waiting for games in {}", worker.options.database);
+    let worked = worker.work().await;
+    worker.store.close().await;
+    worked
+}
+
+impl Worker {
+    async fn work(&mut self) -> Result<()> {
+        loop {
+            let next = self.interrupted.run_until_cancelled(self.next_tournament()).await;
+            let Some(tournament) = next.transpose()?.flatten() else { return Ok(()) };
+            let worked = self.work_on(&tournament).await;
+            match worked.with_context(|| format!("cannot work on {}", tournament.name)) {
+                Err(error) if self.options.tournament.is_none() => {
+                    self.note_failure(tournament.id, format!("{error:#}"));
+                }
+                other => other?,
+            }
+        }
+    }
+
+    /// A failure is logged once, however often it recurs.
+    fn note_failure(&mut self, id: TournamentId, reason: String) {
+        if self.failures.get(&id).is_none_or(|(_, earlier)| *earlier != reason) {
+            tracing::error!("{reason}");
+        }
+        self.failures.insert(id, (Instant::now(), reason));
+    }
+
+    /// Waits for a tournament with games to claim. Gives `None` once there will be none.
+    async fn next_tournament(&self) -> Result<Option<Tournament>> {
+        loop {
+            let available = self.available_tournaments().await?;
+            if let Some(name) = &self.options.tournament {
+                match self.store.tournament_named(name).await? {
+                    Some(named) if named.state.is_over() => {
+                        tracing::info!("{name} is {}", named.state);
+                        return Ok(None);
+                    }
+                    Some(named) if available.contains(&named.id) => return Ok(Some(named)),
+                    _ => {}
+                }
+            } else if let Some(&oldest) = available.first() {
+                return self.store.tournament(oldest).await.map(Some);
+            }
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    /// Those that have games to claim, and have not failed here lately.
+    async fn available_tournaments(&self) -> Result<Vec<TournamentId>> {
+        let mut ids = self.store.tournaments_with_free_games().await?;
+        ids.retain(|id| self.failures.get(id).is_none_or(|(when, _)| when.elapsed() > RETRY_DELAY));
+        Ok(ids)
+    }
+
+    async fn snapshot(&self, tournament: &Tournament) -> Result<Snapshot> {
+        let entries = self.store.entries(tournament.id).await?;
+        Ok(Snapshot {
+            arbiter_version: tournament.arbiter.clone(),
+            settings: tournament.settings.clone(),
+            entries: entries.len(),
+            withdrawn: withdrawals(&entries),
+        })
+    }
+
+    /// Plays its games until there is reason to leave.
+    async fn work_on(&self, tournament: &Tournament) -> Result<()> {
+        let theirs = &tournament.arbiter;
+        let ours = env!("CARGO_PKG_VERSION");
+        ensure!(theirs == ours, "it is run by arbiter {theirs}, and this is {ours}");
+        let snapshot = self.snapshot(tournament).await?;
+        let mut settings = Settings::of(tournament)?;
+        ensure!(snapshot.entries == settings.bots.len(), "its bots dial in to one machine");
+        settings.check_playable_on_workers(&snapshot.withdrawn)?;
+        if let Some(processes) = self.options.processes {
+            settings.launching.processes = processes;
+        }
+        let replays = self.store.replays(tournament)?;
+        match self.interrupted.run_until_cancelled(replays.check_writable()).await {
+            Some(checked) => checked?,
+            None => return Ok(()),
+        }
+
+        let withdrawn = snapshot.withdrawn.clone();
+        let games = TournamentGames {
+            record: Record::Stored {
+                store: self.store.clone(),
+                tournament: Box::new(tournament.clone()),
+                logs: self.folder.path.join("logs").join(tournament.id.to_string()),
+            },
+            scheduler: Scheduler::Elsewhere(Assignment {
+                worker: self,
+                name: &tournament.name,
+                snapshot,
+            }),
+            plays_here: true,
+            concurrency: self.options.concurrency,
+            // A bot that cannot start here may be sound everywhere else.
+            when_missing: match settings.format {
+                Format::Knockout { .. } => WhenMissing::ForfeitIfWithdrawn,
+                _ => WhenMissing::Fail,
+            },
+        };
+        let run = Run {
+            settings,
+            withdrawn,
+            build: Build::AndVerify,
+            network: Network::Own { listen: None, echo: false },
+            games: Games::Tournament(Box::new(games)),
+            stop: Some(self.interrupted.clone()),
+        };
+        if !matches!(run.run().await?, Outcome::NotStarted) {
+            tracing::info!("leaving {}", tournament.name);
+        }
+        Ok(())
+    }
+}
+
+impl Assignment<'_> {
+    /// Waits until the worker should leave the tournament.
+    pub(super) async fn wait_until_over(&self, queue: &Queue, logs: &Path) -> Result<Conclusion> {
+        tracing::info!("working on {} (logs: {})", self.name, logs.display());
+        loop {
+            sleep(POLL_INTERVAL).await;
+            if self.is_over(queue).await? {
+                return Ok(Conclusion::Played);
+            }
+        }
+    }
+
+    async fn is_over(&self, queue: &Queue) -> Result<bool> {
+        let worker = self.worker;
+        let tournament = worker.store.tournament(queue.id()).await?;
+        if tournament.state.is_over() || worker.snapshot(&tournament).await? != self.snapshot {
+            return Ok(true);
+        }
+        if queue.holds_leases() {
+            return Ok(false);
+        }
+        if tournament.state == RunState::Paused {
+            return Ok(true);
+        }
+        if worker.options.tournament.is_some() {
+            return Ok(false);
+        }
+        let available = worker.available_tournaments().await?;
+        let is_needed_elsewhere = !available.is_empty() && !available.contains(&queue.id());
+        // It may have claimed a game during that query.
+        Ok(is_needed_elsewhere && !queue.holds_leases())
+    }
+}

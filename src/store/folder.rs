@@ -1,0 +1,122 @@
+//! Results folders: taking one to write in, and what one says of where its results are.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, bail};
+
+use super::{Store, Tournament};
+use crate::usage::{OrUsage, usage};
+
+/// Where new results folders go.
+const DEFAULT_PARENT: &str = "results";
+
+/// A results folder that this process has to itself, until this is dropped.
+pub(crate) struct ResultsFolder {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+/// A file in a results folder whose results are in a shared database.
+pub(crate) struct DatabasePointer {
+    pub tournament: String,
+    /// Its URL, without a password.
+    pub database: String,
+}
+
+impl ResultsFolder {
+    /// Takes `out`, or else a new folder in `results/`.
+    pub(crate) fn take(out: Option<&Path>) -> Result<Self> {
+        let made = match out {
+            Some(path) => fs::create_dir_all(path).map(|()| path.to_owned()),
+            None => create_dated_folder(Path::new(DEFAULT_PARENT)),
+        };
+        let shown = out.unwrap_or(Path::new(DEFAULT_PARENT)).display();
+        let path =
+            made.with_context(|| format!("cannot make the results folder {shown}")).or_usage()?;
+        // The system drops the lock when its holder dies, so it is never stale.
+        let lock = File::open(&path).with_context(|| format!("cannot open {shown}"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path, _lock: lock }),
+            Err(TryLockError::WouldBlock) => bail!("another arbiter is using {shown}"),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {shown}"))
+            }
+        }
+    }
+
+    pub(crate) fn name_of(path: &Path) -> String {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        path.file_name().map_or(DEFAULT_PARENT.into(), |name| name.to_string_lossy().into())
+    }
+
+    /// Whether `path` has a database, or says which shared one has its results.
+    pub(crate) fn exists_at(path: &Path) -> bool {
+        path.join(Store::FILE).is_file() || DatabasePointer::read(path).is_some()
+    }
+
+    /// The newest tournament in the folder's own database, if there is one.
+    pub(crate) async fn latest_tournament(path: &Path) -> Result<Option<(Store, Tournament)>> {
+        if !path.join(Store::FILE).exists() {
+            return Ok(None);
+        }
+        let store = Store::open_in(path).await?;
+        let Some(tournament) = store.tournaments().await?.pop() else {
+            store.close().await;
+            return Ok(None);
+        };
+        Ok(Some((store, tournament)))
+    }
+
+    /// A folder that is used with a shared database must have none of its own, or its readers
+    /// would get the wrong results.
+    pub(crate) fn check_has_no_database(path: &Path) -> Result<()> {
+        if path.join(Store::FILE).exists() {
+            return Err(usage(format!(
+                "{} has results of its own: use another folder, or neither --database nor ARBITER_DATABASE",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+}
+
+fn create_dated_folder(parent: &Path) -> io::Result<PathBuf> {
+    fs::create_dir_all(parent)?;
+    let now = jiff::Zoned::now().strftime("%Y%m%d-%H%M%S").to_string();
+    let mut path = parent.join(&now);
+    let mut number = 1;
+    loop {
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+            made => return made.map(|()| path),
+        }
+        path = parent.join(format!("{now}-{number}"));
+    }
+}
+
+impl DatabasePointer {
+    const FILE: &str = "database.txt";
+
+    pub(crate) fn read(folder: &Path) -> Option<Self> {
+        let text = fs::read_to_string(folder.join(Self::FILE)).ok()?;
+        let mut lines = text.lines().map(str::to_owned);
+        Some(Self { tournament: lines.next()?, database: lines.next()? })
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(Self::FILE);
+        fs::write(&path, format!("{}\n{}\n", self.tournament, self.database))
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The error for a command that was given `folder` and no database.
+    pub(crate) fn needs_database(&self, folder: &Path) -> Error {
+        usage(format!(
+            "the results of {} are in {}: give --database or set ARBITER_DATABASE",
+            folder.display(),
+            self.database
+        ))
+    }
+}
