@@ -47,7 +47,8 @@ struct Daemon {
 type Metrics = HashMap<String, f64>;
 
 fn fetch(address: &str, path: &str) -> Result<String> {
-    let (mut socket, mut page) = (TcpStream::connect(address)?, String::new());
+    let mut socket = TcpStream::connect(address)?;
+    let mut page = String::new();
     socket.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
     socket.read_to_string(&mut page)?;
     ensure!(page.starts_with("HTTP/1.0 200"), "{path}: {page}");
@@ -69,11 +70,13 @@ impl Daemon {
         let folder = tempfile::tempdir()?;
         let flags = format!("serve --listen 0 --parallel {parallel} --replay-limit 1GB");
         let mut serve = Self::command(&folder, &flags);
-        let mut process =
-            serve.env("ARBITER_LOG", "arbiter=warn").stdout(Stdio::piped()).spawn()?;
+        serve.env("ARBITER_LOG", "arbiter=warn").stdout(Stdio::piped());
+        let mut process = serve.spawn()?;
+        let output = process.stdout.as_mut().context("no output")?;
         let mut line = String::new();
-        BufReader::new(process.stdout.as_mut().context("no output")?).read_line(&mut line)?;
-        let address = line.trim().split_once("://").context("the daemon did not start")?.1.into();
+        BufReader::new(output).read_line(&mut line)?;
+        let (_, address) = line.trim().split_once("://").context("the daemon did not start")?;
+        let address = address.to_owned();
         Ok(Self { process, address, folder })
     }
 
@@ -141,9 +144,9 @@ fn connect(daemon: &Daemon, bots: u32, parallel: u32) -> Result<()> {
         let client = client::Client::new(&daemon.address, &token)?.max_games(parallel);
         thread.send(client).ok().context("a thread of bots has ended")?;
     }
-    let give_up = Instant::now() + Duration::from_secs(60);
+    let deadline = Instant::now() + Duration::from_secs(60);
     while daemon.metrics()?["arbiter_entrants_connected"] < f64::from(bots) {
-        ensure!(Instant::now() < give_up, "some bots could not connect");
+        ensure!(Instant::now() < deadline, "some bots could not connect");
         std::thread::sleep(Duration::from_millis(100));
     }
     Ok(())
@@ -157,11 +160,11 @@ fn main() -> Result<ExitCode> {
     let Args { bots, games, seconds, .. } = Args::parse();
     let maximum = getrlimit(Resource::Nofile).maximum;
     setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum })?;
-    // One more, for the places that are empty between a game and the next round of matching.
+    // The extra game makes up for the time that a bot waits between a game and its next match.
     let parallel = (games * SEATS).div_ceil(bots) + 1;
     let daemon = Daemon::start(parallel)?;
     daemon.admin("pause ladder")?;
-    let empty = daemon.megabytes("VmRSS")?;
+    let idle = daemon.megabytes("VmRSS")?;
     connect(&daemon, bots, parallel)?;
     let connected = daemon.megabytes("VmRSS")?;
     daemon.admin("resume ladder")?;
@@ -169,34 +172,41 @@ fn main() -> Result<ExitCode> {
     let spectator = std::thread::spawn(move || spectate(&address));
 
     println!("second  bots  games at once  games played      MB");
-    let (begun, mut memory, mut at_once) = (Instant::now(), Vec::new(), Vec::new());
+    let start = Instant::now();
+    let mut memory = Vec::new();
+    let mut at_once = Vec::new();
     let played = "arbiter_games_total{tournament=\"ladder\"}";
     let mut fewest_bots = f64::MAX;
     for second in 1..=seconds {
-        std::thread::sleep(Duration::from_secs(second).saturating_sub(begun.elapsed()));
-        let (now, resident) = (daemon.metrics()?, daemon.megabytes("VmRSS")?);
-        let (there, under_way) =
-            (now["arbiter_entrants_connected"], now["arbiter_games_under_way"]);
+        std::thread::sleep(Duration::from_secs(second).saturating_sub(start.elapsed()));
+        let now = daemon.metrics()?;
+        let resident = daemon.megabytes("VmRSS")?;
+        let connected_bots = now["arbiter_entrants_connected"];
+        let under_way = now["arbiter_games_under_way"];
         memory.push(resident);
         at_once.push(under_way);
-        fewest_bots = fewest_bots.min(there);
+        fewest_bots = fewest_bots.min(connected_bots);
         if second % seconds.div_ceil(20) == 0 {
             println!(
-                "{second:>6}  {there:>4}  {under_way:>13}  {:>12}  {resident:>6.1}",
+                "{second:>6}  {connected_bots:>4}  {under_way:>13}  {:>12}  {resident:>6.1}",
                 now[played]
             );
         }
     }
 
-    let (last, peak, quarter) = (daemon.metrics()?, daemon.megabytes("VmHWM")?, memory.len() / 4);
-    let (earlier, later) = (mean(&memory[quarter..2 * quarter]), mean(&memory[3 * quarter..]));
-    let (at_once, growth) = (mean(&at_once[quarter..]), later / earlier - 1.0);
+    let last = daemon.metrics()?;
+    let peak = daemon.megabytes("VmHWM")?;
+    let quarter = memory.len() / 4;
+    let earlier = mean(&memory[quarter..2 * quarter]);
+    let later = mean(&memory[3 * quarter..]);
+    let at_once = mean(&at_once[quarter..]);
+    let growth = later / earlier - 1.0;
     let faults = last.iter().filter(|(name, _)| name.starts_with("arbiter_faults_total"));
     let faults: f64 = faults.map(|(_, count)| count).sum();
     println!(
-        "\n{} games in {seconds} s. {empty:.0} MB when idle, {:.0} kB a connection, {:.0} kB a game.",
+        "\n{} games in {seconds} s. {idle:.0} MB when idle, {:.0} kB a connection, {:.0} kB a game.",
         last[played],
-        (connected - empty) * 1e3 / f64::from(bots),
+        (connected - idle) * 1e3 / f64::from(bots),
         (later - connected) * 1e3 / at_once,
     );
     let verdicts = [

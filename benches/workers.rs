@@ -15,20 +15,20 @@ use servers::{Kind, Server, query};
 use tempfile::TempDir;
 
 const WORKERS: u32 = 8;
-const TARGET: f64 = 7.0;
-const THOUGHT: Duration = Duration::from_millis(25);
-const SLOW_GAMES_A_WORKER: u32 = 40;
+const TARGET_SPEEDUP: f64 = 7.0;
+const THINK_TIME: Duration = Duration::from_millis(25);
+const SLOW_GAMES_PER_WORKER: u32 = 40;
 const QUICK_GAMES: u32 = 20_000;
 const SHORT_GAMES: [&str; 4] = ["--rule", "setup=auto", "--rule", "round_limit=4"];
 /// The unit of times in /proc.
 const TICK_MS: f64 = 10.0;
 
-/// Stands for a bot that thinks, without needing a core for it.
-struct Sleeper;
+/// Takes time over each decision, as a real bot does, but needs no core for it.
+struct SleepingBot;
 
-impl Bot for Sleeper {
+impl Bot for SleepingBot {
     fn decide(&mut self, prompt: &Prompt) -> Reply {
-        std::thread::sleep(THOUGHT);
+        std::thread::sleep(THINK_TIME);
         prompt.legal.plainest().into()
     }
 }
@@ -40,9 +40,9 @@ struct Bench {
 }
 
 /// Killed if the benchmark fails.
-struct Running(Child);
+struct ChildGuard(Child);
 
-impl Drop for Running {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
@@ -50,11 +50,11 @@ impl Drop for Running {
 }
 
 impl Bench {
-    fn start(&self, words: &[&str]) -> Running {
+    fn start(&self, words: &[&str]) -> ChildGuard {
         let mut command = Command::new(env!("CARGO_BIN_EXE_arbiter"));
-        servers::environment(&mut command, &self.postgres.url(), &self.s3.url());
+        servers::set_environment(&mut command, &self.postgres.url(), &self.s3.url());
         command.args(words).current_dir(&self.folder).env("ARBITER_LOG", "arbiter=warn");
-        Running(command.stdout(Stdio::null()).spawn().unwrap())
+        ChildGuard(command.stdout(Stdio::null()).spawn().unwrap())
     }
 
     fn number(&self, sql: &str) -> f64 {
@@ -65,9 +65,11 @@ impl Bench {
     fn costs(&self) -> [f64; 4] {
         // A connection's time counts as the server's once its process has ended.
         while self.number("SELECT sum(numbackends) FROM pg_stat_database") > 1.0 {}
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.postgres.process.id()));
-        let ticks: f64 =
-            stat.unwrap().split(' ').skip(13).take(4).map(|n| n.parse::<f64>().unwrap()).sum();
+        let path = format!("/proc/{}/stat", self.postgres.process.id());
+        let stat = std::fs::read_to_string(path).unwrap();
+        // User and system time, of the server and of its children that have ended.
+        let times = stat.split(' ').skip(13).take(4);
+        let ticks: f64 = times.map(|time| time.parse::<f64>().unwrap()).sum();
         [
             ticks * TICK_MS,
             self.number("SELECT sum(xact_commit) FROM pg_stat_database"),
@@ -78,7 +80,8 @@ impl Bench {
 
     /// Prints a row, and returns the games a second from the tournament's start to its last result.
     fn measure(&self, name: &str, workers: u32, games: u32, flags: &[&str]) -> f64 {
-        let (before, count) = (self.costs(), games.to_string());
+        let before = self.costs();
+        let count = games.to_string();
         let mut machines =
             Vec::from_iter((0..workers).map(|_| self.start(&["worker", "--tournament", name])));
         let words = ["tournament", "--no-play", "--seed", "1", "--name", name, "--games", &count];
@@ -102,9 +105,9 @@ impl Bench {
 
 fn main() {
     if std::env::args().any(|word| word == "sleep") {
-        return Client::from_env()
-            .and_then(|client| client.max_games(64).run(|_| Sleeper))
-            .unwrap();
+        let client = Client::from_env().unwrap();
+        client.max_games(64).run(|_| SleepingBot).unwrap();
+        return;
     }
     let bench = Bench {
         postgres: Server::start(Kind::Postgres),
@@ -116,12 +119,12 @@ fn main() {
     let quick = [&["--bot=house:raider", "--bot=house:raider", "--replays=none"], &SHORT_GAMES[..]];
 
     println!(
-        "Slow bots sleep {THOUGHT:?} a decision. The last four columns are PostgreSQL's, a game.\n"
+        "Slow bots sleep {THINK_TIME:?} a decision. The last four columns are PostgreSQL's, a game.\n"
     );
     println!("         workers   games   games/s    CPU ms  transactions  WAL bytes  kept bytes");
-    let one = bench.measure("slow-1", 1, SLOW_GAMES_A_WORKER, &slow);
-    let many = bench.measure("slow-8", WORKERS, WORKERS * SLOW_GAMES_A_WORKER, &slow);
+    let one = bench.measure("slow-1", 1, SLOW_GAMES_PER_WORKER, &slow);
+    let many = bench.measure("slow-8", WORKERS, WORKERS * SLOW_GAMES_PER_WORKER, &slow);
     bench.measure("quick", 2, QUICK_GAMES, &quick.concat());
     println!("\n{WORKERS} workers play {:.2} times as many games a second as one.", many / one);
-    assert!(many / one >= TARGET, "the target is {TARGET}");
+    assert!(many / one >= TARGET_SPEEDUP, "the target is {TARGET_SPEEDUP}");
 }

@@ -1,4 +1,4 @@
-"""The floor for a Python bot: it reads each list of prompts, and answers `done` to them all."""
+"""The baseline for a Python bot: it reads each list of prompts, and answers `done` to them all."""
 
 import queue
 import sys

@@ -1,4 +1,4 @@
-//! The floor: two processes that pass messages over one tonic stream and do nothing else.
+//! The baseline: two processes that pass messages over one tonic stream and do nothing else.
 
 use std::future::{Ready, ready};
 use std::process::Command;
@@ -77,14 +77,16 @@ impl<M: Clone + Send + Sync + 'static, A: 'static> StreamingService<A> for Echo<
         let answered = request
             .into_inner()
             .map(move |answer| answer.map(|_| answers.fetch_add(1, Ordering::Relaxed)));
-        let cues = stream::iter(0..in_flight as u64).map(Ok).chain(answered);
-        let sent = cues
-            .map(move |cue| cue.map(|nth| Nth(messages.clone(), nth as usize % messages.len())));
+        let indices = stream::iter(0..in_flight as u64).map(Ok).chain(answered);
+        let sent = indices.map(move |index| {
+            index.map(|nth| Nth(messages.clone(), nth as usize % messages.len()))
+        });
         ready(Ok(Response::new(sent.boxed())))
     }
 }
 
-/// The answers a second that `client`, given the address, gives to `messages`. Each is read as an `A`.
+/// Sends `messages` to a client process, and returns its answers per second. `client` makes the
+/// command from the server's address. Each answer is decoded as an `A`.
 pub fn measure<M, A>(
     messages: Vec<M>,
     in_flight: usize,
@@ -107,8 +109,8 @@ where
             axum::Router::new().route(PATH, axum::routing::post(call)),
         );
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
-        let mut client =
-            tokio::process::Command::from(client(&incoming.local_addr()?.to_string())?);
+        let address = incoming.local_addr()?.to_string();
+        let mut client = tokio::process::Command::from(client(&address)?);
         tokio::spawn(Server::builder().serve_with_incoming(routes, incoming));
         let mut child = client.kill_on_drop(true).spawn()?;
 
@@ -117,12 +119,13 @@ where
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         tokio::time::sleep(WARM_UP).await;
-        let (before, begun) = (answers.load(Ordering::Relaxed), Instant::now());
+        let before = answers.load(Ordering::Relaxed);
+        let start = Instant::now();
         tokio::time::sleep(MEASURED).await;
-        let pace =
-            (answers.load(Ordering::Relaxed) - before) as f64 / begun.elapsed().as_secs_f64();
+        let rate =
+            (answers.load(Ordering::Relaxed) - before) as f64 / start.elapsed().as_secs_f64();
         child.kill().await?;
-        Ok(pace)
+        Ok(rate)
     })
 }
 
@@ -159,13 +162,12 @@ where
     A: Message + Clone + 'static,
 {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let mut grpc = tonic::client::Grpc::new(
-            Endpoint::from_shared(format!("http://{address}"))?.connect().await?,
-        );
+        let channel = Endpoint::from_shared(format!("http://{address}"))?.connect().await?;
+        let mut grpc = tonic::client::Grpc::new(channel);
         grpc.ready().await?;
         let (answers, outgoing) = mpsc::channel(1024);
-        let (request, codec) =
-            (Request::new(ReceiverStream::new(outgoing)), ProstCodec::<A, M>::default());
+        let request = Request::new(ReceiverStream::new(outgoing));
+        let codec = ProstCodec::<A, M>::default();
         let mut incoming = grpc.streaming(request, PATH.parse()?, codec).await?.into_inner();
         while incoming.message().await?.is_some() {
             answers.send(answer.clone()).await.ok().context("the stream ended")?;

@@ -6,12 +6,11 @@ use crate::runs::{Bench, copies, median, report};
 
 pub fn run() -> Result<()> {
     let bench = Bench::new()?;
-    let (raiders, strategists) = (copies("house:raider", 4), copies("house:strategist", 4));
+    let raiders = copies("house:raider", 4);
+    let strategists = copies("house:strategist", 4);
 
-    let (few, many) = (
-        bench.tournament(&strategists, "--games 2000")?,
-        bench.tournament(&strategists, "--games 20000")?,
-    );
+    let few = bench.tournament(&strategists, "--games 2000")?;
+    let many = bench.tournament(&strategists, "--games 20000")?;
     let ratio = many.timed.seconds / few.timed.seconds;
     let figure =
         format!("{:.1} s, then {:.1} s: {ratio:.1} ×", few.timed.seconds, many.timed.seconds);
@@ -25,10 +24,10 @@ pub fn run() -> Result<()> {
         );
     }
 
-    // One round a game: the standings read as much of a short game as of a long one.
+    // Games of one round are enough: a game's length does not change what the standings read.
     let short = "--games 1000000 --replays none --rule setup=auto --rule round_limit=1";
-    let crowd = bench.tournament(&copies("house:raider", 200), short)?;
-    let seconds = bench.time(&["standings", "--json", &crowd.folder.to_string_lossy()])?.seconds;
+    let million = bench.tournament(&copies("house:raider", 200), short)?;
+    let seconds = bench.time(&["standings", "--json", &million.folder.to_string_lossy()])?.seconds;
     report(
         "standings, a million games and 200 bots",
         &format!("{seconds:.1} s"),
@@ -39,9 +38,11 @@ pub fn run() -> Result<()> {
     let micros = |territories: u32, games: u32| {
         let flags =
             format!("--map random:{territories} --games {games} --rule decision_limit=100000");
-        anyhow::Ok(1e6 / bench.tournament(&raiders, &flags)?.pace())
+        anyhow::Ok(1e6 / bench.tournament(&raiders, &flags)?.decisions_per_second())
     };
-    let (small, large, huge) = (micros(40, 400)?, micros(400, 20)?, micros(4000, 4)?);
+    let small = micros(40, 400)?;
+    let large = micros(400, 20)?;
+    let huge = micros(4000, 4)?;
     let figure = format!("{small:.1}, {large:.1} and {huge:.1} µs");
     report(
         "a decision on 40, 400 and 4,000 territories",

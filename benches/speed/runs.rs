@@ -62,28 +62,23 @@ impl Bench {
     pub fn time(&self, words: &[&str]) -> Result<Timed> {
         let mut command = Command::new(ARBITER);
         command.args(words).current_dir(self.0.path()).stdout(Stdio::piped());
-        let begun = Instant::now();
+        let start = Instant::now();
         let mut child = command.stderr(fs::File::create(self.path("stderr"))?).spawn()?;
         let process = child.id();
         let watcher = std::thread::spawn(move || {
-            let look = || {
+            let sample = || {
                 std::thread::sleep(Duration::from_millis(20));
                 peak_megabytes(process)
             };
-            std::iter::from_fn(look).last()
+            std::iter::from_fn(sample).last()
         });
         let mut output = String::new();
         child.stdout.take().context("it has a pipe")?.read_to_string(&mut output)?;
-        ensure!(
-            child.wait()?.success(),
-            "{words:?} failed: {}",
-            fs::read_to_string(self.path("stderr"))?
-        );
-        Ok(Timed {
-            output,
-            seconds: begun.elapsed().as_secs_f64(),
-            megabytes: watcher.join().ok().flatten(),
-        })
+        let status = child.wait()?;
+        ensure!(status.success(), "{words:?} failed: {}", fs::read_to_string(self.path("stderr"))?);
+        let seconds = start.elapsed().as_secs_f64();
+        let megabytes = watcher.join().ok().flatten();
+        Ok(Timed { output, seconds, megabytes })
     }
 
     pub fn output(&self, words: &[&str]) -> Result<String> {
@@ -107,24 +102,24 @@ impl Bench {
 }
 
 impl Tournament {
-    /// Over the bots whose names `counts` accepts.
-    pub fn sum(&self, key: &str, counts: impl Fn(&str) -> bool) -> f64 {
+    /// The sum of one figure over the bots whose names `is_counted` accepts.
+    pub fn sum(&self, key: &str, is_counted: impl Fn(&str) -> bool) -> f64 {
         let bots = self.standings["standings"].as_array().into_iter().flatten();
-        bots.filter(|bot| bot["bot"].as_str().is_some_and(&counts))
+        bots.filter(|bot| bot["bot"].as_str().is_some_and(&is_counted))
             .filter_map(|bot| bot[key].as_f64())
             .sum()
     }
 
-    /// Decisions a second, by the bots whose names `counts` accepts, over the whole command.
-    pub fn pace_of(&self, counts: impl Fn(&str) -> bool) -> f64 {
-        self.sum("decisions", counts) / self.timed.seconds
+    /// Decisions a second, by the bots whose names `is_counted` accepts, over the whole command.
+    pub fn decisions_per_second_of(&self, is_counted: impl Fn(&str) -> bool) -> f64 {
+        self.sum("decisions", is_counted) / self.timed.seconds
     }
 
-    pub fn pace(&self) -> f64 {
-        self.pace_of(|_| true)
+    pub fn decisions_per_second(&self) -> f64 {
+        self.decisions_per_second_of(|_| true)
     }
 
-    pub fn games_a_second(&self) -> f64 {
+    pub fn games_per_second(&self) -> f64 {
         self.standings["games"].as_f64().unwrap_or_default() / self.timed.seconds
     }
 

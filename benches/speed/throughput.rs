@@ -6,13 +6,21 @@ use prost::Message;
 use crate::runs::{ARBITER, Bench, copies, median, report};
 use crate::{echo, protocol};
 
-/// Each round measures the echo and the arbiter next to each other, so that drift cancels.
+/// Each round measures both the echo and the arbiter, so a change in the machine's speed hits both.
 const ROUNDS: usize = 3;
+
+/// One round's rates, per second.
+struct Round {
+    decisions: f64,
+    games: f64,
+    /// Round trips of the echo of messages, and of the echo of bytes.
+    echoes: [f64; 2],
+}
 
 pub fn run() -> Result<()> {
     let bench = Bench::new()?;
-    let (inside, processes) =
-        (copies("house:raider", 4), copies(&format!("'{ARBITER}' bot raider"), 4));
+    let inside = copies("house:raider", 4);
+    let processes = copies(&format!("'{ARBITER}' bot raider"), 4);
     let sample = protocol::sample(&bench, &inside)?;
     let sent = sample.iter().map(|(prompt, _)| prompt.encoded_len()).sum::<usize>() / sample.len();
     let answered =
@@ -30,16 +38,24 @@ pub fn run() -> Result<()> {
             let messages = echo::of_messages(prompts.clone(), in_flight)?;
             let run = bench.tournament(bots, flags)?;
             let bytes = echo::of_bytes(sent, answered, in_flight)?;
-            Ok([run.pace(), run.games_a_second(), messages, bytes])
+            Ok(Round {
+                decisions: run.decisions_per_second(),
+                games: run.games_per_second(),
+                echoes: [messages, bytes],
+            })
         };
         let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
-        let middle = |of: &dyn Fn(&[f64; 4]) -> f64| median(rounds.iter().map(of).collect());
-        println!("{what:<44} {:.0}/s, {:.0} games/s", middle(&|r| r[0]), middle(&|r| r[1]));
-        for (echo, column) in [("messages", 2), ("bytes", 3)] {
-            let (pace, ratio) = (middle(&|r| r[column]), middle(&|r| r[0] / r[column]));
+        let median_of =
+            |figure: &dyn Fn(&Round) -> f64| median(rounds.iter().map(figure).collect());
+        let decisions = median_of(&|round| round.decisions);
+        let games = median_of(&|round| round.games);
+        println!("{what:<44} {decisions:.0}/s, {games:.0} games/s");
+        for (index, echo) in ["messages", "bytes"].into_iter().enumerate() {
+            let rate = median_of(&|round| round.echoes[index]);
+            let ratio = median_of(&|round| round.decisions / round.echoes[index]);
             report(
                 &format!("  an echo of {echo}, {in_flight} in flight"),
-                &format!("{pace:.0}/s: {ratio:.2} × echo"),
+                &format!("{rate:.0}/s: {ratio:.2} × echo"),
                 &format!("{target} × echo"),
                 ratio >= target,
             );

@@ -16,7 +16,7 @@ done"#
 }
 
 #[test]
-fn a_sound_bot_passes_every_case_but_the_one_that_it_did_not_ask_for() {
+fn a_correct_bot_passes_every_case_but_the_one_that_it_did_not_ask_for() {
     let report = Scratch::new().run("check --json", &[&process_bot("strategist")]).json();
     for case in report["cases"].as_array().unwrap() {
         let is_optional = case["case"] == "choosing defence dice";
@@ -53,19 +53,19 @@ fn a_seeded_bot_answers_a_recorded_decision_as_it_did() {
         scratch.run(&format!("replay ask game/replays/000001.replay {words}"), &[bot])
     };
 
-    // Its choice depends on every earlier one, so it repeats only after the earlier prompts.
+    // Each random choice depends on the earlier ones, so the bot must get the earlier prompts too.
     let repeats = |flags| {
         (16..=28)
             .step_by(3)
             .all(|n| ask(&format!("--json {flags} --decision {n}"), &random).json()["same"] == true)
     };
-    assert!(repeats("") && repeats("--debug") && !repeats("--alone"));
+    assert!(repeats(""));
+    assert!(repeats("--debug"));
+    assert!(!repeats("--alone"));
 
     let answer = ask("--decision 7", &stubborn_bot(&scratch, r#"{"done": {}}"#)).ok();
-    assert!(
-        answer.contains("illegal:   `done` does not answer") && answer.contains("note:      id 2"),
-        "{answer}"
-    );
+    assert!(answer.contains("illegal:   `done` does not answer"), "{answer}");
+    assert!(answer.contains("note:      id 2"), "{answer}");
     ask("--decision 99999", &random).fails(2, "the game has decisions 1 to");
     ask("--decision 7 --debug", &format!("'{ARBITER}' --version"))
         .fails(1, "ended before it answered");

@@ -1,12 +1,14 @@
-//! What users stored with the first release opens whole. These files are never made again.
+//! What users stored with the first release opens whole, its command lines are accepted, and its
+//! seeded games are the same. The files that these tests read are never made again.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use arbiter::replay::{FaultKind, Replay};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::Scratch;
+use crate::support::results::seats;
+use crate::support::{ARBITER, Background, Scratch};
 
 fn frozen(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/frozen").join(name)
@@ -73,5 +75,73 @@ fn the_released_migrations_for_postgresql_are_unchanged() {
     ];
     for (text, hash) in released {
         assert_eq!(&blake3::hash(text.as_bytes()).to_hex()[..16], hash);
+    }
+}
+
+#[test]
+fn seeded_runs_play_the_released_games() {
+    let transcript = fs::read_to_string(frozen("seeded-games.txt")).unwrap();
+    let runs: Vec<&str> = transcript.split("$ arbiter ").skip(1).collect();
+    assert_eq!(runs.len(), 12);
+    for run in runs {
+        let (command, released) = run.trim_end().split_once('\n').unwrap();
+        let words = shell_words::split(command).unwrap();
+        let binary = shell_words::quote(ARBITER);
+        let words = words.iter().map(|word| word.replace("ARBITER", &binary));
+        let scratch = Scratch::new();
+        Background::start(scratch.command("", &[]).args(words).args(["--out", "cup"]))
+            .finish()
+            .ok();
+
+        let games = scratch.games();
+        assert_eq!(games.len(), released.lines().count(), "{command}");
+        for (game, released) in games.iter().zip(released.lines()) {
+            assert_eq!(summary(&scratch, game), released, "{command}");
+        }
+    }
+}
+
+/// A game as a line of `seeded-games.txt`.
+fn summary(scratch: &Scratch, game: &Value) -> String {
+    let replay = Replay::read(scratch.path(game["replay"].as_str().unwrap())).unwrap();
+    let replay: Value = serde_json::from_str(&replay.to_json()).unwrap();
+    let mut played = json!(["game", "key", "opening", "steps"].map(|key| &replay[key]));
+    remove_defaults(&mut played);
+    played.sort_all_objects();
+    let hash = blake3::hash(played.to_string().as_bytes()).to_hex();
+
+    let place = |seat: &Value| format!("{}:{}", seat["bot"].as_str().unwrap(), seat["place"]);
+    let places: Vec<String> = seats(game).iter().map(place).collect();
+    format!("{} {} {} {}", game["id"], &hash[..16], game["decisions"], places.join(" "))
+}
+
+/// Later versions may add fields. One that has its default value must not change a game's hash.
+fn remove_defaults(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(remove_defaults),
+        Value::Object(fields) => {
+            let defaults = [json!(0), json!(false), json!(""), json!([])];
+            fields.retain(|_, field| !defaults.contains(field));
+            fields.values_mut().for_each(remove_defaults);
+        }
+        _ => {}
+    }
+}
+
+/// `--help` comes last, so no command runs. A flag that takes a value complains that it has none.
+#[test]
+fn every_released_command_and_flag_is_accepted() {
+    let scratch = Scratch::new();
+    let commands = fs::read_to_string(frozen("commands.txt")).unwrap();
+    for line in commands.lines() {
+        let (command, flags) = line.strip_prefix("arbiter").unwrap().split_once(':').unwrap();
+        scratch.run(command, &["--help"]).ok();
+        for flag in flags.split_whitespace() {
+            if let Some(flag) = flag.strip_suffix('=') {
+                scratch.run(command, &[flag, "--help"]).fails(2, "a value is required");
+            } else {
+                scratch.run(command, &[flag, "--help"]).ok();
+            }
+        }
     }
 }

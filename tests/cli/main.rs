@@ -2,12 +2,12 @@
 
 #![cfg(feature = "server")]
 
+mod basics;
 mod cluster;
 mod daemon;
 mod debugging;
 mod faults;
 mod frozen;
-mod main_job;
 mod new;
 mod organising;
 mod sandbox;

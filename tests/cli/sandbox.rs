@@ -1,5 +1,6 @@
-//! `--sandbox`. Each guard is tried with the flag and without it, so that a probe which could never
-//! succeed does not pass for a guard. Probes touch only what the test has made.
+//! `--sandbox`. A probe is a shell command that a bot tries. Each is tried with and without the
+//! sandbox, which shows that it is the sandbox that makes it fail. Probes touch only what the test
+//! has made.
 
 mod entries;
 mod limits;
@@ -8,42 +9,44 @@ use std::net::TcpListener;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
+use crate::support::results::assert_contains;
 use crate::support::{ARBITER, Ran, Scratch, process_bot};
 
-/// What a probe says of a command: `NAME: yes` if it succeeds.
-const TRY: &str =
-    r#"try() { if (eval "$2") >/dev/null 2>&1; then echo "$1: yes"; else echo "$1: no"; fi >&2; }"#;
-const SHORT: &str = "--time none --rule round_limit=2 --startup 200";
+/// Defines `try NAME COMMAND`, which prints `probe NAME: yes` if the command succeeds, else `no`.
+const TRY_FUNCTION: &str = r#"try() {
+    if (eval "$2") >/dev/null 2>&1; then echo "probe $1: yes"; else echo "probe $1: no"; fi >&2
+}"#;
+const SHORT_GAMES: &str = "--time none --rule round_limit=2 --startup 200";
 
 /// A bot's folder whose `script` runs before it plays as a house bot.
 fn write_bot(scratch: &Scratch, folder: &str, more_toml: &str, script: &str) {
     scratch.write(&format!("{folder}/bot.toml"), format!("run = 'bash run.sh'\n{more_toml}"));
-    scratch.write(&format!("{folder}/run.sh"), probe(script));
+    scratch.write(&format!("{folder}/run.sh"), bot_script(script));
 }
 
-fn probe(script: &str) -> String {
-    format!("{TRY}\n{script}\nexec {}\n", process_bot("random"))
+fn bot_script(script: &str) -> String {
+    format!("{TRY_FUNCTION}\n{script}\nexec {}\n", process_bot("random"))
 }
 
-fn tries(probes: &[(&str, &str)]) -> String {
+fn probe_lines(probes: &[(&str, &str)]) -> String {
     probes.iter().map(|(name, line)| format!("try {name} {}\n", shell_words::quote(line))).collect()
 }
 
 #[track_caller]
-fn assert_all(output: &str, probes: &[(&str, &str)], answer: &str) {
+fn assert_probes(output: &str, probes: &[(&str, &str)], answer: &str) {
     for (name, _) in probes {
-        assert!(output.contains(&format!("{name}: {answer}")), "{name}: not {answer} in\n{output}");
+        assert_contains(output, &format!("probe {name}: {answer}"));
     }
 }
 
 /// What the bots printed in one game, which must have been played without a fault.
 #[track_caller]
-fn printed(mut game: Command) -> String {
-    let ran = Ran::from(game.arg("--json").args(SHORT.split(' ')).output().unwrap());
-    let printed = ran.stderr.clone();
+fn bot_output(mut game: Command) -> String {
+    let ran = Ran::from(game.arg("--json").args(SHORT_GAMES.split(' ')).output().unwrap());
+    let output = ran.stderr.clone();
     let game = ran.json();
     assert!(game["seats"].as_array().unwrap().iter().all(|seat| seat["fault"].is_null()), "{game}");
-    printed
+    output
 }
 
 #[test]
@@ -61,13 +64,14 @@ fn without_a_working_bubblewrap_nothing_runs() {
         run(&format!("{words} --sandbox"), "empty").fails(1, "apt install bubblewrap");
         run(&format!("{words} --sandbox"), "broken").fails(1, "no namespaces here");
     }
-    assert!(!scratch.path("bots/a/built").exists() && !scratch.path("results").exists());
-    run(&format!("play bots/a house:random {SHORT}"), "empty").ok();
+    assert!(!scratch.path("bots/a/built").exists());
+    assert!(!scratch.path("results").exists());
+    run(&format!("play bots/a house:random {SHORT_GAMES}"), "empty").ok();
     assert!(scratch.path("bots/a/built").exists());
 }
 
 #[test]
-fn limits_need_the_flag_and_sound_values() {
+fn limits_need_the_flag_and_valid_values() {
     let scratch = Scratch::new();
     scratch.run("tournament --sandbox-memory 100", &[]).fails(2, "without --sandbox");
     scratch.run("tournament --sandbox --sandbox-memory 1", &[]).fails(2, "from 32 to");
@@ -78,7 +82,8 @@ fn limits_need_the_flag_and_sound_values() {
 #[ignore = "needs bubblewrap"]
 fn the_house_bots_play_as_they_do_outside_and_a_resume_keeps_the_sandbox() {
     let scratch = Scratch::new();
-    let run = |more: &str| scratch.run(&format!("tournament --seed 1 --json {SHORT} {more}"), &[]);
+    let run =
+        |more: &str| scratch.run(&format!("tournament --seed 1 --json {SHORT_GAMES} {more}"), &[]);
     let table = |ran: Ran| {
         let rows = ran.json()["standings"].as_array().unwrap().clone();
         Vec::from_iter(rows.iter().map(|row| ["bot", "wins", "faults"].map(|key| row[key].clone())))
@@ -116,7 +121,7 @@ fn a_bot_reaches_nothing_but_its_own() {
         ("tools", "cat ../tools/library"),
         ("scratch", "rm $(mktemp)"),
     ];
-    write_bot(&scratch, "me", "env.OWN = '1'", &(tries(&forbidden) + &tries(&allowed)));
+    write_bot(&scratch, "me", "env.OWN = '1'", &(probe_lines(&forbidden) + &probe_lines(&allowed)));
     write_bot(&scratch, "me/within", "", "");
     write_bot(&scratch, "rival", "", "");
     for file in ["secret", "me/kept/old.replay", "tools/library"] {
@@ -137,12 +142,12 @@ fn a_bot_reaches_nothing_but_its_own() {
         ]);
         game.args(["--replays", "me/kept"]).args(flags.split(' '));
         game.current_dir(scratch.path("")).env("ORGANISERS", "secret");
-        printed(game)
+        bot_output(game)
     };
     let confined = play("--out me/out/a --sandbox --sandbox-read tools");
-    assert_all(&confined, &forbidden, "no");
-    assert_all(&confined, &allowed, "yes");
-    assert_all(&play("--out me/out/b"), &forbidden, "yes");
+    assert_probes(&confined, &forbidden, "no");
+    assert_probes(&confined, &allowed, "yes");
+    assert_probes(&play("--out me/out/b"), &forbidden, "yes");
 }
 
 #[test]
@@ -156,16 +161,16 @@ fn a_bare_command_sees_only_what_it_names() {
         ("named-link", "cat link"),
     ];
     let allowed = [("named", "cat data/weights")];
-    scratch.write("me.sh", probe(&(tries(&forbidden) + &tries(&allowed))));
-    scratch.write("rival.sh", probe(""));
+    scratch.write("me.sh", bot_script(&(probe_lines(&forbidden) + &probe_lines(&allowed))));
+    scratch.write("rival.sh", bot_script(""));
     scratch.write("secret", "");
     scratch.write("data/weights", "");
     symlink("secret", scratch.path("link")).unwrap();
     let bots = ["bash me.sh data link .", "bash rival.sh"];
-    let confined = printed(scratch.command("play --sandbox", &bots));
-    assert_all(&confined, &forbidden, "no");
-    assert_all(&confined, &allowed, "yes");
-    assert_all(&printed(scratch.command("play", &bots)), &forbidden, "yes");
+    let confined = bot_output(scratch.command("play --sandbox", &bots));
+    assert_probes(&confined, &forbidden, "no");
+    assert_probes(&confined, &allowed, "yes");
+    assert_probes(&bot_output(scratch.command("play", &bots)), &forbidden, "yes");
 }
 
 #[test]
@@ -177,33 +182,34 @@ fn a_readable_folder_does_not_give_away_the_bots_results_or_file_in_it() {
         ("file", "grep seed ../cup.toml"),
         ("log", "ls ../*/logs"),
     ];
-    write_bot(&scratch, "me", "", &(tries(&forbidden) + "try other 'cat ../other'"));
+    write_bot(&scratch, "me", "", &(probe_lines(&forbidden) + "try other 'cat ../other'"));
     write_bot(&scratch, "rival", "", "");
     scratch.write("other", "");
     let play = |out: &str, keys: &str| {
         let bots = "bots = ['rival']\n[[bot]]\nname = 'me'\nrun = 'bash run.sh'\nfolder = 'me'";
         scratch.write("cup.toml", format!("seed = 1\ngames = 2\nout = '{out}'\n{keys}\n{bots}"));
-        scratch.run(&format!("tournament cup.toml {SHORT}"), &[]).ok();
+        scratch.run(&format!("tournament cup.toml {SHORT_GAMES}"), &[]).ok();
         scratch.read(&format!("{out}/logs/me.log"))
     };
     let confined = play("a", "sandbox = true\nsandbox_read = ['.']");
-    assert_all(&confined, &forbidden, "no");
+    assert_probes(&confined, &forbidden, "no");
     assert!(confined.contains("other: yes"), "{confined}");
-    assert_all(&play("b", ""), &forbidden, "yes");
+    assert_probes(&play("b", ""), &forbidden, "yes");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_bots_variables_reach_no_process_outside_its_sandbox() {
-    // The dynamic loader writes a file there for each program that starts with these.
+    // Each program that starts with these variables makes the dynamic loader write a trace file.
     let scratch = Scratch::new();
     scratch.write("traces/none", "");
     let trace = scratch.path("traces/loader");
     let env = format!("[env]\nLD_DEBUG = 'libs'\nLD_DEBUG_OUTPUT = '{}'", trace.display());
     write_bot(&scratch, "me", &format!("build = 'true'\n{env}"), "try set 'test $LD_DEBUG'");
     let traces = || std::fs::read_dir(scratch.path("traces")).unwrap().count() - 1;
-    assert!(printed(scratch.command("play me house:random --sandbox", &[])).contains("set: yes"));
+    let confined = bot_output(scratch.command("play me house:random --sandbox", &[]));
+    assert_contains(&confined, "set: yes");
     assert_eq!(traces(), 0);
-    printed(scratch.command("play me house:random", &[]));
+    bot_output(scratch.command("play me house:random", &[]));
     assert!(traces() > 0);
 }

@@ -8,13 +8,13 @@ use crate::support::Signal;
 #[ignore = "needs servers: run `.ci/run servers`"]
 fn a_second_director_is_refused_and_one_that_is_killed_is_replaced() {
     let cluster = Cluster::new();
-    let first = cluster.direct(&format!("{S3} --lease 8"));
-    let worker = cluster.stuck(cluster.worker(3600));
-    let second = Background::start(&mut cluster.cup("--no-play --out elsewhere --lease 8"));
+    let first = cluster.start_without_playing(&format!("{S3} --lease 8"));
+    let worker = cluster.start_until_gate(cluster.worker(3600));
+    let second = Background::start(&mut cluster.tournament("--no-play --out elsewhere --lease 8"));
     second.finish().fails(1, "another arbiter is running cup");
 
     first.stop(Signal::KILL);
-    let third = Background::start(&mut cluster.cup("--lease 8"));
+    let third = Background::start(&mut cluster.tournament("--lease 8"));
     cluster.await_played(GAMES - 1);
     cluster.open_gate();
     third.finish().ok();
@@ -27,17 +27,17 @@ fn a_second_director_is_refused_and_one_that_is_killed_is_replaced() {
 #[ignore = "needs servers: run `.ci/run servers`"]
 fn a_director_that_stalls_is_shut_out_and_one_that_is_interrupted_pauses_the_workers() {
     let cluster = Cluster::new();
-    let stalled = cluster.direct("--lease 2");
+    let stalled = cluster.start_without_playing("--lease 2");
     stalled.signal(Signal::STOP);
-    let heir = cluster.direct("--out elsewhere --lease 8");
+    let successor = cluster.start_without_playing("--out elsewhere --lease 8");
     stalled.stop(Signal::CONT).fails(1, "another arbiter");
 
-    let worker = cluster.stuck(cluster.worker(30));
-    heir.stop(Signal::INT).fails(1, "the same command");
+    let worker = cluster.start_until_gate(cluster.worker(30));
+    successor.stop(Signal::INT).fails(1, "the same command");
     cluster.open_gate();
     worker.line("leaving cup");
     assert_eq!(cluster.query("SELECT state, played FROM tournaments"), "paused|1");
-    cluster.direct("").finish().ok();
+    cluster.start_without_playing("").finish().ok();
     worker.finish().ok();
     cluster.assert_as_on_one_machine();
 }
@@ -97,7 +97,8 @@ fn bots_and_their_builds_see_no_password() {
     Background::start(command.env_remove("TEST_POSTGRES")).finish().ok();
     for file in ["build", "run", "cup/database.txt"] {
         let text = cluster.scratch.read(file);
-        assert!(!text.is_empty() && !text.contains(PASSWORD), "{file} has the password");
+        assert!(!text.is_empty(), "{file} is missing");
+        assert!(!text.contains(PASSWORD), "{file} has the password");
     }
 }
 
@@ -135,10 +136,12 @@ fn the_daemon_keeps_its_tournaments_there_across_a_restart() {
 
     let daemon = serve();
     let games = cluster.run("games --tournament cup --json").json_lines();
-    assert!(games.len() == 4 && games[0]["replay"].as_str().unwrap().starts_with("s3://"));
+    assert_eq!(games.len(), 4);
+    assert!(games[0]["replay"].as_str().unwrap().starts_with("s3://"));
     assert_eq!(cluster.query("SELECT name FROM entrants"), "alice");
     let log = daemon.stop(Signal::TERM).stderr;
-    assert!(!log.contains("ERROR") && !log.contains(PASSWORD), "{log}");
+    assert!(!log.contains("ERROR"), "{log}");
+    assert!(!log.contains(PASSWORD), "{log}");
 }
 
 #[test]
@@ -148,7 +151,7 @@ fn a_worker_helps_the_daemon() {
     let mut serve = cluster.command(&format!("serve --listen 0 --allow-commands --no-ladder {S3}"));
     let daemon = Background::start(serve.env("GATE", cluster.scratch.path("gate")));
     daemon.line("Listening on");
-    let bots: Vec<_> = cup_bots().iter().map(|flag| flag.replace("--bot=", "")).collect();
+    let bots: Vec<_> = tournament_bots().iter().map(|flag| flag.replace("--bot=", "")).collect();
     let file = format!("games = 200\ntime = '600+0'\nbots = {bots:?}\nrule.round_limit = 2");
     cluster.scratch.write("cup.toml", &file);
     cluster.run("admin create cup.toml --name cup").ok();

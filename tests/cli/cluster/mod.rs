@@ -12,17 +12,18 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::support::{Act, Background, Ran, Rogue, Scratch, process_bot, wait_until};
+use crate::support::{Background, BotAction, Ran, Scratch, ScriptedBot, process_bot, wait_until};
 
 const GAMES: usize = 12;
-const CUP: &str = "tournament --games 12 --seed 7 --time none --rule round_limit=12 --startup 100";
+const TOURNAMENT: &str =
+    "tournament --games 12 --seed 7 --time none --rule round_limit=12 --startup 100";
 const S3: &str = "--replays s3://replays/cli";
 
-/// The first bot stops in its first game on a machine that has a `GATE`, until that is opened.
-fn cup_bots() -> Vec<String> {
+/// If the variable `GATE` names a file, the first bot blocks in its first game until it exists.
+fn tournament_bots() -> Vec<String> {
     let wait =
         r#"[ -z "$GATE" ] || { : >"$GATE.reached"; until [ -e "$GATE" ]; do sleep 0.1; done; }"#;
-    let gated = Rogue::new().at(0, [Act::Shell(wait.into())]).bot("gated");
+    let gated = ScriptedBot::new().at(0, [BotAction::Shell(wait.into())]).bot("gated");
     [gated, process_bot("raider"), "house:strategist".into()]
         .map(|bot| format!("--bot={bot}"))
         .into()
@@ -54,7 +55,7 @@ impl Cluster {
 
     fn command(&self, words: &str) -> Command {
         let mut command = self.scratch.command(words, &[]);
-        servers::environment(&mut command, &self.database, &self.s3);
+        servers::set_environment(&mut command, &self.database, &self.s3);
         command
     }
 
@@ -71,15 +72,15 @@ impl Cluster {
         servers::query(&self.database, sql)
     }
 
-    fn cup(&self, flags: &str) -> Command {
-        let mut command = self.command(&format!("{CUP} --name cup {flags}"));
-        command.args(cup_bots());
+    fn tournament(&self, flags: &str) -> Command {
+        let mut command = self.command(&format!("{TOURNAMENT} --name cup {flags}"));
+        command.args(tournament_bots());
         command
     }
 
-    /// Starts the cup on a machine that plays none of it.
-    fn direct(&self, flags: &str) -> Background {
-        let director = Background::start(&mut self.cup(&format!("--no-play {flags}")));
+    /// Starts the tournament on a machine that plays none of it.
+    fn start_without_playing(&self, flags: &str) -> Background {
+        let director = Background::start(&mut self.tournament(&format!("--no-play {flags}")));
         director.line("others can help");
         director
     }
@@ -88,8 +89,8 @@ impl Cluster {
         self.command(&format!("worker --tournament cup --lease {lease}"))
     }
 
-    /// Starts a machine, and waits until it is stuck in a game.
-    fn stuck(&self, mut machine: Command) -> Background {
+    /// Starts a machine, and waits until its first bot is blocked at the gate.
+    fn start_until_gate(&self, mut machine: Command) -> Background {
         let mut machine = Background::start(machine.env("GATE", self.scratch.path("gate")));
         wait_until("a game has begun", || {
             assert!(machine.is_running(), "{}", machine.output());
@@ -108,18 +109,18 @@ impl Cluster {
         });
     }
 
-    /// The cup must have the games and the table that one machine gives, and every replay.
+    /// The tournament must have the games and the table that one machine gives, and every replay.
     #[track_caller]
     fn assert_as_on_one_machine(&self) {
-        static ALONE: LazyLock<[Value; 2]> = LazyLock::new(|| {
+        static ON_ONE_MACHINE: LazyLock<[Value; 2]> = LazyLock::new(|| {
             let scratch = Scratch::new();
-            Background::start(scratch.command(&format!("{CUP} --out cup"), &[]).args(cup_bots()))
-                .finish()
-                .ok();
+            let mut command = scratch.command(&format!("{TOURNAMENT} --out cup"), &[]);
+            Background::start(command.args(tournament_bots())).finish().ok();
             outcome(scratch.run("games cup --json", &[]), scratch.run("standings cup --json", &[]))
         });
-        let (games, table) = (self.run("games --json"), self.run("standings --json"));
-        assert_eq!(outcome(games, table), *ALONE);
+        let games = self.run("games --json");
+        let table = self.run("standings --json");
+        assert_eq!(outcome(games, table), *ON_ONE_MACHINE);
         let counts = "SELECT played, (SELECT count(*) FROM queue) FROM tournaments";
         assert_eq!(self.query(counts), format!("{GAMES}|0"));
         assert_eq!(
@@ -129,7 +130,7 @@ impl Cluster {
     }
 }
 
-/// Without times and paths.
+/// The games and the standings, without times and paths.
 fn outcome(games: Ran, standings: Ran) -> [Value; 2] {
     let pick = |object: &Value, keys: &[&str]| {
         Value::from_iter(keys.iter().map(|key| object[key].clone()))

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 /// As tests/server.sh sets it.
 pub const PASSWORD: &str = "s3cret-pw";
-const PORTS_A_SERVER: u32 = 8;
+const PORTS_PER_SERVER: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -29,7 +29,8 @@ pub struct Server {
 
 impl Server {
     pub fn start(kind: Kind) -> Self {
-        let (folder, port) = (tempfile::tempdir().unwrap(), free_ports());
+        let folder = tempfile::tempdir().unwrap();
+        let port = free_ports();
         // PostgreSQL may run as another user.
         fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
         let mut server = Self { kind, port, process: spawn(kind, &folder, port), folder };
@@ -62,12 +63,17 @@ impl Server {
         }
     }
 
+    fn is_ready(&self) -> bool {
+        match self.kind {
+            Kind::Postgres => try_query(&self.url(), "SELECT 1").is_ok(),
+            Kind::S3 => TcpStream::connect(("127.0.0.1", self.port)).is_ok(),
+        }
+    }
+
     fn await_readiness(&mut self) {
-        let give_up = Instant::now() + Duration::from_secs(120);
-        while TcpStream::connect(("127.0.0.1", self.port)).is_err()
-            || self.kind == Kind::Postgres && try_query(&self.url(), "SELECT 1").is_err()
-        {
-            if self.process.try_wait().unwrap().is_some() || Instant::now() > give_up {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while !self.is_ready() {
+            if self.process.try_wait().unwrap().is_some() || Instant::now() > deadline {
                 let log = fs::read_to_string(self.folder.path().join("log")).unwrap();
                 panic!("the server did not start; `.ci/run servers` installs it:\n{log}");
             }
@@ -90,14 +96,15 @@ fn spawn(kind: Kind, folder: &TempDir, port: u16) -> Child {
     command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap()
 }
 
-/// Below those that the system hands out, so that nothing takes them during a restart.
+/// The first of a block of free ports. They are below the ephemeral range, so that no outgoing
+/// connection takes one during a restart.
 fn free_ports() -> u16 {
-    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    static BLOCKS_TRIED: AtomicU32 = AtomicU32::new(0);
     loop {
-        let block = (std::process::id() * 16 + TAKEN.fetch_add(1, Ordering::Relaxed)) % 1000;
-        let first = 22_000 + block * PORTS_A_SERVER;
+        let block = (std::process::id() * 16 + BLOCKS_TRIED.fetch_add(1, Ordering::Relaxed)) % 1000;
+        let first = 22_000 + block * PORTS_PER_SERVER;
         let is_free = |port| TcpListener::bind(("127.0.0.1", port as u16)).is_ok();
-        if (first..first + PORTS_A_SERVER).all(is_free) {
+        if (first..first + PORTS_PER_SERVER).all(is_free) {
             return first as u16;
         }
     }
@@ -115,8 +122,8 @@ pub fn query(database: &str, sql: &str) -> String {
     try_query(database, sql).unwrap()
 }
 
-/// The variables by which an arbiter finds these servers, and no others.
-pub fn environment(command: &mut Command, database: &str, s3: &str) {
+/// Points an arbiter at these servers, and removes the AWS settings that it would inherit.
+pub fn set_environment(command: &mut Command, database: &str, s3: &str) {
     assert!(s3.starts_with("http://127.0.0.1:"));
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
         command.env_remove(name);

@@ -15,9 +15,9 @@ enum Caller {
     Organiser,
 }
 
-/// For whom a route is.
+/// Who may call a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum For {
+enum Access {
     Anyone,
     Bots,
     Organiser,
@@ -25,39 +25,52 @@ enum For {
     Nobody,
 }
 
-const ROUTES: &[(&str, For)] = &[
-    ("/arbiter.v1.PlayService/Play", For::Bots),
-    ("/arbiter.v1.EntrantService/ListGames", For::Bots),
-    ("/arbiter.v1.EntrantService/GetReplay", For::Bots),
-    ("/arbiter.v1.AdminService/AddEntrant", For::Organiser),
-    ("/arbiter.v1.AdminService/ReplaceToken", For::Organiser),
-    ("/arbiter.v1.AdminService/RevokeToken", For::Organiser),
-    ("/arbiter.v1.AdminService/ListEntrants", For::Organiser),
-    ("/arbiter.v1.AdminService/CreateTournament", For::Organiser),
-    ("/arbiter.v1.AdminService/ListTournaments", For::Organiser),
-    ("/arbiter.v1.AdminService/SetTournamentState", For::Organiser),
-    ("/arbiter.v1.AdminService/BackUp", For::Organiser),
-    ("/grpc.health.v1.Health/Check", For::Anyone),
-    ("/grpc.health.v1.Health/Watch", For::Anyone),
-    ("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", For::Anyone),
-    ("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", For::Anyone),
-    ("/", For::Anyone),
-    ("/page/{*path}", For::Anyone),
-    ("/metrics", For::Anyone),
-    ("/api/v1/tournaments", For::Anyone),
-    ("/api/v1/tournaments/{id}/standings", For::Anyone),
-    ("/api/v1/tournaments/{id}/history", For::Anyone),
-    ("/api/v1/tournaments/{id}/games", For::Anyone),
-    ("/api/v1/tournaments/{id}/games/{number}", For::Anyone),
-    ("/api/v1/tournaments/{id}/live", For::Anyone),
-    ("/api/v1/tournaments/{id}/live/{number}", For::Anyone),
-    ("/api/v1/replay", For::Nobody),
-    ("/api/v1/seat", For::Nobody),
-    ("/results.db", For::Nobody),
-    ("/page/../admin-token", For::Nobody),
+impl Access {
+    /// The code with which a gRPC route refuses this caller, if it does.
+    fn refusal(self, caller: Caller) -> Option<Code> {
+        match (self, caller) {
+            (Self::Anyone, _)
+            | (Self::Bots, Caller::Bot)
+            | (Self::Organiser, Caller::Organiser) => None,
+            (_, Caller::Bot | Caller::Organiser) => Some(Code::PermissionDenied),
+            _ => Some(Code::Unauthenticated),
+        }
+    }
+}
+
+const ROUTES: &[(&str, Access)] = &[
+    ("/arbiter.v1.PlayService/Play", Access::Bots),
+    ("/arbiter.v1.EntrantService/ListGames", Access::Bots),
+    ("/arbiter.v1.EntrantService/GetReplay", Access::Bots),
+    ("/arbiter.v1.AdminService/AddEntrant", Access::Organiser),
+    ("/arbiter.v1.AdminService/ReplaceToken", Access::Organiser),
+    ("/arbiter.v1.AdminService/RevokeToken", Access::Organiser),
+    ("/arbiter.v1.AdminService/ListEntrants", Access::Organiser),
+    ("/arbiter.v1.AdminService/CreateTournament", Access::Organiser),
+    ("/arbiter.v1.AdminService/ListTournaments", Access::Organiser),
+    ("/arbiter.v1.AdminService/SetTournamentState", Access::Organiser),
+    ("/arbiter.v1.AdminService/BackUp", Access::Organiser),
+    ("/grpc.health.v1.Health/Check", Access::Anyone),
+    ("/grpc.health.v1.Health/Watch", Access::Anyone),
+    ("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", Access::Anyone),
+    ("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", Access::Anyone),
+    ("/", Access::Anyone),
+    ("/page/{*path}", Access::Anyone),
+    ("/metrics", Access::Anyone),
+    ("/api/v1/tournaments", Access::Anyone),
+    ("/api/v1/tournaments/{id}/standings", Access::Anyone),
+    ("/api/v1/tournaments/{id}/history", Access::Anyone),
+    ("/api/v1/tournaments/{id}/games", Access::Anyone),
+    ("/api/v1/tournaments/{id}/games/{number}", Access::Anyone),
+    ("/api/v1/tournaments/{id}/live", Access::Anyone),
+    ("/api/v1/tournaments/{id}/live/{number}", Access::Anyone),
+    ("/api/v1/replay", Access::Nobody),
+    ("/api/v1/seat", Access::Nobody),
+    ("/results.db", Access::Nobody),
+    ("/page/../admin-token", Access::Nobody),
 ];
 
-/// Makes a gRPC call with one message, and returns how its first answer went.
+/// Makes a gRPC call with one message. Returns the status of the first response.
 pub(super) fn call<M: prost::Message + 'static>(
     address: &str,
     path: &str,
@@ -105,20 +118,20 @@ fn the_table_has_every_route() {
 #[test]
 fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
     const SEED: &str = "7310492856123";
-    let mut host = Host { log: "debug", ..Host::new() };
-    host.serve("--no-ladder");
-    let [alice, idle, revoked] = ["alice", "idle", "revoked"].map(|name| host.add(name));
-    host.admin("revoke revoked").ok();
-    let admin = host.scratch.read("arbiter-data/admin-token").trim().to_owned();
+    let mut daemon = Daemon { log: "debug", ..Daemon::new() };
+    daemon.serve("--no-ladder");
+    let [alice, idle, revoked] = ["alice", "idle", "revoked"].map(|name| daemon.add(name));
+    daemon.admin("revoke revoked").ok();
+    let admin = daemon.scratch.read("arbiter-data/admin-token").trim().to_owned();
 
     // Game 1 is over, and game 2 under way.
-    let (mut wire, _) = host.join(&alice, "").unwrap();
+    let (mut stream, _) = daemon.join(&alice, "").unwrap();
     let file = format!("bots = ['alice=remote', 'house:turtle']\nrules = 'mission'\nseed = {SEED}");
-    host.create("cup", &file).ok();
-    let prompt = wire.prompt();
-    wire.reply(pb::Reply { resign: true, note: "my-secret".into(), ..plain_reply(&prompt) });
-    wire.prompt();
-    host.await_games("cup", 1);
+    daemon.create("cup", &file).ok();
+    let prompt = stream.prompt();
+    stream.reply(pb::Reply { resign: true, note: "my-secret".into(), ..plain_reply(&prompt) });
+    stream.prompt();
+    daemon.await_games("cup", 1);
     let secrets = [SEED, "my-secret", "arbiter-data", &alice, &idle, &revoked, &admin];
 
     let callers = [
@@ -128,123 +141,128 @@ fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
         (Caller::Bot, Some(&*idle)),
         (Caller::Organiser, Some(&*admin)),
     ];
-    for (&(route, whom), (caller, token)) in
-        ROUTES.iter().flat_map(|route| callers.map(|it| (route, it)))
-    {
-        if route.starts_with("/arbiter.") || route.starts_with("/grpc.") {
-            let code = call(&host.address, route, token, ()).code();
-            let wanted = match (whom, caller) {
-                (For::Anyone, _)
-                | (For::Bots, Caller::Bot)
-                | (For::Organiser, Caller::Organiser) => None,
-                (_, Caller::Bot | Caller::Organiser) => Some(Code::PermissionDenied),
-                _ => Some(Code::Unauthenticated),
-            };
-            // The message is empty, which a service may refuse once it has let the caller in.
-            let let_in = matches!(code, Code::Ok | Code::InvalidArgument | Code::NotFound);
-            assert_eq!((!let_in).then_some(code), wanted, "{route} for {caller:?}");
-        } else {
-            let number = if route.contains("live") { "2" } else { "1" };
-            let path = route.replace("{id}", "1").replace("{number}", number);
-            let header = token.map(|token| format!("Authorization: Bearer {token}\r\n"));
-            let (status, body) =
-                host.fetch(&path.replace("{*path}", "main.js"), &header.unwrap_or_default());
-            assert_eq!(
-                status,
-                if whom == For::Anyone { 200 } else { 404 },
-                "{route} for {caller:?}"
-            );
-            assert_eq!(secrets.iter().find(|secret| body.contains(**secret)), None, "{route}");
+    for &(route, access) in ROUTES {
+        for (caller, token) in callers {
+            if route.starts_with("/arbiter.") || route.starts_with("/grpc.") {
+                let code = call(&daemon.address, route, token, ()).code();
+                // The message is empty, which a service may refuse once it has let the caller in.
+                let is_admitted = matches!(code, Code::Ok | Code::InvalidArgument | Code::NotFound);
+                let refusal = (!is_admitted).then_some(code);
+                assert_eq!(refusal, access.refusal(caller), "{route} for {caller:?}");
+            } else {
+                let number = if route.contains("live") { "2" } else { "1" };
+                let path = route.replace("{id}", "1").replace("{number}", number);
+                let path = path.replace("{*path}", "main.js");
+                let header = token.map(|token| format!("Authorization: Bearer {token}\r\n"));
+                let (status, body) = daemon.fetch(&path, &header.unwrap_or_default());
+                let expected = if access == Access::Anyone { 200 } else { 404 };
+                assert_eq!(status, expected, "{route} for {caller:?}");
+                assert_eq!(secrets.iter().find(|secret| body.contains(**secret)), None, "{route}");
+            }
         }
     }
 
-    // The game under way has no replay, even for a bot that is in it, and its film has no names.
-    host.mine(&alice, "replay 2 --tournament cup").fails(2, "no finished game 2");
-    assert_eq!(host.fetch("/api/v1/tournaments/1/games/2", "").0, 404);
-    assert!(!host.fetch("/api/v1/tournaments/1/live/2", "").1.contains("alice"));
+    // The game under way has no replay, even for a bot that is in it, and spectators get no names.
+    daemon.mine(&alice, "replay 2 --tournament cup").fails(2, "no finished game 2");
+    assert_eq!(daemon.fetch("/api/v1/tournaments/1/games/2", "").0, 404);
+    assert!(!daemon.fetch("/api/v1/tournaments/1/live/2", "").1.contains("alice"));
 
-    let log = host.stop(Signal::TERM).stderr;
-    assert!(log.contains("entrant added") && log.contains("a call was refused"));
-    let database = host.scratch.read("arbiter-data/results.db");
+    let log = daemon.stop(Signal::TERM).stderr;
+    assert!(log.contains("entrant added"));
+    assert!(log.contains("a call was refused"));
+    let database = daemon.scratch.read("arbiter-data/results.db");
+    assert!(database.contains("alice"), "the search finds what is there");
     for token in [&alice, &idle, &revoked, &admin] {
-        assert!(!log.contains(token) && !database.contains(token));
+        assert!(!log.contains(token));
+        assert!(!database.contains(token));
     }
     log.lines().for_each(|line| assert!(serde_json::from_str::<Value>(line).is_ok(), "{line}"));
 }
 
 #[test]
 fn an_entrant_reads_its_own_notes_and_faults_and_nobody_elses() {
-    let host = Host::serving("--no-ladder");
-    let [alice, bob, carol] = ["alice", "bob", "carol"].map(|name| host.add(name));
-    let [mut alices, mut bobs] = [&alice, &bob].map(|token| host.join(token, "").unwrap().0);
-    host.create("cup", "bots = ['alice=remote', 'bob=remote', 'carol=house:turtle']\ngames = 1")
+    let daemon = Daemon::start("--no-ladder");
+    let [alice, bob, carol] = ["alice", "bob", "carol"].map(|name| daemon.add(name));
+    let [mut alice_stream, mut bob_stream] =
+        [&alice, &bob].map(|token| daemon.join(token, "").unwrap().0);
+    daemon
+        .create("cup", "bots = ['alice=remote', 'bob=remote', 'carol=house:turtle']\ngames = 1")
         .ok();
     std::thread::scope(|scope| {
-        scope.spawn(|| play_game(&mut alices, "note-of-alice"));
-        let prompt = bobs.prompt();
-        bobs.reply(pb::Reply { resign: true, note: "note-of-bob".into(), ..plain_reply(&prompt) });
+        scope.spawn(|| play_game(&mut alice_stream, "note-of-alice"));
+        let prompt = bob_stream.prompt();
+        bob_stream.reply(pb::Reply {
+            resign: true,
+            note: "note-of-bob".into(),
+            ..plain_reply(&prompt)
+        });
     });
-    host.await_finish("cup");
+    daemon.await_finish("cup");
 
     for (token, own, other) in [(&alice, "of-alice", "of-bob"), (&bob, "of-bob", "of-alice")] {
-        host.mine(token, "replay 1 --tournament cup").ok();
-        let replay = arbiter::replay::Replay::read(host.scratch.path("1.replay")).unwrap();
+        daemon.mine(token, "replay 1 --tournament cup").ok();
+        let replay = arbiter::replay::Replay::read(daemon.scratch.path("1.replay")).unwrap();
         replay.verify().unwrap();
-        assert!(replay.to_json().contains(own) && !replay.to_json().contains(other));
+        assert!(replay.to_json().contains(own));
+        assert!(!replay.to_json().contains(other));
     }
-    let faults = |token| host.mine(token, "games --faults --json --tournament cup").json_lines();
-    assert_eq!((faults(&alice).len(), text(&faults(&bob)[0]["fault_detail"])), (0, "note-of-bob"));
-    assert!(!host.mine(&alice, "games --tournament cup").ok().contains("of-bob"));
-    host.mine(&carol, "replay 1 --tournament cup").fails(2, "no finished game 1");
+    let faults = |token| daemon.mine(token, "games --faults --json --tournament cup").json_lines();
+    assert_eq!(faults(&alice).len(), 0);
+    assert_eq!(text(&faults(&bob)[0]["fault_detail"]), "note-of-bob");
+    assert!(!daemon.mine(&alice, "games --tournament cup").ok().contains("of-bob"));
+    daemon.mine(&carol, "replay 1 --tournament cup").fails(2, "no finished game 1");
 }
 
 #[test]
 fn a_bot_cannot_answer_for_another_seat() {
-    let host = Host::serving("--no-ladder");
-    let [mut first, mut second] = ["a", "b"].map(|name| host.join(&host.add(name), "").unwrap().0);
-    host.create("cup", "bots = ['a=remote', 'b=remote']\ngames = 1").ok();
+    let daemon = Daemon::start("--no-ladder");
+    let [mut first, mut second] =
+        ["a", "b"].map(|name| daemon.join(&daemon.add(name), "").unwrap().0);
+    daemon.create("cup", "bots = ['a=remote', 'b=remote']\ngames = 1").ok();
     let Some(Update::Start(start)) = first.update().unwrap() else { panic!("no start") };
     if start.seat != 0 {
         std::mem::swap(&mut first, &mut second);
     }
     let prompt = first.prompt();
     second.reply(pb::Reply { resign: true, ..plain_reply(&prompt) });
-    // Once this is refused, what came before it has been read.
+    // The daemon refuses this message. Once it has, it has also read the reply above.
     second.send(pb::play_request::Kind::NewGame(pb::NewGame::default()));
-    assert_eq!(last_words(second).code(), Code::InvalidArgument);
+    assert_eq!(final_status(second).code(), Code::InvalidArgument);
     let end = play_game(&mut first, "");
-    assert_eq!((end.fault, end.places), (None, vec![1, 2]));
+    assert_eq!(end.fault, None);
+    assert_eq!(end.places, vec![1, 2]);
 }
 
 #[test]
 fn the_admin_token_is_in_a_private_file_or_a_variable() {
-    let mut host = Host::serving("");
-    let file = host.scratch.path("arbiter-data/admin-token");
+    let mut daemon = Daemon::start("");
+    let file = daemon.scratch.path("arbiter-data/admin-token");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    let token = host.scratch.read("arbiter-data/admin-token");
-    let from_afar = |token: &str| {
+    let token = daemon.scratch.read("arbiter-data/admin-token");
+    let list_remotely = |token: &str| {
         let mut command =
-            host.scratch.command("admin list --data none --address", &[&host.address]);
+            daemon.scratch.command("admin list --data none --address", &[&daemon.address]);
         Background::start(command.env("ARBITER_ADMIN_TOKEN", token)).finish()
     };
-    assert!(from_afar(&token).ok().contains("ladder"));
-    from_afar("short").fails(2, "20 or more");
-    from_afar(&host.add("alice")).fails(2, "does not open the admin service");
+    assert!(list_remotely(&token).ok().contains("ladder"));
+    list_remotely("short").fails(2, "20 or more");
+    list_remotely(&daemon.add("alice")).fails(2, "does not open the admin service");
 
-    host.stop(Signal::TERM).ok();
+    daemon.stop(Signal::TERM).ok();
     std::fs::set_permissions(file, PermissionsExt::from_mode(0o644)).unwrap();
-    host.scratch.run("serve --listen 0", &[]).fails(2, "chmod 600");
+    daemon.scratch.run("serve --listen 0", &[]).fails(2, "chmod 600");
 }
 
 #[test]
 fn other_users_can_read_nothing_in_a_data_folder_that_was_there_before() {
-    let mut host = Host::new();
-    let folder = host.scratch.path("arbiter-data");
+    let mut daemon = Daemon::new();
+    let folder = daemon.scratch.path("arbiter-data");
     std::fs::create_dir(&folder).unwrap();
-    host.serve("--no-ladder");
-    host.create("cup", "bots = ['house:random', 'house:turtle']\ngames = 1").ok();
-    host.await_finish("cup");
+    daemon.serve("--no-ladder");
+    daemon.create("cup", "bots = ['house:random', 'house:turtle']\ngames = 1").ok();
+    daemon.await_finish("cup");
     let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().map(Result::unwrap);
     let modes: Vec<u32> = entries.map(|it| it.metadata().unwrap().permissions().mode()).collect();
-    assert!(modes.len() > 4 && modes.iter().all(|mode| mode & 0o077 == 0), "{modes:?}");
+    assert!(modes.len() > 4, "{modes:?}");
+    assert!(modes.iter().all(|mode| mode & 0o077 == 0), "{modes:?}");
 }

@@ -7,51 +7,55 @@ use super::*;
 
 #[track_caller]
 fn assert_refused(status: Status, code: Code, words: &str) {
-    assert!(status.code() == code && status.message().contains(words), "{status}");
+    assert_eq!(status.code(), code, "{status}");
+    assert!(status.message().contains(words), "{status}");
 }
 
 #[test]
 fn a_stream_must_say_hello_in_time() {
-    let host = Host::serving("--no-ladder --hello-limit 0.1");
-    let wire = Wire::dial(&host.address, &host.add("alice")).unwrap();
-    assert_refused(last_words(wire), Code::InvalidArgument, "no `hello` came within 0.1 s");
+    let daemon = Daemon::start("--no-ladder --hello-limit 0.1");
+    let stream = PlayStream::dial(&daemon.address, &daemon.add("alice")).unwrap();
+    assert_refused(final_status(stream), Code::InvalidArgument, "no `hello` came within 0.1 s");
 }
 
 #[test]
 fn messages_are_limited_in_size_and_rate() {
-    let host = Host::serving("--no-ladder");
-    let token = host.add("alice");
-    let (wire, _) = host.join(&token, "").unwrap();
-    wire.send_bytes(vec![0; (4 << 20) + 1]);
-    assert_refused(last_words(wire), Code::InvalidArgument, "over the limit of 4 MiB");
+    let daemon = Daemon::start("--no-ladder");
+    let token = daemon.add("alice");
+    let (stream, _) = daemon.join(&token, "").unwrap();
+    stream.send_bytes(vec![0; (4 << 20) + 1]);
+    assert_refused(final_status(stream), Code::InvalidArgument, "over the limit of 4 MiB");
 
-    let (wire, _) = host.join(&token, "").unwrap();
-    let junk = pb::Replies { replies: vec![pb::Reply::default(); 16_000] };
-    while wire.send(pb::play_request::Kind::Replies(junk.clone()))
-        && host.metric("arbiter_entrants_connected") == Some(1)
-    {}
-    assert_refused(last_words(wire), Code::InvalidArgument, "flooded");
+    let (stream, _) = daemon.join(&token, "").unwrap();
+    let unwanted = pb::Replies { replies: vec![pb::Reply::default(); 16_000] };
+    while stream.send(pb::play_request::Kind::Replies(unwanted.clone())) {
+        if daemon.metric("arbiter_entrants_connected") != Some(1) {
+            break;
+        }
+    }
+    assert_refused(final_status(stream), Code::InvalidArgument, "flooded");
 
-    let status = call(&host.address, "/grpc.health.v1.Health/Check", None, "x".repeat(5000));
+    let status = call(&daemon.address, "/grpc.health.v1.Health/Check", None, "x".repeat(5000));
     assert_refused(status, Code::OutOfRange, "4096");
 }
 
 #[test]
 fn a_token_has_only_so_many_streams() {
-    let host = Host::serving("--no-ladder --hello-limit 200");
-    let (alice, bob) = (host.add("alice"), host.add("bob"));
-    let open: Vec<_> = (0..8).map(|_| Wire::dial(&host.address, &alice).unwrap()).collect();
-    assert_refused(host.join(&alice, "").err().unwrap(), Code::Unavailable, "8 calls open");
-    host.join(&bob, "").unwrap();
+    let daemon = Daemon::start("--no-ladder --hello-limit 200");
+    let alice = daemon.add("alice");
+    let bob = daemon.add("bob");
+    let open: Vec<_> = (0..8).map(|_| PlayStream::dial(&daemon.address, &alice).unwrap()).collect();
+    assert_refused(daemon.join(&alice, "").err().unwrap(), Code::Unavailable, "8 calls open");
+    daemon.join(&bob, "").unwrap();
     drop(open);
-    wait_until("there is room again", || host.join(&alice, "").is_ok());
+    wait_until("there is room again", || daemon.join(&alice, "").is_ok());
 }
 
 #[test]
 fn calls_are_limited_in_rate_for_a_token_and_for_an_address() {
-    let host = Host::serving("--no-ladder");
-    let token = host.add("alice");
-    let list = || call(&host.address, "/arbiter.v1.EntrantService/ListGames", Some(&token), ());
+    let daemon = Daemon::start("--no-ladder");
+    let token = daemon.add("alice");
+    let list = || call(&daemon.address, "/arbiter.v1.EntrantService/ListGames", Some(&token), ());
     wait_until("the token is slowed", || {
         (0..50).any(|_| list().message().contains("10 calls a second"))
     });
@@ -60,47 +64,47 @@ fn calls_are_limited_in_rate_for_a_token_and_for_an_address() {
     let requests = "GET /page/none HTTP/1.1\r\nHost: x\r\n\r\n".repeat(1000);
     let last = "GET / HTTP/1.0\r\n\r\n";
     wait_until("the address is slowed", || {
-        let (mut socket, mut answers) = (TcpStream::connect(&host.address).unwrap(), String::new());
+        let mut socket = TcpStream::connect(&daemon.address).unwrap();
+        let mut answers = String::new();
         socket.write_all((requests.clone() + last).as_bytes()).unwrap();
         socket.read_to_string(&mut answers).unwrap();
         answers.contains("429 Too Many") && answers.contains("100 requests a second")
     });
-    host.admin("list").ok();
+    daemon.admin("list").ok();
 }
 
 #[test]
 fn a_connection_over_the_limit_is_told_so() {
-    let host = Host::serving("--no-ladder --max-connections 3");
-    let token = host.add("alice");
-    let mut crowd = Vec::new();
+    let daemon = Daemon::start("--no-ladder --max-connections 3");
+    let token = daemon.add("alice");
+    let mut connections = Vec::new();
     wait_until("a bot is turned away", || {
-        crowd.push(TcpStream::connect(&host.address).unwrap());
-        host.join(&token, "").is_err_and(|status| {
+        connections.push(TcpStream::connect(&daemon.address).unwrap());
+        daemon.join(&token, "").is_err_and(|status| {
             status.code() == Code::Unavailable
                 && status.message().contains("limit of 3 connections")
         })
     });
-    drop(crowd);
-    wait_until("there is room again", || host.join(&token, "").is_ok());
+    drop(connections);
+    wait_until("there is room again", || daemon.join(&token, "").is_ok());
 }
 
 #[test]
 fn headers_are_limited_in_size() {
-    let host = Host::serving("--no-ladder");
+    let daemon = Daemon::start("--no-ladder");
     let header = |bytes| format!("X-Padding: {}\r\n", "x".repeat(bytes));
-    assert_eq!(host.fetch("/metrics", &header(15_000)).0, 200);
-    // Exactly the limit and no end, so that nothing is unread when the daemon closes.
-    let mut socket = TcpStream::connect(&host.address).unwrap();
-    socket
-        .write_all(&format!("GET / HTTP/1.1\r\n{}", header(20_000)).as_bytes()[..16_384])
-        .unwrap();
+    assert_eq!(daemon.fetch("/metrics", &header(15_000)).0, 200);
+    // Sends exactly the limit. Unread bytes would make the close a reset, which loses the response.
+    let mut socket = TcpStream::connect(&daemon.address).unwrap();
+    let request = format!("GET / HTTP/1.1\r\n{}", header(20_000));
+    socket.write_all(&request.as_bytes()[..16_384]).unwrap();
     let mut answer = String::new();
     socket.read_to_string(&mut answer).unwrap();
     assert!(answer.starts_with("HTTP/1.1 431"), "{answer}");
 
-    let status = Wire::join(&host.address, &"x".repeat(17_000), 1).err().unwrap();
+    let status = PlayStream::join(&daemon.address, &"x".repeat(17_000), 1).err().unwrap();
     assert!(status.code() != Code::Unauthenticated, "{status}");
-    let status = Wire::dial(&host.address, &"x".repeat(15_000)).err().unwrap();
+    let status = PlayStream::dial(&daemon.address, &"x".repeat(15_000)).err().unwrap();
     assert_eq!(status.code(), Code::Unauthenticated);
 }
 
@@ -119,10 +123,10 @@ fn a_connection_has_only_so_many_streams() {
     let path = b"/grpc.health.v1.Health/Watch";
     let call = [&[0x83, 0x86, 0x04, path.len() as u8][..], path].concat();
 
-    // By hand, since a client library would keep to the limit.
-    let host = Host::serving("--no-ladder");
-    let mut socket = TcpStream::connect(&host.address).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    // The frames are written here, since a client library would keep to the limit.
+    let daemon = Daemon::start("--no-ladder");
+    let mut socket = TcpStream::connect(&daemon.address).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
     socket.write_all(&frame(SETTINGS, 0, 0, &[])).unwrap();
     for nth in 0..33 {
@@ -134,7 +138,9 @@ fn a_connection_has_only_so_many_streams() {
         let mut payload = vec![0; u32::from_be_bytes([0, head[0], head[1], head[2]]) as usize];
         socket.read_exact(&mut payload).unwrap();
         if head[3] == RESET {
-            break assert_eq!((head[8], &payload[..]), (2 * 32 + 1, &REFUSED_STREAM[..]));
+            assert_eq!(head[8], 2 * 32 + 1, "the stream's id");
+            assert_eq!(payload, REFUSED_STREAM);
+            break;
         }
     }
 }

@@ -3,11 +3,11 @@
 mod access;
 mod ladder;
 mod limits;
+mod maintenance;
 mod proxy;
 mod reconnecting;
 mod restarting;
 mod tournaments;
-mod upkeep;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -16,15 +16,15 @@ use serde_json::Value;
 use tonic::Status;
 
 use crate::support::protocol::{Update, plain_reply};
-use crate::support::{Background, PATIENCE, Ran, Scratch, Signal, Wire, pb, wait_until};
+use crate::support::{Background, PlayStream, Ran, Scratch, Signal, TIMEOUT, pb, wait_until};
 
-/// A ladder of short games, whose clocks no load on the machine can run out.
-const QUICK: &str = "--rest 0.02 --time 200+1 --rule setup=auto --rule round_limit=3";
+/// Flags for a ladder of short games. The clocks are long, so a busy machine causes no timeout.
+const SHORT_LADDER_GAMES: &str = "--rest 0.02 --time 200+1 --rule setup=auto --rule round_limit=3";
 /// The same for a tournament file.
-const QUICK_FILE: &str = "time = '200+1'\nrule = { setup = 'auto', round_limit = 3 }";
+const SHORT_GAMES_TOML: &str = "time = '200+1'\nrule = { setup = 'auto', round_limit = 3 }";
 
 /// A daemon in a folder of its own.
-struct Host {
+struct Daemon {
     scratch: Scratch,
     process: Option<Background>,
     /// `HOST:PORT`, which stays the same through restarts.
@@ -32,7 +32,7 @@ struct Host {
     log: &'static str,
 }
 
-impl Host {
+impl Daemon {
     fn new() -> Self {
         Self {
             scratch: Scratch::new(),
@@ -42,17 +42,19 @@ impl Host {
         }
     }
 
-    fn serving(flags: &str) -> Self {
-        let mut host = Self::new();
-        host.serve(flags);
-        host
+    fn start(flags: &str) -> Self {
+        let mut daemon = Self::new();
+        daemon.serve(flags);
+        daemon
     }
 
     fn serve(&mut self, flags: &str) {
         let words = format!("serve --listen {} {flags}", self.address);
         let process =
             Background::start(self.scratch.command(&words, &[]).env("ARBITER_LOG", self.log));
-        self.address = process.line("Listening on").split_once("://").unwrap().1.into();
+        let line = process.line("Listening on");
+        let (_, address) = line.split_once("://").unwrap();
+        self.address = address.into();
         self.process = Some(process);
     }
 
@@ -70,32 +72,32 @@ impl Host {
     }
 
     fn create(&self, name: &str, file: &str) -> Ran {
-        self.scratch.write(&format!("{name}.toml"), format!("{QUICK_FILE}\n{file}"));
+        self.scratch.write(&format!("{name}.toml"), format!("{SHORT_GAMES_TOML}\n{file}"));
         self.admin(&format!("create {name}.toml"))
     }
 
     /// A command that dials `address` with a bot's token.
-    fn dialling(&self, address: &str, token: &str, words: &str) -> Background {
+    fn start_with_token(&self, address: &str, token: &str, words: &str) -> Background {
         let mut command = self.scratch.command(words, &[]);
         Background::start(command.env("ARBITER_ADDRESS", address).env("ARBITER_TOKEN", token))
     }
 
     /// A house bot as an entrant's process.
     fn bot(&self, token: &str) -> Background {
-        self.dialling(&self.address, token, "bot raider")
+        self.start_with_token(&self.address, token, "bot raider")
     }
 
     fn mine(&self, token: &str, words: &str) -> Ran {
-        self.dialling(&self.address, token, &format!("mine {words}")).finish()
+        self.start_with_token(&self.address, token, &format!("mine {words}")).finish()
     }
 
-    fn join(&self, token: &str, version: &str) -> Result<(Wire, pb::Welcome), Status> {
-        let mut wire = Wire::dial(&self.address, token)?;
+    fn join(&self, token: &str, version: &str) -> Result<(PlayStream, pb::Welcome), Status> {
+        let mut stream = PlayStream::dial(&self.address, token)?;
         let hello =
             pb::Hello { protocol_version: 1, version: version.into(), ..Default::default() };
-        wire.send(pb::play_request::Kind::Hello(hello));
-        match wire.response()? {
-            Some(pb::play_response::Kind::Welcome(welcome)) => Ok((wire, welcome)),
+        stream.send(pb::play_request::Kind::Hello(hello));
+        match stream.response()? {
+            Some(pb::play_response::Kind::Welcome(welcome)) => Ok((stream, welcome)),
             other => panic!("no welcome, but {other:?}"),
         }
     }
@@ -103,13 +105,14 @@ impl Host {
     /// The status and body of an HTTP request with these header lines.
     fn fetch(&self, path: &str, headers: &str) -> (u16, String) {
         let mut socket = TcpStream::connect(&self.address).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        socket.set_read_timeout(Some(TIMEOUT)).unwrap();
         let request = format!("GET {path} HTTP/1.0\r\nHost: {}\r\n{headers}\r\n", self.address);
         socket.write_all(request.as_bytes()).unwrap();
         let mut response = String::new();
         socket.read_to_string(&mut response).unwrap();
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
-        (head.split(' ').nth(1).unwrap().parse().unwrap(), body.into())
+        let status = head.split(' ').nth(1).unwrap();
+        (status.parse().unwrap(), body.into())
     }
 
     /// One sample of the metrics, with its labels.
@@ -134,7 +137,8 @@ impl Host {
 
     #[track_caller]
     fn await_finish(&self, tournament: &str) {
-        self.await_games(tournament, self.status(tournament)["games"].as_u64().unwrap_or(1));
+        let games = self.status(tournament)["games"].as_u64().unwrap_or(1);
+        self.await_games(tournament, games);
         wait_until("it is finished", || self.status(tournament)["state"] == "finished");
     }
 
@@ -160,24 +164,24 @@ fn seats(game: &Value) -> &Vec<Value> {
     game["seats"].as_array().unwrap()
 }
 
-/// Answers plainly, with this note, until a game ends.
-fn play_game(wire: &mut Wire, note: &str) -> pb::GameEnd {
+/// Answers with [`plain_reply`] and this note, until a game ends.
+fn play_game(stream: &mut PlayStream, note: &str) -> pb::GameEnd {
     loop {
-        match wire.update().unwrap().expect("the game's end") {
+        match stream.update().unwrap().expect("the game's end") {
             Update::Start(_) => {}
             Update::Prompt(prompt) => {
-                wire.reply(pb::Reply { note: note.into(), ..plain_reply(&prompt) });
+                stream.reply(pb::Reply { note: note.into(), ..plain_reply(&prompt) });
             }
             Update::End(end) => return *end,
         }
     }
 }
 
-/// Reads on, and returns the status that the stream ends with.
+/// Reads to the end of the stream, and returns its status.
 #[track_caller]
-fn last_words(mut wire: Wire) -> Status {
+fn final_status(mut stream: PlayStream) -> Status {
     loop {
-        match wire.response() {
+        match stream.response() {
             Ok(Some(_)) => {}
             Ok(None) => return Status::ok(""),
             Err(status) => return status,

@@ -1,4 +1,4 @@
-//! A network between a bot and the daemon that fails to order.
+//! A proxy between a bot and the daemon, which a test can make fail.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -7,29 +7,33 @@ use std::sync::{Arc, Mutex};
 
 pub struct Proxy {
     pub address: String,
-    lines: Arc<Mutex<Vec<Arc<Line>>>>,
+    connections: Arc<Mutex<Vec<Arc<Connection>>>>,
 }
 
-struct Line {
+struct Connection {
     /// To the bot, and to the daemon.
     sockets: [TcpStream; 2],
     is_stalled: AtomicBool,
     bytes: AtomicUsize,
 }
 
-impl Line {
+impl Connection {
     fn cut(&self) {
         self.sockets.iter().for_each(|socket| drop(socket.shutdown(Shutdown::Both)));
     }
 
-    fn carry(&self, from: usize, budget: usize) {
+    fn forward(&self, from: usize, byte_limit: usize) {
         let mut buffer = [0; 512];
         let is_stalled = || self.is_stalled.load(Ordering::SeqCst);
         while let Ok(length @ 1..) = (&self.sockets[from]).read(&mut buffer) {
-            let is_spent = self.bytes.fetch_add(length, Ordering::SeqCst) > budget;
-            if is_spent
-                || !is_stalled() && (&self.sockets[1 - from]).write_all(&buffer[..length]).is_err()
-            {
+            let forwarded = self.bytes.fetch_add(length, Ordering::SeqCst);
+            if forwarded > byte_limit {
+                break;
+            }
+            if is_stalled() {
+                continue;
+            }
+            if (&self.sockets[1 - from]).write_all(&buffer[..length]).is_err() {
                 break;
             }
         }
@@ -40,20 +44,25 @@ impl Line {
 }
 
 impl Proxy {
-    /// Each connection is cut once it has carried `budget` bytes.
-    pub fn to(daemon: &str, budget: usize) -> Self {
+    /// Each connection is cut once it has carried `byte_limit` bytes.
+    pub fn to(daemon: &str, byte_limit: usize) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy =
-            Self { address: listener.local_addr().unwrap().to_string(), lines: Arc::default() };
-        let (daemon, lines) = (daemon.to_owned(), Arc::downgrade(&proxy.lines));
+        let proxy = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            connections: Arc::default(),
+        };
+        let daemon = daemon.to_owned();
+        let connections = Arc::downgrade(&proxy.connections);
         std::thread::spawn(move || {
-            while let (Ok((bot, _)), Some(lines)) = (listener.accept(), lines.upgrade()) {
+            while let Ok((bot, _)) = listener.accept() {
+                let Some(connections) = connections.upgrade() else { break };
                 let sockets = [bot, TcpStream::connect(&daemon).unwrap()];
                 sockets.iter().for_each(|socket| socket.set_nodelay(true).unwrap());
-                let line = Arc::new(Line { sockets, is_stalled: false.into(), bytes: 0.into() });
-                lines.lock().unwrap().push(line.clone());
-                for (from, line) in [(0, line.clone()), (1, line)] {
-                    std::thread::spawn(move || line.carry(from, budget));
+                let connection =
+                    Arc::new(Connection { sockets, is_stalled: false.into(), bytes: 0.into() });
+                connections.lock().unwrap().push(connection.clone());
+                for (from, connection) in [(0, connection.clone()), (1, connection)] {
+                    std::thread::spawn(move || connection.forward(from, byte_limit));
                 }
             }
         });
@@ -61,16 +70,16 @@ impl Proxy {
     }
 
     pub fn connections(&self) -> usize {
-        self.lines.lock().unwrap().len()
+        self.connections.lock().unwrap().len()
     }
 
     /// Both ends see the latest connection close.
     pub fn cut(&self) {
-        self.lines.lock().unwrap().last().unwrap().cut();
+        self.connections.lock().unwrap().last().unwrap().cut();
     }
 
     /// The latest connection carries nothing more, and neither end is told.
     pub fn stall(&self) {
-        self.lines.lock().unwrap().last().unwrap().is_stalled.store(true, Ordering::SeqCst);
+        self.connections.lock().unwrap().last().unwrap().is_stalled.store(true, Ordering::SeqCst);
     }
 }

@@ -5,106 +5,108 @@ use crate::support::process_bot;
 
 #[test]
 fn several_tournaments_share_their_entrants_with_each_other_and_the_ladder() {
-    let host = Host::serving(QUICK);
-    let _bots = ["alice", "bob"].map(|name| host.bot(&host.add(name)));
-    host.scratch.write("isles.toml", include_str!("../../data/maps/isles.toml"));
+    let daemon = Daemon::start(SHORT_LADDER_GAMES);
+    let _bots = ["alice", "bob"].map(|name| daemon.bot(&daemon.add(name)));
+    daemon.scratch.write("isles.toml", include_str!("../../data/maps/isles.toml"));
     let bots = "bots = ['alice=remote', 'bob=remote', 'house:random']";
-    host.create("league", &format!("{bots}\ngames = 12\nrules = 'mission'")).ok();
-    host.create(
-        "duel",
-        &format!(
-            "{bots}\ngames = 8\nformat = 'gauntlet'\nseats = 2\nmaps = ['isles.toml', 'random:20']"
-        ),
-    )
-    .ok();
-    host.create("cup", &format!("{bots}\ngames = 3\nformat = 'knockout'\nseats = 4")).ok();
-    std::fs::remove_file(host.scratch.path("isles.toml")).unwrap();
+    daemon.create("league", &format!("{bots}\ngames = 12\nrules = 'mission'")).ok();
+    let maps = "maps = ['isles.toml', 'random:20']";
+    daemon
+        .create("duel", &format!("{bots}\ngames = 8\nformat = 'gauntlet'\nseats = 2\n{maps}"))
+        .ok();
+    daemon.create("cup", &format!("{bots}\ngames = 3\nformat = 'knockout'\nseats = 4")).ok();
+    std::fs::remove_file(daemon.scratch.path("isles.toml")).unwrap();
     for name in ["league", "duel", "cup"] {
-        host.await_finish(name);
-        assert_eq!(host.faults(name), [""; 0]);
+        daemon.await_finish(name);
+        assert_eq!(daemon.faults(name), [""; 0]);
     }
-    let (league, duel) = (host.results("games", "league"), host.results("games", "duel"));
-    assert_eq!((league.len(), text(&league[0]["rules"])), (12, "mission"));
+    let league = daemon.results("games", "league");
+    let duel = daemon.results("games", "duel");
+    assert_eq!(league.len(), 12);
+    assert_eq!(text(&league[0]["rules"]), "mission");
     assert_eq!(duel.iter().filter(|game| game["map"] == "random:20").count(), 4);
-    assert_eq!(host.results("standings", "cup")[0]["knockout"].as_array().unwrap().len(), 3);
-    host.await_games("ladder", host.played("ladder") + 1);
+    assert_eq!(daemon.results("standings", "cup")[0]["knockout"].as_array().unwrap().len(), 3);
+    daemon.await_games("ladder", daemon.played("ladder") + 1);
 }
 
 #[test]
 fn a_tournament_is_paused_resumed_and_cancelled() {
-    let host = Host::serving("--no-ladder");
-    let (mut wire, _) = host.join(&host.add("alice"), "").unwrap();
-    host.create("cup", "bots = ['alice=remote', 'house:random']\ngames = 100").ok();
-    play_game(&mut wire, "");
-    wire.prompt();
-    assert_eq!(host.admin("pause cup --json").json()["state"], "paused");
-    assert_eq!(play_game(&mut wire, "").ending(), pb::Ending::Abandoned);
-    assert_eq!((host.played("cup"), host.metric("arbiter_games_under_way")), (1, Some(0)));
+    let daemon = Daemon::start("--no-ladder");
+    let (mut stream, _) = daemon.join(&daemon.add("alice"), "").unwrap();
+    daemon.create("cup", "bots = ['alice=remote', 'house:random']\ngames = 100").ok();
+    play_game(&mut stream, "");
+    stream.prompt();
+    assert_eq!(daemon.admin("pause cup --json").json()["state"], "paused");
+    assert_eq!(play_game(&mut stream, "").ending(), pb::Ending::Abandoned);
+    assert_eq!(daemon.played("cup"), 1);
+    assert_eq!(daemon.metric("arbiter_games_under_way"), Some(0));
 
-    host.admin("resume cup").ok();
-    play_game(&mut wire, "");
-    wire.prompt();
-    assert!(host.admin("cancel cup").ok().contains("2/100"));
-    host.admin("resume cup").fails(2, "cup is cancelled already");
-    host.admin("pause other").fails(2, "there is no tournament \"other\"");
-    assert_eq!(host.faults("cup"), [""; 0]);
+    daemon.admin("resume cup").ok();
+    play_game(&mut stream, "");
+    stream.prompt();
+    assert!(daemon.admin("cancel cup").ok().contains("2/100"));
+    daemon.admin("resume cup").fails(2, "cup is cancelled already");
+    daemon.admin("pause other").fails(2, "there is no tournament \"other\"");
+    assert_eq!(daemon.faults("cup"), [""; 0]);
 }
 
 #[test]
 fn a_late_bot_is_waited_for_and_one_that_never_comes_forfeits() {
-    let host = Host::serving("--no-ladder --grace 0.2");
-    let (late, _) = (host.add("late"), host.add("never"));
-    host.create("a", "bots = ['late=remote', 'house:random']\ngames = 2\nstartup = 200").ok();
-    host.create("b", "bots = ['never=remote', 'house:random']\ngames = 4").ok();
-    host.await_finish("b");
-    assert_eq!(host.faults("b"), ["never crash"; 4]);
+    let daemon = Daemon::start("--no-ladder --grace 0.2");
+    let late = daemon.add("late");
+    let _ = daemon.add("never");
+    daemon.create("a", "bots = ['late=remote', 'house:random']\ngames = 2\nstartup = 200").ok();
+    daemon.create("b", "bots = ['never=remote', 'house:random']\ngames = 4").ok();
+    daemon.await_finish("b");
+    assert_eq!(daemon.faults("b"), ["never crash"; 4]);
 
-    wait_until("it says why", || host.status("a")["note"] == "waiting for late");
-    let _bot = host.bot(&late);
-    host.await_finish("a");
-    assert_eq!(host.faults("a"), [""; 0]);
+    wait_until("it says why", || daemon.status("a")["note"] == "waiting for late");
+    let _bot = daemon.bot(&late);
+    daemon.await_finish("a");
+    assert_eq!(daemon.faults("a"), [""; 0]);
 }
 
 #[test]
 fn nobody_forfeits_while_every_entrant_is_away() {
-    let host = Host::serving("--no-ladder --grace 1");
-    let tokens = ["alice", "bob"].map(|name| host.add(name));
-    host.create("cup", "bots = ['alice=remote', 'bob=remote']\ngames = 4").ok();
-    // A tournament with one entrant shows that the grace has passed, and is not held up itself.
-    let outlast_the_grace = |name| {
-        host.create(name, "bots = ['bob=remote', 'house:random']\ngames = 1\nstartup = 2").ok();
-        host.await_finish(name);
-        assert_eq!(host.faults(name), ["bob crash"]);
+    let daemon = Daemon::start("--no-ladder --grace 1");
+    let tokens = ["alice", "bob"].map(|name| daemon.add(name));
+    daemon.create("cup", "bots = ['alice=remote', 'bob=remote']\ngames = 4").ok();
+    // A tournament with one entrant does not wait for it, so its end shows that the grace is over.
+    let wait_out_grace_period = |name| {
+        daemon.create(name, "bots = ['bob=remote', 'house:random']\ngames = 1\nstartup = 2").ok();
+        daemon.await_finish(name);
+        assert_eq!(daemon.faults(name), ["bob crash"]);
     };
-    outlast_the_grace("first");
-    assert_eq!(host.played("cup"), 0);
+    wait_out_grace_period("first");
+    assert_eq!(daemon.played("cup"), 0);
 
-    let wires = tokens.each_ref().map(|token| host.join(token, "").unwrap().0);
+    let streams = tokens.each_ref().map(|token| daemon.join(token, "").unwrap().0);
     std::thread::scope(|scope| {
-        for mut wire in wires {
+        for mut stream in streams {
             scope.spawn(move || {
-                let prompt = wire.prompt();
-                wire.send(pb::play_request::Kind::Leave(pb::Leave {}));
-                wire.reply(plain_reply(&prompt));
-                wire.play_on().unwrap();
+                let prompt = stream.prompt();
+                stream.send(pb::play_request::Kind::Leave(pb::Leave {}));
+                stream.reply(plain_reply(&prompt));
+                stream.play_to_end().unwrap();
             });
         }
     });
-    outlast_the_grace("second");
-    assert_eq!(host.status("cup")["note"], "waiting for any of its entrants");
-    assert_eq!((host.played("cup"), host.faults("cup")), (1, vec![]));
+    wait_out_grace_period("second");
+    assert_eq!(daemon.status("cup")["note"], "waiting for any of its entrants");
+    assert_eq!(daemon.played("cup"), 1);
+    assert_eq!(daemon.faults("cup"), [""; 0]);
 }
 
 #[test]
 fn a_game_that_every_seat_forfeits_is_nobodys_win() {
-    let host = Host::serving("--no-ladder --grace 0.1");
-    let _there = host.bot(&host.add("there"));
-    let _ = ["away", "gone"].map(|name| host.add(name));
-    wait_until("it is there", || host.metric("arbiter_entrants_connected") == Some(1));
+    let daemon = Daemon::start("--no-ladder --grace 0.1");
+    let _present = daemon.bot(&daemon.add("there"));
+    let _ = ["away", "gone"].map(|name| daemon.add(name));
+    wait_until("it is there", || daemon.metric("arbiter_entrants_connected") == Some(1));
     let bots = "bots = ['there=remote', 'away=remote', 'gone=remote']";
-    host.create("cup", &format!("{bots}\nseats = 2\ngames = 6")).ok();
-    host.await_finish("cup");
-    let standings = &host.results("standings", "cup")[0]["standings"];
+    daemon.create("cup", &format!("{bots}\nseats = 2\ngames = 6")).ok();
+    daemon.await_finish("cup");
+    let standings = &daemon.results("standings", "cup")[0]["standings"];
     let column = |key: &str| Value::from_iter((0..3).map(|rank| standings[rank][key].clone()));
     assert_eq!(column("wins"), serde_json::json!([4, 0, 0]));
     assert_eq!(column("faults"), serde_json::json!([0, 4, 4]));
@@ -113,40 +115,40 @@ fn a_game_that_every_seat_forfeits_is_nobodys_win() {
 
 #[test]
 fn commands_are_launched_only_where_they_are_allowed() {
-    let mut host = Host::serving("--no-ladder");
+    let mut daemon = Daemon::start("--no-ladder");
     let file = format!("bots = [\"own={}\", 'house:random']\ngames = 2", process_bot("raider"));
-    host.create("cup", &file).fails(2, "without --allow-commands");
-    host.stop(Signal::TERM).ok();
-    host.serve("--no-ladder --allow-commands");
-    host.create("cup", &file).ok();
-    host.await_finish("cup");
-    assert_eq!(host.faults("cup"), [""; 0]);
+    daemon.create("cup", &file).fails(2, "without --allow-commands");
+    daemon.stop(Signal::TERM).ok();
+    daemon.serve("--no-ladder --allow-commands");
+    daemon.create("cup", &file).ok();
+    daemon.await_finish("cup");
+    assert_eq!(daemon.faults("cup"), [""; 0]);
 }
 
 #[test]
 fn a_file_that_cannot_be_played_is_refused() {
-    let host = Host::serving("");
-    host.add("alice");
+    let daemon = Daemon::start("");
+    daemon.add("alice");
     let two = "bots = ['alice=remote', 'house:random']";
-    host.create("cup", "bots = ['bob=remote', 'house:random']").fails(2, "no entrant \"bob\"");
-    host.create("cup", &format!("{two}\nseats = 4")).fails(2, "alice would have several");
-    host.create("cup", &format!("{two}\nmap = 'gone.map'")).fails(2, "gone.map");
-    host.scratch.write("untimed.toml", format!("{two}\ntime = 'none'"));
-    host.admin("create untimed.toml").fails(2, "needs a clock");
-    host.create("ladder", two).fails(2, "there is a tournament \"ladder\" already");
-    host.admin("create ladder.toml --name ../up").fails(2, "a tournament's name is");
-    assert_eq!(host.admin("list --json").json_lines().len(), 1);
+    daemon.create("cup", "bots = ['bob=remote', 'house:random']").fails(2, "no entrant \"bob\"");
+    daemon.create("cup", &format!("{two}\nseats = 4")).fails(2, "alice would have several");
+    daemon.create("cup", &format!("{two}\nmap = 'gone.map'")).fails(2, "gone.map");
+    daemon.scratch.write("untimed.toml", format!("{two}\ntime = 'none'"));
+    daemon.admin("create untimed.toml").fails(2, "needs a clock");
+    daemon.create("ladder", two).fails(2, "there is a tournament \"ladder\" already");
+    daemon.admin("create ladder.toml --name ../up").fails(2, "a tournament's name is");
+    assert_eq!(daemon.admin("list --json").json_lines().len(), 1);
 }
 
 #[test]
 fn the_daemon_checks_a_request_for_itself() {
-    let host = Host::serving("--no-ladder");
+    let daemon = Daemon::start("--no-ladder");
     let house = |name: &str, kind: &str| pb::TournamentBot {
         name: name.into(),
         owner: String::new(),
         kind: Some(pb::tournament_bot::Kind::House(kind.into())),
     };
-    let sound = pb::CreateTournamentRequest {
+    let valid = pb::CreateTournamentRequest {
         name: "cup".into(),
         format: pb::TournamentFormat::Knockout.into(),
         games: 2,
@@ -155,7 +157,7 @@ fn the_daemon_checks_a_request_for_itself() {
         ..Default::default()
     };
     let map = |kind| vec![pb::TournamentMap { kind }];
-    let tiny = pb::tournament_map::Kind::Generated(pb::GeneratedMap::default());
+    let no_territories = pb::tournament_map::Kind::Generated(pb::GeneratedMap::default());
     let empty = pb::tournament_map::Kind::Fixed(pb::risk::Game::default());
     type Change<'a> = &'a dyn Fn(&mut pb::CreateTournamentRequest);
     let cases: [(Change, &str); 13] = [
@@ -170,21 +172,22 @@ fn the_daemon_checks_a_request_for_itself() {
         (&|it| it.time = "soon".into(), "a time control is"),
         (&|it| it.startup_seconds = Some(f64::NAN), "startup must be"),
         (&|it| it.maps = map(None), "neither fixed nor generated"),
-        (&|it| it.maps = map(Some(tiny.clone())), "no map of 0 territories"),
+        (&|it| it.maps = map(Some(no_territories.clone())), "no map of 0 territories"),
         (&|it| it.maps = map(Some(empty.clone())), "`map` is missing"),
     ];
-    let token = host.scratch.read("arbiter-data/admin-token");
+    let token = daemon.scratch.read("arbiter-data/admin-token");
     let create = |request| {
         let path = "/arbiter.v1.AdminService/CreateTournament";
-        super::access::call(&host.address, path, Some(token.trim()), request)
+        super::access::call(&daemon.address, path, Some(token.trim()), request)
     };
     for (change, words) in cases {
-        let mut request = sound.clone();
+        let mut request = valid.clone();
         change(&mut request);
         let status = create(request);
-        let is_refused = status.code() == tonic::Code::InvalidArgument;
-        assert!(is_refused && status.message().contains(words), "wanted {words:?}: {status}");
+        assert_eq!(status.code(), tonic::Code::InvalidArgument, "{status}");
+        assert!(status.message().contains(words), "wanted {words:?}: {status}");
+        assert!(status.message().contains(words), "wanted {words:?}: {status}");
     }
-    assert_eq!(create(sound).code(), tonic::Code::Ok);
-    host.await_finish("cup");
+    assert_eq!(create(valid).code(), tonic::Code::Ok);
+    daemon.await_finish("cup");
 }

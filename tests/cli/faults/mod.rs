@@ -1,10 +1,10 @@
 //! Bots that misbehave harm only themselves.
 
+mod bad_messages;
 mod chaos;
 mod clocks;
 #[cfg(target_os = "linux")]
 mod limits;
-mod nonsense;
 mod processes;
 mod remote;
 mod secrecy;

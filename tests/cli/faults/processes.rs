@@ -2,24 +2,27 @@
 
 use serde_json::json;
 
-use crate::support::cup::{SHORT, assert_says, faults, house, lineup, row, rows};
-use crate::support::{Act, Rogue, Scratch, process_bot};
+use crate::support::results::{SHORT_GAMES, assert_contains, faults, house, lineup, row, rows};
+use crate::support::{BotAction, Scratch, ScriptedBot, process_bot};
 
 #[test]
 #[cfg(target_os = "linux")]
 fn however_the_arbiter_ends_every_descendant_of_a_bot_ends_too() {
     use crate::support::{Signal, wait_until};
 
-    let brood = "trap '' HUP INT TERM; sleep 301 & setsid sh -c 'setsid sleep 302 & sleep 303' &";
+    let spawn_descendants =
+        "trap '' HUP INT TERM; sleep 301 & setsid sh -c 'setsid sleep 302 & sleep 303' &";
     for signal in [Signal::KILL, Signal::INT, Signal::HUP, Signal::TERM] {
         let scratch = Scratch::new();
-        let deaf = Rogue::new().at(0, [Act::Shell(brood.into()), Act::Hang]).bot("deaf");
+        let unresponsive = ScriptedBot::new()
+            .at(0, [BotAction::Shell(spawn_descendants.into()), BotAction::Hang])
+            .bot("deaf");
         let hello = r#"{"hello": {"protocol_version": 1}}"#;
-        scratch.write("piped.sh", format!("echo '{hello}'\n{brood}\nsleep 304"));
-        let arbiter =
-            scratch.play("--time none --rule neutral=false", &[deaf, "stdio:sh piped.sh".into()]);
+        scratch.write("piped.sh", format!("echo '{hello}'\n{spawn_descendants}\nsleep 304"));
+        let arbiter = scratch
+            .play("--time none --rule neutral=false", &[unresponsive, "stdio:sh piped.sh".into()]);
         let sleepers = || scratch.processes().iter().filter(|p| p.starts_with("sleep 30")).count();
-        wait_until("the brood is there", || sleepers() == 7);
+        wait_until("the descendants are running", || sleepers() == 7);
         arbiter.stop(signal);
         wait_until("every process is gone", || scratch.processes().is_empty());
     }
@@ -28,18 +31,20 @@ fn however_the_arbiter_ends_every_descendant_of_a_bot_ends_too() {
 #[test]
 fn a_bot_that_prints_without_end_never_blocks_and_its_traceback_is_kept() {
     let scratch = Scratch::new();
-    let traceback = Act::Print("\nTraceback:\nValueError: no armies\n".into(), 1);
-    let acts = [Act::Print("x".repeat(1000), 20_000), traceback, Act::Exit(7)];
-    let bots = [Rogue::new().at(1, acts).bot("loud"), house("other", "turtle")];
+    let traceback = BotAction::Print("\nTraceback:\nValueError: no armies\n".into(), 1);
+    let acts = [BotAction::Print("x".repeat(1000), 20_000), traceback, BotAction::Exit(7)];
+    let bots = [ScriptedBot::new().at(1, acts).bot("loud"), house("other", "turtle")];
     let ran = scratch.play("--time 100", &bots).finish();
     assert!(ran.stderr.len() < 2_000_000);
     let seat = &ran.json()["seats"][0];
     assert_eq!(seat["fault"], "crash");
     let detail = seat["fault_detail"].as_str().unwrap();
-    assert!(detail.contains("status 7") && detail.contains("ValueError: no armies"), "{detail}");
+    assert!(detail.contains("status 7"), "{detail}");
+    assert!(detail.contains("ValueError: no armies"), "{detail}");
 
     let log = scratch.read(seat["log"].as_str().unwrap());
-    assert!(log.len() < 2_000_000 && log.contains("bytes were cut"));
+    assert!(log.len() < 2_000_000);
+    assert!(log.contains("bytes were cut"));
     assert!(log.contains("\nTraceback:\nValueError: no armies\n"));
 }
 
@@ -47,30 +52,33 @@ fn a_bot_that_prints_without_end_never_blocks_and_its_traceback_is_kept() {
 fn silence_an_exit_and_illegal_orders_are_three_faults_and_each_names_game_decision_and_log() {
     let scratch = Scratch::new();
     let bots = [
-        Rogue::new().at(2, [Act::Hang]).bot("silent"),
-        Rogue::new().at(2, [Act::Exit(7)]).bot("quitter"),
-        Rogue::new().from(2, [Act::Illegal]).bot("cheat"),
-        Rogue::new().bot("sound"),
+        ScriptedBot::new().at(2, [BotAction::Hang]).bot("silent"),
+        ScriptedBot::new().at(2, [BotAction::Exit(7)]).bot("quitter"),
+        ScriptedBot::new().from(2, [BotAction::Illegal]).bot("cheat"),
+        ScriptedBot::new().bot("sound"),
     ];
     let ran = scratch.play("--time 3+0", &bots).finish();
-    let told = ran.stderr.clone();
+    let reported = ran.stderr.clone();
     let game = ran.json();
     assert_eq!(faults(&game), ["timeout", "crash", "illegal", "-"]);
-    assert!(game["end"] == "forfeit" && game["seats"][3]["place"] == 1);
+    assert_eq!(game["end"], "forfeit");
+    assert_eq!(game["seats"][3]["place"], 1);
 
     let [listed, table] = ["games cup --faults", "standings cup"].map(|w| scratch.run(w, &[]).ok());
-    // Each has picked twice, and a forfeit is followed by the arbiter's pick for that seat.
+    // Four seats pick twice each, so the first fault is at decision 9. The arbiter then picks for
+    // the seat that forfeited, which uses up that decision.
     for (name, kind, decision) in
         [("silent", "timeout", 9), ("quitter", "crash", 10), ("cheat", "illegal", 11)]
     {
         let log = format!("cup/logs/{name}.log");
         assert!(scratch.path(&log).is_file());
         for (text, words) in [
-            (&told, format!("{name} forfeits game 1 at decision {decision}, {kind}")),
+            (&reported, format!("{name} forfeits game 1 at decision {decision}, {kind}")),
             (&listed, format!("{name}: {kind} at decision {decision}")),
             (&table, format!("{name}: 1 × {kind}, first in game 1 at decision {decision}")),
         ] {
-            assert_says(text.lines().find(|line| line.contains(&words)).expect(text), &log);
+            let line = text.lines().find(|line| line.contains(&words)).expect(text);
+            assert_contains(line, &log);
         }
     }
 }
@@ -100,7 +108,7 @@ fn a_bot_that_cannot_run_is_an_error_before_any_game() {
 fn one_command_entered_twice_is_two_bots() {
     let scratch = Scratch::new();
     let bots = [process_bot("raider"), process_bot("raider")];
-    let table = scratch.tournament(&format!("{SHORT} --games 4"), &bots).finish().json();
+    let table = scratch.tournament(&format!("{SHORT_GAMES} --games 4"), &bots).finish().json();
     assert_eq!(rows(&table).len(), 2);
     assert!(["raider", "raider-2"].iter().all(|name| row(&table, name)["games"] == 4));
 }
@@ -108,22 +116,27 @@ fn one_command_entered_twice_is_two_bots() {
 #[test]
 fn a_bot_that_keeps_failing_to_start_is_withdrawn_and_the_table_says_so() {
     let scratch = Scratch::new();
-    let once = Rogue::new().before_hello([Act::Shell("mkdir started".into())]);
-    let bots =
-        [once.at(1, [Act::Exit(1)]).bot("once"), house("inside", "raider"), process_bot("raider")];
-    let table = scratch.tournament(&format!("{SHORT} --games 30"), &bots).finish().json();
-    scratch.assert_whole(30);
+    let once = ScriptedBot::new().before_hello([BotAction::Shell("mkdir started".into())]);
+    let bots = [
+        once.at(1, [BotAction::Exit(1)]).bot("once"),
+        house("inside", "raider"),
+        process_bot("raider"),
+    ];
+    let table = scratch.tournament(&format!("{SHORT_GAMES} --games 30"), &bots).finish().json();
+    scratch.assert_all_recorded(30);
     assert_eq!(row(&table, "once")["faults_by_kind"], json!({ "crash": 1 }));
-    assert!(row(&table, "once")["games"] == 1 && row(&table, "raider")["faults"] == 0);
+    assert_eq!(row(&table, "once")["games"], 1);
+    assert_eq!(row(&table, "raider")["faults"], 0);
     let table = scratch.run("standings cup", &[]).ok();
-    assert_says(&table, "once was withdrawn: it keeps failing to start");
+    assert_contains(&table, "once was withdrawn: it keeps failing to start");
 }
 
 #[test]
 fn a_bot_that_dies_in_every_game_is_started_again_for_the_next() {
     let scratch = Scratch::new();
-    let bots = [Rogue::new().at(1, [Act::Exit(1)]).bot("frail"), house("other", "turtle")];
-    let table = scratch.tournament(&format!("{SHORT} --games 8"), &bots).finish().json();
+    let bots =
+        [ScriptedBot::new().at(1, [BotAction::Exit(1)]).bot("frail"), house("other", "turtle")];
+    let table = scratch.tournament(&format!("{SHORT_GAMES} --games 8"), &bots).finish().json();
     assert_eq!(row(&table, "frail")["faults_by_kind"], json!({ "crash": 8 }));
     assert!(row(&table, "frail")["withdrawn"].is_null());
 }
@@ -131,17 +144,24 @@ fn a_bot_that_dies_in_every_game_is_started_again_for_the_next() {
 #[test]
 fn a_bot_that_asks_for_no_more_games_is_started_again_and_has_no_fault() {
     let scratch = Scratch::new();
-    let bots = [Rogue::new().max_games(4).at(20, [Act::Leave]).bot("tired"), process_bot("raider")];
-    let table = scratch.tournament(&format!("{SHORT} --games 40"), &bots).finish().json();
-    assert!(row(&table, "tired")["games"] == 40 && row(&table, "tired")["faults"] == 0);
+    let bots = [
+        ScriptedBot::new().max_games(4).at(20, [BotAction::Leave]).bot("tired"),
+        process_bot("raider"),
+    ];
+    let table = scratch.tournament(&format!("{SHORT_GAMES} --games 40"), &bots).finish().json();
+    assert_eq!(row(&table, "tired")["games"], 40);
+    assert_eq!(row(&table, "tired")["faults"], 0);
 }
 
 #[test]
 fn a_bot_with_several_seats_has_a_process_for_each() {
     let scratch = Scratch::new();
-    let sign = Act::Shell("echo $PPID >> asked".into());
-    let bots = [Rogue::new().max_games(8).from(0, [sign]).bot("many"), house("other", "turtle")];
-    scratch.tournament(&format!("{SHORT} --games 1 --seats 6"), &bots).finish().ok();
+    let record_pid = BotAction::Shell("echo $PPID >> asked".into());
+    let bots = [
+        ScriptedBot::new().max_games(8).from(0, [record_pid]).bot("many"),
+        house("other", "turtle"),
+    ];
+    scratch.tournament(&format!("{SHORT_GAMES} --games 1 --seats 6"), &bots).finish().ok();
     assert_eq!(lineup(&scratch.games()[0]).iter().filter(|&&bot| bot == "many").count(), 3);
     let asked = scratch.read("asked");
     assert_eq!(asked.lines().collect::<std::collections::HashSet<_>>().len(), 3);
@@ -149,9 +169,11 @@ fn a_bot_with_several_seats_has_a_process_for_each() {
 
 #[test]
 fn a_bot_is_told_to_reach_a_local_arbiter_without_the_proxy() {
-    let (scratch, proxy) = (Scratch::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let bot = Rogue::new().before_hello([Act::Shell("env > variables".into())]).bot("bot");
-    let mut command = scratch.command(&format!("play house:turtle --json {SHORT}"), &[&bot]);
+    let scratch = Scratch::new();
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let bot =
+        ScriptedBot::new().before_hello([BotAction::Shell("env > variables".into())]).bot("bot");
+    let mut command = scratch.command(&format!("play house:turtle --json {SHORT_GAMES}"), &[&bot]);
     command.env("http_proxy", format!("http://{}", proxy.local_addr().unwrap()));
     command.env("no_proxy", "example.org").env_remove("NO_PROXY").env_remove("no_grpc_proxy");
     let game = crate::support::Background::start(&mut command).finish().json();

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use arbiter::replay::Replay;
 use serde_json::json;
 
-use crate::support::cup::{SHORT, assert_says, lineup, row, rows};
 use crate::support::protocol::plain_reply;
-use crate::support::{ARBITER, Scratch, Wire};
+use crate::support::results::{SHORT_GAMES, assert_contains, lineup, row, rows};
+use crate::support::{ARBITER, PlayStream, Scratch};
 
 const ISLES: &str = include_str!("../../data/maps/isles.toml");
 
@@ -16,7 +16,8 @@ fn the_example_runs() {
     let scratch = Scratch::new();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/tournament.toml");
     let table = scratch.run("tournament --json --out cup", &[example]).json();
-    assert!(table["games"] == 120 && rows(&table).len() == 5);
+    assert_eq!(table["games"], 120);
+    assert_eq!(rows(&table).len(), 5);
     assert_eq!(rows(&table)[0]["bot"], "Ada's planner");
 }
 
@@ -58,7 +59,8 @@ fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_sa
     scratch.write("la coupe/un dossier/bot.toml", manifest);
 
     let table = scratch.run("tournament --json", &["la coupe/été.toml"]).json();
-    assert!(row(&table, "first")["games"] == 18 && row(&table, "boxed")["games"] == 12);
+    assert_eq!(row(&table, "first")["games"], 18);
+    assert_eq!(row(&table, "boxed")["games"], 12);
     assert_eq!(row(&table, "Zoë's bot")["owner"], "Zoë");
     assert_eq!(scratch.read("la coupe/mon robot/started"), "3 ça va\n3 ça va\n");
 
@@ -66,7 +68,7 @@ fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_sa
         let games = scratch.run("games --json", &[folder]).json_lines();
         let paths = games.into_iter().map(|game| scratch.path(game["replay"].as_str().unwrap()));
         let replay = |path: std::path::PathBuf| {
-            assert_says(path.to_str().unwrap(), "la coupe/les parties/");
+            assert_contains(path.to_str().unwrap(), "la coupe/les parties/");
             Replay::read(path).unwrap()
         };
         paths.map(replay).collect::<Vec<_>>()
@@ -75,14 +77,19 @@ fn every_key_has_its_effect_and_paths_are_relative_to_the_file_however_it_was_sa
     let sizes: HashSet<_> = replays.iter().map(|r| r.game.map().territories().len()).collect();
     assert_eq!(sizes, HashSet::from([6, 42]));
     let Replay { game, time_control, key, .. } = &replays[0];
-    assert!(game.rules().fog && game.rules().round_limit == 4 && game.missions().len() == 5);
-    assert!(game.seats().len() == 3 && time_control.unwrap().to_string() == "50+2");
+    assert!(game.rules().fog);
+    assert_eq!(game.rules().round_limit, 4);
+    assert_eq!(game.missions().len(), 5);
+    assert_eq!(game.seats().len(), 3);
+    assert_eq!(time_control.unwrap().to_string(), "50+2");
 
     let flags = "--games 3 --time 9 --rule round_limit=2 --out again --map classic";
     scratch.run(&format!("tournament {flags} --env first:A=b"), &["la coupe/été.toml"]).ok();
     let again = read("again");
-    assert!(again.len() == 3 && again[0].key == *key);
-    assert!(again[0].game.rules().fog && again[0].game.rules().round_limit == 2);
+    assert_eq!(again.len(), 3);
+    assert_eq!(again[0].key, *key);
+    assert!(again[0].game.rules().fog);
+    assert_eq!(again[0].game.rules().round_limit, 2);
     assert_eq!(again[0].time_control.unwrap().to_string(), "9+0");
 
     let flags = "tournament --out other --bot house:raider --bot house:turtle --seats 4";
@@ -102,22 +109,22 @@ fn the_keys_for_running_bots_have_their_effect() {
     scratch.run("tournament cup.toml", &[]).fails(1, "limit of 0.1 s");
 
     scratch.write("cup.toml", format!("{bots}\nparallel = 5\nconcurrency = 3\ngames = 12"));
-    let arbiter = scratch.start(&format!("tournament cup.toml {SHORT}"), &[]);
-    let [(address, token)] = arbiter.invitations();
-    let (mut wire, welcome) = Wire::join(&address, &token, 50).unwrap();
+    let arbiter = scratch.start(&format!("tournament cup.toml {SHORT_GAMES}"), &[]);
+    let [(address, token)] = arbiter.remote_credentials();
+    let (mut stream, welcome) = PlayStream::join(&address, &token, 50).unwrap();
     assert_eq!(welcome.max_games, 5);
-    // While two games wait for their first answer, the others go through one place in turn.
-    let held = [wire.prompt(), wire.prompt()];
+    // Two of the three concurrent games get no answer, so the rest are played one at a time.
+    let held = [stream.prompt(), stream.prompt()];
     let mut games: Vec<u32> = Vec::new();
     while games.len() < 10 {
-        let prompt = wire.prompt();
+        let prompt = stream.prompt();
         games.push(prompt.game_id);
         games.dedup();
-        wire.reply(plain_reply(&prompt));
+        stream.reply(plain_reply(&prompt));
     }
     assert!(games.is_sorted(), "{games:?}");
-    held.iter().for_each(|prompt| assert!(wire.reply(plain_reply(prompt))));
-    wire.play_on().unwrap();
+    held.iter().for_each(|prompt| assert!(stream.reply(plain_reply(prompt))));
+    stream.play_to_end().unwrap();
     arbiter.finish().ok();
 }
 
@@ -131,12 +138,12 @@ fn a_mistake_in_a_file_gets_its_line_and_the_nearest_key() {
         ("\nformat = 'swiss'", "cup.toml:2", "round-robin"),
         ("\n\ngames = -1", "cup.toml:3", "-1"),
         ("[[bot]]\nname = 'idle'", "cup.toml:1", "run"),
-        ("bots = ['house:raider'", "cup.toml:1", ""),
+        ("bots = ['house:raider'", "cup.toml:1", "unclosed array"),
     ] {
         scratch.write("cup.toml", text);
         let ran = scratch.run("tournament cup.toml", &[]);
         ran.fails(2, place);
-        assert_says(&ran.stderr, words);
+        assert_contains(&ran.stderr, words);
     }
     scratch.run("tournament absent.toml", &[]).fails(2, "absent.toml");
     assert!(!scratch.path("results").exists());
@@ -151,8 +158,8 @@ fn map_check_says_what_was_read_with_warnings() {
 
     scratch.write("isles.toml", ISLES.replacen(r#"["Møn", "Tarn"]"#, r#"["Møn"]"#, 1));
     let isles = scratch.run("map check isles.toml --json", &[]).json();
-    assert_says(isles["warnings"][0].as_str().unwrap(), "one-way");
-    assert_says(&scratch.run("map check isles.toml", &[]).ok(), "6 territories");
+    assert_contains(isles["warnings"][0].as_str().unwrap(), "one-way");
+    assert_contains(&scratch.run("map check isles.toml", &[]).ok(), "6 territories");
 
     scratch.write("isles.toml", ISLES.replacen("Tarn", "Tran", 1));
     scratch.run("map check isles.toml", &[]).fails(2, "isles.toml:12");

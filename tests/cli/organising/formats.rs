@@ -5,25 +5,25 @@ use std::collections::HashSet;
 use arbiter::replay::Replay;
 use serde_json::{Value, json};
 
-use crate::support::cup::{SHORT, faults, house, lineup, row, rows};
+use crate::support::results::{SHORT_GAMES, faults, house, lineup, row, rows};
 use crate::support::{Scratch, process_bot};
 
-fn many(count: usize, kind: &str) -> Vec<String> {
+fn house_bots(count: usize, kind: &str) -> Vec<String> {
     (0..count).map(|number| house(&format!("b{number}"), kind)).collect()
 }
 
 #[test]
 fn a_round_robin_of_200_bots_at_six_seats_gives_each_every_seat() {
     let flags = "--seats 6 --games 200 --rule decision_limit=6 --replays none";
-    let table = Scratch::new().tournament(flags, &many(200, "random")).finish().json();
+    let table = Scratch::new().tournament(flags, &house_bots(200, "random")).finish().json();
     assert_eq!(rows(&table).len(), 200);
     assert!(rows(&table).iter().all(|bot| bot["seat_games"] == json!([1, 1, 1, 1, 1, 1])));
 }
 
 #[test]
 fn games_are_played_exactly_and_every_bot_meets_every_other() {
-    let flags = format!("{SHORT} --seats 3 --games 31 --replays none");
-    let table = Scratch::new().tournament(&flags, &many(7, "random")).finish().json();
+    let flags = format!("{SHORT_GAMES} --seats 3 --games 31 --replays none");
+    let table = Scratch::new().tournament(&flags, &house_bots(7, "random")).finish().json();
     assert_eq!(table["games"], 31);
     for bot in rows(&table) {
         assert_eq!(bot["head_to_head"].as_array().unwrap().len(), 6);
@@ -33,8 +33,8 @@ fn games_are_played_exactly_and_every_bot_meets_every_other() {
 
 #[test]
 fn in_a_gauntlet_the_first_bot_has_one_seat_in_every_game() {
-    let flags = format!("{SHORT} --format gauntlet --seats 3 --games 24");
-    let table = Scratch::new().tournament(&flags, &many(5, "random")).finish().json();
+    let flags = format!("{SHORT_GAMES} --format gauntlet --seats 3 --games 24");
+    let table = Scratch::new().tournament(&flags, &house_bots(5, "random")).finish().json();
     assert_eq!(row(&table, "b0")["seat_games"], json!([8, 8, 8]));
     assert!(["b1", "b2", "b3", "b4"].iter().all(|bot| row(&table, bot)["games"] == 12));
 }
@@ -67,7 +67,7 @@ fn a_knockout_is_seeded_from_earlier_standings_and_the_top_half_goes_on() {
 fn a_knockout_in_which_every_game_is_shared_still_ends() {
     let flags =
         "--format knockout --seats 2 --games 2 --rule neutral=false --rule decision_limit=2";
-    let table = Scratch::new().tournament(flags, &many(4, "turtle")).finish().json();
+    let table = Scratch::new().tournament(flags, &house_bots(4, "turtle")).finish().json();
     assert!(table["games"].as_u64().unwrap() > 6, "ties are played off");
     assert_eq!(table["knockout"][0]["bot"], "b0");
 }
@@ -79,7 +79,7 @@ fn bots_of_one_owner_are_kept_apart() {
         format!("[[bot]]\nrun = 'house:random'\nname = '{name}'\nowner = '{}'\n", &name[..1])
     };
     scratch.write("cup.toml", ["a1", "a2", "a3", "b1", "b2", "c1", "d1"].map(bot).concat());
-    let words = format!("tournament cup.toml --out cup --seats 3 --games 60 --json {SHORT}");
+    let words = format!("tournament cup.toml --out cup --seats 3 --games 60 --json {SHORT_GAMES}");
     let table = scratch.run(&words, &[]).json();
     assert!(rows(&table).iter().all(|bot| bot["games"] != 0));
     for game in scratch.games() {
@@ -90,20 +90,25 @@ fn bots_of_one_owner_are_kept_apart() {
 #[test]
 fn maps_take_turns_with_every_seat_on_each_and_random_ones_differ() {
     let scratch = Scratch::new();
-    let flags = format!("{SHORT} --games 12 --map classic --map random:30");
-    scratch.tournament(&flags, &many(3, "raider")).finish().ok();
-    scratch.assert_whole(12);
-    let (mut places, mut generated) = (HashSet::new(), Vec::new());
+    let flags = format!("{SHORT_GAMES} --games 12 --map classic --map random:30");
+    scratch.tournament(&flags, &house_bots(3, "raider")).finish().ok();
+    scratch.assert_all_recorded(12);
+    let mut seatings = HashSet::new();
+    let mut generated = Vec::new();
     for game in scratch.games() {
         let map = game["map"].to_string();
-        places.extend(lineup(&game).iter().enumerate().map(|place| format!("{map} {place:?}")));
+        for (seat, bot) in lineup(&game).into_iter().enumerate() {
+            seatings.insert((map.clone(), seat, bot.to_owned()));
+        }
         let played = Replay::read(scratch.path(game["replay"].as_str().unwrap())).unwrap().game;
         if game["map"] == "random:30" {
-            assert!(played.map().territories().len() == 30 && !generated.contains(&played));
+            assert_eq!(played.map().territories().len(), 30);
+            assert!(!generated.contains(&played));
             generated.push(played);
         }
     }
-    assert_eq!((places.len(), generated.len()), (2 * 3 * 3, 6));
+    assert_eq!(seatings.len(), 2 * 3 * 3);
+    assert_eq!(generated.len(), 6);
 }
 
 #[test]
@@ -112,11 +117,10 @@ fn the_variants_are_played_by_processes_without_a_fault() {
     for rules in ["secret-mission", "domination --rule fog=true", "mission --map random:60"] {
         let scratch = Scratch::new();
         scratch.tournament(&format!("--games 6 --seats 5 --rules {rules}"), &bots).finish().ok();
-        scratch.assert_whole(6);
+        scratch.assert_all_recorded(6);
         for game in scratch.games() {
-            assert!(
-                rules.starts_with(game["rules"].as_str().unwrap()) && faults(&game) == ["-"; 5]
-            );
+            assert!(rules.starts_with(game["rules"].as_str().unwrap()));
+            assert_eq!(faults(&game), ["-"; 5]);
         }
     }
 }

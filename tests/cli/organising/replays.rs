@@ -4,16 +4,17 @@ use arbiter::replay::{Action, Replay};
 use arbiter::risk::Order;
 use serde_json::Value;
 
-use crate::support::cup::{SHORT, assert_says, house};
-use crate::support::{Act, Rogue, Scratch};
+use crate::support::results::{SHORT_GAMES, assert_contains, house};
+use crate::support::{BotAction, Scratch, ScriptedBot};
 
 const FILE: &str = "cup/replays/000001.replay";
 
 /// Seat 0 leaves notes and has an order refused.
 fn game_with_secrets() -> (Scratch, Value) {
     let scratch = Scratch::new();
-    let scribe = Rogue::new().at(0, [Act::Note(12)]).at(1, [Act::Illegal]).bot("scribe");
-    let bots = [scribe, house("bully", "raider"), house("planner", "strategist")];
+    let noter =
+        ScriptedBot::new().at(0, [BotAction::Note(12)]).at(1, [BotAction::Illegal]).bot("scribe");
+    let bots = [noter, house("bully", "raider"), house("planner", "strategist")];
     let flags = "--rules mission --rule setup=auto --rule round_limit=4 --seed 1";
     let game = scratch.play(flags, &bots).finish().json();
     (scratch, game)
@@ -23,20 +24,24 @@ fn game_with_secrets() -> (Scratch, Value) {
 fn one_seats_account_has_nothing_that_the_seat_could_not_see() {
     let (scratch, _) = game_with_secrets();
     let show = |flags| scratch.run(&format!("replay show {FILE} {flags}"), &[]).ok();
-    let (whole, seen) = (show(""), show("--seat 1"));
+    let whole = show("");
+    let seen = show("--seat 1");
     let key = const_hex::encode(Replay::read(scratch.path(FILE)).unwrap().key.bytes());
     for secret in [&key, "scribe", "planner", "nnnnnnnnnnnn", "is refused"] {
-        assert!(whole.contains(secret) && !seen.contains(secret), "{secret}");
+        assert!(whole.contains(secret), "{secret}");
+        assert!(!seen.contains(secret), "{secret}");
     }
     let draws = |text: &str, who: &str| -> Vec<String> {
         let draw = |line: &str| Some(line.split_once(&format!("{who} draws "))?.1.to_owned());
         text.lines().filter_map(draw).collect()
     };
     assert_eq!(draws(&seen, "bully"), draws(&whole, "bully"));
-    let (hidden, open) = (draws(&seen, "seat 2"), draws(&whole, "planner"));
-    assert!(hidden.len() > 4 && hidden.len() == open.len());
+    let hidden = draws(&seen, "seat 2");
+    let open = draws(&whole, "planner");
+    assert!(hidden.len() > 4);
+    assert_eq!(hidden.len(), open.len());
     assert!(hidden.iter().all(|what| what == "a card" || what == "a mission"), "{hidden:?}");
-    assert_says(&show("--seat 0"), "nnnnnnnnnnnn");
+    assert_contains(&show("--seat 0"), "nnnnnnnnnnnn");
     scratch.run(&format!("replay show {FILE} --seat 3"), &[]).fails(2, "no seat 3");
 }
 
@@ -44,30 +49,30 @@ fn one_seats_account_has_nothing_that_the_seat_could_not_see() {
 fn verify_names_an_altered_cut_off_missing_or_swapped_replay() {
     let scratch = Scratch::new();
     let bots = [house("a", "raider"), house("b", "raider")];
-    scratch.tournament(&format!("{SHORT} --games 3"), &bots).finish().ok();
-    let sound = Replay::read(scratch.path(FILE)).unwrap();
+    scratch.tournament(&format!("{SHORT_GAMES} --games 3"), &bots).finish().ok();
+    let original = Replay::read(scratch.path(FILE)).unwrap();
     let altered = |alter: fn(&mut Replay)| {
-        let mut replay = sound.clone();
+        let mut replay = original.clone();
         alter(&mut replay);
         replay.to_bytes()
     };
     let fails = |path: &str, words: &str| {
         let ran = scratch.run("replay verify", &[path]);
         ran.fails(1, "1 of ");
-        assert_says(&ran.stdout, FILE);
-        assert_says(&ran.stdout, words);
+        assert_contains(&ran.stdout, FILE);
+        assert_contains(&ran.stdout, words);
     };
     for (bytes, words) in [
         (altered(|replay| replay.steps[0].action = Action::Order(Order::Done)), "decision 1"),
         (altered(|replay| replay.steps[0].events.clear()), "decision 1"),
         (altered(|replay| replay.result.seats[0].place += 1), "place"),
-        (sound.to_bytes()[..200].to_vec(), "cut"),
+        (original.to_bytes()[..200].to_vec(), "cut"),
     ] {
         scratch.write(FILE, bytes);
         ["cup", "cup/replays", FILE].into_iter().for_each(|path| fails(path, words));
     }
 
-    // Sound games, but not the one that the database has.
+    // These replays verify, but they are not the game that the database has.
     let third = std::fs::read(scratch.path("cup/replays/000003.replay")).unwrap();
     for bytes in [third, altered(|replay| replay.lineup[0].name = "impostor".into())] {
         scratch.write(FILE, bytes);
@@ -85,8 +90,9 @@ fn an_export_leaves_out_what_is_private_unless_asked() {
     export("--to game.json").ok();
     let game: Value = serde_json::from_str(&scratch.read("game.json")).unwrap();
     assert_eq!(game, export("--to -").json());
-    assert!(game.to_string().contains("planner") && !game.to_string().contains("nnnnnnnnnnnn"));
-    assert_says(&export("--to - --private").ok(), "nnnnnnnnnnnn");
+    assert!(game.to_string().contains("planner"));
+    assert!(!game.to_string().contains("nnnnnnnnnnnn"));
+    assert_contains(&export("--to - --private").ok(), "nnnnnnnnnnnn");
 
     export("--to shared.replay").ok();
     scratch.run("replay verify shared.replay", &[]).ok();
@@ -102,9 +108,12 @@ fn rows_for_training_are_one_seats_decisions_as_it_saw_them() {
     let text = scratch.read("rows.jsonl");
     let rows: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(game["seats"][2]["decisions"], rows.len());
-    assert!(rows[0]["game"].is_object() && !text.contains("bully"));
+    assert!(rows[0]["game"].is_object());
+    assert!(!text.contains("bully"));
     for row in &rows {
-        assert!(row["view"]["seat"] == 2 && row["legal"].is_object() && row["order"].is_object());
+        assert_eq!(row["view"]["seat"], 2);
+        assert!(row["legal"].is_object());
+        assert!(row["order"].is_object());
         assert_eq!(row["outcome"]["place"], game["seats"][2]["place"]);
     }
 }

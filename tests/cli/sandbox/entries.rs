@@ -3,11 +3,11 @@
 use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 
-use super::{SHORT, TRY, assert_all, tries, write_bot};
+use super::{SHORT_GAMES, TRY_FUNCTION, assert_probes, probe_lines, write_bot};
 use crate::support::{Ran, Scratch, process_bot};
 
-fn enter(scratch: &Scratch, flags: &str) -> Ran {
-    scratch.run(&format!("tournament --bots bots --seats 2 --json {SHORT} {flags}"), &[])
+fn run_tournament(scratch: &Scratch, flags: &str) -> Ran {
+    scratch.run(&format!("tournament --bots bots --seats 2 --json {SHORT_GAMES} {flags}"), &[])
 }
 
 fn names(ran: Ran) -> Vec<String> {
@@ -19,28 +19,34 @@ fn names(ran: Ran) -> Vec<String> {
 
 #[track_caller]
 fn assert_skipped(ran: &Ran, folder: &str, why: &str) {
-    let is_it = |line: &str| line.contains(&format!("bots/{folder}: ")) && line.contains(why);
-    assert!(ran.stderr.lines().any(is_it), "{folder} was not skipped for {why:?}: {ran:#?}");
+    let is_the_report =
+        |line: &str| line.contains(&format!("bots/{folder}: ")) && line.contains(why);
+    assert!(
+        ran.stderr.lines().any(is_the_report),
+        "{folder} was not skipped for {why:?}: {ran:#?}"
+    );
 }
 
-fn write_sound(scratch: &Scratch, folder: &str, more_toml: &str) {
+fn write_working_bot(scratch: &Scratch, folder: &str, more_toml: &str) {
     let run = format!("run = \"{}\"", process_bot("random"));
     scratch.write(&format!("bots/{folder}/bot.toml"), format!("{run}\n{more_toml}"));
 }
 
-fn skips_the_broken_and_keeps_the_field(flags: &str) {
+fn assert_skips_broken_bots(flags: &str) {
     let scratch = Scratch::new();
-    write_sound(&scratch, "a=1 é", "");
-    write_sound(&scratch, "b", "build = 'true'");
-    write_sound(&scratch, "c", "");
-    write_sound(&scratch, "raider", "");
-    write_sound(&scratch, "misspelt", "biuld = 'make'");
-    write_sound(&scratch, "unbuilt", "build = \"sh -c 'echo no compiler; exit 1'\"");
+    write_working_bot(&scratch, "a=1 é", "");
+    write_working_bot(&scratch, "b", "build = 'true'");
+    write_working_bot(&scratch, "c", "");
+    write_working_bot(&scratch, "raider", "");
+    write_working_bot(&scratch, "misspelt", "biuld = 'make'");
+    write_working_bot(&scratch, "unbuilt", "build = \"sh -c 'echo no compiler; exit 1'\"");
     scratch.write("bots/absent/bot.toml", "run = './nothing'");
     scratch.write("bots/quits/bot.toml", "run = \"sh -c 'exit 3'\"");
     scratch.write("bots/empty/README", "");
-    let run = |more: &str| enter(&scratch, &format!("--bot house:raider --out out {flags} {more}"));
-    let field = ["a=1 é", "b", "c", "raider"];
+    let run = |more: &str| {
+        run_tournament(&scratch, &format!("--bot house:raider --out out {flags} {more}"))
+    };
+    let entrants = ["a=1 é", "b", "c", "raider"];
 
     let first = run("--games 4");
     assert_skipped(&first, "raider", "another bot is named");
@@ -50,12 +56,12 @@ fn skips_the_broken_and_keeps_the_field(flags: &str) {
     assert_skipped(&first, "quits", "status 3");
     assert_skipped(&first, "empty", "no bot.toml");
     assert!(first.stderr.contains("no compiler"));
-    assert_eq!(names(first), field);
+    assert_eq!(names(first), entrants);
 
-    write_sound(&scratch, "quits", "");
+    write_working_bot(&scratch, "quits", "");
     let resumed = run("--games 8");
     assert_skipped(&resumed, "quits", "when the tournament began");
-    assert_eq!(names(resumed), field);
+    assert_eq!(names(resumed), entrants);
 
     scratch.write("bots/c/bot.toml", "broken");
     run("--games 12").fails(2, "the code of c has changed");
@@ -63,42 +69,42 @@ fn skips_the_broken_and_keeps_the_field(flags: &str) {
 }
 
 #[test]
-fn broken_bots_are_skipped_and_a_resume_keeps_the_field() {
-    skips_the_broken_and_keeps_the_field("");
+fn broken_bots_are_skipped_and_a_resume_keeps_the_entrants() {
+    assert_skips_broken_bots("");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
-fn so_they_are_in_a_sandbox() {
-    skips_the_broken_and_keeps_the_field("--sandbox");
+fn broken_bots_are_skipped_in_a_sandbox_too() {
+    assert_skips_broken_bots("--sandbox");
 }
 
 #[test]
 fn a_folder_without_bots_is_an_error() {
     let scratch = Scratch::new();
-    enter(&scratch, "").fails(2, "cannot read the folder of bots");
+    run_tournament(&scratch, "").fails(2, "cannot read the folder of bots");
     scratch.write("bots/README", "");
-    enter(&scratch, "").fails(2, "no folder with a bot that works");
+    run_tournament(&scratch, "").fails(2, "no folder with a bot that works");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_stranger_cannot_pass_for_another_or_lead_the_arbiter_out_of_its_folder() {
     let scratch = Scratch::new();
-    write_sound(&scratch, "honest", "name = 'champion'");
-    write_sound(&scratch, "a-claimant", "name = 'champion'");
-    write_sound(&scratch, "../elsewhere", "");
+    write_working_bot(&scratch, "honest", "name = 'champion'");
+    write_working_bot(&scratch, "a-claimant", "name = 'champion'");
+    write_working_bot(&scratch, "../elsewhere", "");
     symlink("../elsewhere", scratch.path("bots/linked")).unwrap();
     scratch.write("bots/borrower/README", "");
     symlink("../../elsewhere/bot.toml", scratch.path("bots/borrower/bot.toml")).unwrap();
-    write_sound(&scratch, "planter", "build = 'ln -sf ../../elsewhere/bot.toml .gitignore'");
+    write_working_bot(&scratch, "planter", "build = 'ln -sf ../../elsewhere/bot.toml .gitignore'");
 
-    let confined = enter(&scratch, "--games 2 --sandbox");
+    let confined = run_tournament(&scratch, "--games 2 --sandbox");
     for folder in ["linked", "borrower", "planter"] {
         assert_skipped(&confined, folder, "link");
     }
     assert_eq!(names(confined), ["a-claimant", "honest"]);
-    let trusted = names(enter(&scratch, "--games 4"));
+    let trusted = names(run_tournament(&scratch, "--games 4"));
     assert_eq!(trusted, ["borrower", "champion", "elsewhere", "planter"]);
 }
 
@@ -116,34 +122,35 @@ fn a_build_has_its_folder_and_the_network_and_no_more() {
     let build = |flags: &str| {
         let scratch = Scratch::new();
         write_bot(&scratch, "bots/me", "build = 'bash build.sh'", "");
-        let probes = tries(&network) + &tries(&forbidden);
-        scratch.write("bots/me/build.sh", format!("{TRY}\nexec 2> build.log\n{probes}"));
-        write_sound(&scratch, "rival", "");
+        let probes = probe_lines(&network) + &probe_lines(&forbidden);
+        scratch.write("bots/me/build.sh", format!("{TRY_FUNCTION}\nexec 2> build.log\n{probes}"));
+        write_working_bot(&scratch, "rival", "");
         scratch.write("secret", "");
-        assert_eq!(names(enter(&scratch, &format!("--games 2 {flags}"))), ["me", "rival"]);
+        assert_eq!(names(run_tournament(&scratch, &format!("--games 2 {flags}"))), ["me", "rival"]);
         scratch.read("bots/me/build.log")
     };
     let confined = build("--sandbox");
-    assert_all(&confined, &forbidden, "no");
-    assert_all(&confined, &network, "yes");
-    assert_all(&build("--sandbox --build-offline"), &network, "no");
-    assert_all(&build(""), &forbidden, "yes");
+    assert_probes(&confined, &forbidden, "no");
+    assert_probes(&confined, &network, "yes");
+    assert_probes(&build("--sandbox --build-offline"), &network, "no");
+    assert_probes(&build(""), &forbidden, "yes");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_build_is_cut_off_in_time_and_in_output() {
     let scratch = Scratch::new();
-    write_sound(&scratch, "slow", "build = 'sleep 300'");
-    let slow = enter(&scratch, "--sandbox --build-time 1");
+    write_working_bot(&scratch, "slow", "build = 'sleep 300'");
+    let slow = run_tournament(&scratch, "--sandbox --build-time 1");
     assert_skipped(&slow, "slow", "past the limit of 1 s");
     assert_eq!(scratch.processes(), [""; 0]);
 
-    write_sound(
+    write_working_bot(
         &scratch,
         "slow",
         "build = \"sh -c 'head -c 9000000 /dev/zero; echo last; exit 1'\"",
     );
-    let loud = enter(&scratch, "--sandbox").stderr;
-    assert!(loud.len() < 20_000 && loud.contains("\u{fffd}last"), "{}", loud.len());
+    let loud = run_tournament(&scratch, "--sandbox").stderr;
+    assert!(loud.len() < 20_000, "{}", loud.len());
+    assert!(loud.contains("\u{fffd}last"), "{}", loud.len());
 }

@@ -1,12 +1,12 @@
-//! A limit either holds or is reported as one that this machine cannot enforce. The hogs are
-//! small, and stop by themselves.
+//! A limit either holds or is reported as one that this machine cannot enforce. The bots that
+//! exceed a limit use little, and stop by themselves.
 
 use std::path::PathBuf;
 
-use super::{SHORT, assert_all, printed, tries, write_bot};
+use super::{SHORT_GAMES, assert_probes, bot_output, probe_lines, write_bot};
 use crate::support::{Background, Scratch, Signal, process_bot, wait_until};
 
-/// A stdio bot's way to its first prompt.
+/// Shell code with which a stdio bot says hello and waits for its first prompt.
 const AWAIT_PROMPT: &str = r#"echo '{"hello": {"protocol_version": 1}}'
 while read -r line; do case $line in *'"decision_id"'*) break;; esac; done"#;
 
@@ -17,8 +17,8 @@ fn is_unenforced(output: &str, limit: &str) -> bool {
 fn cgroups_of(arbiter: u32) -> Vec<PathBuf> {
     let prefix = format!("arbiter-sandbox-{arbiter}-");
     let all = walkdir::WalkDir::new("/sys/fs/cgroup").into_iter().flatten();
-    let its = all.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
-    its.map(walkdir::DirEntry::into_path).collect()
+    let own = all.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
+    own.map(walkdir::DirEntry::into_path).collect()
 }
 
 #[test]
@@ -31,31 +31,37 @@ fn scratch_space_and_processes_are_limited() {
     ];
     // Each shell starts the next, so that all 40 live at once and end at once.
     let chain = [("processes", "sh chain.sh 40")];
-    write_bot(&scratch, "me", "", &(tries(&forbidden) + &tries(&chain)));
+    write_bot(&scratch, "me", "", &(probe_lines(&forbidden) + &probe_lines(&chain)));
     scratch.write("me/chain.sh", "[ $1 = 0 ] || sh chain.sh $(($1 - 1)) || exit 1");
     let flags = "--sandbox --sandbox-scratch 2 --sandbox-processes 20";
-    let confined = printed(scratch.command(&format!("play me house:random {flags}"), &[]));
-    assert_all(&confined, &forbidden, "no");
-    assert_all(&confined, &chain, if is_unenforced(&confined, "processes") { "yes" } else { "no" });
-    let free = printed(scratch.command("play me house:random", &[]));
-    assert_all(&free, &[&forbidden[..], &chain].concat(), "yes");
+    let confined = bot_output(scratch.command(&format!("play me house:random {flags}"), &[]));
+    assert_probes(&confined, &forbidden, "no");
+    assert_probes(
+        &confined,
+        &chain,
+        if is_unenforced(&confined, "processes") { "yes" } else { "no" },
+    );
+    let unconfined = bot_output(scratch.command("play me house:random", &[]));
+    assert_probes(&unconfined, &[&forbidden[..], &chain].concat(), "yes");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_bot_that_is_killed_for_its_memory_is_told_so() {
     let scratch = Scratch::new();
-    let hog = "dd if=/dev/zero of=/dev/null bs=96M count=1 2>/dev/null && echo survived >&2";
-    scratch.write("hog.sh", format!("{AWAIT_PROMPT}\n{hog}"));
+    let allocate = "dd if=/dev/zero of=/dev/null bs=96M count=1 2>/dev/null && echo survived >&2";
+    scratch.write("hog.sh", format!("{AWAIT_PROMPT}\n{allocate}"));
     let play = |flags: &str| {
-        let ran = scratch
-            .run(&format!("play --json {SHORT} {flags}"), &["stdio:sh hog.sh", "house:random"]);
-        let is_free = is_unenforced(&ran.stderr, "memory");
-        (ran.json()["seats"][0]["fault_detail"].to_string(), is_free)
+        let ran = scratch.run(
+            &format!("play --json {SHORT_GAMES} {flags}"),
+            &["stdio:sh hog.sh", "house:random"],
+        );
+        let is_unlimited = is_unenforced(&ran.stderr, "memory");
+        (ran.json()["seats"][0]["fault_detail"].to_string(), is_unlimited)
     };
-    let (detail, is_free) = play("--sandbox --sandbox-memory 48");
+    let (detail, is_unlimited) = play("--sandbox --sandbox-memory 48");
     assert!(
-        detail.contains(if is_free { "survived" } else { "memory limit of 48 MiB" }),
+        detail.contains(if is_unlimited { "survived" } else { "memory limit of 48 MiB" }),
         "{detail}"
     );
     assert!(play("").0.contains("survived"));
@@ -70,10 +76,11 @@ fn a_spinning_bot_is_held_back_and_nothing_outlives_a_killed_arbiter() {
     scratch.write("spin.sh", format!("{AWAIT_PROMPT}\n{spin}"));
     scratch.write("tmp/none", "");
     let start = |words: &str, bot: &str| {
-        let mut game = scratch.command(&format!("play {SHORT} {words}"), &[bot, "house:random"]);
+        let mut game =
+            scratch.command(&format!("play {SHORT_GAMES} {words}"), &[bot, "house:random"]);
         Background::start(game.env("TMPDIR", scratch.path("tmp")))
     };
-    let workrooms = || std::fs::read_dir(scratch.path("tmp")).unwrap().count() - 1;
+    let runtime_dirs = || std::fs::read_dir(scratch.path("tmp")).unwrap().count() - 1;
 
     let arbiter = start("--sandbox --sandbox-cpus 0.05", "stdio:sh spin.sh");
     let id = arbiter.id();
@@ -84,24 +91,25 @@ fn a_spinning_bot_is_held_back_and_nothing_outlives_a_killed_arbiter() {
         let count = |line: &str| line.strip_prefix("nr_throttled ")?.parse::<u64>().ok();
         stats.filter_map(|stat| stat.lines().find_map(count)).sum()
     };
-    let at_first = throttlings();
+    let before = throttlings();
     if !is_unenforced(&arbiter.output(), "CPU") {
-        wait_until("it is throttled", || throttlings() > at_first + 3);
+        wait_until("it is throttled", || throttlings() > before + 3);
     }
     assert!(scratch.processes().iter().any(|process| process.contains("spin.sh")));
     arbiter.stop(Signal::KILL);
     wait_until("the bot is gone", || scratch.processes().is_empty());
-    assert_eq!(workrooms(), 1);
+    assert_eq!(runtime_dirs(), 1);
 
-    wait_until("a later run has swept up", || {
+    wait_until("a later run has cleaned up", || {
         let next = start("--sandbox", &process_bot("random"));
         let next_id = next.id();
         next.finish().ok();
-        assert_eq!((cgroups_of(next_id), workrooms()), (Vec::new(), 0));
+        assert_eq!(cgroups_of(next_id), Vec::<PathBuf>::new());
+        assert_eq!(runtime_dirs(), 0);
         cgroups_of(id).is_empty()
     });
 
-    let free = start("", "stdio:sh spin.sh");
-    free.line("spinning");
-    assert!(cgroups_of(free.id()).is_empty());
+    let unconfined = start("", "stdio:sh spin.sh");
+    unconfined.line("spinning");
+    assert!(cgroups_of(unconfined.id()).is_empty());
 }

@@ -12,13 +12,13 @@ use rustix::process::{Pid, kill_process};
 use super::Ran;
 
 /// How long anything may take before a test gives up. Only a hang comes near it.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
-fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
-    let give_up = Instant::now() + PATIENCE;
+fn poll<T>(mut check: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + TIMEOUT;
     loop {
-        let found = look();
-        if found.is_some() || Instant::now() > give_up {
+        let found = check();
+        if found.is_some() || Instant::now() > deadline {
             return found;
         }
         std::thread::sleep(Duration::from_millis(10));
@@ -62,7 +62,7 @@ impl Background {
         self.stdout.text() + &self.stderr.text()
     }
 
-    /// Waits for the first whole line, on either stream, that has these words.
+    /// Waits for the first complete line, on either stream, that contains `words`.
     #[track_caller]
     pub fn line(&self, words: &str) -> String {
         self.lines(words, 1).remove(0)
@@ -74,8 +74,10 @@ impl Background {
         let lines = poll(|| {
             let has_ended = self.stdout.has_ended() && self.stderr.has_ended();
             let texts = [self.stdout.text(), self.stderr.text()];
-            let whole = texts.iter().flat_map(|text| text.split_inclusive('\n'));
-            let lines: Vec<String> = (whole.filter_map(|line| line.strip_suffix('\n')))
+            let lines: Vec<String> = texts
+                .iter()
+                .flat_map(|text| text.split_inclusive('\n'))
+                .filter_map(|line| line.strip_suffix('\n'))
                 .filter(|line| line.contains(words))
                 .take(count)
                 .map(str::to_owned)

@@ -1,9 +1,9 @@
 //! Running the binary in a scratch folder.
 
 mod background;
-pub mod cup;
 pub mod protocol;
-mod rogue;
+pub mod results;
+mod scripted_bot;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -11,9 +11,9 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use background::{Background, PATIENCE, Signal, wait_until};
-pub use protocol::{Wire, pb};
-pub use rogue::{Act, Rogue};
+pub use background::{Background, Signal, TIMEOUT, wait_until};
+pub use protocol::{PlayStream, pb};
+pub use scripted_bot::{BotAction, ScriptedBot};
 
 pub const ARBITER: &str = env!("CARGO_BIN_EXE_arbiter");
 
@@ -34,7 +34,7 @@ impl Scratch {
         self.0.path().join(relative)
     }
 
-    /// `arbiter` with `words`, split at spaces, and then `more` as they are.
+    /// The `arbiter` command. Its arguments are `words`, split at spaces, and then `more`, unsplit.
     pub fn command(&self, words: &str, more: &[&str]) -> Command {
         let mut command = Command::new(ARBITER);
         command
@@ -120,10 +120,9 @@ impl Ran {
     /// The command must have failed with this status, and said these words.
     #[track_caller]
     pub fn fails(&self, status: i32, words: &str) {
-        let as_expected = self.status == Some(status) && self.stderr.contains(words);
-        assert!(
-            as_expected && !self.stderr.contains("panicked"),
-            "wanted {status} and {words:?}: {self:#?}"
-        );
+        assert_eq!(self.status, Some(status), "{self:#?}");
+        assert!(self.stderr.contains(words), "wanted {words:?}: {self:#?}");
+        assert!(!self.stderr.contains("panicked"), "{self:#?}");
+        assert!(!self.stderr.contains("panicked"), "wanted {status} and {words:?}: {self:#?}");
     }
 }

@@ -1,4 +1,4 @@
-//! The protocol's generated types and clients, and a stream that a test speaks by hand.
+//! The protocol's generated types and clients, and a `Play` stream that a test drives itself.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::transport::Endpoint;
 use tonic::{Status, Streaming};
 
-use super::PATIENCE;
+use super::TIMEOUT;
 use pb::play_request::Kind as Request;
 use pb::play_response::Kind as Response;
 use pb::risk::order::Kind as Order;
@@ -33,7 +33,7 @@ pub enum Update {
 }
 
 /// One `Play` stream, with blocking calls. Dropping it cuts the connection.
-pub struct Wire {
+pub struct PlayStream {
     outgoing: mpsc::Sender<Vec<u8>>,
     incoming: Streaming<Vec<u8>>,
     waiting: VecDeque<Update>,
@@ -42,7 +42,7 @@ pub struct Wire {
     runtime: Runtime,
 }
 
-impl Wire {
+impl PlayStream {
     /// Opens the stream to `HOST:PORT`, and says nothing yet.
     pub fn dial(address: &str, token: &str) -> Result<Self, Status> {
         let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -56,7 +56,8 @@ impl Wire {
         let call = async {
             let endpoint = Endpoint::from_shared(format!("http://{address}")).unwrap();
             let unavailable = |error| Status::unavailable(format!("{error:?}"));
-            let mut grpc = tonic::client::Grpc::new(endpoint.connect().await.map_err(unavailable)?);
+            let channel = endpoint.connect().await.map_err(unavailable)?;
+            let mut grpc = tonic::client::Grpc::new(channel);
             grpc.ready().await.map_err(unavailable)?;
             grpc.streaming(request, "/arbiter.v1.PlayService/Play".parse().unwrap(), Bytes).await
         };
@@ -66,11 +67,11 @@ impl Wire {
 
     /// Dials, and offers to play this many games at once.
     pub fn join(address: &str, token: &str, max_games: u32) -> Result<(Self, pb::Welcome), Status> {
-        let mut wire = Self::dial(address, token)?;
+        let mut stream = Self::dial(address, token)?;
         let hello = pb::Hello { protocol_version: 1, max_games, ..pb::Hello::default() };
-        wire.send(Request::Hello(hello));
-        match wire.response()? {
-            Some(Response::Welcome(welcome)) => Ok((wire, welcome)),
+        stream.send(Request::Hello(hello));
+        match stream.response()? {
+            Some(Response::Welcome(welcome)) => Ok((stream, welcome)),
             other => Err(Status::unknown(format!("no welcome, but {other:?}"))),
         }
     }
@@ -90,10 +91,9 @@ impl Wire {
 
     /// The next message, or `None` if the stream has ended with OK.
     pub fn response(&mut self) -> Result<Option<Response>, Status> {
-        let next = async { tokio::time::timeout(PATIENCE, self.incoming.message()).await };
-        let Some(bytes) = self.runtime.block_on(next).expect("the arbiter has gone silent")? else {
-            return Ok(None);
-        };
+        let next = async { tokio::time::timeout(TIMEOUT, self.incoming.message()).await };
+        let message = self.runtime.block_on(next).expect("the arbiter has gone silent")?;
+        let Some(bytes) = message else { return Ok(None) };
         self.received.extend(&bytes);
         Ok(pb::PlayResponse::decode(&bytes[..]).unwrap().kind)
     }
@@ -121,13 +121,13 @@ impl Wire {
         }
     }
 
-    /// Answers every prompt plainly until the stream ends, and returns the ends of the games.
-    pub fn play_on(&mut self) -> Result<Vec<pb::GameEnd>, Status> {
+    /// Answers every prompt with [`plain_reply`] until the stream ends. Returns the games' ends.
+    pub fn play_to_end(&mut self) -> Result<Vec<pb::GameEnd>, Status> {
         let mut ends = Vec::new();
         while let Some(update) = self.update()? {
             match update {
                 Update::Start(_) => {}
-                Update::Prompt(prompt) => drop(self.reply(plain_reply(&prompt))),
+                Update::Prompt(prompt) => _ = self.reply(plain_reply(&prompt)),
                 Update::End(end) => ends.push(*end),
             }
         }

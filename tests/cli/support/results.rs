@@ -1,11 +1,11 @@
-//! Games in the results folder `cup`, and what tests ask about them.
+//! Playing games into a results folder named `cup`, and reading their results.
 
 use serde_json::Value;
 
 use super::{Background, Scratch};
 
 /// Flags for games of about ten decisions a seat.
-pub const SHORT: &str = "--rule setup=auto --rule round_limit=3";
+pub const SHORT_GAMES: &str = "--rule setup=auto --rule round_limit=3";
 
 /// A house bot inside the arbiter, under this name.
 pub fn house(name: &str, kind: &str) -> String {
@@ -32,24 +32,27 @@ impl Scratch {
         std::fs::read_dir(self.path("cup/replays")).map_or(0, Iterator::count)
     }
 
-    /// Each game is there once, with a replay that verifies, and there is no other replay.
+    /// Each game is recorded once, with a replay that verifies, and no other replay exists.
     #[track_caller]
-    pub fn assert_whole(&self, games: usize) {
+    pub fn assert_all_recorded(&self, games: usize) {
         let ids: Vec<_> = self.games().iter().map(|game| game["id"].as_u64().unwrap()).collect();
         assert_eq!(ids, Vec::from_iter(1..=games as u64));
         assert_eq!(self.replay_files(), games);
-        assert!(self.run("replay verify cup", &[]).ok().starts_with(&format!("{games} replay")));
+        let report = self.run("replay verify cup", &[]).ok();
+        assert!(report.starts_with(&format!("{games} replay")), "{report}");
     }
 }
 
 impl Background {
     /// Waits for the address and token of each of this many remote seats.
     #[track_caller]
-    pub fn invitations<const N: usize>(&self) -> [(String, String); N] {
+    pub fn remote_credentials<const N: usize>(&self) -> [(String, String); N] {
         let lines = self.lines("ARBITER_TOKEN=", N);
-        std::array::from_fn(|at| {
-            let mut values = lines[at].split_whitespace().filter_map(|word| word.split_once('='));
-            (values.next().unwrap().1.into(), values.next().unwrap().1.into())
+        std::array::from_fn(|seat| {
+            let mut values = lines[seat].split_whitespace().filter_map(|word| word.split_once('='));
+            let (_, address) = values.next().unwrap();
+            let (_, token) = values.next().unwrap();
+            (address.into(), token.into())
         })
     }
 }
@@ -79,6 +82,6 @@ pub fn row<'t>(table: &'t Value, bot: &str) -> &'t Value {
 }
 
 #[track_caller]
-pub fn assert_says(text: &str, words: &str) {
+pub fn assert_contains(text: &str, words: &str) {
     assert!(text.contains(words), "wanted {words:?} in:\n{text}");
 }

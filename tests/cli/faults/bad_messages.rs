@@ -1,44 +1,50 @@
-//! What is not the protocol, or is too much of it.
+//! Messages that are malformed, too large or too many.
 
 use serde_json::Value;
 
-use crate::support::cup::{SHORT, assert_says, faults, house, row};
 use crate::support::protocol::{deploy, plain_reply, reply_with};
-use crate::support::{Act, Rogue, Scratch, Wire, pb, process_bot};
+use crate::support::results::{SHORT_GAMES, assert_contains, faults, house, row};
+use crate::support::{BotAction, PlayStream, Scratch, ScriptedBot, pb, process_bot};
 
 const HELLO: &str = r#"echo '{"hello": {"protocol_version": 1}}'"#;
 
-/// `bot` alone faults, for this reason, and the game goes on between two sound ones.
+/// Only `bot` faults, for this reason, and two well-behaved bots finish the game.
 #[track_caller]
 fn assert_faults_alone(scratch: &Scratch, bot: String, kind: &str, reason: &str) {
-    let bots = [bot, process_bot("raider"), Rogue::new().bot("sound")];
-    let game: Value = scratch.play(SHORT, &bots).finish().json();
+    let bots = [bot, process_bot("raider"), ScriptedBot::new().bot("sound")];
+    let game: Value = scratch.play(SHORT_GAMES, &bots).finish().json();
     assert_eq!(faults(&game), [kind, "-", "-"], "{game}");
-    assert_says(game["seats"][0]["fault_detail"].as_str().unwrap(), reason);
+    assert_contains(game["seats"][0]["fault_detail"].as_str().unwrap(), reason);
     assert_eq!(game["end"], "adjudicated");
 }
 
 #[test]
 fn a_huge_reply_garbage_or_a_flood_faults_that_bot_alone_with_the_reason() {
     for (act, reason) in [
-        (Act::Note(5 << 20), "over the limit of 4 MiB"),
-        (Act::Garbage, "no PlayRequest"),
-        (Act::Flood, "flooded"),
+        (BotAction::Note(5 << 20), "over the limit of 4 MiB"),
+        (BotAction::Garbage, "no PlayRequest"),
+        (BotAction::Flood, "flooded"),
     ] {
-        let bot = Rogue::new().at(1, [act]).at(1, [Act::Answer, Act::Hang]).bot("rogue");
+        let bot = ScriptedBot::new()
+            .at(1, [act])
+            .at(1, [BotAction::Answer, BotAction::Hang])
+            .bot("rogue");
         assert_faults_alone(&Scratch::new(), bot, "illegal", reason);
     }
 }
 
 #[test]
 fn a_reply_just_under_the_limit_is_no_fault() {
-    let bots = [Rogue::new().at(1, [Act::Note(4_000_000)]).bot("wordy"), house("other", "turtle")];
-    assert_eq!(faults(&Scratch::new().play(SHORT, &bots).finish().json()), ["-", "-"]);
+    let bots = [
+        ScriptedBot::new().at(1, [BotAction::Note(4_000_000)]).bot("wordy"),
+        house("other", "turtle"),
+    ];
+    assert_eq!(faults(&Scratch::new().play(SHORT_GAMES, &bots).finish().json()), ["-", "-"]);
 }
 
 #[test]
 fn a_stdio_bot_that_prints_anything_but_the_protocol_is_told_what_it_printed() {
-    for (misdeed, kind, reason) in [
+    for (misbehaviour, kind, reason) in [
         ("echo thinking...", "illegal", "it printed \"thinking...\" on its standard output"),
         (r#"echo '{"replys": {}}'"#, "illegal", "replys"),
         (r"printf '\377\376\n'", "illegal", "not UTF-8"),
@@ -47,7 +53,7 @@ fn a_stdio_bot_that_prints_anything_but_the_protocol_is_told_what_it_printed() {
         ("exit 9", "crash", "status 9"),
     ] {
         let scratch = Scratch::new();
-        let script = format!("{HELLO}\nread welcome\nread start\n{misdeed}\nsleep 300");
+        let script = format!("{HELLO}\nread welcome\nread start\n{misbehaviour}\nsleep 300");
         scratch.write("bot.sh", script);
         assert_faults_alone(&scratch, "stdio:sh bot.sh".into(), kind, reason);
     }
@@ -65,20 +71,20 @@ fn bytes_that_are_not_grpc_disturb_nobody() {
     use std::io::Write;
 
     let scratch = Scratch::new();
-    let arbiter = scratch.play(SHORT, &["remote".into(), process_bot("raider")]);
-    let [(address, token)] = arbiter.invitations();
-    let openings: [&[u8]; 4] = [
+    let arbiter = scratch.play(SHORT_GAMES, &["remote".into(), process_bot("raider")]);
+    let [(address, token)] = arbiter.remote_credentials();
+    let first_bytes: [&[u8]; 4] = [
         b"",
         &[0xff; 4096],
         b"GET / HTTP/1.1\r\n",
         b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\xff\xff\xff",
     ];
-    let _held_open = openings.map(|bytes| {
+    let _held_open = first_bytes.map(|bytes| {
         let mut socket = std::net::TcpStream::connect(&address).unwrap();
         socket.write_all(bytes).unwrap();
         socket
     });
-    Wire::join(&address, &token, 1).unwrap().0.play_on().unwrap();
+    PlayStream::join(&address, &token, 1).unwrap().0.play_to_end().unwrap();
     assert_eq!(faults(&arbiter.finish().json()), ["-", "-"]);
 }
 
@@ -86,24 +92,29 @@ fn bytes_that_are_not_grpc_disturb_nobody() {
 fn numbers_that_wrap_round_or_empty_a_territory_are_rejected_with_a_reason() {
     let scratch = Scratch::new();
     let arbiter =
-        scratch.play(&format!("{SHORT} --seed 1"), &["remote".into(), house("a", "turtle")]);
-    let [(address, token)] = arbiter.invitations();
-    let (mut wire, _) = Wire::join(&address, &token, 1).unwrap();
-    let refused = |wire: &mut Wire, prompt: pb::Prompt, order| {
-        wire.reply(reply_with(&prompt, order));
-        let again = wire.prompt();
+        scratch.play(&format!("{SHORT_GAMES} --seed 1"), &["remote".into(), house("a", "turtle")]);
+    let [(address, token)] = arbiter.remote_credentials();
+    let (mut stream, _) = PlayStream::join(&address, &token, 1).unwrap();
+    let assert_rejected = |stream: &mut PlayStream, prompt: pb::Prompt, order| {
+        stream.reply(reply_with(&prompt, order));
+        let again = stream.prompt();
         let rejection = again.rejection.clone().expect("a rejection");
         assert_eq!(rejection.code(), pb::risk::RejectionCode::BadArmies);
-        assert!(!rejection.message.is_empty() && again.view == prompt.view);
+        assert!(!rejection.message.is_empty());
+        assert_eq!(again.view, prompt.view);
         again
     };
 
-    let mut prompt = wire.prompt();
+    let mut prompt = stream.prompt();
     let due = prompt.legal.clone().unwrap().deploy.unwrap();
-    prompt = refused(&mut wire, prompt, deploy(due.territories[0], &[u32::MAX, due.armies + 1]));
+    prompt = assert_rejected(
+        &mut stream,
+        prompt,
+        deploy(due.territories[0], &[u32::MAX, due.armies + 1]),
+    );
     while prompt.legal.as_ref().unwrap().fortifies.is_empty() {
-        wire.reply(plain_reply(&prompt));
-        prompt = wire.prompt();
+        stream.reply(plain_reply(&prompt));
+        prompt = stream.prompt();
     }
     let range = prompt.legal.clone().unwrap().fortifies.remove(0);
     let source = range.sources[0];
@@ -112,9 +123,9 @@ fn numbers_that_wrap_round_or_empty_a_territory_are_rejected_with_a_reason() {
         target: range.targets.into_iter().find(|&target| target != source),
         armies: prompt.view.as_ref().unwrap().armies[source as usize],
     };
-    prompt = refused(&mut wire, prompt, pb::risk::order::Kind::Fortify(all));
-    wire.reply(plain_reply(&prompt));
-    wire.play_on().unwrap();
+    prompt = assert_rejected(&mut stream, prompt, pb::risk::order::Kind::Fortify(all));
+    stream.reply(plain_reply(&prompt));
+    stream.play_to_end().unwrap();
     assert_eq!(faults(&arbiter.finish().json()), ["-", "-"]);
 }
 
@@ -122,12 +133,14 @@ fn numbers_that_wrap_round_or_empty_a_territory_are_rejected_with_a_reason() {
 fn a_bot_that_stops_reading_is_sent_no_more_and_holds_nobody_up() {
     let scratch = Scratch::new();
     let bots = ["deaf=remote".into(), house("a", "turtle"), house("b", "turtle")];
-    let flags = format!("{SHORT} --games 3000 --seats 2 --time 0.001 --startup 4 --replays none");
+    let flags =
+        format!("{SHORT_GAMES} --games 3000 --seats 2 --time 0.001 --startup 4 --replays none");
     let arbiter = scratch.tournament(&flags, &bots);
-    let [(address, token)] = arbiter.invitations();
-    let _open_and_unread = Wire::join(&address, &token, 64).unwrap();
+    let [(address, token)] = arbiter.remote_credentials();
+    let _open_and_unread = PlayStream::join(&address, &token, 64).unwrap();
     let table = arbiter.finish().json();
-    let deaf = row(&table, "deaf");
-    assert!(table["games"] == 3000 && deaf["games"].as_u64().unwrap() < 1500, "{deaf}");
-    assert_says(deaf["withdrawn"].as_str().unwrap(), "reading");
+    let unresponsive = row(&table, "deaf");
+    assert_eq!(table["games"], 3000, "{unresponsive}");
+    assert!(unresponsive["games"].as_u64().unwrap() < 1500, "{unresponsive}");
+    assert_contains(unresponsive["withdrawn"].as_str().unwrap(), "reading");
 }

@@ -11,21 +11,20 @@ fn house_bots_play_as_processes_and_are_ranked() {
     for rules in ["domination", "mission"] {
         let scratch = Scratch::new();
         let table = scratch.run("tournament --games 48 --seed 1 --out cup --rules", &[rules]).ok();
-        assert!(
-            table.contains("   1  strategist") && table.contains("arbiter watch cup"),
-            "{table}"
-        );
+        assert!(table.contains("   1  strategist"), "{table}");
+        assert!(table.contains("arbiter watch cup"), "{table}");
 
         let games = scratch.run("games cup --json", &[]).json_lines();
         assert!(games.iter().map(|game| game["id"].as_u64().unwrap()).eq(1..=48));
-        for (kind, seat) in KINDS.into_iter().flat_map(|kind| (0..4).map(move |seat| (kind, seat)))
-        {
-            assert_eq!(games.iter().filter(|game| game["seats"][seat]["bot"] == kind).count(), 12);
+        for kind in KINDS {
+            for seat in 0..4 {
+                let seated = games.iter().filter(|game| game["seats"][seat]["bot"] == kind);
+                assert_eq!(seated.count(), 12);
+            }
         }
         for game in &games {
-            assert!(
-                game["rules"] == rules && scratch.path(game["replay"].as_str().unwrap()).is_file()
-            );
+            assert_eq!(game["rules"], rules);
+            assert!(scratch.path(game["replay"].as_str().unwrap()).is_file());
             assert!(game["seats"].as_array().unwrap().iter().all(|seat| seat["fault"].is_null()));
         }
         assert_eq!(scratch.run("replay verify cup", &[]).ok(), "48 replays verified\n");
@@ -44,10 +43,8 @@ fn a_seed_gives_the_same_games_inside_or_as_processes_at_any_concurrency() {
         let ratings: Vec<_> =
             standings["standings"].as_array().unwrap().iter().map(rating).collect();
         let steps = |number: u32| {
-            let replay = arbiter::replay::Replay::read(
-                scratch.path(format!("cup/replays/{number:06}.replay")),
-            )
-            .unwrap();
+            let path = scratch.path(format!("cup/replays/{number:06}.replay"));
+            let replay = arbiter::replay::Replay::read(path).unwrap();
             replay.steps.into_iter().map(|step| (step.action, step.events)).collect::<Vec<_>>()
         };
         (ratings, (1..=24).map(steps).collect::<Vec<_>>())
