@@ -3,57 +3,155 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Each may use only those before it.
-const LAYERS: [&str; 16] = [
-    "risk", "mapgen", "referee", "wire", "client", "house", "replay", "input", "store", "config",
-    "stats", "bots", "web", "run", "daemon", "cli",
-];
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-fn src() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+/// In each crate, a layer may use only those before it.
+const ENGINE_LAYERS: [&str; 9] =
+    ["risk", "mapgen", "referee", "bot", "wire", "house", "replay", "input", "sim"];
+const ARBITER_LAYERS: [&str; 9] =
+    ["client", "store", "config", "stats", "bots", "web", "run", "daemon", "cli"];
+const CRATES: [(&str, &[&str]); 2] =
+    [("crates/risk/src", &ENGINE_LAYERS), ("src", &ARBITER_LAYERS)];
+
+const PURE_LAYERS: [&str; 3] = ["risk", "mapgen", "referee"];
+const IMPURE_MODULES: [&str; 6] = ["fs", "io", "net", "process", "thread", "env"];
+const IMPURE_NAMES: [&str; 5] = ["prost", "Instant", "SystemTime", "println", "eprintln"];
+
+/// The names that a path is made of.
+type Names = Vec<String>;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The text of each Rust file under `path`, without its tests, which may use anything.
-fn sources(path: &Path) -> Vec<(PathBuf, String)> {
+fn rust_files(path: &Path) -> Vec<PathBuf> {
     if path.file_stem().is_some_and(|stem| stem == "tests") {
         Vec::new()
     } else if path.is_dir() {
-        fs::read_dir(path).unwrap().flat_map(|entry| sources(&entry.unwrap().path())).collect()
+        fs::read_dir(path).unwrap().flat_map(|entry| rust_files(&entry.unwrap().path())).collect()
     } else if path.extension().is_some_and(|extension| extension == "rs") {
-        let text = fs::read_to_string(path).unwrap();
-        vec![(path.to_owned(), text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())]
+        vec![path.to_owned()]
     } else {
         Vec::new()
     }
 }
 
-/// The first name of each path after `crate::`, also in `crate::{a, b::c}`.
-fn layers_used(text: &str) -> Vec<&str> {
-    let first_name = |path| {
-        str::trim_start(path).split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()
+/// Every path in some source and each of its beginnings, in macros and in `use` lists too. Tests
+/// are left out, since they may use anything.
+fn paths_in(tokens: TokenStream, prefix: &[String]) -> Vec<Names> {
+    let mut paths = Vec::new();
+    let mut current = Names::new();
+    let mut colons = 0;
+    let mut tokens = tokens.into_iter();
+    while let Some(token) = tokens.next() {
+        let continues_path = colons == 2;
+        colons = if token.to_string() == ":" { colons + 1 } else { 0 };
+        match token {
+            TokenTree::Ident(name) => {
+                if !continues_path {
+                    current = prefix.to_vec();
+                }
+                current.push(name.to_string());
+                paths.push(current.clone());
+            }
+            TokenTree::Group(group) if marks_a_test(&group.to_string()) => {
+                tokens.find(ends_an_item);
+            }
+            TokenTree::Group(group) => {
+                let prefix = if continues_path { &current[..] } else { &[] };
+                paths.extend(paths_in(group.stream(), prefix));
+            }
+            TokenTree::Punct(_) | TokenTree::Literal(_) => {}
+        }
+    }
+    paths
+}
+
+fn marks_a_test(attribute: &str) -> bool {
+    let attribute = attribute.replace(' ', "");
+    ["[test]", "[cfg(test)]", "[tokio::test"].iter().any(|start| attribute.starts_with(start))
+}
+
+fn ends_an_item(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
+        other => other.to_string() == ";",
+    }
+}
+
+/// The crate's top modules that a module `depth` below its root uses.
+fn layers_used(source: &str, depth: usize) -> Vec<String> {
+    let leads_to_root = |start: &[String]| {
+        start == ["crate"] || start.len() == depth && start.iter().all(|name| name == "super")
     };
-    let paths = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split(';').next().unwrap().split(',').collect(),
-        None => vec![rest],
-    });
-    paths.map(first_name).collect()
+    let mut layers = Vec::new();
+    for mut path in paths_in(source.parse().unwrap(), &[]) {
+        let last = path.pop().unwrap();
+        if leads_to_root(&path) {
+            layers.push(last);
+        }
+    }
+    layers
+}
+
+fn impure_paths(source: &str) -> Vec<String> {
+    let is_impure = |path: &Names| match &path[..] {
+        [root, module] if root == "std" => IMPURE_MODULES.contains(&module.as_str()),
+        [.., name] => IMPURE_NAMES.contains(&name.as_str()),
+        [] => false,
+    };
+    let paths = paths_in(source.parse().unwrap(), &[]);
+    paths.into_iter().filter(is_impure).map(|path| path.join("::")).collect()
+}
+
+/// Each file of a layer, its source, and how far its module is below the crate's root.
+fn sources(root: &str, layer: &str) -> Vec<(PathBuf, String, usize)> {
+    let root = in_project(root);
+    let folder = root.join(layer);
+    let files = rust_files(&if folder.is_dir() { folder } else { folder.with_extension("rs") });
+    assert!(!files.is_empty(), "the layer `{layer}` has no file");
+    let read = |file: PathBuf| {
+        let parts = file.strip_prefix(&root).unwrap().iter();
+        let depth = parts.filter(|&part| part != "mod.rs").count();
+        let source = fs::read_to_string(&file).unwrap();
+        (file, source, depth)
+    };
+    files.into_iter().map(read).collect()
+}
+
+#[test]
+fn paths_are_found_however_they_are_written() {
+    let source = "use crate::{a, b::{c, d}};
+        fn f() { format!(\"{}\", crate::e::f()); super::super::g(); super::sibling() }
+        #[cfg(test)] mod tests { use crate::h; }
+        // crate::i";
+    assert_eq!(layers_used(source, 2), ["a", "b", "e", "g"]);
+    let source = "use std::{fmt, fs, io::{self, Read}, time::{Duration, Instant}};";
+    assert_eq!(impure_paths(source), ["std::fs", "std::io", "std::time::Instant"]);
 }
 
 #[test]
 fn every_folder_is_a_layer() {
-    let entries = fs::read_dir(src()).unwrap().map(|entry| entry.unwrap().path());
-    for folder in entries.filter(|path| path.is_dir()) {
-        assert!(LAYERS.iter().any(|layer| folder.ends_with(layer)), "{folder:?} is in no layer");
+    for (root, layers) in CRATES {
+        let entries = fs::read_dir(in_project(root)).unwrap().map(|entry| entry.unwrap().path());
+        for folder in entries.filter(|path| path.is_dir()) {
+            assert!(
+                layers.iter().any(|layer| folder.ends_with(layer)),
+                "{folder:?} is in no layer"
+            );
+        }
     }
 }
 
 #[test]
-fn each_layer_uses_only_those_above_it() {
-    assert_eq!(layers_used("use crate::{a, b::c};\nfn f() { crate::d::e() }"), ["a", "b", "d"]);
-    for (at, layer) in LAYERS.iter().enumerate() {
-        for (path, text) in sources(&src().join(layer)) {
-            for used in layers_used(&text) {
-                assert!(!LAYERS[at + 1..].contains(&used), "{path:?} uses `{used}`");
+fn each_layer_uses_only_those_before_it() {
+    for (root, layers) in CRATES {
+        for (position, layer) in layers.iter().enumerate() {
+            for (file, source, depth) in sources(root, layer) {
+                for used in layers_used(&source, depth) {
+                    let is_later = layers[position + 1..].contains(&used.as_str());
+                    assert!(!is_later, "{file:?} uses `{used}`");
+                }
             }
         }
     }
@@ -61,9 +159,18 @@ fn each_layer_uses_only_those_above_it() {
 
 #[test]
 fn the_pure_layers_have_no_io_clock_or_protobuf() {
-    for (path, text) in LAYERS[..3].iter().flat_map(|layer| sources(&src().join(layer))) {
-        for name in ["std::fs", "std::io", "std::net", "tokio", "prost", "Instant", "SystemTime"] {
-            assert!(!text.contains(name), "{path:?} uses `{name}`");
+    for (file, source, _) in PURE_LAYERS.iter().flat_map(|layer| sources("crates/risk/src", layer))
+    {
+        assert_eq!(impure_paths(&source), [""; 0], "in {file:?}");
+    }
+}
+
+#[test]
+fn only_the_command_line_parses_arguments() {
+    for layer in ARBITER_LAYERS.iter().filter(|&&layer| layer != "cli") {
+        for (file, source, _) in sources("src", layer) {
+            let paths = paths_in(source.parse().unwrap(), &[]);
+            assert!(paths.iter().all(|path| path != &["clap"]), "{file:?} uses clap");
         }
     }
 }

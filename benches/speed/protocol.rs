@@ -10,7 +10,10 @@ pub use arbiter_risk::wire::pb;
 /// An attack, as most are.
 pub fn usual_reply() -> pb::Reply {
     use pb::risk::{Attack, Order, order::Kind};
-    let (source, target, floor, move_in) = (Some(20), Some(21), Some(2), Some(9));
+    let source = Some(20);
+    let target = Some(21);
+    let floor = Some(2);
+    let move_in = Some(9);
     let kind = Some(Kind::Attack(Attack { source, target, dice: None, floor, move_in }));
     pb::Reply { game_id: 1000, decision_id: 200, order: Some(Order { kind }), ..Default::default() }
 }

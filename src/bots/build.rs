@@ -92,7 +92,8 @@ impl BotSettings {
     }
 
     fn in_folder(&self, program: &Program, words: Vec<String>) -> Command {
-        let (folder, owns_folder) = (program.folder.clone(), program.owns_folder);
+        let folder = program.folder.clone();
+        let owns_folder = program.owns_folder;
         Command { words, folder, owns_folder, env: self.env.clone(), stdio: false }
     }
 

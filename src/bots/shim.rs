@@ -21,38 +21,34 @@ pub(crate) const EXHAUSTED: &str =
     "the limit on processes (`ulimit -u`), open files (`ulimit -n`) or memory is reached";
 const CANNOT_RUN: u8 = 127;
 
-#[derive(clap::Args, Debug)]
-pub(crate) struct Args {
-    /// The bot reads the shim's standard input
-    #[arg(long)]
-    stdio: bool,
-    /// The command is a sandbox
-    #[arg(long)]
-    sandboxed: bool,
-    /// A cgroup to join first
-    #[arg(long)]
-    join: Vec<PathBuf>,
-    /// The program and its arguments
-    #[arg(required = true, last = true)]
-    command: Vec<OsString>,
+pub(crate) struct ShimOptions {
+    /// Whether the bot reads the shim's standard input.
+    pub stdio: bool,
+    /// Whether the command is a sandbox.
+    pub sandboxed: bool,
+    /// The cgroups to join first.
+    pub join: Vec<PathBuf>,
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
 }
 
 /// Runs the bot, and exits as it did: with 128 + N if signal N killed it.
-pub(crate) fn run(args: &Args) -> ExitCode {
+pub(crate) fn run(options: &ShimOptions) -> ExitCode {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(getpid()));
 
-    if args.sandboxed {
+    if options.sandboxed {
         // Whatever the arbiter inherited open would be a way out.
         close_fds::set_fds_cloexec(3, &[]);
     }
-    if let Err(error) = args.join.iter().try_for_each(|group| crate::bots::sandbox::join(group)) {
+    if let Err(error) = options.join.iter().try_for_each(|group| crate::bots::sandbox::join(group))
+    {
         eprintln!("cannot join the bot's cgroup: {error}");
         return CANNOT_RUN.into();
     }
 
-    let mut command = Command::new(&args.command[0]);
-    command.args(&args.command[1..]).stdin(if args.stdio {
+    let mut command = Command::new(&options.command[0]);
+    command.args(&options.command[1..]).stdin(if options.stdio {
         Stdio::inherit()
     } else {
         Stdio::null()
@@ -61,7 +57,7 @@ pub(crate) fn run(args: &Args) -> ExitCode {
     let bot = match watching.and_then(|_| command.spawn()) {
         Ok(child) => Pid::from_child(&child),
         Err(error) => {
-            eprintln!("cannot run {}: {error}", args.command[0].display());
+            eprintln!("cannot run {}: {error}", options.command[0].display());
             return (if is_exhaustion(&error) { OUT_OF_RESOURCES } else { CANNOT_RUN }).into();
         }
     };
@@ -78,7 +74,7 @@ pub(crate) fn run(args: &Args) -> ExitCode {
     kill_descendants();
     match status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8 {
         // A stranger must not stop the tournament by passing its failure off as the machine's.
-        OUT_OF_RESOURCES if args.sandboxed => ExitCode::FAILURE,
+        OUT_OF_RESOURCES if options.sandboxed => ExitCode::FAILURE,
         code => code.into(),
     }
 }
@@ -95,7 +91,8 @@ fn die_with_arbiter() {
     // Asks only for the hang-up, because any bytes in the pipe are a stdio bot's to read.
     let stdin = io::stdin();
     // Such a bot could open the pipe's other end and hold it, so the parent is watched as well.
-    let (arbiter, second) = (getppid(), Timespec { tv_sec: 1, tv_nsec: 0 });
+    let arbiter = getppid();
+    let second = Timespec { tv_sec: 1, tv_nsec: 0 };
     let hangs_up = || {
         let polled = poll(&mut [PollFd::new(&stdin, PollFlags::HUP)], Some(&second));
         !matches!(polled, Ok(0) | Err(rustix::io::Errno::INTR))

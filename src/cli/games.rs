@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 
 use super::flags::SourceFlags;
-use super::output::{Style, csv_line, csv_text, plain, written};
+use super::output::{Style, csv_line, csv_text, without_control_characters, written};
 use crate::config::Settings;
 use crate::stats::standings::{GameListing, Lister, entries_named};
 use crate::store::{GameRow, StoredTournament};
@@ -56,7 +56,7 @@ pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()>
         let line = match style {
             Style { json: true, .. } => serde_json::to_string(&game)? + "\n",
             Style { csv: true, .. } => csv_row(&game)?,
-            _ => plain(&row(&game)).into_owned(),
+            _ => without_control_characters(&row(&game)).into_owned(),
         };
         written(out.write_all(line.as_bytes()))
     });

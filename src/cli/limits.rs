@@ -4,7 +4,7 @@ use anyhow::Result;
 use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::output::tell;
+use super::output::eprint;
 use crate::bots::shim::{EXHAUSTED, is_exhaustion};
 
 /// How Tokio's panics begin when the system has no thread, or no socket, for it.
@@ -16,7 +16,7 @@ pub(super) fn explain_panics() {
     std::panic::set_hook(Box::new(move |panic| {
         let message = panic.payload_as_str().unwrap_or_default();
         if TOKIO_PANICS.iter().any(|start| message.starts_with(start)) {
-            tell(format!("error: {message}: {EXHAUSTED}"));
+            eprint(format!("error: {message}: {EXHAUSTED}"));
             std::process::exit(1);
         }
         usual(panic);
@@ -30,6 +30,6 @@ pub(super) fn survive_file_size_limit() -> Result<()> {
 }
 
 /// The limits to look at, if one of them is the cause of `error`.
-pub(super) fn behind(error: &anyhow::Error) -> Option<&'static str> {
+pub(super) fn exhausted_limits(error: &anyhow::Error) -> Option<&'static str> {
     error.chain().filter_map(|cause| cause.downcast_ref()).any(is_exhaustion).then_some(EXHAUSTED)
 }

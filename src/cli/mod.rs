@@ -10,6 +10,7 @@ mod games;
 mod host;
 mod limits;
 mod map;
+mod mine;
 mod new;
 mod output;
 mod play;
@@ -17,6 +18,7 @@ mod position;
 mod progress;
 mod replay;
 mod serve;
+mod shim;
 mod standings;
 mod tournament;
 mod watch;
@@ -27,8 +29,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use tokio::runtime::Builder;
-
-use crate::bots::shim;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,7 +83,7 @@ enum Command {
     /// Manage the entrants and tournaments of `arbiter serve`
     Admin(admin::Args),
     /// Fetch your own bot's games, notes and faults from `arbiter serve`
-    Mine(admin::mine::Args),
+    Mine(mine::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(arbiter completions bash)")]
     Completions {
@@ -99,7 +99,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    if let Command::Shim(args) = &command {
+    if let Command::Shim(args) = command {
         return shim::run(args);
     }
     if let Command::Inside = command {
@@ -130,7 +130,7 @@ pub fn main() -> ExitCode {
         Command::Host(args) => block_on(host::run(args)),
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Admin(args) => block_on(admin::run(args)),
-        Command::Mine(args) => block_on(admin::mine::run(args)),
+        Command::Mine(args) => block_on(mine::run(args)),
         Command::Completions { shell } => completions(shell),
         Command::Shim(_) | Command::Inside => unreachable!("it has run already"),
     })

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::failure::ReaderGone;
+use super::failure::StdoutClosed;
 
 /// How a list is printed.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -22,25 +22,29 @@ pub(super) struct Style {
 }
 
 /// Without the control characters that would let it rewrite a terminal.
-pub(super) fn plain(text: &str) -> Cow<'_, str> {
+pub(super) fn without_control_characters(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
     if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
 }
 
 pub(super) fn written(result: io::Result<()>) -> Result<()> {
     match result {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderGone.into()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(StdoutClosed.into()),
         other => Ok(other?),
     }
 }
 
 /// A result, on standard output.
 pub(super) fn print(text: impl Display) -> Result<()> {
-    written(writeln!(io::stdout().lock(), "{}", plain(text.to_string().trim_end_matches('\n'))))
+    written(writeln!(
+        io::stdout().lock(),
+        "{}",
+        without_control_characters(text.to_string().trim_end_matches('\n'))
+    ))
 }
 
 /// Anything else, on standard error.
-pub(super) fn tell(text: impl Display) {
+pub(super) fn eprint(text: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{text}");
 }
 

@@ -68,7 +68,8 @@ fn describe(game: &GameListing) -> String {
     let mut seats: Vec<_> = game.seats.iter().enumerate().collect();
     seats.sort_by_key(|(_, seat)| seat.place);
     for (number, seat) in seats {
-        let (decisions, fault) = (seat.decisions.to_string(), seat.fault.unwrap_or("-").to_owned());
+        let decisions = seat.decisions.to_string();
+        let fault = seat.fault.unwrap_or("-").to_owned();
         table.push([
             seat.place.to_string(),
             number.to_string(),
@@ -79,8 +80,8 @@ fn describe(game: &GameListing) -> String {
         ]);
     }
     let winners = game.seats.iter().filter(|seat| seat.place == 1).map(|seat| seat.bot.as_str());
-    let (rounds, decisions) =
-        (counted(game.rounds, "round", "rounds"), counted(game.decisions, "decision", "decisions"));
+    let rounds = counted(game.rounds, "round", "rounds");
+    let decisions = counted(game.decisions, "decision", "decisions");
     let mut text =
         format!("{} after {rounds} and {decisions}.\n\n{table}", verdict(winners, game.end));
     if let Some(replay) = &game.replay {

@@ -5,13 +5,13 @@ use crate::replay::words::Narrator;
 use crate::risk::{Legal, Owner, TerritoryId, View};
 
 /// A longer list is cut, so that a large map still fits a screen.
-const LISTED: usize = 42;
+const MAX_LISTED: usize = 42;
 
 fn list<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> String) -> String {
     let mut all: Vec<String> = items.into_iter().map(each).collect();
-    if all.len() > LISTED {
-        let more = all.len() - LISTED;
-        all.splice(LISTED.., [format!("and {more} more")]);
+    if all.len() > MAX_LISTED {
+        let more = all.len() - MAX_LISTED;
+        all.splice(MAX_LISTED.., [format!("and {more} more")]);
     }
     all.join(", ")
 }
@@ -20,9 +20,12 @@ fn list<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> String) ->
 pub(super) fn describe(
     Prompt { view, legal, decision_id, rejection, .. }: &Prompt,
 ) -> Vec<(String, String)> {
-    let (game, narrator) = (&view.game, Narrator::anonymous(&view.game));
+    let game = &view.game;
+    let narrator = Narrator::anonymous(&view.game);
     let phase = view.phase.map(|phase| phase.to_string()).unwrap_or_default();
-    let (mode, map, seats) = (game.rules().mode, game.map().name(), game.seats().len());
+    let mode = game.rules().mode;
+    let map = game.map().name();
+    let seats = game.seats().len();
     let mut lines = vec![
         ("game".into(), format!("{mode} on {map}, {seats} seats")),
         (
@@ -45,7 +48,8 @@ pub(super) fn describe(
         list(&view.hand, |&card| format!("{card}: {}", narrator.card(card))),
     ));
     for progress in &view.missions {
-        let (id, text) = (progress.mission, &game.mission(progress.mission).text);
+        let id = progress.mission;
+        let text = &game.mission(progress.mission).text;
         lines.push((
             "mission".into(),
             format!("{id}: {text} ({} of {})", progress.have, progress.need),

@@ -13,7 +13,7 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
-use super::output::{plain, tell};
+use super::output::{eprint, without_control_characters};
 use crate::config::{Format, RunOptions, Settings};
 use crate::run::{Conclusion, Progress, TournamentRun};
 use crate::store::StoredTournament;
@@ -23,7 +23,7 @@ const LINE_INTERVAL: Duration = Duration::from_secs(10);
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// What is logged: `ARBITER_LOG`, in the syntax of `RUST_LOG`, or the arbiter's own news.
+/// What is logged: `ARBITER_LOG`, in the syntax of `RUST_LOG`, or the arbiter's own messages.
 pub(super) fn log_filter() -> EnvFilter {
     EnvFilter::try_from_env("ARBITER_LOG").unwrap_or_else(|_| EnvFilter::new("arbiter=info"))
 }
@@ -32,7 +32,7 @@ pub(super) fn log_to_terminal() {
     tracing_subscriber::fmt()
         .with_env_filter(log_filter())
         .with_ansi(false)
-        .event_format(Sentence)
+        .event_format(MessageOnly)
         .with_writer(|| AboveBar)
         .init();
 }
@@ -41,7 +41,9 @@ struct AboveBar;
 
 impl Write for AboveBar {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        BARS.suspend(|| tell(plain(String::from_utf8_lossy(line).trim_end())));
+        BARS.suspend(|| {
+            eprint(without_control_characters(String::from_utf8_lossy(line).trim_end()))
+        });
         Ok(line.len())
     }
 
@@ -50,11 +52,11 @@ impl Write for AboveBar {
     }
 }
 
-/// Just the message, marked if it is bad news.
-struct Sentence;
+/// Just the message, marked if it is an error or a warning.
+struct MessageOnly;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static>
-    FormatEvent<S, N> for Sentence
+    FormatEvent<S, N> for MessageOnly
 {
     fn format_event(
         &self,
@@ -110,7 +112,7 @@ async fn show(mut updates: watch::Receiver<Progress>, is_open_ended: bool) {
         if !io::stderr().is_terminal() && last_line.elapsed() >= LINE_INTERVAL {
             let Progress { played, target, note } = progress;
             let of_target = if is_open_ended { String::new() } else { format!("/{target}") };
-            tell(format!("{played}{of_target} games  {note}").trim_end());
+            eprint(format!("{played}{of_target} games  {note}").trim_end());
             last_line = Instant::now();
         }
     }

@@ -1,26 +1,21 @@
 //! `arbiter serve`: the daemon.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::value_parser;
-use rustix::fs::Mode;
 
-use super::admin::credentials::{self, ADDRESS_FILE, DEFAULT_FOLDER};
 use super::flags::{DatabaseFlag, RuleFlags};
 use super::output::print;
 use super::progress;
 use crate::config::Format;
-use crate::daemon::{Config, Daemon, Tls, check_label};
+use crate::daemon::credentials::DEFAULT_FOLDER;
+use crate::daemon::{self, Config, Endpoints, check_label};
 use crate::house;
-use crate::replay::spill_into;
-use crate::run::{LadderConfig, signals};
-use crate::store::{Replays, ResultsFolder, Store};
-use crate::token;
+use crate::run::LadderConfig;
+use crate::store::Replays;
 use crate::usage::OrUsage;
-use crate::web::{listen, local_address};
 
 const EXAMPLES: &str = "\
 The rules are the ladder's. Each tournament brings its own.
@@ -141,55 +136,23 @@ pub(super) fn log_as_json() {
     logger.with_env_filter(progress::log_filter()).with_writer(std::io::stderr).init();
 }
 
-/// The database has what bots wrote for their owners alone, so every file is made private.
-fn take_folder(path: &Path) -> Result<ResultsFolder> {
-    rustix::process::umask(Mode::RWXG | Mode::RWXO);
-    let made = fs::create_dir_all(path);
-    made.with_context(|| format!("cannot make the data folder {}", path.display())).or_usage()?;
-    ResultsFolder::take(Some(path))
-}
-
 pub(super) async fn run(args: Args) -> Result<()> {
-    let max_versions = args.ladder.max_versions as usize;
-    let ladder = args.ladder.config().or_usage()?;
-    let tls = args.tls_cert.zip(args.tls_key).map(|(chain, key)| Tls::load(&chain, &key));
-    let tls = tls.transpose().or_usage()?;
-    let folder = take_folder(&args.data)?;
-    let scratch = tempfile::tempfile_in(&folder.path);
-    spill_into(scratch.with_context(|| format!("cannot write in {}", folder.path.display()))?);
     let config = Config {
-        folder: folder.path.clone(),
+        folder: args.data,
+        max_versions: args.ladder.max_versions as usize,
+        ladder: args.ladder.config().or_usage()?,
         replays: Replays::place_for(args.replays.as_deref(), "").or_usage()?,
         replay_limit: args.replay_limit,
-        admin_token_hash: token::hash(&credentials::token_or_new(&folder.path).or_usage()?),
-        ladder,
         parallel: args.parallel,
         grace: args.grace,
         hello_limit: args.hello_limit,
-        max_versions,
         max_connections: args.max_connections as usize,
         allows_commands: args.allow_commands,
     };
-    let (stop, listener) = (signals::interruption()?, listen(&args.listen).await?);
-    let store = match &args.database.database {
-        Some(database) => {
-            ResultsFolder::check_has_no_database(&folder.path)?;
-            Store::connect_with_lease(database, &folder.path, None).await?
-        }
-        None => Store::create_in(&folder.path).await?,
-    };
-    let daemon = Daemon::start(config, store, stop).await?;
-
-    let scheme = if tls.is_some() { "https" } else { "http" };
-    let address = format!("{scheme}://{}", local_address(&listener)?);
-    fs::write(folder.path.join(ADDRESS_FILE), format!("{address}\n"))?;
-    if tls.is_none() && !listener.local_addr()?.ip().is_loopback() {
-        tracing::warn!("tokens cross the network in the clear; give --tls-cert and --tls-key");
-    }
-    tracing::info!(address, data = %folder.path.display(), "listening");
+    let tls = args.tls_cert.zip(args.tls_key);
+    let endpoints = Endpoints { listen: args.listen, tls, database: args.database.database };
     // A daemon goes on whether or not anyone reads its output.
-    let _ = print(format!("Listening on {address}"));
-    daemon.serve(listener, tls).await
+    daemon::serve(config, endpoints, |address| drop(print(format!("Listening on {address}")))).await
 }
 
 #[test]

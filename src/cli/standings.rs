@@ -88,9 +88,10 @@ pub(super) fn summary(standings: &Standings) -> String {
             standings.standings.iter().filter(|other| other.bot == bot.bot).count() > 1;
         let name =
             if has_versions { format!("{} ({})", bot.bot, bot.version) } else { bot.bot.clone() };
-        let (games, faults) = (bot.games.to_string(), bot.faults.to_string());
-        let (win_rate, pace) =
-            (percent(bot.wins.count(), bot.games.into()), duration(bot.seconds_a_decision));
+        let games = bot.games.to_string();
+        let faults = bot.faults.to_string();
+        let win_rate = percent(bot.wins.count(), bot.games.into());
+        let pace = duration(bot.seconds_a_decision);
         table.push([bot.rank.to_string(), name, elo, interval, games, win_rate, faults, pace]);
     }
     let mut text = table.to_string();
@@ -119,7 +120,8 @@ fn caveats(standings: &Standings) -> Vec<String> {
         }
         for fault in &bot.first_faults {
             let log = fault.log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();
-            let (count, detail) = (bot.faults_by_kind[fault.kind], fault.detail.replace('\n', " "));
+            let count = bot.faults_by_kind[fault.kind];
+            let detail = fault.detail.replace('\n', " ");
             lines.push(format!(
                 "{}: {count} × {}, first in game {} at decision {}: {detail}{log}",
                 bot.bot, fault.kind, fault.game, fault.decision

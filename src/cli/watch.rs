@@ -6,7 +6,7 @@ use anyhow::Result;
 use tokio_util::sync::CancellationToken;
 
 use super::flags::SourceFlags;
-use super::output::{print, tell};
+use super::output::{eprint, print};
 use crate::run::signals;
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
@@ -37,8 +37,8 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args) -> Result<()> {
     let listener = listen(&args.listen).await.or_usage()?;
     let bound = listener.local_addr()?.ip();
-    let (hosts, mut url) =
-        (Hosts::own(&args.listen, bound), format!("http://{}/", local_address(&listener)?));
+    let hosts = Hosts::own(&args.listen, bound);
+    let mut url = format!("http://{}/", local_address(&listener)?);
     let source = args.source.source();
     let routes = match source.folder.as_deref().filter(|path| path.is_file()) {
         Some(_) if args.public => {
@@ -60,7 +60,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let interrupted = signals::interruption()?;
     print(&url)?;
     if std::io::stderr().is_terminal() {
-        tell("Press Ctrl-C to stop.");
+        eprint("Press Ctrl-C to stop.");
     }
     if !args.no_open {
         open_browser(&url);

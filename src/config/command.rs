@@ -46,11 +46,11 @@ impl Command {
         }
         let search = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
         which::which_in(program, search, &self.folder)
-            .map_err(|_| why_not(program, &self.folder.join(program)))
+            .map_err(|_| why_not_runnable(program, &self.folder.join(program)))
     }
 }
 
-fn why_not(program: &str, path: &Path) -> String {
+fn why_not_runnable(program: &str, path: &Path) -> String {
     match (path.is_dir(), path.exists(), program.contains('/')) {
         (true, _, _) => format!("{program} is a folder with no bot.toml"),
         (_, true, true) => {

@@ -123,8 +123,8 @@ impl RunOptions {
 
     /// Those that were given one by one.
     pub(crate) fn listed_bots(&self) -> Result<Vec<BotSettings>> {
-        let most = Self::MAX_BOTS;
-        ensure!(self.bots.len() <= most, "a tournament has at most {most} bots");
+        let max = Self::MAX_BOTS;
+        ensure!(self.bots.len() <= max, "a tournament has at most {max} bots");
         let resolve =
             if self.sandbox.sandbox { BotSpec::resolve_untrusted } else { BotSpec::resolve };
         name_all(self.bots.iter().map(resolve).collect::<Result<_>>()?)
@@ -221,10 +221,10 @@ impl RunOptions {
             ("processes", self.processes, 256),
             ("concurrency", self.concurrency, 100_000),
         ];
-        for (name, count, most) in counts {
+        for (name, count, max) in counts {
             ensure!(
-                count.is_none_or(|count| (1..=most).contains(&count)),
-                "{name} must be from 1 to {most}"
+                count.is_none_or(|count| (1..=max).contains(&count)),
+                "{name} must be from 1 to {max}"
             );
         }
         let is_sound = |seconds| seconds > 0.0 && seconds <= 86_400.0;

@@ -76,9 +76,9 @@ impl SandboxOptions {
             );
             return Ok(None);
         }
-        let within = |name: &str, value: Option<u64>, default: u64, least: u64, most: u64| {
+        let within = |name: &str, value: Option<u64>, default: u64, min: u64, max: u64| {
             let value = value.unwrap_or(default);
-            ensure!((least..=most).contains(&value), "--{name} must be from {least} to {most}");
+            ensure!((min..=max).contains(&value), "--{name} must be from {min} to {max}");
             Ok(value)
         };
         let default = Limits::DEFAULT;

@@ -202,7 +202,7 @@ impl Settings {
 
     pub(crate) fn map_sources(&self) -> Result<Vec<MapSource>> {
         ensure!(!self.maps.is_empty(), "the tournament has no map");
-        let terrain = |map: &MapSettings| match map.clone() {
+        let source = |map: &MapSettings| match map.clone() {
             MapSettings::Fixed(game) => Ok(MapSource::Fixed(Arc::new(game.read()?))),
             MapSettings::Generated { territories, missions } => {
                 ensure!(
@@ -219,7 +219,7 @@ impl Settings {
                 })
             }
         };
-        self.maps.iter().map(terrain).collect()
+        self.maps.iter().map(source).collect()
     }
 
     pub(crate) fn game_factory(&self) -> Result<GameFactory> {

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
-use super::rate::Rate;
+use super::rate_limit::RateLimit;
 use super::{Config, check_label, internal};
 use crate::bots::service::Connector;
 use crate::bots::{CloseReason, LinkOptions, LinkRegistry};
@@ -21,14 +21,14 @@ use crate::token::{self, TokenHash};
 use crate::wire::pb::play_request::Kind;
 
 /// The calls that one token may have open, those that a newer connection has replaced included.
-pub(super) const OPEN_CALLS: usize = 8;
+pub(super) const MAX_OPEN_CALLS: usize = 8;
 const CALL_BURST: u32 = 100;
 pub(super) const CALLS_PER_SECOND: u32 = 10;
 
 pub(super) struct Account {
     pub entrant: Arc<Entrant>,
     pub open_calls: Arc<Semaphore>,
-    pub rate: Mutex<Rate>,
+    pub rate: Mutex<RateLimit>,
     /// `None` once it is revoked.
     token_hash: Mutex<Option<TokenHash>>,
 }
@@ -109,8 +109,8 @@ impl Accounts {
         link.start_ids_at_random();
         let account = Arc::new(Account {
             entrant: self.entrants.add(name.clone(), owner, link),
-            open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
-            rate: Mutex::new(Rate::new(CALL_BURST, CALLS_PER_SECOND)),
+            open_calls: Arc::new(Semaphore::new(MAX_OPEN_CALLS)),
+            rate: Mutex::new(RateLimit::new(CALL_BURST, CALLS_PER_SECOND)),
             token_hash: Mutex::new(token_hash),
         });
         if let Some(hash) = token_hash {

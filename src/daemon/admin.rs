@@ -29,7 +29,7 @@ pub(super) fn remove_unfinished_backups(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-type Answer<T> = Result<Response<T>, Status>;
+type RpcResult<T> = Result<Response<T>, Status>;
 
 pub(super) struct Admin(pub Arc<Daemon>);
 
@@ -38,7 +38,7 @@ impl AdminService for Admin {
     async fn add_entrant(
         &self,
         request: Request<pb::AddEntrantRequest>,
-    ) -> Answer<pb::AddEntrantResponse> {
+    ) -> RpcResult<pb::AddEntrantResponse> {
         let pb::AddEntrantRequest { name, owner } = request.into_inner();
         Ok(pb::AddEntrantResponse { token: self.0.accounts.add(name, owner).await? }.into())
     }
@@ -46,7 +46,7 @@ impl AdminService for Admin {
     async fn replace_token(
         &self,
         request: Request<pb::ReplaceTokenRequest>,
-    ) -> Answer<pb::ReplaceTokenResponse> {
+    ) -> RpcResult<pb::ReplaceTokenResponse> {
         let token = token::generate();
         self.0.accounts.set_token(&request.get_ref().name, Some(&token)).await?;
         Ok(pb::ReplaceTokenResponse { token }.into())
@@ -55,7 +55,7 @@ impl AdminService for Admin {
     async fn revoke_token(
         &self,
         request: Request<pb::RevokeTokenRequest>,
-    ) -> Answer<pb::RevokeTokenResponse> {
+    ) -> RpcResult<pb::RevokeTokenResponse> {
         self.0.accounts.set_token(&request.get_ref().name, None).await?;
         Ok(pb::RevokeTokenResponse {}.into())
     }
@@ -63,7 +63,7 @@ impl AdminService for Admin {
     async fn list_entrants(
         &self,
         _: Request<pb::ListEntrantsRequest>,
-    ) -> Answer<pb::ListEntrantsResponse> {
+    ) -> RpcResult<pb::ListEntrantsResponse> {
         let entrants = self.0.accounts.all().into_iter().map(|account| {
             let entrant = &account.entrant;
             let status = entrant.link.status();
@@ -82,7 +82,7 @@ impl AdminService for Admin {
     async fn create_tournament(
         &self,
         request: Request<pb::CreateTournamentRequest>,
-    ) -> Answer<pb::CreateTournamentResponse> {
+    ) -> RpcResult<pb::CreateTournamentResponse> {
         let checked = self.0.check_request(request.into_inner()).await?;
         let tournament = self.0.create_tournament(checked).await?;
         Ok(pb::CreateTournamentResponse { tournament: Some(self.0.status(&tournament)?) }.into())
@@ -91,7 +91,7 @@ impl AdminService for Admin {
     async fn list_tournaments(
         &self,
         _: Request<pb::ListTournamentsRequest>,
-    ) -> Answer<pb::ListTournamentsResponse> {
+    ) -> RpcResult<pb::ListTournamentsResponse> {
         let hosted = self.0.store.hosted().await.map_err(internal)?;
         let tournaments = hosted.iter().map(|hosted| self.0.status(&hosted.tournament));
         Ok(pb::ListTournamentsResponse { tournaments: tournaments.collect::<Result<_, _>>()? }
@@ -101,7 +101,7 @@ impl AdminService for Admin {
     async fn set_tournament_state(
         &self,
         request: Request<pb::SetTournamentStateRequest>,
-    ) -> Answer<pb::SetTournamentStateResponse> {
+    ) -> RpcResult<pb::SetTournamentStateResponse> {
         let state = match request.get_ref().state() {
             pb::TournamentState::Running => RunState::Running,
             pb::TournamentState::Paused => RunState::Paused,
@@ -114,7 +114,7 @@ impl AdminService for Admin {
 
     type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;
 
-    async fn back_up(&self, _: Request<pb::BackUpRequest>) -> Answer<Self::BackUpStream> {
+    async fn back_up(&self, _: Request<pb::BackUpRequest>) -> RpcResult<Self::BackUpStream> {
         if self.0.store.is_shared() {
             return Err(Status::failed_precondition("the database is PostgreSQL; use pg_dump"));
         }

@@ -79,7 +79,8 @@ fn read_request(request: pb::CreateTournamentRequest, parallel: u32) -> Result<C
         let name = bot.name.clone();
         read_bot(bot).with_context(|| format!("bot {name:?}"))
     });
-    let (bots, mut names) = (bots.collect::<Result<Vec<_>>>()?, HashSet::new());
+    let bots = bots.collect::<Result<Vec<_>>>()?;
+    let mut names = HashSet::new();
     for bot in &bots {
         ensure!(names.insert(&bot.name), "two bots are named {:?}", bot.name);
     }
@@ -123,10 +124,10 @@ fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
         pb::TournamentFormat::RoundRobin => Format::RoundRobin,
         pb::TournamentFormat::Gauntlet => Format::Gauntlet,
         pb::TournamentFormat::Knockout => {
-            let most = MAX_STAGE / request.bots.len();
+            let max_games = MAX_STAGE / request.bots.len();
             ensure!(
-                request.games as usize <= most,
-                "this knockout can have {most} games at a table"
+                request.games as usize <= max_games,
+                "this knockout can have {max_games} games at a table"
             );
             let in_order: Vec<EntryId> = EntryId::all(request.bots.len()).collect();
             let given: Vec<EntryId> =
@@ -148,7 +149,8 @@ fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Resul
     if !owner.is_empty() {
         check_name("owner", &owner)?;
     }
-    let (env, files) = (BTreeMap::new(), BTreeMap::new());
+    let env = BTreeMap::new();
+    let files = BTreeMap::new();
     let mut bot = BotSettings { name, owner, kind: BotKind::Remote, env, files };
     match kind {
         None => {}
@@ -179,8 +181,8 @@ fn read_map(map: pb::TournamentMap) -> Result<MapSettings> {
 }
 
 fn check_maps(settings: &Settings) -> Result<()> {
-    let fits = |terrain: &MapSource| {
-        let game = terrain.game(GameKey([0; 32]))?;
+    let fits = |source: &MapSource| {
+        let game = source.game(GameKey([0; 32]))?;
         ensure!(
             *game.rules() == settings.rules()? && game.seats().len() == settings.seats,
             "a map comes with other rules or seats than the tournament's"

@@ -5,14 +5,16 @@
 
 mod accounts;
 mod admin;
+mod auth;
 mod creation;
-mod gate;
+pub(crate) mod credentials;
 mod hosting;
 mod ladder;
 mod metrics;
 mod network;
 mod own_games;
-mod rate;
+mod rate_limit;
+mod startup;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,14 +35,15 @@ use tonic_health::server::HealthReporter;
 use accounts::Accounts;
 pub(crate) use creation::check_label;
 use hosting::Hosting;
-use network::Connections;
-pub(crate) use network::Tls;
+use network::{Connections, Tls};
+pub(crate) use startup::{Endpoints, serve};
 
 use crate::bots::service::PlayService;
 use crate::bots::{CloseReason, LinkRegistry};
 use crate::run::LadderConfig;
 use crate::run::periodic::repeat;
 use crate::store::Store;
+use crate::token::TokenHash;
 use crate::web::{self, Audience, Hosts, LiveGames, Site};
 use crate::wire::pb::admin_service_server::AdminServiceServer;
 use crate::wire::pb::entrant_service_server::EntrantServiceServer;
@@ -53,14 +56,13 @@ const SMALL_MESSAGE_BYTES: usize = 4096;
 /// A tournament comes with its maps.
 const ADMIN_MESSAGE_BYTES: usize = 64 << 20;
 /// How long finished games get to be recorded when the daemon stops.
-const STOP_LIMIT: Duration = Duration::from_secs(7);
+const STOP_TIMEOUT: Duration = Duration::from_secs(7);
 
 pub(crate) struct Config {
     pub folder: PathBuf,
     /// Under which each tournament's replays get a folder, as the store reads it. Empty for none.
     pub replays: String,
     pub replay_limit: u64,
-    pub admin_token_hash: [u8; 32],
     pub ladder: Option<LadderConfig>,
     /// The most games that one entrant plays at once.
     pub parallel: u32,
@@ -72,8 +74,9 @@ pub(crate) struct Config {
     pub allows_commands: bool,
 }
 
-pub(crate) struct Daemon {
+struct Daemon {
     config: Config,
+    admin_token_hash: TokenHash,
     store: Store,
     registry: Arc<LinkRegistry>,
     accounts: Accounts,
@@ -96,8 +99,9 @@ fn route<S: NamedService>(_service: &S) -> String {
 
 impl Daemon {
     /// Takes up whatever `store` has running. It all ends at `stop`.
-    pub(crate) async fn start(
+    async fn start(
         config: Config,
+        admin_token_hash: TokenHash,
         store: Store,
         stop: CancellationToken,
     ) -> Result<Arc<Self>> {
@@ -109,6 +113,7 @@ impl Daemon {
             connections: Connections::new(config.max_connections)?,
             replay_bytes: AtomicU64::new(0),
             config,
+            admin_token_hash,
             store,
             registry,
             stop,
@@ -120,11 +125,7 @@ impl Daemon {
     }
 
     /// Serves until the daemon is stopped, and for a bounded time after.
-    pub(crate) async fn serve(
-        self: Arc<Self>,
-        listener: TcpListener,
-        tls: Option<Tls>,
-    ) -> Result<()> {
+    async fn serve(self: Arc<Self>, listener: TcpListener, tls: Option<Tls>) -> Result<()> {
         let (routes, health) = self.routes().await?;
         let closing = CancellationToken::new();
         let network =
@@ -148,7 +149,8 @@ impl Daemon {
             health.set_service_status(service, ServingStatus::NotServing).await;
         }
         // The games end before the connections, so that no bot loses for being cut off.
-        if tokio::time::timeout(STOP_LIMIT, self.hosting.wait_until_all_stopped()).await.is_err() {
+        if tokio::time::timeout(STOP_TIMEOUT, self.hosting.wait_until_all_stopped()).await.is_err()
+        {
             tracing::warn!("some finished games could not be recorded in time");
         }
         for entrant in self.accounts.entrants.all() {
@@ -165,15 +167,16 @@ impl Daemon {
             .max_decoding_message_size(ADMIN_MESSAGE_BYTES);
         let for_organiser = Router::new()
             .route_service(&route(&admin), admin)
-            .route_layer(from_fn_with_state(self.clone(), gate::organiser));
+            .route_layer(from_fn_with_state(self.clone(), auth::require_organiser));
 
         let own_games = EntrantServiceServer::new(own_games::OwnGames::new(self.clone()))
             .max_decoding_message_size(SMALL_MESSAGE_BYTES);
-        let (registry, hello_limit) = (self.registry.clone(), self.config.hello_limit);
+        let registry = self.registry.clone();
+        let hello_limit = self.config.hello_limit;
         let for_entrants = PlayService { registry, hello_limit }
             .routes()
             .route_service(&route(&own_games), own_games)
-            .route_layer(from_fn_with_state(self.clone(), gate::entrant));
+            .route_layer(from_fn_with_state(self.clone(), auth::require_entrant));
 
         let (reporter, health) = tonic_health::server::health_reporter();
         for service in SERVICES {
@@ -200,7 +203,7 @@ impl Daemon {
             .route_service(&route(&health), health)
             .route_service(&route(&current), current)
             .route_service(&route(&older), older)
-            .layer(axum::middleware::from_fn(gate::anyone));
+            .layer(axum::middleware::from_fn(auth::limit_anonymous));
         Ok((for_organiser.merge(for_entrants).merge(for_anyone), reporter))
     }
 }

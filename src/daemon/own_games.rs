@@ -20,17 +20,17 @@ const NUMBERS_PER_PAGE: u32 = 20_000;
 pub(super) struct OwnGames {
     daemon: Arc<Daemon>,
     /// One request is worked on at a time, which leaves the cores and the database to the games.
-    turn: Semaphore,
+    permits: Semaphore,
 }
 
 /// One bot's part in one tournament.
-struct Part {
+struct Participation {
     tournament: Tournament,
     entries: Vec<Entry>,
     own: Vec<EntryId>,
 }
 
-impl Part {
+impl Participation {
     fn listings(&self, game: &GameRow) -> Vec<pb::OwnGame> {
         let name =
             |entry: &EntryId| self.entries.get(entry.index()).map(|entry| entry.bot.name.clone());
@@ -51,10 +51,10 @@ impl Part {
 
 impl OwnGames {
     pub(super) fn new(daemon: Arc<Daemon>) -> Self {
-        Self { daemon, turn: Semaphore::new(1) }
+        Self { daemon, permits: Semaphore::new(1) }
     }
 
-    async fn part<T>(&self, request: &Request<T>, name: &str) -> Result<Part, Status> {
+    async fn part<T>(&self, request: &Request<T>, name: &str) -> Result<Participation, Status> {
         let entrant = request.extensions().get::<Arc<Entrant>>();
         let entrant = entrant.ok_or_else(|| Status::unauthenticated("no token was sent"))?;
         let name = Some(name).filter(|name| !name.is_empty()).or(self.daemon.ladder_name());
@@ -69,7 +69,7 @@ impl OwnGames {
                 && bots.get(entry.index()).is_none_or(|bot| bot.kind == BotKind::Remote)
         };
         let own = EntryId::all(entries.len()).filter(is_own).collect();
-        Ok(Part { tournament, entries, own })
+        Ok(Participation { tournament, entries, own })
     }
 }
 
@@ -80,10 +80,12 @@ impl EntrantService for OwnGames {
         request: Request<pb::ListGamesRequest>,
     ) -> Result<Response<pb::ListGamesResponse>, Status> {
         let pb::ListGamesRequest { tournament, before, faults_only } = request.get_ref();
-        let (_turn, part) = (self.turn.acquire().await, self.part(&request, tournament).await?);
+        let _permit = self.permits.acquire().await;
+        let part = self.part(&request, tournament).await?;
         let last = part.tournament.scheduled.min(before.wrapping_sub(1));
         let first = last.saturating_sub(NUMBERS_PER_PAGE) + 1;
-        let (store, id) = (&self.daemon.store, part.tournament.id);
+        let store = &self.daemon.store;
+        let id = part.tournament.id;
         let games = store.games_of(id, &part.own, first..=last, *faults_only, GAMES_PER_PAGE).await;
         let games = games.map_err(internal)?;
         let reached = games.get(GAMES_PER_PAGE - 1).map_or(first, |game| game.number);
@@ -98,7 +100,8 @@ impl EntrantService for OwnGames {
         request: Request<pb::GetReplayRequest>,
     ) -> Result<Response<pb::GetReplayResponse>, Status> {
         let &pb::GetReplayRequest { ref tournament, number } = request.get_ref();
-        let (_turn, part) = (self.turn.acquire().await, self.part(&request, tournament).await?);
+        let _permit = self.permits.acquire().await;
+        let part = self.part(&request, tournament).await?;
         let store = &self.daemon.store;
         let games = store.games_of(part.tournament.id, &part.own, number..=number, false, 1).await;
         let game = games.map_err(internal)?.pop().ok_or_else(|| {

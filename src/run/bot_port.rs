@@ -127,7 +127,7 @@ impl BotPort {
         }
         let disconnected = join_all(remotes.iter().map(|link| link.disconnected()));
         let _ = tokio::join!(self.launcher.shut_down(), timeout(CLOSE_TIMEOUT, disconnected));
-        self.humans.parted().await;
+        self.humans.wait_until_pages_updated().await;
         self.closing.cancel();
         let _ = timeout(CLOSE_TIMEOUT, self.server).await;
     }

@@ -2,11 +2,14 @@
 //!
 //! [`Run`] is the one runner. `tournament`, `worker`, `client` and the daemon each describe a run
 //! as data, and the runner builds its bots, starts them, plays its games and closes.
+//! `check` and `ask` put prompts to one bot outside any game, and `verify` plays replays again.
 
 mod arena;
+mod ask;
 mod bot_host;
 mod bot_port;
 mod bots_folder;
+mod check;
 mod client;
 mod director;
 mod entrants;
@@ -20,15 +23,18 @@ mod runner;
 pub(crate) mod signals;
 mod single_bot;
 mod tournament;
+mod verify;
 mod worker;
 
 pub(crate) use arena::WhenMissing;
+pub(crate) use ask::{NewAnswer, RecordedDecision};
 pub(crate) use bot_host::Network;
+pub(crate) use check::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};
 pub(crate) use client::{Invitation, host_games};
 pub(crate) use director::{Comparison, Conclusion, Progress};
 pub(crate) use entrants::{DaemonContext, Entrant, Entrants};
 pub(crate) use ladder::LadderConfig;
 pub(crate) use runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
-pub(crate) use single_bot::{SingleBot, SingleBotRun};
 pub(crate) use tournament::{TournamentRun, tournament_format, tournament_settings};
+pub(crate) use verify::Verifier;
 pub(crate) use worker::{WorkerOptions, work};

@@ -18,21 +18,21 @@ use crate::usage::OrUsage;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One built bot, and a port for it. What it prints goes to the terminal, and is not kept.
-pub(crate) struct SingleBot {
+pub(super) struct SingleBot {
     pub settings: Settings,
     pub host: BotHost,
     _logs: TempDir,
 }
 
 /// One seat of one game, as the bot sees it.
-pub(crate) struct SingleBotRun {
+pub(super) struct SingleBotRun {
     occupant: Occupant,
     start: GameStart,
     inbox: Arc<GameInbox>,
 }
 
 impl SingleBot {
-    pub(crate) async fn open(options: RunOptions) -> Result<Self> {
+    pub(super) async fn open(options: RunOptions) -> Result<Self> {
         let mut settings = options.settings_of_named_bots(Format::Single, 2).or_usage()?;
         build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
         let logs = tempfile::tempdir()?;
@@ -41,14 +41,14 @@ impl SingleBot {
         Ok(Self { settings, host, _logs: logs })
     }
 
-    pub(crate) async fn start(&self) -> Result<Roster> {
+    pub(super) async fn start(&self) -> Result<Roster> {
         self.host.start_bots(&self.settings, &Withdrawals::new()).await
     }
 }
 
 impl SingleBotRun {
     /// Waits until the roster's one bot has room, and tells it that the game starts.
-    pub(crate) async fn begin(bot: &SingleBot, roster: &Roster, start: GameStart) -> Result<Self> {
+    pub(super) async fn begin(bot: &SingleBot, roster: &Roster, start: GameStart) -> Result<Self> {
         let entry = EntryId(0);
         let inbox = Arc::new(GameInbox::default());
         let mut capacity_changes = bot.host.registry().capacity_changes();
@@ -68,12 +68,12 @@ impl SingleBotRun {
         Ok(Self { occupant, start, inbox })
     }
 
-    pub(crate) fn chooses_defence(&self) -> bool {
+    pub(super) fn chooses_defence(&self) -> bool {
         self.occupant.chooses_defence()
     }
 
     /// The reply and the time that it took, which may be up to `allowance`.
-    pub(crate) async fn ask(
+    pub(super) async fn ask(
         &mut self,
         prompt: &Prompt,
         allowance: Option<Duration>,
@@ -108,7 +108,7 @@ impl SingleBotRun {
         }
     }
 
-    pub(crate) fn end(self, end: &GameEnd) {
+    pub(super) fn end(self, end: &GameEnd) {
         if let Occupant::Link(link) = self.occupant {
             link.end(end);
         }

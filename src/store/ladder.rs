@@ -148,7 +148,8 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
         let mut winners = Vec::new();
         let window =
             store.window_within(id, max_games, max_entries, |_, won| winners.extend(won.to_vec()));
-        let (window, rivals) = (window.await.unwrap(), (after as usize + 1..=5).map(EntryId));
+        let window = window.await.unwrap();
+        let rivals = (after as usize + 1..=5).map(EntryId);
         assert_eq!(
             window,
             Window { after, entries: [EntryId(0)].into_iter().chain(rivals.clone()).collect() }

@@ -135,7 +135,8 @@ impl Replays {
 
     /// The contents of one replay file.
     pub(crate) async fn get(&self, id: AttemptId) -> Result<Vec<u8>> {
-        let (name, place) = (file_name(id), self.locate(id));
+        let name = file_name(id);
+        let place = self.locate(id);
         let contents = async {
             match self {
                 Self::None => Ok(None),

@@ -11,16 +11,16 @@ use tokio::sync::Mutex;
 use crate::store::TournamentId;
 
 /// However many people watch, working an answer out takes at most about a fifth of a core.
-const REST_FACTOR: u32 = 4;
+const REUSE_FACTOR: u32 = 4;
 /// An answer that nobody has asked for in this long is let go.
-const KEPT_FOR: Duration = Duration::from_secs(3600);
+const EXPIRY: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<TournamentId, (Instant, Place)>>);
+pub(super) struct Cache(Mutex<HashMap<TournamentId, (Instant, Slot)>>);
 
-type Place = Arc<Mutex<Option<Kept>>>;
+type Slot = Arc<Mutex<Option<Cached>>>;
 
-struct Kept {
+struct Cached {
     version: Version,
     good_until: Instant,
     body: Bytes,
@@ -30,31 +30,33 @@ struct Kept {
 pub(super) type Version = (u32, usize, usize);
 
 impl Cache {
-    async fn place(&self, id: TournamentId) -> Place {
-        let (mut places, now) = (self.0.lock().await, Instant::now());
-        places.retain(|_, (asked, _)| now.saturating_duration_since(*asked) < KEPT_FOR);
-        let (asked, place) = places.entry(id).or_insert_with(|| (now, Place::default()));
+    async fn slot(&self, id: TournamentId) -> Slot {
+        let mut slots = self.0.lock().await;
+        let now = Instant::now();
+        slots.retain(|_, (asked, _)| now.saturating_duration_since(*asked) < EXPIRY);
+        let (asked, slot) = slots.entry(id).or_insert_with(|| (now, Slot::default()));
         *asked = now;
-        place.clone()
+        slot.clone()
     }
 
     pub(super) async fn get(
         &self,
         id: TournamentId,
         version: Version,
-        work_out: impl Future<Output = Result<Vec<u8>>> + Send + 'static,
+        compute: impl Future<Output = Result<Vec<u8>>> + Send + 'static,
     ) -> Result<Bytes> {
-        let (mut place, begun) = (self.place(id).await.lock_owned().await, Instant::now());
-        if let Some(kept) = &*place
-            && (kept.version == version || begun < kept.good_until)
+        let mut slot = self.slot(id).await.lock_owned().await;
+        let started = Instant::now();
+        if let Some(cached) = &*slot
+            && (cached.version == version || started < cached.good_until)
         {
-            return Ok(kept.body.clone());
+            return Ok(cached.body.clone());
         }
-        // On a task of its own, so that a caller who hangs up neither wastes it nor skips the rest.
+        // On a task of its own, so that a caller who hangs up neither wastes it nor starts it again.
         let working = tokio::spawn(async move {
-            let body = Bytes::from(work_out.await?);
-            let good_until = Instant::now() + begun.elapsed() * REST_FACTOR;
-            *place = Some(Kept { version, good_until, body: body.clone() });
+            let body = Bytes::from(compute.await?);
+            let good_until = Instant::now() + started.elapsed() * REUSE_FACTOR;
+            *slot = Some(Cached { version, good_until, body: body.clone() });
             Ok(body)
         });
         working.await?

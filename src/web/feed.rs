@@ -22,12 +22,12 @@ use hyper_util::rt::TokioExecutor;
 use serde::{Deserialize, Serialize};
 
 use super::guard::bearer;
-use super::live::{Since, film_of, list_of};
-use super::{LiveGames, Refusal, answer};
+use super::live::{Since, list_of, timeline_of};
+use super::{ApiError, LiveGames, response};
 use crate::token;
 
 const FILE: &str = "live.json";
-const PATIENCE: Duration = Duration::from_secs(10);
+const RELAY_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_BYTES: usize = 256 << 20;
 
 #[derive(Debug)]
@@ -52,21 +52,22 @@ impl Feed {
     }
 
     pub(crate) fn routes(&self) -> Router {
-        let (listed, filmed) = (self.games.clone(), self.games.clone());
+        let listed = self.games.clone();
+        let shown = self.games.clone();
         let list = async move |extract::Path(id): extract::Path<i64>| list_of(&listed, id, true);
-        let film = async move |game: extract::Path<(i64, u32)>, since: Query<Since>| {
-            film_of(&filmed, game.0, since.from, true).await
+        let timeline = async move |game: extract::Path<(i64, u32)>, since: Query<Since>| {
+            timeline_of(&shown, game.0, since.from, true).await
         };
         let hash = token::hash(&self.contact.token);
         let check = move |request: Request, next: Next| async move {
             if token::hash(bearer(request.headers())) == hash {
                 return next.run(request).await;
             }
-            Refusal(StatusCode::UNAUTHORIZED, "this is for the organiser".into()).into_response()
+            ApiError(StatusCode::UNAUTHORIZED, "this is for the organiser".into()).into_response()
         };
         Router::new()
             .route("/api/v1/tournaments/{id}/live", get(list))
-            .route("/api/v1/tournaments/{id}/live/{number}", get(film))
+            .route("/api/v1/tournaments/{id}/live/{number}", get(timeline))
             .route_layer(from_fn(check))
     }
 
@@ -102,7 +103,7 @@ pub(super) async fn relay(folder: &Path, uri: &Uri) -> Option<Response> {
             client.request(request.body(Body::empty()).ok()?).await.ok()?.into_parts();
         let body = to_bytes(Body::new(body), MAX_BYTES).await.ok()?;
         (head.status != StatusCode::UNAUTHORIZED)
-            .then(|| (head.status, answer::json(body)).into_response())
+            .then(|| (head.status, response::json(body)).into_response())
     };
-    tokio::time::timeout(PATIENCE, ask).await.ok()?
+    tokio::time::timeout(RELAY_TIMEOUT, ask).await.ok()?
 }

@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, Refusal, Shared, answer, tournaments};
+use super::{ApiError, ApiResult, Shared, response, tournaments};
 use crate::replay::Replay;
 use crate::store::{GameFilter, GameRow, ReplayState, Tournament};
 use crate::web::viewer::Timeline;
@@ -25,16 +25,17 @@ pub(super) async fn list(
     State(shared): State<Arc<Shared>>,
     Path(id): Path<i64>,
     Query(filter): Query<GameFilter>,
-) -> Answer {
+) -> ApiResult {
     let store = &shared.site.store;
     let Tournament { id, scheduled, target, .. } = tournaments::find(store, id).await?;
     // Only a ladder has no target. It grows for months, and anyone may ask.
     let is_bounded = target == 0 && !shared.is_private();
     let after = if is_bounded { scheduled.saturating_sub(LADDER_GAMES_SEARCHED) } else { 0 };
-    let (searcher, turn) = (store.clone(), shared.searching.clone().acquire_owned().await?);
+    let searcher = store.clone();
+    let permit = shared.search_permits.clone().acquire_owned().await?;
     // On a task of its own, as the database would go on with it if the request were dropped.
     let search = tokio::spawn(async move {
-        let _turn = turn;
+        let _permit = permit;
         searcher.find_games(id, &filter, after, GAMES_PER_PAGE).await
     });
     let (total, games) = search.await??;
@@ -60,14 +61,14 @@ pub(super) async fn list(
     Ok(Json(json!({ "total": total, "games": games, "next": next })).into_response())
 }
 
-pub(super) async fn film(
+pub(super) async fn timeline(
     State(shared): State<Arc<Shared>>,
     Path((id, number)): Path<(i64, u32)>,
     Query(view): Query<PointOfView>,
-) -> Answer {
+) -> ApiResult {
     let store = &shared.site.store;
     let tournament = tournaments::find(store, id).await?;
-    let lacking = |why: &str| Refusal::missing(format!("game {number} {why}"));
+    let lacking = |why: &str| ApiError::missing(format!("game {number} {why}"));
     let game = store.find_game(tournament.id, number).await?;
     let game = game.ok_or_else(|| lacking("has not been recorded"))?;
     match game.replay {
@@ -75,18 +76,19 @@ pub(super) async fn film(
         ReplayState::NotKept => return Err(lacking("was played without keeping a replay")),
         ReplayState::Pruned => return Err(lacking("has had its replay pruned")),
     }
-    let (replays, is_private) = (store.replays(&tournament)?, shared.is_private());
-    let _turn = shared.filming.acquire().await?;
+    let replays = store.replays(&tournament)?;
+    let is_private = shared.is_private();
+    let _permit = shared.timeline_permits.acquire().await?;
     let bytes = match replays.get(game.attempt_id()).await {
-        Err(error) if is_private => return Err(Refusal::unfit(error)),
+        Err(error) if is_private => return Err(ApiError::unprocessable(error)),
         bytes => bytes?,
     };
     let path = replays.locate(game.attempt_id()).filter(|_| is_private);
-    // Not on another thread, where it would outlive its turn if the request were dropped.
+    // Not on another thread, where it would outlive its permit if the request were dropped.
     let made = tokio::task::block_in_place(|| {
         let mut replay = Replay::from_bytes(&bytes)?;
         replay.strip_private(|_| is_private);
-        anyhow::Ok(Timeline::of_replay(&replay, view.seat)?.kept_at(path.as_deref()).to_json())
+        anyhow::Ok(Timeline::of_replay(&replay, view.seat)?.with_path(path.as_deref()).to_json())
     });
-    Ok(answer::json(made.map_err(Refusal::unfit)?))
+    Ok(response::json(made.map_err(ApiError::unprocessable)?))
 }

@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::Refusal;
+use super::ApiError;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -62,7 +62,7 @@ pub(super) async fn guard(State(hosts): State<Hosts>, request: Request, next: Ne
         next.run(request).await
     } else {
         let why = "this server answers only requests for its own host";
-        Refusal(StatusCode::MISDIRECTED_REQUEST, why.into()).into_response()
+        ApiError(StatusCode::MISDIRECTED_REQUEST, why.into()).into_response()
     };
     let headers = HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value)));
     response.headers_mut().extend(headers);

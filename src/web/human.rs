@@ -18,17 +18,17 @@ use serde_json::json;
 use tokio::sync::{mpsc, watch};
 
 use super::guard::bearer;
-use super::{Answer, Hosts, Refusal, with_page};
+use super::{ApiError, ApiResult, Hosts, with_page};
 use crate::bots::{Link, LinkOptions, LinkRegistry};
 use crate::token;
 use crate::web::viewer::{HumanSeat, PageMode};
 use crate::wire::pb::{self, play_request, play_response};
 use crate::wire::{PROTOCOL_VERSION, WireError};
 
-/// How long a request waits for news before it is answered without any.
-const LONG_POLL: Duration = Duration::from_secs(20);
+/// How long a request waits for a change before it is answered without any.
+const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long the arbiter stays, once it is done, for a page to learn how its game ended.
-const PARTING: Duration = Duration::from_secs(3);
+const LAST_UPDATE_TIMEOUT: Duration = Duration::from_secs(3);
 /// The game in progress, and the one before, whose end the page may not have seen.
 const GAMES_KEPT: usize = 2;
 
@@ -37,7 +37,7 @@ pub(crate) struct Humans(Arc<Mutex<Vec<Arc<Human>>>>);
 
 struct Human {
     token_hash: [u8; 32],
-    desk: watch::Sender<SeatState>,
+    state: watch::Sender<SeatState>,
     replies: mpsc::Sender<pb::Reply>,
 }
 
@@ -47,7 +47,7 @@ struct SeatState {
     version: u64,
     /// The latest version that a page was sent, if one ever was.
     version_sent: Option<u64>,
-    sittings: VecDeque<HumanSeat>,
+    seats: VecDeque<HumanSeat>,
 }
 
 /// What the page has already.
@@ -61,26 +61,26 @@ struct Known {
 }
 
 impl SeatState {
-    fn sitting(&mut self, game_id: u32) -> Option<&mut HumanSeat> {
-        self.sittings.iter_mut().find(|sitting| sitting.game_id == game_id)
+    fn seat(&mut self, game_id: u32) -> Option<&mut HumanSeat> {
+        self.seats.iter_mut().find(|seat| seat.game_id == game_id)
     }
 
-    fn take(&mut self, updates: pb::Updates) -> Result<(), WireError> {
+    fn apply(&mut self, updates: pb::Updates) -> Result<(), WireError> {
         self.version += 1;
         for start in updates.starts {
-            if self.sittings.len() == GAMES_KEPT {
-                self.sittings.pop_front();
+            if self.seats.len() == GAMES_KEPT {
+                self.seats.pop_front();
             }
-            self.sittings.push_back(HumanSeat::new(start.game_id, start.read()?));
+            self.seats.push_back(HumanSeat::new(start.game_id, start.read()?));
         }
         for prompt in updates.prompts {
-            if let Some(sitting) = self.sitting(prompt.game_id) {
-                sitting.ask(prompt.read(&sitting.game)?);
+            if let Some(seat) = self.seat(prompt.game_id) {
+                seat.ask(prompt.read(&seat.game)?);
             }
         }
         for end in updates.ends {
-            if let Some(sitting) = self.sitting(end.game_id) {
-                sitting.end(end.read(&sitting.game)?);
+            if let Some(seat) = self.seat(end.game_id) {
+                seat.end(end.read(&seat.game)?);
             }
         }
         Ok(())
@@ -89,7 +89,7 @@ impl SeatState {
 
 impl Humans {
     pub(crate) fn routes(&self, hosts: Hosts) -> Router {
-        let api = Router::new().route("/api/v1/seat", get(look).post(reply));
+        let api = Router::new().route("/api/v1/seat", get(poll).post(reply));
         with_page(api.with_state(self.clone()), PageMode::Seat, hosts)
     }
 
@@ -101,11 +101,12 @@ impl Humans {
         let request = |kind| pb::PlayRequest { kind: Some(kind) };
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         let connected = link.connect(request(play_request::Kind::Hello(hello)));
-        let (mut connection, mut outbound) = connected.map_err(|goodbye| anyhow!("{goodbye:?}"))?;
+        let (mut connection, mut outbound) = connected.map_err(|reason| anyhow!("{reason:?}"))?;
 
-        let (token, (replies, mut replied)) = (token::generate(), mpsc::channel(1));
-        let desk = watch::Sender::new(SeatState::default());
-        let human = Human { token_hash: token::hash(&token), desk: desk.clone(), replies };
+        let token = token::generate();
+        let (replies, mut replied) = mpsc::channel(1);
+        let state = watch::Sender::new(SeatState::default());
+        let human = Human { token_hash: token::hash(&token), state: state.clone(), replies };
         self.0.lock().push(Arc::new(human));
         tokio::spawn(async move {
             loop {
@@ -119,7 +120,7 @@ impl Humans {
                         let response = pb::PlayResponse::decode(&encoded[..]);
                         let kind = response.expect("the outbox encodes responses").kind;
                         if let Some(play_response::Kind::Updates(updates)) = kind {
-                            desk.send_modify(|desk| desk.take(updates).expect("the arbiter wrote them"));
+                            state.send_modify(|state| state.apply(updates).expect("the arbiter wrote them"));
                         }
                     }
                 }
@@ -128,56 +129,62 @@ impl Humans {
         Ok((token, link))
     }
 
-    /// Waits, briefly, until every open page has been sent the last news.
-    pub(crate) async fn parted(&self) {
+    /// Waits, briefly, until every open page has been sent the last change.
+    pub(crate) async fn wait_until_pages_updated(&self) {
         let humans = self.0.lock().clone();
-        let is_told = |desk: &SeatState| desk.version_sent.is_none_or(|sent| sent == desk.version);
+        let is_up_to_date =
+            |state: &SeatState| state.version_sent.is_none_or(|sent| sent == state.version);
         let told = async {
             for human in humans {
-                let _ = human.desk.subscribe().wait_for(is_told).await;
+                let _ = human.state.subscribe().wait_for(is_up_to_date).await;
             }
         };
-        let _ = tokio::time::timeout(PARTING, told).await;
+        let _ = tokio::time::timeout(LAST_UPDATE_TIMEOUT, told).await;
     }
 
-    fn find(&self, headers: &HeaderMap) -> Result<Arc<Human>, Refusal> {
+    fn find(&self, headers: &HeaderMap) -> Result<Arc<Human>, ApiError> {
         let hash = token::hash(bearer(headers));
         let humans = self.0.lock();
         humans.iter().find(|human| human.token_hash == hash).cloned().ok_or_else(|| {
             let why = "this link opens no seat; use the one that the arbiter printed";
-            Refusal(StatusCode::UNAUTHORIZED, why.into())
+            ApiError(StatusCode::UNAUTHORIZED, why.into())
         })
     }
 }
 
-async fn look(State(humans): State<Humans>, headers: HeaderMap, known: Query<Known>) -> Answer {
+async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Known>) -> ApiResult {
     let human = humans.find(&headers)?;
-    let mut changes = human.desk.subscribe();
-    let is_news = |desk: &SeatState| Some(desk.version) != known.version;
-    let _ = tokio::time::timeout(LONG_POLL, changes.wait_for(is_news)).await;
+    let mut changes = human.state.subscribe();
+    let has_changed = |state: &SeatState| Some(state.version) != known.version;
+    let _ = tokio::time::timeout(LONG_POLL_TIMEOUT, changes.wait_for(has_changed)).await;
 
     let mut body = json!(null);
-    human.desk.send_modify(|desk| {
-        desk.version_sent = Some(desk.version);
-        let is_wanted = |sitting: &&HumanSeat| match known.version {
-            Some(_) => sitting.game_id >= known.game_id,
-            None => !sitting.is_over(),
+    human.state.send_modify(|state| {
+        state.version_sent = Some(state.version);
+        let is_wanted = |seat: &&HumanSeat| match known.version {
+            Some(_) => seat.game_id >= known.game_id,
+            None => !seat.is_over(),
         };
-        let report = desk.sittings.iter().find(is_wanted).map(|sitting| {
-            sitting.report(if sitting.game_id == known.game_id { known.from } else { 0 })
-        });
-        body = json!({ "version": desk.version, "sitting": report });
+        let report =
+            state.seats.iter().find(is_wanted).map(|seat| {
+                seat.report(if seat.game_id == known.game_id { known.from } else { 0 })
+            });
+        body = json!({ "version": state.version, "sitting": report });
     });
     Ok(Json(body).into_response())
 }
 
-async fn reply(State(humans): State<Humans>, headers: HeaderMap, reply: Json<pb::Reply>) -> Answer {
+async fn reply(
+    State(humans): State<Humans>,
+    headers: HeaderMap,
+    reply: Json<pb::Reply>,
+) -> ApiResult {
     let human = humans.find(&headers)?;
-    let was_open = human.desk.send_if_modified(|desk| {
-        desk.sitting(reply.game_id).is_some_and(|sitting| sitting.answer(reply.decision_id))
+    let was_open = human.state.send_if_modified(|state| {
+        state.seat(reply.game_id).is_some_and(|seat| seat.answer(reply.decision_id))
     });
     if !was_open || human.replies.send(reply.0).await.is_err() {
-        return Err(Refusal(StatusCode::CONFLICT, "that decision is no longer open".into()));
+        return Err(ApiError(StatusCode::CONFLICT, "that decision is no longer open".into()));
     }
     Ok(Json(json!({})).into_response())
 }

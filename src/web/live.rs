@@ -10,13 +10,13 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, LiveGame, LiveGames, Refusal, Shared, answer, feed};
+use super::{ApiError, ApiResult, LiveGame, LiveGames, Shared, feed, response};
 use crate::store::TournamentId;
 use crate::web::viewer::Timeline;
 
 const GAMES_LISTED: usize = 24;
 /// A game answers between two moves of a house bot, and at once while any other bot thinks.
-const PATIENCE: Duration = Duration::from_secs(2);
+const SNAPSHOT_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 pub(super) struct Since {
@@ -29,8 +29,8 @@ fn names(game: &LiveGame, with_names: bool) -> Vec<String> {
     if with_names { game.names.clone() } else { Vec::new() }
 }
 
-fn not_live(number: u32) -> Refusal {
-    Refusal::missing(format!("game {number} is not being played"))
+fn not_live(number: u32) -> ApiError {
+    ApiError::missing(format!("game {number} is not being played"))
 }
 
 pub(super) fn list_of(live: &LiveGames, id: i64, with_names: bool) -> Response {
@@ -40,21 +40,22 @@ pub(super) fn list_of(live: &LiveGames, id: i64, with_names: bool) -> Response {
     Json(json!({ "games": each.collect::<Vec<_>>() })).into_response()
 }
 
-pub(super) async fn film_of(
+pub(super) async fn timeline_of(
     live: &LiveGames,
     (id, number): (i64, u32),
     from: usize,
     with_names: bool,
-) -> Answer {
+) -> ApiResult {
     let find =
         || live.games(TournamentId(id), number, 1).pop().filter(|game| game.number == number);
     let game = find().ok_or_else(|| not_live(number))?;
-    let Ok(Ok(steps)) = tokio::time::timeout(PATIENCE, game.public_events()).await else {
-        let busy = Refusal(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
+    let Ok(Ok(steps)) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.public_events()).await else {
+        let busy = ApiError(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
         return Err(if find().is_some() { busy } else { not_live(number) });
     };
-    let film = || Timeline::of_events(number, &game.game, names(&game, with_names), &steps, from);
-    Ok(answer::json(tokio::task::block_in_place(|| film().to_json())))
+    let timeline =
+        || Timeline::of_events(number, &game.game, names(&game, with_names), &steps, from);
+    Ok(response::json(tokio::task::block_in_place(|| timeline().to_json())))
 }
 
 impl Shared {
@@ -76,15 +77,15 @@ pub(super) async fn list(
     }
 }
 
-pub(super) async fn film(
+pub(super) async fn timeline(
     State(shared): State<Arc<Shared>>,
     Path(game): Path<(i64, u32)>,
     Query(Since { from }): Query<Since>,
     uri: Uri,
-) -> Answer {
-    let _turn = shared.filming.acquire().await?;
+) -> ApiResult {
+    let _permit = shared.timeline_permits.acquire().await?;
     match &shared.site.live {
-        Some(live) => film_of(live, game, from, shared.is_private()).await,
+        Some(live) => timeline_of(live, game, from, shared.is_private()).await,
         None => shared.relayed(&uri).await.ok_or_else(|| not_live(game.1)),
     }
 }

@@ -40,18 +40,25 @@ impl LiveGames {
     ) -> Option<Listing> {
         (!game.rules().fog).then(|| {
             let key = (tournament, id);
-            let (game, names, inbox) = (game.clone(), names.to_vec(), inbox.clone());
+            let game = game.clone();
+            let names = names.to_vec();
+            let inbox = inbox.clone();
             self.0.lock().insert(key, LiveGame { number: id.number, game, names, inbox });
             Listing(self.clone(), key)
         })
     }
 
-    /// Up to `most` of a tournament's games, from number `first` on.
-    pub(crate) fn games(&self, tournament: TournamentId, first: u32, most: usize) -> Vec<LiveGame> {
+    /// Up to `limit` of a tournament's games, from number `first` on.
+    pub(crate) fn games(
+        &self,
+        tournament: TournamentId,
+        first: u32,
+        limit: usize,
+    ) -> Vec<LiveGame> {
         let first = AttemptId { number: first, attempt: 0 };
         let last = AttemptId { number: u32::MAX, attempt: u32::MAX };
         let keys = (tournament, first)..=(tournament, last);
-        self.0.lock().range(keys).take(most).map(|(_, game)| game.clone()).collect()
+        self.0.lock().range(keys).take(limit).map(|(_, game)| game.clone()).collect()
     }
 }
 
@@ -65,11 +72,11 @@ impl LiveGame {
     /// What a spectator may know of the opening and of each step so far. If the game ends first,
     /// this waits for ever, so the caller must bound it.
     pub(crate) async fn public_events(&self) -> Result<Vec<Vec<Event>>> {
-        let so_far = self.inbox.request_snapshot().await?;
+        let snapshot = self.inbox.request_snapshot().await?;
         let public = |events: Vec<Event>| events.into_iter().filter_map(Event::in_public).collect();
         // Not on another thread, where it would go on after its caller had given up.
         tokio::task::block_in_place(|| {
-            Ok(so_far.events(&self.game)?.into_iter().map(public).collect())
+            Ok(snapshot.events(&self.game)?.into_iter().map(public).collect())
         })
     }
 }

@@ -1,6 +1,5 @@
 //! The viewer over HTTP: the page, and the JSON under `/api/v1/` that it draws.
 
-mod answer;
 mod browser;
 mod cache;
 mod feed;
@@ -9,6 +8,7 @@ mod guard;
 mod human;
 mod live;
 mod live_games;
+mod response;
 mod server;
 mod tournaments;
 pub(crate) mod viewer;
@@ -23,13 +23,13 @@ use axum::response::{Html, IntoResponse};
 use axum::routing::get;
 use tokio::sync::Semaphore;
 
-use answer::{Answer, Refusal, json};
 pub(crate) use browser::open_browser;
 use cache::Cache;
 pub(crate) use feed::Feed;
 pub(crate) use guard::Hosts;
 pub(crate) use human::Humans;
 pub(crate) use live_games::{LiveGame, LiveGames};
+use response::{ApiError, ApiResult, json};
 pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
 use viewer::{PageMode, Timeline};
 
@@ -63,14 +63,14 @@ struct Shared {
     site: Site,
     standings: Cache,
     histories: Cache,
-    /// Films take time and memory, so only a few are made at once.
-    filming: Semaphore,
+    /// Timelines take time and memory, so only a few are made at once.
+    timeline_permits: Semaphore,
     /// One search at a time, which leaves the database's other readers to the tournaments.
-    searching: Arc<Semaphore>,
+    search_permits: Arc<Semaphore>,
 }
 
 impl Shared {
-    const FILMS_AT_ONCE: usize = 2;
+    const MAX_CONCURRENT_TIMELINES: usize = 2;
 
     fn is_private(&self) -> bool {
         self.site.audience == Audience::Organiser
@@ -84,36 +84,36 @@ pub(crate) fn routes(site: Site) -> Router {
         site,
         standings: Cache::default(),
         histories: Cache::default(),
-        filming: Semaphore::new(Shared::FILMS_AT_ONCE),
-        searching: Arc::new(Semaphore::new(1)),
+        timeline_permits: Semaphore::new(Shared::MAX_CONCURRENT_TIMELINES),
+        search_permits: Arc::new(Semaphore::new(1)),
     };
     let api = Router::new()
         .route("/api/v1/tournaments", get(tournaments::list))
         .route("/api/v1/tournaments/{id}/standings", get(tournaments::standings))
         .route("/api/v1/tournaments/{id}/history", get(tournaments::history))
         .route("/api/v1/tournaments/{id}/games", get(games::list))
-        .route("/api/v1/tournaments/{id}/games/{number}", get(games::film))
+        .route("/api/v1/tournaments/{id}/games/{number}", get(games::timeline))
         .route("/api/v1/tournaments/{id}/live", get(live::list))
-        .route("/api/v1/tournaments/{id}/live/{number}", get(live::film));
+        .route("/api/v1/tournaments/{id}/live/{number}", get(live::timeline));
     with_page(api.with_state(Arc::new(shared)), PageMode::Tournaments, hosts)
 }
 
 /// The page for one replay file, which is read afresh each time.
 pub(crate) fn replay_routes(file: PathBuf, hosts: Hosts) -> Router {
-    let film = async move |Query(view): Query<games::PointOfView>| -> Answer {
+    let timeline = async move |Query(view): Query<games::PointOfView>| -> ApiResult {
         let made = tokio::task::spawn_blocking(move || {
-            let film = Timeline::of_replay(&Replay::read(&file)?, view.seat)?;
-            anyhow::Ok(film.kept_at(file.to_str()).to_json())
+            let timeline = Timeline::of_replay(&Replay::read(&file)?, view.seat)?;
+            anyhow::Ok(timeline.with_path(file.to_str()).to_json())
         });
-        Ok(json(made.await?.map_err(Refusal::unfit)?))
+        Ok(json(made.await?.map_err(ApiError::unprocessable)?))
     };
-    with_page(Router::new().route("/api/v1/replay", get(film)), PageMode::Replay, hosts)
+    with_page(Router::new().route("/api/v1/replay", get(timeline)), PageMode::Replay, hosts)
 }
 
 fn with_page(api: Router, mode: PageMode, hosts: Hosts) -> Router {
-    let file = async |Path(path): Path<String>| -> Answer {
+    let file = async |Path(path): Path<String>| -> ApiResult {
         let (media_type, contents) =
-            viewer::file(&path).ok_or_else(|| Refusal::missing("there is no such file"))?;
+            viewer::file(&path).ok_or_else(|| ApiError::missing("there is no such file"))?;
         Ok(([(CONTENT_TYPE, media_type)], contents).into_response())
     };
     api.route("/", get(Html(viewer::index(mode))))

@@ -8,16 +8,16 @@ use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::cache::Version;
-use super::{Answer, Refusal, Shared, answer};
+use super::{ApiError, ApiResult, Shared, response};
 use crate::stats::standings::{History, Options, Standings};
 use crate::store::{Store, Tournament, TournamentId};
 
-pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, Refusal> {
+pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, ApiError> {
     let found = store.find_tournament(TournamentId(id)).await?;
-    found.ok_or_else(|| Refusal::missing(format!("there is no tournament {id}")))
+    found.ok_or_else(|| ApiError::missing(format!("there is no tournament {id}")))
 }
 
-async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), Refusal> {
+async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), ApiError> {
     let tournament = find(store, id).await?;
     let entries = store.entries(tournament.id).await?;
     let withdrawn = entries.iter().filter(|entry| entry.withdrawn.is_some()).count();
@@ -25,7 +25,7 @@ async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), R
     Ok((tournament, version))
 }
 
-pub(super) async fn list(State(shared): State<Arc<Shared>>) -> Answer {
+pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
     let each = shared.site.store.tournaments().await?.into_iter().map(|tournament| {
         let Tournament { id, name, state, played, target, .. } = tournament;
         json!({ "id": id.0, "name": name, "state": state.to_string(), "played": played, "target": target })
@@ -33,29 +33,31 @@ pub(super) async fn list(State(shared): State<Arc<Shared>>) -> Answer {
     Ok(Json(json!({ "tournaments": each.collect::<Vec<_>>() })).into_response())
 }
 
-pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> Answer {
-    let (site, is_private) = (shared.site.clone(), shared.is_private());
+pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> ApiResult {
+    let site = shared.site.clone();
+    let is_private = shared.is_private();
     let (tournament, version) = with_version(&site.store, id).await?;
     let id = tournament.id;
-    let work_out = async move {
+    let compute = async move {
         let mut standings =
             Standings::of(&site.store, &tournament, &site.folder, &Options::default()).await?;
         for standing in standings.standings.iter_mut().filter(|_| !is_private) {
             // These may quote a bot's output, or name the organiser's files.
             standing.withdrawn.iter_mut().for_each(String::clear);
             for fault in &mut standing.first_faults {
-                (fault.detail, fault.log) = (String::new(), None);
+                fault.detail = String::new();
+                fault.log = None;
             }
         }
         Ok(serde_json::to_vec(&standings)?)
     };
-    Ok(answer::json(shared.standings.get(id, version, work_out).await?))
+    Ok(response::json(shared.standings.get(id, version, compute).await?))
 }
 
-pub(super) async fn history(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> Answer {
+pub(super) async fn history(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> ApiResult {
     let store = shared.site.store.clone();
     let (tournament, version) = with_version(&store, id).await?;
     let id = tournament.id;
-    let work_out = async move { Ok(serde_json::to_vec(&History::of(&store, &tournament).await?)?) };
-    Ok(answer::json(shared.histories.get(id, version, work_out).await?))
+    let compute = async move { Ok(serde_json::to_vec(&History::of(&store, &tournament).await?)?) };
+    Ok(response::json(shared.histories.get(id, version, compute).await?))
 }

@@ -65,7 +65,8 @@ impl Hierarchy {
                 _ => false,
             };
             let mut fields = mount.split(' ').skip(3);
-            let (root, point) = (fields.next()?, fields.next()?);
+            let root = fields.next()?;
+            let point = fields.next()?;
             let below = Path::new(group).strip_prefix(root).ok()?;
             (is_its && !below.starts_with("..")).then(|| Path::new(point).join(below))
         })?;
@@ -89,7 +90,8 @@ impl Hierarchy {
     }
 
     fn limit(&self, group: &Path, limits: Limits) -> io::Result<()> {
-        let (quota, bytes) = ((limits.cpus * CPU_PERIOD_MICROS as f64) as u64, limits.memory << 20);
+        let quota = (limits.cpus * CPU_PERIOD_MICROS as f64) as u64;
+        let bytes = limits.memory << 20;
         // These are missing where the kernel has no swap, or does not count it.
         let if_present = |set: io::Result<()>| match set {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),

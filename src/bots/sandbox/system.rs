@@ -52,7 +52,8 @@ pub(super) struct System {
 
 impl System {
     pub(super) fn find(readable: &[PathBuf]) -> Result<Self> {
-        let (mut paths, mut links) = (Vec::new(), Vec::new());
+        let mut paths = Vec::new();
+        let mut links = Vec::new();
         for folder in FOLDERS.split(' ').map(PathBuf::from) {
             match fs::read_link(&folder) {
                 Ok(target) => links.push((folder, target)),

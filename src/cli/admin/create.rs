@@ -32,7 +32,7 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     if bots.iter().any(|bot| bot.kind == BotKind::Human) {
         return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
     }
-    warn_of(&options);
+    warn_of_unused_keys(&options);
     let name = name.or_else(|| options.sharing.name.clone());
     let seats = options.seats_for(bots.len());
     let format = tournament_format(&options, &bots).await?;
@@ -64,7 +64,7 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     })
 }
 
-fn warn_of(options: &RunOptions) {
+fn warn_of_unused_keys(options: &RunOptions) {
     let daemons_own = [
         ("out", options.out.is_some()),
         ("listen", options.listen.is_some()),
@@ -103,7 +103,8 @@ fn map(map: MapSettings) -> pb::TournamentMap {
     let kind = match map {
         MapSettings::Fixed(game) => pb::tournament_map::Kind::Fixed(game),
         MapSettings::Generated { territories, missions } => {
-            let (territories, missions) = (territories as u32, missions.unwrap_or_default());
+            let territories = territories as u32;
+            let missions = missions.unwrap_or_default();
             pb::tournament_map::Kind::Generated(pb::GeneratedMap { territories, missions })
         }
     };

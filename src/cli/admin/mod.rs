@@ -1,8 +1,6 @@
-//! `arbiter admin` and `arbiter mine`: the daemon's clients, for its organiser and its entrants.
+//! `arbiter admin`: the organiser's client of the daemon.
 
 mod create;
-pub(super) mod credentials;
-pub(super) mod mine;
 
 use std::fs::DirBuilder;
 use std::io::Write;
@@ -14,8 +12,9 @@ use serde_json::json;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 
-use super::output::{TextTable, print, print_json, tell};
+use super::output::{TextTable, eprint, print, print_json};
 use crate::client::Dialler;
+use crate::daemon::credentials;
 use crate::store::Store;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
@@ -94,7 +93,7 @@ struct Named {
 }
 
 /// The daemon's own sentence, with the exit status that goes with it.
-fn refusal(status: Status) -> anyhow::Error {
+fn to_error(status: Status) -> anyhow::Error {
     match status.code() {
         Code::InvalidArgument
         | Code::NotFound
@@ -107,8 +106,8 @@ fn refusal(status: Status) -> anyhow::Error {
     }
 }
 
-fn answer<T>(result: Result<Response<T>, Status>) -> Result<T> {
-    result.map(Response::into_inner).map_err(refusal)
+pub(super) fn response<T>(result: Result<Response<T>, Status>) -> Result<T> {
+    result.map(Response::into_inner).map_err(to_error)
 }
 
 struct Admin {
@@ -121,43 +120,43 @@ pub(super) async fn run(Args { data, address, json, command }: Args) -> Result<(
     let address = address.map_or_else(|| credentials::address(&data), Ok).or_usage()?;
     let dialler = Dialler::new(&address, &credentials::token(&data).or_usage()?).or_usage()?;
     let service = AdminServiceClient::new(dialler.connect().await?);
-    Admin { dialler, service, json }.carry_out(command).await
+    Admin { dialler, service, json }.execute(command).await
 }
 
 impl Admin {
-    async fn carry_out(mut self, command: Command) -> Result<()> {
+    async fn execute(mut self, command: Command) -> Result<()> {
         let Self { dialler, service, .. } = &mut self;
         match command {
             Command::Add { name, owner } => {
                 let request =
                     pb::AddEntrantRequest { name: name.clone(), owner: owner.unwrap_or_default() };
-                let added = answer(service.add_entrant(dialler.request(request)).await)?;
+                let added = response(service.add_entrant(dialler.request(request)).await)?;
                 self.show_token(&name, &added.token)
             }
             Command::Token { name } => {
                 let request = dialler.request(pb::ReplaceTokenRequest { name: name.clone() });
-                let replaced = answer(service.replace_token(request).await)?;
+                let replaced = response(service.replace_token(request).await)?;
                 self.show_token(&name, &replaced.token)
             }
             Command::Revoke { name } => {
                 let request = dialler.request(pb::RevokeTokenRequest { name: name.clone() });
-                answer(service.revoke_token(request).await)?;
-                tell(format!("The token of {name} is revoked."));
+                response(service.revoke_token(request).await)?;
+                eprint(format!("The token of {name} is revoked."));
                 self.confirm(&json!({ "name": name, "revoked": true }))
             }
             Command::Entrants => {
                 let request = dialler.request(pb::ListEntrantsRequest {});
-                let listed = answer(service.list_entrants(request).await)?;
+                let listed = response(service.list_entrants(request).await)?;
                 self.show_entrants(listed.entrants)
             }
             Command::Create(args) => {
                 let request = dialler.request(create::request(args).await?);
-                let created = answer(service.create_tournament(request).await)?;
+                let created = response(service.create_tournament(request).await)?;
                 self.show_tournaments(created.tournament)
             }
             Command::List => {
                 let request = dialler.request(pb::ListTournamentsRequest {});
-                let listed = answer(service.list_tournaments(request).await)?;
+                let listed = response(service.list_tournaments(request).await)?;
                 self.show_tournaments(listed.tournaments)
             }
             Command::Pause(named) => self.set_state(named, pb::TournamentState::Paused).await,
@@ -170,7 +169,7 @@ impl Admin {
     async fn set_state(&mut self, Named { name }: Named, state: pb::TournamentState) -> Result<()> {
         let request =
             self.dialler.request(pb::SetTournamentStateRequest { name, state: state.into() });
-        let changed = answer(self.service.set_tournament_state(request).await)?;
+        let changed = response(self.service.set_tournament_state(request).await)?;
         self.show_tournaments(changed.tournament)
     }
 
@@ -180,16 +179,16 @@ impl Admin {
             return Err(usage(format!("{} exists already", path.display())));
         }
         let mut parts =
-            answer(self.service.back_up(self.dialler.request(pb::BackUpRequest {})).await)?;
+            response(self.service.back_up(self.dialler.request(pb::BackUpRequest {})).await)?;
         let unwritable = || format!("cannot write {}", path.display());
         DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(unwritable)?;
         let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
-        while let Some(part) = parts.message().await.map_err(refusal)? {
+        while let Some(part) = parts.message().await.map_err(to_error)? {
             file.write_all(&part.data).with_context(unwritable)?;
         }
         file.as_file().sync_all().with_context(unwritable)?;
         file.persist_noclobber(&path).with_context(unwritable)?;
-        tell(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
+        eprint(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
         self.confirm(&json!({ "database": path.to_string_lossy() }))
     }
 
@@ -202,7 +201,7 @@ impl Admin {
         if self.json {
             return print_json(&json!({ "name": name, "token": token }));
         }
-        tell(format!("The ARBITER_TOKEN of {name}, which cannot be shown again:"));
+        eprint(format!("The ARBITER_TOKEN of {name}, which cannot be shown again:"));
         print(token)
     }
 

@@ -66,7 +66,8 @@ fn rows(replay: &Replay, seat: Seat) -> Result<String> {
     let result = &replay.result;
     let place = result.seats[seat.index()].place;
     let outcome = json!({ "place": place, "won": place == 1, "end": result.ending.to_string() });
-    let (mut playback, mut rows) = (Playback::new(replay)?, String::new());
+    let mut playback = Playback::new(replay)?;
+    let mut rows = String::new();
     loop {
         let prompt = playback.prompt().filter(|prompt| prompt.view.seat == seat).cloned();
         let Some(step) = playback.advance()? else { return Ok(rows) };

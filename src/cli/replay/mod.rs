@@ -28,7 +28,7 @@ pub(super) enum Command {
 pub(super) fn run(command: Command) -> Result<()> {
     match command {
         Command::Show(args) => show::run(&args),
-        Command::Verify(args) => verify::run(&args),
+        Command::Verify(args) => super::block_on(verify::run(args)),
         Command::Export(args) => export::run(&args),
         Command::Ask(args) => super::block_on(ask::run(args)),
     }

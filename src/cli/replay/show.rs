@@ -43,28 +43,29 @@ pub(super) fn run(args: &Args) -> Result<()> {
         name => name.clone(),
     };
     let narrator = Narrator::new(&replay.game, replay.game.seats().map(distinct).collect());
-    let mut account = Account { replay: &replay, viewer, narrator, text: String::new() };
-    account.heading()?;
-    account.game().with_context(|| format!("{} does not verify", args.file.display()))?;
-    account.result()?;
-    print(account.text)
+    let mut transcript = Transcript { replay: &replay, viewer, narrator, text: String::new() };
+    transcript.heading()?;
+    transcript.game().with_context(|| format!("{} does not verify", args.file.display()))?;
+    transcript.result()?;
+    print(transcript.text)
 }
 
-struct Account<'a> {
+struct Transcript<'a> {
     replay: &'a Replay,
     viewer: Option<Seat>,
     narrator: Narrator<'a>,
     text: String,
 }
 
-impl Account<'_> {
+impl Transcript<'_> {
     fn sees(&self, seat: Seat) -> bool {
         self.viewer.is_none_or(|viewer| viewer == seat)
     }
 
     fn heading(&mut self) -> Result<()> {
         let Replay { number, game, time_control, key, .. } = self.replay;
-        let (rules, usual) = (game.rules(), Rules::new(game.rules().mode).options());
+        let rules = game.rules();
+        let usual = Rules::new(game.rules().mode).options();
         let unusual = rules.options().into_iter().filter(|option| !usual.contains(option));
         let options: String = unusual.map(|(key, value)| format!(", {key}={value}")).collect();
         let time = time_control.map_or("no clock".into(), |time| format!("time {time}"));
@@ -89,12 +90,13 @@ impl Account<'_> {
         let mut playback = Playback::new(self.replay)?;
         self.events(&playback, None)?;
         loop {
-            let (decision, remarks) = (playback.state().decisions() + 1, playback.remarks());
+            let decision = playback.state().decisions() + 1;
+            let remarks = playback.remarks();
             let Some(step) = playback.advance()? else { return Ok(()) };
             let is_own = self.sees(step.seat);
-            let is_bystanders =
+            let is_another_seats_forfeit =
                 matches!(&step.action, Action::Forfeit(seats) if !seats.contains(&step.seat));
-            if is_own && !is_bystanders {
+            if is_own && !is_another_seats_forfeit {
                 remarks.iter().try_for_each(|remark| self.remark(step.seat, remark))?;
             }
             let mut number = (is_own && step.action.order().is_some()).then_some(decision);

@@ -73,7 +73,8 @@ impl Program {
         let mut walk = ignore::WalkBuilder::new(&self.folder);
         walk.parents(false).git_global(false).git_exclude(false).require_git(false).filter_entry(
             |entry| {
-                let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
+                let name = entry.file_name().to_string_lossy();
+                let path = entry.path();
                 let holds_results = name == "results" || path.join(Store::FILE).exists();
                 !NOT_CODE.contains(&&*name) && !name.ends_with(".log") && !holds_results
             },

@@ -101,7 +101,8 @@ impl BotSpec {
     fn read(&self, is_untrusted: bool) -> Result<Unnamed> {
         let (prefix, kind) = naming::split_name(&self.text);
         let explicit = self.name.as_deref().or(prefix);
-        let (mut owner, mut env) = (self.owner.clone(), BTreeMap::new());
+        let mut owner = self.owner.clone();
+        let mut env = BTreeMap::new();
         let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
             let house = house.parse::<house::Kind>().map_err(anyhow::Error::msg)?.to_string();
             (house.replace(':', "-"), BotKind::House(house))
@@ -115,7 +116,8 @@ impl BotSpec {
             }
             let mut manifest = Manifest::read(&folder)?;
             if is_untrusted {
-                (manifest.name, manifest.owner) = (None, None);
+                manifest.name = None;
+                manifest.owner = None;
             }
             let (mut words, stdio) = read_command(&manifest.run)?;
             words.extend(arguments);
@@ -187,7 +189,8 @@ fn read_command(line: &str) -> Result<(Vec<String>, bool)> {
 
 impl BotSettings {
     pub(crate) fn house_process(kind: house::Kind) -> Self {
-        let (name, none) = (kind.to_string(), BTreeMap::new());
+        let name = kind.to_string();
+        let none = BTreeMap::new();
         Self {
             kind: BotKind::HouseProcess(name.clone()),
             name,

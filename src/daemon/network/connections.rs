@@ -13,14 +13,14 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::watch;
 use tonic::Status;
 
-use crate::daemon::rate::Rate;
+use crate::daemon::rate_limit::RateLimit;
 
 /// Connections from one address that carry no bot's call.
-const STRANGERS_PER_ADDRESS: usize = 128;
+const MAX_ANONYMOUS_PER_ADDRESS: usize = 128;
 /// How many connections over a limit are told so at once. Any more are just closed.
-const REFUSALS_AT_ONCE: usize = 64;
+const MAX_CONCURRENT_REFUSALS: usize = 64;
 /// For the database, replays and logs.
-const FILES_BESIDES: u64 = 256;
+const OTHER_FILES: u64 = 256;
 
 pub(in crate::daemon) struct Connections {
     limit: usize,
@@ -38,7 +38,7 @@ struct Counts {
 struct Address {
     open: usize,
     authenticated: usize,
-    rate: Rate,
+    rate: RateLimit,
 }
 
 /// One connection, which counts until this is dropped.
@@ -50,10 +50,10 @@ pub(in crate::daemon) struct ConnectionGuard {
     calls: watch::Sender<usize>,
 }
 
-/// Does something when it is dropped.
-pub(in crate::daemon) struct Until(Arc<ConnectionGuard>, fn(&ConnectionGuard));
+/// Takes one off a count when it is dropped.
+pub(in crate::daemon) struct CountGuard(Arc<ConnectionGuard>, fn(&ConnectionGuard));
 
-impl Drop for Until {
+impl Drop for CountGuard {
     fn drop(&mut self) {
         self.1(&self.0);
     }
@@ -75,7 +75,7 @@ impl Connections {
     /// would keep games from being recorded.
     pub fn new(wanted: usize) -> Result<Arc<Self>> {
         let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-        let spare = FILES_BESIDES + REFUSALS_AT_ONCE as u64;
+        let spare = OTHER_FILES + MAX_CONCURRENT_REFUSALS as u64;
         let files = maximum.unwrap_or(u64::MAX).min(wanted as u64 + spare);
         if current.is_some_and(|current| current < files) {
             setrlimit(Resource::Nofile, Rlimit { current: Some(files), maximum })
@@ -102,20 +102,23 @@ impl Connections {
     }
 
     pub(super) fn admit(self: &Arc<Self>, address: IpAddr) -> Option<Arc<ConnectionGuard>> {
-        let (address, counts) = (address_prefix(address), &mut *self.counts.lock());
+        let address = address_prefix(address);
+        let counts = &mut *self.counts.lock();
         if counts.addresses.len() > 2 * self.limit {
             let now = Instant::now();
-            counts.addresses.retain(|_, known| known.open > 0 || !known.rate.is_rested(now));
+            counts.addresses.retain(|_, known| known.open > 0 || !known.rate.is_full(now));
         }
         let known = counts.addresses.entry(address).or_insert_with(|| Address {
             open: 0,
             authenticated: 0,
-            rate: Rate::new(Self::CALL_BURST, Self::CALLS_PER_SECOND),
+            rate: RateLimit::new(Self::CALL_BURST, Self::CALLS_PER_SECOND),
         });
         let refusal = if counts.open >= self.limit {
             Some(format!("the arbiter is at its limit of {} connections", self.limit))
-        } else if known.open.saturating_sub(known.authenticated) >= STRANGERS_PER_ADDRESS {
-            Some(format!("one address may have {STRANGERS_PER_ADDRESS} connections besides bots'"))
+        } else if known.open.saturating_sub(known.authenticated) >= MAX_ANONYMOUS_PER_ADDRESS {
+            Some(format!(
+                "one address may have {MAX_ANONYMOUS_PER_ADDRESS} connections besides bots'"
+            ))
         } else {
             None
         };
@@ -124,7 +127,7 @@ impl Connections {
             known.open += 1;
         } else {
             self.count_refusal();
-            if counts.being_refused >= REFUSALS_AT_ONCE {
+            if counts.being_refused >= MAX_CONCURRENT_REFUSALS {
                 return None;
             }
             counts.being_refused += 1;
@@ -156,14 +159,14 @@ impl ConnectionGuard {
     }
 
     /// A bot's call makes room for another connection from its address: a class may share one.
-    pub fn mark_authenticated(self: &Arc<Self>) -> Until {
+    pub fn mark_authenticated(self: &Arc<Self>) -> CountGuard {
         self.with_address(|address| address.authenticated += 1);
-        Until(self.clone(), |visit| visit.with_address(|address| address.authenticated -= 1))
+        CountGuard(self.clone(), |guard| guard.with_address(|address| address.authenticated -= 1))
     }
 
-    pub(super) fn begin_call(self: &Arc<Self>) -> Until {
+    pub(super) fn begin_call(self: &Arc<Self>) -> CountGuard {
         self.calls.send_modify(|calls| *calls += 1);
-        Until(self.clone(), |visit| visit.calls.send_modify(|calls| *calls -= 1))
+        CountGuard(self.clone(), |guard| guard.calls.send_modify(|calls| *calls -= 1))
     }
 
     /// Waits until the connection has had no call open for so long.
@@ -195,27 +198,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn strangers_at_one_address_leave_room_for_bots_and_other_addresses() {
-        let connections = Connections::new(STRANGERS_PER_ADDRESS + 10).unwrap();
+    fn anonymous_connections_at_one_address_leave_room_for_bots_and_other_addresses() {
+        let connections = Connections::new(MAX_ANONYMOUS_PER_ADDRESS + 10).unwrap();
         let admit = |address: &str| connections.admit(address.parse().unwrap()).unwrap();
-        let crowd: Vec<_> =
-            (0..STRANGERS_PER_ADDRESS).map(|host| admit(&format!("2001:db8::{host:x}"))).collect();
-        assert!(crowd.iter().all(|visit| visit.refusal.is_none()));
+        let open: Vec<_> = (0..MAX_ANONYMOUS_PER_ADDRESS)
+            .map(|host| admit(&format!("2001:db8::{host:x}")))
+            .collect();
+        assert!(open.iter().all(|guard| guard.refusal.is_none()));
         assert!(admit("2001:db8::ffff").refusal.is_some());
         assert_eq!(admit("2001:db8:1::1").refusal, None);
 
-        let vouched = crowd[0].mark_authenticated();
+        let authenticated = open[0].mark_authenticated();
         assert_eq!(admit("2001:db8::ffff").refusal, None);
-        drop(vouched);
+        drop(authenticated);
         assert!(admit("2001:db8::ffff").refusal.is_some());
-        drop(crowd);
+        drop(open);
         assert_eq!((connections.open(), connections.refused()), (0, 2));
     }
 
     #[tokio::test]
     async fn a_connection_is_idle_only_without_calls() {
-        let visit = Connections::new(1).unwrap().admit([127, 0, 0, 1].into()).unwrap();
-        let (call, mut idle) = (visit.begin_call(), std::pin::pin!(visit.idle_for(Duration::ZERO)));
+        let guard = Connections::new(1).unwrap().admit([127, 0, 0, 1].into()).unwrap();
+        let call = guard.begin_call();
+        let mut idle = std::pin::pin!(guard.idle_for(Duration::ZERO));
         assert!(tokio::time::timeout(Duration::from_millis(20), &mut idle).await.is_err());
         drop(call);
         idle.await;

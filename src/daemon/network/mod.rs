@@ -1,4 +1,4 @@
-//! The daemon's port: TLS, and the limits on connections from strangers.
+//! The daemon's port: TLS, and the limits on connections that carry no token.
 
 mod connections;
 mod tls;
@@ -22,22 +22,22 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 pub(super) use connections::{ConnectionGuard, Connections};
-pub(crate) use tls::Tls;
+pub(super) use tls::Tls;
 
-use super::gate::{holding, too_many};
+use super::auth::{hold_until_sent, too_many_requests};
 
 const STREAMS_PER_CONNECTION: u32 = 32;
 const HEADER_BYTES: usize = 16 * 1024;
 /// For the TLS handshake, and between requests.
-const IDLE_LIMIT: Duration = Duration::from_secs(20);
-/// How long a connection gets to hear its last words.
-const PARTING: Duration = Duration::from_secs(1);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long a connection gets to read its last response.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A bot that is blocked in thought answers no ping, though its machine acknowledges one. So it
 /// is the acknowledgement that must come soon.
-const PING_LIMIT: Duration = Duration::from_secs(3600);
+const PING_TIMEOUT: Duration = Duration::from_secs(3600);
 #[cfg(target_os = "linux")]
-const ACKNOWLEDGEMENT_LIMIT: Duration = Duration::from_secs(30);
+const ACK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Serves until `closing`, and for a moment more.
 pub(super) async fn serve(
@@ -58,46 +58,53 @@ pub(super) async fn serve(
                 continue;
             }
         };
-        let Some(visit) = connections.admit(peer.ip()) else { continue };
-        let (tls, routes, closing) = (tls.clone(), routes.clone(), closing.clone());
+        let Some(guard) = connections.admit(peer.ip()) else { continue };
+        let tls = tls.clone();
+        let routes = routes.clone();
+        let closing = closing.clone();
         open.spawn(async move {
-            tune(&socket);
-            let Some(tls) = tls else { return converse(socket, routes, visit, closing).await };
-            let limit = if visit.refusal.is_some() { PARTING } else { IDLE_LIMIT };
+            set_socket_options(&socket);
+            let Some(tls) = tls else {
+                return serve_connection(socket, routes, guard, closing).await;
+            };
+            let limit = if guard.refusal.is_some() { CLOSE_TIMEOUT } else { IDLE_TIMEOUT };
             match timeout(limit, Box::pin(tls.accept(socket))).await {
-                Ok(Ok(stream)) => converse(Box::new(stream), routes, visit, closing).await,
+                Ok(Ok(stream)) => serve_connection(Box::new(stream), routes, guard, closing).await,
                 Ok(Err(error)) => tracing::debug!(%peer, %error, "a TLS handshake failed"),
                 Err(_) => tracing::debug!(%peer, "a TLS handshake took too long"),
             }
         });
     }
     drop(listener);
-    let _ = timeout(PARTING, async { while open.join_next().await.is_some() {} }).await;
+    let _ = timeout(CLOSE_TIMEOUT, async { while open.join_next().await.is_some() {} }).await;
 }
 
 /// A socket that refuses these has been closed already, which its first read will show.
-fn tune(socket: &TcpStream) {
+fn set_socket_options(socket: &TcpStream) {
     let _ = socket.set_nodelay(true);
     #[cfg(target_os = "linux")]
-    let _ = socket2::SockRef::from(socket).set_tcp_user_timeout(Some(ACKNOWLEDGEMENT_LIMIT));
+    let _ = socket2::SockRef::from(socket).set_tcp_user_timeout(Some(ACK_TIMEOUT));
 }
 
-async fn converse(
+async fn serve_connection(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     routes: Router,
-    visit: Arc<ConnectionGuard>,
+    guard: Arc<ConnectionGuard>,
     closing: CancellationToken,
 ) {
-    let (routes, visitor) = (TowerToHyperService::new(routes), visit.clone());
+    let routes = TowerToHyperService::new(routes);
+    let service_guard = guard.clone();
     let service = service_fn(move |request: hyper::Request<Incoming>| {
-        let (routes, visit, call) = (routes.clone(), visitor.clone(), visitor.begin_call());
+        let routes = routes.clone();
+        let guard = service_guard.clone();
+        let call = service_guard.begin_call();
         async move {
             let mut request = request.map(Body::new);
-            if let Some(cause) = &visit.refusal {
-                return Ok(too_many(&request, cause.clone()));
+            if let Some(cause) = &guard.refusal {
+                return Ok(too_many_requests(&request, cause.clone()));
             }
-            request.extensions_mut().insert(visit);
-            Ok::<_, Infallible>(holding(routes.call(request).await?, call))
+            request.extensions_mut().insert(guard);
+            Ok::<_, Infallible>(hold_until_sent(routes.call(request).await?, call))
         }
     });
     let mut builder = auto::Builder::new(TokioExecutor::new());
@@ -109,14 +116,14 @@ async fn converse(
         .max_concurrent_streams(STREAMS_PER_CONNECTION)
         .max_header_list_size(HEADER_BYTES as u32)
         .keep_alive_interval(PING_INTERVAL)
-        .keep_alive_timeout(PING_LIMIT);
+        .keep_alive_timeout(PING_TIMEOUT);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         _ = connection.as_mut() => return,
-        () = tokio::time::sleep(PARTING), if visit.refusal.is_some() => {}
-        () = visit.idle_for(IDLE_LIMIT) => {}
+        () = tokio::time::sleep(CLOSE_TIMEOUT), if guard.refusal.is_some() => {}
+        () = guard.idle_for(IDLE_TIMEOUT) => {}
         () = closing.cancelled() => {}
     }
     connection.as_mut().graceful_shutdown();
-    let _ = timeout(PARTING, connection).await;
+    let _ = timeout(CLOSE_TIMEOUT, connection).await;
 }

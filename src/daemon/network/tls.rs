@@ -15,7 +15,7 @@ use tokio_rustls::rustls::{ServerConfig, crypto};
 use tokio_rustls::server::TlsStream;
 
 #[derive(Clone)]
-pub(crate) struct Tls(Arc<Mutex<Loaded>>);
+pub(in crate::daemon) struct Tls(Arc<Mutex<Loaded>>);
 
 struct Loaded {
     /// The certificate chain and its key.
@@ -23,11 +23,11 @@ struct Loaded {
     modified: [Option<SystemTime>; 2],
     acceptor: TlsAcceptor,
     /// Why newer files could not be used, which is logged once.
-    complaint: Option<String>,
+    last_error: Option<String>,
 }
 
 fn modified(files: &[PathBuf; 2]) -> [Option<SystemTime>; 2] {
-    files.each_ref().map(|file| file.metadata().and_then(|about| about.modified()).ok())
+    files.each_ref().map(|file| file.metadata().and_then(|metadata| metadata.modified()).ok())
 }
 
 fn read([chain, key]: &[PathBuf; 2]) -> Result<TlsAcceptor> {
@@ -39,7 +39,7 @@ fn read([chain, key]: &[PathBuf; 2]) -> Result<TlsAcceptor> {
         .with_context(|| format!("cannot read a private key from {}", key.display()))?;
     #[allow(
         deprecated,
-        reason = "ring has no inbox-quantum key exchange, but is the one provider here"
+        reason = "ring has no post-quantum key exchange, but is the one provider here"
     )]
     let provider = crypto::ring::default_provider();
     let mut config = ServerConfig::builder_with_provider(provider.into())
@@ -52,10 +52,11 @@ fn read([chain, key]: &[PathBuf; 2]) -> Result<TlsAcceptor> {
 }
 
 impl Tls {
-    pub(crate) fn load(chain: &Path, key: &Path) -> Result<Self> {
+    pub(in crate::daemon) fn load(chain: &Path, key: &Path) -> Result<Self> {
         let files = [chain.to_owned(), key.to_owned()];
-        let (modified, acceptor) = (modified(&files), read(&files)?);
-        let loaded = Loaded { files, modified, acceptor, complaint: None };
+        let modified = modified(&files);
+        let acceptor = read(&files)?;
+        let loaded = Loaded { files, modified, acceptor, last_error: None };
         Ok(Self(Arc::new(Mutex::new(loaded))))
     }
 
@@ -71,13 +72,15 @@ impl Tls {
         if loaded.modified != now {
             match read(&loaded.files).map_err(|error| format!("{error:#}")) {
                 Ok(acceptor) => {
-                    (loaded.modified, loaded.acceptor, loaded.complaint) = (now, acceptor, None);
+                    loaded.modified = now;
+                    loaded.acceptor = acceptor;
+                    loaded.last_error = None;
                     tracing::info!("the certificate was renewed");
                 }
-                Err(error) if loaded.complaint.as_ref() == Some(&error) => {}
+                Err(error) if loaded.last_error.as_ref() == Some(&error) => {}
                 Err(error) => {
                     tracing::warn!(error, "the old certificate stays in use");
-                    loaded.complaint = Some(error);
+                    loaded.last_error = Some(error);
                 }
             }
         }

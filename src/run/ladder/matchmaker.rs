@@ -125,9 +125,10 @@ mod tests {
             strength: Strength::UNKNOWN,
             room,
         });
-        let (offers, start) = (Vec::from_iter(offers), Instant::now());
-        let (mut matchmaker, mut rng) =
-            (Matchmaker::new(3, Duration::from_secs(60)), ChaCha8Rng::seed_from_u64(1));
+        let offers = Vec::from_iter(offers);
+        let start = Instant::now();
+        let mut matchmaker = Matchmaker::new(3, Duration::from_secs(60));
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
         let round = |&second: &u64| {
             let mut tables =
                 matchmaker.tables(&offers, start + Duration::from_secs(second), &mut rng);

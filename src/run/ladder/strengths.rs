@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::stats::rating::{Results, fit};
+use crate::stats::rating::{GameCounts, fit};
 use crate::store::{EntryId, Store, TournamentId};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub(super) struct Strengths(HashMap<EntryId, Strength>);
 impl Strengths {
     pub(super) async fn fit(store: &Store, id: TournamentId) -> Result<Self> {
         // The fit's cost goes by the bots that it is given, so those of long ago are not.
-        let mut results = Results::default();
+        let mut results = GameCounts::default();
         let mut indices = HashMap::new();
         let add = |lineup: &[EntryId], winners: &[EntryId]| {
             if winners.is_empty() {

@@ -12,7 +12,7 @@ mod tests;
 mod winless;
 
 pub use ratings::{Ratings, fit};
-pub use results::Results;
+pub use results::GameCounts;
 pub use sprt::{Sprt, Verdict};
 
 /// Elo points in one unit of strength.

@@ -5,7 +5,7 @@ use std::mem::take;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::ELO;
-use super::results::{MAX_SEATS, Results, Seating, WIN};
+use super::results::{GameCounts, MAX_SEATS, PackedLineup, WIN};
 
 /// The prior's standard deviation for a bot: wide, but it keeps an unbeaten bot finite.
 pub(super) const BOT_PRIOR: f64 = 600.0 / ELO;
@@ -26,8 +26,8 @@ const FINAL_GAIN: f64 = 1e-12;
 
 /// The posterior over one vector of parameters: each bot, then each seat of each seat count.
 pub(super) struct Model<'a> {
-    pub results: &'a Results,
-    pub lineups: Vec<(Seating, f64)>,
+    pub results: &'a GameCounts,
+    pub lineups: Vec<(PackedLineup, f64)>,
     /// By seat count, the parameter of the first seat. `None` leaves those seats equal.
     first_seat: [Option<usize>; MAX_SEATS + 1],
     wins: DVector<f64>,
@@ -50,8 +50,8 @@ pub(super) struct Optimum {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(results: &'a Results, seat_effects: bool) -> Self {
-        let mut wins: Vec<u64> = results.tallies.iter().map(|tally| tally.won).collect();
+    pub fn new(results: &'a GameCounts, seat_effects: bool) -> Self {
+        let mut wins: Vec<u64> = results.bot_wins.iter().map(|totals| totals.won).collect();
         let mut first_seat = [None; MAX_SEATS + 1];
         if seat_effects {
             for (&seats, seat_wins) in &results.seat_wins {
@@ -59,7 +59,7 @@ impl<'a> Model<'a> {
                 wins.extend(&seat_wins[..seats]);
             }
         }
-        let prior = |index| if index < results.tallies.len() { BOT_PRIOR } else { SEAT_PRIOR };
+        let prior = |index| if index < results.bot_wins.len() { BOT_PRIOR } else { SEAT_PRIOR };
         Self {
             results,
             lineups: results.lineups(),
@@ -71,7 +71,8 @@ impl<'a> Model<'a> {
 
     /// It holds one matrix at a time, since a ladder's takes many megabytes.
     pub fn optimum(&self) -> Optimum {
-        let (mut point, mut steps) = (self.evaluate(self.first_guess()), 0);
+        let mut point = self.evaluate(self.first_guess());
+        let mut steps = 0;
         loop {
             let Point { parameters, hessian, gradient, loss } = point;
             let curvature = hessian.cholesky().expect("the prior keeps it positive definite");
@@ -104,13 +105,13 @@ impl<'a> Model<'a> {
     pub fn chances(
         &self,
         parameters: &DVector<f64>,
-    ) -> impl Fn(&Seating) -> ([f64; MAX_SEATS], f64) + use<> {
+    ) -> impl Fn(&PackedLineup) -> ([f64; MAX_SEATS], f64) + use<> {
         let weights: Vec<f64> = parameters.iter().copied().map(libm::exp).collect();
         let first_seat = self.first_seat;
-        move |seating| {
-            let first = first_seat[seating.seats()];
+        move |lineup| {
+            let first = first_seat[lineup.seats()];
             let mut chances = [0.0; MAX_SEATS];
-            for (seat, bot) in seating.bots().enumerate() {
+            for (seat, bot) in lineup.bots().enumerate() {
                 chances[seat] = weights[bot] * first.map_or(1.0, |first| weights[first + seat]);
             }
             let total: f64 = chances.iter().sum();
@@ -120,8 +121,8 @@ impl<'a> Model<'a> {
 
     fn first_guess(&self) -> DVector<f64> {
         DVector::from_fn(self.wins.len(), |index, _| {
-            self.results.tallies.get(index).map_or(0.0, |tally| {
-                libm::log((tally.won + WIN / 2) as f64 / (tally.par + WIN / 2) as f64)
+            self.results.bot_wins.get(index).map_or(0.0, |totals| {
+                libm::log((totals.won + WIN / 2) as f64 / (totals.expected + WIN / 2) as f64)
             })
         })
     }
@@ -134,7 +135,7 @@ impl<'a> Model<'a> {
         let mut hessian = DMatrix::zeros(size, size);
 
         let chances = self.chances(&parameters);
-        let bots = self.results.tallies.len();
+        let bots = self.results.bot_wins.len();
         // This loop is nearly all the time of a fit, so it sums into plain arrays, and notes each
         // pair of rivals in one cell of the four that it bears on.
         for games in self.lineups.chunk_by(|a, b| a.0.seats() == b.0.seats()) {
@@ -143,16 +144,16 @@ impl<'a> Model<'a> {
             let mut expected = vec![[0.0; MAX_SEATS]; bots];
             let mut joint = vec![[[0.0; MAX_SEATS]; MAX_SEATS]; bots];
             let rivalry = hessian.as_mut_slice();
-            for (seating, count) in games {
-                let (chances, total) = chances(seating);
+            for (lineup, count) in games {
+                let (chances, total) = chances(lineup);
                 loss += count * libm::log(total);
-                for (seat, bot) in seating.bots().enumerate() {
+                for (seat, bot) in lineup.bots().enumerate() {
                     let wins = count * chances[seat];
                     expected[bot][seat] += wins;
                     for (sum, chance) in joint[bot][seat].iter_mut().zip(chances) {
                         *sum += wins * chance;
                     }
-                    for (rival, chance) in seating.bots().zip(&chances[..seat]) {
+                    for (rival, chance) in lineup.bots().zip(&chances[..seat]) {
                         rivalry[bot * size + rival] += wins * chance;
                     }
                 }
@@ -164,7 +165,8 @@ impl<'a> Model<'a> {
                 for seat in 0..seats {
                     gradient[first + seat] += expected[bot][seat];
                     for (other, &weight) in joint[bot][seat][..seats].iter().enumerate() {
-                        let (own, other) = (first + seat, first + other);
+                        let own = first + seat;
+                        let other = first + other;
                         // Each pair of seats comes up twice, once from each side.
                         couple(&mut hessian, own, other, weight / 2.0);
                         for (seat, weight) in [(own, weight), (other, -weight)] {

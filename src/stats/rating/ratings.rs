@@ -6,7 +6,7 @@ use std::f64::consts::SQRT_2;
 use nalgebra::DMatrix;
 
 use super::model::{BOT_PRIOR, Model, Optimum};
-use super::{ELO, Results, TAIL, Z_95, winless};
+use super::{ELO, GameCounts, TAIL, Z_95, winless};
 
 /// The mean Elo of the bots that have won, unless a bot is pinned.
 const CENTRE: f64 = 1500.0;
@@ -42,13 +42,13 @@ pub struct Ratings {
 }
 
 /// Rates all games at once. `anchor` pins one bot at an Elo, and so sets the scale of its group.
-pub fn fit(results: &Results, anchor: Option<(usize, f64)>) -> Ratings {
+pub fn fit(results: &GameCounts, anchor: Option<(usize, f64)>) -> Ratings {
     Ratings::of(&Model::new(results, true), anchor)
 }
 
 impl Ratings {
     pub(super) fn of(model: &Model, anchor: Option<(usize, f64)>) -> Self {
-        let tallies = &model.results.tallies;
+        let bot_wins = &model.results.bot_wins;
         let Optimum { parameters: strengths, curvature } = model.optimum();
         let covariance = winless::covariance(model, &strengths, curvature);
 
@@ -58,7 +58,9 @@ impl Ratings {
             let (reference, centre) = match pinned {
                 Some((bot, elo)) => (vec![bot], elo),
                 None if members.len() == 1 => (members.clone(), CENTRE),
-                None => (members.iter().copied().filter(|&b| tallies[b].won > 0).collect(), CENTRE),
+                None => {
+                    (members.iter().copied().filter(|&b| bot_wins[b].won > 0).collect(), CENTRE)
+                }
             };
             let mean = |value: &dyn Fn(usize) -> f64| {
                 reference.iter().map(|&bot| value(bot)).sum::<f64>() / reference.len() as f64
@@ -81,10 +83,10 @@ impl Ratings {
                     low: elo - Z_95 * deviation,
                     high: elo + Z_95 * deviation,
                     deviation,
-                    upper_bound: tallies[bot].is_winless() && reference != [bot],
+                    upper_bound: bot_wins[bot].is_winless() && reference != [bot],
                     group,
                     rank_low: 1,
-                    rank_high: tallies.len(),
+                    rank_high: bot_wins.len(),
                 };
                 bots.insert(bot, rating);
             }
@@ -110,9 +112,9 @@ impl Ratings {
     }
 
     /// A bot ranks below all that are clearly stronger, and above all that are clearly weaker.
-    fn narrow_ranks(&mut self, results: &Results) {
+    fn narrow_ranks(&mut self, results: &GameCounts) {
         let played: Vec<usize> =
-            (0..self.bots.len()).filter(|&bot| results.tallies[bot].has_played()).collect();
+            (0..self.bots.len()).filter(|&bot| results.bot_wins[bot].has_played()).collect();
         for &bot in &played {
             self.bots[bot].rank_high = played.len();
         }

@@ -10,12 +10,12 @@ pub(super) const WIN: u64 = 60;
 
 /// The bot in each seat, stored inline because there may be millions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Seating {
+pub(super) struct PackedLineup {
     seats: u32,
     bots: [u32; MAX_SEATS],
 }
 
-impl Seating {
+impl PackedLineup {
     pub fn seats(&self) -> usize {
         self.seats as usize
     }
@@ -27,15 +27,15 @@ impl Seating {
 
 /// One bot's totals, in parts of a [`WIN`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct BotWins {
     pub won: u64,
     /// What it would have won if every seat were equally likely to.
-    pub par: u64,
+    pub expected: u64,
 }
 
-impl Tally {
+impl BotWins {
     pub fn has_played(self) -> bool {
-        self.par > 0
+        self.expected > 0
     }
 
     pub fn is_winless(self) -> bool {
@@ -48,17 +48,17 @@ impl Tally {
 /// The likelihood depends only on how often each line-up played, and on the wins of each bot and
 /// each seat. All are integers, so the order of the games leaves no trace.
 #[derive(Clone, Debug, Default)]
-pub struct Results {
-    games: HashMap<Seating, u64>,
-    pub(super) tallies: Vec<Tally>,
+pub struct GameCounts {
+    games: HashMap<PackedLineup, u64>,
+    pub(super) bot_wins: Vec<BotWins>,
     /// For each seat count, the parts of a [`WIN`] that went to each seat.
     pub(super) seat_wins: BTreeMap<usize, [u64; MAX_SEATS]>,
 }
 
-impl Results {
+impl GameCounts {
     /// No games yet among `bots` bots. A game with a higher index adds more bots.
     pub fn new(bots: usize) -> Self {
-        Self { tallies: vec![Tally::default(); bots], ..Self::default() }
+        Self { bot_wins: vec![BotWins::default(); bots], ..Self::default() }
     }
 
     /// Adds a game: the bot and the place of each seat. The seats in first place share the win.
@@ -73,25 +73,25 @@ impl Results {
         let first = places.iter().min();
         let winners = places.iter().filter(|&place| Some(place) == first).count();
         let seat_wins = self.seat_wins.entry(seats).or_default();
-        let mut seating = Seating { seats: seats as u32, bots: [0; MAX_SEATS] };
+        let mut packed = PackedLineup { seats: seats as u32, bots: [0; MAX_SEATS] };
         for (seat, (&bot, place)) in lineup.iter().zip(places).enumerate() {
-            seating.bots[seat] = u32::try_from(bot).expect("bots are numbered from 0");
-            if bot >= self.tallies.len() {
-                self.tallies.resize(bot + 1, Tally::default());
+            packed.bots[seat] = u32::try_from(bot).expect("bots are numbered from 0");
+            if bot >= self.bot_wins.len() {
+                self.bot_wins.resize(bot + 1, BotWins::default());
             }
             let share = if Some(place) == first { WIN / winners as u64 } else { 0 };
-            self.tallies[bot].par += WIN / seats as u64;
-            self.tallies[bot].won += share;
+            self.bot_wins[bot].expected += WIN / seats as u64;
+            self.bot_wins[bot].won += share;
             seat_wins[seat] += share;
         }
-        *self.games.entry(seating).or_default() += 1;
+        *self.games.entry(packed).or_default() += 1;
     }
 
     /// Each distinct line-up with its number of games, sorted so that sums round the same way.
-    pub(super) fn lineups(&self) -> Vec<(Seating, f64)> {
+    pub(super) fn lineups(&self) -> Vec<(PackedLineup, f64)> {
         let mut lineups: Vec<_> =
-            self.games.iter().map(|(&seating, &games)| (seating, games as f64)).collect();
-        lineups.sort_unstable_by_key(|&(seating, _)| seating);
+            self.games.iter().map(|(&lineup, &games)| (lineup, games as f64)).collect();
+        lineups.sort_unstable_by_key(|&(lineup, _)| lineup);
         lineups
     }
 
@@ -106,10 +106,11 @@ impl Results {
             bot
         }
 
-        let mut parents: Vec<usize> = (0..self.tallies.len()).collect();
-        for seating in self.games.keys() {
-            for (a, b) in seating.bots().zip(seating.bots().skip(1)) {
-                let (a, b) = (root(&mut parents, a), root(&mut parents, b));
+        let mut parents: Vec<usize> = (0..self.bot_wins.len()).collect();
+        for lineup in self.games.keys() {
+            for (a, b) in lineup.bots().zip(lineup.bots().skip(1)) {
+                let a = root(&mut parents, a);
+                let b = root(&mut parents, b);
                 parents[a.max(b)] = a.min(b);
             }
         }
@@ -118,7 +119,7 @@ impl Results {
             groups[root(&mut parents, bot)].push(bot);
         }
         groups.retain(|group| !group.is_empty());
-        groups.sort_by_key(|group| Reverse((group.len(), self.tallies[group[0]].has_played())));
+        groups.sort_by_key(|group| Reverse((group.len(), self.bot_wins[group[0]].has_played())));
         groups
     }
 }

@@ -6,7 +6,7 @@
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use super::model::Model;
-use super::results::Seating;
+use super::results::PackedLineup;
 use super::{TAIL, Z_95};
 
 /// The covariance of the parameters, with each winless bot's spread set so that the top of its
@@ -24,9 +24,10 @@ pub(super) fn covariance(
             continue;
         }
         // The bound is relative to the bot's opponents, so it shares their uncertainty.
-        let (mut opponents, mut losses) = (DVector::<f64>::zeros(parameters.len()), Vec::new());
-        for &(seating, games) in lineups {
-            let seats = || seating.bots().zip(chances(&seating).0);
+        let mut opponents = DVector::<f64>::zeros(parameters.len());
+        let mut losses = Vec::new();
+        for &(lineup, games) in lineups {
+            let seats = || lineup.bots().zip(chances(&lineup).0);
             let own: f64 = seats().filter(|seat| seat.0 == bot).map(|seat| seat.1).sum();
             let mut others = 0.0;
             for (other, chance) in seats().filter(|seat| seat.0 != bot) {
@@ -37,7 +38,7 @@ pub(super) fn covariance(
         }
         opponents /= opponents.sum().max(f64::MIN_POSITIVE);
         let mut shared = &covariance * &opponents;
-        let spread = headroom(&losses) / Z_95;
+        let spread = upper_margin(&losses) / Z_95;
         shared[bot] = shared.dot(&opponents) + spread * spread;
         covariance.set_column(bot, &shared);
         covariance.set_row(bot, &shared.transpose());
@@ -53,13 +54,13 @@ struct Losses {
 }
 
 /// By bot, and none for a bot that has won.
-fn lineups_of_the_winless<'m>(model: &'m Model) -> Vec<Vec<&'m (Seating, f64)>> {
-    let tallies = &model.results.tallies;
-    let mut lineups = vec![Vec::new(); tallies.len()];
-    for lineup @ (seating, _) in &model.lineups {
-        for (seat, bot) in seating.bots().enumerate() {
-            if tallies[bot].is_winless() && !seating.bots().take(seat).any(|other| other == bot) {
-                lineups[bot].push(lineup);
+fn lineups_of_the_winless<'m>(model: &'m Model) -> Vec<Vec<&'m (PackedLineup, f64)>> {
+    let bot_wins = &model.results.bot_wins;
+    let mut lineups = vec![Vec::new(); bot_wins.len()];
+    for counted @ (lineup, _) in &model.lineups {
+        for (seat, bot) in lineup.bots().enumerate() {
+            if bot_wins[bot].is_winless() && !lineup.bots().take(seat).any(|other| other == bot) {
+                lineups[bot].push(counted);
             }
         }
     }
@@ -67,16 +68,17 @@ fn lineups_of_the_winless<'m>(model: &'m Model) -> Vec<Vec<&'m (Seating, f64)>> 
 }
 
 /// How much stronger a bot would have to be for all these losses to have a chance of [`TAIL`].
-fn headroom(losses: &[Losses]) -> f64 {
-    // The surprise is concave in the factor on the odds, so Newton climbs to it from below.
+fn upper_margin(losses: &[Losses]) -> f64 {
+    // The negative_log_chance is concave in the factor on the odds, so Newton climbs to it from below.
     let mut factor = 1.0;
     for _ in 0..100 {
-        let (mut surprise, mut slope) = (0.0, 0.0);
+        let mut negative_log_chance = 0.0;
+        let mut slope = 0.0;
         for Losses { games, odds } in losses {
-            surprise += games * libm::log1p(factor * odds);
+            negative_log_chance += games * libm::log1p(factor * odds);
             slope += games * odds / (1.0 + factor * odds);
         }
-        let step = (-libm::log(TAIL) - surprise) / slope;
+        let step = (-libm::log(TAIL) - negative_log_chance) / slope;
         if !step.is_finite() || step < 1e-9 * factor {
             break;
         }

@@ -24,15 +24,20 @@ pub struct Knockout {
 }
 
 impl Knockout {
-    /// `seeding` lists the bots, best first. `games_a_table` is rounded up to a multiple of the
+    /// `seeding` lists the bots, best first. `games_per_table` is rounded up to a multiple of the
     /// number of bots at a table, so that each has each seat equally often.
-    pub fn new(seeding: Vec<usize>, owners: &[usize], seats: usize, games_a_table: usize) -> Self {
-        let entrant = |bot| Entrant { bot, owner: owners[bot], run: Run::default() };
+    pub fn new(
+        seeding: Vec<usize>,
+        owners: &[usize],
+        seats: usize,
+        games_per_table: usize,
+    ) -> Self {
+        let seeded = |bot| SeededBot { bot, owner: owners[bot], reached: Reached::default() };
         let mut bracket = Bracket {
             through: (0..seeding.len()).collect(),
-            entrants: seeding.into_iter().map(entrant).collect(),
+            bots_by_seed: seeding.into_iter().map(seeded).collect(),
             seats,
-            games_a_table: games_a_table.max(1),
+            games_per_table: games_per_table.max(1),
             stage: 0,
             is_final: false,
             play_offs: 0,
@@ -46,7 +51,7 @@ impl Knockout {
     pub fn pending(&self) -> Vec<Lineup> {
         self.left_out.store(self.withdrawn.len(), Ordering::Relaxed);
         let bracket = self.without(&self.withdrawn);
-        let bots = |game: Lineup| game.iter().map(|&seed| bracket.entrants[seed].bot).collect();
+        let bots = |game: Lineup| game.iter().map(|&seed| bracket.bots_by_seed[seed].bot).collect();
         bracket.games().into_iter().map(bots).collect()
     }
 
@@ -71,10 +76,10 @@ impl Knockout {
     /// Each bot and its place, best first. Bots that went out in the same stage share a place,
     /// except at the last table, where wins order them. So do all that are still in.
     pub fn ranking(&self) -> Vec<(usize, usize)> {
-        let mut entrants = self.without(&self.withdrawn).entrants;
-        entrants.sort_by_key(|entrant| Reverse(entrant.run));
-        let place = |run| 1 + entrants.partition_point(|other| other.run > run);
-        entrants.iter().map(|entrant| (entrant.bot, place(entrant.run))).collect()
+        let mut bots_by_seed = self.without(&self.withdrawn).bots_by_seed;
+        bots_by_seed.sort_by_key(|seeded| Reverse(seeded.reached));
+        let place = |reached| 1 + bots_by_seed.partition_point(|other| other.reached > reached);
+        bots_by_seed.iter().map(|seeded| (seeded.bot, place(seeded.reached))).collect()
     }
 
     /// Puts a bot out, last of its stage. It has no games from the next [`Self::pending`] on.
@@ -91,15 +96,15 @@ impl Knockout {
 }
 
 #[derive(Clone, Debug)]
-struct Entrant {
+struct SeededBot {
     bot: usize,
     owner: usize,
-    run: Run,
+    reached: Reached,
 }
 
 /// How far a bot got. Greater is better.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Run {
+struct Reached {
     stage: usize,
     status: Status,
     wins_in_final: u64,
@@ -120,12 +125,12 @@ struct Contest {
     slots: usize,
 }
 
-/// The state of a knockout. It knows bots by seed, which indexes `entrants`.
+/// The state of a knockout. It knows bots by seed, which indexes `bots_by_seed`.
 #[derive(Clone, Debug)]
 struct Bracket {
-    entrants: Vec<Entrant>,
+    bots_by_seed: Vec<SeededBot>,
     seats: usize,
-    games_a_table: usize,
+    games_per_table: usize,
     stage: usize,
     is_final: bool,
     /// How many play-offs this stage has had, counting one that is under way.
@@ -139,7 +144,7 @@ impl Bracket {
     fn games(&self) -> Vec<Lineup> {
         let mut games = Vec::new();
         for Contest { seeds, .. } in &self.contests {
-            let count = self.games_a_table.next_multiple_of(seeds.len());
+            let count = self.games_per_table.next_multiple_of(seeds.len());
             let lineups = shifts::lineups(seeds.len(), self.seats).take(count);
             games.extend(lineups.map(|lineup| lineup.iter().map(|&index| seeds[index]).collect()));
         }
@@ -150,7 +155,7 @@ impl Bracket {
     fn wins(&self, places: &[Vec<u32>]) -> Vec<u64> {
         let games = self.games();
         assert_eq!(games.len(), places.len(), "each pending game has a result");
-        let mut wins = vec![0; self.entrants.len()];
+        let mut wins = vec![0; self.bots_by_seed.len()];
         for (game, places) in games.iter().zip(places) {
             let first = places.iter().min();
             let winners = game.iter().zip(places).filter(|&(_, place)| Some(place) == first);
@@ -165,7 +170,8 @@ impl Bracket {
     fn cut(&mut self, wins: &[u64]) {
         for Contest { mut seeds, slots } in mem::take(&mut self.contests) {
             seeds.sort_by_key(|&seed| (Reverse(wins[seed]), seed));
-            let (mut safe, mut beaten) = (slots.min(seeds.len()), slots.min(seeds.len()));
+            let mut safe = slots.min(seeds.len());
+            let mut beaten = slots.min(seeds.len());
             if let Some(&next) = seeds.get(slots)
                 && wins[next] == wins[seeds[slots - 1]]
                 && self.play_offs < MAX_PLAY_OFFS
@@ -177,11 +183,11 @@ impl Bracket {
             }
             self.through.extend(&seeds[..safe]);
             for &seed in &seeds[beaten..] {
-                self.entrants[seed].run.status = Status::Beaten;
+                self.bots_by_seed[seed].reached.status = Status::Beaten;
             }
             if self.is_final && self.play_offs == 0 {
                 for &seed in &seeds {
-                    self.entrants[seed].run.wins_in_final = wins[seed];
+                    self.bots_by_seed[seed].reached.wins_in_final = wins[seed];
                 }
             }
         }
@@ -190,13 +196,13 @@ impl Bracket {
     }
 
     fn remove(&mut self, bot: usize) {
-        let is_in = |entrant: &Entrant| entrant.bot == bot && entrant.run.status == Status::In;
-        let Some(seed) = self.entrants.iter().position(is_in) else { return };
+        let is_in = |seeded: &SeededBot| seeded.bot == bot && seeded.reached.status == Status::In;
+        let Some(seed) = self.bots_by_seed.iter().position(is_in) else { return };
         if self.contests.is_empty() {
             // It has already won.
             return;
         }
-        self.entrants[seed].run.status = Status::Withdrawn;
+        self.bots_by_seed[seed].reached.status = Status::Withdrawn;
         self.through.retain(|&other| other != seed);
         for contest in &mut self.contests {
             contest.seeds.retain(|&other| other != seed);
@@ -217,7 +223,7 @@ impl Bracket {
             self.play_offs = 0;
             self.is_final = seeds.len() <= self.seats;
             for &seed in &seeds {
-                self.entrants[seed].run.stage = self.stage;
+                self.bots_by_seed[seed].reached.stage = self.stage;
             }
             for seeds in self.draw(&seeds) {
                 let slots = if self.is_final { 1 } else { seeds.len().div_ceil(2) };
@@ -231,8 +237,9 @@ impl Bracket {
         let count = seeds.len().div_ceil(self.seats);
         // The table and the position in it that the snake gives each rank.
         let spot = |rank: usize| {
-            let (row, column) = (rank / count, rank % count);
-            (if row % 2 == 0 { column } else { count - 1 - column }, row)
+            let row = rank / count;
+            let column = rank % count;
+            (if row.is_multiple_of(2) { column } else { count - 1 - column }, row)
         };
         let mut tables = vec![Vec::new(); count];
         for (rank, &seed) in seeds.iter().enumerate() {
@@ -241,7 +248,8 @@ impl Bracket {
 
         // The seats at a table, other than `row`, that the owner of `seed` holds.
         let allies = |table: &[usize], row: usize, seed: usize| {
-            let is_ally = |other: usize| self.entrants[other].owner == self.entrants[seed].owner;
+            let is_ally =
+                |other: usize| self.bots_by_seed[other].owner == self.bots_by_seed[seed].owner;
             (0..table.len()).filter(|&other| other != row && is_ally(table[other])).count()
         };
         // Swaps of near and low seeds come first, as they disturb the seeding least. When no swap
@@ -250,12 +258,15 @@ impl Bracket {
         while mem::take(&mut swapped) {
             for gap in 1..seeds.len() {
                 for rank in (gap..seeds.len()).rev() {
-                    let ((a, row_a), (b, row_b)) = (spot(rank), spot(rank - gap));
-                    let (x, y) = (tables[a][row_a], tables[b][row_b]);
+                    let (a, row_a) = spot(rank);
+                    let (b, row_b) = spot(rank - gap);
+                    let x = tables[a][row_a];
+                    let y = tables[b][row_b];
                     let clashes =
                         |x, y| allies(&tables[a], row_a, x) + allies(&tables[b], row_b, y);
                     if a != b && clashes(y, x) < clashes(x, y) {
-                        (tables[a][row_a], tables[b][row_b]) = (y, x);
+                        tables[a][row_a] = y;
+                        tables[b][row_b] = x;
                         swapped = true;
                     }
                 }

@@ -7,7 +7,7 @@ pub(super) struct Tables {
     owners: Vec<usize>,
     seats: usize,
     /// A bot that has exactly one seat, the first, at every table.
-    host: Option<usize>,
+    fixed_bot: Option<usize>,
     played: Vec<u64>,
     /// By pair of bots: how often they shared a table.
     met: Vec<Vec<u64>>,
@@ -17,12 +17,12 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub fn new(owners: &[usize], seats: usize, host: Option<usize>) -> Self {
+    pub fn new(owners: &[usize], seats: usize, fixed_bot: Option<usize>) -> Self {
         let bots = owners.len();
         Self {
             owners: owners.to_vec(),
             seats,
-            host,
+            fixed_bot,
             played: vec![0; bots],
             met: vec![vec![0; bots]; bots],
             followed: vec![vec![0; bots]; bots],
@@ -37,14 +37,15 @@ impl Tables {
         for bot in self.ties.scan(self.owners.len()) {
             let played = self.played[bot];
             // Most bots have played too much to beat the best so far, whatever else they offer.
-            if (0, 0, played, 0) >= lowest || Some(bot) == self.host {
+            if (0, 0, played, 0) >= lowest || Some(bot) == self.fixed_bot {
                 continue;
             }
             let held = seated.iter().filter(|&&other| other == bot).count();
             let allies = seated.iter().filter(|&&o| self.owners[o] == self.owners[bot]).count();
             let cost = (held, allies, played, self.repeats(seated, bot));
             if cost < lowest {
-                (best, lowest) = (Some(bot), cost);
+                best = Some(bot);
+                lowest = cost;
             }
         }
         best
@@ -62,7 +63,7 @@ impl Iterator for Tables {
     type Item = Lineup;
 
     fn next(&mut self) -> Option<Lineup> {
-        let mut table = Lineup::from_iter(self.host);
+        let mut table = Lineup::from_iter(self.fixed_bot);
         while table.len() < self.seats {
             let bot = self.choose(&table)?;
             table.push(bot);

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Rated;
-use crate::stats::rating::{Results, fit};
+use super::RatedGames;
+use crate::stats::rating::{GameCounts, fit};
 use crate::store::{Store, Tournament};
 
 const POINTS: u32 = 32;
 /// A fit costs the cube of its bots, so past this many there are fewer points.
-const CROWD: usize = 250;
-const POINTS_OF_PER_CROWD: u32 = 4;
+const MANY_BOTS: usize = 250;
+const POINTS_WITH_MANY_BOTS: u32 = 4;
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct History {
@@ -23,11 +23,14 @@ pub(crate) struct History {
 impl History {
     pub(crate) async fn of(store: &Store, tournament: &Tournament) -> Result<Self> {
         let known = store.entries(tournament.id).await?.len();
-        let rated = Rated::of(store, tournament, known).await?;
-        let (entries, total) = (rated.entries.len(), rated.games);
+        let rated = RatedGames::of(store, tournament, known).await?;
+        let entries = rated.entries.len();
+        let total = rated.games;
         let stride =
-            total.div_ceil(if entries > CROWD { POINTS_OF_PER_CROWD } else { POINTS }).max(1);
-        let (mut history, mut results, mut games) = (Self::default(), Results::new(entries), 0);
+            total.div_ceil(if entries > MANY_BOTS { POINTS_WITH_MANY_BOTS } else { POINTS }).max(1);
+        let mut history = Self::default();
+        let mut results = GameCounts::new(entries);
+        let mut games = 0;
         let mut has_played = vec![false; entries];
         let visit = |game: crate::store::GameRow| {
             // Games that came after the tournament was read wait for the next history.

@@ -1,10 +1,10 @@
 //! What a tournament's recorded games add up to. The types here are the JSON that users get.
 
+mod builder;
 mod history;
 mod knockout;
 mod listing;
 mod rated;
-mod tally;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,11 +12,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 
+use builder::StandingsBuilder;
 pub(crate) use history::History;
 pub(crate) use knockout::KnockoutProgress;
 pub(crate) use listing::{GameListing, Lister};
-use rated::Rated;
-use tally::Tally;
+use rated::RatedGames;
 
 use crate::config::Settings;
 use crate::risk::nearest;
@@ -171,7 +171,7 @@ impl Standings {
         options: &Options,
     ) -> Result<Self> {
         let mut lister = Lister::new(store, tournament, folder).await?;
-        let rated = Rated::of(store, tournament, lister.entries.len()).await?;
+        let rated = RatedGames::of(store, tournament, lister.entries.len()).await?;
         lister.entries =
             rated.entries.iter().map(|&entry| lister.entries[entry.index()].clone()).collect();
         let mut excluded = Vec::new();
@@ -184,13 +184,13 @@ impl Standings {
             }
             None => None,
         };
-        let mut tally = Tally::new(lister.entries.len(), excluded, rated.is_ladder);
+        let mut builder = StandingsBuilder::new(lister.entries.len(), excluded, rated.is_ladder);
         let add = |game| {
-            tally.add(game);
+            builder.add(game);
             Ok(())
         };
         rated.for_each_game(store, add).await?;
-        let mut standings = tokio::task::block_in_place(|| tally.finish(&lister, anchor));
+        let mut standings = tokio::task::block_in_place(|| builder.finish(&lister, anchor));
         for standing in &mut standings.standings {
             let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
             met.chain([&mut standing.entry])

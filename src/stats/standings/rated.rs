@@ -6,7 +6,7 @@ use crate::config::{Format, Settings};
 use crate::store::{EntryId, GameRow, Store, Tournament, TournamentId};
 
 /// Within it, a bot goes by its place in `entries`, so that those of long ago cost nothing.
-pub(super) struct Rated {
+pub(super) struct RatedGames {
     id: TournamentId,
     after: u32,
     pub games: u32,
@@ -15,7 +15,7 @@ pub(super) struct Rated {
     pub is_ladder: bool,
 }
 
-impl Rated {
+impl RatedGames {
     /// For a tournament that had this many entries when it was read.
     pub(super) async fn of(store: &Store, tournament: &Tournament, known: usize) -> Result<Self> {
         let id = tournament.id;

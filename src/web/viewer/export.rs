@@ -20,8 +20,8 @@ pub(crate) fn export(replay: &Replay) -> Result<String> {
     );
     let mut imports = serde_json::Map::new();
     for file in files(&FILES) {
-        let (path, text) =
-            (file.path().to_string_lossy(), file.contents_utf8().unwrap_or_default());
+        let path = file.path().to_string_lossy();
+        let text = file.contents_utf8().unwrap_or_default();
         match path.rsplit_once('.') {
             Some((_, "js")) => {
                 let url = data_url("text/javascript", &with_bare_imports(&path, text));
@@ -32,14 +32,16 @@ pub(crate) fn export(replay: &Replay) -> Result<String> {
                 head +=
                     &format!("<link rel=\"stylesheet\" href=\"{}\">\n", data_url("text/css", text));
             }
-            Some((_, "json")) => head += &answer(&format!("page/{path}"), text.as_bytes()),
+            Some((_, "json")) => {
+                head += &embedded_response(&format!("page/{path}"), text.as_bytes())
+            }
             _ => {}
         }
     }
-    head += &answer("api/v1/replay", &Timeline::of_replay(replay, None)?.to_json());
+    head += &embedded_response("api/v1/replay", &Timeline::of_replay(replay, None)?.to_json());
     for seat in replay.game.seats() {
-        let film = Timeline::of_replay(replay, Some(seat.index()))?;
-        head += &answer(&format!("api/v1/replay?seat={seat}"), &film.to_json());
+        let timeline = Timeline::of_replay(replay, Some(seat.index()))?;
+        head += &embedded_response(&format!("api/v1/replay?seat={seat}"), &timeline.to_json());
     }
     let map = serde_json::json!({ "imports": imports });
     head += &format!("<script type=\"importmap\">{map}</script>\n");
@@ -64,7 +66,7 @@ fn with_bare_imports(path: &str, source: &str) -> String {
 }
 
 /// What the page would otherwise fetch from `url`.
-fn answer(url: &str, json: &[u8]) -> String {
+fn embedded_response(url: &str, json: &[u8]) -> String {
     let packed = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(json, DEFLATE_LEVEL));
     format!("<script type=\"text/plain\" data-url=\"{url}\">{packed}</script>\n")
 }

@@ -18,14 +18,14 @@ pub(super) struct Frame {
     seats: Vec<(usize, Panel)>,
     /// What led here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    events: Vec<Told>,
+    events: Vec<NarratedEvent>,
     /// What was decided in this position.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decision: Option<Decision>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Told {
+struct NarratedEvent {
     text: String,
     #[serde(flatten)]
     event: pb::risk::Event,
@@ -87,7 +87,10 @@ impl FrameBuilder {
             let panel = scene.panel(game, seat);
             (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
         };
-        let told = |event: &Event| Told { text: narrator.event(event), event: event.to_message() };
+        let told = |event: &Event| NarratedEvent {
+            text: narrator.event(event),
+            event: event.to_message(),
+        };
         self.frames.push(Frame {
             round: scene.round,
             turn: scene.turn.index(),

@@ -1,4 +1,4 @@
-//! A person's seat in one game, filmed from the messages that a bot there would get.
+//! A person's seat in one game, built from the messages that a bot there would get.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::frame_builder::FrameBuilder;
 use super::scene::Scene;
-use super::timeline::{Placing, Timeline, Verdict, seat_names};
+use super::timeline::{FinalResult, Placing, Timeline, seat_names};
 use crate::referee::{GameEnd, GameStart, Prompt};
 use crate::replay::words::Narrator;
 use crate::risk::{Event, Game, Seat, View};
@@ -19,13 +19,13 @@ pub(crate) struct HumanSeat {
     seat: Seat,
     names: Vec<String>,
     scene: Scene,
-    reel: FrameBuilder,
-    question: Option<Question>,
-    result: Option<Verdict>,
+    builder: FrameBuilder,
+    prompt: Option<OpenPrompt>,
+    result: Option<FinalResult>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Question {
+struct OpenPrompt {
     decision_id: u32,
     phase: Option<String>,
     legal: pb::risk::Legal,
@@ -35,23 +35,26 @@ struct Question {
 #[derive(Debug, Serialize)]
 pub(crate) struct Report {
     game_id: u32,
-    film: Timeline,
-    question: Option<Question>,
+    #[serde(rename = "film")]
+    timeline: Timeline,
+    #[serde(rename = "question")]
+    prompt: Option<OpenPrompt>,
 }
 
 impl HumanSeat {
     pub(crate) fn new(game_id: u32, GameStart { game, seat, names, .. }: GameStart) -> Self {
         let mut names = seat_names(&game, names);
         names[seat.index()] += " (you)";
-        let (scene, reel) = (Scene::empty(&game), FrameBuilder::new(&game));
-        let mut sitting =
-            Self { game_id, game, seat, names, scene, reel, question: None, result: None };
-        sitting.shoot(&[]);
-        sitting
+        let scene = Scene::empty(&game);
+        let builder = FrameBuilder::new(&game);
+        let mut human_seat =
+            Self { game_id, game, seat, names, scene, builder, prompt: None, result: None };
+        human_seat.push_frame(&[]);
+        human_seat
     }
 
     pub(crate) fn ask(&mut self, prompt: Prompt) {
-        self.question = Some(Question {
+        self.prompt = Some(OpenPrompt {
             decision_id: prompt.decision_id,
             phase: prompt.view.phase.map(|phase| phase.to_string()),
             legal: prompt.legal.to_message(),
@@ -60,20 +63,20 @@ impl HumanSeat {
         self.catch_up(&prompt.events, prompt.view);
     }
 
-    /// Closes the open question if it is this one, and says whether it was.
+    /// Closes the open prompt if it is this one, and says whether it was.
     pub(crate) fn answer(&mut self, decision_id: u32) -> bool {
-        self.question.take_if(|question| question.decision_id == decision_id).is_some()
+        self.prompt.take_if(|prompt| prompt.decision_id == decision_id).is_some()
     }
 
     pub(crate) fn end(&mut self, end: GameEnd) {
         let placing = |&place| Placing { place, ..Placing::default() };
-        self.question = None;
+        self.prompt = None;
         self.result = Some(match &end.outcome {
-            Some(outcome) => Verdict {
+            Some(outcome) => FinalResult {
                 end: outcome.ending.to_string(),
                 seats: outcome.places.iter().map(placing).collect(),
             },
-            None => Verdict { end: "abandoned".into(), seats: Vec::new() },
+            None => FinalResult { end: "abandoned".into(), seats: Vec::new() },
         });
         self.catch_up(&end.events, end.view);
     }
@@ -84,14 +87,14 @@ impl HumanSeat {
 
     /// The frames from number `from` on, and what the person is asked now.
     pub(crate) fn report(&self, from: usize) -> Report {
-        let film = Timeline {
+        let timeline = Timeline {
             seat: Some(self.seat.index()),
             from,
-            frames: self.reel.frames.get(from..).unwrap_or_default().to_vec(),
+            frames: self.builder.frames.get(from..).unwrap_or_default().to_vec(),
             result: self.result.clone(),
             ..Timeline::blank(&self.game, self.names.clone())
         };
-        Report { game_id: self.game_id, film, question: self.question.clone() }
+        Report { game_id: self.game_id, timeline, prompt: self.prompt.clone() }
     }
 
     /// A frame for each thing that was done, the last of which is the view itself.
@@ -104,18 +107,18 @@ impl HumanSeat {
             Event::Fortified(_) | Event::MissionClaimed { .. } => false,
             _ => true,
         };
-        let mut deeds = events.chunk_by(go_together);
-        let last = deeds.next_back().unwrap_or_default();
-        for deed in deeds {
-            deed.iter().for_each(|event| self.scene.follow(event));
-            self.shoot(deed);
+        let mut actions = events.chunk_by(go_together);
+        let last = actions.next_back().unwrap_or_default();
+        for action in actions {
+            action.iter().for_each(|event| self.scene.follow(event));
+            self.push_frame(action);
         }
         self.scene = Scene::of_view(view);
-        self.shoot(last);
+        self.push_frame(last);
     }
 
-    fn shoot(&mut self, events: &[Event]) {
+    fn push_frame(&mut self, events: &[Event]) {
         let narrator = Narrator::new(&self.game, self.names.clone());
-        self.reel.push(&self.game, &narrator, &self.scene, events);
+        self.builder.push(&self.game, &narrator, &self.scene, events);
     }
 }

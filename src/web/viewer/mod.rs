@@ -1,6 +1,6 @@
-//! The viewer: the page's files, the films that it draws, and the two together in one HTML file.
+//! The viewer: the page's files, the timelines that it draws, and the two together in one HTML file.
 //!
-//! The page knows no rules. A film is made for one point of view, and holds nothing that may not
+//! The page knows no rules. A timeline is made for one point of view, and holds nothing that may not
 //! be seen from there, so no secret depends on the page hiding it.
 
 mod export;

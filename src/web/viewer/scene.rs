@@ -14,12 +14,12 @@ pub(super) struct Scene {
     pub turn: Seat,
     pub board: Board,
     claimed: Vec<(Seat, MissionId)>,
-    seats: Vec<Holdings>,
+    seats: Vec<SeatHoldings>,
 }
 
 /// What a seat has besides the board. `None` is not known.
 #[derive(Clone, Debug)]
-struct Holdings {
+struct SeatHoldings {
     status: Status,
     cards: u32,
     hand: Option<Vec<CardId>>,
@@ -46,7 +46,7 @@ pub(super) struct Panel {
     clock_ms: Option<u64>,
 }
 
-impl Holdings {
+impl SeatHoldings {
     fn public(status: Status, cards: u32) -> Self {
         Self { status, cards, hand: None, missions: None, clock_ms: None }
     }
@@ -64,17 +64,17 @@ impl Scene {
             turn: Seat(0),
             board: Board::empty(game.map().territories().len()),
             claimed: Vec::new(),
-            seats: game.seats().map(|_| Holdings::public(Status::Playing, 0)).collect(),
+            seats: game.seats().map(|_| SeatHoldings::public(Status::Playing, 0)).collect(),
         }
     }
 
     pub(super) fn of_everything(playback: &Playback) -> Self {
         let state = playback.state();
-        let holdings = |seat| Holdings {
+        let holdings = |seat| SeatHoldings {
             hand: Some(state.hand(seat).to_vec()),
             missions: Some(state.missions(seat).collect()),
             clock_ms: clock_ms(playback, seat),
-            ..Holdings::public(state.status(seat), state.hand(seat).len() as u32)
+            ..SeatHoldings::public(state.status(seat), state.hand(seat).len() as u32)
         };
         Self {
             round: state.round(),
@@ -94,9 +94,10 @@ impl Scene {
     pub(super) fn of_view(view: View) -> Self {
         let public = view.statuses.iter().zip(&view.hand_sizes);
         let mut seats: Vec<_> =
-            public.map(|(&status, &cards)| Holdings::public(status, cards)).collect();
+            public.map(|(&status, &cards)| SeatHoldings::public(status, cards)).collect();
         let own = &mut seats[view.seat.index()];
-        (own.hand, own.missions) = (Some(view.hand), Some(view.missions));
+        own.hand = Some(view.hand);
+        own.missions = Some(view.missions);
         Self { round: view.round, turn: view.turn, board: view.board, claimed: view.claimed, seats }
     }
 
@@ -125,7 +126,7 @@ impl Scene {
                 own.cards = own.cards.saturating_sub(cards.len() as u32);
             }
             Event::Eliminated { seat, by, card_count, .. } => {
-                self.seats[seat.index()] = Holdings::public(Status::Eliminated, 0);
+                self.seats[seat.index()] = SeatHoldings::public(Status::Eliminated, 0);
                 self.seats[by.index()].cards += card_count;
             }
             Event::CardDrawn { seat, .. } => self.seats[seat.index()].cards += 1,
@@ -143,7 +144,9 @@ impl Scene {
     }
 
     pub(super) fn panel(&self, game: &Game, seat: Seat) -> Panel {
-        let (own, map, board) = (&self.seats[seat.index()], game.map(), &self.board);
+        let own = &self.seats[seat.index()];
+        let map = game.map();
+        let board = &self.board;
         let continents = ContinentId::first(map.continents().len());
         let claimed = self.claimed.iter().filter(|(claimant, _)| *claimant == seat);
         Panel {

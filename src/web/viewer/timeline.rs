@@ -28,13 +28,13 @@ pub(crate) struct Timeline {
     /// How many frames before these were left out, because the page has them.
     pub(super) from: usize,
     pub(super) frames: Vec<Frame>,
-    pub(super) result: Option<Verdict>,
+    pub(super) result: Option<FinalResult>,
     /// The replay's path, ready for a shell, for those who can read it.
     pub(super) file: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Verdict {
+pub(super) struct FinalResult {
     pub end: String,
     pub seats: Vec<Placing>,
 }
@@ -64,7 +64,8 @@ impl Timeline {
 
     /// A finished game: all of it, or just what the seat with this number knew.
     pub(crate) fn of_replay(replay: &Replay, seat: Option<usize>) -> Result<Self> {
-        let (game, steps) = (&*replay.game, replay.steps.len());
+        let game = &*replay.game;
+        let steps = replay.steps.len();
         ensure!(
             steps <= MAX_STEPS,
             "the game has {steps} steps, and the viewer takes {MAX_STEPS}; `arbiter replay show` has no limit"
@@ -87,7 +88,7 @@ impl Timeline {
             }
         };
         let seats = replay.result.seats.iter().enumerate().map(placing).collect();
-        let result = Some(Verdict { end: replay.result.ending.to_string(), seats });
+        let result = Some(FinalResult { end: replay.result.ending.to_string(), seats });
         Ok(Self { number: Some(replay.number), seat, frames, result, ..Self::blank(game, names) })
     }
 
@@ -102,29 +103,32 @@ impl Timeline {
     ) -> Self {
         let names = seat_names(game, names);
         let narrator = Narrator::new(game, names.clone());
-        let (mut scene, mut reel) = (Scene::empty(game), FrameBuilder::new(game));
+        let mut scene = Scene::empty(game);
+        let mut builder = FrameBuilder::new(game);
         for (at, events) in steps.iter().take(MAX_STEPS).enumerate() {
             events.iter().for_each(|event| scene.follow(event));
             if at >= from {
-                reel.push(game, &narrator, &scene, events);
+                builder.push(game, &narrator, &scene, events);
             }
         }
-        Self { number: Some(number), from, frames: reel.frames, ..Self::blank(game, names) }
+        Self { number: Some(number), from, frames: builder.frames, ..Self::blank(game, names) }
     }
 
     #[must_use]
-    pub(crate) fn kept_at(self, path: Option<&str>) -> Self {
+    pub(crate) fn with_path(self, path: Option<&str>) -> Self {
         Self { file: path.map(|path| shell_words::quote(path).into()), ..self }
     }
 
     pub(crate) fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("a film is plain data")
+        serde_json::to_vec(self).expect("a timeline is plain data")
     }
 }
 
 fn frames(replay: &Replay, viewer: Option<Seat>, narrator: &Narrator) -> Result<Vec<Frame>> {
-    let (mut playback, mut reel) = (Playback::new(replay)?, FrameBuilder::new(&replay.game));
-    let (mut scene, mut is_out) = (Scene::empty(&replay.game), false);
+    let mut playback = Playback::new(replay)?;
+    let mut builder = FrameBuilder::new(&replay.game);
+    let mut scene = Scene::empty(&replay.game);
+    let mut is_out = false;
     loop {
         let records = playback.records().iter();
         let mut events = Vec::new();
@@ -141,15 +145,15 @@ fn frames(replay: &Replay, viewer: Option<Seat>, narrator: &Narrator) -> Result<
                 is_out = playback.state().status(seat) != Status::Playing;
             }
         }
-        reel.push(&replay.game, narrator, &scene, &events);
-        let coming = replay.steps.get(reel.frames.len() - 1);
-        if let (Some(frame), Some(step)) = (reel.frames.last_mut(), coming)
+        builder.push(&replay.game, narrator, &scene, &events);
+        let coming = replay.steps.get(builder.frames.len() - 1);
+        if let (Some(frame), Some(step)) = (builder.frames.last_mut(), coming)
             && viewer.is_none_or(|seat| seat == step.seat)
         {
             frame.decision = decision(&playback, step, narrator, viewer.is_some());
         }
         if playback.advance()?.is_none() {
-            return Ok(reel.frames);
+            return Ok(builder.frames);
         }
     }
 }

@@ -90,7 +90,7 @@ fn a_bot_that_quits_in_mid_game_comes_last() {
     let game = daemon.results("games", "ladder").remove(0);
     let seat = seats(&game).iter().find(|seat| seat["bot"] == "alice").unwrap();
     assert_eq!(seat["place"].as_u64(), Some(4));
-    assert_eq!(seat["fault"].is_string(), true);
+    assert!(seat["fault"].is_string());
 }
 
 #[test]

@@ -107,7 +107,7 @@ impl ScriptedBot {
                     BotAction::Illegal => reply = reply_with(&prompt, deploy(u32::MAX, &[1])),
                     BotAction::Note(bytes) => reply.note = "n".repeat(*bytes),
                     BotAction::Leave => {
-                        drop(stream.send(pb::play_request::Kind::Leave(pb::Leave {})))
+                        stream.send(pb::play_request::Kind::Leave(pb::Leave {}));
                     }
                     BotAction::Garbage => _ = stream.send_bytes(vec![0xff; 64]),
                     BotAction::Flood => {

@@ -33,6 +33,9 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, InputError> {
     Ok(text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// `encoding_rs` reads byte-order marks and does the decoding. Released versions also read UTF-16
+/// with no mark, and files that mix UTF-8 with Windows-1252, and the libraries that detect
+/// encodings (`chardetng`, `charset-normalizer-rs`) take neither. So those two choices are made here.
 fn decode(bytes: &[u8]) -> Option<String> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(bytes), 0));
     let bytes = &bytes[mark..];

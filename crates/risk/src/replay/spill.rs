@@ -3,7 +3,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
+
+use parking_lot::{Mutex, MutexGuard};
 
 pub(super) const BLOCK_BYTES: usize = 4096;
 
@@ -21,7 +23,7 @@ pub fn spill_into(file: File) {
 }
 
 fn spill_file() -> Option<MutexGuard<'static, SpillFile>> {
-    Some(SPILL_FILE.get()?.lock().unwrap_or_else(PoisonError::into_inner))
+    Some(SPILL_FILE.get()?.lock())
 }
 
 impl SpillFile {
@@ -51,9 +53,10 @@ impl Spilled {
 
     /// Takes whole blocks from the front of `bytes`. What a full disk refuses stays there.
     pub(super) fn take_from(&mut self, bytes: &mut Vec<u8>) {
-        let (Some(mut spill_file), before) = (spill_file(), self.0.len()) else { return };
-        self.0
-            .extend(bytes.chunks_exact(BLOCK_BYTES).map_while(|block| spill_file.put(block).ok()));
+        let Some(mut spill_file) = spill_file() else { return };
+        let before = self.0.len();
+        let blocks = bytes.chunks_exact(BLOCK_BYTES);
+        self.0.extend(blocks.map_while(|block| spill_file.put(block).ok()));
         bytes.drain(..(self.0.len() - before) * BLOCK_BYTES);
     }
 

@@ -5,14 +5,14 @@ use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
 use super::play;
-use crate::stats::rating::{Ratings, Results, fit};
+use crate::stats::rating::{GameCounts, Ratings, fit};
 
 const REPETITIONS: usize = 2000;
 const BOTS: usize = 6;
 
 /// Rates random line-ups, in which each seat is worth 25 Elo less than the one before.
 fn tournament(elos: &[f64], seats: usize, games: usize, rng: &mut ChaCha8Rng) -> Ratings {
-    let mut results = Results::new(elos.len());
+    let mut results = GameCounts::new(elos.len());
     for _ in 0..games {
         let lineup = index::sample(rng, elos.len(), seats).into_vec();
         let forms = lineup.iter().enumerate().map(|(seat, &bot)| elos[bot] - 25.0 * seat as f64);

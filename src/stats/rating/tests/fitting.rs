@@ -6,11 +6,11 @@ use proptest::test_runner::RngSeed;
 
 use super::assert_near;
 use crate::stats::rating::ratings::Rating;
-use crate::stats::rating::{ELO, Results, fit};
+use crate::stats::rating::{ELO, GameCounts, fit};
 
 /// Each row is a line-up, its places, and how many such games there were.
-fn table(bots: usize, rows: &[(&[usize], &[u32], usize)]) -> Results {
-    let mut results = Results::new(bots);
+fn table(bots: usize, rows: &[(&[usize], &[u32], usize)]) -> GameCounts {
+    let mut results = GameCounts::new(bots);
     for &(lineup, places, games) in rows {
         (0..games).for_each(|_| results.add(lineup, places));
     }
@@ -18,8 +18,8 @@ fn table(bots: usize, rows: &[(&[usize], &[u32], usize)]) -> Results {
 }
 
 /// Each row is a winner, a loser, and how often that happened from each of the two seats.
-fn duels(bots: usize, rows: &[(usize, usize, usize)]) -> Results {
-    let mut results = Results::new(bots);
+fn duels(bots: usize, rows: &[(usize, usize, usize)]) -> GameCounts {
+    let mut results = GameCounts::new(bots);
     for &(winner, loser, games) in rows {
         for _ in 0..games {
             results.add(&[winner, loser], &[1, 2]);
@@ -131,8 +131,8 @@ fn bots_that_no_games_connect_are_not_compared() {
 
 #[test]
 fn a_bot_without_games_has_only_the_prior() {
-    assert!(fit(&Results::new(0), None).bots.is_empty());
-    let bot = fit(&Results::new(3), None).bots[1];
+    assert!(fit(&GameCounts::new(0), None).bots.is_empty());
+    let bot = fit(&GameCounts::new(3), None).bots[1];
     assert_eq!((bot.elo, bot.deviation.round(), bot.upper_bound), (1500.0, 600.0, false));
 }
 
@@ -151,7 +151,7 @@ proptest! {
         rows in vec((vec((0..9_usize, 1..5_u32), 2..=6), prop_oneof![1..3, 1..2000]), 0..8),
         anchor in proptest::option::of((0..9_usize, 0.0..2000.0)),
     ) {
-        let mut results = Results::new(8);
+        let mut results = GameCounts::new(8);
         for (seats, games) in rows {
             let (lineup, places): (Vec<_>, Vec<_>) = seats.into_iter().unzip();
             (0..games).for_each(|_| results.add(&lineup, &places));

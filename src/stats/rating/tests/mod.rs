@@ -6,13 +6,13 @@ mod sequential;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::{ELO, Results};
+use super::{ELO, GameCounts};
 
 /// The bot and the place of each seat.
 type Game = (Vec<usize>, Vec<u32>);
 
-fn results_of<'a>(games: impl IntoIterator<Item = &'a Game>) -> Results {
-    let mut results = Results::new(0);
+fn results_of<'a>(games: impl IntoIterator<Item = &'a Game>) -> GameCounts {
+    let mut results = GameCounts::new(0);
     for (lineup, places) in games {
         results.add(lineup, places);
     }

@@ -2,7 +2,7 @@
 
 use super::{DELIMITED, VARINT, key};
 
-/// What is left of a message. Each method take_key its field if that comes next, and gives `None`
+/// What is left of a message. Each method takes its field if that comes next, and gives `None`
 /// if the bytes are anything but the usual.
 pub(super) struct Scanner<'a>(pub &'a [u8]);
 

@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use tonic::transport::Channel;
 
-use super::answer;
-use crate::cli::output::{TextTable, print, print_json, quoted, tell};
+use super::admin::response;
+use super::output::{TextTable, eprint, print, print_json, quoted};
 use crate::client::Dialler;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
@@ -27,7 +27,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Args {
+pub(super) struct Args {
     /// Which tournament [default: the ladder]
     #[arg(long, global = true, value_name = "NAME")]
     tournament: Option<String>,
@@ -59,7 +59,7 @@ enum Command {
     },
 }
 
-pub(in crate::cli) async fn run(Args { tournament, command }: Args) -> Result<()> {
+pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
     let variable = |name| std::env::var(name).map_err(|_| usage(format!("{name} is not set")));
     let dialler =
         Dialler::new(&variable("ARBITER_ADDRESS")?, &variable("ARBITER_TOKEN")?).or_usage()?;
@@ -73,11 +73,11 @@ pub(in crate::cli) async fn run(Args { tournament, command }: Args) -> Result<()
         }
         Command::Replay { game, to } => {
             let request = dialler.request(pb::GetReplayRequest { tournament, number: game });
-            let file = answer(service.get_replay(request).await)?.file;
+            let file = response(service.get_replay(request).await)?.file;
             let path = to.unwrap_or_else(|| format!("{game}.replay").into());
             std::fs::write(&path, file)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            tell(format!("Next: arbiter replay show {}", quoted(path.display())));
+            eprint(format!("Next: arbiter replay show {}", quoted(path.display())));
             Ok(())
         }
     }
@@ -87,15 +87,15 @@ async fn games(
     dialler: &Dialler,
     mut service: EntrantServiceClient<Channel>,
     mut request: pb::ListGamesRequest,
-    most: usize,
+    limit: usize,
 ) -> Result<Vec<pb::OwnGame>> {
     let mut games = Vec::new();
     loop {
-        let page = answer(service.list_games(dialler.request(request.clone())).await)?;
+        let page = response(service.list_games(dialler.request(request.clone())).await)?;
         games.extend(page.games);
         request.before = page.next_before;
-        if games.len() >= most || request.before == 0 {
-            games.truncate(most);
+        if games.len() >= limit || request.before == 0 {
+            games.truncate(limit);
             return Ok(games);
         }
         tokio::time::sleep(PAGE_PAUSE).await;

@@ -1,4 +1,4 @@
-//! Who may call what. Every route is behind one of the three gates here, which judge a request
+//! Who may call what. Every route is behind one of the three checks here, which judge a request
 //! before any of its body is read.
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use tonic::Status;
 use tonic::metadata::MetadataMap;
 
 use super::Daemon;
-use super::accounts::{Account, CALLS_PER_SECOND, OPEN_CALLS};
+use super::accounts::{Account, CALLS_PER_SECOND, MAX_OPEN_CALLS};
 use super::network::{ConnectionGuard, Connections};
 use crate::bots::service::{bearer_token, wrong_token};
 use crate::token;
@@ -27,7 +27,7 @@ enum Caller {
 fn identify(daemon: &Daemon, headers: &HeaderMap) -> Result<Caller, Status> {
     let hash = token::hash(bearer_token(&MetadataMap::from_headers(headers.clone()))?);
     // Only hashes are compared, so the time that it takes says nothing of a token.
-    if hash == daemon.config.admin_token_hash {
+    if hash == daemon.admin_token_hash {
         return Ok(Caller::Organiser);
     }
     let account = daemon.accounts.with_token(&hash).ok_or_else(wrong_token)?;
@@ -35,7 +35,7 @@ fn identify(daemon: &Daemon, headers: &HeaderMap) -> Result<Caller, Status> {
 }
 
 /// Turns a caller away for now, in the form that its protocol knows.
-pub(super) fn too_many(request: &Request, cause: String) -> Response {
+pub(super) fn too_many_requests(request: &Request, cause: String) -> Response {
     let kind = request.headers().get(header::CONTENT_TYPE);
     if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc")) {
         Status::unavailable(cause).into_http()
@@ -45,7 +45,7 @@ pub(super) fn too_many(request: &Request, cause: String) -> Response {
 }
 
 /// Keeps `guard` until the last of the response is sent, or nobody is left to read it.
-pub(super) fn holding(response: Response, guard: impl Send + 'static) -> Response {
+pub(super) fn hold_until_sent(response: Response, guard: impl Send + 'static) -> Response {
     response.map(|body| {
         Body::new(body.map_frame(move |frame| {
             let _held = &guard;
@@ -54,9 +54,9 @@ pub(super) fn holding(response: Response, guard: impl Send + 'static) -> Respons
     })
 }
 
-pub(super) async fn organiser(
+pub(super) async fn require_organiser(
     State(daemon): State<Arc<Daemon>>,
-    Extension(visit): Extension<Arc<ConnectionGuard>>,
+    Extension(guard): Extension<Arc<ConnectionGuard>>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -66,47 +66,47 @@ pub(super) async fn organiser(
             .await
             .unwrap_or_else(|error| super::internal(error.into()).into_http()),
         Ok(Caller::Entrant(..)) => {
-            visit.refuse(Status::permission_denied("a bot's token does not open the admin service"))
+            guard.refuse(Status::permission_denied("a bot's token does not open the admin service"))
         }
-        Err(status) => visit.refuse(status),
+        Err(status) => guard.refuse(status),
     }
 }
 
-pub(super) async fn entrant(
+pub(super) async fn require_entrant(
     State(daemon): State<Arc<Daemon>>,
-    Extension(visit): Extension<Arc<ConnectionGuard>>,
+    Extension(guard): Extension<Arc<ConnectionGuard>>,
     mut request: Request,
     next: Next,
 ) -> Response {
     let (account, hash) = match identify(&daemon, request.headers()) {
         Ok(Caller::Entrant(account, hash)) => (account, hash),
         Ok(Caller::Organiser) => {
-            return visit.refuse(Status::permission_denied("the admin token is no bot's token"));
+            return guard.refuse(Status::permission_denied("the admin token is no bot's token"));
         }
-        Err(status) => return visit.refuse(status),
+        Err(status) => return guard.refuse(status),
     };
     if !account.rate.lock().allows(Instant::now()) {
         let cause = format!("a token may make {CALLS_PER_SECOND} calls a second");
-        return visit.refuse(Status::unavailable(cause));
+        return guard.refuse(Status::unavailable(cause));
     }
     let Ok(permit) = account.open_calls.clone().try_acquire_owned() else {
-        let cause = format!("a token may have {OPEN_CALLS} calls open at once");
-        return visit.refuse(Status::unavailable(cause));
+        let cause = format!("a token may have {MAX_OPEN_CALLS} calls open at once");
+        return guard.refuse(Status::unavailable(cause));
     };
     request.extensions_mut().insert(account.entrant.clone());
     request.extensions_mut().insert(account.connector(hash, daemon.config.max_versions));
-    let guards = (permit, visit.mark_authenticated());
-    holding(next.run(request).await, guards)
+    let guards = (permit, guard.mark_authenticated());
+    hold_until_sent(next.run(request).await, guards)
 }
 
-pub(super) async fn anyone(
-    Extension(visit): Extension<Arc<ConnectionGuard>>,
+pub(super) async fn limit_anonymous(
+    Extension(guard): Extension<Arc<ConnectionGuard>>,
     request: Request,
     next: Next,
 ) -> Response {
-    if visit.may_call() {
+    if guard.may_call() {
         return next.run(request).await;
     }
     let rate = Connections::CALLS_PER_SECOND;
-    too_many(&request, format!("one address may make {rate} requests a second"))
+    too_many_requests(&request, format!("one address may make {rate} requests a second"))
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::{FaultListing, Lister, Meeting, Standing, Standings, Wins};
 use crate::referee::SeatResult;
 use crate::risk::Ending;
-use crate::stats::rating::{Ratings, Results, fit};
+use crate::stats::rating::{GameCounts, Ratings, fit};
 use crate::store::{EntryId, GameRow};
 
 /// A bot's named numbers past this many are dropped, so that it cannot swell the standings.
@@ -15,10 +15,10 @@ const MAX_METRICS: usize = 64;
 /// square of its bots.
 const LADDER_MEETINGS: usize = 32;
 
-pub(super) struct Tally {
-    results: Results,
+pub(super) struct StandingsBuilder {
+    results: GameCounts,
     /// By entry.
-    bots: Vec<BotTally>,
+    bots: Vec<BotTotals>,
     excluded: Vec<usize>,
     games: u32,
     excluded_games: u32,
@@ -28,7 +28,7 @@ pub(super) struct Tally {
 }
 
 #[derive(Clone, Default)]
-struct BotTally {
+struct BotTotals {
     games: u32,
     /// Some game of its had a winner.
     is_rated: bool,
@@ -49,7 +49,7 @@ fn sum(wins: impl IntoIterator<Item = Wins>) -> Wins {
     Wins(wins.into_iter().map(|wins| wins.0).sum())
 }
 
-impl BotTally {
+impl BotTotals {
     fn add_seat(&mut self, game: u32, seat: usize, result: SeatResult, won: Wins) {
         self.seat_games[seat] += 1;
         self.seat_wins[seat].0 += won.0;
@@ -58,7 +58,8 @@ impl BotTally {
         self.luck += result.luck;
         self.luck_variance += result.luck_variance;
         if let Some(fault) = result.fault {
-            let (kind, decision) = (fault.kind.into(), result.fault_decision);
+            let kind = fault.kind.into();
+            let decision = result.fault_decision;
             let first = FaultListing { kind, game, decision, detail: fault.detail, log: None };
             self.faults.entry(kind).or_insert((0, first)).0 += 1;
         }
@@ -71,11 +72,11 @@ impl BotTally {
     }
 }
 
-impl Tally {
+impl StandingsBuilder {
     pub(super) fn new(entries: usize, excluded: Vec<usize>, is_ladder: bool) -> Self {
-        let bot = BotTally { meetings: vec![Default::default(); entries], ..BotTally::default() };
+        let bot = BotTotals { meetings: vec![Default::default(); entries], ..BotTotals::default() };
         Self {
-            results: Results::new(entries),
+            results: GameCounts::new(entries),
             bots: vec![bot; entries],
             excluded,
             games: 0,
@@ -133,11 +134,11 @@ impl Tally {
             (0..self.bots.len()).filter(|entry| !self.excluded.contains(entry)).collect();
         let has_played = |entry: usize| self.bots[entry].is_rated;
         // On a ladder a bot could win one game and leave, so it ranks by what is sure of it.
-        let merit = |entry: usize| {
+        let ranking_elo = |entry: usize| {
             if self.is_ladder { ratings.bots[entry].low } else { ratings.bots[entry].elo }
         };
         order.sort_by(|&a, &b| {
-            has_played(b).cmp(&has_played(a)).then(merit(b).total_cmp(&merit(a)))
+            has_played(b).cmp(&has_played(a)).then(ranking_elo(b).total_cmp(&ranking_elo(a)))
         });
         let groups: HashSet<usize> = order
             .iter()
@@ -169,8 +170,9 @@ impl Tally {
 
     fn standing(&self, at: usize, order: &[usize], ratings: &Ratings, lister: &Lister) -> Standing {
         let entry = order[at];
-        let (bot, rating, entered) =
-            (&self.bots[entry], &ratings.bots[entry], &lister.entries[entry]);
+        let bot = &self.bots[entry];
+        let rating = &ratings.bots[entry];
+        let entered = &lister.entries[entry];
         let next = order
             .get(at + 1)
             .filter(|&&next| self.bots[next].is_rated && ratings.bots[next].group == rating.group);

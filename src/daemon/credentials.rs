@@ -1,4 +1,5 @@
-//! The admin token, which lives in a private file or a variable and never in an argument.
+//! What `arbiter admin` needs to reach a daemon: its address, and the admin token. The token lives
+//! in a private file or a variable, and never in an argument.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -9,26 +10,26 @@ use anyhow::{Context, Result, ensure};
 use crate::input::read_text;
 use crate::token;
 
-pub(in crate::cli) const DEFAULT_FOLDER: &str = "arbiter-data";
+pub(crate) const DEFAULT_FOLDER: &str = "arbiter-data";
 /// Where the daemon leaves its address, for `arbiter admin` on the same machine.
-pub(in crate::cli) const ADDRESS_FILE: &str = "address";
+const ADDRESS_FILE: &str = "address";
 const TOKEN_FILE: &str = "admin-token";
 const VARIABLE: &str = "ARBITER_ADMIN_TOKEN";
 const MIN_CHARS: usize = 20;
 const MAX_BYTES: u64 = 1024;
 
-pub(super) fn token(folder: &Path) -> Result<String> {
+pub(crate) fn token(folder: &Path) -> Result<String> {
     let (token, source) = match std::env::var_os(VARIABLE) {
         Some(token) => (token.to_string_lossy().into_owned(), VARIABLE.to_owned()),
         None => {
             let path = folder.join(TOKEN_FILE);
             let shown = path.display().to_string();
-            let about = path.metadata().with_context(|| {
+            let metadata = path.metadata().with_context(|| {
                 format!(
                     "name the daemon's folder with --data, or set {VARIABLE}: cannot read {shown}"
                 )
             })?;
-            let is_private = about.permissions().mode() & 0o077 == 0;
+            let is_private = metadata.permissions().mode() & 0o077 == 0;
             ensure!(is_private, "others can read {shown}; use `chmod 600`");
             (read_text(&path, MAX_BYTES)?, shown)
         }
@@ -42,7 +43,7 @@ pub(super) fn token(folder: &Path) -> Result<String> {
 }
 
 /// As [`token`], making the file if there is no token anywhere.
-pub(in crate::cli) fn token_or_new(folder: &Path) -> Result<String> {
+pub(super) fn token_or_new(folder: &Path) -> Result<String> {
     let path = folder.join(TOKEN_FILE);
     if std::env::var_os(VARIABLE).is_none() && !path.exists() {
         let write = || {
@@ -56,7 +57,11 @@ pub(in crate::cli) fn token_or_new(folder: &Path) -> Result<String> {
     token(folder)
 }
 
-pub(super) fn address(folder: &Path) -> Result<String> {
+pub(super) fn write_address(folder: &Path, address: &str) -> Result<()> {
+    Ok(std::fs::write(folder.join(ADDRESS_FILE), format!("{address}\n"))?)
+}
+
+pub(crate) fn address(folder: &Path) -> Result<String> {
     read_text(&folder.join(ADDRESS_FILE), MAX_BYTES)
         .context("name the daemon's folder with --data, or give its --address")
 }

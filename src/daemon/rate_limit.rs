@@ -4,41 +4,45 @@ use std::time::Instant;
 
 /// Allows a burst of calls, and then so many a second.
 #[derive(Debug)]
-pub(super) struct Rate {
+pub(super) struct RateLimit {
     burst: f64,
-    a_second: f64,
+    per_second: f64,
     left: f64,
     counted_at: Instant,
 }
 
-impl Rate {
-    pub(super) fn new(burst: u32, a_second: u32) -> Self {
+impl RateLimit {
+    pub(super) fn new(burst: u32, per_second: u32) -> Self {
         let burst = burst.into();
-        Self { burst, a_second: a_second.into(), left: burst, counted_at: Instant::now() }
+        Self { burst, per_second: per_second.into(), left: burst, counted_at: Instant::now() }
     }
 
     fn left_at(&self, now: Instant) -> f64 {
-        let earned = now.saturating_duration_since(self.counted_at).as_secs_f64() * self.a_second;
+        let earned = now.saturating_duration_since(self.counted_at).as_secs_f64() * self.per_second;
         (self.left + earned).min(self.burst)
     }
 
     /// Counts a call, if it is allowed.
     pub(super) fn allows(&mut self, now: Instant) -> bool {
-        (self.left, self.counted_at) = (self.left_at(now), now);
+        self.left = self.left_at(now);
+        self.counted_at = now;
         let is_allowed = self.left >= 1.0;
-        self.left -= f64::from(u8::from(is_allowed));
+        if is_allowed {
+            self.left -= 1.0;
+        }
         is_allowed
     }
 
     /// Whether a new one would be no different.
-    pub(super) fn is_rested(&self, now: Instant) -> bool {
+    pub(super) fn is_full(&self, now: Instant) -> bool {
         self.left_at(now) >= self.burst
     }
 }
 
 #[test]
 fn a_burst_is_allowed_and_then_the_steady_rate() {
-    let (mut rate, start) = (Rate::new(5, 2), Instant::now());
+    let mut rate = RateLimit::new(5, 2);
+    let start = Instant::now();
     let mut allowed = |seconds| {
         let now = start + std::time::Duration::from_secs(seconds);
         (0..100).filter(|_| rate.allows(now)).count()

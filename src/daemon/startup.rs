@@ -1,0 +1,66 @@
+//! Starting the daemon: its folder, its store and its port.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rustix::fs::Mode;
+
+use super::network::Tls;
+use super::{Config, Daemon, credentials};
+use crate::replay::spill_into;
+use crate::run::signals;
+use crate::store::{Database, ResultsFolder, Store};
+use crate::token;
+use crate::usage::OrUsage;
+use crate::web::{listen, local_address};
+
+/// Where the daemon listens, and where it keeps its results.
+pub(crate) struct Endpoints {
+    pub listen: String,
+    /// The files of a certificate chain and of its key.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    /// With `None`, the database is in the daemon's folder.
+    pub database: Option<Database>,
+}
+
+/// Runs the daemon until Ctrl-C or SIGTERM. `on_listening` is given its address.
+pub(crate) async fn serve(
+    config: Config,
+    endpoints: Endpoints,
+    on_listening: impl FnOnce(&str),
+) -> Result<()> {
+    let tls = endpoints.tls.map(|(chain, key)| Tls::load(&chain, &key)).transpose().or_usage()?;
+    let folder = take_folder(&config.folder)?;
+    let spill_file = tempfile::tempfile_in(&folder.path);
+    spill_into(spill_file.with_context(|| format!("cannot write in {}", folder.path.display()))?);
+    let admin_token = credentials::token_or_new(&folder.path).or_usage()?;
+    let stop = signals::interruption()?;
+    let listener = listen(&endpoints.listen).await?;
+    let store = match &endpoints.database {
+        Some(database) => {
+            ResultsFolder::check_has_no_database(&folder.path)?;
+            Store::connect_with_lease(database, &folder.path, None).await?
+        }
+        None => Store::create_in(&folder.path).await?,
+    };
+    let daemon = Daemon::start(config, token::hash(&admin_token), store, stop).await?;
+
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    let address = format!("{scheme}://{}", local_address(&listener)?);
+    credentials::write_address(&folder.path, &address)?;
+    if tls.is_none() && !listener.local_addr()?.ip().is_loopback() {
+        tracing::warn!("tokens cross the network in the clear; give --tls-cert and --tls-key");
+    }
+    tracing::info!(address, data = %folder.path.display(), "listening");
+    on_listening(&address);
+    daemon.serve(listener, tls).await
+}
+
+/// The database has what bots wrote for their owners alone, so every file is made private.
+fn take_folder(path: &Path) -> Result<ResultsFolder> {
+    rustix::process::umask(Mode::RWXG | Mode::RWXO);
+    let made = fs::create_dir_all(path);
+    made.with_context(|| format!("cannot make the data folder {}", path.display())).or_usage()?;
+    ResultsFolder::take(Some(path))
+}

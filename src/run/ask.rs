@@ -1,0 +1,168 @@
+//! Putting one recorded decision to a bot again.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::signals;
+use super::single_bot::{SingleBot, SingleBotRun};
+use crate::bots::{LinkOptions, Player, Roster};
+use crate::client::{GameEnd, GameStart, Prompt, Reply};
+use crate::config::RunOptions;
+use crate::referee::{Choice, GameKey};
+use crate::replay::{Playback, Replay};
+use crate::risk::{Order, Phase, Rejection, Seat, State};
+use crate::usage::usage;
+
+pub(crate) struct RecordedDecision {
+    /// The seat's prompts before this one.
+    pub earlier: Vec<Prompt>,
+    pub prompt: Prompt,
+    /// `None` if the seat forfeited instead.
+    pub order: Option<Order>,
+    start: GameStart,
+    state: State,
+    key: GameKey,
+}
+
+/// What a bot makes of a recorded decision now.
+pub(crate) struct NewAnswer {
+    pub reply: Reply,
+    pub elapsed: Duration,
+    /// Why the referee would not take it.
+    pub rejection: Option<Rejection>,
+}
+
+impl RecordedDecision {
+    /// `number` counts the game's decisions from 1.
+    pub(crate) fn find(replay: &Replay, number: u32) -> Result<Self> {
+        let mut playback = Playback::new(replay)?;
+        let mut earlier: Vec<Prompt> = Vec::new();
+        let prompt = loop {
+            if let Some(mut prompt) = playback.prompt().cloned() {
+                prompt.time_left = None;
+                if playback.state().decisions() + 1 == number {
+                    break prompt;
+                }
+                earlier.push(prompt);
+            }
+            if playback.advance()?.is_none() {
+                let last = replay.result.decisions;
+                return Err(usage(format!(
+                    "no bot was asked for decision {number}; the game has decisions 1 to {last}"
+                )));
+            }
+        };
+        let seat = prompt.view.seat;
+        earlier.retain(|earlier| earlier.view.seat == seat);
+        earlier.dedup_by_key(|earlier| earlier.decision_id);
+        let mut start = playback.start(seat);
+        start.time_control = None;
+        let state = playback.state().clone();
+        let order = next_order(&mut playback, seat)?;
+        Ok(Self { earlier, prompt, order, start, state, key: replay.key })
+    }
+
+    /// Asks the one bot of `options`. With `in_terminal`, its command gets this terminal.
+    pub(crate) async fn ask(&self, options: RunOptions, in_terminal: bool) -> Result<NewAnswer> {
+        let mut bot = SingleBot::open(options).await?;
+        let decision_id = self.prompt.decision_id.to_string();
+        bot.settings.bots[0].set_env("ARBITER_DECISION_ID".into(), decision_id)?;
+        let asked = if in_terminal {
+            self.ask_in_terminal(&bot).await
+        } else {
+            let asking = async { self.send_prompts(&bot, &bot.start().await?).await };
+            let asked = signals::interruption()?.run_until_cancelled(asking).await;
+            asked.context("interrupted").flatten()
+        };
+        bot.host.close().await;
+        let (reply, elapsed) = asked?;
+        Ok(NewAnswer { rejection: self.rejection_of(&reply), reply, elapsed })
+    }
+
+    fn rejection_of(&self, reply: &Reply) -> Option<Rejection> {
+        match &reply.choice {
+            Choice::Order(order) => {
+                self.state.clone().apply(order, &mut self.key.chance(), &mut Vec::new()).err()
+            }
+            Choice::Malformed(rejection) => Some(rejection.clone()),
+            Choice::Resign => None,
+        }
+    }
+
+    /// The bot's reply to the last prompt, and the time that it took.
+    async fn send_prompts(&self, bot: &SingleBot, roster: &Roster) -> Result<(Reply, Duration)> {
+        let mut run = SingleBotRun::begin(bot, roster, self.start.clone()).await?;
+        let failed = |prompt: &Prompt, detail| {
+            anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
+        };
+        let mut unsent_events = Vec::new();
+        for prompt in &self.earlier {
+            unsent_events.extend_from_slice(&prompt.events);
+            if prompt.view.phase == Some(Phase::Defend) && !run.chooses_defence() {
+                continue;
+            }
+            let mut prompt = prompt.clone();
+            prompt.events = std::mem::take(&mut unsent_events);
+            let asked = run.ask(&prompt, None).await;
+            let (reply, _) = asked.map_err(|fault| failed(&prompt, fault.detail))?;
+            if reply.choice == Choice::Resign {
+                return Err(failed(&prompt, format!("it resigned; try --alone. {}", reply.note)));
+            }
+        }
+        unsent_events.extend_from_slice(&self.prompt.events);
+        let mut prompt = self.prompt.clone();
+        prompt.events = unsent_events;
+        let answer = run.ask(&prompt, None).await.map_err(|fault| failed(&prompt, fault.detail))?;
+        run.end(&GameEnd::abandoned(prompt.view));
+        Ok(answer)
+    }
+
+    /// Runs the command in the foreground, with no shim and no limit on its start.
+    async fn ask_in_terminal(&self, bot: &SingleBot) -> Result<(Reply, Duration)> {
+        let settings = &bot.settings.bots[0];
+        let launcher = &bot.host.port()?.launcher;
+        let Some(command) = settings.command(&launcher.shim).filter(|command| !command.stdio)
+        else {
+            return Err(usage("--debug needs a command or folder that speaks gRPC"));
+        };
+        // Ctrl-C is the debugger's now.
+        let _ignored = signal(SignalKind::interrupt())?;
+        let options = LinkOptions {
+            name: settings.name.clone(),
+            parallel: 1,
+            grace: Some(launcher.startup),
+            host: None,
+        };
+        let (token, link) = bot.host.registry().issue(options);
+        let mut process = tokio::process::Command::new(command.program().map_err(usage)?);
+        process.args(&command.words[1..]).current_dir(&command.folder).kill_on_drop(true);
+        launcher.set_environment(process.as_std_mut(), &command, &token);
+        tracing::info!("The decision in question has decision_id {}.", self.prompt.decision_id);
+        let mut child = process.spawn().context("cannot run the bot")?;
+
+        let roster = Roster::new(vec![(settings.name.clone(), Player::Remote(vec![link.clone()]))]);
+        let asking = async {
+            link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
+            self.send_prompts(bot, &roster).await
+        };
+        let asked = tokio::select! {
+            asked = asking => asked,
+            status = child.wait() => bail!("the bot ended before it answered ({})", status?),
+        };
+        link.dismiss();
+        child.wait().await?;
+        asked
+    }
+}
+
+/// The seat's answer to its open prompt. Another seat's forfeit may come in between.
+fn next_order(playback: &mut Playback, seat: Seat) -> Result<Option<Order>> {
+    while playback.prompt().is_some_and(|open| open.view.seat == seat) {
+        if let Some(order) = playback.advance()?.and_then(|step| step.action.order()) {
+            return Ok(Some(order.clone()));
+        }
+    }
+    Ok(None)
+}
