@@ -59,7 +59,8 @@ pub struct TurnSoFar {
     pub claimed: bool,
     /// Whether a traded card has put its 2 armies on a territory.
     pub territory_bonus_taken: bool,
-    /// Whether it has deployed. After that, only a hand of five or more trades.
+    /// Whether it has deployed. After that it trades only if an elimination leaves it with six
+    /// or more cards, and then until it holds four or fewer.
     pub deployed: bool,
     pub(crate) continents: SmallVec<[ContinentId; 6]>,
 }
