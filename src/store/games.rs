@@ -134,6 +134,9 @@ impl Store {
             sql!(self, "DELETE FROM queue WHERE " is_bound_attempt() " RETURNING number, attempt");
         let dequeue = bind_attempts(dequeue, id, &attempt_ids(games));
         let counted = attempts(&dequeue.fetch_all(&mut *transaction).await?)?;
+        if counted.is_empty() {
+            return Ok(counted);
+        }
 
         let current = games.iter().filter(|game| counted.contains(&game.claim.id()));
         let rows = list(current.map(columns));
