@@ -27,13 +27,13 @@ pub(crate) enum Occupant {
 
 /// A house bot, which is called directly.
 pub(crate) struct HouseBot {
-    kind: house::Kind,
+    kind: house::HouseBot,
     /// `None` until its game starts, and while it thinks on another thread.
     bot: Option<Box<dyn Bot + Send>>,
 }
 
 impl Occupant {
-    pub(crate) fn house(kind: house::Kind) -> Self {
+    pub(crate) fn house(kind: house::HouseBot) -> Self {
         Self::House(HouseBot { kind, bot: None })
     }
 

@@ -15,7 +15,7 @@ use crate::store::EntryId;
 /// What plays for one entry.
 #[derive(Clone, Debug)]
 pub(crate) enum Player {
-    House(house::Kind),
+    House(house::HouseBot),
     Launched(Arc<Launched>),
     /// A link for each seat that the bot may have in one game.
     Remote(Vec<Arc<Link>>),

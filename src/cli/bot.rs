@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use crate::client::Client;
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::usage::OrUsage;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbiter play 'arbiter bot strategist' house:raider")]
 pub(super) struct Args {
     /// random, turtle, raider, strategist, search, or search:EFFORT
-    kind: Kind,
+    kind: HouseBot,
     /// The most games that it takes at once
     #[arg(long, value_name = "N", default_value_t = 1024)]
     max_games: u32,

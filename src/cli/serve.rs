@@ -81,7 +81,7 @@ struct LadderFlags {
     seats: usize,
     /// A house bot that fills seats [default: random, turtle, raider and strategist]
     #[arg(long, value_name = "KIND")]
-    house: Vec<house::Kind>,
+    house: Vec<house::HouseBot>,
     /// The time between rounds of matching, and the least that a bot rests between games
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
     rest: Duration,
@@ -125,7 +125,8 @@ impl LadderFlags {
             settings.time_control()?.is_some(),
             "a ladder needs a clock, or a bot that is losing would never move"
         );
-        let fillers = if self.house.is_empty() { house::Kind::QUICK.into() } else { self.house };
+        let fillers =
+            if self.house.is_empty() { house::HouseBot::QUICK.into() } else { self.house };
         let Self { name, rest: interval, patience: max_wait, .. } = self;
         Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait }))
     }

@@ -155,7 +155,7 @@ fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Resul
     match kind {
         None => {}
         Some(Kind::House(kind)) => {
-            let kind: house::Kind = kind.parse().map_err(anyhow::Error::msg)?;
+            let kind: house::HouseBot = kind.parse().map_err(anyhow::Error::msg)?;
             bot.kind = BotKind::House(kind.to_string());
         }
         Some(Kind::Command(pb::BotCommand { words, folder, stdio, build, env })) => {

@@ -95,7 +95,7 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
         None => options.named_bots().or_usage()?,
     };
     if bots.is_empty() && options.file.is_none() {
-        bots = house::Kind::QUICK.map(BotSettings::house_process).into();
+        bots = house::HouseBot::QUICK.map(BotSettings::house_process).into();
     }
     if bots.len() < 2 {
         return Err(usage(

@@ -72,6 +72,9 @@ impl Driver {
         let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
         let writer = keeps_replay
             .then(|| ReplayWriter::new(number, &game, time_control, key, &lineup, &opening));
+        if writer.is_none() {
+            referee.spare_steps();
+        }
 
         let mut absent = Vec::new();
         for (seat, occupant) in game.seats().zip(&mut occupants) {

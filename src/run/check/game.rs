@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::cases::{Case, is_phase};
 use crate::client::{Bot, GameEnd, GameStart, Prompt, Reply, TimeControl};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::mapgen;
 use crate::referee::{Choice, Entrant, GameKey, Table};
 use crate::risk::{Event, Game, Map, Order, Phase, Rules, Seat, Status};
@@ -55,7 +55,7 @@ impl CaseGame {
         let (table, _) =
             Table::new(game.clone(), key, game.seats().map(entrant).collect(), time_control);
         // The random bot holds on to its cards and asks to move in, which the others never do.
-        let kinds = [Kind::Raider, Kind::Random].into_iter().cycle();
+        let kinds = [HouseBot::Raider, HouseBot::Random].into_iter().cycle();
         let house =
             game.seats().zip(kinds).map(|(seat, kind)| kind.new_bot(&table.start(seat))).collect();
         let history = vec![Vec::new(); case.seats];
@@ -143,7 +143,7 @@ impl CaseGame {
         self.table.charge(self.seat, elapsed);
         match reply.choice {
             Choice::Order(order) => {
-                self.table.carry_out(&order, false).map(drop).map_err(|rejection| rejection.message)
+                self.table.carry_out(&order, false).map_err(|rejection| rejection.message)
             }
             Choice::Malformed(rejection) => Err(rejection.message),
             Choice::Resign if reply.note.is_empty() => Err("it resigned".into()),

@@ -37,7 +37,7 @@ pub(crate) struct LadderConfig {
     pub name: String,
     pub settings: Settings,
     /// The house bots that fill seats.
-    pub fillers: Vec<house::Kind>,
+    pub fillers: Vec<house::HouseBot>,
     /// The time between rounds of matching.
     pub interval: Duration,
     /// How long a bot waits for busy entrants before house bots take their seats.

@@ -28,7 +28,7 @@ pub mod training {
     pub use super::strategist::summary::BoardSummary;
 }
 
-pub use HouseBot as Kind;
+pub(crate) use search::network::win_chances;
 
 /// A bot that comes with arbiter. Each plays every map and option.
 ///

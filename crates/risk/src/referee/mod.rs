@@ -33,8 +33,8 @@ const MAX_PLACEMENTS_KEPT: usize = 64;
 #[derive(Clone)]
 pub struct Referee {
     table: Table,
-    /// Steps that the driver has not taken yet.
-    steps: Vec<Step>,
+    /// Steps that the driver has not taken yet, or `None` if it wants none.
+    steps: Option<Vec<Step>>,
     private_logs: Vec<PrivateLog>,
     /// Illegal orders at the open decision.
     strikes: u32,
@@ -63,8 +63,13 @@ impl Referee {
     /// Takes up the game at `table`, which has no prompt open.
     pub(crate) fn resume(table: Table) -> Self {
         let private_logs = vec![PrivateLog::default(); table.state().game().seats().len()];
-        let mut referee =
-            Self { table, steps: Vec::new(), private_logs, strikes: 0, charged: Duration::ZERO };
+        let mut referee = Self {
+            table,
+            steps: Some(Vec::new()),
+            private_logs,
+            strikes: 0,
+            charged: Duration::ZERO,
+        };
         referee.open_next_decision();
         referee
     }
@@ -84,6 +89,11 @@ impl Referee {
     /// For a seat whose bot never reads them: copying events is a tenth of a quick game.
     pub fn spare_events(&mut self, seat: Seat) {
         self.table.spare_events(seat);
+    }
+
+    /// For a game that gets no replay.
+    pub fn spare_steps(&mut self) {
+        self.steps = None;
     }
 
     /// The prompt that awaits a reply, or `None` once the game is over.
@@ -106,9 +116,9 @@ impl Referee {
 
         let rejection = match choice {
             Choice::Order(order) => match self.table.carry_out(&order, false) {
-                Ok(events) => {
+                Ok(()) => {
                     self.log_remark(seat, remark);
-                    self.push_step(seat, Action::Order(order), events);
+                    self.push_step(seat, Action::Order(order));
                     return self.open_next_decision();
                 }
                 Err(rejection) => {
@@ -134,9 +144,9 @@ impl Referee {
     /// Carries out an order that comes from no bot, so that an illegal one is no strike.
     pub(crate) fn apply(&mut self, order: Order) -> Result<(), Rejection> {
         let deciding = self.table.state().deciding();
-        let events = self.table.carry_out(&order, false)?;
+        self.table.carry_out(&order, false)?;
         let seat = deciding.expect("no order is legal once the game is over");
-        self.push_step(seat, Action::Order(order), events);
+        self.push_step(seat, Action::Order(order));
         self.open_next_decision();
         Ok(())
     }
@@ -161,8 +171,8 @@ impl Referee {
             return;
         }
         let seats: Vec<Seat> = faults.iter().map(|(seat, _)| *seat).collect();
-        let events = self.table.forfeit(faults);
-        self.push_step(asked, Action::Forfeit(seats), events);
+        self.table.forfeit(faults);
+        self.push_step(asked, Action::Forfeit(seats));
         // A bystander's forfeit leaves the open prompt as it is.
         if self.table.prompt().is_none() {
             self.open_next_decision();
@@ -171,7 +181,7 @@ impl Referee {
 
     /// The steps since the last call, for the replay.
     pub fn take_steps(&mut self) -> impl Iterator<Item = Step> {
-        self.steps.drain(..)
+        self.steps.iter_mut().flat_map(|steps| steps.drain(..))
     }
 
     /// By seat: its notes and rejected orders.
@@ -185,8 +195,11 @@ impl Referee {
         self.charged += elapsed;
     }
 
-    fn push_step(&mut self, seat: Seat, action: Action, events: Vec<Event>) {
-        self.steps.push(Step { seat, action, events, charged: std::mem::take(&mut self.charged) });
+    fn push_step(&mut self, seat: Seat, action: Action) {
+        let charged = std::mem::take(&mut self.charged);
+        if let Some(steps) = &mut self.steps {
+            steps.push(Step { seat, action, events: self.table.events(), charged });
+        }
     }
 
     fn strike(&mut self, seat: Seat, rejection: Rejection) {
@@ -204,8 +217,8 @@ impl Referee {
 
     fn fall_back(&mut self, seat: Seat) {
         let order = Legal::of(&self.table.state().view(seat)).plainest();
-        let events = self.table.carry_out(&order, true).expect("the plainest order is legal");
-        self.push_step(seat, Action::Fallback(order), events);
+        self.table.carry_out(&order, true).expect("the plainest order is legal");
+        self.push_step(seat, Action::Fallback(order));
     }
 
     fn open_next_decision(&mut self) {

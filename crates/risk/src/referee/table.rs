@@ -18,7 +18,7 @@ pub struct Table {
     state: State,
     key: GameKey,
     chance: KeyedChance,
-    lineup: Vec<Entrant>,
+    lineup: Arc<[Entrant]>,
     time_control: Option<TimeControl>,
     players: Vec<Player>,
     /// What the last change brought about.
@@ -80,7 +80,8 @@ impl Table {
         }
         let mut table = Self::resume(state, key, chance, lineup, time_control);
         table.records = records;
-        let opening = table.publish();
+        table.publish();
+        let opening = table.events();
         (table, opening)
     }
 
@@ -107,7 +108,7 @@ impl Table {
             state,
             key,
             chance,
-            lineup,
+            lineup: lineup.into(),
             time_control,
         }
     }
@@ -133,6 +134,11 @@ impl Table {
     /// What the last order, forfeit or set-up brought about, with who could see it.
     pub fn records(&self) -> &[Record] {
         &self.records
+    }
+
+    /// What the last order, forfeit or set-up brought about, secrets included.
+    pub fn events(&self) -> Vec<Event> {
+        self.records.iter().map(|record| record.event().clone()).collect()
     }
 
     pub fn start(&self, seat: Seat) -> GameStart {
@@ -197,7 +203,7 @@ impl Table {
         player.result.time += elapsed;
     }
 
-    pub fn carry_out(&mut self, order: &Order, is_fallback: bool) -> Result<Vec<Event>, Rejection> {
+    pub fn carry_out(&mut self, order: &Order, is_fallback: bool) -> Result<(), Rejection> {
         let seat = self.state.deciding();
         self.records.clear();
         self.state.apply(order, &mut self.chance, &mut self.records)?;
@@ -205,11 +211,12 @@ impl Table {
             self.result_mut(seat).decisions += 1;
         }
         self.prompt_is_open = false;
-        Ok(self.publish())
+        self.publish();
+        Ok(())
     }
 
     /// Forfeits seats that are playing, and closes the prompt if it can no longer be answered.
-    pub fn forfeit(&mut self, faults: Vec<(Seat, Fault)>) -> Vec<Event> {
+    pub fn forfeit(&mut self, faults: Vec<(Seat, Fault)>) {
         let seats: Vec<Seat> = faults.iter().map(|(seat, _)| *seat).collect();
         for (seat, fault) in faults {
             let result = &mut self.players[seat.index()].result;
@@ -223,7 +230,7 @@ impl Table {
             self.players[asked.index()].mailbox = self.unanswered(asked);
             self.prompt_is_open = false;
         }
-        self.publish()
+        self.publish();
     }
 
     /// The events since the last prompt that `seat` answered, those of its open one included.
@@ -237,8 +244,8 @@ impl Table {
         all
     }
 
-    /// Hands each seat what it may see of the latest records, and returns them whole.
-    fn publish(&mut self) -> Vec<Event> {
+    /// Hands each seat what it may see of the latest records.
+    fn publish(&mut self) {
         for (seat, player) in self.state.game().seats().zip(&mut self.players) {
             if !player.gets_no_events {
                 let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
@@ -246,9 +253,9 @@ impl Table {
                 player.gets_no_events = self.state.status(seat) != Status::Playing;
             }
         }
-        let events: Vec<Event> = self.records.iter().map(|record| record.event().clone()).collect();
-        events.iter().for_each(|event| self.update_clock_and_luck(event));
-        events
+        let records = std::mem::take(&mut self.records);
+        records.iter().for_each(|record| self.update_clock_and_luck(record.event()));
+        self.records = records;
     }
 
     fn update_clock_and_luck(&mut self, event: &Event) {

@@ -118,7 +118,7 @@ impl<'a> Playback<'a> {
         }
         self.table.charge(step.seat, step.charged);
         let is_playing = self.state().status(step.seat) == Status::Playing;
-        let events = match &step.action {
+        match &step.action {
             Action::Forfeit(seats) => self.table.forfeit(self.faults_of(seats)?),
             Action::Order(_) if !is_playing => return Err("the seat had forfeited".into()),
             Action::Fallback(_)
@@ -140,10 +140,10 @@ impl<'a> Playback<'a> {
                     self.table.ask(None);
                 }
                 let carried_out = self.table.carry_out(order, is_fallback);
-                carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?
+                carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?;
             }
-        };
-        self.compare(&step.events, &events)
+        }
+        self.compare(&step.events, &self.table.events())
     }
 
     fn faults_of(&self, seats: &[Seat]) -> Result<Vec<(Seat, Fault)>, String> {

@@ -6,7 +6,7 @@ use prost::Message;
 use super::writer::compress;
 use super::*;
 use crate::bot::{Prompt, Reply};
-use crate::house::Kind;
+use crate::house::HouseBot;
 use crate::referee::Referee;
 use crate::risk::{Ending, Map, Mode, Order, Rules, TerritoryId};
 use crate::wire::pb;
@@ -25,7 +25,7 @@ pub(crate) fn sample(mode: Mode, seed: u32) -> (Vec<u8>, Vec<Prompt>) {
     let lineup: Vec<Entrant> = game.seats().map(entrant).collect();
     let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time);
     let mut writer = ReplayWriter::new(seed, &game, time, key, &lineup, &opening);
-    let kinds = [Kind::Raider, Kind::Random, Kind::Raider, Kind::Raider];
+    let kinds = [HouseBot::Raider, HouseBot::Random, HouseBot::Raider, HouseBot::Raider];
     let mut bots: Vec<_> = game
         .seats()
         .map(|seat| kinds[seat.index()].new_bot(&referee.table().start(seat)))
@@ -87,14 +87,15 @@ fn any_altered_die_is_found_and_placed() {
     let is_battle = |step: &pb::Step| {
         matches!(
             step.events.first(),
-            Some(pb::risk::Event { kind: Some(pb::risk::event::Kind::Battle(_)) })
+            Some(pb::risk::Event { kind: Some(pb::risk::event::HouseBot::Battle(_)) })
         )
     };
     let battles: Vec<usize> = (0..steps.len()).filter(|&at| is_battle(&steps[at])).collect();
     assert!(battles.len() > 40);
     for &at in battles.iter().step_by(10) {
         let verdict = verdict_after(|replay| {
-            let Some(pb::risk::event::Kind::Battle(battle)) = &mut replay.steps[at].events[0].kind
+            let Some(pb::risk::event::HouseBot::Battle(battle)) =
+                &mut replay.steps[at].events[0].kind
             else {
                 panic!()
             };

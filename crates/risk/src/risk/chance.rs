@@ -1,5 +1,7 @@
 //! Where dice and shuffles come from.
 
+use std::fmt;
+
 use rand::rngs::ChaCha20Rng;
 use rand::{Rng, SeedableRng};
 
@@ -31,9 +33,10 @@ pub(super) fn shuffle<T>(chance: &mut impl Chance, stream: Stream, items: &mut [
     }
 }
 
-/// The chance of a real game: ChaCha20 streams 0 to 3 under the game's key.
-#[derive(Debug)]
-pub struct KeyedChance([ChaCha20Rng; 4]);
+/// The chance of a real game: ChaCha20 streams 0 to 3 under the game's key. A clone gives the same
+/// numbers from here on.
+#[derive(Clone, Debug)]
+pub struct KeyedChance([KeyedStream; 4]);
 
 impl KeyedChance {
     /// The same key gives the same numbers, in every version.
@@ -41,15 +44,47 @@ impl KeyedChance {
         Self(std::array::from_fn(|stream| {
             let mut rng = ChaCha20Rng::from_seed(key);
             rng.set_stream(stream as u64);
-            rng
+            KeyedStream::Idle(rng.serialize_state())
         }))
     }
 }
 
-/// The clone gives the same numbers from here on.
-impl Clone for KeyedChance {
+/// Most copies of a game draw from one stream or none, so a copy's streams start idle.
+enum KeyedStream {
+    Idle([u8; 49]),
+    InUse(Box<ChaCha20Rng>),
+}
+
+impl KeyedStream {
+    #[inline]
+    fn next_word(&mut self) -> u32 {
+        loop {
+            match self {
+                Self::InUse(rng) => return rng.next_u32(),
+                Self::Idle(state) => *self = Self::resume(state),
+            }
+        }
+    }
+
+    #[cold]
+    fn resume(state: &[u8; 49]) -> Self {
+        Self::InUse(Box::new(ChaCha20Rng::deserialize_state(state)))
+    }
+}
+
+impl Clone for KeyedStream {
     fn clone(&self) -> Self {
-        Self(self.0.each_ref().map(|rng| ChaCha20Rng::deserialize_state(&rng.serialize_state())))
+        Self::Idle(match self {
+            Self::Idle(state) => *state,
+            Self::InUse(rng) => rng.serialize_state(),
+        })
+    }
+}
+
+/// It does not show the key.
+impl fmt::Debug for KeyedStream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KeyedStream").finish_non_exhaustive()
     }
 }
 
@@ -57,10 +92,10 @@ impl Chance for KeyedChance {
     // Written out, because `rand` may change how it samples a range, and replays may not.
     #[inline]
     fn below(&mut self, stream: Stream, bound: u32) -> u32 {
-        let rng = &mut self.0[stream as usize];
+        let stream = &mut self.0[stream as usize];
         let whole_cycles = u32::MAX - u32::MAX % bound;
         loop {
-            let word = rng.next_u32();
+            let word = stream.next_word();
             if word < whole_cycles {
                 return word % bound;
             }

@@ -27,6 +27,7 @@ use std::time::Duration;
 pub use setup::{SetupError, game_with_missions, generate_map, read_map};
 
 use crate::bot::{Bot, GameEnd, GameStart, Prompt, Reply};
+use crate::house;
 pub use crate::house::{HouseBot, ParseHouseBotError};
 use crate::referee::{Entrant, GameKey, Referee, Table};
 pub use crate::referee::{GameResult, SeatResult};
@@ -53,6 +54,11 @@ impl Simulation {
     pub fn with_key(game: Arc<Game>, key: GameKey) -> Self {
         let lineup = lineup(&game);
         let (referee, _opening) = Referee::new(game, key, lineup, None);
+        Self::with_referee(referee)
+    }
+
+    fn with_referee(mut referee: Referee) -> Self {
+        referee.spare_steps();
         Self { referee }
     }
 
@@ -65,7 +71,7 @@ impl Simulation {
         let mut chance = key.chance();
         let state = State::sample(view, &mut chance)?;
         let table = Table::resume(state, key, chance, lineup(&view.game), None);
-        Some(Self { referee: Referee::resume(table) })
+        Some(Self::with_referee(Referee::resume(table)))
     }
 
     /// Takes the dice, the shuffles to come and the bots' seeds from another seed. The cards that
@@ -77,6 +83,19 @@ impl Simulation {
     /// From now on, `seat` is asked for its defence dice. Otherwise it rolls the most.
     pub fn ask_for_defence(&mut self, seat: Seat) {
         self.referee.ask_for_defence(seat);
+    }
+
+    /// From now on, the prompts of `seat` have no events. That is quicker, for a bot that reads
+    /// none, as no house bot does.
+    pub fn spare_events(&mut self, seat: Seat) {
+        self.referee.spare_events(seat);
+    }
+
+    /// By seat: its chance to win, as the network of [`HouseBot::Search`] estimates it. It is
+    /// trained on positions at the start of a turn, and is less accurate within one. Of the
+    /// secret missions it knows only those of the seat whose turn it is.
+    pub fn win_chances(&self) -> Vec<f32> {
+        house::win_chances(self.state())
     }
 
     /// The whole position, with every seat's secrets.
@@ -107,9 +126,7 @@ impl Simulation {
     /// Carries out an order for the seat that is to decide. An illegal order changes nothing, and
     /// does not count against the seat.
     pub fn apply(&mut self, order: impl Into<Order>) -> Result<(), Rejection> {
-        self.referee.apply(order.into())?;
-        self.discard_steps();
-        Ok(())
+        self.referee.apply(order.into())
     }
 
     /// Takes a bot's reply to the prompt, as the arbiter would. After an illegal order the seat is
@@ -117,7 +134,6 @@ impl Simulation {
     /// the end of the game is ignored.
     pub fn answer(&mut self, reply: Reply) {
         self.referee.answer(reply, Duration::ZERO);
-        self.discard_steps();
     }
 
     /// Plays to the end, with a bot from `new_bot` in each seat.
@@ -147,11 +163,6 @@ impl Simulation {
             bot.game_over(&self.referee.table().end(seat));
         }
         self.result()
-    }
-
-    /// The referee keeps steps for a replay, and none is written here.
-    fn discard_steps(&mut self) {
-        self.referee.take_steps().for_each(drop);
     }
 }
 

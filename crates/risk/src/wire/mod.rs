@@ -12,7 +12,6 @@ mod result;
 mod tests;
 mod view;
 
-pub use ProtoWriter as Pen;
 pub use direct::{Encode, ProtoWriter, game_id_of, read_prompt};
 pub use event::write_events;
 pub use request::read_request;

@@ -3,8 +3,9 @@
 
 use smallvec::SmallVec;
 
-use super::features::{FEATURES, Features, describe};
-use crate::risk::{Seat, View};
+use super::features::{FEATURES, Features, IS_SEARCHER, describe};
+use super::weights::Weights;
+use crate::risk::{Phase, Seat, State, Status, View};
 
 pub const UNITS: usize = 64;
 pub type Layer = [f32; UNITS];
@@ -48,4 +49,39 @@ impl ValueNetwork {
         let own = seats.iter().position(|(seat, _)| *seat == view.seat);
         own.map_or(0.0, |own| self.chances(&seats)[own])
     }
+}
+
+/// By seat: its chance to win, if all seats play equally well.
+pub(crate) fn win_chances(state: &State) -> Vec<f32> {
+    let seats = state.game().seats().len();
+    if let Some(outcome) = state.outcome() {
+        let winners = outcome.places.iter().filter(|&&place| place == 1).count();
+        return outcome
+            .places
+            .iter()
+            .map(|&place| f32::from(place == 1) / winners as f32)
+            .collect();
+    }
+    // The features assume that every seat holds a territory.
+    if state.phase() == Some(Phase::Pick) {
+        return vec![1.0 / seats as f32; seats];
+    }
+    let turn = state.turn();
+    let mut view = state.view(turn);
+    view.board.clone_from(state.board());
+    // Once a seat has deployed, the position is rated as if its turn were over.
+    let mut after_turn = state.game().seats().cycle().skip(turn.index() + 1).take(seats);
+    let following = after_turn.find(|&seat| state.status(seat) == Status::Playing);
+    let next = following.filter(|_| view.so_far.deployed).unwrap_or(turn);
+
+    let mut described = describe(&view, next);
+    for (_, features) in &mut described {
+        features[IS_SEARCHER] = 0.0;
+    }
+    let estimates = Weights::of(state.game().rules().mode).network.chances(&described);
+    let mut chances = vec![0.0; seats];
+    for ((seat, _), estimate) in described.iter().zip(estimates) {
+        chances[seat.index()] = estimate;
+    }
+    chances
 }
