@@ -2,7 +2,7 @@
 //!
 //! [`Run`] is the one runner. `tournament`, `worker`, `client` and the daemon each describe a run
 //! as data, and the runner builds its bots, starts them, plays its games and closes.
-//! `check` and `ask` put prompts to one bot outside any game, and `verify` plays replays again.
+//! `check` and `ask` put prompts to one bot outside any game, and `replays` verifies recorded games.
 
 mod arena;
 mod ask;
@@ -17,13 +17,13 @@ mod ladder;
 pub(crate) mod metrics;
 pub(crate) mod periodic;
 mod queue;
+mod replays;
 mod results;
 mod resume;
 mod runner;
 pub(crate) mod signals;
 mod single_bot;
 mod tournament;
-mod verify;
 mod worker;
 
 pub(crate) use arena::WhenMissing;
@@ -34,7 +34,7 @@ pub(crate) use client::{Invitation, host_games};
 pub(crate) use director::{Comparison, Conclusion, Progress};
 pub(crate) use entrants::{DaemonContext, Entrant, Entrants};
 pub(crate) use ladder::LadderConfig;
+pub(crate) use replays::for_each_verified_replay;
 pub(crate) use runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
 pub(crate) use tournament::{TournamentRun, tournament_format, tournament_settings};
-pub(crate) use verify::Verifier;
 pub(crate) use worker::{WorkerOptions, work};

@@ -2,6 +2,7 @@
 
 mod ask;
 mod export;
+mod rows;
 mod show;
 mod verify;
 
@@ -19,7 +20,7 @@ pub(super) enum Command {
     Show(show::Args),
     /// Play games again from their keys and orders, and check every event and result
     Verify(verify::Args),
-    /// Write a replay as a web page or as JSON, or one seat's decisions as rows for training
+    /// Write a replay as a web page or as JSON, or many games' decisions as rows for training
     Export(export::Args),
     /// Put one recorded decision to a bot again, with no clock
     Ask(ask::Args),
@@ -29,7 +30,7 @@ pub(super) fn run(command: Command) -> Result<()> {
     match command {
         Command::Show(args) => show::run(&args),
         Command::Verify(args) => super::block_on(verify::run(args)),
-        Command::Export(args) => export::run(&args),
+        Command::Export(args) => super::block_on(export::run(&args)),
         Command::Ask(args) => super::block_on(ask::run(args)),
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
 use crate::replay::words::counted;
-use crate::run::Verifier;
+use crate::run::for_each_verified_replay;
 use crate::usage::usage;
 
 #[derive(clap::Args)]
@@ -24,12 +24,20 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) async fn run(Args { paths, database }: Args) -> Result<()> {
-    // A closed pipe must not turn a failed check into a quiet exit.
-    let mut verifier = Verifier::new(|failure| drop(print(format!("{failure:#}"))));
+    let mut checked = 0u64;
+    let mut failed = 0u64;
+    let mut count = |verdict: Result<()>| {
+        checked += 1;
+        if let Err(failure) = verdict {
+            failed += 1;
+            // A closed pipe must not turn a failed check into a quiet exit.
+            let _ = print(format!("{failure:#}"));
+        }
+        Ok(())
+    };
     for path in paths {
-        verifier.verify(&path, database.database.clone()).await?;
+        for_each_verified_replay(&path, database.database.clone(), |_| Ok(()), &mut count).await?;
     }
-    let Verifier { checked, failed, .. } = verifier;
     if checked == 0 {
         return Err(usage("there are no replays there"));
     }

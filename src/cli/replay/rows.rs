@@ -1,0 +1,89 @@
+//! Decisions as rows of JSON, for training.
+
+use std::fs::Permissions;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::export::Args;
+use super::seat_of;
+use crate::cli::output::print;
+use crate::replay::{Action, Playback, Replay};
+use crate::risk::Seat;
+use crate::run::for_each_verified_replay;
+use crate::usage::{OrUsage, usage};
+use crate::wire::{Encode, pb, write_events};
+
+/// A failure leaves the file as it was.
+pub(super) async fn export(args: &Args) -> Result<()> {
+    if args.is_printed() {
+        return for_each_game(args, |rows| print(rows)).await;
+    }
+    let cannot_write = || format!("cannot write {}", args.to.display());
+    let folder = args.to.parent().unwrap_or(Path::new("."));
+    let as_any_new_file = Permissions::from_mode(0o666);
+    let file = tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(folder);
+    let mut file = file.with_context(cannot_write)?;
+    for_each_game(args, |rows| file.write_all(rows.as_bytes()).with_context(cannot_write)).await?;
+    file.persist(&args.to).with_context(cannot_write).map(drop)
+}
+
+async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let mut has_replays = false;
+    let mut has_seats = false;
+    let take = |by_seat: Result<Vec<String>>| {
+        has_replays = true;
+        let by_seat = by_seat.or_usage()?;
+        has_seats |= !by_seat.is_empty();
+        by_seat.iter().filter(|rows| !rows.is_empty()).try_for_each(|rows| write(rows))
+    };
+    let convert = |replay: Replay| {
+        chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
+    };
+    for_each_verified_replay(&args.file, args.database.database.clone(), convert, take).await?;
+    match &args.bot {
+        _ if !has_replays => Err(usage("there are no replays there")),
+        Some(bot) if !has_seats => Err(usage(format!("no bot named {bot:?} played there"))),
+        _ => Ok(()),
+    }
+}
+
+fn chosen_seats(replay: &Replay, args: &Args) -> Result<Vec<Seat>> {
+    let mut seats = match args.seat {
+        Some(number) => vec![seat_of(replay, number)?],
+        None => replay.game.seats().collect(),
+    };
+    if let Some(bot) = &args.bot {
+        seats.retain(|seat| replay.lineup[seat.index()].name == *bot);
+    }
+    Ok(seats)
+}
+
+/// A row for each of the seat's orders, with only what the seat was sent. The first has the game.
+fn rows(replay: &Replay, seat: Seat) -> Result<String> {
+    let result = &replay.result;
+    let place = result.seats[seat.index()].place;
+    let outcome = json!({ "place": place, "won": place == 1, "end": result.ending.to_string() });
+    let mut playback = Playback::new(replay)?;
+    let mut rows = String::new();
+    loop {
+        let prompt = playback.prompt().filter(|prompt| prompt.view.seat == seat).cloned();
+        let Some(step) = playback.advance()? else { return Ok(rows) };
+        if let (Some(prompt), Action::Order(order)) = (prompt, &step.action) {
+            let mut row = json!({
+                "view": prompt.view.to_message::<pb::risk::View>(),
+                "legal": prompt.legal.to_message::<pb::risk::Legal>(),
+                "events": write_events(&prompt.events),
+                "order": order.to_message::<pb::risk::Order>(),
+                "outcome": outcome,
+            });
+            if rows.is_empty() {
+                row["game"] = serde_json::to_value(pb::risk::Game::from(&*replay.game))?;
+            }
+            rows += &format!("{row}\n");
+        }
+    }
+}
