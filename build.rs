@@ -101,6 +101,10 @@ mod starters {
     /// Appends the entry for `source`, or for each file under it.
     fn append(source: &Path, listed_as: &Path, entries: &mut String) -> io::Result<()> {
         let name = listed_as.file_name().unwrap_or_default().to_string_lossy();
+        if name.ends_with(".so") {
+            // An editable install leaves Python's native module among the sources.
+            return Ok(());
+        }
         if source.is_file() {
             let absolute = path::absolute(source)?;
             entries.push_str(&format!("({listed_as:?}, include_bytes!({absolute:?})),\n"));

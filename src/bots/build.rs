@@ -12,7 +12,7 @@ use super::log::end_of_build_output;
 use super::sandbox::Sandbox;
 use crate::config::{
     BotKind, BotSettings, Command, Hashes, Manifest, Program, Settings, check_untrusted_folder,
-    code_version,
+    code_version, python,
 };
 use crate::store::{EntryId, Withdrawals};
 use crate::usage::OrUsage;
@@ -21,6 +21,8 @@ use crate::usage::OrUsage;
 const STAMP: &str = ".arbiter-built";
 /// Where builds put their output. Deleting one of these brings on another build.
 const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "dist", "node_modules", ".venv"];
+const HOW_TO_GET_PYTHON: &str =
+    "install Python 3.10 or later, with its venv module (Debian: apt install python3-venv)";
 
 /// What a run does with its bots' code before it starts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +94,7 @@ impl BotSettings {
     }
 
     fn in_folder(&self, program: &Program, words: Vec<String>) -> Command {
+        let words = program.resolve(words);
         let folder = program.folder.clone();
         let owns_folder = program.owns_folder;
         Command { words, folder, owns_folder, env: self.env.clone(), stdio: false }
@@ -101,8 +104,13 @@ impl BotSettings {
         if sandbox.is_some() {
             check_untrusted_folder(&program.folder)?;
         }
-        let manifest = Manifest::read(&program.folder)?;
-        let has_steps = !manifest.build().is_empty();
+        let mut manifest = Manifest::read(&program.folder)?;
+        let python_steps = python_steps(program)?;
+        if !python_steps.is_empty() && python::installation().is_none() {
+            manifest.needs.entry("python3".into()).or_insert(HOW_TO_GET_PYTHON.into());
+        }
+        let steps = [&python_steps, manifest.build()].concat();
+        let has_steps = !steps.is_empty();
         let is_runnable = self.in_folder(program, program.words.clone()).program().is_ok();
         if has_steps && is_runnable && is_up_to_date(program)? {
             return Ok(());
@@ -117,7 +125,7 @@ impl BotSettings {
         }
         let started = Instant::now();
         let manifest_path = program.folder.join(Manifest::FILE);
-        for line in manifest.build() {
+        for line in &steps {
             tracing::info!("building {}: {}", self.name, line.replace(char::is_control, " "));
             let words = Command::split(line).map_err(anyhow::Error::msg)?;
             let step = self.in_folder(program, words);
@@ -136,12 +144,25 @@ impl BotSettings {
     }
 }
 
+fn python_steps(program: &Program) -> Result<Vec<String>> {
+    if !program.words.iter().any(|word| word == python::WORD) {
+        return Ok(Vec::new());
+    }
+    let arbiter = std::env::current_exe().context("cannot find the arbiter's own program")?;
+    Ok(python::build_steps(&program.folder, &arbiter))
+}
+
 fn stamp_text(program: &Program) -> Result<String> {
     let version = code_version(&program.fingerprint()?);
     // Builds, such as Python's environments, do not move with their folder.
     let folder = program.folder.display();
     let outputs = OUTPUT_FOLDERS.map(|output| program.folder.join(output).exists());
-    Ok(format!("{version} {folder} {outputs:?}\n"))
+    let mut text = format!("{version} {folder} {outputs:?}\n");
+    // Another arbiter, or a wheel that was installed since, brings another library.
+    for step in python_steps(program)? {
+        text += &format!("{} {step}\n", env!("CARGO_PKG_VERSION"));
+    }
+    Ok(text)
 }
 
 fn is_up_to_date(program: &Program) -> Result<bool> {

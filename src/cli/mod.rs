@@ -94,6 +94,8 @@ enum Command {
     Shim(shim::Args),
     #[command(hide = true)]
     Inside,
+    #[command(hide = true)]
+    AddPythonLibrary { installed: Vec<String> },
 }
 
 /// Runs the command that the process's arguments name.
@@ -125,6 +127,7 @@ pub fn main() -> ExitCode {
         Command::Replay(command) => replay::run(command),
         Command::Check(args) => block_on(check::run(args)),
         Command::New(args) => new::run(args),
+        Command::AddPythonLibrary { installed } => new::add_python_library(installed),
         Command::Map(command) => map::run(command),
         Command::Bot(args) => bot::run(&args),
         Command::Host(args) => block_on(host::run(args)),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::output::{print, quoted};
+use crate::config::python::VENV;
 use crate::usage::usage;
 
 /// Paths in the project, and their contents. build.rs lists them.
@@ -43,7 +44,7 @@ impl Language {
     /// The parts of the project that the starter builds on, and where in its folder each goes.
     fn dependencies(self) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::Python => &[("bots/python/arbiter_bot", "arbiter_bot")],
+            Self::Python => &[],
             Self::Typescript => &[("bots/typescript", "lib/arbiter-bot"), ("proto", "proto")],
             Self::Go | Self::Java | Self::Cpp => &[("proto", "proto")],
             Self::Rust => &[
@@ -53,30 +54,43 @@ impl Language {
             ],
         }
     }
-
-    fn files(self) -> Vec<(PathBuf, &'static [u8])> {
-        let own = format!("bots/starters/{self}");
-        let mut files = Vec::new();
-        for &(from, to) in [(own.as_str(), "")].iter().chain(self.dependencies()) {
-            for &(path, contents) in FILES {
-                let path = Path::new(path.strip_suffix(TEMPLATE).unwrap_or(path));
-                if let Ok(rest) = path.strip_prefix(from) {
-                    files.push((Path::new(to).iter().chain(rest).collect(), contents));
-                }
-            }
-        }
-        files
-    }
 }
 
-pub(super) fn run(Args { language, dir }: Args) -> Result<()> {
-    require_empty(&dir)?;
-    for (path, contents) in language.files() {
-        let path = dir.join(path);
+/// Writes the file or folder `from` of the project as `to`.
+fn write_files(from: &str, to: &Path) -> Result<()> {
+    for &(path, contents) in FILES {
+        let path = Path::new(path.strip_suffix(TEMPLATE).unwrap_or(path));
+        let Ok(rest) = path.strip_prefix(from) else { continue };
+        let path: PathBuf = to.iter().chain(rest).collect();
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| fs::write(&path, contents))
             .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// The last step in building a Python bot's `.venv`. The library is in the folders `installed`,
+/// or else is the copy in this program. Either comes after the bot's own packages.
+pub(super) fn add_python_library(mut installed: Vec<String>) -> Result<()> {
+    if installed.is_empty() {
+        let folder = std::path::absolute(VENV)?.join("arbiter-library");
+        write_files("bots/python/arbiter_bot", &folder.join("arbiter_bot"))?;
+        installed.push(folder.to_string_lossy().into());
+    }
+    for version in fs::read_dir(Path::new(VENV).join("lib"))? {
+        let file = version?.path().join("site-packages/arbiter.pth");
+        fs::write(&file, installed.join("\n"))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
+}
+
+pub(super) fn run(Args { language, dir }: Args) -> Result<()> {
+    require_empty(&dir)?;
+    write_files(&format!("bots/starters/{language}"), &dir)?;
+    for (from, to) in language.dependencies() {
+        write_files(from, &dir.join(to))?;
     }
     print(format!(
         "Made a {language} bot in {}. Its README.md says what to edit. To build it and play a game:\n\n  \

@@ -5,6 +5,7 @@ mod command;
 mod file;
 mod games;
 mod options;
+pub(crate) mod python;
 mod sandbox;
 mod settings;
 

@@ -8,7 +8,7 @@ use crate::support::Scratch;
 fn every_starter_comes_with_what_it_builds_on() {
     let scratch = Scratch::new();
     for (language, borrowed) in [
-        ("python", "arbiter_bot/__init__.py"),
+        ("python", "requirements.txt"),
         ("typescript", "lib/arbiter-bot/src/index.ts"),
         ("go", "proto/arbiter/v1/play.proto"),
         ("java", "proto/risk/v1/view.proto"),

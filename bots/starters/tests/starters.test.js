@@ -14,12 +14,14 @@ const { arbiter, certificate, closedAddress, proxy, scratch, tournament } = supp
 const languages = readdirSync(process.env.STARTERS);
 const folder = (language) => join(process.env.STARTERS, language);
 const CLOCK = ["--time", "120+5", "--startup", "120"];
+// With no wheel installed, the arbiter makes the starter an environment of its own.
+const PYTHON = ".venv/bin/python";
 
 /** Runs a built starter as an entrant would, on their own machine. */
 function start(t, language, variables) {
   const cwd = folder(language);
   const [, line] = /^run = "(.*)"$/m.exec(readFileSync(join(cwd, "bot.toml"), "utf8"));
-  const [program, ...words] = line.split(" ");
+  const [program, ...words] = line.replace("{python}", PYTHON).split(" ");
   const env = { ...process.env, ...variables };
   return promisify(execFile)(program, words, { cwd, env, signal: t.signal });
 }

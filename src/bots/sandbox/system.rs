@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::SCRATCH;
 use super::layout::Mount;
+use crate::config::python;
 
 const FOLDERS: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store";
 /// What programs need in order to start, and which holds no secret.
@@ -88,7 +89,16 @@ impl System {
         // These two are installed into, but hold much else.
         let is_general =
             |folder: &PathBuf| home.starts_with(folder) || *folder == home.join(".local");
-        paths.extend(installations().filter(|folder| !is_general(folder)));
+        let mut installed: Vec<PathBuf> = installations().collect();
+        if let Some(python) = python::installation() {
+            installed.extend(python.prefixes.iter().cloned());
+            installed.extend(python.packages.iter().map(PathBuf::from));
+            // It is otherwise found from the home folder, which a sandbox does not have.
+            if python.packages.iter().any(|folder| folder.starts_with(&python.user_base)) {
+                env.insert("PYTHONUSERBASE".into(), python.user_base.clone());
+            }
+        }
+        paths.extend(installed.into_iter().filter(|folder| !is_general(folder)));
 
         let mut mounts: Vec<Mount> = paths.iter().flat_map(|path| Mount::of(path)).collect();
         for path in readable {

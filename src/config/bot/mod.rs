@@ -21,7 +21,7 @@ pub(crate) use manifest::Manifest;
 pub(crate) use naming::{check_name, log_file_name, name_all};
 pub(crate) use untrusted::check_untrusted_folder;
 
-use super::Command;
+use super::{Command, python};
 use crate::house;
 use crate::store::BotId;
 
@@ -104,7 +104,7 @@ impl BotSpec {
         let mut owner = self.owner.clone();
         let mut env = BTreeMap::new();
         let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
-            let house = house.parse::<house::Kind>().map_err(anyhow::Error::msg)?.to_string();
+            let house = house.parse::<house::HouseBot>().map_err(anyhow::Error::msg)?.to_string();
             (house.replace(':', "-"), BotKind::House(house))
         } else if kind == "human" {
             ("human".into(), BotKind::Human)
@@ -187,8 +187,18 @@ fn read_command(line: &str) -> Result<(Vec<String>, bool)> {
     Ok((Command::split(stdio.unwrap_or(line)).map_err(anyhow::Error::msg)?, stdio.is_some()))
 }
 
+impl Program {
+    /// Puts this machine's interpreter in the place of `{python}`, in one of its commands.
+    pub(crate) fn resolve(&self, mut words: Vec<String>) -> Vec<String> {
+        for word in words.iter_mut().filter(|word| *word == python::WORD) {
+            *word = python::interpreter(self.has_manifest.then_some(&self.folder)).into();
+        }
+        words
+    }
+}
+
 impl BotSettings {
-    pub(crate) fn house_process(kind: house::Kind) -> Self {
+    pub(crate) fn house_process(kind: house::HouseBot) -> Self {
         let name = kind.to_string();
         let none = BTreeMap::new();
         Self {
@@ -212,7 +222,7 @@ impl BotSettings {
     pub(crate) fn command(&self, arbiter: &Path) -> Option<Command> {
         let (words, folder, stdio) = match &self.kind {
             BotKind::Program(program) => {
-                (program.words.clone(), program.folder.clone(), program.stdio)
+                (program.resolve(program.words.clone()), program.folder.clone(), program.stdio)
             }
             BotKind::HouseProcess(kind) => (
                 vec![arbiter.to_string_lossy().into(), "bot".into(), kind.clone()],
