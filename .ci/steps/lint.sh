@@ -1,6 +1,6 @@
 cargo fmt --all --check
 cargo fmt --check --manifest-path fuzz/Cargo.toml
-cargo clippy --locked --quiet --all-targets -- -D warnings
+cargo clippy --locked --quiet --workspace --all-targets -- -D warnings
 cargo clippy --locked --quiet --no-default-features -- -D warnings
 
 engine_dependencies=$(cargo tree --locked --package arbiter-risk --all-features --prefix none)

@@ -1,14 +1,9 @@
-# The Python library as its users get it: a wheel, installed. Also every Python file's lint.
+# The pure Python wheel, installed. Also every Python file's lint.
 need_scratch
 apt_install openssl
-python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
 
 venv=$TOOLS/python
 generator=$TOOLS/python-generator
-pip_install() {
-    [ -x "$1/bin/python" ] || python3 -m venv "$1"
-    "$1/bin/python" -m pip install --quiet --disable-pip-version-check "${@:2}"
-}
 
 pip_install "$generator" --no-compile -r bots/python/generate-requirements.txt
 "$generator/bin/python" bots/python/generate.py --check
@@ -24,8 +19,8 @@ need_arbiter
 "$venv/bin/ruff" format --check
 (
     cd bots/python
-    "$venv/bin/mypy" arbiter_bot examples generate.py ../starters/python/bot.py
+    "$venv/bin/mypy" --exclude sb3.py arbiter_bot benchmarks examples generate.py ../starters/python/bot.py
     # It has the same module name as the starter.
     "$venv/bin/mypy" ../stdio/bot.py
-    "$venv/bin/pytest" --numprocesses=2
+    "$venv/bin/pytest" --numprocesses=2 --ignore=tests/native
 )

@@ -1,10 +1,13 @@
 """One prompt, with answers to the questions that bots ask of it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import odds, pb
 from .board import Board
+
+if TYPE_CHECKING:
+    from .engine import State
 
 NOBODY = -1
 """The owner of a territory that is not picked yet."""
@@ -68,6 +71,15 @@ class Position:
     def time_left(self) -> float | None:
         """The seconds on the seat's clock when the prompt was sent, if there is a clock."""
         return self.prompt.time_left_ms / 1000 if self.prompt.HasField("time_left_ms") else None
+
+    def sample(self, seed: int | None = None) -> "State":
+        """A whole game that fits what this seat knows, at this decision. It needs the engine.
+
+        Hidden cards, missions and territories are drawn from `seed`, as are the dice to come.
+        """
+        from .engine import _sample
+
+        return _sample(self, seed)
 
     def is_mine(self, territory: int) -> bool:
         """Whether this seat holds the territory."""

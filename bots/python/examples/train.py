@@ -1,118 +1,134 @@
-"""Learns to play against house:raider by policy gradient, with numpy alone.
-
-An action's score is linear in a few features of its source and target, with weights for each kind
-of action. They start at zero, which is random play.
-"""
+"""Trains policy.py against house:raider by proximal policy optimisation (PPO), with numpy alone."""
 
 import argparse
 import math
 from contextlib import closing
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from policy import BOARD_FEATURES, Array, Choices, Network, Policy, best_rows, log_chances
 
-from arbiter_bot.learn.encoding import Encoding
 from arbiter_bot.learn.gymnasium import RiskVectorEnv
 
-Array = NDArray[Any]
-NUM_ENVS = 64
-STEPS_PER_UPDATE = 64
-DISCOUNT = 0.97
-LEARNING_RATE = 0.1
-FEATURES_PER_TERRITORY = 5
+NUM_ENVS = 512
+STEPS_PER_UPDATE = 32
+DISCOUNT = 0.995
+TRACE_DECAY = 0.9
+LEARNING_RATE = 0.004
+CLIP = 0.2
+ENTROPY_BONUS = 0.01
+OPTIONS = {"setup": "auto", "round_limit": "50"}
 
 
-class Policy:
-    def __init__(self, encoding: Encoding, seed: int) -> None:
-        self.encoding = encoding
+class Step(NamedTuple):
+    """One step of every game."""
+
+    choices: Choices
+    chosen_rows: Array
+    log_chance: Array
+    value: Array
+    reward: Array
+    has_ended: Array
+
+
+class Adam:
+    def __init__(self, network: Network) -> None:
+        self.weights = network.weights
+        self.means = [np.zeros_like(each) for each in self.weights]
+        self.squares = [np.zeros_like(each) for each in self.weights]
+        self.steps = 0
+
+    def climb(self, gradients: list[Array], rate: float) -> None:
+        self.steps += 1
+        layers = zip(self.weights, self.means, self.squares, gradients, strict=True)
+        for weights, mean, square, gradient in layers:
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
+            scale = np.sqrt(square / (1 - 0.999**self.steps)) + 1e-8
+            weights += rate * mean / (1 - 0.9**self.steps) / scale
+
+
+class Trainer:
+    def __init__(self, env: RiskVectorEnv, policy: Policy, seed: int) -> None:
+        self.env = env
+        self.policy = policy
         self.random = np.random.default_rng(seed)
-        board = encoding.board
-        kinds = list(encoding.first)
-        actions = encoding.actions
-        self.kind = np.array([kinds.index(action.kind) for action in actions])
-        # An action with no source or target gets -1, which indexes a row of zeros in `act`.
-        self.source = np.array([-1 if each.source is None else each.source for each in actions])
-        self.target = np.array([-1 if each.target is None else each.target for each in actions])
-        is_neighbour = np.array([np.isin(board.territories, each) for each in board.neighbours])
-        same_continent = np.equal.outer(board.continent_of, board.continent_of)
-        # Multiplying by these averages over a territory's neighbours, or over its continent.
-        self.neighbour_mean = is_neighbour / is_neighbour.sum(1)[:, None]
-        self.continent_mean = same_continent / same_continent.sum(1)[:, None]
-        self.weights = np.zeros((len(kinds), 2 * FEATURES_PER_TERRITORY + 1))
+        self.critic = Network(BOARD_FEATURES, 1, self.random)
+        self.critic_kind = np.zeros(env.num_envs, np.int64)
+        self.policy_optimiser = Adam(policy.network)
+        self.critic_optimiser = Adam(self.critic)
+        self.choices = policy.choices(env.reset(seed=seed * env.num_envs)[0])
 
-    def column(self, observation: dict[str, Array], name: str) -> Array:
-        columns = self.encoding.territories(observation["observation"])
-        return columns[..., self.encoding.columns.index(name)]
+    def update(self, rate: float) -> None:
+        steps = [self.step() for _ in range(STEPS_PER_UPDATE)]
+        advantages = self.advantages(steps)
+        for index in self.random.permutation(len(steps)):
+            step = steps[index]
+            advantage = advantages[index]
+            self.improve_policy(step, (advantage - advantages.mean()) / advantages.std(), rate)
+            self.improve_critic(step.choices.board, step.value + advantage, rate)
 
-    def act(self, observation: dict[str, Array]) -> tuple[Array, Array]:
-        """An action for each game, and the gradient of the log of its chance."""
-        mine = self.column(observation, "seat+0")
-        armies = 4 * self.column(observation, "armies")
-        enemy_share = (1 - mine) @ self.neighbour_mean.T
-        threat = ((1 - mine) * armies) @ self.neighbour_mean.T
-        continent_share = mine @ self.continent_mean.T
-        by_territory = np.stack(
-            [armies, enemy_share, enemy_share > 0, threat, continent_share], axis=-1
-        )
-        by_territory = np.pad(by_territory, ((0, 0), (0, 1), (0, 0)))
+    def step(self) -> Step:
+        choices = self.choices
+        scores, _ = self.policy.network.forward(choices.features, choices.kind)
+        # The best row after Gumbel noise is a sample from the softmax.
+        rows = best_rows(choices, scores + self.random.gumbel(size=len(scores)))
+        observation, reward, terminated, truncated, _ = self.env.step(choices.action[rows])
+        self.choices = self.policy.choices(observation)
+        has_ended = terminated | truncated
+        # Wins are rare at first, so a growing lead is rewarded too.
+        gain = np.where(has_ended, 0, self.choices.board[:, 0] - choices.board[:, 0])
+        value, _ = self.critic.forward(choices.board, self.critic_kind)
+        log_chance = log_chances(choices, scores)[rows]
+        return Step(choices, rows, log_chance, value, reward + gain / 2, has_ended)
 
-        game, action = np.nonzero(observation["action_mask"])
-        ends = by_territory[game, self.source[action]], by_territory[game, self.target[action]]
-        features = np.column_stack([*ends, np.ones(len(game))])
-        scores = np.full(observation["action_mask"].shape, -np.inf)
-        scores[game, action] = (features * self.weights[self.kind[action]]).sum(1)
-        chances = np.exp(scores - scores.max(1, keepdims=True))
-        chances /= chances.sum(1, keepdims=True)
-        chosen = (chances.cumsum(1) > self.random.random((len(chances), 1))).argmax(1)
+    def advantages(self, steps: list[Step]) -> Array:
+        """By step and game: how much better things went than the critic expected."""
+        next_value, _ = self.critic.forward(self.choices.board, self.critic_kind)
+        advantage = np.zeros_like(next_value)
+        advantages = []
+        for step in reversed(steps):
+            discount = DISCOUNT * ~step.has_ended
+            surprise = step.reward + discount * next_value - step.value
+            advantage = surprise + discount * TRACE_DECAY * advantage
+            advantages.append(advantage)
+            next_value = step.value
+        return np.array(advantages[::-1])
 
-        score_gradient = (action == chosen[game]) - chances[game, action]
-        gradient = np.zeros((len(chosen), *self.weights.shape))
-        np.add.at(gradient, (game, self.kind[action]), score_gradient[:, None] * features)
-        return chosen, gradient
+    def improve_policy(self, step: Step, advantage: Array, rate: float) -> None:
+        choices = step.choices
+        network = self.policy.network
+        scores, hidden = network.forward(choices.features, choices.kind)
+        logarithms = log_chances(choices, scores)
+        chances = np.exp(logarithms)
+        ratio = np.exp(logarithms[step.chosen_rows] - step.log_chance)
+        has_moved_enough = np.sign(advantage) * (ratio - 1) > CLIP
+        weight = np.where(has_moved_enough, 0, ratio * advantage)
+        entropy = -np.add.reduceat(chances * logarithms, choices.first_rows)
+        slopes = -chances * weight[choices.game]
+        slopes -= ENTROPY_BONUS * chances * (logarithms + entropy[choices.game])
+        slopes[step.chosen_rows] += weight
+        gradients = network.backward(choices.features, choices.kind, hidden, slopes)
+        self.policy_optimiser.climb(gradients, rate)
 
-
-def train(env: RiskVectorEnv, policy: Policy, updates: int, seed: int) -> None:
-    observation, _ = env.reset(seed=seed)
-    restarting = np.zeros(NUM_ENVS, bool)
-    mean = np.zeros_like(policy.weights)
-    mean_square = np.zeros_like(policy.weights)
-    for update in range(1, updates + 1):
-        steps = []
-        for _ in range(STEPS_PER_UPDATE):
-            actions, gradient = policy.act(observation)
-            share_held = policy.column(observation, "seat+0").mean(1)
-            observation, reward, terminated, truncated, _ = env.step(actions)
-            # Wins are rare at first, so gaining land is rewarded too.
-            share_now = policy.column(observation, "seat+0").mean(1)
-            gained = np.where(restarting, 0, share_now - share_held)
-            restarting = terminated | truncated
-            steps.append((gradient, gained + 0.2 * reward, restarting))
-
-        returns = np.zeros(NUM_ENVS)
-        total_gradient = np.zeros_like(policy.weights)
-        for gradient, reward, has_ended in reversed(steps):
-            returns = reward + DISCOUNT * returns * ~has_ended
-            total_gradient += np.tensordot(returns - returns.mean(), gradient, 1)
-        # One step of the Adam optimiser.
-        mean = 0.9 * mean + 0.1 * total_gradient
-        mean_square = 0.99 * mean_square + 0.01 * total_gradient**2
-        scale = np.sqrt(mean_square / (1 - 0.99**update)) + 1e-8
-        policy.weights += LEARNING_RATE * mean / (1 - 0.9**update) / scale
+    def improve_critic(self, board: Array, target: Array, rate: float) -> None:
+        value, hidden = self.critic.forward(board, self.critic_kind)
+        gradients = self.critic.backward(board, self.critic_kind, hidden, target - value)
+        self.critic_optimiser.climb(gradients, rate)
 
 
 def evaluate(env: RiskVectorEnv, policy: Policy, games: int, seed: int) -> str:
     """Counts only each environment's first game, so that short games do not count more often."""
     wins = 0
-    batches = math.ceil(games / NUM_ENVS)
+    batches = math.ceil(games / env.num_envs)
     for batch in range(batches):
-        observation, _ = env.reset(seed=seed + batch * NUM_ENVS)
-        playing = np.ones(NUM_ENVS, bool)
+        observation, _ = env.reset(seed=seed + batch * env.num_envs)
+        playing = np.ones(env.num_envs, bool)
         while playing.any():
-            observation, reward, terminated, truncated, _ = env.step(policy.act(observation)[0])
+            observation, reward, terminated, truncated, _ = env.step(policy(observation))
             wins += int((playing & (reward > 0)).sum())
             playing &= ~(terminated | truncated)
-    games = batches * NUM_ENVS
+    games = batches * env.num_envs
     z = 1.96
     middle = (wins + z**2 / 2) / (games + z**2)  # Wilson's interval
     margin = z * np.sqrt(wins * (games - wins) / games + z**2 / 4) / (games + z**2)
@@ -123,16 +139,21 @@ def evaluate(env: RiskVectorEnv, policy: Policy, games: int, seed: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=150)
-    parser.add_argument("--games", type=int, default=512, help="to measure by, before and after")
+    parser.add_argument("--updates", type=int, default=300)
+    parser.add_argument("--games", type=int, default=1024, help="to measure by, before and after")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--save", default="policy.npz", help="the file for the weights")
     args = parser.parse_args()
-    options = {"setup": "auto", "round_limit": "50"}
-    with closing(RiskVectorEnv(NUM_ENVS, ["house:raider"], options=options)) as env:
-        policy = Policy(env.encoding, args.seed)
+    num_envs = min(NUM_ENVS, args.games)
+    env = RiskVectorEnv(num_envs, ["house:raider"], options=OPTIONS, autoreset_mode="SameStep")
+    with closing(env):
+        policy = Policy(env.encoding, np.random.default_rng(args.seed))
         evaluation_seed = 1_000_000
         print("before:", evaluate(env, policy, args.games, evaluation_seed), flush=True)
-        train(env, policy, args.updates, args.seed * NUM_ENVS)
+        trainer = Trainer(env, policy, args.seed)
+        for update in range(args.updates):
+            trainer.update(LEARNING_RATE * (1 - update / args.updates))
+        np.savez(args.save, *policy.network.weights)
         print("after: ", evaluate(env, policy, args.games, evaluation_seed))
 
 

@@ -6,14 +6,16 @@ from contextlib import closing
 import gymnasium
 import numpy as np
 import pytest
-from conftest import BOTS, WAIT_TIMEOUT
+from conftest import BOTS, WAIT_TIMEOUT, command
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 from pettingzoo.test import api_test, seed_test
 
 from arbiter_bot import ArbiterError, SettingsError
 from arbiter_bot.learn.encoding import Decision, Encoding
 from arbiter_bot.learn.gymnasium import RiskEnv, RiskVectorEnv
 from arbiter_bot.learn.host import CLIENT, Host
+from arbiter_bot.learn.imitation import examples
 from arbiter_bot.learn.pettingzoo import RiskAECEnv
 from arbiter_bot.learn.rows import read_rows
 
@@ -34,8 +36,11 @@ def finish(env, seed):
 
 
 @pytest.mark.filterwarnings("error")
-def test_gymnasium_accepts_it():
-    with gymnasium.make("Risk-v1") as env:
+@pytest.mark.parametrize(
+    ("name", "map"), [("Risk-v1", "classic"), ("arbiter/Risk-v2", "random:20")]
+)
+def test_gymnasium_accepts_it(name, map):
+    with gymnasium.make(name, map=map) as env:
         check_env(env.unwrapped)
 
 
@@ -128,21 +133,28 @@ def test_a_masked_action_is_reported_or_raised():
             env.step(0)
 
 
-def test_the_vector_plays_as_single_environments_do():
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_vector_plays_as_single_environments_do(mode):
     settings = {"opponents": ["house:raider"], "options": AUTO | {"round_limit": 3}}
     random = np.random.default_rng(0)
     endings = 0
     with (
-        closing(gymnasium.make_vec("Risk-v1", 3, **settings)) as ours,
-        closing(gymnasium.make_vec("Risk-v1", 3, "sync", **settings)) as theirs,
+        closing(gymnasium.make_vec("Risk-v1", 3, autoreset_mode=mode, **settings)) as ours,
+        closing(
+            gymnasium.make_vec("Risk-v1", 3, "sync", {"autoreset_mode": mode}, **settings)
+        ) as theirs,
     ):
         assert isinstance(ours, RiskVectorEnv)
         observation = ours.reset(seed=5)[0]
         np.testing.assert_equal(observation, theirs.reset(seed=5)[0])
         for _ in range(200):
             actions = sample(random, observation["action_mask"])
-            observation, *results, _ = ours.step(actions)
-            np.testing.assert_equal([observation, *results], list(theirs.step(actions)[:4]))
+            observation, *results, info = ours.step(actions)
+            *expected, their_info = theirs.step(actions)
+            np.testing.assert_equal([observation, *results], expected)
+            np.testing.assert_equal(
+                *(list(each.get("final_obs", [])) for each in (info, their_info))
+            )
             assert observation in ours.observation_space
             endings += (results[1] | results[2]).sum()
     assert endings >= 3
@@ -184,7 +196,35 @@ def test_rows_are_read_however_they_were_saved(arbiter, tmp_path):
             list(read_rows(file))
 
 
-def test_the_training_example_runs():
+def test_the_training_example_saves_a_policy_that_plays(arbiter):
     script = [sys.executable, BOTS / "python/examples/train.py", "--updates=2", "--games=64"]
-    printed = subprocess.check_output(script, text=True, timeout=WAIT_TIMEOUT)
+    printed = subprocess.check_output(script, text=True, timeout=WAIT_TIMEOUT, cwd=arbiter.folder)
     assert re.fullmatch(r"before: won \d+ of 64.*\nafter: +won \d+ of 64.*\n", printed)
+    bot = command(BOTS / "python/examples/policy_bot.py")
+    rows = arbiter.standings(f"--bot=me={bot}", "--bot=house:raider", "--games=2")
+    assert (rows["me"]["games"], rows["me"]["faults"]) == (2, 0)
+
+
+def test_a_results_folder_becomes_examples(arbiter):
+    bots = ["--bot=house:strategist", "--bot=house:random", "--bot=house:raider"]
+    arbiter.standings(*bots, "--games=6", "--rules=mission")
+    arbiter.run("replay", "export", "out", "--to=rows.jsonl")
+    rows = list(read_rows(arbiter.folder / "rows.jsonl"))
+    assert len(rows) == sum(game["decisions"] for game in arbiter.games())
+
+    encoding = Encoding(rows[0].position.game, 2)
+    kinds = set()
+    for row in rows:
+        steps = list(examples([row], version=2))
+        decision = Decision(encoding, row.position)
+        assert all(step.observation["action_mask"][step.action] for step in steps)
+        *_, order = (decision.take(step.action) for step in steps)
+        kind = order.WhichOneof("kind")
+        kinds.add(kind)
+        assert kind == row.order.WhichOneof("kind")
+        if kind in ("attack", "fortify"):
+            ends = [getattr(each, kind) for each in (order, row.order)]
+            assert (ends[0].source, ends[0].target) == (ends[1].source, ends[1].target)
+        elif kind == "pick" or len(row.order.deploy.placements) == 1:
+            assert order == row.order
+    assert kinds >= {"pick", "deploy", "attack", "fortify", "trade", "claim", "done"}

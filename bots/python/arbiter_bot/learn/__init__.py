@@ -1,1 +1,1 @@
-"""Learning agents. `encoding` needs numpy; `gymnasium` and `pettingzoo` need those extras."""
+"""Learning agents. `encoding` needs numpy; `gymnasium`, `pettingzoo` and `sb3` are extras."""

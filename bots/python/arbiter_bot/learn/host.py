@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ CLIENT = -1
 """In a line-up, a seat that the caller plays."""
 # Half of the host's limit, since a reset starts new games before the old ones have ended.
 MAX_GAMES = 2048
+NEEDS_SAME_MAP = "an environment needs the same map in every game, unless it has version=2"
 
 
 class HostOptions(TypedDict, total=False):
@@ -34,11 +36,13 @@ class HostOptions(TypedDict, total=False):
     options: Mapping[str, str | int | bool]
     """Options of the rules, such as `{"round_limit": 50}`."""
     map: str | Path
-    """A map file, instead of the classic map."""
+    """A map file or `random:N`, instead of the classic map."""
+    missions: str | Path
+    """A mission file, instead of the usual cards."""
     replays: str | Path
     """A folder to keep replays in. By default there are none."""
     arbiter: str | Path
-    """The binary. By default $ARBITER, or `arbiter` on the PATH."""
+    """The binary. By default $ARBITER, or `arbiter` on the PATH or beside Python."""
 
 
 @dataclass
@@ -60,7 +64,9 @@ class HostedGame:
 class Host:
     """`start` games, `wait` until each needs an order or is over, and `answer`."""
 
-    def __init__(self, opponents: Sequence[str], seats: int, options: HostOptions) -> None:
+    def __init__(
+        self, opponents: Sequence[str], seats: int, options: HostOptions, *, same_map: bool = True
+    ) -> None:
         command = _command(opponents, seats, options)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed with the process)
         pipe = subprocess.PIPE
@@ -95,7 +101,7 @@ class Host:
         self._game: pb.Game | None = None
         self.wait([sample])
         self.game = sample.starts[0].game
-        self._game = self.game
+        self._game = self.game if same_map else None
         self.board = Board.of(self.game.map)
         self.abandon(sample)
 
@@ -149,7 +155,7 @@ class Host:
         for start in updates.starts:
             if game := self._by_tag.get(start.tag):
                 if self._game is not None and start.game.map != self._game.map:
-                    raise SettingsError("an environment needs the same map in every game")
+                    raise SettingsError(NEEDS_SAME_MAP)
                 game.starts[start.seat] = start
                 self._by_id[start.game_id] = game, start.seat
         for prompt in updates.prompts:
@@ -173,12 +179,16 @@ class Host:
         return tail
 
 
-def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list[str]:
+def check_option_names(options: HostOptions) -> None:
     if unknown := options.keys() - HostOptions.__annotations__.keys():
         known = ", ".join(HostOptions.__annotations__)
         raise TypeError(f"unknown setting {min(unknown)!r}; there are {known}")
+
+
+def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list[str]:
+    check_option_names(options)
     name = options.get("arbiter") or os.environ.get("ARBITER") or "arbiter"
-    binary = shutil.which(name)
+    binary = shutil.which(name) or shutil.which(name, path=sysconfig.get_path("scripts"))
     if binary is None:
         raise SettingsError(f"{name} is no program; put arbiter on the PATH, or name it in ARBITER")
     command = [str(binary), "host", f"--seats={seats}"]
@@ -189,7 +199,7 @@ def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list
     return [*command, "--", *opponents]
 
 
-_FLAGS = ("rules", "map", "replays")
+_FLAGS = ("rules", "map", "missions", "replays")
 
 
 def _stop(

@@ -1,0 +1,21 @@
+# The platform wheel, built from its sdist and installed: the engine, the native environments, and
+# the Python starter with no build.
+apt_install bubblewrap
+venv=$TOOLS/wheel
+pip_install "$venv" --no-compile -r bots/python/dev-requirements.txt build \
+    gymnasium pettingzoo sb3-contrib
+need_arbiter
+need_scratch
+
+# The tests' profile, so that the dependencies are not compiled again.
+SETUPTOOLS_RUST_CARGO_PROFILE=dev CARGO_TARGET_DIR=$ROOT/target \
+    "$venv/bin/python" -m build --quiet --outdir "$SCRATCH"
+wheel=$(echo "$SCRATCH"/*-cp310-abi3-*.whl)
+tools/wheel/try "$wheel"
+
+"$venv/bin/pip" uninstall --quiet --yes arbiter-bot
+pip_install "$venv" "$wheel"
+cd bots/python
+"$venv/bin/mypy" arbiter_bot/learn/sb3.py
+ARBITER=$venv/bin/arbiter "$venv/bin/pytest" --numprocesses=2 \
+    tests/native tests/test_learn.py tests/test_opponents.py
