@@ -61,26 +61,39 @@ class ModelBot(AsyncBot):
             except text.OrderTextError as error:
                 self.add_user_message(f"{error}. End with one order, alone on its line.")
             except HTTPError as error:
-                if error.code not in (408, 429) and error.code < 500:
-                    raise Resign(f"the endpoint answered {error.code} {error.reason}") from None
-                self.note(f"the endpoint answered {error.code}")
+                said = f"the endpoint answered {error.code}: {provider_words(error)}"
+                self.report(said)
+                is_passing = error.code in (408, 429) or error.code >= 500
+                if not is_passing or "insufficient_quota" in said:
+                    raise Resign(said) from None
                 wait = error.headers.get("Retry-After", "")
                 await asyncio.sleep(int(wait) if wait.isdecimal() else 2**attempt)
             except (OSError, HTTPException) as error:
-                self.note(f"the endpoint failed: {error}")
+                self.report(f"the endpoint failed: {error}")
                 await asyncio.sleep(2**attempt)
             except (ValueError, LookupError, TypeError, AttributeError) as error:
-                self.note(f"the endpoint's answer is no chat completion: {error!r}")
+                self.report(f"the endpoint's answer is no chat completion: {error!r}")
         return None
 
     def record_answer(self, response: Any) -> str:
         usage = response.get("usage") or {}
-        self.count("input_tokens", usage.get("prompt_tokens", 0))
-        self.count("output_tokens", usage.get("completion_tokens", 0))
-        answer = str(response["choices"][0]["message"]["content"] or "")
+        self.count("input_tokens", usage.get("prompt_tokens") or 0)
+        self.count("output_tokens", usage.get("completion_tokens") or 0)
+        choice = response["choices"][0]
+        content = choice["message"].get("content") or ""
+        if isinstance(content, list):
+            content = "".join(part["text"] for part in content if part.get("type") == "text")
+        answer = str(content)
         self.chat.append({"role": "assistant", "content": answer})
         self.note(answer[-300:])
+        if choice.get("finish_reason") in ("length", "content_filter"):
+            raise text.OrderTextError("the answer was cut off; be brief")
         return answer
+
+    def report(self, failure: str) -> None:
+        """Both in the replay and in the bot's log."""
+        self.note(failure)
+        print(failure, file=sys.stderr)
 
     def add_user_message(self, content: str) -> None:
         self.chat.append({"role": "user", "content": content})
@@ -90,6 +103,17 @@ class ModelBot(AsyncBot):
         self.count("fallbacks")
         claims = position.legal.claims
         return orders.claim(claims[0]) if claims else orders.plainest(position.legal)
+
+
+def provider_words(error: HTTPError) -> str:
+    try:
+        body = error.read(MAX_RESPONSE_BYTES).decode(errors="replace")
+    except (OSError, HTTPException):
+        body = ""
+    # Some providers quote the key that they refuse.
+    if key := os.environ.get("LLM_KEY", "").strip():
+        body = body.replace(key, "[key]")
+    return " ".join(body.split())[:600] or error.reason
 
 
 def post(chat: list[Message], seconds: float) -> Any:

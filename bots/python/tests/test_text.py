@@ -47,6 +47,15 @@ def test_a_whole_game_goes_through_text(arbiter, tmp_path):
         ("- deploy 1:2, 7:1", orders.deploy({1: 2, 7: 1})),
         ("trade 1 2 3 bonus 0", orders.trade([1, 2, 3], 0)),
         ("move_in 3", orders.move_in(3)),
+        ("attack 4 6\nNo, too risky.\nFinal answer: done", orders.done()),
+        ("attack 4 6\nNo. So my **final order** is: `done`.", orders.done()),
+        ("attack 4 6\n## Final answer\n```text\ndone\n```", orders.done()),
+        ("attack 4 6\nMy move: $\\boxed{\\text{done}}$", orders.done()),
+        ("<think>\nattack 4 6\n</think>\n<answer>done</answer>", orders.done()),
+        ("attack 4 6\n</think>done", orders.done()),
+        ("attack 6 from 4", orders.attack(4, 6)),
+        ("deploy 3 armies to 40 and 1 army on 2", orders.deploy({40: 3, 2: 1})),
+        ("fortify 3 armies from 4 to 6", orders.fortify(4, 6, 3)),
     ],
 )
 def test_an_order_is_found_among_words(board, text, order):
@@ -58,6 +67,30 @@ def test_territories_go_by_name_too(board):
     west = board.find("Western Australia")
     order = parse_order("fortify eastern  australia to WESTERN AUSTRALIA 4", board)
     assert order == orders.fortify(east, west, 4)
+    for text in ("deploy 3 to New Guinea", "deploy New Guinea: 3"):
+        assert parse_order(text, board) == orders.deploy({board.find("New Guinea"): 3})
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<think>attack 4 6</think>", "done\n<think>\nattack 4 6", "attack 4 6\nDone.", "attack 4 6?",
+     "attack 4 6\nNo, too risky.", "~~attack 4 6~~", "A bad order: attack 4 6", "deploy 3 to 40",
+     "move Peru", "fortify 3 Peru Brazil"],
+)  # fmt: skip
+def test_an_order_in_doubt_is_not_played(board, text):
+    with pytest.raises(OrderTextError):
+        parse_order(text, board)
+
+
+def test_the_description_has_the_rules_of_this_game():
+    with closing(Host([], 3, {"options": {"fog": True}})) as host:
+        domination = describe_game(host.game)
+    with closing(Host([], 3, {"rules": "mission"})) as host:
+        mission = describe_game(host.game)
+    for words in ("4, 6, 8, 10, 15", "Fog"):
+        assert (words in domination, words in mission) == (True, False)
+    for words in ("mission", "6 for cavalry"):
+        assert (words in domination, words in mission) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +114,8 @@ class FakeModelHandler(BaseHTTPRequestHandler):
         if line == "slow":
             self.server.finished.wait(WAIT_TIMEOUT)
             return
-        self.send_response(line if isinstance(line, int) else 200)
+        status, line = line if isinstance(line, tuple) else (200, line)
+        self.send_response(line if isinstance(line, int) else status)
         self.send_header("Retry-After", "0")
         self.end_headers()
         if isinstance(line, bytes):
@@ -169,6 +203,25 @@ def test_a_wrong_key_resigns(model):
     _, seat, replay_text = model(401)
     assert seat["fault"] == "resigned"
     assert "the endpoint answered 401" in replay_text
+
+
+@pytest.mark.parametrize("status", [400, 429])
+def test_the_providers_words_reach_the_user(model, status):
+    _, seat, replay_text = model((status, b'{"error": "insufficient_quota for sesame"}'))
+    assert seat["fault"] == "resigned"
+    assert "insufficient_quota for [key]" in replay_text
+
+
+def test_parts_are_read_and_an_answer_that_was_cut_off_is_not(model):
+    def completion(content, finish_reason):
+        choice = {"message": {"content": content}, "finish_reason": finish_reason}
+        return json.dumps({"choices": [choice], "usage": {"prompt_tokens": None}}).encode()
+
+    parts = [{"type": "thinking", "thinking": "pick 1"}, {"type": "text", "text": "done"}]
+    server, _, _ = model(completion("pick 1", "length"), completion(parts, "stop"))
+    said = [message["content"] for message in server.requests[2][2]["messages"][3:]]
+    assert "cut off" in said[0]
+    assert said[2].startswith("Refused: `done`")
 
 
 def test_there_is_no_default_endpoint():

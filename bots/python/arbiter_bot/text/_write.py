@@ -13,10 +13,16 @@ _WIN_CONDITIONS = {
     pb.MODE_MISSION: "Win by claiming your four missions, at most one a turn.",
     pb.MODE_SECRET_MISSION: "Win by completing your secret mission.",
 }
+_SET_VALUES = {
+    pb.SET_VALUES_RISING: "4, 6, 8, 10, 15, 20, 25... armies, counting the sets of all seats",
+    pb.SET_VALUES_CLASSIC: "4, 6, 8, 10, 12, 15, 20... armies, counting the sets of all seats",
+    pb.SET_VALUES_FIXED: "4 armies for infantry, 6 for cavalry, 8 for artillery, 10 for a mix",
+}
 _HOW_TO_PLAY = """\
 A turn: trade card sets for armies, deploy, attack as often as you like, fortify once.
 You get territories/3 armies (at least 3) and the bonus of each continent that is wholly yours.
-A turn with a conquest earns a card. Attackers roll up to 3 dice, defenders 2, and win ties.
+A turn with a conquest earns a card. Attackers roll up to 3 dice, defenders 2, and win ties."""
+_HOW_TO_ANSWER = """\
 Answer with one order, alone on the last line, in one of the forms listed under "Orders".
 An attack rolls until it wins or has one army left. After it you may add `floor N` (stop at N \
 armies), `once` (one roll) or `move N` (armies to move in)."""
@@ -27,8 +33,9 @@ def describe_game(game: pb.Game) -> str:
     board = Board.of(game.map)
     lines = [
         f"You play Risk, one of {game.seats} seats. {_WIN_CONDITIONS.get(game.rules.mode, '')}",
-        f"After round {game.rules.round_limit}, seats rank by missions, territories, then armies.",
         _HOW_TO_PLAY,
+        *_describe_options(game),
+        _HOW_TO_ANSWER,
         "The map, as id name: neighbours' ids",
     ]
     for continent in board.continents:
@@ -38,6 +45,24 @@ def describe_game(game: pb.Game) -> str:
             for each in continent.territories
         ]
     return "\n".join(lines)
+
+
+def _describe_options(game: pb.Game) -> Iterator[str]:
+    rules = game.rules
+    yield "A set is three cards, all alike or all different; a wild is any. With 5, you must trade."
+    yield f"Sets are worth {_SET_VALUES.get(rules.sets, 'armies')}."
+    if rules.territory_bonus:
+        yield "Once a turn, a traded card that shows a territory of yours puts 2 armies there."
+    mid_turn = "; with six or more you then trade at once" if rules.mid_turn_trade else ""
+    yield f"If you eliminate a seat you take its cards{mid_turn}."
+    is_chain = rules.fortify == pb.REACH_CHAIN
+    yield "You may fortify " + ("along any chain of your land." if is_chain else "over one border.")
+    if rules.neutral and game.seats == 2:
+        yield "A neutral player only defends, and need not be eliminated."
+    if rules.fog:
+        yield "Fog: you see only your territories and their neighbours."
+    missions = "missions claimed, " if rules.mode == pb.MODE_MISSION else ""
+    yield f"After round {rules.round_limit}, seats rank by {missions}territories, then armies."
 
 
 def render(position: Position) -> str:
