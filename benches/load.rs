@@ -130,7 +130,7 @@ fn connect(daemon: &Daemon, bots: u32, parallel: u32) -> Result<()> {
             tokio::task::LocalSet::new().block_on(&runtime, async {
                 while let Some(client) = clients.recv().await {
                     tokio::task::spawn_local(async move {
-                        client.play(|start| Kind::Raider.new_bot(start)).await
+                        client.play(|start| HouseBot::Raider.new_bot(start)).await
                     });
                 }
                 std::future::pending::<()>().await;

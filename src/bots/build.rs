@@ -10,19 +10,25 @@ use anyhow::{Context, Result, bail};
 
 use super::log::end_of_build_output;
 use super::sandbox::Sandbox;
+use super::venv;
 use crate::config::{
     BotKind, BotSettings, Command, Hashes, Manifest, Program, Settings, check_untrusted_folder,
-    code_version, python,
+    code_version,
 };
 use crate::store::{EntryId, Withdrawals};
 use crate::usage::OrUsage;
 
-/// Holds the version of the code that was last built.
+/// Has the inputs of each stage of the last build.
 const STAMP: &str = ".arbiter-built";
 /// Where builds put their output. Deleting one of these brings on another build.
 const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "dist", "node_modules", ".venv"];
-const HOW_TO_GET_PYTHON: &str =
-    "install Python 3.10 or later, with its venv module (Debian: apt install python3-venv)";
+
+/// A part of a build. It is run again when its inputs, or those of an earlier stage, have changed.
+pub(super) struct Stage {
+    pub commands: Vec<String>,
+    /// On one line.
+    pub inputs: String,
+}
 
 /// What a run does with its bots' code before it starts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,15 +110,11 @@ impl BotSettings {
         if sandbox.is_some() {
             check_untrusted_folder(&program.folder)?;
         }
-        let mut manifest = Manifest::read(&program.folder)?;
-        let python_steps = python_steps(program)?;
-        if !python_steps.is_empty() && python::installation().is_none() {
-            manifest.needs.entry("python3".into()).or_insert(HOW_TO_GET_PYTHON.into());
-        }
-        let steps = [&python_steps, manifest.build()].concat();
-        let has_steps = !steps.is_empty();
+        let manifest = Manifest::read(&program.folder)?;
+        let stages = stages(program, &manifest)?;
         let is_runnable = self.in_folder(program, program.words.clone()).program().is_ok();
-        if has_steps && is_runnable && is_up_to_date(program)? {
+        let done = if is_runnable { count_done(program, &stages) } else { 0 };
+        if !stages.is_empty() && done == stages.len() {
             return Ok(());
         }
         for (tool, advice) in &manifest.needs {
@@ -120,12 +122,14 @@ impl BotSettings {
                 bail!("it needs `{tool}`, which is not on the PATH: {advice}");
             }
         }
-        if !has_steps {
+        if stages.is_empty() {
             return Ok(());
         }
+        // A build that fails may have undone what the stamp says.
+        let _ = fs::remove_file(program.folder.join(STAMP));
         let started = Instant::now();
         let manifest_path = program.folder.join(Manifest::FILE);
-        for line in &steps {
+        for line in stages[done..].iter().flat_map(|stage| &stage.commands) {
             tracing::info!("building {}: {}", self.name, line.replace(char::is_control, " "));
             let words = Command::split(line).map_err(anyhow::Error::msg)?;
             let step = self.in_folder(program, words);
@@ -139,43 +143,39 @@ impl BotSettings {
             check_untrusted_folder(&program.folder)?;
         }
         // Without a stamp, as in a folder that cannot be written, it is only built again.
-        let _ = write_stamp(program);
+        let _ = write_stamp(program, &manifest);
         Ok(())
     }
 }
 
-fn python_steps(program: &Program) -> Result<Vec<String>> {
-    if !program.words.iter().any(|word| word == python::WORD) {
-        return Ok(Vec::new());
+fn stages(program: &Program, manifest: &Manifest) -> Result<Vec<Stage>> {
+    let files = program.fingerprint()?;
+    let mut stages = venv::stages(program, &files)?;
+    if !manifest.build().is_empty() {
+        let version = code_version(&files);
+        // Builds, such as Python's environments, do not move with their folder.
+        let folder = program.folder.to_string_lossy().replace('\n', " ");
+        let outputs = OUTPUT_FOLDERS.map(|output| program.folder.join(output).exists());
+        let inputs = format!("{version} {folder} {outputs:?}");
+        stages.push(Stage { commands: manifest.build().into(), inputs });
     }
-    let arbiter = std::env::current_exe().context("cannot find the arbiter's own program")?;
-    Ok(python::build_steps(&program.folder, &arbiter))
+    Ok(stages)
 }
 
-fn stamp_text(program: &Program) -> Result<String> {
-    let version = code_version(&program.fingerprint()?);
-    // Builds, such as Python's environments, do not move with their folder.
-    let folder = program.folder.display();
-    let outputs = OUTPUT_FOLDERS.map(|output| program.folder.join(output).exists());
-    let mut text = format!("{version} {folder} {outputs:?}\n");
-    // Another arbiter, or a wheel that was installed since, brings another library.
-    for step in python_steps(program)? {
-        text += &format!("{} {step}\n", env!("CARGO_PKG_VERSION"));
-    }
-    Ok(text)
+/// How many of the first stages are up to date.
+fn count_done(program: &Program, stages: &[Stage]) -> usize {
+    let stamp = fs::read_to_string(program.folder.join(STAMP)).unwrap_or_default();
+    stamp.lines().zip(stages).take_while(|(line, stage)| *line == stage.inputs).count()
 }
 
-fn is_up_to_date(program: &Program) -> Result<bool> {
-    let stamp = fs::read_to_string(program.folder.join(STAMP)).ok();
-    Ok(stamp == Some(stamp_text(program)?))
-}
-
-fn write_stamp(program: &Program) -> Result<()> {
+fn write_stamp(program: &Program, manifest: &Manifest) -> Result<()> {
+    let lines: String =
+        stages(program, manifest)?.into_iter().map(|stage| stage.inputs + "\n").collect();
     let path = program.folder.join(STAMP);
     // Made anew, so that a link of that name is not followed.
     let _ = fs::remove_file(&path);
     let mut file = fs::File::create_new(&path)?;
-    Ok(file.write_all(stamp_text(program)?.as_bytes())?)
+    Ok(file.write_all(lines.as_bytes())?)
 }
 
 fn run(command: &Command) -> Result<()> {

@@ -21,6 +21,7 @@ pub(crate) mod shim;
 mod stdio;
 #[cfg(test)]
 mod tests;
+mod venv;
 
 pub(crate) use build::{Build, build_bots};
 pub(crate) use inbox::{GameInbox, PendingInput};

@@ -70,7 +70,7 @@ fn write_files(from: &str, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The last step in building a Python bot's `.venv`. The library is in the folders `installed`,
+/// A step in making a Python bot's `.venv`. The library is in the folders `installed`,
 /// or else is the copy in this program. Either comes after the bot's own packages.
 pub(super) fn add_python_library(mut installed: Vec<String>) -> Result<()> {
     if installed.is_empty() {
@@ -114,6 +114,7 @@ fn require_empty(dir: &Path) -> Result<()> {
 /// The folder, written so that it is not taken for a flag, a name or another kind of bot.
 fn as_bot(dir: &Path) -> PathBuf {
     let text = dir.to_string_lossy();
-    let is_ambiguous = text == "remote" || text.starts_with('-') || text.contains(['=', ':']);
+    let is_ambiguous =
+        matches!(&*text, "remote" | "human") || text.starts_with('-') || text.contains(['=', ':']);
     if is_ambiguous { Path::new(".").join(dir) } else { dir.to_owned() }
 }

@@ -1,6 +1,7 @@
 //! `arbiter new`. Building and playing the starters takes their toolchains, so CI does that.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use crate::support::Scratch;
 
@@ -48,4 +49,60 @@ fn only_an_empty_folder_is_written_to() {
     scratch.run("new go bot/strategy.go", &[]).fails(2, "it is no folder");
     assert_eq!(fs::read_to_string(scratch.path("bot/strategy.go")).unwrap(), "mine");
     scratch.run("new cobol other", &[]).fails(2, "python, typescript, go, java, cpp, rust");
+}
+
+/// A `python3` that has this version and no library, and notes what it is asked to build.
+fn write_python(scratch: &Scratch, minor: u32) {
+    let script = format!(
+        r#"#!/bin/sh
+PATH=/usr/bin:/bin
+case "$1 $2" in
+    -c*) echo '{{"program": "'$0'", "version": [3, {minor}], "prefixes": [], "library_folders": [], "user_base": ""}}' ;;
+    "-m venv") mkdir -p .venv/bin .venv/lib/python/site-packages; cp "$0" .venv/bin/python; echo venv >>../asked ;;
+    "-m pip") echo pip >>../asked ;;
+    *) exec "{}" bot raider ;;
+esac
+"#,
+        env!("CARGO_BIN_EXE_arbiter")
+    );
+    scratch.write("bin/python3", script);
+    fs::set_permissions(scratch.path("bin/python3"), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn a_python_bot_gets_only_the_build_that_a_change_needs() {
+    let scratch = Scratch::new();
+    scratch.run("new python bot", &[]).ok();
+    let play = || -> crate::support::Ran {
+        scratch.write("asked", "");
+        let mut command = scratch.command("play bot house:random", &[]);
+        command.env("PATH", scratch.path("bin")).output().unwrap().into()
+    };
+    let assert_builds = |steps: &str| {
+        play().ok();
+        assert_eq!(scratch.read("asked"), steps);
+    };
+    play().fails(2, "it needs `python3`");
+    write_python(&scratch, 9);
+    play().fails(2, "is Python 3.9: install Python 3.10 or later");
+    write_python(&scratch, 10);
+    assert_builds("venv\npip\n");
+    assert!(scratch.path("bot/.venv/arbiter-library/arbiter_bot/bot.py").is_file());
+    scratch.write("bot/bot.py", "# changed");
+    assert_builds("");
+    scratch.write("bot/requirements.txt", "numpy");
+    assert_builds("pip\n");
+    write_python(&scratch, 12);
+    assert_builds("venv\npip\n");
+    fs::remove_dir_all(scratch.path("bot/.venv")).unwrap();
+    assert_builds("venv\npip\n");
+}
+
+#[test]
+fn a_folder_is_not_suggested_as_another_kind_of_bot() {
+    let scratch = Scratch::new();
+    for name in ["human", "remote"] {
+        let said = scratch.run("new python", &[name]).ok();
+        assert!(said.contains(&format!("arbiter play ./{name} ")), "{said}");
+    }
 }

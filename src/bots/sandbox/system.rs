@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::SCRATCH;
 use super::layout::Mount;
-use crate::config::python;
+use crate::config::python::Python;
 
 const FOLDERS: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store";
 /// What programs need in order to start, and which holds no secret.
@@ -90,11 +90,11 @@ impl System {
         let is_general =
             |folder: &PathBuf| home.starts_with(folder) || *folder == home.join(".local");
         let mut installed: Vec<PathBuf> = installations().collect();
-        if let Some(python) = python::installation() {
+        if let Some(python) = Python::find().filter(|python| python.has_library()) {
             installed.extend(python.prefixes.iter().cloned());
-            installed.extend(python.packages.iter().map(PathBuf::from));
+            installed.extend(python.library_folders.iter().map(PathBuf::from));
             // It is otherwise found from the home folder, which a sandbox does not have.
-            if python.packages.iter().any(|folder| folder.starts_with(&python.user_base)) {
+            if python.library_folders.iter().any(|folder| folder.starts_with(&python.user_base)) {
                 env.insert("PYTHONUSERBASE".into(), python.user_base.clone());
             }
         }

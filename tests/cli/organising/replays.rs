@@ -117,3 +117,26 @@ fn rows_for_training_are_one_seats_decisions_as_it_saw_them() {
         assert_eq!(row["outcome"]["place"], game["seats"][2]["place"]);
     }
 }
+
+#[test]
+fn a_results_folder_is_exported_as_rows_or_not_at_all() {
+    let scratch = Scratch::new();
+    let bots = "--bot house:strategist --bot house:raider";
+    scratch.run(&format!("tournament {bots} --games 4 --seed 1 --out cup"), &[]).ok();
+    let games = scratch.run("games cup --json", &[]).json_lines();
+    let seats = games.iter().flat_map(|game| game["seats"].as_array().unwrap());
+    let raiders = seats.filter(|seat| seat["bot"] == "raider");
+    let decisions: u64 = raiders.map(|seat| seat["decisions"].as_u64().unwrap()).sum();
+
+    let export = |words: &str| scratch.run(&format!("replay export cup {words}"), &[]);
+    export("--to rows.jsonl --bot raider").ok();
+    let rows = scratch.read("rows.jsonl");
+    assert_eq!(rows.lines().count() as u64, decisions);
+    assert_eq!(export("--to - --bot raider").ok(), rows);
+
+    export("--to rows.jsonl --bot raidr").fails(2, "no bot named \"raidr\"");
+    export("--to cup.html").fails(2, ".jsonl");
+    scratch.write("cup/replays/000003.replay", "damaged");
+    export("--to rows.jsonl").fails(2, "000003.replay");
+    assert_eq!(scratch.read("rows.jsonl"), rows);
+}
