@@ -1,4 +1,6 @@
+import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -134,8 +136,10 @@ def test_a_masked_action_is_reported_or_raised():
 
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-def test_the_vector_plays_as_single_environments_do(mode):
+@pytest.mark.parametrize(("seed", "limit"), [(5, None), ([3, 5, 7], 20)])
+def test_the_vector_plays_as_single_environments_do(mode, seed, limit):
     settings = {"opponents": ["house:raider"], "options": AUTO | {"round_limit": 3}}
+    settings |= {"max_episode_steps": limit, "render_mode": "ansi"}
     random = np.random.default_rng(0)
     endings = 0
     with (
@@ -145,8 +149,8 @@ def test_the_vector_plays_as_single_environments_do(mode):
         ) as theirs,
     ):
         assert isinstance(ours, RiskVectorEnv)
-        observation = ours.reset(seed=5)[0]
-        np.testing.assert_equal(observation, theirs.reset(seed=5)[0])
+        observation = ours.reset(seed=seed)[0]
+        np.testing.assert_equal(observation, theirs.reset(seed=seed)[0])
         for _ in range(200):
             actions = sample(random, observation["action_mask"])
             observation, *results, info = ours.step(actions)
@@ -157,7 +161,46 @@ def test_the_vector_plays_as_single_environments_do(mode):
             )
             assert observation in ours.observation_space
             endings += (results[1] | results[2]).sum()
+        assert ours.render() == theirs.render()
     assert endings >= 3
+
+
+def test_with_no_autoreset_the_caller_resets_each_game():
+    with closing(RiskVectorEnv(2, autoreset_mode="Disabled", max_episode_steps=1)) as env:
+        first, _ = env.reset(seed=1)
+        second, _, _, truncated, _ = env.step(first["action_mask"].argmax(1))
+        assert truncated.all()
+        third, _ = env.reset(seed=1, options={"reset_mask": np.array([True, False])})
+        np.testing.assert_equal(third["observation"][0], first["observation"][0])
+        np.testing.assert_equal(third["observation"][1], second["observation"][1])
+        with pytest.raises(gymnasium.error.ResetNeeded, match="game 1"):
+            env.step([0, 0])
+        with pytest.raises(ValueError, match="no option 'fog'"):
+            env.reset(options={"fog": True})
+
+
+def test_after_ctrl_c_in_a_step_a_reset_works(tmp_path):
+    # The opponent stands for a user: it interrupts the wait for its own first decision.
+    (tmp_path / "slow.py").write_text(f"""
+import asyncio, os, signal
+from arbiter_bot import AsyncBot, run
+class Slow(AsyncBot):
+    has_hung = False
+    async def pick(self, position):
+        if not Slow.has_hung:
+            Slow.has_hung = True
+            os.kill({os.getpid()}, signal.SIGUSR1)
+            await asyncio.Event().wait()
+run(Slow, max_games=8)
+""")
+    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with closing(RiskEnv([command(tmp_path / "slow.py")], seat=0)) as env:
+        action = env.reset(seed=1)[0]["action_mask"].argmax()
+        with pytest.raises(KeyboardInterrupt):
+            env.step(action)
+        env.reset(seed=1)
+        assert not env.step(action)[4]["illegal_action"]
+    signal.signal(signal.SIGUSR1, previous)
 
 
 def test_mistakes_are_named():

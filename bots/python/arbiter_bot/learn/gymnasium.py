@@ -12,7 +12,7 @@ from .. import text
 from ..position import Position
 from ._episodes import Episodes, EpisodesWithOpponents, Opponent, Policy
 from ._games import Flags, Settings, observation_space, read_actions
-from ._vector import BaseVectorEnv, Info, check_num_envs
+from ._vector import BaseVectorEnv, Info, check_num_envs, check_reset_options
 from .encoding import VERSION, Observation
 from .host import HostOptions
 
@@ -53,6 +53,7 @@ class RiskEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
+        check_reset_options(options)
         super().reset(seed=seed)
         self._episodes.start(0, self.np_random)
         illegal = self._episodes.play()
@@ -117,11 +118,13 @@ class RiskVectorEnv(BaseVectorEnv):
         version: int = VERSION,
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
         **host: "Unpack[HostOptions]",
     ) -> None:
         check_num_envs(num_envs)
         episodes = EpisodesWithOpponents(num_envs, opponents, seat, host, version, threads)
-        super().__init__(episodes, strict, autoreset_mode)
+        super().__init__(episodes, strict, autoreset_mode, max_episode_steps, render_mode)
 
     def set_opponents(self, opponents: Sequence[Opponent]) -> None:
         """Changes the opponents of the games that start from now on."""
@@ -152,11 +155,13 @@ class RiskSelfPlayEnv(BaseVectorEnv):
         version: int = VERSION,
         threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
         **host: "Unpack[HostOptions]",
     ) -> None:
         check_num_envs(num_envs)
         episodes = Episodes(Settings(num_envs, seats, [], host, version, threads))
-        super().__init__(episodes, strict, autoreset_mode)
+        super().__init__(episodes, strict, autoreset_mode, max_episode_steps, render_mode)
 
     def _is_decided(self, ended: Flags) -> Flags:
         decided = ended.copy()

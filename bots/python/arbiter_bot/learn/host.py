@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -70,7 +71,10 @@ class Host:
         command = _command(opponents, seats, options)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed with the process)
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
+        # In a session of its own, so that Ctrl-C interrupts a step and leaves the host running.
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=self._log, start_new_session=True
+        )
         self._outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
         channels: list[grpc.Channel] = []
         self.close = weakref.finalize(self, _stop, self._process, self._log, self._outbox, channels)
@@ -88,9 +92,9 @@ class Host:
             PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
         )
         self._outbox.put(hello_request(2**32 - 1))
-        self._responses: Iterator[pb.PlayResponse] = play(
-            iter(self._outbox.get, None), metadata=connector.metadata
-        )
+        responses = play(iter(self._outbox.get, None), metadata=connector.metadata)
+        self._inbox: SimpleQueue[pb.Updates | str] = SimpleQueue()
+        threading.Thread(target=_read, args=(responses, self._inbox), daemon=True).start()
         self._replies = pb.Replies()
         self._last_tag = 0
         self._by_tag: dict[int, HostedGame] = {}
@@ -143,13 +147,11 @@ class Host:
                 self._apply(self._receive())
 
     def _receive(self) -> pb.Updates:
-        try:
-            return next(self._responses).updates
-        except (grpc.RpcError, StopIteration) as error:
-            details = error.details() if isinstance(error, grpc.RpcError) else "it ended the stream"
-            raise ArbiterError(
-                f"`arbiter host` stopped: {details}\n{self._close_and_read_log()}".strip()
-            ) from None
+        received = self._inbox.get()
+        if isinstance(received, str):
+            log = self._close_and_read_log()
+            raise ArbiterError(f"`arbiter host` stopped: {received}\n{log}".strip())
+        return received
 
     def _apply(self, updates: pb.Updates) -> None:
         for start in updates.starts:
@@ -200,6 +202,16 @@ def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list
 
 
 _FLAGS = ("rules", "map", "missions", "replays")
+
+
+def _read(responses: Iterator[pb.PlayResponse], inbox: "SimpleQueue[pb.Updates | str]") -> None:
+    """Ends by saying why. It has a thread, because gRPC cannot go on after an interrupted read."""
+    try:
+        for response in responses:
+            inbox.put(response.updates)
+        inbox.put("it ended the stream")
+    except grpc.RpcError as error:
+        inbox.put(str(error.details()))
 
 
 def _stop(
