@@ -8,15 +8,13 @@ use std::time::Duration;
 
 use prost::Message;
 
+use super::size::check_size;
 use super::writer::{compress, header, micros, private_logs};
 use super::{Entrant, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
 use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
 const MAX_BYTES: u64 = 256 << 20;
-/// The highest decision limit, and a step for each forfeit.
-const MAX_STEPS: usize = 1_000_006;
-const MAX_ITEMS: usize = 8_000_000;
 
 /// Why a file could not be read as a replay.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +34,7 @@ pub enum ReadError {
     Damaged(String),
     /// It is past a limit that no game reaches.
     #[error(
-        "the replay is too large: the limits are 256 MiB, a million steps and 8 million events"
+        "the replay is too large: the limits are 256 MiB, a million steps, 8 million events and 2 million other items"
     )]
     TooLarge,
     /// A later version of the arbiter wrote it.
@@ -50,33 +48,13 @@ pub enum ReadError {
     },
 }
 
-/// A replay's versions and sizes, to check before it is decoded. A `Vec<()>` counts items, and
-/// takes no memory.
+/// The fields of a replay that every version has.
 #[derive(Message)]
-struct Outline {
+struct Versions {
     #[prost(uint32, tag = "1")]
     format: u32,
     #[prost(uint32, tag = "2")]
     rules: u32,
-    #[prost(message, repeated, tag = "7")]
-    lineup: Vec<()>,
-    #[prost(message, repeated, tag = "8")]
-    opening: Vec<()>,
-    // Not `repeated`, so that all the steps merge into one and their events add up.
-    #[prost(message, optional, tag = "9")]
-    all_steps: Option<StepOutline>,
-}
-
-#[derive(Message)]
-struct StepOutline {
-    #[prost(message, repeated, tag = "5")]
-    events: Vec<()>,
-}
-
-#[derive(Message)]
-struct StepCount {
-    #[prost(message, repeated, tag = "9")]
-    steps: Vec<()>,
 }
 
 fn damaged(cause: impl ToString) -> ReadError {
@@ -124,19 +102,14 @@ impl Replay {
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
-        let outline = Outline::decode(bytes).map_err(|_| ReadError::NotAReplay)?;
-        let Outline { format, rules, .. } = outline;
+        let Versions { format, rules } =
+            Versions::decode(bytes).map_err(|_| ReadError::NotAReplay)?;
         if format == 0 {
             return Err(ReadError::NotAReplay);
         } else if format > FORMAT_VERSION || rules > RULES_REVISION {
             return Err(ReadError::Newer { format, rules });
         }
-        let events =
-            outline.all_steps.map_or(0, |steps| steps.events.len()) + outline.opening.len();
-        let steps = StepCount::decode(bytes).map_err(damaged)?.steps.len();
-        if events + outline.lineup.len() > MAX_ITEMS || steps > MAX_STEPS {
-            return Err(ReadError::TooLarge);
-        }
+        check_size(bytes)?;
         Self::from_message(pb::Replay::decode(bytes).map_err(damaged)?).map_err(damaged)
     }
 

@@ -9,6 +9,7 @@
 
 mod file;
 mod playback;
+mod size;
 mod spill;
 #[cfg(test)]
 pub(crate) mod tests;

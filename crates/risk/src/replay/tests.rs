@@ -87,15 +87,14 @@ fn any_altered_die_is_found_and_placed() {
     let is_battle = |step: &pb::Step| {
         matches!(
             step.events.first(),
-            Some(pb::risk::Event { kind: Some(pb::risk::event::HouseBot::Battle(_)) })
+            Some(pb::risk::Event { kind: Some(pb::risk::event::Kind::Battle(_)) })
         )
     };
     let battles: Vec<usize> = (0..steps.len()).filter(|&at| is_battle(&steps[at])).collect();
     assert!(battles.len() > 40);
     for &at in battles.iter().step_by(10) {
         let verdict = verdict_after(|replay| {
-            let Some(pb::risk::event::HouseBot::Battle(battle)) =
-                &mut replay.steps[at].events[0].kind
+            let Some(pb::risk::event::Kind::Battle(battle)) = &mut replay.steps[at].events[0].kind
             else {
                 panic!()
             };
@@ -149,6 +148,26 @@ fn other_files_are_refused_by_cause() {
     assert!(verdict_after(|replay| replay.format_version = 2).contains("newer arbiter"));
     let empty_steps = [&[8, 1][..], &[9 << 3 | 2, 0].repeat(2_000_000)].concat();
     assert!(matches!(Replay::from_bytes(&compress(&empty_steps)), Err(ReadError::TooLarge)));
+}
+
+#[test]
+fn a_list_that_is_too_long_is_refused_wherever_it_is() {
+    let field = |tag: u8, contents: Vec<u8>| {
+        let mut encoded = vec![tag << 3 | 2];
+        prost::encoding::encode_varint(contents.len() as u64, &mut encoded);
+        [encoded, contents].concat()
+    };
+    let empty_items = |tag| field(tag, Vec::new()).repeat(2_000_001);
+    for lists in [
+        empty_items(12),
+        field(12, empty_items(1)),
+        field(11, field(4, empty_items(8))),
+        field(4, empty_items(4)),
+        field(10, vec![0; 8_000_001]),
+    ] {
+        let file = compress(&[vec![8, 1], lists].concat());
+        assert!(matches!(Replay::from_bytes(&file), Err(ReadError::TooLarge)));
+    }
 }
 
 #[test]
