@@ -16,7 +16,7 @@ macro_rules! choice {
 
             fn from_str(text: &str) -> Result<Self, RuleError> {
                 let all = [$(Self::$variant,)+];
-                all.into_iter().find(|choice| choice.to_string() == text).ok_or_else(|| {
+                all.into_iter().find(|choice| choice.to_string().eq_ignore_ascii_case(text)).ok_or_else(|| {
                     let names = all.map(|choice| choice.to_string()).join(", ");
                     RuleError(format!("{} is one of {names}, not {text:?}", $key))
                 })
@@ -141,7 +141,7 @@ impl Rules {
 
     /// Sets one option from text, as `--rule KEY=VALUE` does.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), RuleError> {
-        match key.replace('-', "_").as_str() {
+        match key.replace('-', "_").to_ascii_lowercase().as_str() {
             "setup" => self.setup = value.parse()?,
             "neutral" => self.neutral = switch(key, value)?,
             "mid_turn_trade" => self.mid_turn_trade = switch(key, value)?,
@@ -199,7 +199,10 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 fn switch(key: &str, value: &str) -> Result<bool, RuleError> {
-    value.parse().map_err(|_| RuleError(format!("{key} is true or false, not {value:?}")))
+    value
+        .to_ascii_lowercase()
+        .parse()
+        .map_err(|_| RuleError(format!("{key} is true or false, not {value:?}")))
 }
 
 fn within(key: &str, value: &str, range: RangeInclusive<u32>) -> Result<u32, RuleError> {

@@ -31,7 +31,10 @@ impl<'a> Sections<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let mut sections = Vec::new();
         let mut open = (Self::PREAMBLE, Vec::new());
-        for (number, text) in (1..).zip(text.lines().map(str::trim)) {
+        // A spreadsheet fills every line with commas, up to the length of the longest.
+        let is_padding = |c: char| c == ',' || c.is_whitespace();
+        let lines = text.lines().map(|line| line.trim_start().trim_end_matches(is_padding));
+        for (number, text) in (1..).zip(lines) {
             if let Some(name) = heading(text) {
                 sections.push(std::mem::replace(&mut open, (name, Vec::new())));
             } else if !text.is_empty() && !text.starts_with(';') {
