@@ -17,11 +17,15 @@ mod config;
 #[cfg(feature = "server")]
 mod daemon;
 #[cfg(feature = "server")]
+mod files;
+#[cfg(feature = "server")]
 mod run;
 #[cfg(feature = "server")]
 mod stats;
 #[cfg(feature = "server")]
 mod store;
+#[cfg(feature = "server")]
+mod terminal;
 #[cfg(feature = "server")]
 mod token;
 #[cfg(feature = "server")]

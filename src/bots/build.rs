@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Instant;
@@ -180,12 +181,15 @@ fn write_stamp(program: &Program, manifest: &Manifest) -> Result<()> {
 
 fn run(command: &Command) -> Result<()> {
     let (reader, writer) = std::io::pipe()?;
-    let mut process = std::process::Command::new(command.program().map_err(anyhow::Error::msg)?);
+    let program = command.program().map_err(anyhow::Error::msg)?;
+    // Under the shim, as a bot is, so that it ends with the arbiter.
+    let mut process = std::process::Command::new(std::env::current_exe()?);
+    process.args(["shim", "--"]).arg(program).process_group(0);
     Command::hide_credentials(&mut process);
     process.args(&command.words[1..]).current_dir(&command.folder);
     // The output is quoted in an error, where colour codes would be noise.
     process.env("NO_COLOR", "1").env_remove("FORCE_COLOR").envs(&command.env);
-    process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    process.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = process.spawn()?;
     drop(process);
     let output = end_of_build_output(reader);

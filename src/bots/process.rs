@@ -172,14 +172,14 @@ impl Echo {
                 text += &format!("[{}] ", self.name);
             }
             self.mid_line = !line.ends_with('\n');
-            // Escape sequences would let a bot rewrite the terminal.
-            text.extend(line.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t'));
+            text += line;
         }
         self.shown += chunk.len();
         if self.shown >= ECHO_BYTES {
             text += &format!("\n[{}] (no more is shown here; its log has the end)\n", self.name);
             self.mid_line = false;
         }
+        text.retain(|c| !crate::terminal::is_unsafe(c));
         let _ = io::stderr().write_all(text.as_bytes());
     }
 

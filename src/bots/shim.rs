@@ -4,9 +4,9 @@
 //! The arbiter holds the other end of the shim's standard input and never closes it. The shim
 //! leads a process group, and on Linux adopts the descendants that leave it.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
@@ -26,6 +26,8 @@ pub(crate) struct ShimOptions {
     pub stdio: bool,
     /// Whether the command is a sandbox.
     pub sandboxed: bool,
+    /// Whether this is the shim's child, which becomes the bot.
+    pub exec: bool,
     /// The cgroups to join first.
     pub join: Vec<PathBuf>,
     /// The program and its arguments.
@@ -34,6 +36,9 @@ pub(crate) struct ShimOptions {
 
 /// Runs the bot, and exits as it did: with 128 + N if signal N killed it.
 pub(crate) fn run(options: &ShimOptions) -> ExitCode {
+    if options.exec {
+        return become_bot(&options.command);
+    }
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(getpid()));
 
@@ -47,19 +52,17 @@ pub(crate) fn run(options: &ShimOptions) -> ExitCode {
         return CANNOT_RUN.into();
     }
 
-    let mut command = Command::new(&options.command[0]);
-    command.args(&options.command[1..]).stdin(if options.stdio {
-        Stdio::inherit()
-    } else {
-        Stdio::null()
-    });
+    // Bubblewrap dies with its parent by itself.
+    let through_child = cfg!(target_os = "linux") && !options.sandboxed;
+    let child: &[&str] =
+        if through_child { &["/proc/self/exe", "shim", "--exec", "--"] } else { &[] };
+    let words = Vec::from_iter(child.iter().map(OsString::from).chain(options.command.clone()));
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(if options.stdio { Stdio::inherit() } else { Stdio::null() });
     let watching = std::thread::Builder::new().stack_size(128 << 10).spawn(die_with_arbiter);
     let bot = match watching.and_then(|_| command.spawn()) {
         Ok(child) => Pid::from_child(&child),
-        Err(error) => {
-            eprintln!("cannot run {}: {error}", options.command[0].display());
-            return (if is_exhaustion(&error) { OUT_OF_RESOURCES } else { CANNOT_RUN }).into();
-        }
+        Err(error) => return cannot_run(&options.command[0], &error),
     };
     // Waits for any child, so that adopted ones leave no zombies.
     let status = loop {
@@ -77,6 +80,19 @@ pub(crate) fn run(options: &ShimOptions) -> ExitCode {
         OUT_OF_RESOURCES if options.sandboxed => ExitCode::FAILURE,
         code => code.into(),
     }
+}
+
+/// The kernel then kills the bot if the shim is killed, which leaves the shim no time to.
+fn become_bot(command: &[OsString]) -> ExitCode {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
+    let error = Command::new(&command[0]).args(&command[1..]).exec();
+    cannot_run(&command[0], &error)
+}
+
+fn cannot_run(program: &OsStr, error: &io::Error) -> ExitCode {
+    eprintln!("cannot run {}: {error}", program.display());
+    (if is_exhaustion(error) { OUT_OF_RESOURCES } else { CANNOT_RUN }).into()
 }
 
 /// Whether the system ran out of processes, files or memory, which is no bot's fault.

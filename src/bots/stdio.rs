@@ -87,7 +87,10 @@ async fn next_request(lines: &mut Lines) -> Result<Option<(pb::PlayRequest, usiz
     serde_json::from_str(text).map(|request| Some((request, line.len()))).map_err(|error| {
         let excerpt: String = text.chars().take(EXCERPT_CHARS).collect();
         if error.is_data() && text.starts_with('{') {
-            format!("it sent JSON that is no PlayRequest: {error}, in {excerpt:?}")
+            format!(
+                "it sent JSON that is no PlayRequest: {}, in {excerpt:?}",
+                wrong_field(text, &error)
+            )
         } else {
             format!(
                 "it printed {excerpt:?} on its standard output, which is for the protocol's JSON \
@@ -95,4 +98,16 @@ async fn next_request(lines: &mut Lines) -> Result<Option<(pb::PlayRequest, usiz
             )
         }
     })
+}
+
+/// Reads the line again, this time keeping track of the path.
+fn wrong_field(text: &str, error: &serde_json::Error) -> String {
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let read = serde_path_to_error::deserialize::<_, pb::PlayRequest>(&mut reader);
+    let path = read.err().map(|error| error.path().to_string()).unwrap_or_default();
+    // That is all that the generated code says of a number.
+    if error.to_string().contains("untagged enum") {
+        return format!("`{path}` must be a number in its range, such as a whole one from 0");
+    }
+    format!("at `{path}`, {error}")
 }

@@ -10,6 +10,7 @@ use crate::usage::OrUsage;
 #[command(after_help = "Example:\n  arbiter play 'arbiter bot strategist' house:raider")]
 pub(super) struct Args {
     /// random, turtle, raider, strategist, search, or search:EFFORT
+    #[arg(value_parser = super::flags::house_bot)]
     kind: HouseBot,
     /// The most games that it takes at once
     #[arg(long, value_name = "N", default_value_t = 1024)]

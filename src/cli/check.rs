@@ -36,7 +36,12 @@ pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
             let _ = print(describe(case, earlier));
         }
     };
-    let CheckReport { bot, cases } = check_bot(bot.options(&time), show).await?;
+    let report = check_bot(bot.options(&time), show).await;
+    if json && let Err(error) = &report {
+        let error = format!("{error:#}");
+        print_json(&json!({ "bot": null, "passed": 0, "failed": 1, "cases": [], "error": error }))?;
+    }
+    let CheckReport { bot, cases } = report?;
 
     let passed = cases.iter().filter(|case| matches!(case.result, CaseResult::Passed)).count();
     let failed = cases.iter().filter_map(CaseReport::failure).count();

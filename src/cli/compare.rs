@@ -6,6 +6,7 @@ use super::flags::{BOT_HELP, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
 use super::progress::play_with_progress;
 use crate::config::{Format, RunOptions, SprtSettings};
+use crate::replay::words::counted;
 use crate::run::{Comparison, Conclusion};
 use crate::stats::rating::Verdict;
 use crate::usage::{OrUsage, usage};
@@ -92,12 +93,14 @@ fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSetting
         None => "Undecided. A larger --max-games with the same --out goes on.".into(),
     };
     let mut table = TextTable::new(["<bot", "win rate", "faults"]);
-    for (name, wins, faults) in
-        [(new, new_wins, comparison.new_faults), (old, old_wins, comparison.old_faults)]
-    {
-        table.push([name.clone(), percent(wins, f64::from(games) / 2.0), faults.to_string()]);
+    for (name, wins, games, faults) in [
+        (new, new_wins, comparison.new_games, comparison.new_faults),
+        (old, old_wins, comparison.old_games, comparison.old_faults),
+    ] {
+        table.push([name.clone(), percent(wins, games.into()), faults.to_string()]);
     }
+    let games = counted(games, "game", "games");
     format!(
-        "{verdict}\nElo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) after {games} games\n\n{table}"
+        "{verdict}\nElo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) after {games}\n\n{table}"
     )
 }

@@ -4,8 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::output::without_control_characters;
+use super::output::eprint;
 use crate::usage::UsageError;
+
+/// An error may quote its input, of which a line keeps this many bytes at each end.
+const KEPT_AT_EACH_END: usize = 500;
 
 /// Whoever reads standard output has stopped, as `head` does.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +24,16 @@ pub(super) fn report(result: Result<()>) -> ExitCode {
     let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
     causes.dedup_by(|cause, effect| effect.ends_with(cause.as_str()));
     causes.extend(super::limits::exhausted_limits(&error).map(String::from));
-    super::output::eprint(format!("error: {}", without_control_characters(&causes.join(": "))));
+    let message = causes.join(": ");
+    eprint(format!("error: {}", Vec::from_iter(message.lines().map(shortened)).join("\n")));
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+}
+
+fn shortened(line: &str) -> String {
+    if line.len() <= 2 * KEPT_AT_EACH_END {
+        return line.into();
+    }
+    let start = &line[..line.floor_char_boundary(KEPT_AT_EACH_END)];
+    let end = &line[line.ceil_char_boundary(line.len() - KEPT_AT_EACH_END)..];
+    format!("{start}…{end}")
 }

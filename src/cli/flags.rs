@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::config::{BotSpec, RunOptions, SandboxOptions, Sharing};
+use crate::house::{HouseBot, ParseHouseBotError};
 use crate::store::{Database, ResultsSource};
 
 pub(super) const BOT_HELP: &str = "\
@@ -269,4 +270,9 @@ impl SourceFlags {
         let Self { folder, database: DatabaseFlag { database }, tournament } = self;
         ResultsSource { folder, database, tournament }
     }
+}
+
+/// For a flag that takes only house bots, where `house:` may be left out.
+pub(super) fn house_bot(text: &str) -> Result<HouseBot, ParseHouseBotError> {
+    text.strip_prefix("house:").unwrap_or(text).parse()
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 
 use super::flags::SourceFlags;
-use super::output::{Style, csv_line, csv_text, without_control_characters, written};
+use super::output::{Style, csv_line, csv_text, json_line, without_control_characters, written};
 use crate::config::Settings;
 use crate::stats::standings::{GameListing, Lister, entries_named};
 use crate::store::{GameRow, StoredTournament};
@@ -54,11 +54,11 @@ pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()>
         }
         let game = lister.list(game);
         let line = match style {
-            Style { json: true, .. } => serde_json::to_string(&game)? + "\n",
+            Style { json: true, .. } => json_line(&game)?,
             Style { csv: true, .. } => csv_row(&game)?,
-            _ => without_control_characters(&row(&game)).into_owned(),
+            _ => row(&game),
         };
-        written(out.write_all(line.as_bytes()))
+        written(out.write_all(without_control_characters(&line).as_bytes()))
     });
     let listed = listed.await;
     store.close().await;

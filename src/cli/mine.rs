@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 use tonic::transport::Channel;
 
 use super::admin::response;
 use super::output::{TextTable, eprint, print, print_json, quoted};
+use super::replay::export;
 use crate::client::Dialler;
+use crate::files::{self, Readers};
+use crate::replay::Replay;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_client::EntrantServiceClient;
@@ -53,7 +56,7 @@ enum Command {
     Replay {
         /// The game's number
         game: u32,
-        /// The file to write [default: GAME.replay]
+        /// The file to write; one that ends in .html or .json is converted [default: GAME.replay]
         #[arg(long, value_name = "FILE")]
         to: Option<PathBuf>,
     },
@@ -75,8 +78,10 @@ pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
             let request = dialler.request(pb::GetReplayRequest { tournament, number: game });
             let file = response(service.get_replay(request).await)?.file;
             let path = to.unwrap_or_else(|| format!("{game}.replay").into());
-            std::fs::write(&path, file)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            if matches!(export::ending_of(&path).as_str(), "html" | "json") {
+                return export::write(&Replay::from_bytes(&file)?, &path);
+            }
+            files::write(&path, Readers::Usual, file)?;
             eprint(format!("Next: arbiter replay show {}", quoted(path.display())));
             Ok(())
         }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::failure::StdoutClosed;
+use crate::terminal::is_unsafe;
 
 /// How a list is printed.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
@@ -21,10 +22,22 @@ pub(super) struct Style {
     pub csv: bool,
 }
 
-/// Without the control characters that would let it rewrite a terminal.
+/// All that is printed goes through this, or [`json_line`].
 pub(super) fn without_control_characters(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
     if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
+}
+
+/// JSON that is safe to print, and loses nothing.
+pub(super) fn json_line(value: &impl Serialize) -> Result<String> {
+    let mut line = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        if is_unsafe(c) {
+            line += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            line.push(c);
+        }
+    }
+    Ok(line + "\n")
 }
 
 pub(super) fn written(result: io::Result<()>) -> Result<()> {
@@ -45,11 +58,11 @@ pub(super) fn print(text: impl Display) -> Result<()> {
 
 /// Anything else, on standard error.
 pub(super) fn eprint(text: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{text}");
+    let _ = writeln!(io::stderr().lock(), "{}", without_control_characters(&text.to_string()));
 }
 
 pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
-    written(writeln!(io::stdout().lock(), "{}", serde_json::to_string(value)?))
+    written(io::stdout().write_all(json_line(value)?.as_bytes()))
 }
 
 /// As a word for a shell, so that a suggested command can be pasted.

@@ -13,7 +13,7 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
-use super::output::{eprint, without_control_characters};
+use super::output::eprint;
 use crate::config::{Format, RunOptions, Settings};
 use crate::run::{Conclusion, Progress, TournamentRun};
 use crate::store::StoredTournament;
@@ -41,9 +41,7 @@ struct AboveBar;
 
 impl Write for AboveBar {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        BARS.suspend(|| {
-            eprint(without_control_characters(String::from_utf8_lossy(line).trim_end()))
-        });
+        above_bar(|| eprint(String::from_utf8_lossy(line).trim_end()));
         Ok(line.len())
     }
 
@@ -85,6 +83,21 @@ pub(super) async fn play_with_progress(
     let run = TournamentRun { options, settings, withdraw, progress };
     let (played, ()) = tokio::join!(run.play(), show(updates, is_open_ended));
     played
+}
+
+/// Does work that may block its thread, while showing its progress.
+pub(super) async fn with_progress<T>(work: impl AsyncFnOnce(&watch::Sender<Progress>) -> T) -> T {
+    let (progress, updates) = watch::channel(Progress::default());
+    let showing = tokio::spawn(show(updates, false));
+    let done = work(&progress).await;
+    drop(progress);
+    let _ = showing.await;
+    done
+}
+
+/// Prints without tearing the bar.
+pub(super) fn above_bar<T>(print: impl FnOnce() -> T) -> T {
+    BARS.suspend(print)
 }
 
 /// Shows progress from its first update until its sender is dropped.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
+use super::flags::house_bot;
 use super::flags::{DatabaseFlag, RuleFlags};
 use super::output::print;
 use super::progress;
@@ -80,7 +81,7 @@ struct LadderFlags {
     #[arg(long, value_name = "K", default_value_t = 4)]
     seats: usize,
     /// A house bot that fills seats [default: random, turtle, raider and strategist]
-    #[arg(long, value_name = "KIND")]
+    #[arg(long, value_name = "KIND", value_parser = house_bot)]
     house: Vec<house::HouseBot>,
     /// The time between rounds of matching, and the least that a bot rests between games
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]

@@ -14,6 +14,9 @@ pub(super) struct Args {
     /// The command is a sandbox
     #[arg(long)]
     sandboxed: bool,
+    /// Become the command, which then dies with its parent
+    #[arg(long)]
+    exec: bool,
     /// A cgroup to join first
     #[arg(long)]
     join: Vec<PathBuf>,
@@ -22,6 +25,6 @@ pub(super) struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(Args { stdio, sandboxed, join, command }: Args) -> ExitCode {
-    shim::run(&ShimOptions { stdio, sandboxed, join, command })
+pub(super) fn run(Args { stdio, sandboxed, exec, join, command }: Args) -> ExitCode {
+    shim::run(&ShimOptions { stdio, sandboxed, exec, join, command })
 }

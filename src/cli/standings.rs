@@ -1,9 +1,12 @@
 //! `arbiter standings`: the ratings, and what lies behind them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::flags::SourceFlags;
 use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
+use crate::replay::words::counted;
 use crate::stats::standings::{Options, Standing, Standings, UnknownBot};
 use crate::store::StoredTournament;
 use crate::usage::OrUsage;
@@ -57,12 +60,9 @@ pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result
             0 => String::new(),
             games => format!(", and {games} left out"),
         };
-        print(format!(
-            "{} games{left_out}\n\n{}\n{}",
-            standings.games,
-            summary(&standings),
-            details(&standings)
-        ))
+        let games = counted(standings.games, "game", "games");
+        let details = if standings.games > 0 { details(&standings) } else { String::new() };
+        print(format!("{games}{left_out}\n\n{}\n{details}", summary(&standings)))
     }
 }
 
@@ -78,16 +78,20 @@ pub(super) fn summary(standings: &Standings) -> String {
         "faults",
         "a decision",
     ]);
+    let winners = standings.standings.iter().filter(|bot| bot.games > 0 && !bot.upper_bound);
+    let best_elo = winners.map(|bot| bot.elo).fold(f64::MIN, f64::max);
     for bot in &standings.standings {
         let (elo, interval) = match bot {
             Standing { games: 0, .. } => ("-".into(), "no games".into()),
+            // Such a bound says nothing, and would look like a lead.
+            Standing { upper_bound: true, .. } if bot.high >= best_elo => {
+                ("-".into(), "no wins".into())
+            }
             Standing { upper_bound: true, .. } => (format!("< {:.0}", bot.high), "no wins".into()),
+            _ if bot.low == bot.high => (format!("{:.0}", bot.elo), "anchor".into()),
             _ => (format!("{:.0}", bot.elo), format!("{:.0} to {:.0}", bot.low, bot.high)),
         };
-        let has_versions =
-            standings.standings.iter().filter(|other| other.bot == bot.bot).count() > 1;
-        let name =
-            if has_versions { format!("{} ({})", bot.bot, bot.version) } else { bot.bot.clone() };
+        let name = label(standings, bot);
         let games = bot.games.to_string();
         let faults = bot.faults.to_string();
         let win_rate = percent(bot.wins.count(), bot.games.into());
@@ -107,6 +111,12 @@ pub(super) fn summary(standings: &Standings) -> String {
         text += &format!("\nThe knockout\n{table}");
     }
     text
+}
+
+/// Its name, with its version if the standings have several.
+fn label(standings: &Standings, bot: &Standing) -> String {
+    let has_versions = standings.standings.iter().filter(|other| other.bot == bot.bot).count() > 1;
+    if has_versions { format!("{} ({})", bot.bot, bot.version) } else { bot.bot.clone() }
 }
 
 fn caveats(standings: &Standings) -> Vec<String> {
@@ -144,7 +154,7 @@ fn details(standings: &Standings) -> String {
         let stronger = bot.stronger_than_next.map_or("-".into(), |chance| percent(chance, 1.0));
         let luck = format!("{:+.0} armies ({:+.1} σ)", bot.luck, bot.luck_deviations);
         certainty.push([
-            bot.bot.clone(),
+            label(standings, bot),
             ranks,
             stronger,
             bot.wins.to_string(),
@@ -161,7 +171,7 @@ fn details(standings: &Standings) -> String {
             .iter()
             .zip(&bot.seat_games)
             .map(|(wins, &games)| percent(wins.count(), games.into()));
-        by_seat.push([bot.bot.clone()].into_iter().chain(rates));
+        by_seat.push([label(standings, bot)].into_iter().chain(rates));
     }
     by_seat.push(["all bots".to_owned()].into_iter().chain(
         standings.seat_wins.iter().map(|wins| percent(wins.count(), standings.games.into())),
@@ -186,26 +196,31 @@ fn details(standings: &Standings) -> String {
             .iter()
             .map(|(name, sum)| format!("{name} {}", (sum * 1e6).round() / 1e6))
             .collect();
-        text += &format!("{} reported: {}\n", bot.bot, sums.join(", ").replace('\n', " "));
+        text += &format!(
+            "{} reported: {}\n",
+            label(standings, bot),
+            sums.join(", ").replace('\n', " ")
+        );
     }
     text
 }
 
-fn head_to_head(Standings { standings: bots, .. }: &Standings) -> String {
+fn head_to_head(standings: &Standings) -> String {
+    let bots = &standings.standings;
     if bots.len() > GRID_BOTS {
         return "Head-to-head results are in --json, and in `arbiter watch`.\n".into();
     }
     let mut grid = TextTable::new(
         ["<wins-losses against".to_owned()]
             .into_iter()
-            .chain(bots.iter().map(|bot| format!(" {}", bot.bot))),
+            .chain(bots.iter().map(|bot| format!(" {}", label(standings, bot)))),
     );
     for bot in bots {
         let cell = |other: &Standing| {
-            let meeting = bot.head_to_head.iter().find(|meeting| meeting.bot == other.bot);
+            let meeting = bot.head_to_head.iter().find(|meeting| meeting.entry == other.entry);
             meeting.map_or("·".into(), |meeting| format!("{}-{}", meeting.wins, meeting.losses))
         };
-        grid.push([bot.bot.clone()].into_iter().chain(bots.iter().map(cell)));
+        grid.push([label(standings, bot)].into_iter().chain(bots.iter().map(cell)));
     }
     grid.to_string()
 }
@@ -231,7 +246,11 @@ fn csv(standings: &Standings) -> Result<String> {
         "owner",
         "withdrawn",
     ];
-    let mut text = csv_line(headings.into_iter().chain(FAULT_KINDS).map(String::from))?;
+    let metrics: BTreeSet<_> =
+        standings.standings.iter().flat_map(|bot| bot.metrics.keys()).collect();
+    let headings =
+        headings.into_iter().chain(FAULT_KINDS).chain(["place", "version"]).map(String::from);
+    let mut text = csv_line(headings.chain(metrics.iter().map(|name| format!("metric_{name}"))))?;
     for bot in &standings.standings {
         let text_cell = |text: &Option<String>| csv_text(text.as_deref().unwrap_or_default());
         let cells = [
@@ -255,7 +274,13 @@ fn csv(standings: &Standings) -> Result<String> {
             text_cell(&bot.withdrawn),
         ];
         let faults = FAULT_KINDS.map(|kind| bot.faults_by_kind.get(kind).unwrap_or(&0).to_string());
-        text += &csv_line(cells.into_iter().chain(faults))?;
+        let place = bot.place.map(|place| place.to_string()).unwrap_or_default();
+        let sums = metrics
+            .iter()
+            .map(|&name| bot.metrics.get(name).map(f64::to_string).unwrap_or_default());
+        text += &csv_line(
+            cells.into_iter().chain(faults).chain([place, csv_text(&bot.version)]).chain(sums),
+        )?;
     }
     Ok(text)
 }

@@ -10,6 +10,7 @@ use super::output::{duration, print, print_json, quoted};
 use super::progress::play_with_progress;
 use super::standings::summary;
 use crate::config::{FormatName, RunOptions};
+use crate::replay::words::counted;
 use crate::run::tournament_settings;
 use crate::stats::standings::{Options, Standings};
 use crate::store::StoredTournament;
@@ -36,7 +37,7 @@ pub(super) struct Args {
     /// Enter every folder in DIR that has a bot.toml, and skip those that are broken
     #[arg(long = "bots", value_name = "DIR")]
     bots_dir: Option<PathBuf>,
-    /// How many games; in a knockout, at each table [default: about 480, or 60 a table]
+    /// How many games; in a knockout, at each table [default: about 480, or 100 for each bot if that is more; 60 a table]
     #[arg(long, value_name = "N")]
     games: Option<u32>,
     /// Seats in a game, 2 to 6 [default: one a bot, up to 4]
@@ -45,7 +46,7 @@ pub(super) struct Args {
     /// Who plays whom [default: round-robin]
     #[arg(long, value_name = "F")]
     format: Option<FormatFlag>,
-    /// Seed a knockout from the standings in this results folder [default: the order given]
+    /// Seed a knockout from the standings in this results folder, or a daemon's ladder [default: the order given]
     #[arg(long, value_name = "DIR")]
     seeding: Option<PathBuf>,
     /// Go on without this bot; the others play its games
@@ -115,8 +116,8 @@ pub(super) async fn run(
     let folder = folder.display();
     let next = if replays.is_some() { "watch" } else { "standings" };
     print(format!(
-        "{} games, {heading}, in {took}\n\n{}\nResults: {folder}\nReplays: {}\nNext:    arbiter {next} {}",
-        standings.games,
+        "{}, {heading}, in {took}\n\n{}\nResults: {folder}\nReplays: {}\nNext:    arbiter {next} {}",
+        counted(standings.games, "game", "games"),
         summary(&standings),
         replays.as_deref().unwrap_or("not kept"),
         quoted(&folder),

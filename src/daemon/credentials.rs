@@ -1,12 +1,12 @@
 //! What `arbiter admin` needs to reach a daemon: its address, and the admin token. The token lives
 //! in a private file or a variable, and never in an argument.
 
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::files::{self, Readers};
 use crate::input::read_text;
 use crate::token;
 
@@ -46,19 +46,13 @@ pub(crate) fn token(folder: &Path) -> Result<String> {
 pub(super) fn token_or_new(folder: &Path) -> Result<String> {
     let path = folder.join(TOKEN_FILE);
     if std::env::var_os(VARIABLE).is_none() && !path.exists() {
-        let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            writeln!(file, "{}", token::generate())?;
-            file.as_file().sync_all()?;
-            anyhow::Ok(file.persist(&path)?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        files::write(&path, Readers::Owner, token::generate() + "\n")?;
     }
     token(folder)
 }
 
 pub(super) fn write_address(folder: &Path, address: &str) -> Result<()> {
-    Ok(std::fs::write(folder.join(ADDRESS_FILE), format!("{address}\n"))?)
+    files::write(&folder.join(ADDRESS_FILE), Readers::Usual, format!("{address}\n"))
 }
 
 pub(crate) fn address(folder: &Path) -> Result<String> {

@@ -17,6 +17,7 @@ mod ladder;
 pub(crate) mod metrics;
 pub(crate) mod periodic;
 mod queue;
+mod replay_place;
 mod replays;
 mod results;
 mod resume;

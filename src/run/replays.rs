@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::future::join_all;
+use tokio::sync::watch;
 use walkdir::WalkDir;
 
+use super::Progress;
 use crate::bots::cores;
 use crate::replay::{ReadError, Replay};
 use crate::stats::standings::Lister;
@@ -16,28 +18,39 @@ use crate::usage::OrUsage;
 const REPLAYS_PER_BATCH: usize = 64;
 
 /// `path` is a replay file, a folder of them, or a results folder. `convert` runs on all cores, and
-/// `take` is given what it made of each replay, or why that replay failed, in order.
+/// `take` is given what it made of each replay, or why that replay failed, in order. Of a tournament
+/// that is running, it takes only the games that were scheduled when it began.
 pub(crate) async fn for_each_verified_replay<T: Send>(
     path: &Path,
     database: Option<Database>,
+    progress: &watch::Sender<Progress>,
     convert: impl Fn(Replay) -> Result<T> + Sync,
     mut take: impl FnMut(Result<T>) -> Result<()>,
 ) -> Result<()> {
+    let expect = |count: u32| progress.send_modify(|progress| progress.target += count);
+    let mut take = |converted| {
+        progress.send_modify(|progress| progress.played += 1);
+        take(converted)
+    };
     if !ResultsFolder::exists_at(path) {
         let read = |file: &PathBuf| convert(verified(Replay::read(file), file.display())?);
-        for files in replay_files(path)?.chunks(REPLAYS_PER_BATCH) {
+        let all = replay_files(path)?;
+        expect(all.len() as u32);
+        for files in all.chunks(REPLAYS_PER_BATCH) {
             map_on_all_cores(files, read).try_for_each(&mut take)?;
         }
         return Ok(());
     }
     for stored in ResultsSource::in_folder(path, database).open_all().await? {
         let lister = Lister::new(&stored.store, &stored.tournament, &stored.folder).await?;
+        let last_game = stored.tournament.scheduled;
+        expect(stored.tournament.played);
         let mut after = 0;
-        loop {
+        while after < last_game {
             let mut page = stored.store.games_after(stored.tournament.id, after).await?;
             let Some(last) = page.last() else { break };
             after = last.number;
-            page.retain(|game| game.replay == ReplayState::Kept);
+            page.retain(|game| game.number <= last_game && game.replay == ReplayState::Kept);
             for games in page.chunks(REPLAYS_PER_BATCH) {
                 let fetches = games.iter().map(|game| lister.replays.get(game.attempt_id()));
                 let fetched = Vec::from_iter(games.iter().zip(join_all(fetches).await));

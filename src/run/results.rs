@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result};
 
-use super::resume;
+use super::{replay_place, resume};
 use crate::config::{BotSettings, Format, RunOptions, Settings, Sharing, check_name};
+use crate::replay::words::counted;
 use crate::store::{
     BotId, DatabasePointer, NewTournament, ResultsFolder, RunState, Store, StoredTournament,
     Tournament, Withdrawals,
@@ -100,6 +101,10 @@ impl RunResults {
                 .write(self.path())?;
         }
         let opened = match self.tournament.take() {
+            Some((store, mut tournament)) if !store.is_shared() => {
+                replay_place::take_over(self.path(), &store, &mut tournament).await?;
+                (store, tournament)
+            }
             Some(resumed) => resumed,
             None => self.create(&name, settings).await?,
         };
@@ -107,14 +112,18 @@ impl RunResults {
     }
 
     async fn create(&self, name: &str, settings: &Settings) -> Result<(Store, Tournament)> {
-        let store = match &self.shared {
-            Some(store) => store.clone(),
-            None => Store::create_in(self.path()).await?,
-        };
         let subfolder = format!("{name}-{}", &token::generate()[..6]);
         let replays = match (&self.shared, &self.options.replays) {
             (Some(_), None) => self.path().join("replays").join(subfolder).to_string_lossy().into(),
-            _ => self.options.replays_place(&subfolder)?,
+            (Some(_), Some(_)) => self.options.replays_place(&subfolder)?,
+            (None, _) => replay_place::for_new_tournament(
+                self.path(),
+                self.options.replays_place(&subfolder)?,
+            )?,
+        };
+        let store = match &self.shared {
+            Some(store) => store.clone(),
+            None => Store::create_in(self.path()).await?,
         };
         let bots: Vec<BotId> = settings.bots.iter().map(BotSettings::id).collect();
         let new = NewTournament {
@@ -158,7 +167,10 @@ impl RunResults {
             _ => self.options.games.unwrap_or(tournament.target),
         };
         if tournament.played < target && settings.format != Format::Single {
-            tracing::info!("resuming with {} games recorded", tournament.played);
+            tracing::info!(
+                "resuming with {} recorded",
+                counted(tournament.played, "game", "games")
+            );
         }
         if self.shared.is_some() {
             // Workers read from these how to launch the bots.

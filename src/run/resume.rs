@@ -63,8 +63,13 @@ fn check_replays(options: &RunOptions, tournament: &Tournament) -> Result<()> {
     }
     let stored = &tournament.replays;
     let wanted = options.replays_place("")?;
+    // A place within the results folder is stored as a path from there.
+    let in_folder =
+        std::path::absolute(options.out.as_deref().unwrap_or(Path::new(".")))?.join(stored);
+    let is_within = |place: &Path| place.starts_with(&wanted);
     ensure!(
-        Path::new(stored).starts_with(&wanted) && stored.is_empty() == wanted.is_empty(),
+        (is_within(Path::new(stored)) || is_within(&in_folder))
+            && stored.is_empty() == wanted.is_empty(),
         "it has --replays {}",
         if stored.is_empty() { "none" } else { stored }
     );

@@ -144,7 +144,15 @@ async fn seeding_from(
     bots: &[BotSettings],
 ) -> Result<Vec<EntryId>> {
     let source = ResultsSource::in_folder(folder, options.sharing.database.clone());
-    let StoredTournament { store, tournament, folder } = source.open().await?;
+    let mut all = source.open_all().await?;
+    if all.len() > 1 {
+        let is_ladder = |settings: Settings| settings.format == Format::Ladder;
+        all.retain(|stored| Settings::of(&stored.tournament).is_ok_and(is_ladder));
+    }
+    let several = || {
+        usage(format!("{} has several tournaments and no ladder to seed from", folder.display()))
+    };
+    let StoredTournament { store, tournament, folder } = all.pop().ok_or_else(several)?;
     let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
     store.close().await;
 

@@ -15,6 +15,7 @@ use super::queue::Queue;
 use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
 use super::signals;
 use crate::bots::Build;
+use crate::bots::sandbox::unenforced;
 use crate::config::{Format, Settings};
 use crate::store::{
     Database, ResultsFolder, RunState, Store, Tournament, TournamentId, Withdrawals, withdrawals,
@@ -144,6 +145,14 @@ impl Worker {
         let mut settings = Settings::of(tournament)?;
         ensure!(snapshot.entries == settings.bots.len(), "its bots dial in to one machine");
         settings.check_playable_on_workers(&snapshot.withdrawn)?;
+        if settings.launching.sandbox.is_some() {
+            let missing = unenforced().join(", ");
+            ensure!(
+                missing.is_empty(),
+                "this machine cannot limit bots' {missing}; give the worker a cgroup of its own, as \
+                 `Delegate=yes` does in a systemd unit"
+            );
+        }
         if let Some(processes) = self.options.processes {
             settings.launching.processes = processes;
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, bail};
 
 use super::{Store, Tournament};
+use crate::files::{self, Readers};
 use crate::usage::{OrUsage, usage};
 
 /// Where new results folders go.
@@ -106,9 +107,8 @@ impl DatabasePointer {
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
-        let path = folder.join(Self::FILE);
-        fs::write(&path, format!("{}\n{}\n", self.tournament, self.database))
-            .with_context(|| format!("cannot write {}", path.display()))
+        let text = format!("{}\n{}\n", self.tournament, self.database);
+        files::write(&folder.join(Self::FILE), Readers::Usual, text)
     }
 
     /// The error for a command that was given `folder` and no database.

@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 use tokio::task::block_in_place;
 
 use super::bucket::Bucket;
-use super::{AttemptId, FinishedGame, Store, Tournament};
+use super::sql::sql;
+use super::{AttemptId, FinishedGame, GameRow, Store, Tournament};
 
 /// Up to this many files are flushed one by one. More go quicker with one flush of the file
 /// system, though that waits for other programs' writes too.
@@ -19,6 +20,7 @@ const MAX_FILES_SYNCED_SINGLY: usize = 16;
 const MARKER_FILE: &str = ".arbiter";
 /// Far more than any replay has.
 const MAX_REPLAY_BYTES: u64 = 256 << 20;
+const REPLAYS_PER_COPY: usize = 64;
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
@@ -31,6 +33,32 @@ pub(crate) enum Replays {
 impl Store {
     pub(crate) fn replays(&self, tournament: &Tournament) -> Result<Replays> {
         Replays::at(&tournament.replays, &self.folder)
+    }
+
+    /// Copies the recorded games' replays to `place`, and then keeps the tournament's there. It can
+    /// be called again after an interruption.
+    pub(crate) async fn copy_replays(&self, tournament: &Tournament, place: &str) -> Result<()> {
+        let from = self.replays(tournament)?;
+        let to = Replays::at(place, &self.folder)?;
+        let mut after = 0;
+        loop {
+            let games = self.games_after(tournament.id, after).await?;
+            let Some(last) = games.last() else { break };
+            after = last.number;
+            for batch in games.chunks(REPLAYS_PER_COPY) {
+                let mut found = Vec::new();
+                for id in batch.iter().map(GameRow::attempt_id) {
+                    match from.get(id).await {
+                        Err(error) if is_missing(&error) => {}
+                        contents => found.push((file_name(id), contents?)),
+                    }
+                }
+                let files = found.iter().map(|(name, contents)| (name.clone(), &contents[..]));
+                to.write(files.collect()).await?;
+            }
+        }
+        let update = || sql!(self, "UPDATE tournaments SET replays = $1 WHERE id = $2");
+        self.write(|| update().bind(place).bind(tournament.id.0)).await.map(drop)
     }
 
     /// Tries out and marks a place that is a server's, or that other machines must find.
@@ -136,19 +164,22 @@ impl Replays {
     /// The contents of one replay file.
     pub(crate) async fn get(&self, id: AttemptId) -> Result<Vec<u8>> {
         let name = file_name(id);
-        let place = self.locate(id);
+        let missing = || io::Error::new(io::ErrorKind::NotFound, "there is no such replay");
         let contents = async {
             match self {
-                Self::None => Ok(None),
+                Self::None => Err(missing().into()),
                 Self::Folder(folder) => {
                     let path = folder.join(name);
-                    tokio::task::spawn_blocking(move || read(&path)).await?.map(Some)
+                    tokio::task::spawn_blocking(move || read(&path)).await?
                 }
-                Self::S3(bucket) => bucket.get(&name, MAX_REPLAY_BYTES).await,
-            }?
-            .context("there is no such replay")
+                Self::S3(bucket) => {
+                    Ok(bucket.get(&name, MAX_REPLAY_BYTES).await?.ok_or_else(missing)?)
+                }
+            }
         };
-        contents.await.with_context(|| place.unwrap_or_else(|| "replays are not kept".into()))
+        contents
+            .await
+            .with_context(|| self.locate(id).unwrap_or_else(|| "replays are not kept".into()))
     }
 
     /// Returns once the games' replays would survive a power cut.
@@ -202,6 +233,10 @@ impl Replays {
     }
 }
 
+fn is_missing(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::NotFound)
+}
+
 fn read(path: &Path) -> Result<Vec<u8>> {
     let mut contents = Vec::new();
     File::open(path)?.take(MAX_REPLAY_BYTES + 1).read_to_end(&mut contents)?;
@@ -216,7 +251,8 @@ fn write_durably(folder: &Path, files: Vec<(String, &[u8])>) -> io::Result<()> {
         let mut file = File::create(folder.join(name))?;
         file.write_all(contents)?;
         if one_by_one {
-            file.sync_data()?;
+            // On macOS, std's calls flush the whole drive, which the one below does for all.
+            rustix::fs::fsync(&file)?;
         }
     }
     let folder = File::open(folder)?;

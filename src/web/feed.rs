@@ -3,12 +3,11 @@
 //! The tournament serves them on its bots' port, behind a token. It leaves that and its address
 //! in the results folder, in a file that only its user can read.
 
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{self, Query, Request};
@@ -24,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use super::guard::bearer;
 use super::live::{Since, list_of, timeline_of};
 use super::{ApiError, LiveGames, response};
+use crate::files::{self, Readers};
 use crate::token;
 
 const FILE: &str = "live.json";
@@ -73,13 +73,7 @@ impl Feed {
 
     pub(crate) fn write_contact_file(&self, folder: &Path) -> Result<ContactFile> {
         let path = folder.join(FILE);
-        let write = || {
-            // A temporary file has mode 600 from the start.
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(&self.contact)?)?;
-            anyhow::Ok(file.persist(&path)?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        files::write(&path, Readers::Owner, serde_json::to_vec(&self.contact)?)?;
         Ok(ContactFile(path))
     }
 }

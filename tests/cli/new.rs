@@ -106,3 +106,16 @@ fn a_folder_is_not_suggested_as_another_kind_of_bot() {
         assert!(said.contains(&format!("arbiter play ./{name} ")), "{said}");
     }
 }
+
+#[test]
+fn a_folder_is_built_again_only_when_its_code_changes() {
+    let scratch = Scratch::new();
+    let run = format!("'{}' bot raider", env!("CARGO_BIN_EXE_arbiter"));
+    let build = "sh -c 'echo built >> builds.log'";
+    scratch.write("bot/bot.toml", format!("build = {build:?}\nrun = {run:?}"));
+    for (code, builds) in [("one", 1), ("one", 1), ("two", 2)] {
+        scratch.write("bot/main.sh", code);
+        scratch.run("play bot house:random", &[]).ok();
+        assert_eq!(scratch.read("bot/builds.log").lines().count(), builds);
+    }
+}

@@ -61,6 +61,8 @@ std::shared_ptr<grpc::Channel> Dial(const std::string& address) {
   // Pings would only make the bot give up on a local arbiter that is suspended.
   if (host.rfind("127.0.0.1:", 0) != 0) arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 5'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5'000);
+  // Newer versions of gRPC time the ping by this instead.
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 5'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // Without a pool of its own, a new channel would inherit the last one's back-off.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);

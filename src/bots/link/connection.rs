@@ -94,7 +94,7 @@ fn check_hello(first: pb::PlayRequest) -> Result<pb::Hello, String> {
     let Some(Kind::Hello(hello)) = first.kind else {
         return Err("the first message must be `hello`".into());
     };
-    if hello.protocol_version != PROTOCOL_VERSION {
+    if !(1..=PROTOCOL_VERSION).contains(&hello.protocol_version) {
         let theirs = hello.protocol_version;
         return Err(format!(
             "the bot speaks protocol version {theirs}, and this arbiter speaks {PROTOCOL_VERSION}"

@@ -83,6 +83,10 @@ impl Hierarchy {
             let leaf = self.own.join(new_name());
             fs::create_dir(&leaf)?;
             join(&leaf)?;
+        } else if !members.is_empty() && self.own.join("cgroup.type").exists() {
+            // Only the root, which has no type, may have both. Elsewhere the kernel would accept
+            // `+cpu` and `+pids`, and turn the group into one whose children cannot be joined.
+            return Err(io::Error::other("other processes share its cgroup"));
         }
         // Moving a process between two children takes this right too.
         fs::File::options().write(true).open(self.own.join("cgroup.procs"))?;
@@ -153,7 +157,7 @@ fn usable_hierarchies() -> Vec<Hierarchy> {
 }
 
 /// The limits that this system does not let the arbiter set.
-pub(super) fn unenforced() -> Vec<&'static str> {
+pub(crate) fn unenforced() -> Vec<&'static str> {
     let is_missing = |controller| USABLE.iter().all(|usable| usable.controller != controller);
     let named = Controller::ALL.into_iter().zip(["CPU", "memory", "processes"]);
     named.filter(|&(controller, _)| is_missing(controller)).map(|(_, name)| name).collect()

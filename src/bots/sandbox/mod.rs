@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 
 use cgroup::Group;
-pub(crate) use cgroup::join;
+pub(crate) use cgroup::{join, unenforced};
 pub(crate) use layout::Secrets;
 use layout::{Layout, Mount};
 use runtime_dir::RuntimeDir;
@@ -34,6 +34,8 @@ use crate::config::{self, Limits, Policy, Settings};
 
 const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later \
     (`apt install bubblewrap`, or `dnf install bubblewrap`)";
+const HOW_TO_ALLOW: &str = "(on Ubuntu 24.04, give bwrap an AppArmor profile with `userns,`; in \
+    Docker, set `seccomp`, `apparmor` and `systempaths` to `unconfined` with --security-opt)";
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(120);
 const SCRATCH: &str = "/tmp";
 const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 \
@@ -113,7 +115,7 @@ impl Sandbox {
             runtime_dir,
         };
         sandbox.trial_launch().with_context(|| {
-            format!("{HOW_TO_INSTALL}, with user namespaces allowed, and a trial of it failed")
+            format!("{HOW_TO_INSTALL}, with user namespaces allowed {HOW_TO_ALLOW}, and a trial of it failed")
         })?;
         static WARNED: Once = Once::new();
         WARNED.call_once(warn_of_weaknesses);
@@ -187,7 +189,7 @@ impl Sandbox {
 }
 
 fn warn_of_weaknesses() {
-    let unenforced = cgroup::unenforced();
+    let unenforced = unenforced();
     if !unenforced.is_empty() {
         tracing::warn!(
             "the sandbox cannot limit bots' {} here, because the arbiter may not make cgroups for \

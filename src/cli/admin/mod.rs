@@ -3,7 +3,6 @@
 mod create;
 
 use std::fs::DirBuilder;
-use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +14,7 @@ use tonic::{Code, Response, Status};
 use super::output::{TextTable, eprint, print, print_json};
 use crate::client::Dialler;
 use crate::daemon::credentials;
+use crate::files::{NewFile, Readers};
 use crate::store::Store;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
@@ -182,12 +182,11 @@ impl Admin {
             response(self.service.back_up(self.dialler.request(pb::BackUpRequest {})).await)?;
         let unwritable = || format!("cannot write {}", path.display());
         DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(unwritable)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
+        let mut file = NewFile::create(&path, Readers::Owner)?;
         while let Some(part) = parts.message().await.map_err(to_error)? {
-            file.write_all(&part.data).with_context(unwritable)?;
+            file.append(&part.data)?;
         }
-        file.as_file().sync_all().with_context(unwritable)?;
-        file.persist_noclobber(&path).with_context(unwritable)?;
+        file.finish_if_absent()?;
         eprint(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
         self.confirm(&json!({ "database": path.to_string_lossy() }))
     }

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{read, rows};
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
+use crate::files::{self, Readers};
+use crate::replay::Replay;
 use crate::usage::usage;
 
 const EXAMPLES: &str = "\
@@ -48,7 +50,7 @@ pub(super) async fn run(args: &Args) -> Result<()> {
     if !args.is_printed() && target.is_some() && target == args.file.canonicalize().ok() {
         return Err(usage("--to is the replay itself; name another file"));
     }
-    let ending = args.to.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = ending_of(&args.to);
     let must_be_rows = args.seat.is_some() || args.bot.is_some() || args.file.is_dir();
     if ending == "jsonl" || (must_be_rows && args.is_printed()) {
         return rows::export(args).await;
@@ -58,13 +60,23 @@ pub(super) async fn run(args: &Args) -> Result<()> {
     }
     let mut replay = read(&args.file)?;
     replay.strip_private(|_| args.private);
-    let contents = match ending.as_str() {
-        _ if args.is_printed() => return print(replay.to_json()),
+    if args.is_printed() {
+        return print(replay.to_json());
+    }
+    write(&replay, &args.to)
+}
+
+/// Writes a replay in the form that the file's ending names.
+pub(in crate::cli) fn write(replay: &Replay, file: &Path) -> Result<()> {
+    let contents = match ending_of(file).as_str() {
         "json" => (replay.to_json() + "\n").into_bytes(),
-        "html" => crate::web::viewer::export(&replay)?.into_bytes(),
+        "html" => crate::web::viewer::export(replay)?.into_bytes(),
         "replay" => replay.to_bytes(),
         _ => return Err(usage("--to must end in .html, .json, .jsonl or .replay")),
     };
-    std::fs::write(&args.to, contents)
-        .with_context(|| format!("cannot write {}", args.to.display()))
+    files::write(file, Readers::Usual, contents)
+}
+
+pub(in crate::cli) fn ending_of(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

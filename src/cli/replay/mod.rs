@@ -1,7 +1,7 @@
 //! `arbiter replay`: reading, verifying, exporting and questioning replay files.
 
 mod ask;
-mod export;
+pub(super) mod export;
 mod rows;
 mod show;
 mod verify;

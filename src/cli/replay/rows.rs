@@ -1,16 +1,13 @@
 //! Decisions as rows of JSON, for training.
 
-use std::fs::Permissions;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::export::Args;
 use super::seat_of;
 use crate::cli::output::print;
+use crate::cli::progress::{above_bar, with_progress};
+use crate::files::{NewFile, Readers};
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
 use crate::run::for_each_verified_replay;
@@ -20,15 +17,11 @@ use crate::wire::{Encode, pb, write_events};
 /// A failure leaves the file as it was.
 pub(super) async fn export(args: &Args) -> Result<()> {
     if args.is_printed() {
-        return for_each_game(args, |rows| print(rows)).await;
+        return for_each_game(args, |rows| above_bar(|| print(rows))).await;
     }
-    let cannot_write = || format!("cannot write {}", args.to.display());
-    let folder = args.to.parent().unwrap_or(Path::new("."));
-    let as_any_new_file = Permissions::from_mode(0o666);
-    let file = tempfile::Builder::new().permissions(as_any_new_file).tempfile_in(folder);
-    let mut file = file.with_context(cannot_write)?;
-    for_each_game(args, |rows| file.write_all(rows.as_bytes()).with_context(cannot_write)).await?;
-    file.persist(&args.to).with_context(cannot_write).map(drop)
+    let mut file = NewFile::create(&args.to, Readers::Usual)?;
+    for_each_game(args, |rows| file.append(rows)).await?;
+    file.finish()
 }
 
 async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -> Result<()> {
@@ -43,7 +36,11 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     let convert = |replay: Replay| {
         chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
     };
-    for_each_verified_replay(&args.file, args.database.database.clone(), convert, take).await?;
+    let database = args.database.database.clone();
+    with_progress(async |progress| {
+        for_each_verified_replay(&args.file, database, progress, convert, take).await
+    })
+    .await?;
     match &args.bot {
         _ if !has_replays => Err(usage("there are no replays there")),
         Some(bot) if !has_seats => Err(usage(format!("no bot named {bot:?} played there"))),

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
+use crate::cli::progress::{above_bar, with_progress};
 use crate::replay::words::counted;
 use crate::run::for_each_verified_replay;
 use crate::usage::usage;
@@ -31,12 +32,16 @@ pub(super) async fn run(Args { paths, database }: Args) -> Result<()> {
         if let Err(failure) = verdict {
             failed += 1;
             // A closed pipe must not turn a failed check into a quiet exit.
-            let _ = print(format!("{failure:#}"));
+            let _ = above_bar(|| print(format!("{failure:#}")));
         }
         Ok(())
     };
     for path in paths {
-        for_each_verified_replay(&path, database.database.clone(), |_| Ok(()), &mut count).await?;
+        let database = database.database.clone();
+        with_progress(async |progress| {
+            for_each_verified_replay(&path, database, progress, |_| Ok(()), &mut count).await
+        })
+        .await?;
     }
     if checked == 0 {
         return Err(usage("there are no replays there"));

@@ -48,29 +48,23 @@ fn bad_bots_get_one_sentence() {
 }
 
 #[test]
-fn a_folder_is_built_when_its_code_changes_and_is_then_another_version() {
+fn a_folder_whose_code_changes_is_another_version() {
     let base = tempfile::tempdir().unwrap();
     let folder = base.path().join("my bot");
     fs::create_dir(&folder).unwrap();
-    fs::write(
-        folder.join("bot.toml"),
-        "build = \"sh -c 'echo built >> builds.log'\"\nrun = \"stdio:sh main.sh\"",
-    )
-    .unwrap();
+    fs::write(folder.join("bot.toml"), "run = 'stdio:sh main.sh'").unwrap();
     fs::write(folder.join("main.sh"), "one").unwrap();
     let prepared = |text| {
         let mut bot = resolve(&[text], base.path()).unwrap().remove(0);
         bot.prepare(None).unwrap();
         bot
     };
-    let builds = || fs::read_to_string(folder.join("builds.log")).unwrap().lines().count();
 
     let (first, with_arguments) = (prepared("my bot"), prepared("'my bot' --fast"));
-    assert_eq!((first.name.as_str(), builds(), first.changed_file()), ("my bot", 1, None));
+    assert_eq!((first.name.as_str(), first.changed_file()), ("my bot", None));
     assert_eq!(with_arguments.command(Path::new("")).unwrap().words, ["sh", "main.sh", "--fast"]);
 
     fs::write(folder.join("main.sh"), "two").unwrap();
     assert!(first.changed_file().unwrap().ends_with("main.sh"));
     assert_ne!(prepared("my bot").id(), first.id());
-    assert_eq!(builds(), 2);
 }

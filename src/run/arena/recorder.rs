@@ -1,6 +1,8 @@
 //! Recording finished games.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -128,11 +130,20 @@ async fn write_replays(
     while let Some(game) = finished.recv().await {
         let (Some(folder), Some(replay)) = (&folder, game.replay) else { continue };
         let number = u64::from(earlier) + u64::from(game.claim.number);
-        let file = folder.join(format!("{number:06}.replay"));
-        std::fs::write(&file, replay)
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        write_numbered(folder, number, &replay)
+            .with_context(|| format!("cannot write a replay in {}", folder.display()))?;
     }
     Ok(())
+}
+
+/// Another host may be writing in the same folder, so a number that is taken is passed over.
+fn write_numbered(folder: &Path, mut number: u64, replay: &[u8]) -> io::Result<()> {
+    loop {
+        match File::create_new(folder.join(format!("{number:06}.replay"))) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            created => return created?.write_all(replay),
+        }
+    }
 }
 
 fn last_replay_number(folder: &Path) -> u32 {

@@ -20,6 +20,9 @@ pub(crate) struct Comparison {
     pub low: f64,
     pub high: f64,
     pub llr: f64,
+    /// How many of those games each played.
+    pub new_games: u32,
+    pub old_games: u32,
     pub new_wins: f64,
     pub old_wins: f64,
     pub new_faults: u32,
@@ -79,8 +82,10 @@ impl Compare {
         }
         let has_read_all = self.games + self.block_size > tournament.target;
         if tournament.played >= tournament.target && has_read_all {
-            let undecided = Comparison { games: tournament.played, ..comparison };
-            return Ok(NextStep::Conclude(Conclusion::Compared(undecided)));
+            // The test leaves out a last block that is not whole, but the counts have it.
+            let rest = director.queue.store.games_after(tournament.id, self.games).await?;
+            self.count(&rest);
+            return Ok(NextStep::Conclude(Conclusion::Compared(self.comparison())));
         }
 
         let upcoming = self.upcoming.get_or_insert_with(|| {
@@ -104,7 +109,8 @@ impl Compare {
                 if !is_whole || self.test.verdict().is_some() {
                     break;
                 }
-                self.add_block(block);
+                let [new_wins, old_wins] = self.count(block);
+                self.test.add_block(new_wins, old_wins);
             }
             if self.games == read_before {
                 return Ok(());
@@ -112,9 +118,10 @@ impl Compare {
         }
     }
 
-    fn add_block(&mut self, block: &[GameRow]) {
+    /// Returns NEW's and OLD's wins in these games.
+    fn count(&mut self, games: &[GameRow]) -> [f64; 2] {
         let mut wins = [0.0; 2];
-        for game in block {
+        for game in games {
             let winners = game.result.seats.iter().filter(|seat| seat.place == 1).count();
             for (entry, seat) in game.lineup.iter().zip(&game.result.seats) {
                 // The later entries are the field.
@@ -125,10 +132,10 @@ impl Compare {
                 self.faults[bot] += u32::from(seat.fault.is_some());
             }
         }
-        self.test.add_block(wins[0], wins[1]);
         self.wins[0] += wins[0];
         self.wins[1] += wins[1];
-        self.games += self.block_size;
+        self.games += games.len() as u32;
+        wins
     }
 
     fn comparison(&self) -> Comparison {
@@ -142,6 +149,9 @@ impl Compare {
             low,
             high,
             llr: self.test.llr(),
+            // They take turns, and NEW is first.
+            new_games: self.games.div_ceil(2),
+            old_games: self.games / 2,
             new_wins,
             old_wins,
             new_faults,

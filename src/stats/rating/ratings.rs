@@ -90,6 +90,9 @@ impl Ratings {
                 };
                 bots.insert(bot, rating);
             }
+            if let (None, &[winner]) = (pinned, &reference[..]) {
+                widen_only_winner(&mut bots, winner, &members);
+            }
         }
 
         let in_elo =
@@ -126,5 +129,17 @@ impl Ratings {
                 }
             }
         }
+    }
+}
+
+/// A bot that alone has won is the whole scale, and so would have no uncertainty. It is given that
+/// of its lead over the opponent which is known best.
+fn widen_only_winner(bots: &mut BTreeMap<usize, Rating>, winner: usize, members: &[usize]) {
+    let others = members.iter().filter(|&&bot| bot != winner);
+    let least = others.map(|bot| bots[bot].deviation).min_by(f64::total_cmp);
+    if let (Some(deviation), Some(rating)) = (least, bots.get_mut(&winner)) {
+        rating.deviation = deviation;
+        rating.low = rating.elo - Z_95 * deviation;
+        rating.high = rating.elo + Z_95 * deviation;
     }
 }

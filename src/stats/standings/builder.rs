@@ -128,7 +128,13 @@ impl StandingsBuilder {
         }
     }
 
-    pub(super) fn finish(&self, lister: &Lister, anchor: Option<(usize, f64)>) -> Standings {
+    /// `places` has each entry's place in a knockout that is over, and is otherwise empty.
+    pub(super) fn finish(
+        &self,
+        lister: &Lister,
+        anchor: Option<(usize, f64)>,
+        places: &BTreeMap<usize, usize>,
+    ) -> Standings {
         let ratings = fit(&self.results, anchor);
         let mut order: Vec<usize> =
             (0..self.bots.len()).filter(|entry| !self.excluded.contains(entry)).collect();
@@ -140,6 +146,7 @@ impl StandingsBuilder {
         order.sort_by(|&a, &b| {
             has_played(b).cmp(&has_played(a)).then(ranking_elo(b).total_cmp(&ranking_elo(a)))
         });
+        order.sort_by_key(|entry| places.get(entry).unwrap_or(&usize::MAX));
         let groups: HashSet<usize> = order
             .iter()
             .filter(|&&entry| has_played(entry))
@@ -148,7 +155,10 @@ impl StandingsBuilder {
         Standings {
             games: self.games,
             standings: (0..order.len())
-                .map(|at| self.standing(at, &order, &ratings, lister))
+                .map(|at| Standing {
+                    place: places.get(&order[at]).copied(),
+                    ..self.standing(at, &order, &ratings, lister)
+                })
                 .collect(),
             endings: self.endings.clone(),
             seat_wins: (0..self.seats)
@@ -203,6 +213,7 @@ impl StandingsBuilder {
             wins: sum(bot.seat_wins),
             faults: bot.faults.values().map(|(count, _)| count).sum(),
             rank: at + 1,
+            place: None,
             rank_low: rating.rank_low.min(at + 1),
             rank_high: rating.rank_high.clamp(at + 1, order.len()),
             upper_bound: rating.upper_bound,

@@ -33,7 +33,7 @@ pub(crate) struct Options {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Standings {
     pub games: u32,
-    /// Strongest first.
+    /// Strongest first, or by place in a knockout that is over.
     pub standings: Vec<Standing>,
     /// How many games ended in each way.
     pub endings: BTreeMap<&'static str, u32>,
@@ -60,6 +60,9 @@ pub(crate) struct Standing {
     pub wins: Wins,
     pub faults: u32,
     pub rank: usize,
+    /// Where it finished, in a knockout that is over. The ranks then follow the places.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<usize>,
     pub rank_low: usize,
     pub rank_high: usize,
     /// It has not won, so only `high` says much.
@@ -190,19 +193,20 @@ impl Standings {
             Ok(())
         };
         rated.for_each_game(store, add).await?;
-        let mut standings = tokio::task::block_in_place(|| builder.finish(&lister, anchor));
+        let ranking = knockout::ranking(store, tournament, &Settings::of(tournament)?).await;
+        let ranking = ranking.context("the knockout")?;
+        let places = ranking.iter().flatten().copied().collect();
+        let mut standings =
+            tokio::task::block_in_place(|| builder.finish(&lister, anchor, &places));
         for standing in &mut standings.standings {
             let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
             met.chain([&mut standing.entry])
                 .for_each(|entry| *entry = rated.entries[entry.index()]);
         }
 
-        let ranking = knockout::ranking(store, tournament, &Settings::of(tournament)?).await;
-        let placing =
-            |(entry, place)| Placing { bot: lister.name(EntryId(entry)).to_owned(), place };
-        standings.knockout = ranking
-            .context("the knockout")?
-            .map(|ranking| ranking.into_iter().map(placing).collect());
+        let placing = |row: &Standing| Some(Placing { bot: row.bot.clone(), place: row.place? });
+        standings.knockout =
+            ranking.map(|_| standings.standings.iter().filter_map(placing).collect());
         Ok(standings)
     }
 }

@@ -8,8 +8,13 @@ use crate::support::{BotAction, Scratch, ScriptedBot, process_bot};
 #[test]
 #[cfg(target_os = "linux")]
 fn however_the_arbiter_ends_every_descendant_of_a_bot_ends_too() {
+    use tokio::signal::unix::{SignalKind, signal};
+
     use crate::support::{Signal, wait_until};
 
+    // Under `nohup` the arbiter would inherit that SIGHUP is ignored. It does not inherit a handler.
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let _hangups = runtime.block_on(async { signal(SignalKind::hangup()).unwrap() });
     let spawn_descendants =
         "trap '' HUP INT TERM; sleep 301 & setsid sh -c 'setsid sleep 302 & sleep 303' &";
     for signal in [Signal::KILL, Signal::INT, Signal::HUP, Signal::TERM] {
@@ -183,4 +188,31 @@ fn a_bot_is_told_to_reach_a_local_arbiter_without_the_proxy() {
     {
         assert!(variables.lines().any(|other| other == line), "{line}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_build_ends_with_the_arbiter_and_a_bot_with_its_shim() {
+    use crate::support::{Signal, wait_until};
+
+    let scratch = Scratch::new();
+    let is_running = || {
+        scratch
+            .processes()
+            .iter()
+            .any(|words| words.contains("sleep 305") && !words.contains("shim"))
+    };
+    scratch.write("slow/bot.toml", "build = 'sleep 305'\nrun = 'true'");
+    let arbiter = scratch.start("play slow house:random", &[]);
+    wait_until("the build is running", is_running);
+    arbiter.stop(Signal::KILL);
+    wait_until("the build is gone", || !is_running());
+
+    let shim =
+        scratch.command("shim -- sleep 305", &[]).stdin(std::process::Stdio::piped()).spawn();
+    let mut shim = shim.unwrap();
+    wait_until("the bot is running", is_running);
+    shim.kill().unwrap();
+    shim.wait().unwrap();
+    wait_until("the bot is gone", || !is_running());
 }

@@ -1,9 +1,11 @@
 //! An organiser's work, from the tournament file to the published results.
 
 mod comparing;
+mod copying;
 mod files;
 mod formats;
 mod hosting;
+mod messages;
 mod replays;
 mod resuming;
 mod tables;

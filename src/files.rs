@@ -1,0 +1,75 @@
+//! Writing a file so that it is whole or not there, also after a crash or on a full disk.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Readers {
+    /// Whoever the umask lets in, or could read the file that it replaces.
+    Usual,
+    Owner,
+}
+
+/// A file that takes its place only in [`NewFile::finish`].
+pub(crate) struct NewFile {
+    path: PathBuf,
+    temporary: NamedTempFile,
+}
+
+pub(crate) fn write(path: &Path, readers: Readers, contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut file = NewFile::create(path, readers)?;
+    file.append(contents)?;
+    file.finish()
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+impl NewFile {
+    pub(crate) fn create(path: &Path, readers: Readers) -> Result<Self> {
+        // A link stays a link.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let replaced = fs::metadata(&path).ok();
+        let is_ordinary = replaced.as_ref().is_none_or(|file| file.is_file());
+        ensure!(is_ordinary, "{}: it is not an ordinary file", cannot_write(&path));
+        let permissions = match readers {
+            Readers::Usual => {
+                replaced.map_or(Permissions::from_mode(0o666), |old| old.permissions())
+            }
+            Readers::Owner => Permissions::from_mode(0o600),
+        };
+        let folder = path.parent().unwrap_or(Path::new("."));
+        let temporary = tempfile::Builder::new().permissions(permissions).tempfile_in(folder);
+        // The error would name the temporary file.
+        let temporary = temporary.map_err(|error| io::Error::from(error.kind()));
+        Ok(Self { temporary: temporary.with_context(|| cannot_write(&path))?, path })
+    }
+
+    pub(crate) fn append(&mut self, contents: impl AsRef<[u8]>) -> Result<()> {
+        let written = self.temporary.as_file_mut().write_all(contents.as_ref());
+        written.with_context(|| cannot_write(&self.path))
+    }
+
+    /// Replaces any file of its name.
+    pub(crate) fn finish(self) -> Result<()> {
+        self.flush()?;
+        self.temporary.persist(&self.path).map(drop).with_context(|| cannot_write(&self.path))
+    }
+
+    /// Fails if there is a file of its name.
+    pub(crate) fn finish_if_absent(self) -> Result<()> {
+        self.flush()?;
+        let placed = self.temporary.persist_noclobber(&self.path);
+        placed.map(drop).with_context(|| cannot_write(&self.path))
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.temporary.as_file().sync_all().with_context(|| cannot_write(&self.path))
+    }
+}
