@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import pb
+from ._options import option_texts
 from .board import Board
 from .position import Position
 
@@ -73,8 +74,7 @@ class State:
         The same seed and orders give the same game as there. A bad setting raises `ValueError`.
         """
         seed = _read_seed(seed)
-        texts = [(key, str(value).lower()) for key, value in dict(options or {}).items()]
-        game = _native.Setup(seats, rules, texts, map, missions).game(seed)
+        game = _native.Setup(seats, rules, option_texts(options), map, missions).game(seed)
         return _begin(game.encode(), None, seed)
 
     @property

@@ -76,7 +76,7 @@ fn long_games_side_by_side_leave_whole_replays() {
     let daemon = Daemon::start("--no-ladder");
     daemon.scratch.write(
         "long.toml",
-        "bots = ['house:raider', 'house:random', 'house:strategist']\ngames = 12",
+        "bots = ['house:raider', 'house:random', 'house:strategist']\ngames = 12\nseed = 1",
     );
     daemon.admin("create long.toml").ok();
     daemon.await_finish("long");

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from .. import _native, pb
+from .._options import option_texts
 from ..engine import _game_of
 from ..errors import SettingsError
 from ..position import Position
@@ -27,7 +28,7 @@ class InProcessGames(Games):
         super().__init__(settings)
         options = settings.options
         check_option_names(options)
-        texts = [(key, str(value).lower()) for key, value in options.get("options", {}).items()]
+        texts = option_texts(options.get("options"))
         rules = options.get("rules", "domination")
         with _as_settings_error():
             self._setup = _native.Setup(

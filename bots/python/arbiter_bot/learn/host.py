@@ -18,6 +18,7 @@ import grpc
 
 from .. import pb
 from .._connect import PLAY_METHOD, Connector, hello_request
+from .._options import option_texts
 from ..board import Board
 from ..errors import ArbiterError, SettingsError
 from ..position import Position
@@ -195,9 +196,7 @@ def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list
         raise SettingsError(f"{name} is no program; put arbiter on the PATH, or name it in ARBITER")
     command = [str(binary), "host", f"--seats={seats}"]
     command += [f"--{flag}={value}" for flag, value in options.items() if flag in _FLAGS]
-    command += [
-        f"--rule={key}={str(value).lower()}" for key, value in options.get("options", {}).items()
-    ]
+    command += [f"--rule={key}={value}" for key, value in option_texts(options.get("options"))]
     return [*command, "--", *opponents]
 
 

@@ -164,6 +164,7 @@ def test_an_illegal_order_changes_nothing():
         (lambda: State.new(9), ValueError, "9"),
         (lambda: State.new(rules="chess"), ValueError, "chess"),
         (lambda: State.new(options={"fgo": True}), ValueError, "fgo"),
+        (lambda: State.new(options=["fog"]), TypeError, "a dictionary"),
         (lambda: State.new(map="missing.toml"), ValueError, "missing.toml"),
         (lambda: State.new(seed=-1), ValueError, "seed is -1"),
         (lambda: midgame().apply("done"), TypeError, "'done' is no order"),
