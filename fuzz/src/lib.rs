@@ -61,8 +61,8 @@ fn read_updates(updates: pb::Updates) -> Decoded<()> {
     }
     for prompt in updates.prompts {
         if let Some(game) = games.get(&prompt.game_id) {
-    let bytes = prompt.encode_to_vec();
-    let mut direct = Prompt::blank(game.clone(), Seat(0));
+            let bytes = prompt.encode_to_vec();
+            let mut direct = Prompt::blank(game.clone(), Seat(0));
             let prompt = prompt.read(game);
             assert_eq!(read_prompt(&bytes, game, &mut direct).map(|()| direct), prompt);
             let prompt = prompt?;
@@ -88,12 +88,13 @@ pub fn replay(bytes: &[u8]) {
 /// Writes a sound input for `target` into its folder in `corpus`, to start from.
 pub fn seed(corpus: &str, target: &str) {
     let (mut referee, mut writer) = new_game();
-let mut replies = Vec::new();
+    let mut replies = Vec::new();
     let mut updates = pb::Updates::default();
     while let Some(prompt) = referee.prompt() {
         let attack = prompt.legal.attacks.first().filter(|_| prompt.decision_id % 3 != 0);
         let attack = attack.map(|attack| Attack::down_to(attack.source, attack.target, 1).into());
-        let reply: arbiter_risk::referee::Reply = attack.unwrap_or_else(|| prompt.legal.plainest().into());
+        let reply: arbiter_risk::referee::Reply =
+            attack.unwrap_or_else(|| prompt.legal.plainest().into());
         replies.push(pb::Reply::write(0, prompt.decision_id, reply.clone()));
         if replies.len() % 20 == 1 {
             updates.starts =

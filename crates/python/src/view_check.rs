@@ -16,7 +16,7 @@ pub(crate) fn impossible_part(view: &View, phase: Phase) -> Option<&'static str>
         ("owners and armies", has_sound_board(view, phase)),
         ("front", has_sound_front(view, phase)),
         ("cards", has_sound_cards(view, is_setup)),
-        ("reserve", phase != Phase::Place || view.reserve > 0),
+        ("reserve", !is_setup || has_sound_reserves(view)),
     ];
     parts.into_iter().find_map(|(part, is_sound)| (!is_sound).then_some(part))
 }
@@ -69,6 +69,15 @@ fn has_sound_front(view: &View, phase: Phase) -> bool {
         && (can_attack || is_hidden)
         && view.is_mine(target)
         && view.map().neighbours(source).contains(&target)
+}
+
+/// In the set-up, every seat has armies for the picks that are left to it.
+fn has_sound_reserves(view: &View) -> bool {
+    let unpicked = view.board.owned_by(Owner::Nobody).count();
+    let picks = unpicked.div_ceil(view.game.seats().len()) as u64;
+    let starting = u64::from(view.game.starting_armies());
+    u64::from(view.reserve) >= picks.max(1)
+        && view.game.seats().all(|seat| view.board.armies_of(seat) + picks <= starting)
 }
 
 fn has_sound_cards(view: &View, is_setup: bool) -> bool {

@@ -9,9 +9,10 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, TypedDict
 
 import grpc
@@ -148,7 +149,11 @@ class Host:
                 self._apply(self._receive())
 
     def _receive(self) -> pb.Updates:
-        received = self._inbox.get()
+        received = None
+        while received is None:
+            # Ctrl-C may reach another thread, which does not wake this one.
+            with suppress(Empty):
+                received = self._inbox.get(timeout=0.2)
         if isinstance(received, str):
             log = self._close_and_read_log()
             raise ArbiterError(f"`arbiter host` stopped: {received}\n{log}".strip())
