@@ -7,8 +7,12 @@ pip_install "$venv" --no-compile -r bots/python/dev-requirements.txt build \
 need_arbiter
 need_scratch
 
-# The tests' profile, so that the dependencies are not compiled again.
-SETUPTOOLS_RUST_CARGO_PROFILE=dev CARGO_TARGET_DIR=$ROOT/target \
+# With the tests' profile and a copy of their build, the dependencies are not compiled again. In the
+# original, cargo would later take the sdist's crates for the checkout's.
+mkdir "$SCRATCH/target"
+[ ! -d target/debug ] || cp -a target/debug "$SCRATCH/target"
+cargo clean --quiet --target-dir "$SCRATCH/target" --package arbiter --package arbiter-risk
+SETUPTOOLS_RUST_CARGO_PROFILE=dev CARGO_TARGET_DIR=$SCRATCH/target \
     "$venv/bin/python" -m build --quiet --outdir "$SCRATCH"
 wheel=$(echo "$SCRATCH"/*-cp310-abi3-*.whl)
 tools/wheel/try "$wheel"
