@@ -1,5 +1,5 @@
 # Every starter as a user gets it: made by `arbiter new` outside the checkout, built and played.
-apt_install openssl python3-venv clang-format protobuf-compiler \
+apt_install bubblewrap openssl python3-venv clang-format protobuf-compiler \
     golang-go golang-google-grpc-dev golang-google-protobuf-dev protoc-gen-go \
     default-jdk-headless libgrpc-java libprotobuf-java libnetty-java libguava-java \
     libgoogle-gson-java libperfmark-java libnetty-tcnative-java \

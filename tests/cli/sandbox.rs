@@ -152,6 +152,28 @@ fn a_bot_reaches_nothing_but_its_own() {
 
 #[test]
 #[ignore = "needs bubblewrap"]
+#[cfg(target_os = "linux")]
+fn bots_and_builds_lack_the_system_calls_that_they_do_not_need() {
+    // With no arguments but zeros, these calls do nothing, and succeed.
+    let call = |number: i64| format!("perl -e 'exit(syscall({number}, 0, 0, 0, 0, 0, 0) < 0)'");
+    let calls = [libc::SYS_unshare, libc::SYS_process_vm_readv, libc::SYS_getpid].map(call);
+    let forbidden = [("unshare", &*calls[0]), ("read-memory", &calls[1])];
+    let allowed = [("getpid", &*calls[2])];
+    let probes = probe_lines(&forbidden) + &probe_lines(&allowed);
+    for (flags, answer) in [("--sandbox", "no"), ("", "yes")] {
+        let scratch = Scratch::new();
+        write_bot(&scratch, "me", "build = 'bash build.sh'", &probes);
+        scratch.write("me/build.sh", format!("exec 2>build.log\n{TRY_FUNCTION}\n{probes}"));
+        let played = bot_output(scratch.command(&format!("play me house:random {flags}"), &[]));
+        for output in [played, scratch.read("me/build.log")] {
+            assert_probes(&output, &forbidden, answer);
+            assert_probes(&output, &allowed, "yes");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
 fn a_bare_command_sees_only_what_it_names() {
     let scratch = Scratch::new();
     let forbidden = [

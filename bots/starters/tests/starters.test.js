@@ -28,8 +28,14 @@ function start(t, language, variables) {
 
 for (const language of languages) {
   describe(language, () => {
-    test("builds, and passes the check", async (t) => {
-      await arbiter(scratch(t), "check", folder(language), ...CLOCK);
+    test("builds in the sandbox, and passes the check there", async (t) => {
+      // A sandboxed build has none of this process's variables.
+      const variables = ["CARGO_PROFILE_RELEASE_OPT_LEVEL", "CXXFLAGS"].flatMap((name) => [
+        "--env",
+        `me:${name}=${process.env[name]}`,
+      ]);
+      const flags = ["--sandbox", "--build-time", "1800", ...variables, ...CLOCK];
+      await arbiter(scratch(t), "check", `me=${folder(language)}`, ...flags);
     });
 
     for (const rules of ["domination", "mission"]) {

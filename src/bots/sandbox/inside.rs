@@ -1,7 +1,7 @@
 //! The hidden command that runs first in a sandbox. It starts the bot, and relays what the bot
 //! sends to a loopback port to the arbiter's socket, since not every gRPC library can dial one.
 //!
-//! It has no more rights than the bot, so nothing rests on what it does.
+//! It filters its own system calls before it starts the bot, and so has no more rights than that.
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
@@ -40,6 +40,8 @@ pub(crate) fn run() -> ExitCode {
 }
 
 async fn run_bot() -> Result<ExitStatus> {
+    #[cfg(target_os = "linux")]
+    super::syscalls::restrict().context("cannot filter system calls")?;
     let bot_command =
         std::env::var(COMMAND_VARIABLE).context("this command is the arbiter's own")?;
     let BotCommand { words, env, token } = serde_json::from_str(&bot_command)?;

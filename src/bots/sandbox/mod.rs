@@ -10,6 +10,8 @@ pub(crate) mod inside;
 mod layout;
 mod runtime_dir;
 mod socket;
+#[cfg(target_os = "linux")]
+mod syscalls;
 mod system;
 
 use std::collections::BTreeMap;
