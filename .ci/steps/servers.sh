@@ -1,6 +1,6 @@
 # The tests that need PostgreSQL and an S3 server. Those that restart one start their own.
 
-apt_install postgresql curl bubblewrap
+apt_install postgresql pgbouncer curl bubblewrap
 if ! command -v weed >/dev/null; then
     [ -x "$TOOLS/seaweedfs/bin/weed" ] ||
         micromamba create -y -q -p "$TOOLS/seaweedfs" -c conda-forge seaweedfs

@@ -51,7 +51,14 @@ impl Database {
                 && !url.path().contains('@')
                 && url.query_pairs().all(|(key, _)| !key.contains('@'))
         };
-        Url::parse(self.0.trim()).ok().filter(is_sound).context(
+        // libpq allows a user with no host, as when `?host=` names a socket's folder.
+        let text = self.0.trim();
+        let text = if text.contains("host=") {
+            text.replacen("@/", "@localhost/", 1)
+        } else {
+            text.into()
+        };
+        Url::parse(&text).ok().filter(is_sound).context(
             "the database must be given as postgres://USER:PASSWORD@HOST:PORT/NAME, \
              with any of / ? # @ in the password percent-encoded",
         )
@@ -102,7 +109,7 @@ impl Store {
                 lead_terms: Arc::default(),
             })
         };
-        opened.await.with_context(|| format!("cannot open {database}"))
+        opened.await.map_err(with_remedy).with_context(|| format!("cannot open {database}"))
     }
 
     /// As [`Store::connect`], for a URL and a lease that a user gave.
@@ -128,6 +135,25 @@ impl Store {
             Some(retrier) => retrier.retry(is_transient, work).await,
             None => work().await,
         }
+    }
+}
+
+/// Adds what to do about the mistakes in setting a server up that its own words do not explain.
+fn with_remedy(error: Error) -> Error {
+    let said = format!("{error:#}");
+    if said.contains("permission denied for schema") {
+        error.context(
+            "the role may not make tables, which since PostgreSQL 15 takes more than GRANT ALL on \
+             the database; as its owner, run `GRANT ALL ON SCHEMA public TO ROLE` in it",
+        )
+    } else if said.contains("unsupported startup parameter") || said.contains("prepared statement")
+    {
+        error.context(
+            "this looks like PgBouncer, which needs `pool_mode = session` and \
+             `ignore_startup_parameters = extra_float_digits`",
+        )
+    } else {
+        error
     }
 }
 

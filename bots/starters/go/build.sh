@@ -13,6 +13,12 @@ if [ -d "$debian/src/google.golang.org/grpc" ] && ! grep -q '^require' go.mod; t
     ln -sfn ../../../pb build/src/bot/pb
     export GO111MODULE=off GOPATH="$PWD/build:$debian"
 else
+    if ! grep -q '^require' go.mod; then
+        # The newest gRPC needs the newest Go. Generated code needs its generator's library.
+        generator=$(protoc-gen-go --version)
+        go mod edit -require=google.golang.org/grpc@v1.59.0 \
+            -require="google.golang.org/protobuf@${generator##* }"
+    fi
     go mod tidy
 fi
 go build -buildvcs=false -o build/bot .

@@ -5,6 +5,7 @@ mod commands;
 mod outages;
 mod proxy;
 mod servers;
+mod setups;
 mod workers;
 
 use std::process::Command;

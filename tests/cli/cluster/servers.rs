@@ -98,7 +98,7 @@ fn spawn(kind: Kind, folder: &TempDir, port: u16) -> Child {
 
 /// The first of a block of free ports. They are below the ephemeral range, so that no outgoing
 /// connection takes one during a restart.
-fn free_ports() -> u16 {
+pub fn free_ports() -> u16 {
     static BLOCKS_TRIED: AtomicU32 = AtomicU32::new(0);
     loop {
         let block = (std::process::id() * 16 + BLOCKS_TRIED.fetch_add(1, Ordering::Relaxed)) % 1000;

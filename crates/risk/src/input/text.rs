@@ -5,11 +5,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::EncodingDetector;
+use encoding_rs::{
+    Encoding, ISO_8859_2, ISO_8859_4, ISO_8859_13, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1250,
+    WINDOWS_1252, WINDOWS_1254, WINDOWS_1257, WINDOWS_1258,
+};
 
 use super::InputError;
 
-/// Reads UTF-8, Windows-1252 (so Latin-1) or UTF-16. The text has `\n` for every line end, and no
+/// Reads UTF-8, UTF-16 or a Windows code page. The text has `\n` for every line end, and no
 /// byte-order mark. No more than `max_bytes` and one are ever read.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, InputError> {
     let error_for = |cause: String| InputError::new(path, None, cause);
@@ -41,7 +45,13 @@ fn decode(bytes: &[u8]) -> Option<String> {
     let bytes = &bytes[mark..];
     let text: String = if encoding == UTF_8 {
         // Line by line, because a file that went through two editors can have both encodings.
-        bytes.split_inclusive(|byte| b"\r\n".contains(byte)).map(utf8_or_latin).collect()
+        let lines = bytes.split_inclusive(|byte| b"\r\n".contains(byte));
+        let legacy = legacy_encoding(lines.clone().filter(|line| str::from_utf8(line).is_err()));
+        let decode_line = |line| match str::from_utf8(line) {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => legacy.decode_without_bom_handling(line).0,
+        };
+        lines.map(decode_line).collect()
     } else {
         encoding.decode_without_bom_handling_and_without_replacement(bytes)?.into()
     };
@@ -58,9 +68,21 @@ fn unmarked(bytes: &[u8]) -> &'static Encoding {
     }
 }
 
-fn utf8_or_latin(line: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(line)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(line).0, Cow::Borrowed)
+/// A few names are too little to tell the Latin code pages apart, so they all count as Western.
+fn legacy_encoding<'a>(lines: impl Iterator<Item = &'a [u8]>) -> &'static Encoding {
+    let latin = [
+        ISO_8859_2,
+        ISO_8859_4,
+        ISO_8859_13,
+        WINDOWS_1250,
+        WINDOWS_1254,
+        WINDOWS_1257,
+        WINDOWS_1258,
+    ];
+    let mut detector = EncodingDetector::new();
+    detector.feed(&lines.flatten().copied().collect::<Vec<u8>>(), true);
+    let guess = detector.guess(None, false);
+    if latin.contains(&guess) { WINDOWS_1252 } else { guess }
 }
 
 fn size(bytes: u64) -> String {

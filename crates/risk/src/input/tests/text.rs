@@ -41,6 +41,26 @@ fn one_file_may_mix_line_ends_and_encodings() {
 }
 
 #[test]
+fn other_scripts_are_read_from_their_code_pages_and_western_names_stay_western() {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+    for (encoding, names) in [
+        (WINDOWS_1251, "Москва Тверь Рязань"),
+        (WINDOWS_1253, "Αθήνα Σπάρτη Κόρινθος"),
+        (SHIFT_JIS, "北海道 さいたま 東京"),
+        (GBK, "北京 上海 广东 四川"),
+        (WINDOWS_1252, "Møn"),
+        (WINDOWS_1252, "Åland Öland"),
+        (WINDOWS_1252, "Île-de-France"),
+        (WINDOWS_1252, "São Ávila Köln Þingvellir"),
+        (WINDOWS_1252, "Éire"),
+        (WINDOWS_1252, "King’s"),
+    ] {
+        let text: String = names.split(' ').map(|name| format!("{name},1,2,North\n")).collect();
+        assert_eq!(text_of(encoding.encode(&text).0, 1000).unwrap(), text);
+    }
+}
+
+#[test]
 fn unmarked_utf16_may_have_zero_bytes_on_both_sides() {
     let text = "一,1,2,亚洲,二\n";
     let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
