@@ -111,7 +111,10 @@ pub fn seed(corpus: &str, target: &str) {
             .encode_to_vec(),
         "prompt" => updates.prompts[2].encode_to_vec(),
         "response" => pb::PlayResponse { kind: Some(Response::Updates(updates)) }.encode_to_vec(),
-        _ => zstd::decode_all(&writer.finish(&result, &[])[..]).expect("it was just written"),
+        _ => {
+            let file = writer.finish(&result, &[]).expect("the game is short");
+            zstd::decode_all(&file[..]).expect("it was just written")
+        }
     };
     let folder = std::path::Path::new(corpus).join(target);
     std::fs::create_dir_all(&folder)

@@ -210,6 +210,7 @@ impl Launched {
             host: None,
         };
         let (token, link) = launcher.registry.issue(options);
+        link.log_faults_in(&self.log);
         let mut process = Process::spawn(launcher, &self.command, &token, &link, &self.log)
             .map_err(|error| {
                 if shim::is_exhaustion(&error) {

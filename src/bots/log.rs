@@ -76,6 +76,7 @@ pub(super) struct Log {
     tail: Tail,
     cut: u64,
     tail_is_saved: bool,
+    is_mid_line: bool,
     has_failed: bool,
 }
 
@@ -83,19 +84,34 @@ impl Log {
     pub(super) fn new(folder: &Path, bot: &str) -> Self {
         let path = folder.join(log_file_name(bot));
         let tail = Tail::new(TAIL_BYTES);
-        let mut log =
-            Self { path, file: None, tail, cut: 0, tail_is_saved: true, has_failed: false };
+        let mut log = Self {
+            path,
+            file: None,
+            tail,
+            cut: 0,
+            tail_is_saved: true,
+            is_mid_line: false,
+            has_failed: false,
+        };
         // A fault names the log, so even a quiet bot has one.
         log.write(&[]);
         log
     }
 
     pub(super) fn write(&mut self, chunk: &[u8]) {
+        self.is_mid_line = chunk.last().map_or(self.is_mid_line, |&last| last != b'\n');
         let written = self.write_head(chunk).map(|rest| {
             self.cut += self.tail.push(rest) as u64;
             self.tail_is_saved &= rest.is_empty();
         });
         self.report(written);
+    }
+
+    /// Adds a line of the arbiter's own.
+    pub(super) fn remark(&mut self, text: &str) {
+        let line_break = if self.is_mid_line { "\n" } else { "" };
+        self.write(format!("{line_break}[arbiter: {text}]\n").as_bytes());
+        self.save_tail();
     }
 
     /// Writes the latest tail after the head, in place of the last one.

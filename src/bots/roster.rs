@@ -104,16 +104,16 @@ impl Roster {
     }
 
     /// Seats the whole line-up or none of it. A bot with several seats has a link for each, so
-    /// that none sees another's cards. With `missing_forfeit`, a missing bot's seat forfeits.
+    /// that none sees another's cards. `forfeits` says whose seats forfeit if they are missing.
     pub(crate) fn seat(
         &self,
         lineup: &[EntryId],
         inbox: &Arc<GameInbox>,
-        missing_forfeit: bool,
+        forfeits: impl Fn(EntryId) -> bool,
     ) -> Seating {
         let seats: SmallVec<[_; 6]> =
             Seat::first(lineup.len()).zip(lineup.iter().copied()).collect();
-        self.seat_some(&seats, inbox, missing_forfeit)
+        self.seat_some(&seats, inbox, forfeits)
     }
 
     /// As [`Roster::seat`], for the entries in some of a game's seats.
@@ -121,7 +121,7 @@ impl Roster {
         &self,
         seats: &[(Seat, EntryId)],
         inbox: &Arc<GameInbox>,
-        missing_forfeit: bool,
+        forfeits: impl Fn(EntryId) -> bool,
     ) -> Seating {
         let _seating = lock_seating();
         let mut occupants = Vec::with_capacity(seats.len());
@@ -139,7 +139,7 @@ impl Roster {
                     Some(link) => chosen.push((position, link)),
                     None => must_wait = true,
                 },
-                Err(Unavailable::Missing(reason)) if missing_forfeit => {
+                Err(Unavailable::Missing(reason)) if forfeits(entry) => {
                     occupants.push(Occupant::Absent(Fault::new(FaultKind::Crash, reason)));
                 }
                 Err(Unavailable::Missing(reason)) => return Seating::Missing(entry, reason),

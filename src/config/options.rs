@@ -190,6 +190,7 @@ impl RunOptions {
             seed: self.seed,
             bots,
             launching: self.launching()?,
+            planned_games: self.games,
         })
     }
 

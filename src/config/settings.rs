@@ -33,6 +33,10 @@ pub(crate) struct Settings {
     /// By entry.
     pub bots: Vec<BotSettings>,
     pub launching: Launching,
+    /// The number of games that the organiser first asked for. A round robin is arranged so that
+    /// they are shared evenly.
+    #[serde(default)]
+    pub planned_games: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,7 +20,7 @@ use crate::run::metrics::METRICS;
 use crate::run::{
     DaemonContext, Games, Network, Outcome, Record, Run, Scheduler, TournamentGames, WhenMissing,
 };
-use crate::store::{BotId, Hosted, NewTournament, RunState, Tournament, TournamentId, Withdrawals};
+use crate::store::{BotId, Hosted, NewTournament, RunState, Tournament, TournamentId, withdrawals};
 use crate::token;
 use crate::wire::pb;
 
@@ -118,11 +118,14 @@ impl Daemon {
             },
             plays_here: true,
             concurrency: *concurrency,
-            when_missing: WhenMissing::Forfeit,
+            when_missing: match settings.format {
+                Format::RoundRobin | Format::Gauntlet => WhenMissing::WithdrawIfLaunched,
+                _ => WhenMissing::Forfeit,
+            },
         };
         let run = Run {
             settings,
-            withdrawn: Withdrawals::new(),
+            withdrawn: withdrawals(&self.store.entries(tournament.id).await?),
             build: Build::Skip,
             network: Network::Daemon(DaemonContext {
                 registry: self.registry.clone(),

@@ -1,8 +1,12 @@
 //! The entrant service: a bot's own finished games, with what only its owner may read of them.
 
+use std::io::Cursor;
 use std::sync::Arc;
 
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::Semaphore;
+use tokio_util::io::ReaderStream;
 use tonic::{Request, Response, Status};
 
 use super::{Daemon, internal};
@@ -13,6 +17,7 @@ use crate::store::{Entry, EntryId, GameRow, ReplayState, Tournament};
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_server::EntrantService;
 
+const REPLAY_PIECE_BYTES: usize = 64 << 10;
 const GAMES_PER_PAGE: usize = 200;
 /// A page reads no more of a tournament than this, however few of its games are the bot's.
 const NUMBERS_PER_PAGE: u32 = 20_000;
@@ -71,6 +76,37 @@ impl OwnGames {
         let own = EntryId::all(entries.len()).filter(is_own).collect();
         Ok(Participation { tournament, entries, own })
     }
+
+    /// The file, without the other bots' private parts.
+    async fn replay<T>(
+        &self,
+        request: &Request<T>,
+        tournament: &str,
+        number: u32,
+    ) -> Result<Vec<u8>, Status> {
+        let _permit = self.permits.acquire().await;
+        let part = self.part(request, tournament).await?;
+        let store = &self.daemon.store;
+        let games = store.games_of(part.tournament.id, &part.own, number..=number, false, 1).await;
+        let game = games.map_err(internal)?.pop().ok_or_else(|| {
+            Status::not_found(format!("this bot has no finished game {number} there"))
+        })?;
+        match game.replay {
+            ReplayState::Kept => {}
+            ReplayState::Pruned => return Err(Status::not_found("that replay has been pruned")),
+            ReplayState::NotKept => return Err(Status::not_found("that replay was not kept")),
+        }
+        let stripped = async {
+            let file = store.replays(&part.tournament)?.get(game.attempt_id()).await?;
+            let strip = move || {
+                let mut replay = Replay::from_bytes(&file)?;
+                replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));
+                anyhow::Ok(replay.to_bytes())
+            };
+            tokio::task::spawn_blocking(strip).await?
+        };
+        stripped.await.map_err(internal)
+    }
 }
 
 #[tonic::async_trait]
@@ -100,27 +136,21 @@ impl EntrantService for OwnGames {
         request: Request<pb::GetReplayRequest>,
     ) -> Result<Response<pb::GetReplayResponse>, Status> {
         let &pb::GetReplayRequest { ref tournament, number } = request.get_ref();
-        let _permit = self.permits.acquire().await;
-        let part = self.part(&request, tournament).await?;
-        let store = &self.daemon.store;
-        let games = store.games_of(part.tournament.id, &part.own, number..=number, false, 1).await;
-        let game = games.map_err(internal)?.pop().ok_or_else(|| {
-            Status::not_found(format!("this bot has no finished game {number} there"))
-        })?;
-        match game.replay {
-            ReplayState::Kept => {}
-            ReplayState::Pruned => return Err(Status::not_found("that replay has been pruned")),
-            ReplayState::NotKept => return Err(Status::not_found("that replay was not kept")),
-        }
-        let stripped = async {
-            let file = store.replays(&part.tournament)?.get(game.attempt_id()).await?;
-            let strip = move || {
-                let mut replay = Replay::from_bytes(&file)?;
-                replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));
-                anyhow::Ok(replay.to_bytes())
-            };
-            tokio::task::spawn_blocking(strip).await?
-        };
-        Ok(Response::new(pb::GetReplayResponse { file: stripped.await.map_err(internal)? }))
+        let file = self.replay(&request, tournament, number).await?;
+        Ok(Response::new(pb::GetReplayResponse { file }))
+    }
+
+    type StreamReplayStream = BoxStream<'static, Result<pb::StreamReplayResponse, Status>>;
+
+    async fn stream_replay(
+        &self,
+        request: Request<pb::StreamReplayRequest>,
+    ) -> Result<Response<Self::StreamReplayStream>, Status> {
+        let &pb::StreamReplayRequest { ref tournament, number } = request.get_ref();
+        let file = self.replay(&request, tournament, number).await?;
+        let pieces = ReaderStream::with_capacity(Cursor::new(file), REPLAY_PIECE_BYTES)
+            .map_ok(|data| pb::StreamReplayResponse { data: data.into() })
+            .map_err(|error| internal(error.into()));
+        Ok(Response::new(pieces.boxed()))
     }
 }

@@ -178,7 +178,7 @@ impl ClientGames {
         let seats = Seat::first(lineup.len()).zip(lineup);
         let seats: Vec<(Seat, EntryId)> =
             seats.filter_map(|(seat, &entry)| Some((seat, entry?))).collect();
-        match self.opponents.seat_some(&seats, inbox, false) {
+        match self.opponents.seat_some(&seats, inbox, |_| false) {
             Seating::Ready(occupants) => return Ok(Some(occupants)),
             Seating::Missing(entry, reason) => {
                 bail!("{} cannot play: {reason}", self.opponents.name(entry))

@@ -54,7 +54,7 @@ impl SingleBotRun {
         let mut capacity_changes = bot.host.registry().capacity_changes();
         let mut occupant = loop {
             capacity_changes.mark_unchanged();
-            match roster.seat_some(&[(start.seat, entry)], &inbox, false) {
+            match roster.seat_some(&[(start.seat, entry)], &inbox, |_| false) {
                 Seating::Ready(mut occupants) => {
                     break occupants.pop().context("it has no seat")?;
                 }

@@ -9,8 +9,8 @@ mod seats;
 mod session;
 mod state;
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -22,6 +22,7 @@ use session::Session;
 pub(crate) use state::CloseReason;
 
 use super::clock::Clock;
+use super::log::Log;
 use crate::referee::{Fault, FaultKind};
 use crate::token;
 use crate::wire::pb;
@@ -65,6 +66,8 @@ pub(crate) struct Link {
     clock: Clock,
     session: Mutex<Session>,
     is_untimed: AtomicBool,
+    /// A launched bot has one.
+    log: OnceLock<Arc<Mutex<Log>>>,
     /// Signalled when this link changes.
     changes: watch::Sender<()>,
     /// Signalled when any link may have room for a game.
@@ -83,6 +86,7 @@ impl Link {
             options,
             clock,
             is_untimed: AtomicBool::new(false),
+            log: OnceLock::new(),
             changes: watch::Sender::new(()),
             capacity_changes,
         }
@@ -90,6 +94,10 @@ impl Link {
 
     pub(crate) fn name(&self) -> &str {
         &self.options.name
+    }
+
+    pub(super) fn log_faults_in(&self, log: &Arc<Mutex<Log>>) {
+        self.log.get_or_init(|| log.clone());
     }
 
     fn notify(&self) {

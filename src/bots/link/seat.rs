@@ -20,6 +20,7 @@ pub(crate) struct LinkSeat {
     pub untimed: bool,
     /// The tag of the request that this game was started for, or 0.
     tag: u32,
+    has_logged_fault: bool,
 }
 
 /// What has become of an open prompt.
@@ -91,6 +92,7 @@ impl Link {
             chooses_defence: session.hello().is_some_and(|hello| hello.choose_defence),
             untimed: self.is_untimed.load(Ordering::Relaxed),
             tag: 0,
+            has_logged_fault: false,
         }
     }
 }
@@ -102,6 +104,22 @@ impl LinkSeat {
     pub(crate) fn tagged(mut self, tag: u32) -> Self {
         self.tag = tag;
         self
+    }
+
+    /// What the bot calls this game.
+    pub(crate) fn game_id(&self) -> u32 {
+        self.game_id
+    }
+
+    /// Says in a launched bot's log which game of the tournament it has forfeited.
+    pub(crate) fn log_fault_once(&mut self, game: u32, kind: FaultKind, decision: u32) {
+        if !std::mem::replace(&mut self.has_logged_fault, true)
+            && let Some(log) = self.link.log.get()
+        {
+            let id = self.game_id;
+            log.lock()
+                .remark(&format!("{kind} in game {game} at decision {decision}, game_id {id}"));
+        }
     }
 
     /// Sends the start, unless this connection has had it. Returns whether it was sent.

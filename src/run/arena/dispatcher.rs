@@ -10,7 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Interval, MissedTickBehavior};
 
 use super::{ActiveGames, EndedGame, GameSource, SeatedGame};
-use crate::bots::{GameInbox, LinkRegistry, Occupant, Roster, Seating};
+use crate::bots::{GameInbox, LinkRegistry, Occupant, Player, Roster, Seating};
 use crate::run::queue::{Demand, LOOKAHEAD, Load, Queue};
 use crate::store::{Claim, EntryId};
 
@@ -26,6 +26,8 @@ const LAST_CLAIM_TIMEOUT: Duration = Duration::from_secs(5);
 pub(crate) enum WhenMissing {
     /// Withdraw it, and leave its games for the director to give to others.
     Withdraw,
+    /// As `Withdraw` if it is launched here. An entrant may come back, so its seats forfeit.
+    WithdrawIfLaunched,
     /// Its seats forfeit.
     Forfeit,
     /// Its seats forfeit if it is withdrawn. Otherwise as `Fail`.
@@ -87,7 +89,7 @@ impl GameSource for Dispatcher {
 
     fn game_ended(&mut self, game: EndedGame) {
         if game.was_abandoned {
-            self.queue.give_up(game.id);
+            self.queue.play_again(game.id);
         }
         if self.queue.game_ended(game.id) < QUICK_GAME {
             self.quick_games += 1;
@@ -159,8 +161,7 @@ impl Dispatcher {
 
     /// Whether the director is about to give this bot's games to others.
     fn is_being_replaced(&self, entry: EntryId) -> bool {
-        matches!(self.when_missing, WhenMissing::Withdraw | WhenMissing::Fail)
-            && self.roster.is_withdrawn(entry)
+        self.roster.is_withdrawn(entry) && !self.forfeits_if_missing(entry)
     }
 
     /// Starts every waiting game whose bots have room.
@@ -169,13 +170,13 @@ impl Dispatcher {
         let mut inbox = Arc::new(GameInbox::default());
         while games.len() < self.concurrency && position < self.waiting.len().min(LOOKAHEAD) {
             let lineup = &self.waiting[position].lineup;
-            match self.roster.seat(lineup, &inbox, self.missing_bots_forfeit(lineup)) {
+            match self.roster.seat(lineup, &inbox, |entry| self.forfeits_if_missing(entry)) {
                 Seating::Later => position += 1,
                 Seating::Ready(occupants) => {
                     let claim = self.waiting.remove(position).expect("it was just seated");
                     self.start(games, claim, occupants, std::mem::take(&mut inbox))?;
                 }
-                Seating::Missing(entry, reason) if self.when_missing == WhenMissing::Withdraw => {
+                Seating::Missing(entry, reason) if self.withdraws_missing_bots() => {
                     self.withdraw(entry, &reason).await?;
                     position = 0;
                 }
@@ -188,11 +189,16 @@ impl Dispatcher {
         Ok(())
     }
 
-    fn missing_bots_forfeit(&self, lineup: &[EntryId]) -> bool {
+    fn withdraws_missing_bots(&self) -> bool {
+        matches!(self.when_missing, WhenMissing::Withdraw | WhenMissing::WithdrawIfLaunched)
+    }
+
+    fn forfeits_if_missing(&self, entry: EntryId) -> bool {
         match self.when_missing {
             WhenMissing::Forfeit => true,
-            WhenMissing::ForfeitIfWithdrawn => {
-                !lineup.iter().any(|&entry| self.roster.has_failed(entry))
+            WhenMissing::ForfeitIfWithdrawn => !self.roster.has_failed(entry),
+            WhenMissing::WithdrawIfLaunched => {
+                matches!(self.roster.player(entry), Some(Player::Remote(_)))
             }
             WhenMissing::Withdraw | WhenMissing::Fail => false,
         }

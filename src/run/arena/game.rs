@@ -8,7 +8,7 @@ use tokio::time::{Instant, Sleep};
 
 use crate::bots::{GameInbox, LinkSeat, Occupant, PendingInput, PromptStatus};
 use crate::referee::{Entrant, GameKey, GameResult, Referee, TimeControl};
-use crate::replay::ReplayWriter;
+use crate::replay::{ReplayWriter, WriteError};
 use crate::risk::{Game, Seat};
 use crate::run::metrics::METRICS;
 
@@ -39,19 +39,36 @@ pub(super) async fn play(
     let mut driver = Driver::start(setup, occupants);
     let played = driver.drive(inbox).await;
 
-    let Driver { referee, occupants, writer } = driver;
+    let Driver { number, referee, occupants, writer } = driver;
+    let mut result = referee.table().result();
     for (seat, occupant) in game.seats().zip(occupants) {
-        if let Occupant::Link(link) = occupant {
-            link.end(&referee.table().end(seat));
+        let Occupant::Link(link) = occupant else { continue };
+        // A bot knows its games only by these ids, so they are what its author searches for.
+        if let Some(fault) = result.as_mut().and_then(|it| it.seats[seat.index()].fault.as_mut()) {
+            fault.detail += &format!(" [game_id {}]", link.game_id());
         }
+        link.end(&referee.table().end(seat));
     }
     played.ok()?;
-    let result = referee.table().result()?;
-    let replay = writer.map(|writer| writer.finish(&result, &referee.into_remarks()));
-    Some((result, replay))
+    let result = result?;
+    match writer.map(|writer| writer.finish(&result, &referee.into_remarks())).transpose() {
+        Ok(replay) => Some((result, replay)),
+        Err(error @ WriteError::TooLarge) => {
+            tracing::warn!(
+                "game {number} counts, but has no replay, since {error}. \
+                 Lower round_limit or decision_limit to keep such games"
+            );
+            Some((result, None))
+        }
+        Err(error @ WriteError::Lost(_)) => {
+            tracing::warn!("game {number} does not count, since its replay is lost: {error}");
+            None
+        }
+    }
 }
 
 struct Driver {
+    number: u32,
     referee: Referee,
     /// By seat.
     occupants: Vec<Occupant>,
@@ -86,7 +103,7 @@ impl Driver {
             occupant.start(&referee.table().start(seat));
         }
         referee.forfeit(absent);
-        Self { referee, occupants, writer }
+        Self { number, referee, occupants, writer }
     }
 
     async fn drive(&mut self, inbox: &GameInbox) -> Result<(), Abandoned> {
@@ -111,6 +128,7 @@ impl Driver {
                 Occupant::Link(link) => {
                     link.ask(prompt);
                     self.await_answer(inbox, timer.as_mut()).await?;
+                    self.log_faults();
                     continue;
                 }
                 Occupant::Absent(_) => unreachable!("its seat has forfeited, and is never asked"),
@@ -162,7 +180,7 @@ impl Driver {
         }
         if let Some(writer) = &self.writer {
             for spectator in input.spectators {
-                let _ = spectator.send(writer.so_far());
+                let _ = writer.so_far().map(|game| spectator.send(game));
             }
         }
         if let Some(answer) = input.answer
@@ -170,11 +188,25 @@ impl Driver {
         {
             self.referee.answer(answer.reply, answer.charged);
         }
-        self.referee.forfeit(input.forfeits);
+        if !input.forfeits.is_empty() {
+            self.referee.forfeit(input.forfeits);
+            self.log_faults();
+        }
         for seat in input.reconnected {
             self.resend(seat);
         }
         Ok(())
+    }
+
+    /// Marks each new fault in its bot's log, next to what the bot printed about it.
+    fn log_faults(&mut self) {
+        for (seat, occupant) in Seat::first(self.occupants.len()).zip(&mut self.occupants) {
+            if let Occupant::Link(link) = occupant
+                && let Some((fault, decision)) = self.referee.table().fault(seat)
+            {
+                link.log_fault_once(self.number, fault.kind, decision);
+            }
+        }
     }
 
     /// Sends a bot that has reconnected the game's start, and its open prompt if it has one.

@@ -58,7 +58,9 @@ async fn reschedule(
     }
 
     let store = &director.queue.store;
-    let mut lineups = lineups_of(director.settings, active);
+    // A run that extends the tournament has another number in its own settings.
+    let planned_games = Settings::of(tournament)?.planned_games;
+    let mut lineups = lineups_of(director.settings, active, planned_games);
     let mut next_number = 1;
     if active.len() < entries.len() {
         let mut replacements = Vec::new();
@@ -78,14 +80,14 @@ async fn reschedule(
 }
 
 /// The format's line-ups among the `active` entries, from the first game.
-fn lineups_of(settings: &Settings, active: &[EntryId]) -> Lineups {
+fn lineups_of(settings: &Settings, active: &[EntryId], planned_games: Option<u32>) -> Lineups {
     let all_owners = settings.owners();
     let owners: Vec<usize> = active.iter().map(|entry| all_owners[entry.index()]).collect();
     let active = active.to_vec();
     let schedule = match settings.format {
         Format::Single => return Box::new(std::iter::repeat(active)),
         Format::Gauntlet => schedule::gauntlet(&owners, settings.seats),
-        _ => schedule::round_robin(&owners, settings.seats),
+        _ => schedule::round_robin(&owners, settings.seats, planned_games.unwrap_or(0) as usize),
     };
     Box::new(schedule.map(move |lineup| lineup.into_iter().map(|bot| active[bot]).collect()))
 }

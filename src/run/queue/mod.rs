@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
@@ -37,6 +38,8 @@ pub(super) struct Queue {
     /// As it was when the run began.
     tournament: Tournament,
     access: Access,
+    /// Attempts that ended with no result. They are freed before the next claim.
+    abandoned: Mutex<Vec<AttemptId>>,
 }
 
 enum Access {
@@ -79,6 +82,7 @@ impl Queue {
             store,
             tournament,
             access,
+            abandoned: Mutex::default(),
         })
     }
 
@@ -173,6 +177,8 @@ impl Queue {
 
     /// Claims up to `limit` games that need none of the entries in `without`.
     pub(super) async fn claim(&self, limit: usize, without: &[EntryId]) -> Result<Vec<Claim>> {
+        let abandoned = std::mem::take(&mut *self.abandoned.lock());
+        self.store.release(self.id(), &abandoned).await?;
         let claims = self.store.claim(self.id(), limit, without).await?;
         if let Some(leases) = self.leases() {
             leases.insert(&claims);
@@ -190,6 +196,14 @@ impl Queue {
     /// Returns how long the game was kept from other machines.
     pub(super) fn game_ended(&self, id: AttemptId) -> Duration {
         self.leases().and_then(|leases| leases.detach(id)).unwrap_or_default()
+    }
+
+    /// Has a game that ended with no result played again, here or elsewhere.
+    pub(super) fn play_again(&self, id: AttemptId) {
+        match self.leases() {
+            Some(leases) => leases.give_up(id),
+            None => self.abandoned.lock().push(id),
+        }
     }
 
     /// This process will have no result for a game that it claimed.

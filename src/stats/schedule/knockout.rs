@@ -145,7 +145,7 @@ impl Bracket {
         let mut games = Vec::new();
         for Contest { seeds, .. } in &self.contests {
             let count = self.games_per_table.next_multiple_of(seeds.len());
-            let lineups = shifts::lineups(seeds.len(), self.seats).take(count);
+            let lineups = shifts::lineups(seeds.len(), self.seats, count).take(count);
             games.extend(lineups.map(|lineup| lineup.iter().map(|&index| seeds[index]).collect()));
         }
         games

@@ -26,14 +26,15 @@ pub type Schedule = Box<dyn Iterator<Item = Lineup> + Send>;
 /// Every bot meets every other, and sits in every seat, equally often.
 ///
 /// One owner's bots are kept apart, even if they then play less than the others. With fewer bots
-/// than seats, each takes several.
-pub fn round_robin(owners: &[usize], seats: usize) -> Schedule {
+/// than seats, each takes several. If no bots are kept apart, none has played two games more than
+/// another after `planned_games`.
+pub fn round_robin(owners: &[usize], seats: usize, planned_games: usize) -> Schedule {
     let bots = owners.len();
     let distinct_owners = owners.iter().collect::<HashSet<_>>().len();
     if bots < 2 {
         Box::new(iter::empty())
     } else if bots <= seats || distinct_owners == 1 || distinct_owners == bots {
-        shifts::lineups(bots, seats)
+        shifts::lineups(bots, seats, planned_games)
     } else {
         Box::new(Tables::new(owners, seats, None).flat_map(rotations))
     }

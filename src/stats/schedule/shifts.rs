@@ -10,7 +10,7 @@ use super::{Lineup, Schedule, TieBreaker};
 /// Up to this many bases are listed, so that every possible line-up is played equally often.
 const MAX_LISTED: usize = 1000;
 
-pub(super) fn lineups(bots: usize, seats: usize) -> Schedule {
+pub(super) fn lineups(bots: usize, seats: usize, planned_games: usize) -> Schedule {
     let mut distances = Distances { seats, met: vec![0; bots], followed: vec![0; bots] };
     let count =
         (1..seats.min(bots)).fold(1, |count: usize, seat| count.saturating_mul(bots - seat));
@@ -22,9 +22,31 @@ pub(super) fn lineups(bots: usize, seats: usize) -> Schedule {
         let mut ties = TieBreaker::default();
         Box::new(iter::repeat_with(move || distances.build(&mut ties)))
     };
-    Box::new(bases.flat_map(move |base| {
+    let (last_round, last_games) = (planned_games / bots, planned_games % bots);
+    Box::new(bases.enumerate().flat_map(move |(round, mut base)| {
+        if round == last_round && bots > seats && !is_even(&base, bots, last_games) {
+            base = even_base(bots, seats, last_games);
+        }
         (0..bots).map(move |shift| base.iter().map(|bot| (bot + shift) % bots).collect())
     }))
+}
+
+/// Whether the first `games` shifts of `base` give no bot two games more than another.
+fn is_even(base: &[usize], bots: usize, games: usize) -> bool {
+    let played = |bot| base.iter().filter(|&first| (bot + bots - first) % bots < games).count();
+    let least = games * base.len() / bots;
+    (0..bots).all(|bot| (least..=least + 1).contains(&played(bot)))
+}
+
+/// A base for which [`is_even`] holds: each seat takes the `games` bots after the seat before it.
+fn even_base(bots: usize, seats: usize, games: usize) -> Lineup {
+    let mut base = vec![0];
+    for seat in 1..seats {
+        let next = (base[seat - 1] + games) % bots;
+        // If it is taken, every bot has had equally many games, so any other will do.
+        base.push(if base.contains(&next) { next + 1 } else { next });
+    }
+    base
 }
 
 /// Every line-up that starts with bot 0, and in which no bot has two seats more than another.

@@ -42,6 +42,7 @@ const ROUTES: &[(&str, Access)] = &[
     ("/arbiter.v1.PlayService/Play", Access::Bots),
     ("/arbiter.v1.EntrantService/ListGames", Access::Bots),
     ("/arbiter.v1.EntrantService/GetReplay", Access::Bots),
+    ("/arbiter.v1.EntrantService/StreamReplay", Access::Bots),
     ("/arbiter.v1.AdminService/AddEntrant", Access::Organiser),
     ("/arbiter.v1.AdminService/ReplaceToken", Access::Organiser),
     ("/arbiter.v1.AdminService/RevokeToken", Access::Organiser),

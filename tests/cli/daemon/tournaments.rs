@@ -1,7 +1,8 @@
 //! Tournaments that the organiser creates, lists, pauses and cancels.
 
 use super::*;
-use crate::support::process_bot;
+use crate::support::results::row;
+use crate::support::{BotAction, ScriptedBot, process_bot};
 
 #[test]
 fn several_tournaments_share_their_entrants_with_each_other_and_the_ladder() {
@@ -186,8 +187,82 @@ fn the_daemon_checks_a_request_for_itself() {
         let status = create(request);
         assert_eq!(status.code(), tonic::Code::InvalidArgument, "{status}");
         assert!(status.message().contains(words), "wanted {words:?}: {status}");
-        assert!(status.message().contains(words), "wanted {words:?}: {status}");
     }
     assert_eq!(create(valid).code(), tonic::Code::Ok);
     daemon.await_finish("cup");
+}
+
+#[test]
+fn a_launched_bot_that_cannot_be_started_again_is_withdrawn() {
+    let mut daemon = Daemon::start("--no-ladder --allow-commands");
+    let once = ScriptedBot::new()
+        .before_hello([BotAction::Shell("mkdir started".into())])
+        .at(0, [BotAction::Exit(3)]);
+    let bots = serde_json::json!([once.bot("once"), "house:random", "house:turtle"]);
+    daemon.create("cup", &format!("bots = {bots}\nseats = 2\ngames = 30")).ok();
+    daemon.await_finish("cup");
+    assert_eq!(daemon.faults("cup"), ["once crash"]);
+    let standings = daemon.results("standings", "cup").remove(0);
+    assert!(text(&row(&standings, "once")["withdrawn"]).contains("keeps failing to start"));
+    daemon.stop(Signal::TERM).ok();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_game_whose_unfinished_replay_is_lost_is_played_again() {
+    let mut daemon = Daemon::start("--no-ladder");
+    let (mut stream, _) = daemon.join(&daemon.add("alice"), "").unwrap();
+    // Such a map fills the first blocks of a replay, and two decisions add no more.
+    let file = "bots = ['house:turtle', 'alice=remote']\ngames = 1\nmap = 'random:300'\nseed = 1";
+    daemon.scratch.write("cup.toml", format!("{file}\nrule = {{ decision_limit = 2 }}"));
+    daemon.admin("create cup.toml").ok();
+    let prompt = stream.prompt();
+
+    let files = std::fs::read_dir(format!("/proc/{}/fd", daemon.process.as_ref().unwrap().id()));
+    let is_unlinked = |file: &std::path::PathBuf| {
+        file.read_link().is_ok_and(|target| target.to_string_lossy().ends_with("(deleted)"))
+    };
+    let spill_file = files.unwrap().map(|file| file.unwrap().path()).find(is_unlinked);
+    std::fs::write(spill_file.unwrap(), "").unwrap();
+    stream.reply(plain_reply(&prompt));
+    play_game(&mut stream, "");
+    play_game(&mut stream, "");
+    daemon.await_finish("cup");
+    assert!(text(&daemon.results("games", "cup")[0]["replay"]).ends_with("000001-2.replay"));
+    assert_eq!(daemon.metric("arbiter_failures_total"), Some(0));
+    assert_eq!(daemon.scratch.run("replay verify arbiter-data", &[]).ok(), "1 replay verified\n");
+    assert!(daemon.stop(Signal::TERM).stderr.contains("game 1 does not count"));
+}
+
+#[test]
+fn a_replay_comes_in_pieces_that_make_up_the_whole() {
+    let daemon = Daemon::start("--no-ladder");
+    let token = daemon.add("alice");
+    let _bot = daemon.bot(&token);
+    daemon
+        .create("cup", "bots = ['alice=remote', 'house:turtle']\ngames = 1\nmap = 'random:4096'")
+        .ok();
+    daemon.await_finish("cup");
+    daemon.mine(&token, "replay 1 --tournament cup").ok();
+
+    let mut request =
+        tonic::Request::new(pb::StreamReplayRequest { tournament: "cup".into(), number: 1 });
+    request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
+    let fetch = async {
+        let endpoint =
+            tonic::transport::Endpoint::from_shared(format!("http://{}", daemon.address));
+        let mut grpc = tonic::client::Grpc::new(endpoint.unwrap().connect().await.unwrap());
+        grpc.ready().await.unwrap();
+        let path = "/arbiter.v1.EntrantService/StreamReplay".parse().unwrap();
+        let codec = tonic_prost::ProstCodec::<_, pb::StreamReplayResponse>::default();
+        let mut stream = grpc.server_streaming(request, path, codec).await.unwrap().into_inner();
+        let mut pieces = Vec::new();
+        while let Some(piece) = stream.message().await.unwrap() {
+            pieces.push(piece.data);
+        }
+        pieces
+    };
+    let pieces = tokio::runtime::Runtime::new().unwrap().block_on(fetch);
+    assert!(pieces.len() > 1 && pieces.iter().all(|piece| piece.len() <= 64 << 10));
+    assert!(pieces.concat() == std::fs::read(daemon.scratch.path("1.replay")).unwrap());
 }

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::results::{SHORT_GAMES, assert_contains, faults, house, lineup, row, rows};
+use crate::support::results::{
+    SHORT_GAMES, assert_contains, faults, house, lineup, row, rows, seats,
+};
 use crate::support::{BotAction, Scratch, ScriptedBot, process_bot};
 
 #[test]
@@ -215,4 +217,23 @@ fn a_build_ends_with_the_arbiter_and_a_bot_with_its_shim() {
     shim.kill().unwrap();
     shim.wait().unwrap();
     wait_until("the bot is gone", || !is_running());
+}
+
+#[test]
+fn a_fault_leads_to_its_place_in_the_log_and_back() {
+    let scratch = Scratch::new();
+    let last_words = BotAction::Print("a traceback".into(), 1);
+    let bot = ScriptedBot::new().at(20, [last_words, BotAction::Exit(1)]).bot("frail");
+    let flags = format!("{SHORT_GAMES} --games 12");
+    scratch.tournament(&flags, &[bot, house("other", "turtle")]).finish().ok();
+    let log = scratch.read("cup/logs/frail.log");
+    let faults = scratch.run("games cup --faults --json", &[]).json_lines();
+    assert!(faults.len() > 1);
+    assert_eq!(log.matches("[arbiter: ").count(), faults.len());
+    for game in faults {
+        let seat = seats(&game).iter().find(|seat| seat["bot"] == "frail").unwrap();
+        let (_, id) = seat["fault_detail"].as_str().unwrap().rsplit_once(" [").unwrap();
+        let place = format!("game {} at decision {}", game["id"], seat["fault_decision"]);
+        assert_contains(&log, &format!("a traceback\n[arbiter: crash in {place}, {id}"));
+    }
 }

@@ -124,3 +124,14 @@ fn the_variants_are_played_by_processes_without_a_fault() {
         }
     }
 }
+
+#[test]
+fn forty_bots_share_a_hundred_games_equally_and_an_extension_keeps_seats_balanced() {
+    let scratch = Scratch::new();
+    let play = |games: u32| {
+        let flags = format!("--games {games} --rule decision_limit=4 --replays none");
+        scratch.tournament(&flags, &house_bots(40, "random")).finish().json()
+    };
+    assert!(rows(&play(100)).iter().all(|bot| bot["games"] == 10));
+    assert!(rows(&play(120)).iter().all(|bot| bot["seat_games"] == json!([3, 3, 3, 3])));
+}

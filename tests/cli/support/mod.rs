@@ -122,7 +122,6 @@ impl Ran {
     pub fn fails(&self, status: i32, words: &str) {
         assert_eq!(self.status, Some(status), "{self:#?}");
         assert!(self.stderr.contains(words), "wanted {words:?}: {self:#?}");
-        assert!(!self.stderr.contains("panicked"), "{self:#?}");
         assert!(!self.stderr.contains("panicked"), "wanted {status} and {words:?}: {self:#?}");
     }
 }

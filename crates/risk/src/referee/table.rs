@@ -291,6 +291,12 @@ impl Table {
         &mut self.players[seat.index()].result
     }
 
+    /// Why `seat` has forfeited, if it has, and at which decision.
+    pub fn fault(&self, seat: Seat) -> Option<(&Fault, u32)> {
+        let result = &self.players[seat.index()].result;
+        Some((result.fault.as_ref()?, result.fault_decision))
+    }
+
     /// `None` until the game is over.
     pub fn result(&self) -> Option<GameResult> {
         let outcome = self.state.outcome()?;

@@ -14,7 +14,7 @@ use super::{Entrant, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
 use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
-const MAX_BYTES: u64 = 256 << 20;
+pub(super) const MAX_BYTES: u64 = 256 << 20;
 
 /// Why a file could not be read as a replay.
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +32,7 @@ pub enum ReadError {
     /// It has been changed or corrupted.
     #[error("the replay is damaged: {0}")]
     Damaged(String),
-    /// It is past a limit that no game reaches.
+    /// It is past the limits within which replays are written.
     #[error(
         "the replay is too large: the limits are 256 MiB, a million steps, 8 million events and 2 million other items"
     )]

@@ -25,7 +25,7 @@ pub use playback::{Mismatch, Playback};
 #[doc(hidden)]
 pub use spill::spill_into;
 #[doc(hidden)]
-pub use writer::{ReplayWriter, Unfinished};
+pub use writer::{ReplayWriter, Unfinished, WriteError};
 
 pub use crate::referee::{
     Action, Entrant, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step, TimeControl,

@@ -25,7 +25,7 @@ enum Kind {
     Number,
 }
 
-/// How many more items there may be. No game reaches these limits.
+/// How many more items there may be.
 struct Allowance {
     steps: usize,
     events: usize,
@@ -36,6 +36,10 @@ struct Allowance {
 }
 
 pub(super) fn check_size(replay: &[u8]) -> Result<(), ReadError> {
+    // Every item takes a byte, so this is within the lowest limit.
+    if replay.len() <= 1_000_000 {
+        return Ok(());
+    }
     let mut allowance = Allowance {
         // The highest decision limit, and a step for each forfeit.
         steps: 1_000_006,

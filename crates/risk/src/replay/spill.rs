@@ -15,11 +15,14 @@ struct SpillFile {
     file: File,
     blocks: u32,
     free: Vec<u32>,
+    /// A read has failed, so games keep their replays in memory from then on.
+    is_broken: bool,
 }
 
 /// From now on, this process's games spill into `file`.
 pub fn spill_into(file: File) {
-    SPILL_FILE.get_or_init(|| Mutex::new(SpillFile { file, blocks: 0, free: Vec::new() }));
+    let empty = SpillFile { file, blocks: 0, free: Vec::new(), is_broken: false };
+    SPILL_FILE.get_or_init(|| Mutex::new(empty));
 }
 
 fn spill_file() -> Option<MutexGuard<'static, SpillFile>> {
@@ -40,6 +43,12 @@ impl SpillFile {
         }
         Ok(block)
     }
+
+    fn get(&mut self, block: u32, bytes: &mut [u8]) -> io::Result<()> {
+        let read = self.seek_to(block).and_then(|file| file.read_exact(bytes));
+        self.is_broken |= read.is_err();
+        read
+    }
 }
 
 /// One replay's blocks, in order. They are used again once this is dropped.
@@ -51,9 +60,13 @@ impl Spilled {
         SPILL_FILE.get().is_some()
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len() * BLOCK_BYTES
+    }
+
     /// Takes whole blocks from the front of `bytes`. What a full disk refuses stays there.
     pub(super) fn take_from(&mut self, bytes: &mut Vec<u8>) {
-        let Some(mut spill_file) = spill_file() else { return };
+        let Some(mut spill_file) = spill_file().filter(|file| !file.is_broken) else { return };
         let before = self.0.len();
         let blocks = bytes.chunks_exact(BLOCK_BYTES);
         self.0.extend(blocks.map_while(|block| spill_file.put(block).ok()));
@@ -61,17 +74,14 @@ impl Spilled {
     }
 
     /// All that was taken, and then `rest`.
-    pub(super) fn followed_by(&self, rest: &[u8]) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.0.len() * BLOCK_BYTES + rest.len());
-        bytes.resize(self.0.len() * BLOCK_BYTES, 0);
+    pub(super) fn followed_by(&self, rest: &[u8]) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.len() + rest.len());
+        bytes.resize(self.len(), 0);
         for (&block, place) in self.0.iter().zip(bytes.chunks_exact_mut(BLOCK_BYTES)) {
-            // Only a broken disk fails here. The game's task then ends, and it counts for nobody.
-            let mut spill_file = spill_file().expect("a block was put there");
-            let read = spill_file.seek_to(block).and_then(|file| file.read_exact(place));
-            read.expect("the disk gives back what it took");
+            spill_file().expect("a block was put there").get(block, place)?;
         }
         bytes.extend(rest);
-        bytes
+        Ok(bytes)
     }
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn sample(mode: Mode, seed: u32) -> (Vec<u8>, Vec<Prompt>) {
         referee.take_steps().for_each(|step| writer.push(&step));
     }
     let result = referee.table().result().unwrap();
-    (writer.finish(&result, &referee.into_remarks()), prompts)
+    (writer.finish(&result, &referee.into_remarks()).unwrap(), prompts)
 }
 
 fn replay() -> Replay {
@@ -181,4 +181,19 @@ fn stripping_removes_what_is_private_and_still_verifies() {
     replay.strip_private(|_| false);
     assert!(!replay.to_json().contains("a private") && !replay.to_json().contains("no territory"));
     replay.verify().unwrap();
+}
+
+#[test]
+fn a_replay_that_could_not_be_read_is_not_written() {
+    let Replay { game, key, lineup, opening, steps, result, .. } = replay();
+    let new_writer = || ReplayWriter::new(1, &game, None, key, &lineup, &opening);
+    let mut many_steps = new_writer();
+    (0..1_000_007).for_each(|_| many_steps.push(&steps[0]));
+    assert!(matches!(many_steps.finish(&result, &[]), Err(WriteError::TooLarge)));
+
+    let named = Entrant::new("n".repeat(256 << 20));
+    let mut many_bytes = ReplayWriter::new(1, &game, None, key, &[named], &opening);
+    many_bytes.push(&steps[0]);
+    assert!(matches!(many_bytes.so_far(), Err(WriteError::TooLarge)));
+    assert!(matches!(many_bytes.finish(&result, &[]), Err(WriteError::TooLarge)));
 }

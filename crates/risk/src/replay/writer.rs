@@ -6,6 +6,8 @@ use std::time::Duration;
 use prost::Message;
 use zstd::bulk::Compressor;
 
+use super::file::MAX_BYTES;
+use super::size::check_size;
 use super::spill::{BLOCK_BYTES, Spilled};
 use super::{
     Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
@@ -22,6 +24,16 @@ pub struct ReplayWriter {
     spilled: Spilled,
     encoded: Vec<u8>,
     charged_micros: Vec<u32>,
+    is_too_large: bool,
+}
+
+/// Why a game has no replay.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("it would be too large to read: the limit is 256 MiB before compression")]
+    TooLarge,
+    #[error("its beginning cannot be read back from the disk: {0}")]
+    Lost(#[from] std::io::Error),
 }
 
 /// What had been written of a game in progress.
@@ -51,10 +63,21 @@ impl ReplayWriter {
         opening: &[Event],
     ) -> Self {
         let encoded = header(number, game, time_control, key, lineup, opening).encode_to_vec();
-        Self { spilled: Spilled::default(), encoded, charged_micros: Vec::new() }
+        Self {
+            spilled: Spilled::default(),
+            encoded,
+            charged_micros: Vec::new(),
+            is_too_large: false,
+        }
     }
 
     pub fn push(&mut self, step: &Step) {
+        self.is_too_large |= (self.spilled.len() + self.encoded.len()) as u64 > MAX_BYTES;
+        if self.is_too_large {
+            self.spilled = Spilled::default();
+            self.encoded = Vec::new();
+            return;
+        }
         ProtoWriter(&mut self.encoded).nested(STEPS_FIELD, |writer| step.encode(writer));
         self.charged_micros.push(micros(step.charged));
         if self.encoded.len() >= BLOCK_BYTES && Spilled::is_possible() {
@@ -66,20 +89,35 @@ impl ReplayWriter {
         }
     }
 
-    pub fn so_far(&self) -> Unfinished {
-        Unfinished(self.spilled.followed_by(&self.encoded))
+    pub fn so_far(&self) -> Result<Unfinished, WriteError> {
+        self.bytes().map(Unfinished)
     }
 
-    /// The contents of the file.
-    pub fn finish(mut self, result: &GameResult, remarks: &[Vec<Remark>]) -> Vec<u8> {
+    fn bytes(&self) -> Result<Vec<u8>, WriteError> {
+        if self.is_too_large {
+            return Err(WriteError::TooLarge);
+        }
+        Ok(self.spilled.followed_by(&self.encoded)?)
+    }
+
+    /// The contents of the file, which are within the limits of its reader.
+    pub fn finish(
+        mut self,
+        result: &GameResult,
+        remarks: &[Vec<Remark>],
+    ) -> Result<Vec<u8>, WriteError> {
         let rest = pb::Replay {
-            charged_micros: self.charged_micros,
+            charged_micros: std::mem::take(&mut self.charged_micros),
             outcome: Some(result.into()),
             private_logs: private_logs(remarks),
             ..pb::Replay::default()
         };
         self.encoded.extend(rest.encode_to_vec());
-        compress(&self.spilled.followed_by(&self.encoded))
+        let bytes = self.bytes()?;
+        if bytes.len() as u64 > MAX_BYTES || check_size(&bytes).is_err() {
+            return Err(WriteError::TooLarge);
+        }
+        Ok(compress(&bytes))
     }
 }
 
