@@ -4,7 +4,7 @@ import globals from "globals";
 import tseslint from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target/", "results/", ".ci/tools/", "**/dist/", "**/generated/", "**/.venv/"]),
+  globalIgnores(["target/", "results/", ".ci/tools/", "**/dist/", "**/generated/", "**/.venv/", "**/vendor/"]),
   js.configs.recommended,
   tseslint.configs.strict,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },

@@ -42,7 +42,11 @@ impl Occupant {
     }
 
     pub(crate) fn is_untimed(&self) -> bool {
-        matches!(self, Self::House(_) | Self::Link(LinkSeat { untimed: true, .. }))
+        matches!(self, Self::House(_)) || self.is_person()
+    }
+
+    pub(crate) fn is_person(&self) -> bool {
+        matches!(self, Self::Link(link) if link.is_person)
     }
 
     /// Tells it that its game starts. This comes before any prompt.

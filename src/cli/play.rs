@@ -50,6 +50,9 @@ pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
 /// As in "raider wins by conquest".
 pub(super) fn verdict<'a>(winners: impl Iterator<Item = &'a str>, end: &str) -> String {
     let winners: Vec<&str> = winners.collect();
+    if winners.is_empty() {
+        return "Every seat forfeits, so nobody wins".into();
+    }
     let how = match end {
         "conquest" => "by conquest",
         "missions" => "by missions",
@@ -79,7 +82,8 @@ fn describe(game: &GameListing) -> String {
             fault,
         ]);
     }
-    let winners = game.seats.iter().filter(|seat| seat.place == 1).map(|seat| seat.bot.as_str());
+    let winners = game.seats.iter().filter(|seat| seat.place == 1 && seat.fault.is_none());
+    let winners = winners.map(|seat| seat.bot.as_str());
     let rounds = counted(game.rounds, "round", "rounds");
     let decisions = counted(game.decisions, "decision", "decisions");
     let mut text =

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::flags::SourceFlags;
 use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
 use crate::replay::words::counted;
-use crate::stats::standings::{Options, Standing, Standings, UnknownBot};
+use crate::stats::standings::{Options, Stage, Standing, Standings, UnknownBot};
 use crate::store::StoredTournament;
 use crate::usage::OrUsage;
 
@@ -121,6 +121,9 @@ fn label(standings: &Standings, bot: &Standing) -> String {
 
 fn caveats(standings: &Standings) -> Vec<String> {
     let mut lines = Vec::new();
+    if standings.ranked_by == "low" && standings.games > 0 {
+        lines.push("A ladder ranks bots by the low end of their interval.".into());
+    }
     for bot in &standings.standings {
         lines.extend(
             bot.withdrawn.iter().map(|reason| format!("{} was withdrawn: {reason}", bot.bot)),
@@ -185,7 +188,8 @@ fn details(standings: &Standings) -> String {
     let endings = standings.endings.iter().map(|(ending, &games)| {
         format!("{ending} {games} ({})", percent(games.into(), standings.games.into()))
     });
-    let mut text = format!(
+    let mut text: String = standings.bracket.iter().flatten().map(stage).collect();
+    text += &format!(
         "{certainty}\n{by_seat}\n{}\nEndings: {}\n",
         head_to_head(standings),
         endings.collect::<Vec<_>>().join(", ")
@@ -203,6 +207,27 @@ fn details(standings: &Standings) -> String {
         );
     }
     text
+}
+
+fn stage(stage: &Stage) -> String {
+    let mut rows = TextTable::new(["table", "<bot", "seed", "wins", "games", "<result"]);
+    let at_tables = stage.tables.iter().zip(1..).flat_map(|(table, number)| {
+        let games = format!("{} of {}", table.played, table.games);
+        table.bots.iter().map(move |bot| (number.to_string(), games.clone(), bot))
+    });
+    let byes = stage.byes.iter().map(|bot| ("bye".to_owned(), String::new(), bot));
+    for (table, games, bot) in at_tables.chain(byes) {
+        let result = bot.result.map(|result| result.to_string()).unwrap_or_default();
+        rows.push([
+            table,
+            bot.bot.clone(),
+            bot.seed.to_string(),
+            bot.wins.to_string(),
+            games,
+            result,
+        ]);
+    }
+    format!("{}\n{rows}\n", stage.title())
 }
 
 fn head_to_head(standings: &Standings) -> String {

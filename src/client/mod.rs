@@ -94,7 +94,7 @@ const REPLY_FIELD: u32 = 1;
 
 impl Client {
     /// For the arbiter at `HOST:PORT`, or at `https://HOST:PORT` with TLS. The variable
-    /// `ARBITER_CA` may name a certificate file to tls_config.
+    /// `ARBITER_CA` may name a certificate file to trust.
     pub fn new(address: &str, token: &str) -> Result<Self, Error> {
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         Ok(Self {

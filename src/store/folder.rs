@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail};
 
@@ -12,6 +13,8 @@ use crate::usage::{OrUsage, usage};
 
 /// Where new results folders go.
 const DEFAULT_PARENT: &str = "results";
+const LOCK_RETRIES: u32 = 10;
+const LOCK_RETRY_DELAY: Duration = Duration::from_millis(20);
 
 /// A results folder that this process has to itself, until this is dropped.
 pub(crate) struct ResultsFolder {
@@ -38,13 +41,27 @@ impl ResultsFolder {
             made.with_context(|| format!("cannot make the results folder {shown}")).or_usage()?;
         // The system drops the lock when its holder dies, so it is never stale.
         let lock = File::open(&path).with_context(|| format!("cannot open {shown}"))?;
-        match lock.try_lock() {
+        let mut locked = lock.try_lock();
+        // A viewer holds the lock for a moment, to see whether anyone else does.
+        for _ in 0..LOCK_RETRIES {
+            if locked.is_err() {
+                std::thread::sleep(LOCK_RETRY_DELAY);
+                locked = lock.try_lock();
+            }
+        }
+        match locked {
             Ok(()) => Ok(Self { path, _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!("another arbiter is using {shown}"),
             Err(TryLockError::Error(error)) => {
                 Err(error).with_context(|| format!("cannot lock {shown}"))
             }
         }
+    }
+
+    /// Whether an arbiter is playing games in it now.
+    pub(crate) fn is_taken(path: &Path) -> bool {
+        File::open(path)
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub(crate) fn name_of(path: &Path) -> String {

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::sql::{Query, sql};
 use super::tournaments::VERSION;
-use super::{Store, Tournament, TournamentId};
+use super::{ResultsFolder, Store, Tournament, TournamentId};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Someone who waits for the lead learns this soon that its holder is alive.
@@ -56,6 +56,15 @@ impl Store {
             tracing::warn!("the database has not heard that this arbiter is stopping");
         }
         worked
+    }
+
+    /// The tournaments that are not over or paused, but that no arbiter is running.
+    pub(crate) async fn stopped_tournaments(&self) -> Result<Vec<TournamentId>> {
+        if !self.is_shared() && ResultsFolder::is_taken(&self.folder) {
+            return Ok(Vec::new());
+        }
+        let select = || sql!(self, "SELECT id FROM tournaments WHERE state = 'running' AND lead_until < " now());
+        self.read(select).await?.iter().map(|row| Ok(TournamentId(row.try_get(0)?))).collect()
     }
 
     /// The term in which this arbiter last led the tournament, if it has.

@@ -22,6 +22,19 @@ pub(crate) struct GameFilter {
     end: Option<String>,
     /// Only games with a lower number, for paging.
     before: Option<u32>,
+    /// Only games with a higher number.
+    after: Option<u32>,
+}
+
+pub(crate) struct GamesPage {
+    /// How many games match, on all pages.
+    pub total: u32,
+    /// Newest first.
+    pub games: Vec<GameRow>,
+    /// The `before` of the next page, if there is one.
+    pub older: Option<u32>,
+    /// The `before` of the page before this, unless that is the first.
+    pub newer: Option<u32>,
 }
 
 impl GameFilter {
@@ -34,7 +47,7 @@ impl GameFilter {
         let faulted = self.fault.map(|_| bot.clone().unwrap_or(any_entry));
         query
             .bind(id.0)
-            .bind(i64::from(after))
+            .bind(i64::from(after.max(self.after.unwrap_or(0))))
             .bind(self.end.clone().unwrap_or_default())
             .bind(bot.unwrap_or_default())
             .bind(self.against.map(pattern).unwrap_or_default())
@@ -46,15 +59,14 @@ impl GameFilter {
 }
 
 impl Store {
-    /// How many of the games after number `after` match, and the latest `limit` of those before
-    /// `filter.before`.
+    /// Up to `limit` of the games after number `after` that match.
     pub(crate) async fn find_games(
         &self,
         id: TournamentId,
         filter: &GameFilter,
         after: u32,
         limit: u32,
-    ) -> Result<(u32, Vec<GameRow>)> {
+    ) -> Result<GamesPage> {
         let count = sql!(self, "SELECT count(*) FROM games WHERE " matches_filter());
         let count = filter.bind(count, id, after);
         let page = sql!(self,
@@ -62,10 +74,23 @@ impl Store {
              ORDER BY number DESC LIMIT $11"
         );
         let before = filter.before.map_or(i64::MAX, i64::from);
-        let page = filter.bind(page, id, after).bind(before).bind(i64::from(limit));
+        let page = filter.bind(page, id, after).bind(before).bind(i64::from(limit) + 1);
+        let newer = sql!(self,
+            "SELECT number FROM games WHERE " matches_filter() " AND number >= $10
+             ORDER BY number LIMIT 1 OFFSET $11"
+        );
+        let newer = filter.bind(newer, id, after).bind(before).bind(i64::from(limit));
         let (count, page) =
             tokio::try_join!(count.fetch_one(&self.reader), page.fetch_all(&self.reader))?;
-        Ok((number(&count, 0)?, page.iter().map(game_row).collect::<Result<_>>()?))
+        let newer = newer.fetch_optional(&self.reader).await?;
+        let games: Vec<GameRow> =
+            page.iter().take(limit as usize).map(game_row).collect::<Result<_>>()?;
+        Ok(GamesPage {
+            total: number(&count, 0)?,
+            older: games.last().filter(|_| page.len() > games.len()).map(|last| last.number),
+            newer: newer.map(|row| number(&row, 0)).transpose()?,
+            games,
+        })
     }
 
     pub(crate) async fn find_game(&self, id: TournamentId, game: u32) -> Result<Option<GameRow>> {

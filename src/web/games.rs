@@ -38,16 +38,26 @@ pub(super) async fn list(
         let _permit = permit;
         searcher.find_games(id, &filter, after, GAMES_PER_PAGE).await
     });
-    let (total, games) = search.await??;
+    let page = search.await??;
+    let is_private = shared.is_private();
     let entries = store.entries(id).await?;
-    let row = |GameRow { number, lineup, result, replay, .. }: GameRow| {
+    let row = |GameRow { number, attempt, lineup, result, replay, .. }: GameRow| {
         let seats = lineup.iter().zip(&result.seats).map(|(&entry, seat)| {
             let bot = entries.get(entry.index()).map(|entry| &entry.bot.name);
             let fault = seat.fault.as_ref().map(|fault| fault.kind.to_string());
-            json!({ "entry": entry, "bot": bot, "place": seat.place, "fault": fault })
+            let detail = seat.fault.as_ref().filter(|_| is_private).map(|fault| &fault.detail);
+            json!({
+                "entry": entry,
+                "bot": bot,
+                "place": seat.place,
+                "won": seat.has_won(),
+                "fault": fault,
+                "fault_detail": detail,
+            })
         });
         json!({
             "id": number,
+            "attempt": attempt,
             "end": result.ending.to_string(),
             "rounds": result.rounds,
             "decisions": result.decisions,
@@ -55,10 +65,10 @@ pub(super) async fn list(
             "seats": seats.collect::<Vec<_>>(),
         })
     };
-    let next =
-        games.last().filter(|_| games.len() == GAMES_PER_PAGE as usize).map(|last| last.number);
-    let games: Vec<_> = games.into_iter().map(row).collect();
-    Ok(Json(json!({ "total": total, "games": games, "next": next })).into_response())
+    let games: Vec<_> = page.games.into_iter().map(row).collect();
+    let page =
+        json!({ "total": page.total, "games": games, "next": page.older, "previous": page.newer });
+    Ok(Json(page).into_response())
 }
 
 pub(super) async fn timeline(

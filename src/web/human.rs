@@ -1,4 +1,5 @@
-//! A person in a seat. The browser is behind a link like any bot, and so is told no more.
+//! A person in a seat. The browser is behind a link like any bot, and so is told only
+//! what its seat may see.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -43,7 +44,7 @@ struct Human {
 
 #[derive(Default)]
 struct SeatState {
-    /// Goes up with each message from the arbiter.
+    /// Goes up with each change.
     version: u64,
     /// The latest version that a page was sent, if one ever was.
     version_sent: Option<u64>,
@@ -54,8 +55,7 @@ struct SeatState {
 #[derive(Deserialize)]
 struct Known {
     version: Option<u64>,
-    #[serde(default)]
-    game_id: u32,
+    game_id: Option<u32>,
     #[serde(default)]
     from: usize,
 }
@@ -97,7 +97,7 @@ impl Humans {
     pub(crate) fn admit(&self, name: &str, registry: &LinkRegistry) -> Result<(String, Arc<Link>)> {
         let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
         let (_, link) = registry.issue(options);
-        link.exempt_from_clock();
+        link.mark_as_person();
         let request = |kind| pb::PlayRequest { kind: Some(kind) };
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         let connected = link.connect(request(play_request::Kind::Hello(hello)));
@@ -161,15 +161,15 @@ async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Kno
     let mut body = json!(null);
     human.state.send_modify(|state| {
         state.version_sent = Some(state.version);
-        let is_wanted = |seat: &&HumanSeat| match known.version {
-            Some(_) => seat.game_id >= known.game_id,
-            None => !seat.is_over(),
+        // A page stays with its game until it asks for the latest.
+        let own = state.seats.iter().find(|seat| Some(seat.game_id) == known.game_id);
+        let latest = state.seats.back();
+        let report = match own {
+            Some(seat) => Some(seat.report(known.from)),
+            None => latest.map(|seat| seat.report(0)),
         };
-        let report =
-            state.seats.iter().find(is_wanted).map(|seat| {
-                seat.report(if seat.game_id == known.game_id { known.from } else { 0 })
-            });
-        body = json!({ "version": state.version, "sitting": report });
+        let latest_game_id = latest.map(|seat| seat.game_id);
+        body = json!({ "version": state.version, "sitting": report, "latest_game_id": latest_game_id });
     });
     Ok(Json(body).into_response())
 }
@@ -181,7 +181,10 @@ async fn reply(
 ) -> ApiResult {
     let human = humans.find(&headers)?;
     let was_open = human.state.send_if_modified(|state| {
-        state.seat(reply.game_id).is_some_and(|seat| seat.answer(reply.decision_id))
+        let was_open = state.seat(reply.game_id).is_some_and(|seat| seat.answer(reply.decision_id));
+        // Another tab may be showing the same prompt.
+        state.version += u64::from(was_open);
+        was_open
     });
     if !was_open || human.replies.send(reply.0).await.is_err() {
         return Err(ApiError(StatusCode::CONFLICT, "that decision is no longer open".into()));

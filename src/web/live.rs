@@ -36,7 +36,7 @@ fn not_live(number: u32) -> ApiError {
 pub(super) fn list_of(live: &LiveGames, id: i64, with_names: bool) -> Response {
     let games = live.games(TournamentId(id), 0, GAMES_LISTED);
     let each =
-        games.iter().map(|game| json!({ "id": game.number, "names": names(game, with_names) }));
+        games.iter().map(|game| json!({ "id": game.id.number, "names": names(game, with_names) }));
     Json(json!({ "games": each.collect::<Vec<_>>() })).into_response()
 }
 
@@ -47,14 +47,14 @@ pub(super) async fn timeline_of(
     with_names: bool,
 ) -> ApiResult {
     let find =
-        || live.games(TournamentId(id), number, 1).pop().filter(|game| game.number == number);
+        || live.games(TournamentId(id), number, 1).pop().filter(|game| game.id.number == number);
     let game = find().ok_or_else(|| not_live(number))?;
     let Ok(Ok(steps)) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.public_events()).await else {
         let busy = ApiError(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
         return Err(if find().is_some() { busy } else { not_live(number) });
     };
     let timeline =
-        || Timeline::of_events(number, &game.game, names(&game, with_names), &steps, from);
+        || Timeline::of_events(game.id, &game.game, names(&game, with_names), &steps, from);
     Ok(response::json(tokio::task::block_in_place(|| timeline().to_json())))
 }
 

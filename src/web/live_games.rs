@@ -18,7 +18,7 @@ type Key = (TournamentId, AttemptId);
 
 #[derive(Clone, Debug)]
 pub(crate) struct LiveGame {
-    pub number: u32,
+    pub id: AttemptId,
     pub game: Arc<Game>,
     /// By seat. They are for the organiser alone.
     pub names: Vec<String>,
@@ -43,7 +43,7 @@ impl LiveGames {
             let game = game.clone();
             let names = names.to_vec();
             let inbox = inbox.clone();
-            self.0.lock().insert(key, LiveGame { number: id.number, game, names, inbox });
+            self.0.lock().insert(key, LiveGame { id, game, names, inbox });
             Listing(self.clone(), key)
         })
     }

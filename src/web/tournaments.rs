@@ -10,7 +10,7 @@ use serde_json::json;
 use super::cache::Version;
 use super::{ApiError, ApiResult, Shared, response};
 use crate::stats::standings::{History, Options, Standings};
-use crate::store::{Store, Tournament, TournamentId};
+use crate::store::{RunState, Store, Tournament, TournamentId};
 
 pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, ApiError> {
     let found = store.find_tournament(TournamentId(id)).await?;
@@ -26,9 +26,18 @@ async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), A
 }
 
 pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
+    // In this order, one that finishes meanwhile is not taken to have stopped.
+    let stopped = shared.site.store.stopped_tournaments().await?;
     let each = shared.site.store.tournaments().await?.into_iter().map(|tournament| {
         let Tournament { id, name, state, played, target, .. } = tournament;
-        json!({ "id": id.0, "name": name, "state": state.to_string(), "played": played, "target": target })
+        json!({
+            "id": id.0,
+            "name": name,
+            "state": state.to_string(),
+            "stopped": state == RunState::Running && stopped.contains(&id),
+            "played": played,
+            "target": target,
+        })
     });
     Ok(Json(json!({ "tournaments": each.collect::<Vec<_>>() })).into_response())
 }

@@ -1,85 +1,321 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { Harness, getJson, shownBoard } from "./support.js";
+import { connect, createServer } from "node:net";
+import { after, afterEach, test } from "node:test";
+import { Harness, PHONE, eventually, getJson, pointAt, shownBoard } from "./support.js";
 
 const harness = new Harness();
+afterEach(() => harness.closePages());
 after(() => harness.close());
 
-test("a person plays a turn by mouse and keyboard, with no clock, and is told no more than a bot", async () => {
-  const args = [
-    "play",
-    "human",
-    "rival=house:raider",
-    "house:turtle",
-    "--rules",
-    "mission",
-    "--rule",
-    "setup=auto",
-    "--time",
-    "0.001+0",
-    "--seed",
-    "1",
-    "--out",
-    "game",
-    "--json",
-  ];
-  const { captured: url, exited } = await harness.start(args, /(http:\S+)\n/);
-  const page = await harness.open(url);
-  const waitForPhase = (phase) => page.waitForSelector(`.orders[data-state="${phase}"]`);
-  const press = (name) => page.getByRole("button", { name, exact: typeof name === "string" }).click();
-  const api = new URL("/api/v1/seat", url);
-  const token = url.split("/").at(-1);
-  const fetchSeat = async () => (await getJson(api, { headers: { authorization: `Bearer ${token}` } })).sitting;
-
-  await waitForPhase("deploy");
-  const { territories } = (await fetchSeat()).film.game.map;
-  const start = await shownBoard(page);
-  const isWeakEnemy = (id) => start.owners[id] !== 0 && start.armies[id] === 1;
-  const source = territories.findIndex(({ neighbours }, id) => start.owners[id] === 0 && neighbours.some(isWeakEnemy));
-  const target = territories[source].neighbours.find(isWeakEnemy);
-  const territoryShape = (id) => page.locator(".territory").nth(id);
-  async function click(id) {
-    const { x, y, width, height } = await page.locator(".badge").nth(id).boundingBox();
-    await page.mouse.click(x + width / 2, y + height / 2);
+/** One person's page, and the arbiter's own account of their seat. */
+class Person {
+  constructor(url, page) {
+    this.url = url;
+    this.page = page;
+    this.api = new URL("/api/v1/seat", url);
+    this.headers = { authorization: `Bearer ${url.split("/").at(-1)}`, "content-type": "application/json" };
   }
 
-  await page.getByLabel("Armies a click").selectOption("Infinity");
-  await click(source);
-  await press("Deploy");
-  await waitForPhase("attack");
-  assert.ok((await shownBoard(page)).armies[source] >= start.armies[source] + 3);
-  await territoryShape(source).press("Enter");
-  await territoryShape(target).press("Enter");
-  await press("Fight to the end");
-  await waitForPhase("move-in");
-  await press(/^Move in/);
-  await waitForPhase("attack");
+  static async open(url, options) {
+    return new Person(url, await harness.open(url, options));
+  }
+
+  sitting = async () => (await getJson(this.api, { headers: this.headers })).sitting;
+  press = (name) => this.page.getByRole("button", { name, exact: typeof name === "string" }).click();
+  waitFor = (state) => this.page.waitForSelector(`.orders[data-state="${state}"]`);
+
+  /** Answers prompts without the page, until `orderFor` gives no order or the game is over. */
+  async playUntil(orderFor) {
+    for (let query = ""; ;) {
+      const { version, sitting } = await getJson(`${this.api}?${query}`, { headers: this.headers });
+      query = `version=${version}`;
+      if (sitting?.film.result) return;
+      if (!sitting?.question) continue;
+      const order = orderFor(sitting.question, positionOf(sitting.film));
+      if (!order) return;
+      const body = JSON.stringify({ game_id: sitting.game_id, decision_id: sitting.question.decision_id, order });
+      await fetch(this.api, { method: "POST", headers: this.headers, body });
+    }
+  }
+
+  /** A territory of seat 0, and a neighbour of it with one army. */
+  async easyAttack() {
+    const { territories } = (await this.sitting()).film.game.map;
+    const { owners, armies } = await shownBoard(this.page);
+    const isWeakEnemy = (id) => owners[id] !== 0 && armies[id] === 1;
+    const source = territories.findIndex(({ neighbours }, id) => owners[id] === 0 && neighbours.some(isWeakEnemy));
+    const target = territories[source].neighbours.find(isWeakEnemy);
+    return { source, target, names: [source, target].map((id) => territories[id].name), armies: armies[source] };
+  }
+}
+
+function positionOf({ frames }) {
+  const armies = [];
+  for (const [id, , count] of frames.flatMap(({ board = [] }) => board)) armies[id] = count;
+  const eliminated = frames.flatMap(({ events = [] }) => events).find((event) => event.eliminated)?.eliminated;
+  return { armies, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
+}
+
+/** Attacks wherever the odds are good, and trades only when it must. */
+function raid({ legal }, { armies }) {
+  const lead = ({ source, target }) => armies[source] - armies[target];
+  if (legal.deploy) {
+    const territory = legal.deploy.territories.toSorted((a, b) => armies[b] - armies[a])[0];
+    return { deploy: { placements: [{ territory, armies: legal.deploy.armies }] } };
+  }
+  if (legal.trades.length > 0) return { trade: { cards: legal.trades[0].cards } };
+  if (legal.move_in) return { move_in: { armies: legal.move_in.most } };
+  const attack = legal.attacks.find((candidate) => lead(candidate) > 0);
+  return attack ? { attack: { source: attack.source, target: attack.target, floor: 1 } } : { done: {} };
+}
+
+let games = 0;
+/** Starts a game, and returns the people's links in the order of their seats. */
+async function start(words, people = 1) {
+  const out = `game-${++games}`;
+  const args = [...words.split(" "), "--seed", "1", "--out", out, "--json"];
+  const { captured, exited } = await harness.start(args, new RegExp(`((?:[^]*?http:\\S+\\n){${people}})`));
+  return { urls: captured.match(/http:\S+/g), exited, out };
+}
+
+const USUAL = "play human rival=house:raider house:turtle --rules mission --rule setup=auto --time 0.001+0";
+
+test("a person plays a turn by mouse, with no clock, and is told no more than a bot", async () => {
+  const { urls, exited, out } = await start(USUAL);
+  const me = await Person.open(urls[0]);
+  const { page } = me;
+  await me.waitFor("deploy");
+  const { source, target, armies } = await me.easyAttack();
+  await pointAt(page, source);
+  await me.press(/^Put \d+ here/);
+  await me.press("Deploy");
+  await me.waitFor("attack");
+  assert.ok((await shownBoard(page)).armies[source] >= armies + 3);
+  await pointAt(page, source);
+  await pointAt(page, target);
+  await me.press("Fight to the end");
+  await me.waitFor("move-in");
+  await me.press(/^Move in/);
+  await me.waitFor("attack");
   assert.equal((await shownBoard(page)).owners[target], 0);
-  await press("End attacks");
-  await waitForPhase("fortify");
-  await press("End turn");
-  await press("Skip to now");
-  await waitForPhase("deploy");
+  assert.match(await page.locator(".log").textContent(), /You take .* from Seat \d.*You start your turn/);
+  await me.press("End attacks");
+  await me.waitFor("fortify");
+  await me.press("End turn");
+  await me.waitFor("deploy");
   assert.equal(await page.locator('.seat[data-owner="0"] .card:not(.back)').count(), 1);
 
-  const timeline = (await fetchSeat()).film;
-  assert.deepEqual(timeline.names, ["Seat 0 (you)", "Seat 1", "Seat 2"]);
+  const { names, frames } = (await me.sitting()).film;
+  assert.deepEqual(names, ["human", "Seat 1", "Seat 2"]);
+  const panels = frames.flatMap(({ seats = [] }) => seats);
   assert.deepEqual(
-    timeline.frames
-      .flatMap(({ seats = [] }) => seats)
-      .filter(([seat, summary]) => seat !== 0 && (summary.hand ?? summary.missions)),
+    panels.filter(([seat, summary]) => seat !== 0 && (summary.hand ?? summary.missions)),
     [],
   );
-  assert.equal((await fetch(api)).status, 401);
+  assert.equal((await fetch(me.api)).status, 401);
 
   const last = await shownBoard(page);
   page.once("dialog", (dialog) => dialog.accept());
-  await press("Resign");
-  await waitForPhase("over");
+  await me.press("Resign");
+  await me.waitFor("over");
   assert.equal(await exited, 0);
-  const { seats } = JSON.parse(await harness.run("games", "game", "--json"));
+  await page.getByText("That was the last game").waitFor();
+  assert.match(await page.locator(".orders").textContent(), /You came 3rd/);
+  await me.press("Watch the replay");
+  await page.getByText("Round 1", { exact: true }).waitFor();
+
+  const { seats } = JSON.parse(await harness.run("games", out, "--json"));
   assert.deepEqual([seats[0].fault, seats[0].decisions], ["resigned", 5]);
-  const replay = await harness.open(`${await harness.watch("game")}#/t/1/game/1?decision=${seats[0].fault_decision}`);
+  const replay = await harness.open(`${await harness.watch(out)}#/t/1/game/1?decision=${seats[0].fault_decision}`);
   await replay.getByText("It forfeits here").waitFor();
   assert.deepEqual(await shownBoard(replay), last);
+});
+
+test("a turn by keyboard takes under 25 presses", async () => {
+  const me = await Person.open((await start(USUAL)).urls[0]);
+  await me.waitFor("deploy");
+  const { target, names } = await me.easyAttack();
+  const [from, to] = names.map((name) => [...name.slice(0, 3)]);
+  let presses = 0;
+  for (const [keys, state] of [
+    [[...from, "Enter", "Enter"], "attack"],
+    [[...from, "Enter", ...to, "Enter"], "move-in"],
+    [["Enter"], "attack"],
+    [["Tab", "Enter"], "fortify"],
+    [["Tab", "Enter"], "deploy"],
+  ]) {
+    for (const key of keys) await me.page.keyboard.press(key);
+    presses += keys.length;
+    await me.waitFor(state);
+  }
+  const events = (await me.sitting()).film.frames.flatMap((frame) => frame.events ?? []);
+  assert.ok(events.some(({ conquered }) => conquered?.seat === 0 && conquered.territory === target));
+  assert.ok(presses < 25);
+});
+
+test("half a deployment outlasts a reload and a look back, and a double click gives one order", async () => {
+  const me = await Person.open((await start(USUAL)).urls[0]);
+  const { page } = me;
+  await me.waitFor("deploy");
+  const { source } = await me.easyAttack();
+  await pointAt(page, source);
+  await me.press("+1");
+  await page.reload();
+  await me.press("Previous turn");
+  await me.press("Skip to now");
+  await page.locator(".army-change", { hasText: "+2" }).waitFor();
+  await me.press(/^Put \d+ here/);
+
+  /** The second click comes once the next form is there, and is aimed at its button. */
+  async function doubleClick(first, state, second) {
+    await me.press(first);
+    await me.waitFor(state);
+    await page.getByRole("button", { name: second }).dispatchEvent("click", { detail: 2 });
+  }
+  await doubleClick("Deploy", "attack", "End attacks");
+  await page.getByRole("button", { name: "End attacks" }).dblclick({ delay: 60 });
+  await me.waitFor("fortify");
+  await me.press("End turn");
+  await me.waitFor("deploy");
+  assert.equal((await me.sitting()).question.decision_id, 3);
+});
+
+test("a forced trade says so, and the bonus goes where it is put", async () => {
+  const me = await Person.open((await start("play human house:turtle house:turtle --rule setup=auto")).urls[0]);
+  const isForced = ({ legal }) => legal.trades.length > 0 && !legal.deploy;
+  const oneConquest = (question, position) => (position.conquests ? { done: {} } : raid(question, position));
+  await me.playUntil((question, position) => !isForced(question) && oneConquest(question, position));
+  await me.page.reload();
+  await me.page.getByText("too many cards").waitFor();
+  const options = await me.page.getByLabel("Set to trade").locator("option").allTextContents();
+  assert.ok(options.length > 1 && new Set(options).size === options.length);
+  const chosen = options.findLast((text) => text.includes(", and 2 on"));
+  await me.page.getByLabel("Set to trade").selectOption({ label: chosen });
+  await me.press(/^Trade for/);
+  await me.page
+    .locator(".log")
+    .getByText(`You put 2 armies on ${/2 on (.*?):/.exec(chosen)[1]}`)
+    .waitFor();
+});
+
+test("two people under fog follow each other's turns, see no more than their seats may, and watch on when out", async () => {
+  const ring = ["A", "B", "C", "D", "E", "F", "G", "H", "I"];
+  const territory = (name, at) => `${name},${at},${at * at},Ring,${ring.at(at - 1)},${ring[(at + 1) % 9]}`;
+  harness.write("ring.map", ["[Continents]", "Ring=1", "[Territories]", ...ring.map(territory)].join("\n"));
+  const flags = "--map ring.map --rule fog=true --rule setup=auto";
+  const { urls, exited, out } = await start(`play ann=human bob=human cat=human ${flags}`, 3);
+  const [ann, bob, cat] = await Promise.all(urls.map((url) => Person.open(url)));
+  await bob.page.getByText("Waiting for ann").waitFor();
+  await ann.playUntil((question, position) => question.phase !== "fortify" && raid(question, position));
+  await bob.page
+    .locator(".log")
+    .getByText(/ann (attacks|puts)/)
+    .first()
+    .waitFor();
+  const { armies, owners } = await shownBoard(bob.page);
+  await ann.waitFor("fortify");
+  await ann.press("End turn");
+  await ann.page.getByText("Waiting for bob").waitFor();
+  await bob.waitFor("deploy");
+  assert.deepEqual(await shownBoard(bob.page), { armies, owners });
+
+  // The others throw their armies away, one die at a time, until one of them is out.
+  const squander = ({ legal }, position) => {
+    const [attack] = legal.attacks.filter(({ target }) => position.armies[target] > 1);
+    return attack
+      ? { attack: { ...attack, dice: 1, floor: 1 } }
+      : legal.done
+        ? { done: {} }
+        : raid({ legal }, position);
+  };
+  const others = [bob, cat].map((person) => person.playUntil(squander).catch(() => undefined));
+  await ann.playUntil((question, position) => !position.eliminated && raid(question, position));
+  const loser = [ann, bob, cat][positionOf((await ann.sitting()).film).eliminated.seat];
+  await loser.page.getByText("You have been eliminated").waitFor();
+  await loser.page.getByText("Waiting for ann").waitFor();
+  assert.deepEqual(new Set((await shownBoard(loser.page)).owners), new Set([-3]));
+  const { frames } = (await bob.sitting()).film;
+  await Promise.all([ann.playUntil(raid), ...others]);
+  await Promise.all([ann, bob, cat].map((person) => person.waitFor("over")));
+  assert.equal(await exited, 0);
+
+  const film = await getJson(`${await harness.watch(out)}api/v1/tournaments/1/games/1?seat=1`);
+  const eventsIn = (list) =>
+    list.flatMap(({ events = [] }) => events.map((event) => ({ ...event, text: "", public_text: "" })));
+  const allowed = eventsIn(film.frames);
+  const told = eventsIn(frames).slice(0, allowed.length);
+  assert.deepEqual(told, allowed.slice(0, told.length));
+  assert.ok(told.length > 20);
+});
+
+test("the page recovers from a cut network, and a second tab keeps up", async () => {
+  const [url] = (await start(USUAL)).urls;
+  const sockets = new Set();
+  let isCut = false;
+  const relay = createServer((browser) => {
+    if (isCut) return browser.destroy();
+    const arbiter = connect(new URL(url).port, "127.0.0.1");
+    for (const socket of [browser, arbiter]) sockets.add(socket.on("error", () => undefined));
+    return browser.pipe(arbiter).pipe(browser);
+  });
+  await new Promise((done) => relay.listen(0, "127.0.0.1", done).unref());
+  const first = await Person.open(url.replace(/:\d+/, `:${relay.address().port}`));
+  const second = await Person.open(url);
+  await first.press(/^Put \d+ here/);
+  isCut = true;
+  sockets.forEach((socket) => socket.destroy());
+  await first.page.getByText("out of date").waitFor();
+  await first.press("Deploy");
+  isCut = false;
+  await first.waitFor("attack");
+  await second.press("End attacks");
+  await first.waitFor("fortify");
+  await eventually(async () => !(await first.page.getByText("out of date").isVisible()));
+});
+
+test("on a phone, either way up, the panel leaves the board clear and taps play a turn", async () => {
+  for (const viewport of [PHONE.viewport, { width: 844, height: 390 }]) {
+    const me = await Person.open((await start(USUAL)).urls[0], { ...PHONE, viewport });
+    const { page } = me;
+    const tap = (name) => page.getByRole("button", { name }).tap();
+    await me.waitFor("deploy");
+    const [board, panel] = await Promise.all([".board", ".orders"].map((part) => page.locator(part).boundingBox()));
+    assert.ok(board.x + board.width <= panel.x || board.y + board.height <= panel.y);
+    assert.ok(board.y + board.height <= viewport.height && panel.y + 150 < viewport.height);
+    const heights = await page
+      .locator(".orders :is(button, select)")
+      .evaluateAll((all) => all.map((one) => one.offsetHeight));
+    assert.ok(Math.min(...heights) >= 44);
+
+    const { source, target } = await me.easyAttack();
+    await pointAt(page, source, { isTap: true });
+    await tap(/^Put \d+ here/);
+    // A quick second tap on one spot is a double tap, and sends nothing.
+    await eventually(async () => {
+      await page
+        .getByRole("button", { name: "Deploy" })
+        .tap({ timeout: 500 })
+        .catch(() => undefined);
+      await new Promise((done) => setTimeout(done, 400));
+      return (await me.sitting()).question?.phase === "attack";
+    });
+    await me.waitFor("attack");
+    await pointAt(page, source, { isTap: true });
+    await pointAt(page, target, { isTap: true });
+    await tap("Fight to the end");
+    await me.waitFor("move-in");
+  }
+});
+
+test("in a tournament the result stays until the next game is asked for", async () => {
+  const words = "tournament --bot human --bot house:raider --games 2";
+  const me = await Person.open((await start(words)).urls[0]);
+  await me.page.getByText(/free\. Choose/).waitFor();
+  await me.playUntil(({ legal }) => legal.picks.length > 0 && { pick: { territory: legal.picks[0] } });
+  await me.page.getByText(/You have \d+ armies left to place/).waitFor();
+  me.page.once("dialog", (dialog) => dialog.accept());
+  await me.press("Resign");
+  await me.page.getByText("You came 2nd").waitFor();
+  await me.press("Next game");
+  await me.waitFor("pick");
 });

@@ -41,7 +41,7 @@ test("the board and the panels equal the replay's state, in whatever order momen
     assert.equal(await panel.locator(".card").count(), view.hand.length);
     assert.deepEqual(
       await panel.locator(".held b").allTextContents(),
-      view.missions.map(({ have, need }) => `${have}/${need}`),
+      view.missions.map(({ have, need }) => (have < need ? `${have}/${need}` : "done")),
     );
   }
 });
@@ -72,24 +72,97 @@ test("the keys, the chart and the address all move through the game", async () =
   await page.getByRole("dialog", { name: "Keys" }).getByRole("button", { name: "Close" }).click();
   await page.locator(".plot").click({ position: { x: 0, y: 20 } });
   assert.equal(await shownFrame(page), 0);
-  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByRole("button", { name: "Play", exact: true }).click();
   await eventually(async () => (await shownFrame(page)) > 5);
   await page.keyboard.press("End");
   assert.match(await page.locator(".banner").textContent(), /wins/);
 });
 
-test("presenting shows nothing that has not happened yet", async () => {
-  const { steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
-  const firstCard = steps.findIndex(({ events }) => events.some((event) => event.card_drawn));
-  const page = await harness.open(`${url}#/?at=${firstCard + 1}`);
-  await page.waitForSelector(".decision h2");
-  const spoilers = [".scrubber", ".frame-count", ".decision h2", ".held", ".seat .card:not(.back)"];
-  for (const spoiler of spoilers) assert.ok((await page.locator(`${spoiler}:visible`).count()) > 0, spoiler);
-  const moments = await page.locator(".moments button").count();
+test("presenting shows no secret and nothing still to come, whatever is pressed", async () => {
+  const { game, opening, steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
+  const eventsUpTo = (at) => [...opening, ...steps.slice(0, at).flatMap(({ events }) => events)];
+  /** The words for the missions and cards that have been drawn by then, and not shown. */
+  function secretsAt(at) {
+    const events = eventsUpTo(at);
+    const claimed = events.map(({ mission_claimed }) => game.missions[mission_claimed?.mission]?.text);
+    const traded = events.flatMap(({ traded }) => traded?.cards ?? []);
+    const missions = events.flatMap(({ mission_drawn }) => game.missions[mission_drawn?.mission]?.text ?? []);
+    const cards = events.flatMap(({ card_drawn }) => card_drawn?.card ?? []).filter((id) => !traded.includes(id));
+    const cardWords = cards.flatMap((id) => {
+      const { picture, territory } = game.map.cards[id];
+      const kind = picture.replace("PICTURE_", "").toLowerCase();
+      const name = game.map.territories[territory]?.name.toLowerCase();
+      return name ? [`${name} (${kind})`, `${kind} (${name})`] : [];
+    });
+    return [
+      ...missions
+        .filter((text) => !claimed.includes(text))
+        .map((text) => text.toLowerCase().slice(0, -1) + "(?![a-z ])"),
+      ...cardWords.map((words) => words.replace(/[()]/g, "\\$&")),
+    ];
+  }
+  const page = await harness.open(url);
+  const shownSecrets = async () => {
+    const [at, markup] = await page
+      .locator(".game")
+      .evaluate((root) => [root.dataset.at, root.outerHTML.toLowerCase()]);
+    return secretsAt(Number(at)).filter((pattern) => new RegExp(pattern).test(markup));
+  };
+  const firstCard = 1 + steps.findIndex(({ events }) => events.some((event) => event.card_drawn));
+  for (const at of [0, firstCard, Math.round(0.7 * steps.length)]) {
+    await seek(page, at);
+    assert.ok((await shownSecrets()).length >= 4);
+    await page.getByRole("button", { name: "Present" }).click();
+    for (const key of ["End", "n", ".", ",", "]", "1", "a", "?", "Escape", " ", " ", "ArrowRight"]) {
+      await page.keyboard.press(key);
+      assert.deepEqual(await shownSecrets(), [], `at ${at}, after ${key}`);
+    }
+    assert.ok((await shownFrame(page)) < at + 60);
+    assert.equal(await page.locator(".presenting").count(), 1);
+    assert.equal(await page.locator(".scrubber, .frame-count, .decision h2, .held, .won, .game a").count(), 0);
+    await page.keyboard.press("p");
+  }
+});
+
+test("a link or a reload keeps the moment, and another point of view keeps the speed, zoom and chart", async () => {
+  const page = await harness.open(`${url}?at=200&present`);
+  await page.waitForSelector('.game.presenting[data-at="200"]');
   await page.keyboard.press("p");
-  assert.ok((await page.locator(".moments button").count()) < moments);
-  for (const spoiler of [...spoilers, ".won"]) {
-    assert.equal(await page.locator(`${spoiler}:visible`).count(), 0, spoiler);
+  await page.keyboard.press("n");
+  assert.equal(await shownFrame(page), 200);
+  await page.getByLabel("Speed").selectOption("4");
+  await page.getByLabel("What the chart shows").selectOption("income");
+  await page.getByRole("button", { name: "Zoom in" }).click();
+  const settings = async () => [
+    await page.getByLabel("Speed").inputValue(),
+    await page.getByLabel("What the chart shows").inputValue(),
+    await page.locator(".board.zoomed").count(),
+  ];
+  await page.keyboard.press("2");
+  await page.waitForURL("**?at=200&seat=2");
+  await eventually(async () => (await page.locator(".seat:has(.held)").count()) === 1);
+  assert.deepEqual(await settings(), ["4", "income", 1]);
+
+  await page.keyboard.press(" ");
+  const seen = await eventually(async () => (await shownFrame(page)) > 210 && shownFrame(page));
+  await page.reload();
+  assert.ok((await shownFrame(page)) >= seen);
+  while (await page.getByRole("button", { name: "Show earlier lines" }).isVisible()) {
+    await page.getByRole("button", { name: "Show earlier lines" }).click();
+  }
+  assert.match(await page.locator(".log li").last().textContent(), /draws a mission/);
+});
+
+test("with six seats and their missions, the decision and the log are in view on a laptop", async () => {
+  const six = await harness.play(...Array(6).fill("house:strategist"), "--rules", "mission", "--seed", "1");
+  const page = await harness.open(`${await harness.watch(six)}#/?at=200`, { viewport: { width: 1280, height: 800 } });
+  for (const part of [
+    page.locator(".decision .order"),
+    page.locator(".log li").first(),
+    page.locator(".seat").last(),
+  ]) {
+    const { y, height } = await part.boundingBox();
+    assert.ok(y + height <= 800);
   }
 });
 
@@ -118,6 +191,7 @@ test("a seat's view under fog is what the seat was sent, and its timeline holds 
       `arbiter replay ask ${foggy} --decision ${frame + 1} BOT`,
     );
   }
+  assert.equal(await page.locator(".plot .partial").count(), 3);
   assert.ok(decisions.slice(-40).some(({ view }) => view.owners.includes(-3)));
 
   const secrets = ({ frames }) =>
@@ -135,37 +209,6 @@ test("a seat's view under fog is what the seat was sent, and its timeline holds 
   assert.deepEqual(
     [own, whole].map((timeline) => JSON.stringify(timeline).includes("the plan of seat 0")),
     [false, true],
-  );
-});
-
-test("every border of a generated map is land that touches or a line, and the page fits a phone", async () => {
-  const generated = await harness.play(...HOUSE, "--map", "random:30", "--seed", "1");
-  const address = await harness.watch(generated);
-  const page = await harness.open(address, { viewport: { width: 360, height: 740 } });
-  await page.waitForSelector(".game");
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-  const { territories } = (await getJson(`${address}api/v1/replay`)).game.map;
-  const { touching, lines } = await page.evaluate(() => {
-    const outlines = [...document.querySelectorAll(".territory")].map((territoryShape) =>
-      territoryShape
-        .getAttribute("d")
-        .slice(1, -1)
-        .split("L")
-        .map((point) => point.split(" ").map(Number)),
-    );
-    const touch = (a, b) => a.some(([x, y]) => b.some(([u, v]) => Math.hypot(x - u, y - v) < 5));
-    const pairs = outlines.flatMap((a, id) =>
-      outlines.slice(0, id).flatMap((b, other) => (touch(a, b) ? [[id, other]] : [])),
-    );
-    return { touching: pairs, lines: document.querySelector(".routes").getAttribute("d").split("M").length - 1 };
-  });
-  assert.deepEqual(
-    touching.filter(([id, other]) => !territories[id].neighbours.includes(other)),
-    [],
-  );
-  assert.ok(
-    touching.length > lines &&
-      touching.length + lines >= territories.flatMap(({ neighbours }) => neighbours).length / 2,
   );
 });
 

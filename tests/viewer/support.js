@@ -2,16 +2,28 @@
 
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-export const WAIT_TIMEOUT_MS = 90_000;
+export const WAIT_TIMEOUT_MS = Number(process.env.WAIT_TIMEOUT_MS ?? 90_000);
 const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../target/debug/arbiter"));
 /** Serves the page's files from disk, so that a change to them needs no build. */
 const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
+
+/** `chromium` or `firefox-esr`, which is found on the PATH. */
+const BROWSER = process.env.TEST_BROWSER ?? "chromium";
+
+function launchBrowser() {
+  const folders = process.env.PATH.split(delimiter);
+  const executablePath = folders.map((folder) => join(folder, BROWSER)).find(existsSync);
+  assert.ok(executablePath, `${BROWSER} is not on the PATH`);
+  // This channel drives an ordinary Firefox, over WebDriver BiDi.
+  if (BROWSER.startsWith("firefox")) return firefox.launch({ executablePath, channel: "moz-firefox" });
+  return chromium.launch({ executablePath });
+}
 
 /** A stdio bot run from bot.js, which lists the flags. */
 export const scriptedBot = (...flags) =>
@@ -19,6 +31,7 @@ export const scriptedBot = (...flags) =>
 
 export class Harness {
   folder = mkdtempSync(join(tmpdir(), "arbiter-viewer-"));
+  env = { ...process.env };
   #children = [];
   #browser;
   /** The pages' exceptions, security policy violations and requests to other hosts. */
@@ -26,7 +39,11 @@ export class Harness {
 
   /** Runs a command to its end, and returns its standard output. */
   async run(...args) {
-    return (await promisify(execFile)(ARBITER, args, { cwd: this.folder, maxBuffer: 1 << 30 })).stdout;
+    return (await promisify(execFile)(ARBITER, args, { cwd: this.folder, env: this.env, maxBuffer: 1 << 30 })).stdout;
+  }
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
   }
 
   /** Plays one game, and returns the path of its replay. */
@@ -34,18 +51,31 @@ export class Harness {
     return resolve(this.folder, JSON.parse(await this.run("play", "--json", ...args)).replay);
   }
 
-  /** Starts a command, and waits until it prints what `pattern` matches. */
-  start(args, pattern) {
-    const child = spawn(ARBITER, args, { cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
+  /** Starts a command, which is ended when the harness closes. */
+  spawn(args, variables = {}) {
+    const env = { ...this.env, ...variables };
+    const child = spawn(ARBITER, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
     const exited = new Promise((done) => child.on("close", done));
     this.#children.push({ child, exited });
+    return { child, exited };
+  }
+
+  /** Starts a house bot as a daemon's entrant. */
+  connect(address, token) {
+    this.spawn(["bot", "raider"], { ARBITER_ADDRESS: address, ARBITER_TOKEN: token });
+  }
+
+  /** Starts a command, and waits until it prints what `pattern` matches. */
+  start(args, pattern) {
+    const { child, exited } = this.spawn(args);
     let output = "";
     return new Promise((done, fail) => {
       for (const stream of [child.stdout, child.stderr]) {
         stream.on("data", (chunk) => {
           output += chunk;
           const captured = pattern.exec(output);
-          if (captured) done({ captured: captured[1], exited, output: () => output });
+          if (captured)
+            done({ captured: captured[1], exited, output: () => output, stop: () => child.kill() && exited });
         });
       }
       exited.then(() => fail(new Error(`arbiter ${args.join(" ")} ended: ${output}`)));
@@ -58,11 +88,7 @@ export class Harness {
   }
 
   async open(url, options = {}) {
-    const executablePath = process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, "chromium"))
-      .find(existsSync);
-    assert.ok(executablePath, "chromium is not on the PATH");
-    this.#browser ??= await chromium.launch({ executablePath });
+    this.#browser ??= await launchBrowser();
     const page = await this.#browser.newPage({
       viewport: { width: 1440, height: 900 },
       reducedMotion: "reduce",
@@ -130,3 +156,17 @@ export const shownBoard = (page) =>
     owners: [...document.querySelectorAll(".territory")].map((territoryShape) => Number(territoryShape.dataset.owner)),
     armies: [...document.querySelectorAll(".badge-anchor .badge text")].map((text) => Number(text.textContent)),
   }));
+
+/** Taps or clicks a territory's badge, as a person would. */
+export async function pointAt(page, id, { isTap = false, clickCount = 1 } = {}) {
+  const { x, y } = await page
+    .locator(".badge-anchor")
+    .nth(id)
+    .evaluate((anchor) => {
+      const { e, f } = anchor.getScreenCTM();
+      return { x: e, y: f };
+    });
+  await (isTap ? page.touchscreen.tap(x, y) : page.mouse.click(x, y, { clickCount }));
+}
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

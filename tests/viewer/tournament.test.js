@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
@@ -12,7 +13,7 @@ before(async () => {
     "tournament",
     ...bots("house:strategist", "house:raider", "other=house:raider", "house:turtle"),
     "--games",
-    "120",
+    "150",
     "--seats",
     "3",
     "--seed",
@@ -48,8 +49,32 @@ test("the games that a filter lists, page by page, are those that `games` has", 
     await eventually(async () => `${await page.locator(".games td:first-child").allTextContents()}` === `${ids}`);
   };
   await assertListed(games);
-  await page.getByRole("button", { name: "Older" }).click();
+  const link = (name) => page.getByRole("link", { name });
+  const scrolled = () => page.evaluate(() => scrollY);
+  await link("Older").last().click();
   await assertListed(games.slice(50));
+  assert.equal(await scrolled(), 0);
+  await link("Older").first().click();
+  await assertListed(games.slice(100));
+  assert.equal(await link("Older").count(), 0);
+  await page.goBack();
+  await assertListed(games.slice(50));
+
+  await link("Watch").nth(40).scrollIntoViewIfNeeded();
+  const place = await scrolled();
+  assert.ok(place > 0);
+  await link("Watch").nth(40).click();
+  await page.waitForSelector(".game");
+  await page.goBack();
+  await assertListed(games.slice(50));
+  assert.equal(await scrolled(), place);
+  assert.equal(await page.evaluate(() => document.activeElement.hash), `#/t/1/game/${games[90].id}`);
+  await page.reload();
+  await assertListed(games.slice(50));
+  assert.equal(await scrolled(), place);
+  await link("Newer").first().click();
+  await assertListed(games);
+
   await page.getByLabel("Bot", { exact: true }).selectOption({ label: "raider" });
   await assertListed(games.filter(({ seats }) => seats.some(({ bot }) => bot === "raider")));
   await page.getByLabel("Result").selectOption({ label: "It lost" });
@@ -154,4 +179,101 @@ test("a fog game is not shown while it is played", async () => {
   const { address } = await heldGame("fog", "--rule", "fog=true");
   assert.deepEqual(await getJson(`${address}api/v1/tournaments/1/live`), { games: [] });
   assert.equal((await fetch(`${address}api/v1/tournaments/1/live/1`)).status, 404);
+});
+
+test("a fault leads to its forfeit and cause, also outside the bot's turn, and a game of forfeits has no winner", async () => {
+  const quitters = ["one", "two"].map((name) => `${name}=${scriptedBot("--crash", "3")}`);
+  await harness.run("play", ...quitters, "house:turtle", "--time", "none", "--out", "crashes");
+  const page = await harness.open(`${await harness.watch("crashes")}#/t/1/games`);
+  await page.getByText("two: it exited with status 3").waitFor();
+  await page.locator(".chip", { hasText: "two" }).getByRole("link", { name: "crash" }).click();
+  await page.locator(".log li").first().getByText("two forfeits").waitFor();
+  await page.getByRole("region", { name: "two" }).getByText("exited with status 3").waitFor();
+
+  const daemon = await harness.start(["serve", "--listen", "0", "--no-ladder", "--grace", "0.1"], /(http:\S+)\n/);
+  const token = await harness.run("admin", "add", "there");
+  await Promise.all(["away", "gone"].map((name) => harness.run("admin", "add", name)));
+  harness.connect(daemon.captured, token.trim());
+  harness.write("empty.toml", "bots = ['away=remote', 'gone=remote', 'there=remote']\nseats = 2\ngames = 3");
+  await harness.run("admin", "create", "empty.toml");
+  const games = await harness.open(`${daemon.captured}/#/t/1/games?bot=0&against=1`);
+  await games.locator(".chip").first().waitFor();
+  assert.equal(await games.locator(".won").count(), 0);
+});
+
+test("a knockout is a bracket, while it runs and afterwards", async () => {
+  const field = ["house:strategist", "house:raider", "house:turtle", "house:random"];
+  const held = `held=${scriptedBot("--hold", "0", join(harness.folder, "bracket.go"))}`;
+  const flags = "--format knockout --seats 2 --games 2 --time none --seed 1 --rule round_limit=20 --out knockout";
+  harness.spawn(["tournament", ...bots(...field, held), ...flags.split(" ")]);
+  await eventually(() =>
+    harness.run("games", "knockout").then(
+      (list) => list.includes("raider"),
+      () => false,
+    ),
+  );
+  const page = await harness.open(await harness.watch("knockout"));
+  await page.locator(".bracket-table", { hasText: "held" }).getByText("0 of 2 games").waitFor();
+  assert.match(await page.locator(".bracket-table", { hasText: "Bye" }).textContent(), /strategist/);
+  harness.write("bracket.go", "");
+  await page.getByText("won by strategist").waitFor();
+
+  const { bracket, knockout } = JSON.parse(await harness.run("standings", "knockout", "--json"));
+  const contenders = bracket.flatMap(({ tables }) => tables.flatMap((table) => table.bots));
+  assert.deepEqual(
+    await page.locator(".bracket li > b").allTextContents(),
+    contenders.map(({ wins }) => `${wins}`),
+  );
+  assert.equal(await page.locator('.bracket [data-result="out"]').count(), 4);
+  assert.deepEqual(
+    await page.locator(".leaderboard td:first-child").allTextContents(),
+    knockout.map(({ place }) => `${place}`),
+  );
+  await page.locator(".bracket-table h4 a").last().click();
+  await eventually(async () => (await page.locator(".games tbody tr").count()) === 2);
+});
+
+test("pages say when the tournament stops or the server is gone, and follow a game that is begun again", async () => {
+  const held = (prompt) => `held=${scriptedBot("--hold", "10", join(harness.folder, prompt))}`;
+  const args = ["play", held("again.go"), "house:turtle", ..."--rule round_limit=3 --time none --out again".split(" ")];
+  const first = await harness.start(args, /(holding)/);
+  const watcher = await harness.start(["watch", "--no-open", "again"], /^(http:\S+)\n/m);
+  const [live, games] = [
+    await harness.open(`${watcher.captured}#/t/1/live/1`),
+    await harness.open(`${watcher.captured}#/t/1/games`),
+  ];
+  await live.getByRole("button", { name: "Live" }).waitFor();
+  await games.getByText("running").waitFor();
+
+  await first.stop();
+  await live.getByText("Stopped").waitFor();
+  await games.getByText("stopped").waitFor();
+  await watcher.stop();
+  for (const page of [live, games]) await page.getByText("This page is out of date").waitFor();
+  await harness.watch("again", "--listen", new URL(watcher.captured).host);
+  await harness.start(args, /(holding)/);
+  await live.getByText("Interrupted, and begun again").waitFor();
+  const { frames } = await getJson(`${watcher.captured}api/v1/tournaments/1/live/1`);
+  await live.waitForSelector(`.game[data-at="${frames.length - 1}"]`);
+  harness.write("again.go", "");
+  await games.getByRole("link", { name: "Watch" }).waitFor();
+  assert.equal(await games.getByText("This page is out of date").count(), 0);
+});
+
+test("a daemon's ladder is shown over TLS, with what ranks it", async () => {
+  const subject = "-subj /CN=arbiter -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+  execFileSync("openssl", `req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem ${subject}`.split(" "), {
+    cwd: harness.folder,
+    stdio: "ignore",
+  });
+  const serve = "serve --data secure --listen 0 --tls-cert cert.pem --tls-key key.pem --rest 0.05 --seats 2";
+  const { captured: address } = await harness.start(serve.split(" "), /(https:\S+)\n/);
+  harness.env.ARBITER_CA = join(harness.folder, "cert.pem");
+  harness.connect(address, (await harness.run("admin", "--data", "secure", "add", "alice")).trim());
+  const page = await harness.open(address, { ignoreHTTPSErrors: true });
+  await page.getByText("score is the low end").waitFor();
+  await page.locator(".leaderboard").getByRole("link", { name: "alice" }).click();
+  await page.getByRole("link", { name: "All its games" }).click();
+  await page.getByRole("link", { name: "Watch" }).last().click();
+  await page.waitForSelector(".game[data-at]");
 });

@@ -65,7 +65,7 @@ pub(crate) struct Link {
     options: Arc<LinkOptions>,
     clock: Clock,
     session: Mutex<Session>,
-    is_untimed: AtomicBool,
+    is_person: AtomicBool,
     /// A launched bot has one.
     log: OnceLock<Arc<Mutex<Log>>>,
     /// Signalled when this link changes.
@@ -85,7 +85,7 @@ impl Link {
             session: Mutex::new(Session::new(options.clone(), clock.now())),
             options,
             clock,
-            is_untimed: AtomicBool::new(false),
+            is_person: AtomicBool::new(false),
             log: OnceLock::new(),
             changes: watch::Sender::new(()),
             capacity_changes,

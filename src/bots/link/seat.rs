@@ -17,7 +17,8 @@ pub(crate) struct LinkSeat {
     link: Arc<Link>,
     game_id: u32,
     pub chooses_defence: bool,
-    pub untimed: bool,
+    /// A person has no clock, and is told of the game while waiting.
+    pub is_person: bool,
     /// The tag of the request that this game was started for, or 0.
     tag: u32,
     has_logged_fault: bool,
@@ -44,9 +45,8 @@ impl PromptStatus {
 }
 
 impl Link {
-    /// Lets a person take as long as they like.
-    pub(crate) fn exempt_from_clock(&self) {
-        self.is_untimed.store(true, Ordering::Relaxed);
+    pub(crate) fn mark_as_person(&self) {
+        self.is_person.store(true, Ordering::Relaxed);
     }
 
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
@@ -90,7 +90,7 @@ impl Link {
             link: self.clone(),
             game_id: session.add_seat(inbox, seat),
             chooses_defence: session.hello().is_some_and(|hello| hello.choose_defence),
-            untimed: self.is_untimed.load(Ordering::Relaxed),
+            is_person: self.is_person.load(Ordering::Relaxed),
             tag: 0,
             has_logged_fault: false,
         }
@@ -144,6 +144,11 @@ impl LinkSeat {
         let mut prompt = prompt.clone();
         prompt.time_left = prompt.time_left.map(|left| left.saturating_sub(charged));
         self.send_prompt(&mut session, &prompt);
+    }
+
+    /// Sends a person a prompt that asks nothing.
+    pub(crate) fn update(&self, update: &Prompt) {
+        self.send_prompt(&mut self.link.session.lock(), update);
     }
 
     fn send_prompt(&self, session: &mut Session, prompt: &Prompt) {

@@ -183,7 +183,7 @@ impl Transcript<'_> {
         }
         let winners: Vec<String> = seats
             .iter()
-            .filter(|(_, outcome)| outcome.place == 1)
+            .filter(|(_, outcome)| outcome.has_won())
             .map(|(seat, _)| self.narrator.seat(*seat))
             .collect();
         let verdict = verdict(winners.iter().map(String::as_str), result.ending.into());

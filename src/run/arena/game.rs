@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::{Instant, Sleep};
 
 use crate::bots::{GameInbox, LinkSeat, Occupant, PendingInput, PromptStatus};
-use crate::referee::{Entrant, GameKey, GameResult, Referee, TimeControl};
+use crate::referee::{Entrant, FaultKind, GameKey, GameResult, Referee, TimeControl};
 use crate::replay::{ReplayWriter, WriteError};
 use crate::risk::{Game, Seat};
 use crate::run::metrics::METRICS;
@@ -39,12 +39,15 @@ pub(super) async fn play(
     let mut driver = Driver::start(setup, occupants);
     let played = driver.drive(inbox).await;
 
-    let Driver { number, referee, occupants, writer } = driver;
+    let Driver { number, referee, occupants, writer, .. } = driver;
     let mut result = referee.table().result();
     for (seat, occupant) in game.seats().zip(occupants) {
         let Occupant::Link(link) = occupant else { continue };
         // A bot knows its games only by these ids, so they are what its author searches for.
-        if let Some(fault) = result.as_mut().and_then(|it| it.seats[seat.index()].fault.as_mut()) {
+        // A resignation's detail is the bot's own note, and stays as it was written.
+        if let Some(fault) = result.as_mut().and_then(|it| it.seats[seat.index()].fault.as_mut())
+            && fault.kind != FaultKind::Resigned
+        {
             fault.detail += &format!(" [game_id {}]", link.game_id());
         }
         link.end(&referee.table().end(seat));
@@ -72,6 +75,7 @@ struct Driver {
     referee: Referee,
     /// By seat.
     occupants: Vec<Occupant>,
+    has_people: bool,
     writer: Option<ReplayWriter>,
 }
 
@@ -93,17 +97,30 @@ impl Driver {
             referee.spare_steps();
         }
 
+        let name_if_person = |(entrant, occupant): (&Entrant, &Occupant)| {
+            if occupant.is_person() { entrant.name.clone() } else { String::new() }
+        };
+        let has_people = occupants.iter().any(Occupant::is_person);
+        let people: Vec<String> = lineup.iter().zip(&occupants).map(name_if_person).collect();
         let mut absent = Vec::new();
         for (seat, occupant) in game.seats().zip(&mut occupants) {
+            let mut start = referee.table().start(seat);
             match occupant {
                 Occupant::House(_) => referee.spare_events(seat),
+                Occupant::Link(link) if link.is_person => {
+                    referee.follow_to_end(seat);
+                    // People know one another's names, even where bots' names are hidden.
+                    if start.names.is_empty() {
+                        start.names.clone_from(&people);
+                    }
+                }
                 Occupant::Link(_) => {}
                 Occupant::Absent(fault) => absent.push((seat, fault.clone())),
             }
-            occupant.start(&referee.table().start(seat));
+            occupant.start(&start);
         }
         referee.forfeit(absent);
-        Self { number, referee, occupants, writer }
+        Self { number, referee, occupants, has_people, writer }
     }
 
     async fn drive(&mut self, inbox: &GameInbox) -> Result<(), Abandoned> {
@@ -118,6 +135,9 @@ impl Driver {
                 if let Some(writer) = &mut self.writer {
                     writer.push(&step);
                 }
+            }
+            if self.has_people {
+                self.update_people();
             }
             let Some(prompt) = self.referee.prompt() else { return Ok(()) };
             let (reply, elapsed) = match &mut self.occupants[prompt.view.seat.index()] {
@@ -196,6 +216,17 @@ impl Driver {
             self.resend(seat);
         }
         Ok(())
+    }
+
+    fn update_people(&mut self) {
+        for (seat, occupant) in Seat::first(self.occupants.len()).zip(&self.occupants) {
+            if let Occupant::Link(link) = occupant
+                && link.is_person
+                && let Some(update) = self.referee.take_update(seat)
+            {
+                link.update(&update);
+            }
+        }
     }
 
     /// Marks each new fault in its bot's log, next to what the bot printed about it.

@@ -12,6 +12,35 @@ const MAX_PLAY_OFFS: usize = 3;
 /// One win, in parts that any number of seats can share exactly.
 const WIN: u64 = 60;
 
+/// What one game gives each seat, in sixtieths of a win.
+pub fn shares_of_win(places: &[u32]) -> impl Iterator<Item = u64> {
+    let first = places.iter().min();
+    let winners = places.iter().filter(|&place| Some(place) == first).count() as u64;
+    places.iter().map(move |place| if Some(place) == first { WIN / winners } else { 0 })
+}
+
+/// The tables whose games are pending: those of a stage, or of a play-off within it.
+#[derive(Debug)]
+pub struct Draw {
+    pub stage: usize,
+    /// 0 for the stage's own games.
+    pub play_off: usize,
+    pub is_final: bool,
+    /// In the order of their games.
+    pub tables: Vec<DrawnTable>,
+    /// The bots that pass the stage without a game.
+    pub byes: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub struct DrawnTable {
+    /// Best seed first.
+    pub bots: Vec<usize>,
+    /// How many of them go on.
+    pub slots: usize,
+    pub games: usize,
+}
+
 /// A knockout in progress. The same results and withdrawals always lead to the same games.
 #[derive(Debug)]
 pub struct Knockout {
@@ -71,6 +100,30 @@ impl Knockout {
     /// The current stage, from 1. A play-off belongs to the stage that was tied.
     pub fn stage(&self) -> usize {
         self.without(&self.withdrawn).stage
+    }
+
+    pub fn draw(&self) -> Draw {
+        let bracket = self.without(&self.withdrawn);
+        let bots =
+            |seeds: &[usize]| seeds.iter().map(|&seed| bracket.bots_by_seed[seed].bot).collect();
+        let table = |contest: &Contest| DrawnTable {
+            bots: bots(&contest.seeds),
+            slots: contest.slots,
+            games: bracket.game_count(contest),
+        };
+        Draw {
+            stage: bracket.stage,
+            play_off: bracket.play_offs,
+            is_final: bracket.is_final,
+            tables: bracket.contests.iter().map(table).collect(),
+            byes: if bracket.play_offs == 0 { bots(&bracket.through) } else { Vec::new() },
+        }
+    }
+
+    /// Whether the results so far have put `bot` out.
+    pub fn is_out(&self, bot: usize) -> bool {
+        let mut seeded = self.bracket.bots_by_seed.iter();
+        seeded.any(|seeded| seeded.bot == bot && seeded.reached.status != Status::In)
     }
 
     /// Each bot and its place, best first. Bots that went out in the same stage share a place,
@@ -141,10 +194,14 @@ struct Bracket {
 }
 
 impl Bracket {
+    fn game_count(&self, contest: &Contest) -> usize {
+        self.games_per_table.next_multiple_of(contest.seeds.len())
+    }
+
     fn games(&self) -> Vec<Lineup> {
         let mut games = Vec::new();
-        for Contest { seeds, .. } in &self.contests {
-            let count = self.games_per_table.next_multiple_of(seeds.len());
+        for contest @ Contest { seeds, .. } in &self.contests {
+            let count = self.game_count(contest);
             let lineups = shifts::lineups(seeds.len(), self.seats, count).take(count);
             games.extend(lineups.map(|lineup| lineup.iter().map(|&index| seeds[index]).collect()));
         }
@@ -157,10 +214,8 @@ impl Bracket {
         assert_eq!(games.len(), places.len(), "each pending game has a result");
         let mut wins = vec![0; self.bots_by_seed.len()];
         for (game, places) in games.iter().zip(places) {
-            let first = places.iter().min();
-            let winners = game.iter().zip(places).filter(|&(_, place)| Some(place) == first);
-            for (&seed, _) in winners.clone() {
-                wins[seed] += WIN / winners.clone().count() as u64;
+            for (&seed, share) in game.iter().zip(shares_of_win(places)) {
+                wins[seed] += share;
             }
         }
         wins
@@ -225,7 +280,7 @@ impl Bracket {
             for &seed in &seeds {
                 self.bots_by_seed[seed].reached.stage = self.stage;
             }
-            for seeds in self.draw(&seeds) {
+            for seeds in self.deal(&seeds) {
                 let slots = if self.is_final { 1 } else { seeds.len().div_ceil(2) };
                 self.contests.push(Contest { seeds, slots });
             }
@@ -233,7 +288,7 @@ impl Bracket {
     }
 
     /// Deals seeds to as few tables as hold them, to and fro, then parts each owner's bots.
-    fn draw(&self, seeds: &[usize]) -> Vec<Vec<usize>> {
+    fn deal(&self, seeds: &[usize]) -> Vec<Vec<usize>> {
         let count = seeds.len().div_ceil(self.seats);
         // The table and the position in it that the snake gives each rank.
         let spot = |rank: usize| {

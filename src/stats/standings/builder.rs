@@ -60,7 +60,8 @@ impl BotTotals {
         if let Some(fault) = result.fault {
             let kind = fault.kind.into();
             let decision = result.fault_decision;
-            let first = FaultListing { kind, game, decision, detail: fault.detail, log: None };
+            let first =
+                FaultListing { kind, game, seat, decision, detail: fault.detail, log: None };
             self.faults.entry(kind).or_insert((0, first)).0 += 1;
         }
         for (name, value) in result.metrics {
@@ -175,6 +176,12 @@ impl StandingsBuilder {
             groups: groups.len(),
             excluded_games: self.excluded_games,
             knockout: None,
+            bracket: None,
+            ranked_by: match (self.is_ladder, places.is_empty()) {
+                (true, _) => "low",
+                (false, true) => "elo",
+                (false, false) => "place",
+            },
         }
     }
 

@@ -2,14 +2,18 @@
 
 use anyhow::Result;
 
+use super::bracket::Stage;
 use crate::config::{Format, Settings};
 use crate::stats::schedule::Knockout;
-use crate::store::{EntryId, Store, Tournament};
+use crate::store::{EntryId, GameRow, Store, Tournament};
 
 pub(crate) struct KnockoutProgress {
     pub knockout: Knockout,
     /// The games in the stages that are over.
     pub decided: u32,
+    seeding: Vec<EntryId>,
+    /// Those that are over.
+    stages: Vec<Stage>,
 }
 
 impl KnockoutProgress {
@@ -20,7 +24,7 @@ impl KnockoutProgress {
             settings.seats,
             games_per_table as usize,
         );
-        Self { knockout, decided: 0 }
+        Self { knockout, decided: 0, seeding: seeding.into(), stages: Vec::new() }
     }
 
     /// Moves past every stage whose games are all recorded, and returns the games of the next.
@@ -41,29 +45,57 @@ impl KnockoutProgress {
             if pending.is_empty() || tournament.played < last {
                 return Ok(pending);
             }
-            let mut places = Vec::new();
-            while places.len() < pending.len() {
-                let rows =
-                    store.games_after(tournament.id, self.decided + places.len() as u32).await?;
-                anyhow::ensure!(
-                    !rows.is_empty(),
-                    "games of the knockout are missing from the database"
-                );
-                places.extend(rows.iter().map(|row| row.result.places()));
-            }
-            self.knockout.advance(&places[..pending.len()]);
+            let games = self.games_up_to(store, tournament, last).await?;
+            anyhow::ensure!(
+                games.len() == pending.len(),
+                "games of the knockout are missing from the database"
+            );
+            let draw = self.knockout.draw();
+            let mut stage = Stage::new(draw, self.decided, &games, &entries, &self.seeding);
+            self.knockout.advance(&Vec::from_iter(games.iter().map(|game| game.result.places())));
+            stage.conclude(&self.knockout);
+            self.stages.push(stage);
             self.decided = last;
         }
     }
+
+    /// The recorded games after those that are decided.
+    async fn games_up_to(
+        &self,
+        store: &Store,
+        tournament: &Tournament,
+        last: u32,
+    ) -> Result<Vec<GameRow>> {
+        let mut games = Vec::new();
+        let mut after = self.decided;
+        while after < last {
+            let page = store.games_after(tournament.id, after).await?;
+            after = page.last().map_or(last, |game| game.number);
+            games.extend(page.into_iter().filter(|game| game.number <= last));
+        }
+        Ok(games)
+    }
 }
 
-/// The entries with their places, best first, if the tournament is a knockout that is over.
-pub(super) async fn ranking(
-    store: &Store,
-    tournament: &Tournament,
-    settings: &Settings,
-) -> Result<Option<Vec<(usize, usize)>>> {
+pub(super) struct Bracket {
+    /// With the one that is under way.
+    pub stages: Vec<Stage>,
+    /// The entries with their places, best first, once it is over.
+    pub ranking: Option<Vec<(usize, usize)>>,
+}
+
+/// `None` unless the tournament is a knockout.
+pub(super) async fn bracket(store: &Store, tournament: &Tournament) -> Result<Option<Bracket>> {
+    let settings = Settings::of(tournament)?;
     let Format::Knockout { games_per_table, seeding } = &settings.format else { return Ok(None) };
-    let mut stages = KnockoutProgress::new(settings, seeding, *games_per_table);
-    Ok(stages.catch_up(store, tournament).await?.is_empty().then(|| stages.knockout.ranking()))
+    let mut progress = KnockoutProgress::new(&settings, seeding, *games_per_table);
+    let pending = progress.catch_up(store, tournament).await?.len() as u32;
+    if pending > 0 {
+        let games = progress.games_up_to(store, tournament, progress.decided + pending).await?;
+        let entries = store.entries(tournament.id).await?;
+        let draw = progress.knockout.draw();
+        progress.stages.push(Stage::new(draw, progress.decided, &games, &entries, seeding));
+    }
+    let ranking = (pending == 0).then(|| progress.knockout.ranking());
+    Ok(Some(Bracket { stages: progress.stages, ranking }))
 }

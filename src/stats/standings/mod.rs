@@ -1,5 +1,6 @@
 //! What a tournament's recorded games add up to. The types here are the JSON that users get.
 
+mod bracket;
 mod builder;
 mod history;
 mod knockout;
@@ -12,13 +13,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 
+pub(crate) use bracket::Stage;
 use builder::StandingsBuilder;
 pub(crate) use history::History;
 pub(crate) use knockout::KnockoutProgress;
 pub(crate) use listing::{GameListing, Lister};
 use rated::RatedGames;
 
-use crate::config::Settings;
 use crate::risk::nearest;
 use crate::store::{Entry, EntryId, Store, Tournament};
 
@@ -48,6 +49,11 @@ pub(crate) struct Standings {
     /// The final order of a knockout.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knockout: Option<Vec<Placing>>,
+    /// A knockout's stages and play-offs so far, in order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bracket: Option<Vec<Stage>>,
+    /// What orders the rows: `elo`, `low` on a ladder, or `place` in a knockout that is over.
+    pub ranked_by: &'static str,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -110,6 +116,7 @@ pub(crate) struct Meeting {
 pub(crate) struct FaultListing {
     pub kind: &'static str,
     pub game: u32,
+    pub seat: usize,
     pub decision: u32,
     pub detail: String,
     pub log: Option<String>,
@@ -193,8 +200,9 @@ impl Standings {
             Ok(())
         };
         rated.for_each_game(store, add).await?;
-        let ranking = knockout::ranking(store, tournament, &Settings::of(tournament)?).await;
-        let ranking = ranking.context("the knockout")?;
+        let bracket = knockout::bracket(store, tournament).await.context("the knockout")?;
+        let (stages, ranking) = bracket.map(|bracket| (bracket.stages, bracket.ranking)).unzip();
+        let ranking = ranking.flatten();
         let places = ranking.iter().flatten().copied().collect();
         let mut standings =
             tokio::task::block_in_place(|| builder.finish(&lister, anchor, &places));
@@ -207,6 +215,7 @@ impl Standings {
         let placing = |row: &Standing| Some(Placing { bot: row.bot.clone(), place: row.place? });
         standings.knockout =
             ranking.map(|_| standings.standings.iter().filter_map(placing).collect());
+        standings.bracket = stages;
         Ok(standings)
     }
 }

@@ -1,5 +1,13 @@
 // Requests to the arbiter. An exported file has no server, so its responses are embedded in it.
 
+/** @import { PageContext } from "./types.js" */
+
+/** What a proxy answers when it cannot reach the arbiter. */
+const PROXY_FAILURES = [502, 504];
+/** A connection that is cut may say nothing at all. The arbiter holds a request for 20 s at most. */
+const POLL_TIMEOUT_MS = 30_000;
+export const RETRY_MS = 1000;
+
 export class ApiError extends Error {
   /** @param {number} status 0 if the arbiter could not be reached. @param {string} message */
   constructor(status, message) {
@@ -17,10 +25,10 @@ export class ApiError extends Error {
 export async function fetchJson(url, init) {
   const embedded = [...document.scripts].find((script) => script.dataset.url === url);
   if (embedded) return inflateJson(embedded.text);
-  const response = await fetch(url, init).catch((error) => {
-    throw init?.signal?.aborted ? error : new ApiError(0, "the arbiter is not answering; it may have stopped");
-  });
-  if (response.ok) return response.json();
+  const unreachable = () => Promise.reject(new ApiError(0, "the arbiter is not answering; it may have stopped"));
+  const response = await fetch(url, init).catch(unreachable);
+  if (response.ok) return response.json().catch(unreachable);
+  if (PROXY_FAILURES.includes(response.status)) return unreachable();
   const body = await response.json().catch(() => ({}));
   throw new ApiError(response.status, body.error ?? `the arbiter answered with status ${response.status}`);
 }
@@ -33,22 +41,32 @@ function inflateJson(base64) {
   return new Response(inflated).json();
 }
 
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** @param {unknown} error @param {number} status */
+export const hasStatus = (error, status) => error instanceof ApiError && error.status === status;
+
 /**
- * Calls `work` after each interval, until it returns false or `signal` aborts.
- * Failed requests do not stop it, because the arbiter may be busy or restarting.
- * @param {number} intervalMs
- * @param {AbortSignal} signal
- * @param {() => Promise<boolean>} work
+ * Calls `work` after each interval, until it returns false or the reader leaves the page. While it
+ * fails, the page says so.
+ * @param {PageContext} context
+ * @param {number} intervalMs With 0, the arbiter holds each request, and a hidden tab goes on asking.
+ * @param {(signal: AbortSignal) => Promise<boolean>} work
  */
-export async function poll(intervalMs, signal, work) {
+export async function poll({ signal, warn }, intervalMs, work) {
   while (true) {
-    await new Promise((resolve) => setTimeout(resolve, intervalMs));
+    if (intervalMs > 0) await sleep(intervalMs);
     if (signal.aborted) return;
-    if (document.hidden) continue;
+    if (intervalMs > 0 && document.hidden) continue;
     try {
-      if (!(await work())) return;
+      const goesOn = await work(AbortSignal.any([signal, AbortSignal.timeout(POLL_TIMEOUT_MS)]));
+      warn("");
+      if (!goesOn) return;
     } catch (error) {
-      if (!(error instanceof ApiError || signal.aborted)) throw error;
+      if (!(error instanceof ApiError)) throw error;
+      warn(`This page is out of date: ${error.message}. Trying again…`);
+      await sleep(RETRY_MS);
     }
   }
 }

@@ -1,6 +1,6 @@
 // Numbers and names as people read them.
 
-/** @import { Game } from "./types.js" */
+/** @import { Game, Timeline } from "./types.js" */
 
 /** @param {number} value */
 export const formatNumber = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
@@ -22,7 +22,10 @@ export function formatDuration(seconds) {
 }
 
 /** @param {number} place */
-export const formatOrdinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
+export function formatOrdinal(place) {
+  const suffixes = { one: "st", two: "nd", few: "rd", zero: "th", many: "th", other: "th" };
+  return `${place}${suffixes[new Intl.PluralRules("en", { type: "ordinal" }).select(place)]}`;
+}
 
 /** @param {string} text */
 export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -34,6 +37,14 @@ export const formatEnum = (name) => capitalise(name.toLowerCase().split("_").sli
 export function cardName({ map }, id) {
   const { picture, territory } = map.cards[id];
   return territory === undefined ? formatEnum(picture) : `${formatEnum(picture)} (${map.territories[territory].name})`;
+}
+
+/** A mission's text, with the name of the seat that it is aimed at. @param {Timeline} timeline @param {number} id */
+export function missionText({ game, names }, id) {
+  /** @param {string} words @param {string} seat */
+  const named = (words, seat) =>
+    names[Number(seat)]?.toLowerCase() === words ? words : `${words} (${names[Number(seat)]})`;
+  return game.missions[id].text.replace(new RegExp(`seat ([0-${names.length - 1}])\\b`), named);
 }
 
 /** @type {Record<string, string>} */

@@ -2,34 +2,24 @@
 
 import { html } from "./dom.js";
 import { iconButton } from "./icons.js";
+import { recall, remember } from "./storage.js";
 
 /** @import { Child } from "./dom.js" */
 
-const THEME_STORAGE_KEY = "arbiter-theme";
-
-/** Storage is refused to some pages, such as files in a private window. @param {() => void} use */
-function withStorage(use) {
-  try {
-    use();
-  } catch {
-    // The choice then lasts as long as the page.
-  }
-}
-
 export function restoreTheme() {
-  withStorage(() => (document.documentElement.style.colorScheme = localStorage.getItem(THEME_STORAGE_KEY) ?? ""));
+  document.documentElement.style.colorScheme = recall("theme", "localStorage") ?? "";
 }
 
 function toggleTheme() {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
-  withStorage(() => localStorage.setItem(THEME_STORAGE_KEY, style.colorScheme));
+  remember("theme", style.colorScheme, "localStorage");
 }
 
-/** @param {Child[]} title @param {Child[]} [tools] */
-export function header(title, tools = []) {
-  const hasHome = document.body.dataset.mode === "tournaments";
+/** @param {Child[]} title @param {Child[]} [tools] @param {boolean} [hasLinks] */
+export function header(title, tools = [], hasLinks = true) {
+  const hasHome = hasLinks && document.body.dataset.mode === "tournaments";
   return html(
     "header",
     { class: "top-bar" },

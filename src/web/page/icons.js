@@ -33,9 +33,9 @@ export const icon = (name) =>
     svg("path", { d: PATHS[name] }),
   );
 
-/** @param {IconName} name @param {string} label @param {() => unknown} onclick */
+/** @param {IconName} name @param {string} label @param {(event: Event) => unknown} onclick */
 export const iconButton = (name, label, onclick) =>
-  html("button", { class: "icon-button", "aria-label": label, title: label, onclick }, icon(name));
+  html("button", { class: "icon-button", "data-key": label, "aria-label": label, title: label, onclick }, icon(name));
 
 /**
  * A button that copies `text` and then shows a tick. Browsers deny the clipboard to pages that
@@ -43,7 +43,8 @@ export const iconButton = (name, label, onclick) =>
  * @param {IconName} name @param {string} label @param {() => string} text
  */
 export function copyButton(name, label, text) {
-  const button = iconButton(name, label, async () => {
+  return iconButton(name, label, async (event) => {
+    const button = /** @type {HTMLElement} */ (event.currentTarget);
     try {
       await navigator.clipboard.writeText(text());
     } catch {
@@ -52,5 +53,4 @@ export function copyButton(name, label, text) {
     button.replaceChildren(icon("done"));
     return setTimeout(() => button.replaceChildren(icon(name)), 1500);
   });
-  return button;
 }

@@ -1,10 +1,13 @@
 // Shows the page that the URL names.
 
+import { RETRY_MS, hasStatus, sleep } from "./api.js";
+import { html, setChildren } from "./dom.js";
 import { capitalise } from "./format.js";
 import { playSeat } from "./game/human.js";
 import { watchLive } from "./game/live.js";
 import { watchReplay } from "./game/replay.js";
 import { notice, restoreTheme } from "./header.js";
+import { changePage, restorePlace } from "./place.js";
 import { showTournaments } from "./tournament/list.js";
 import { showTournament } from "./tournament/page.js";
 
@@ -25,29 +28,65 @@ function showPage(path, context) {
   return showTournament(context, Number(id), subpage, Number(itemId));
 }
 
+const root = html("div");
+const warning = html("p", { class: "warning", role: "status" });
 let pageLifetime = new AbortController();
+/** Whether `root` holds elements that their page updates by itself. */
+let isMounted = false;
+
+/** @param {URLSearchParams} query @param {AbortSignal} signal @returns {PageContext} */
+function pageContext(query, signal) {
+  /** @param {boolean} mounts @param {string} title @param {Node[]} content */
+  function draw(mounts, title, content) {
+    if (signal.aborted) return;
+    document.title = `${title} · arbiter`;
+    if (mounts || isMounted) root.replaceChildren(...content);
+    else setChildren(root, content);
+    isMounted = mounts;
+    document.body.removeAttribute("aria-busy");
+    restorePlace();
+  }
+  return {
+    query,
+    signal,
+    render: (title, ...content) => draw(false, title, content),
+    mount: (title, ...content) => draw(true, title, content),
+    warn: (text) => signal.aborted || setChildren(warning, text !== "" && text),
+  };
+}
 
 async function navigate() {
   pageLifetime.abort();
   pageLifetime = new AbortController();
-  const { signal } = pageLifetime;
+  changePage();
   const [path, query] = location.hash.slice(1).split("?");
-  /** @type {PageContext["show"]} */
-  const show = (title, ...content) => {
-    if (signal.aborted) return;
-    document.title = `${title} · arbiter`;
-    document.body.replaceChildren(...content);
-    document.body.removeAttribute("aria-busy");
-  };
+  const context = pageContext(new URLSearchParams(query), pageLifetime.signal);
+  context.warn("");
   document.body.setAttribute("aria-busy", "true");
-  try {
-    await showPage(path, { query: new URLSearchParams(query), signal, show });
-  } catch (error) {
-    const cause = error instanceof Error ? error.message : `${error}`;
-    show("Cannot be shown", ...notice("This cannot be shown", `${capitalise(cause)}.`));
+  while (!context.signal.aborted) {
+    try {
+      return await showPage(path, context);
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : `${error}`;
+      const willRetry = hasStatus(error, 0);
+      const text = `${capitalise(cause)}.${willRetry ? " Trying again…" : ""}`;
+      context.render("Cannot be shown", ...notice("This cannot be shown", text));
+      if (!willRetry) return;
+      await sleep(RETRY_MS);
+    }
   }
 }
 
+/** People write a query before the `#`, where the page does not keep it. */
+function moveQueryIntoHash() {
+  if (!location.search) return;
+  const [path, query] = location.hash.split("?");
+  const both = [query, location.search.slice(1)].filter(Boolean).join("&");
+  history.replaceState(null, "", `${location.pathname}${path || "#/"}?${both}`);
+}
+
 restoreTheme();
+moveQueryIntoHash();
+document.body.replaceChildren(root, warning);
 addEventListener("hashchange", navigate);
 navigate();

@@ -7,7 +7,7 @@
  * @typedef {{ name: string, territories: Territory[], continents: Continent[], cards: Card[] }} GameMap
  * @typedef {object} Game
  * @property {GameMap} map
- * @property {{ mode: string, fog: boolean }} rules
+ * @property {{ mode: string, fog: boolean, territory_bonus: boolean }} rules
  * @property {number} seats
  * @property {{ pile: string, text: string }[]} missions
  */
@@ -36,8 +36,9 @@
  * @property {number} attacker_lost
  * @property {number} defender_lost
  * @typedef {{ seat: number, source?: number, target?: number, armies: number }} Move
- * @typedef {object} GameEvent Has `text` and exactly one of the other properties.
+ * @typedef {object} GameEvent Has its words, and exactly one of the other properties.
  * @property {string} text
+ * @property {string} [public_text] For an audience, if `text` gives a card or a mission away.
  * @property {{ seat: number, round: number }} [turn_started]
  * @property {{ owner: number, territory: number, armies: number }} [placed]
  * @property {{ seat: number, cards: number[], armies: number }} [traded]
@@ -88,9 +89,10 @@
  */
 
 /**
- * @typedef {{ place: number, fault: string | null, fault_detail: string | null, luck: number | null }} Placing
+ * @typedef {{ place: number, won: boolean, fault: string | null, fault_detail: string | null, luck: number | null }} Placing
  * @typedef {object} Timeline
  * @property {number | null} number
+ * @property {number | null} attempt
  * @property {Game} game
  * @property {boolean} is_world
  * @property {string[]} names
@@ -102,8 +104,8 @@
  */
 
 /**
- * @typedef {{ decision_id: number, phase: string, legal: Legal, rejection: string | null }} Question
- * @typedef {{ id: number, name: string, state: string, played: number, target: number }} Tournament
+ * @typedef {{ decision_id: number, phase: string, legal: Legal, rejection: string | null, reserve: number }} Question
+ * @typedef {{ id: number, name: string, state: string, stopped: boolean, played: number, target: number }} Tournament
  * @typedef {{ entry: number, games: number, wins: number, losses: number }} Matchup
  */
 
@@ -114,6 +116,7 @@
  * @property {string} version
  * @property {string | null} owner
  * @property {number} rank
+ * @property {number} [place]
  * @property {number} elo
  * @property {number} low
  * @property {number} high
@@ -124,7 +127,7 @@
  * @property {number[]} seat_games
  * @property {number[]} seat_wins
  * @property {Record<string, number>} faults_by_kind
- * @property {{ kind: string, game: number, decision: number, detail: string, log: string | null }[]} first_faults
+ * @property {{ kind: string, game: number, seat: number, decision: number, detail: string, log: string | null }[]} first_faults
  * @property {number} seconds_a_decision
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
@@ -138,14 +141,23 @@
  * @property {number} groups
  * @property {Standing[]} standings
  * @property {Record<string, number>} endings
- * @property {{ bot: string, place: number }[]} [knockout]
+ * @property {"elo" | "low" | "place"} ranked_by
+ * @property {Stage[]} [bracket]
+ */
+
+/**
+ * @typedef {{ entry: number, bot: string, seed: number, wins: number, result: string | null }} Contender
+ * @typedef {{ slots: number, first_game: number, games: number, played: number, bots: Contender[] }} StageTable
+ * @typedef {{ stage: number, play_off: number, is_final: boolean, tables: StageTable[], byes: Contender[] }} Stage
  */
 
 /**
  * @typedef {object} PageContext What a page is given when its URL is opened.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Aborted when the user leaves the page.
- * @property {(title: string, ...content: Node[]) => void} show
+ * @property {(title: string, ...content: Node[]) => void} render Draws the page, changing only what differs.
+ * @property {(title: string, ...content: Node[]) => void} mount Shows elements that the page then updates itself.
+ * @property {(text: string) => void} warn Says why the page is out of date, or with "" that it no longer is.
  */
 
 export {};

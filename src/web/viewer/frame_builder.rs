@@ -27,6 +27,9 @@ pub(super) struct Frame {
 #[derive(Clone, Debug, Serialize)]
 struct NarratedEvent {
     text: String,
+    /// For an audience, if `text` gives a card or a mission away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    public_text: Option<String>,
     #[serde(flatten)]
     event: pb::risk::Event,
 }
@@ -87,9 +90,13 @@ impl FrameBuilder {
             let panel = scene.panel(game, seat);
             (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
         };
-        let told = |event: &Event| NarratedEvent {
-            text: narrator.event(event),
-            event: event.to_message(),
+        let told = |event: &Event| {
+            let public = event.clone().in_public().filter(|public| public != event);
+            NarratedEvent {
+                text: narrator.event(event),
+                public_text: public.map(|public| narrator.event(&public)),
+                event: event.to_message(),
+            }
         };
         self.frames.push(Frame {
             round: scene.round,

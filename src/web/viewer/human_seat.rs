@@ -9,7 +9,7 @@ use super::scene::Scene;
 use super::timeline::{FinalResult, Placing, Timeline, seat_names};
 use crate::referee::{GameEnd, GameStart, Prompt};
 use crate::replay::words::Narrator;
-use crate::risk::{Event, Game, Seat, View};
+use crate::risk::{Event, Game, Seat, Status, View};
 use crate::wire::{Encode, pb};
 
 #[derive(Debug)]
@@ -27,9 +27,11 @@ pub(crate) struct HumanSeat {
 #[derive(Clone, Debug, Serialize)]
 struct OpenPrompt {
     decision_id: u32,
-    phase: Option<String>,
+    phase: String,
     legal: pb::risk::Legal,
     rejection: Option<String>,
+    /// The armies that the seat has yet to place.
+    reserve: u32,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,8 +45,7 @@ pub(crate) struct Report {
 
 impl HumanSeat {
     pub(crate) fn new(game_id: u32, GameStart { game, seat, names, .. }: GameStart) -> Self {
-        let mut names = seat_names(&game, names);
-        names[seat.index()] += " (you)";
+        let names = seat_names(&game, names);
         let scene = Scene::empty(&game);
         let builder = FrameBuilder::new(&game);
         let mut human_seat =
@@ -53,10 +54,12 @@ impl HumanSeat {
         human_seat
     }
 
+    /// A prompt with no phase only says how the game has gone on.
     pub(crate) fn ask(&mut self, prompt: Prompt) {
-        self.prompt = Some(OpenPrompt {
+        self.prompt = prompt.view.phase.map(|phase| OpenPrompt {
             decision_id: prompt.decision_id,
-            phase: prompt.view.phase.map(|phase| phase.to_string()),
+            phase: phase.to_string(),
+            reserve: prompt.view.reserve,
             legal: prompt.legal.to_message(),
             rejection: prompt.rejection.map(|rejection| rejection.message),
         });
@@ -69,20 +72,20 @@ impl HumanSeat {
     }
 
     pub(crate) fn end(&mut self, end: GameEnd) {
-        let placing = |&place| Placing { place, ..Placing::default() };
+        let placing = |(&place, status): (&u32, &Status)| Placing {
+            place,
+            won: place == 1 && *status != Status::Forfeited,
+            ..Placing::default()
+        };
         self.prompt = None;
         self.result = Some(match &end.outcome {
             Some(outcome) => FinalResult {
                 end: outcome.ending.to_string(),
-                seats: outcome.places.iter().map(placing).collect(),
+                seats: outcome.places.iter().zip(&end.view.statuses).map(placing).collect(),
             },
             None => FinalResult { end: "abandoned".into(), seats: Vec::new() },
         });
         self.catch_up(&end.events, end.view);
-    }
-
-    pub(crate) fn is_over(&self) -> bool {
-        self.result.is_some()
     }
 
     /// The frames from number `from` on, and what the person is asked now.
@@ -118,7 +121,7 @@ impl HumanSeat {
     }
 
     fn push_frame(&mut self, events: &[Event]) {
-        let narrator = Narrator::new(&self.game, self.names.clone());
+        let narrator = Narrator::new(&self.game, self.names.clone()).addressing(self.seat);
         self.builder.push(&self.game, &narrator, &self.scene, events);
     }
 }

@@ -1,6 +1,7 @@
 //! A game as the page is given it: one frame for the opening, and one for each step.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -10,6 +11,7 @@ use super::scene::Scene;
 use crate::replay::words::Narrator;
 use crate::replay::{Action, Playback, Replay, SeatResult, Step};
 use crate::risk::{Event, Game, Map, Seat, Status};
+use crate::store::AttemptId;
 use crate::wire::{Encode, pb};
 
 /// Ten times the usual decision limit, and about as much as a browser tab can hold.
@@ -18,6 +20,8 @@ const MAX_STEPS: usize = 200_000;
 #[derive(Debug, Serialize)]
 pub(crate) struct Timeline {
     pub(super) number: Option<u32>,
+    /// Of a game in progress. One that is interrupted is played again under its number.
+    pub(super) attempt: Option<u32>,
     pub(super) game: pb::risk::Game,
     /// Whether the map has the classic territories and borders, and so can use their shapes.
     pub(super) is_world: bool,
@@ -42,6 +46,8 @@ pub(super) struct FinalResult {
 #[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct Placing {
     pub place: u32,
+    /// A seat that forfeited has not, even if every seat did.
+    pub won: bool,
     pub fault: Option<&'static str>,
     pub fault_detail: Option<String>,
     pub luck: Option<f64>,
@@ -51,6 +57,7 @@ impl Timeline {
     pub(super) fn blank(game: &Game, names: Vec<String>) -> Self {
         Self {
             number: None,
+            attempt: None,
             game: game.into(),
             is_world: is_world(game.map()),
             names,
@@ -82,6 +89,7 @@ impl Timeline {
             let detail = result.fault.as_ref().map(|fault| fault.detail.clone());
             Placing {
                 place: result.place,
+                won: result.has_won(),
                 fault: result.fault.as_ref().map(|fault| fault.kind.into()),
                 fault_detail: detail.filter(|detail| is_own && !detail.is_empty()),
                 luck: is_own.then_some(result.luck),
@@ -95,7 +103,7 @@ impl Timeline {
     /// A game in progress, from the public events of its opening and of each step. With no
     /// `names`, seats go by their numbers.
     pub(crate) fn of_events(
-        number: u32,
+        AttemptId { number, attempt }: AttemptId,
         game: &Game,
         names: Vec<String>,
         steps: &[Vec<Event>],
@@ -111,12 +119,23 @@ impl Timeline {
                 builder.push(game, &narrator, &scene, events);
             }
         }
-        Self { number: Some(number), from, frames: builder.frames, ..Self::blank(game, names) }
+        Self {
+            number: Some(number),
+            attempt: Some(attempt),
+            from,
+            frames: builder.frames,
+            ..Self::blank(game, names)
+        }
     }
 
+    /// A file's path is made absolute, so that the page's commands work from any folder.
     #[must_use]
     pub(crate) fn with_path(self, path: Option<&str>) -> Self {
-        Self { file: path.map(|path| shell_words::quote(path).into()), ..self }
+        let quoted = |path: &str| {
+            let file = Path::new(path).canonicalize().unwrap_or_else(|_| path.into());
+            shell_words::quote(&file.to_string_lossy()).into_owned()
+        };
+        Self { file: path.map(quoted), ..self }
     }
 
     pub(crate) fn to_json(&self) -> Vec<u8> {
@@ -188,7 +207,7 @@ fn decision(
 /// A name for each seat that no other has.
 pub(super) fn seat_names(game: &Game, given: impl IntoIterator<Item = String>) -> Vec<String> {
     let given: Vec<String> = given.into_iter().collect();
-    let name = |seat: Seat| match given.get(seat.index()) {
+    let name = |seat: Seat| match given.get(seat.index()).filter(|name| !name.is_empty()) {
         None => format!("Seat {seat}"),
         Some(name) if given.iter().filter(|other| *other == name).count() > 1 => {
             format!("{name} #{seat}")

@@ -135,3 +135,32 @@ fn forty_bots_share_a_hundred_games_equally_and_an_extension_keeps_seats_balance
     assert!(rows(&play(100)).iter().all(|bot| bot["games"] == 10));
     assert!(rows(&play(120)).iter().all(|bot| bot["seat_games"] == json!([3, 3, 3, 3])));
 }
+
+#[test]
+fn a_bracket_has_each_stage_with_its_scores_byes_and_play_offs() {
+    let scratch = Scratch::new();
+    let flags = format!("{SHORT_GAMES} --format knockout --seats 2 --games 2 --seed 1");
+    let table = scratch.tournament(&flags, &house_bots(7, "raider")).finish().json();
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let stages = list(&table["bracket"]);
+    assert_eq!(stages[0]["byes"][0]["bot"], "b0");
+    assert!(stages.iter().any(|stage| stage["play_off"] == 1));
+
+    let mut games = scratch.games().into_iter().peekable();
+    let mut results = Vec::new();
+    for at_table in stages.iter().flat_map(|stage| list(&stage["tables"])) {
+        assert_eq!(games.peek().unwrap()["id"], at_table["first_game"]);
+        let own =
+            Vec::from_iter(games.by_ref().take(at_table["played"].as_u64().unwrap() as usize));
+        for bot in list(&at_table["bots"]) {
+            let seats = own.iter().flat_map(|game| list(&game["seats"]));
+            let wins = seats.filter(|seat| seat["bot"] == bot["bot"] && seat["place"] == 1);
+            assert_eq!(bot["wins"], wins.count());
+            results.push((bot["result"].clone(), bot["bot"].clone()));
+        }
+    }
+    assert_eq!(games.count(), 0);
+    assert_eq!(results.iter().filter(|(result, _)| result == "out").count(), 6);
+    assert!(results.contains(&(json!("winner"), table["knockout"][0]["bot"].clone())));
+    assert!(scratch.run("standings cup", &[]).ok().contains(", play-off 1\n"));
+}

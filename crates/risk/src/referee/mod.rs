@@ -91,6 +91,17 @@ impl Referee {
         self.table.spare_events(seat);
     }
 
+    /// For a person, who stays to watch after leaving the game.
+    pub fn follow_to_end(&mut self, seat: Seat) {
+        self.table.follow_to_end(seat);
+    }
+
+    /// What a seat that is waiting has seen since it was last told, if anything, as a prompt that
+    /// asks nothing. Its next prompt then lacks these events.
+    pub fn take_update(&mut self, seat: Seat) -> Option<Prompt> {
+        self.table.take_update(seat)
+    }
+
     /// For a game that gets no replay.
     pub fn spare_steps(&mut self) {
         self.steps = None;

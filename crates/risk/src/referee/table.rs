@@ -36,6 +36,8 @@ struct Player {
     mailbox: Mailbox,
     /// It has left the game, or reads no events.
     gets_no_events: bool,
+    /// It is sent events even after it has left the game.
+    follows_to_end: bool,
     result: SeatResult,
 }
 
@@ -159,6 +161,23 @@ impl Table {
         self.players[seat.index()].gets_no_events = true;
     }
 
+    pub(super) fn follow_to_end(&mut self, seat: Seat) {
+        self.players[seat.index()].follows_to_end = true;
+    }
+
+    pub(super) fn take_update(&mut self, seat: Seat) -> Option<Prompt> {
+        let mailbox = &mut self.players[seat.index()].mailbox;
+        if mailbox.events.is_empty() || self.state.deciding() == Some(seat) {
+            return None;
+        }
+        let Mailbox { events, skipped, .. } = std::mem::take(mailbox);
+        let mut update = Prompt::blank(self.state.game().clone(), seat);
+        update.view = self.state.view(seat);
+        update.events = events;
+        update.events_skipped = skipped;
+        Some(update)
+    }
+
     /// Opens a prompt for the seat that is to decide.
     pub fn ask(&mut self, rejection: Option<Rejection>) {
         let Some(seat) = self.state.deciding() else { return };
@@ -250,7 +269,8 @@ impl Table {
             if !player.gets_no_events {
                 let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
                 seen.for_each(|event| player.mailbox.push(event));
-                player.gets_no_events = self.state.status(seat) != Status::Playing;
+                player.gets_no_events =
+                    self.state.status(seat) != Status::Playing && !player.follows_to_end;
             }
         }
         let records = std::mem::take(&mut self.records);

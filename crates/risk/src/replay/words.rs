@@ -10,6 +10,8 @@ pub struct Narrator<'a> {
     game: &'a Game,
     /// By seat: what to call it.
     names: Vec<String>,
+    /// The seat that is called "you".
+    reader: Option<Seat>,
 }
 
 pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
@@ -23,7 +25,12 @@ fn armies(count: u32) -> String {
 
 impl<'a> Narrator<'a> {
     pub fn new(game: &'a Game, names: Vec<String>) -> Self {
-        Self { game, names }
+        Self { game, names, reader: None }
+    }
+
+    #[must_use]
+    pub fn addressing(self, reader: Seat) -> Self {
+        Self { reader: Some(reader), ..self }
     }
 
     pub fn anonymous(game: &'a Game) -> Self {
@@ -31,6 +38,9 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn seat(&self, seat: Seat) -> String {
+        if self.reader == Some(seat) {
+            return "you".into();
+        }
         self.names.get(seat.index()).cloned().unwrap_or_else(|| format!("seat {seat}"))
     }
 
@@ -40,6 +50,23 @@ impl<'a> Narrator<'a> {
             Owner::Neutral => "the neutral".into(),
             Owner::Nobody | Owner::Unknown => "someone".into(),
         }
+    }
+
+    /// The start of a sentence, as in "raider takes" or "You take". `verb` is the former's.
+    fn subject(&self, owner: Owner, verb: &str) -> String {
+        if self.reader.map(Owner::Seat) != Some(owner) {
+            return format!("{} {verb}", self.owner(owner));
+        }
+        format!("You {}", verb.replace("ies", "y").trim_end_matches('s'))
+    }
+
+    fn does(&self, seat: Seat, verb: &str) -> String {
+        self.subject(Owner::Seat(seat), verb)
+    }
+
+    /// Chooses the word for another seat, or for the reader's.
+    fn either<'w>(&self, owner: Owner, for_other: &'w str, for_reader: &'w str) -> &'w str {
+        if self.reader.map(Owner::Seat) == Some(owner) { for_reader } else { for_other }
     }
 
     fn territory(&self, id: impl Into<Option<TerritoryId>>) -> String {
@@ -76,69 +103,63 @@ impl<'a> Narrator<'a> {
             Event::TurnStarted { seat, round, income } => {
                 let income =
                     income.map(|income| format!(" with {}", armies(income))).unwrap_or_default();
-                format!("{} starts its turn in round {round}{income}", self.seat(seat))
+                let whose = self.either(Owner::Seat(seat), "its", "your");
+                format!("{} {whose} turn in round {round}{income}", self.does(seat, "starts"))
             }
             Event::Placed { owner, territory, armies: count } => {
-                format!(
-                    "{} puts {} on {}",
-                    self.owner(owner),
-                    armies(count),
-                    self.territory(territory)
-                )
+                let territory = self.territory(territory);
+                format!("{} {} on {territory}", self.subject(owner, "puts"), armies(count))
             }
             Event::Traded { seat, cards, armies: count } => {
-                format!("{} trades {} for {}", self.seat(seat), self.cards(&cards), armies(count))
+                let cards = self.cards(&cards);
+                format!("{} {cards} for {}", self.does(seat, "trades"), armies(count))
             }
             Event::Battle(ref battle) => self.battle(battle, ROLLS_LISTED),
             Event::Conquered { seat, territory, defender } => {
-                format!(
-                    "{} takes {} from {}",
-                    self.seat(seat),
-                    self.territory(territory),
-                    self.owner(defender)
-                )
+                let territory = self.territory(territory);
+                format!("{} {territory} from {}", self.does(seat, "takes"), self.owner(defender))
             }
-            Event::MovedIn(moved) => self.movement(moved, "moves"),
-            Event::Fortified(moved) => self.movement(moved, "fortifies with"),
+            Event::MovedIn(moved) => self.movement(moved, self.does(moved.seat, "moves")),
+            Event::Fortified(moved) => {
+                self.movement(moved, self.does(moved.seat, "fortifies") + " with")
+            }
             Event::Eliminated { seat, by, card_count, ref cards } => {
                 let which = if cards.is_empty() {
                     String::new()
                 } else {
                     format!(": {}", self.cards(cards))
                 };
+                let takes = self.either(Owner::Seat(by), "takes", "take");
                 let taken = counted(card_count, "card", "cards");
-                format!("{} eliminates {} and takes {taken}{which}", self.seat(by), self.seat(seat))
+                let victim = self.seat(seat);
+                format!("{} {victim} and {takes} {taken}{which}", self.does(by, "eliminates"))
             }
             Event::CardDrawn { seat, card } => {
-                format!(
-                    "{} draws {}",
-                    self.seat(seat),
-                    card.map_or("a card".into(), |card| self.card(card))
-                )
+                let card = card.map_or("a card".into(), |card| self.card(card));
+                format!("{} {card}", self.does(seat, "draws"))
             }
             Event::MissionDrawn { seat, mission } => {
-                format!(
-                    "{} draws {}",
-                    self.seat(seat),
-                    mission.map_or("a mission".into(), |id| self.mission(id))
-                )
+                let mission = mission.map_or("a mission".into(), |id| self.mission(id));
+                format!("{} {mission}", self.does(seat, "draws"))
             }
             Event::MissionClaimed { seat, mission } => {
-                format!("{} claims {}", self.seat(seat), self.mission(mission))
+                format!("{} {}", self.does(seat, "claims"), self.mission(mission))
             }
-            Event::Forfeited(seat) => format!("{} forfeits", self.seat(seat)),
+            Event::Forfeited(seat) => self.does(seat, "forfeits"),
         }
     }
 
     pub(super) fn battle(&self, battle: &Battle, most_rolls: usize) -> String {
         let source = self.territory(battle.source);
         let target = self.territory(battle.target);
+        let loses = self.either(battle.attacker, "loses", "lose");
+        let destroys = self.either(battle.attacker, "destroys", "destroy");
         let losses = match (battle.source, battle.target) {
             (Some(_), Some(_)) => {
-                format!("loses {}, destroys {}", battle.attacker_lost, battle.defender_lost)
+                format!("{loses} {}, {destroys} {}", battle.attacker_lost, battle.defender_lost)
             }
-            (Some(_), None) => format!("loses {}", battle.attacker_lost),
-            (None, _) => format!("destroys {}", battle.defender_lost),
+            (Some(_), None) => format!("{loses} {}", battle.attacker_lost),
+            (None, _) => format!("{destroys} {}", battle.defender_lost),
         };
         let dice = match battle.rolls() {
             [] => String::new(),
@@ -153,19 +174,15 @@ impl<'a> Narrator<'a> {
             .map(|_| format!(" ({})", self.owner(battle.defender)))
             .unwrap_or_default();
         format!(
-            "{} attacks {target}{defender} from {source}: {losses}{dice}",
-            self.owner(battle.attacker)
+            "{} {target}{defender} from {source}: {losses}{dice}",
+            self.subject(battle.attacker, "attacks")
         )
     }
 
-    fn movement(&self, moved: Move, verb: &str) -> String {
+    fn movement(&self, moved: Move, start: String) -> String {
         let source = self.territory(moved.source);
         let target = self.territory(moved.target);
-        format!(
-            "{} {verb} {} from {source} to {target}",
-            self.seat(moved.seat),
-            armies(moved.armies)
-        )
+        format!("{start} {} from {source} to {target}", armies(moved.armies))
     }
 
     pub fn order(&self, order: &Order) -> String {

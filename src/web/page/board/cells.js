@@ -137,6 +137,7 @@ function continentLabels(map, centres, radii, [left, top, width, height]) {
   /** @type {Point[]} */
   const taken = [];
   return map.continents.map(({ name, territories }) => {
+    if (territories.length === 0) return null;
     const halfWidth = 6.5 * (name.length + 3);
     /** @param {Point} spot @param {Point} other */
     const clearance = ([x, y], other) => Math.hypot(Math.max(0, Math.abs(other[0] - x) - halfWidth), other[1] - y);

@@ -12,6 +12,9 @@ const MIN_DISTANCE = 82;
 /** Distances across the map are measured from at most this many territories. */
 const MAX_PIVOTS = 150;
 const ITERATIONS = 40;
+const MAX_PUSHES = 300;
+/** The most that a map is distorted in order to fill the screen. */
+const MAX_STRETCH = 1.6;
 
 /** @param {GameMap} map @returns {Point[]} */
 export function territoryCentres(map) {
@@ -20,7 +23,7 @@ export function territoryCentres(map) {
   );
   const areUsable = given.length === map.territories.length && new Set(given.map(String)).size > given.length / 2;
   const adjacency = adjacencyLists(map);
-  const points = areUsable ? given : rotateToLandscape(stressLayout(map, adjacency));
+  const points = stretchToScreen(areUsable ? given : rotateToLandscape(stressLayout(map, adjacency)));
   const lengths = adjacency.flatMap((others, id) => others.map((other) => distance(points[id], points[other])));
   const sortedLengths = lengths.filter(Boolean).sort((a, b) => a - b);
   const medianLength = sortedLengths[lengths.length >> 1] ?? 1;
@@ -92,13 +95,26 @@ function rotateToLandscape(points) {
   return rotations.reduce((best, rotation) => (rotation.size < best.size ? rotation : best)).rotated;
 }
 
+/** Widens a tall map on a wide screen, which leaves more room for names. @param {Point[]} points @returns {Point[]} */
+function stretchToScreen(points) {
+  const [, , width, height] = bounds(points, 0);
+  const stretch = Math.min(MAX_STRETCH, Math.max(1, innerWidth / innerHeight / (width / height) || 1));
+  return points.map(([x, y]) => [x * stretch, y]);
+}
+
 /** Pushes apart the centres whose badges would overlap. @param {Point[]} points */
 function pushApart(points) {
-  for (let iteration = 0; iteration < ITERATIONS; iteration++) {
+  let isCrowded = true;
+  for (let push = 0; push < MAX_PUSHES && isCrowded; push++) {
+    isCrowded = false;
     const sorted = points.toSorted((a, b) => a[0] - b[0]);
     sorted.forEach((point, index) => {
       for (let next = index + 1; next < sorted.length && sorted[next][0] - point[0] < MIN_DISTANCE; next++) {
-        if (distance(point, sorted[next]) < MIN_DISTANCE) moveToDistance(point, sorted[next], MIN_DISTANCE, 0.8);
+        const gap = distance(point, sorted[next]);
+        isCrowded ||= gap < 0.95 * MIN_DISTANCE;
+        // Points on one line would otherwise stay on it.
+        if (gap === 0) point[1] += 1;
+        if (gap < MIN_DISTANCE) moveToDistance(point, sorted[next], MIN_DISTANCE, 0.8);
       }
     });
   }

@@ -1,18 +1,20 @@
 // Zooming and panning a board, by wheel, drag, pinch or button.
 
 import { html } from "../dom.js";
+import { gesture } from "../gestures.js";
 import { iconButton } from "../icons.js";
 
-/** @import { Geometry } from "./geometry.js" */
+/** @import { Geometry, Point } from "./geometry.js" */
 
 const MAX_PIXELS_PER_UNIT = 2.5;
+/** At this scale a finger can tell one territory from the next. */
+const TOUCH_PIXELS_PER_UNIT = 0.6;
 const MIN_DRAG_PIXELS = 5;
 
 /**
  * @param {HTMLElement} board Its children are SVG layers.
  * @param {Geometry["box"]} box
  * @param {(pixelsPerUnit: number) => void} onScale
- * @returns {HTMLElement} Its buttons.
  */
 export function zoomable(board, [left, top, width, height], onScale) {
   let zoom = 1;
@@ -21,17 +23,23 @@ export function zoomable(board, [left, top, width, height], onScale) {
   let y = top + height / 2;
   /** The pixels per unit at which the whole board fits. */
   let fitScale = 1;
+  let reportedScale = 0;
   let draggedPixels = 0;
-  /** @param {number} value @param {number} start @param {number} size */
-  const clampCentre = (value, start, size) =>
-    Math.min(Math.max(value, start + size / zoom / 2), start + size - size / zoom / 2);
+  /** The board's size in pixels. */
+  let pixels = { width, height };
+  /** @param {number} value @param {number} start @param {number} size @param {number} pixelSize */
+  function clampCentre(value, start, size, pixelSize) {
+    const half = Math.min(size, pixelSize / fitScale / zoom) / 2;
+    return Math.min(Math.max(value, start + half), start + size - half);
+  }
   function apply() {
-    x = clampCentre(x, left, width);
-    y = clampCentre(y, top, height);
+    x = clampCentre(x, left, width, pixels.width);
+    y = clampCentre(y, top, height, pixels.height);
     const view = `${x - width / zoom / 2} ${y - height / zoom / 2} ${width / zoom} ${height / zoom}`;
     for (const layer of board.children) layer.setAttribute("viewBox", view);
     board.classList.toggle("zoomed", zoom > 1);
-    onScale(fitScale * zoom);
+    if (fitScale * zoom !== reportedScale) onScale(fitScale * zoom);
+    reportedScale = fitScale * zoom;
   }
   /** @param {number} factor @param {{ clientX: number, clientY: number }} [focus] */
   function zoomBy(factor, focus) {
@@ -71,7 +79,7 @@ export function zoomable(board, [left, top, width, height], onScale) {
   }
   /** @param {MouseEvent} event */
   function ignoreClickAfterDrag(event) {
-    if (draggedPixels > MIN_DRAG_PIXELS) event.stopPropagation();
+    if (draggedPixels > MIN_DRAG_PIXELS) event.stopImmediatePropagation();
   }
   board.addEventListener("click", ignoreClickAfterDrag, { capture: true });
   board.addEventListener("wheel", (event) => {
@@ -81,15 +89,35 @@ export function zoomable(board, [left, top, width, height], onScale) {
     zoomBy(Math.exp(-event.deltaY / 400), event);
   });
   const observer = new ResizeObserver(([{ contentRect }]) => {
-    fitScale = Math.min(contentRect.width / width, contentRect.height / height) || fitScale;
+    if (contentRect.width === 0 || contentRect.height === 0) return;
+    pixels = contentRect;
+    fitScale = Math.min(contentRect.width / width, contentRect.height / height);
     apply();
   });
   observer.observe(board);
-  apply();
-  return html(
-    "div",
-    { class: "zoom" },
-    iconButton("plus", "Zoom in", () => zoomBy(1.6)),
-    iconButton("minus", "Zoom out", () => zoomBy(1 / 1.6)),
-  );
+  return {
+    buttons: html(
+      "div",
+      { class: "zoom" },
+      iconButton("plus", "Zoom in", () => zoomBy(1.6)),
+      iconButton("minus", "Zoom out", () => zoomBy(1 / 1.6)),
+    ),
+    /** @param {MouseEvent} event @returns {Point} */
+    toBoard({ clientX, clientY }) {
+      const rect = board.getBoundingClientRect();
+      const scale = fitScale * zoom;
+      return [x + (clientX - rect.left - rect.width / 2) / scale, y + (clientY - rect.top - rect.height / 2) / scale];
+    },
+    /** Brings a point into view, and for a finger, close enough to tap its neighbours. @param {Point} point */
+    reveal(point) {
+      const scale = fitScale * zoom;
+      const isTooSmall = gesture.pointer === "touch" && scale < TOUCH_PIXELS_PER_UNIT * 0.99;
+      const isInView =
+        Math.abs(point[0] - x) * scale < 0.45 * pixels.width && Math.abs(point[1] - y) * scale < 0.45 * pixels.height;
+      if (isInView && !isTooSmall) return;
+      if (isTooSmall) zoom = TOUCH_PIXELS_PER_UNIT / fitScale;
+      [x, y] = point;
+      apply();
+    },
+  };
 }

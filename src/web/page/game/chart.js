@@ -27,12 +27,16 @@ export function chart(playhead, hidesFuture) {
   });
   const cursor = html("div", { class: "cursor" });
   const axisMax = html("span", { class: "axis-max" });
+  const partialNote = html("span");
   const momentRow = html("div", { class: "moments" });
   const plot = html("div", { class: "plot" }, lines, axisMax, cursor);
 
   /** @param {number} end The last frame that may be shown. */
   function draw(end) {
     const { frameStore } = playhead;
+    const { seat: viewer, game } = frameStore.timeline;
+    const isPartial = (/** @type {number} */ seat) => game.rules.fog && viewer !== null && seat !== viewer;
+    partialNote.textContent = isPartial(-1) ? "dashed: only what this seat could see" : "";
     const lastKnown = Math.min(end, frameStore.lastWithEvents);
     const samples = [
       ...frameStore.turns.filter(({ at }) => at < lastKnown),
@@ -46,7 +50,7 @@ export function chart(playhead, hidesFuture) {
       const area = `M0 ${VIEW_BOX_SIZE}L${points.join("L")}V${VIEW_BOX_SIZE}z`;
       return svg(
         "g",
-        { "data-owner": seat },
+        { "data-owner": seat, class: isPartial(seat) && "partial" },
         svg("path", { class: "area", d: area }),
         svg("path", { class: "line", d: `M${points.join("L")}` }),
       );
@@ -81,7 +85,7 @@ export function chart(playhead, hidesFuture) {
     const end = hidesFuture() ? playhead.at : playhead.frameStore.last;
     // While the future is hidden the axis grows with the game, or it would give away the game's length.
     axisFrames = hidesFuture() ? Math.max(200, end * 1.05) : Math.max(1, end);
-    const cacheKey = `${measure} ${end} ${axisFrames}`;
+    const cacheKey = `${measure} ${end} ${axisFrames} ${playhead.frameStore.timeline.seat}`;
     if (cacheKey !== drawnKey) draw(end);
     drawnKey = cacheKey;
     cursor.style.left = `${(100 * playhead.at) / axisFrames}%`;
@@ -119,7 +123,7 @@ export function chart(playhead, hidesFuture) {
   return html(
     "div",
     { class: "chart" },
-    html("div", { class: "legend" }, measureSelect, symbolLegend),
+    html("div", { class: "legend" }, measureSelect, partialNote, symbolLegend),
     html("div", {}, momentRow, plot),
   );
 }

@@ -38,19 +38,12 @@ let isMoveListOpen = false;
 /** @param {Timeline} timeline @param {Decision} decision */
 export function decisionPanel(timeline, { seat, number, phase, order, fallback, micros, legal, remarks = [] }) {
   const command = `arbiter replay ask ${timeline.file ?? "FILE"} --decision ${number} BOT`;
+  /** @param {ToggleEvent} event */
+  const ontoggle = ({ newState }) => (isMoveListOpen = newState === "open");
+  const items = legal && legalMoves(timeline.game, legal).map((move) => html("li", {}, move));
   const moves =
-    legal &&
-    html(
-      "details",
-      { open: isMoveListOpen },
-      html("summary", {}, "Legal moves"),
-      html(
-        "ul",
-        {},
-        legalMoves(timeline.game, legal).map((move) => html("li", {}, move)),
-      ),
-    );
-  moves?.addEventListener("toggle", () => (isMoveListOpen = moves.open));
+    items &&
+    html("details", { open: isMoveListOpen, ontoggle }, html("summary", {}, "Legal moves"), html("ul", {}, items));
   return [
     html(
       "h2",

@@ -96,12 +96,13 @@ export class FrameStore {
   }
 
   /**
-   * The nearest frame in `direction` that `accepts` is true of, or else the first or last frame.
+   * The nearest frame in `direction` that `accepts` is true of, if there is one.
    * @param {number} from @param {number} direction @param {(frame: Frame, at: number) => unknown} accepts
    */
   find(from, direction, accepts) {
-    let at = from + direction;
-    while (at > 0 && at < this.last && !accepts(this.frames[at], at)) at += direction;
-    return Math.max(0, Math.min(at, this.last));
+    for (let at = from + direction; at >= 0 && at <= this.last; at += direction) {
+      if (accepts(this.frames[at], at)) return at;
+    }
+    return undefined;
   }
 }

@@ -1,99 +1,184 @@
 // A person's seat: follows the game, and when it is their move, takes their order.
 
-import { fetchJson } from "../api.js";
+import { RETRY_MS, fetchJson, hasStatus, poll, sleep } from "../api.js";
 import { html, setChildren } from "../dom.js";
-import { capitalise } from "../format.js";
+import { formatOrdinal } from "../format.js";
+import { gesture } from "../gestures.js";
 import { notice } from "../header.js";
+import { resultText } from "./narration.js";
 import { OrderForm } from "./order-form.js";
 import { GameScreen } from "./screen.js";
 
+/** @import { Child } from "../dom.js" */
 /** @import { PageContext, Question, Timeline } from "../types.js" */
-/** @typedef {{ game_id: number, film: Timeline, question: Question | null }} HumanSeat */
+/** @typedef {{ game_id: number, film: Timeline, question: Question | null }} Sitting */
+/** @typedef {{ version: number, sitting: Sitting | null, latest_game_id: number | null }} SeatReport */
+
+/** @param {string} token */
+const headersFor = (token) => ({ authorization: `Bearer ${token}`, "content-type": "application/json" });
+
+/**
+ * With a `version` in the query, the arbiter answers once it has a newer one.
+ * @param {string} token @param {string} query @param {AbortSignal} signal @returns {Promise<SeatReport>}
+ */
+const fetchSeat = (token, query, signal) => fetchJson(`api/v1/seat?${query}`, { headers: headersFor(token), signal });
 
 /** @param {PageContext} context @param {string} token */
 export async function playSeat(context, token) {
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  let version = 0;
+  let report = await fetchSeat(token, "", context.signal);
+  while (!report.sitting) {
+    context.render("Waiting", ...notice("Your seat is ready", "The game begins once the other players are here."));
+    report = await fetchSeat(token, `version=${report.version}`, context.signal);
+  }
+  const screen = await GameScreen.create(context, report.sitting.film);
+  new Seat(token, screen, report.sitting).follow(report.version);
+}
 
-  /** @param {string} query With a `version`, the arbiter answers once it has a newer one. */
-  async function fetchSeat(query) {
-    /** @type {{ version: number, sitting: HumanSeat | null }} */
-    const response = await fetchJson(`api/v1/seat?${query}`, { headers, signal: context.signal });
-    version = response.version;
-    return response.sitting;
+class Seat {
+  /** The form for the open prompt. @type {OrderForm | null} */
+  #form = null;
+  /** Whether its order has been sent. */
+  #isSent = false;
+  /** What comes after the game. @type {"unknown" | "another" | "none"} */
+  #next = "unknown";
+  #panel = html("section", { class: "orders", "aria-label": "Your move" });
+
+  /** @param {string} token @param {GameScreen} screen @param {Sitting} sitting */
+  constructor(token, screen, { game_id, question }) {
+    this.token = token;
+    this.screen = screen;
+    this.gameId = game_id;
+    this.#panel.dataset.owner = `${screen.timeline.seat}`;
+    this.#ask(question);
+    screen.playhead.listeners.push(() => this.#draw());
+    screen.show({ orders: this.#panel });
+    screen.playhead.isLive = screen.timeline.result === null;
+    screen.playhead.speed = 2;
+    screen.playhead.follow();
   }
 
-  let seat = await fetchSeat("");
-  while (!seat) {
-    context.show("Waiting", ...notice("Your seat is ready", "The game begins once the other players are here."));
-    await fetchSeat(`version=${version}`);
-    seat = await fetchSeat("");
+  /** Keeps up with the arbiter, until there is another game or the arbiter has closed. @param {number} version */
+  follow(version) {
+    const { screen } = this;
+    let query = `version=${version}`;
+    poll(screen.context, 0, async (signal) => {
+      const from = screen.frameStore.frames.length;
+      const known = query;
+      // After a failure the arbiter must answer at once, to show that it is back.
+      query = "";
+      const report = await fetchSeat(this.token, `${known}&game_id=${this.gameId}&from=${from}`, signal).catch(
+        (error) => (screen.timeline.result ? null : Promise.reject(error)),
+      );
+      if (report?.sitting?.game_id === this.gameId) this.#update(report.sitting);
+      if (!report) this.#next = "none";
+      else if (report.latest_game_id !== null && report.latest_game_id !== this.gameId) this.#next = "another";
+      query = `version=${report?.version}`;
+      this.#draw();
+      return this.#next === "unknown";
+    });
   }
-  const { game_id } = seat;
-  let { question } = seat;
-  const screen = await GameScreen.create(context, seat.film);
-  const { playhead, frameStore, board, timeline } = screen;
-  const panel = html("section", { class: "orders", "data-owner": timeline.seat, "aria-label": "Your move" });
 
-  /** @param {unknown} error */
-  function showError(error) {
-    const cause = error instanceof Error ? error.message : `${error}`;
-    setChildren(
-      panel,
-      html("p", { class: "rejected", role: "alert" }, `${capitalise(cause)}. Reload the page to try again.`),
-    );
+  /** @param {Sitting} sitting */
+  #update({ film, question }) {
+    // A prompt that is sent again must not reset an order that is half made.
+    if (question?.decision_id !== this.#form?.question.decision_id) this.#ask(question);
+    this.screen.extend(film);
+  }
+
+  /** @param {Question | null} question */
+  #ask(question) {
+    const key = `${this.token} ${this.gameId} ${question?.decision_id}`;
+    const actions = { send: (/** @type {object} */ reply) => this.#send(reply), redraw: () => this.#draw() };
+    if (question) this.#isSent = false;
+    // The form stays while its order is carried out, which is over too soon to show anything else.
+    if (question || !this.#isSent) this.#form = question && new OrderForm(this.screen, question, key, actions);
   }
 
   /** @param {object} reply */
-  function send(reply) {
-    const body = JSON.stringify({ game_id, decision_id: question?.decision_id, ...reply });
-    question = null;
-    playhead.seek(frameStore.last, true);
-    fetchJson("api/v1/seat", { method: "POST", headers, body }).catch(showError);
-  }
-
-  function panelState() {
-    if (playhead.at < frameStore.last) return "behind";
-    if (timeline.result) return "over";
-    return question ?? "waiting";
-  }
-
-  /** @type {Question | string | undefined} */
-  let shownState;
-  playhead.listeners.push(() => {
-    const state = panelState();
-    if (state === shownState) return;
-    shownState = state;
-    board.setChoices(null);
-    panel.dataset.state = typeof state === "string" ? state : state.phase;
-    if (typeof state !== "string") new OrderForm(panel, screen, state, send).draw();
-    else if (state === "waiting") setChildren(panel, html("h2", {}, "Waiting for the others…"));
-    else if (state === "behind")
-      setChildren(
-        panel,
-        html("h2", {}, "Catching up"),
-        html("button", { onclick: () => playhead.seek(frameStore.last, true) }, "Skip to now"),
-      );
-    else
-      setChildren(
-        panel,
-        html("h2", {}, "The game is over"),
-        html("button", { onclick: () => location.reload() }, "Next game, if there is one"),
-      );
-  });
-  screen.show({ panel });
-  playhead.isLive = true;
-  playhead.speed = 2;
-  playhead.seek(frameStore.last, true);
-
-  async function follow() {
-    while (!timeline.result) {
-      const update = await fetchSeat(`version=${version}&game_id=${game_id}&from=${frameStore.frames.length}`);
-      if (update?.game_id !== game_id) return location.reload();
-      // A repeated question must not reset an order that is half made.
-      if (update.question?.decision_id !== question?.decision_id) question = update.question;
-      screen.extend(update.film);
+  async #send(reply) {
+    if (this.#isSent) return;
+    const body = JSON.stringify({ game_id: this.gameId, decision_id: this.#form?.question.decision_id, ...reply });
+    const { context, playhead } = this.screen;
+    const form = this.#form;
+    this.#isSent = true;
+    playhead.follow();
+    // The arbiter takes one answer for each decision, so sending it again is safe.
+    while (!context.signal.aborted && this.#form === form) {
+      try {
+        return await fetchJson("api/v1/seat", { method: "POST", headers: headersFor(this.token), body });
+      } catch (error) {
+        // Another tab has answered, and the next update says what came of that.
+        if (hasStatus(error, 409)) return;
+        await sleep(RETRY_MS);
+      }
     }
   }
-  follow().catch(showError);
+
+  #draw() {
+    const { state, content } = this.#content();
+    if (state !== this.#form?.question.phase) this.screen.board.setChoices(null);
+    this.#panel.dataset.state = state;
+    setChildren(this.#panel, content);
+    const focused = document.activeElement;
+    if (!gesture.pointer && (focused === document.body || focused?.matches(":disabled"))) {
+      /** @type {HTMLElement | null} */
+      const first = this.#panel.querySelector("[data-first]:enabled") ?? this.#panel.querySelector(".primary:enabled");
+      first?.focus({ preventScroll: true });
+    }
+  }
+
+  /** @returns {{ state: string, content: Child[] }} */
+  #content() {
+    const { playhead, frameStore, timeline } = this.screen;
+    const { turn } = frameStore.frames[frameStore.last];
+    const own = timeline.seat ?? 0;
+    const isBehind = playhead.at < frameStore.last;
+    if (timeline.result && !(isBehind && playhead.isFollowing)) return { state: "over", content: this.#result() };
+    if (isBehind) {
+      const mover = frameStore.frames[playhead.at].turn;
+      const moving = mover === own ? "Your turn" : `${timeline.names[mover]} is moving`;
+      const skip = html(
+        "button",
+        { "data-key": "skip", "data-first": true, onclick: () => playhead.follow() },
+        "Skip to now",
+      );
+      return { state: "behind", content: [html("h2", {}, playhead.isFollowing ? moving : "Looking back"), skip] };
+    }
+    const { status } = frameStore.position(frameStore.last).seats[own];
+    if (this.#form && !this.#isSent) return { state: this.#form.question.phase, content: this.#form.draw(false) };
+    if (this.#form && turn === own && status === "playing") return { state: "sent", content: this.#form.draw(true) };
+    const exit = status === "eliminated" ? "You have been eliminated." : "You have left the game.";
+    const content = [
+      html("h2", {}, turn === own ? "Waiting…" : `Waiting for ${timeline.names[turn]}`),
+      status !== "playing" && html("p", {}, `${exit} You can watch it to the end.`),
+    ];
+    return { state: "waiting", content };
+  }
+
+  #result() {
+    const { playhead, timeline } = this.screen;
+    const placing = timeline.result?.seats[timeline.seat ?? 0];
+    const heading = placing?.won
+      ? "You win"
+      : placing
+        ? `You came ${formatOrdinal(placing.place)}`
+        : "The game is over";
+    const nextGame = () => dispatchEvent(new HashChangeEvent("hashchange"));
+    return [
+      html("h2", {}, heading),
+      html("p", {}, `${resultText(timeline)}.`),
+      html(
+        "div",
+        { class: "controls", "data-key": "result" },
+        html("button", { onclick: () => playhead.seek(0, true) }, "Watch the replay"),
+        this.#next === "another" && html("button", { class: "primary", onclick: nextGame }, "Next game"),
+      ),
+      this.#next === "none" &&
+        html(
+          "p",
+          { class: "hint" },
+          "That was the last game. In the terminal, arbiter watch shows every seat's cards too.",
+        ),
+    ];
+  }
 }

@@ -1,10 +1,14 @@
 // The keyboard, and the help that lists it.
 
 import { html } from "../dom.js";
+import { gesture } from "../gestures.js";
 import { SPEEDS } from "./playhead.js";
 
 /** @import { Playhead } from "./playhead.js" */
-/** @typedef {[keys: string[], description: string, action: (keyIndex: number) => unknown]} Binding */
+/**
+ * @typedef {[keys: string[], description: string, action: (keyIndex: number) => unknown, spoilers?: string[]]} Binding
+ * The `spoilers` are those of its keys that do nothing in a presentation.
+ */
 
 /** @type {Record<string, string>} */
 const KEY_LABELS = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
@@ -17,8 +21,13 @@ export const playbackKeys = (playhead) => [
   [[" ", "k"], "Play or pause", () => playhead.toggle()],
   [["ArrowLeft", "ArrowRight"], "Previous or next order", (keyIndex) => playhead.stepOrder(directionOf(keyIndex))],
   [["ArrowUp", "ArrowDown"], "Previous or next turn", (keyIndex) => playhead.stepTurn(directionOf(keyIndex))],
-  [["[", "]"], "Previous or next key moment", (keyIndex) => playhead.stepMoment(directionOf(keyIndex))],
-  [["Home", "End"], "Start or end", (keyIndex) => playhead.seek(keyIndex === 0 ? 0 : playhead.frameStore.last)],
+  [["[", "]"], "Previous or next key moment", (keyIndex) => playhead.stepMoment(directionOf(keyIndex)), ["]"]],
+  [
+    ["Home", "End"],
+    "Start or end",
+    (keyIndex) => playhead.seek(keyIndex === 0 ? 0 : playhead.frameStore.last),
+    ["End"],
+  ],
   [
     ["-", "+"],
     "Slower or faster",
@@ -26,19 +35,23 @@ export const playbackKeys = (playhead) => [
   ],
 ];
 
-/** A selector for the controls that need `key` for themselves while they have the focus. @param {string} key */
-function controlsUsing(key) {
-  if (key === " ") return "button, summary, select";
-  const isCharacter = key.length === 1;
-  return isCharacter ? "input[type=number]" : "select, input:not(.scrubber)";
+/**
+ * Whether the control that has the focus needs `key` for itself. One that was only clicked needs none.
+ * @param {Element} control @param {string} key
+ */
+function needsKey(control, key) {
+  if (control.matches(".orders :is(select, input), input[type=text]")) return true;
+  if (gesture.pointer) return false;
+  if (key === " ") return control.matches("button, summary, select");
+  return key.length > 1 && control.matches("select, .log");
 }
 
 /**
  * Listens for the keys until `signal` aborts.
- * @param {Binding[]} bindings @param {AbortSignal} signal
+ * @param {Binding[]} bindings @param {AbortSignal} signal @param {() => boolean} isPresenting
  * @returns {HTMLDialogElement} The help.
  */
-export function bindKeys(bindings, signal) {
+export function bindKeys(bindings, signal, isPresenting) {
   /** @type {Binding[]} */
   const all = [...bindings, [["?"], "This help", () => (help.open ? help.close() : help.showModal())]];
   const rows = all.flatMap(([keys, description]) => [
@@ -62,12 +75,14 @@ export function bindKeys(bindings, signal) {
   function onKeyDown(event) {
     const { key, target } = event;
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || (help.open && key !== "?")) return;
-    if (target instanceof Element && target.matches(controlsUsing(key))) return;
+    if (target instanceof Element && needsKey(target, key)) return;
     const binding = all.find(([keys]) => keys.includes(key));
     if (!binding) return;
     event.preventDefault();
-    const [keys, , action] = binding;
-    action(keys.indexOf(key));
+    // Some browsers would still press it when the key comes up.
+    if (gesture.pointer && target instanceof HTMLElement) target.blur();
+    const [keys, , action, spoilers] = binding;
+    if (!(isPresenting() && spoilers?.includes(key))) action(keys.indexOf(key));
   }
   addEventListener("keydown", onKeyDown, { signal });
   return help;

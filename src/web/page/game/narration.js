@@ -1,4 +1,4 @@
-// The game in words: the log, the caption under the board and the banner over it.
+// The game in words: the log, and the caption under the board.
 
 import { seatIcon } from "../board/badge.js";
 import { html, svg } from "../dom.js";
@@ -6,10 +6,9 @@ import { ENDINGS, formatCount } from "../format.js";
 import { actorOf } from "./frame-store.js";
 import { card } from "./seats.js";
 
-/** @import { Battle, GameEvent, Timeline } from "../types.js" */
+/** @import { Battle, Frame, GameEvent, Timeline } from "../types.js" */
 /** @import { Playhead } from "./playhead.js" */
 
-const MAX_LOG_LINES = 40;
 const MAX_ROLLS_SHOWN = 3;
 /** By face: its pips, as places from 0 to 8 on a grid of three by three. */
 const PIPS = ["", "4", "26", "246", "0268", "02468", "023568"];
@@ -17,12 +16,17 @@ const PIPS = ["", "4", "26", "246", "0268", "02468", "023568"];
 /** An event's text without the numbers rolled, which are drawn as dice instead. @param {GameEvent} event */
 const textWithoutRolls = ({ text, battle }) => (battle?.rolls.length ? text.slice(0, text.lastIndexOf(" (")) : text);
 
-/** The latest lines, newest first. @param {Playhead} playhead */
-export function logLines(playhead) {
+/** A frame's events, in the words that the reader may see. @param {Frame} frame @param {boolean} hidesSecrets */
+export const eventsOf = ({ events = [] }, hidesSecrets) =>
+  hidesSecrets ? events.map((event) => ({ ...event, text: event.public_text ?? event.text })) : events;
+
+/** Up to `limit` of the latest lines, newest first. @param {Playhead} playhead @param {boolean} hidesSecrets @param {number} limit */
+export function logLines(playhead, hidesSecrets, limit) {
+  /** @type {HTMLElement[]} */
   const lines = [];
-  for (let at = playhead.at; at >= 0 && lines.length < MAX_LOG_LINES; at--) {
-    const { events = [] } = playhead.frameStore.frames[at];
-    for (const event of events.slice(-MAX_LOG_LINES).reverse()) {
+  for (let at = playhead.at; at >= 0 && lines.length < limit; at--) {
+    const events = eventsOf(playhead.frameStore.frames[at], hidesSecrets);
+    for (const event of events.slice(lines.length - limit).reverse()) {
       const isMajor = event.eliminated ?? event.mission_claimed ?? event.forfeited ?? event.traded;
       const kind = `${event.turn_started ? "turn" : ""} ${isMajor ? "major" : ""} ${at === playhead.at ? "now" : ""}`;
       lines.push(
@@ -77,39 +81,31 @@ function dice({ rolls, attacker, defender }) {
   ];
 }
 
-/** @param {Timeline} timeline @param {GameEvent[]} events */
-export function caption(timeline, events) {
-  const mainEvent = events.find((event) => event.battle ?? event.traded ?? event.mission_claimed) ?? events.at(-1);
-  if (!mainEvent) return [];
-  const conquest = events.find((event) => event.conquered);
-  return [
-    seatIcon(actorOf(mainEvent)),
-    html("p", {}, textWithoutRolls(mainEvent), conquest && conquest !== mainEvent && html("b", {}, ", and takes it")),
-    html(
-      "div",
-      { class: "dice-and-cards" },
-      mainEvent.battle && dice(mainEvent.battle),
-      mainEvent.traded?.cards.map((id) => card(timeline.game, id)),
-    ),
-  ];
+/** As in "raider wins by conquest". @param {Timeline} timeline */
+export function resultText({ result, names }) {
+  if (!result?.seats.length) return "The game was abandoned";
+  const winners = names.filter((_, seat) => result.seats[seat].won);
+  if (winners.length === 0) return "Every seat forfeited, so nobody wins";
+  return `${winners.join(" and ")} ${winners.length === 1 ? "wins" : "share first place"} ${ENDINGS[result.end]}`;
 }
 
-/** The result, or else a major event. @param {Timeline} timeline @param {GameEvent[]} events @param {boolean} isOver */
-export function banner({ result, names }, events, isOver) {
-  if (isOver && result) {
-    const winners = result.seats.flatMap(({ place }, seat) => (place === 1 ? [seat] : []));
-    if (winners.length === 0) return ["The game was abandoned"];
-    const verb = winners.length === 1 ? "wins" : "share first place";
-    return [
-      ...winners.map(seatIcon),
-      `${winners.map((seat) => names[seat]).join(" and ")} ${verb} ${ENDINGS[result.end]}`,
-    ];
+/** The result, or else the frame's main event. @param {Timeline} timeline @param {GameEvent[]} events @param {boolean} isOver */
+export function caption(timeline, events, isOver) {
+  const major = events.find(({ eliminated, mission_claimed, forfeited }) => eliminated ?? mission_claimed ?? forfeited);
+  const main = events.find((event) => event.battle ?? event.traded) ?? events.at(-1);
+  const pictures = html(
+    "div",
+    { class: "dice-and-cards" },
+    main?.battle && dice(main.battle),
+    main?.traded?.cards.map((id) => card(timeline.game, id)),
+  );
+  if (isOver) {
+    const icons = timeline.result?.seats.flatMap(({ won }, seat) => (won ? [seatIcon(seat)] : [])) ?? [];
+    return [...icons, html("p", { class: "banner" }, resultText(timeline)), pictures];
   }
-  const event = events.find(({ eliminated, mission_claimed, forfeited }) => eliminated ?? mission_claimed ?? forfeited);
-  if (!event) return [];
-  const { eliminated } = event;
-  return [
-    seatIcon(actorOf(event)),
-    eliminated ? `${names[eliminated.by]} eliminates ${names[eliminated.seat]}` : event.text,
-  ];
+  if (major) return [seatIcon(actorOf(major)), html("p", { class: "banner" }, major.text), pictures];
+  if (!main) return [];
+  const conquest = main.battle && events.find((event) => event.conquered);
+  const words = html("p", {}, textWithoutRolls(main), conquest && html("b", {}, ". It falls"));
+  return [seatIcon(actorOf(main)), words, pictures];
 }

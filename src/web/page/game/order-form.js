@@ -1,7 +1,10 @@
-// Making one order out of clicks on the board. Only what the arbiter lists as legal is offered.
+// Making one order, on the board or from lists. Only what the arbiter lists as legal is offered.
 
-import { html, select, setChildrenKeepingFocus } from "../dom.js";
-import { formatArmies } from "../format.js";
+import { html, select, valueOf } from "../dom.js";
+import { formatArmies, missionText } from "../format.js";
+import { gesture } from "../gestures.js";
+import { recall, remember } from "../storage.js";
+import { rulesHelp, tradeChoices } from "./order-help.js";
 import { card } from "./seats.js";
 
 /** @import { BoardChoices } from "../board/board.js" */
@@ -9,194 +12,297 @@ import { card } from "./seats.js";
 /** @import { Legal, Question } from "../types.js" */
 /** @import { GameScreen } from "./screen.js" */
 /** @typedef {{ heading: string, hint?: string, controls?: Child[], choices?: BoardChoices }} Form */
+/**
+ * @typedef {object} Draft An order that is half made. It outlasts a reload.
+ * @property {number} [source]
+ * @property {number} [target]
+ * @property {number} [armies]
+ * @property {number} [trade] Which of the choices of sets.
+ * @property {[territory: number, armies: number][]} [added]
+ */
 
 /** @type {Record<string, string>} */
 const DONE_LABELS = { attack: "End attacks", fortify: "End turn", claim: "End turn" };
 
-/** Kept from one turn to the next. */
-let armiesPerClick = "1";
-
 export class OrderForm {
-  /** @type {{ source?: number, target?: number }} */
-  #selected = {};
-  /** @type {Map<number, number>} */
-  #added = new Map();
+  /** @type {Draft | undefined} */
+  #saved;
 
   /**
-   * @param {HTMLElement} panel @param {GameScreen} screen @param {Question} question
-   * @param {(reply: object) => void} send
+   * @param {GameScreen} screen @param {Question} question @param {string} key Tells this prompt from all others.
+   * @param {{ send: (reply: object) => void, redraw: () => void }} actions
    */
-  constructor(panel, screen, question, send) {
-    this.panel = panel;
-    this.board = screen.board;
-    this.game = screen.timeline.game;
-    this.position = screen.frameStore.position(screen.frameStore.last);
+  constructor(screen, question, key, actions) {
+    this.screen = screen;
     this.question = question;
-    this.send = send;
-    // If the last attack can be repeated, its territories start out selected.
-    const { events } = screen.frameStore.frames[screen.frameStore.last];
-    const battle = events?.find((event) => event.battle)?.battle;
-    const repeatable = question.legal.attacks.find(
-      ({ source, target }) => source === battle?.source && target === battle.target,
-    );
-    if (repeatable) this.#selected = { source: repeatable.source, target: repeatable.target };
+    this.key = key;
+    this.actions = actions;
+    const [savedKey, draft] = JSON.parse(recall("draft") ?? "[]");
+    if (savedKey === key) this.#saved = draft;
   }
 
-  draw() {
-    const { legal, phase, rejection } = this.question;
+  /** If the last attack can be repeated, its territories start out selected. @returns {Draft} */
+  get #draft() {
+    if (this.#saved) return this.#saved;
+    const { frames, last } = this.screen.frameStore;
+    const battle = frames[last].events?.find((event) => event.battle)?.battle;
+    const again = this.question.legal.attacks.find(
+      ({ source, target }) => source === battle?.source && target === battle.target,
+    );
+    return { source: again?.source, target: again?.target };
+  }
+
+  /** @param {Draft} change */
+  #edit(change) {
+    this.#saved = { ...this.#draft, ...change };
+    remember("draft", JSON.stringify([this.key, this.#saved]));
+    this.actions.redraw();
+  }
+
+  /** @param {boolean} isSent @returns {Child[]} */
+  draw(isSent) {
+    const { legal, phase, rejection, decision_id } = this.question;
+    const { timeline, frameStore, board } = this.screen;
+    this.armies = frameStore.position(frameStore.last).armies;
     const { heading, hint, controls, choices } = this.#form(legal);
-    const trades = legal.trades.map(({ cards, armies: value }) =>
-      this.#button([...cards.map((id) => card(this.game, id)), ` Trade for ${value}`], () => ({ trade: { cards } })),
-    );
+    if (!isSent) board.setChoices(choices ?? null);
     const claims = legal.claims.map((mission) =>
-      this.#button([`★ Claim: ${this.game.missions[mission].text}`], () => ({ claim: { mission } }), true),
+      this.#button(`★ Claim: ${missionText(timeline, mission)}`, { claim: { mission } }, { class: "claim" }),
     );
-    const confirmResign = () => {
-      if (confirm("Give up this game?")) this.send({ resign: true });
-    };
-    const resign = html("button", { class: "quiet", onclick: confirmResign }, "Resign");
-    setChildrenKeepingFocus(
-      this.panel,
-      html("h2", {}, heading, resign),
-      rejection && html("p", { class: "rejected", role: "alert" }, rejection),
-      hint && html("p", { role: "status" }, hint),
+    const confirmResign = () => confirm("Give up this game?") && this.actions.send({ resign: true });
+    return [
+      html("h2", {}, heading),
       html(
-        "div",
-        { class: "controls" },
+        "fieldset",
+        { "data-key": `decision ${decision_id}`, disabled: isSent, onkeydown: pressPrimaryOnEnter },
+        rejection && html("p", { class: "rejected", role: "alert" }, rejection),
+        html("p", { role: "status" }, hint),
+        html("div", { class: "controls" }, controls),
         claims,
-        trades,
-        controls,
-        legal.done && this.#button([DONE_LABELS[phase] ?? "Done"], () => ({ done: {} })),
+        legal.trades.length > 0 && this.#trade(legal),
+        html(
+          "div",
+          { class: "controls footer" },
+          legal.done && this.#button(DONE_LABELS[phase] ?? "Done", { done: {} }, { "data-first": !controls }),
+          html("button", { class: "quiet", onclick: confirmResign }, "Resign"),
+        ),
       ),
-    );
-    this.board.setChoices(choices ?? null);
+      rulesHelp(timeline.game),
+    ];
   }
 
   /** @param {Legal} legal @returns {Form} */
-  #form({ picks, deploy, move_in, attacks, fortifies, trades }) {
+  #form({ picks, deploy, move_in, attacks, fortifies, trades, claims }) {
     if (picks.length > 0) {
-      return {
-        heading: "Pick a territory",
-        hint: "Choose an empty one on the board.",
-        choices: { territories: picks, choose: (territory) => this.send({ order: { pick: { territory } } }) },
-      };
+      const form = this.#oneTerritory("Pick", picks, (territory) => ({ pick: { territory } }));
+      return { heading: "Pick a territory", hint: `${picks.length} free. Choose one on the board, or here.`, ...form };
+    }
+    if (deploy?.armies === 1 && this.question.phase === "place") {
+      const order = (/** @type {number} */ territory) => ({ deploy: { placements: [{ territory, armies: 1 }] } });
+      const hint = `You have ${formatArmies(this.question.reserve)} left to place, one at a time.`;
+      return { heading: "Place an army", hint, ...this.#oneTerritory("Place", deploy.territories, order) };
     }
     if (deploy) return this.#deploy(deploy);
     if (move_in) {
-      const controls = this.#armySlider("Move in", move_in.least, move_in.most, (count) => ({
-        move_in: { armies: count },
-      }));
+      const { least, most, source, target } = move_in;
       return {
-        heading: `${this.#name(move_in.target)} is yours`,
-        controls,
-        choices: { ...move_in, territories: [], choose: () => undefined },
+        heading: `${this.#name(target)} is yours`,
+        hint: `How many move in from ${this.#name(source)}?`,
+        controls: this.#armySlider("Move in", least, most, (armies) => ({ move_in: { armies } })),
+        choices: { source, target, territories: [], choose: () => undefined },
       };
     }
     if (attacks.length > 0) {
-      return this.#sourceAndTarget(
-        "Attack",
-        attacks.map(({ source, target }) => ({ sources: [source], targets: [target] })),
-        (source, target) => [
-          this.#button(["Fight to the end"], () => ({ attack: { source, target, floor: 1 } }), true),
-          this.#button(["Roll once"], () => ({ attack: { source, target } })),
-        ],
-      );
+      const ranges = attacks.map(({ source, target }) => ({ sources: [source], targets: [target] }));
+      return this.#sourceAndTarget("Attack", "Conquer a territory to earn a card.", ranges, (source, target) => [
+        this.#button("Fight to the end", { attack: { source, target, floor: 1 } }, { class: "primary" }),
+        this.#button("Roll once", { attack: { source, target } }),
+      ]);
     }
     if (fortifies.length > 0) {
-      return this.#sourceAndTarget("Fortify", fortifies, (source, target) =>
-        this.#armySlider("Move", 1, this.position.armies[source] - 1, (count) => ({
-          fortify: { source, target, armies: count },
+      return this.#sourceAndTarget("Fortify", "One move, which ends your turn.", fortifies, (source, target) =>
+        this.#armySlider("Move", 1, (this.armies?.[source] ?? 2) - 1, (armies) => ({
+          fortify: { source, target, armies },
         })),
       );
     }
-    return { heading: trades.length > 0 ? "Trade a set" : "Your move" };
+    if (trades.length > 0) return { heading: "Trade a set", hint: "You hold too many cards to go on without trading." };
+    return claims.length > 0
+      ? { heading: "Claim a mission", hint: "It counts only once you claim it." }
+      : { heading: "Your move", hint: "There is nothing more to do in this phase." };
+  }
+
+  /** @param {Legal} legal */
+  #trade(legal) {
+    const { game } = this.screen.timeline;
+    const choices = tradeChoices(game, legal.trades);
+    const index = this.#draft.trade ?? 0;
+    const { order, cards, armies, bonus } = choices[index];
+    const options = choices.map(({ text }, at) => [`${at}`, text]);
+    const isForced = !legal.deploy;
+    return html(
+      "div",
+      { class: "controls trade", "data-key": "trade" },
+      select("Set to trade", options, `${index}`, (value) => this.#edit({ trade: Number(value) }), {
+        "data-first": isForced,
+      }),
+      html(
+        "span",
+        {},
+        cards.map((id) => card(game, id)),
+      ),
+      this.#button(`Trade for ${formatArmies(armies)}${bonus}`, order, { class: isForced && "primary" }),
+    );
+  }
+
+  /**
+   * The form for an order that one click on the board completes.
+   * @param {string} verb @param {number[]} territories @param {(territory: number) => object} order
+   */
+  #oneTerritory(verb, territories, order) {
+    const { target = this.#sorted(territories)[0] } = this.#draft;
+    // Quick clicks on one territory each place an army, but a double click places one.
+    const choose = (/** @type {number} */ id) => gesture.count !== 2 && this.actions.send({ order: order(id) });
+    const controls = [
+      this.#territoryList("Territory", territories, target, (id) => this.#edit({ target: id }), true),
+      this.#button(verb, order(target), { class: "primary" }),
+    ];
+    return { controls, choices: { territories, choose, target: this.#draft.target } };
   }
 
   /** @param {NonNullable<Legal["deploy"]>} range @returns {Form} */
   #deploy({ armies: total, territories }) {
-    const added = this.#added;
+    const added = new Map(this.#draft.added);
+    const { target = this.#sorted(territories)[0] } = this.#draft;
     const remaining = [...added.values()].reduce((rest, count) => rest - count, total);
-    const order = () => ({
-      deploy: { placements: [...added].map(([territory, count]) => ({ territory, armies: count })) },
-    });
-    /** @param {number} id */
-    const choose = (id) => {
-      added.set(id, (added.get(id) ?? 0) + Math.min(remaining, Number(armiesPerClick)));
-      if (total === 1) this.send({ order: order() });
-      else this.draw();
-    };
-    const reset = () => {
-      added.clear();
-      this.draw();
-    };
-    const clickSizeSelect = select(
-      "Armies a click",
-      [
-        ["1", "1 a click"],
-        ["5", "5 a click"],
-        ["Infinity", "All at once"],
-      ],
-      armiesPerClick,
-      (size) => (armiesPerClick = size),
-    );
+    /** @param {number} id @param {number} count */
+    const add = (id, count) => this.#edit({ target: id, added: [...added.set(id, (added.get(id) ?? 0) + count)] });
+    /** @param {string} label @param {number} count @param {boolean} [isPrimary] */
+    const addButton = (label, count, isPrimary = false) =>
+      html(
+        "button",
+        { "data-key": isPrimary ? "rest" : label, class: isPrimary && "primary", onclick: () => add(target, count) },
+        label,
+      );
+    const placements = [...added].map(([territory, armies]) => ({ territory, armies }));
+    const placing = [
+      this.#territoryList("Territory", territories, target, (id) => this.#edit({ target: id }), true),
+      remaining > 1 && addButton("+1", 1),
+      remaining > 5 && addButton("+5", 5),
+      addButton(`Put ${remaining} here`, remaining, true),
+    ];
+    const reset = html("button", { "data-key": "reset", onclick: () => this.#edit({ added: [] }) }, "Start again");
+    const summary = placements.map(({ territory, armies }) => `${armies} on ${this.#name(territory)}`).join(", ");
     return {
       heading: `Deploy ${formatArmies(total)}`,
-      hint: remaining > 0 ? `Choose your territories: ${remaining} to go.` : "All are placed.",
+      hint: remaining > 0 ? `${remaining} to go. Each click on the board places one.` : `${summary}.`,
       controls: [
-        remaining === 0 ? this.#button(["Deploy"], order, true) : total > 1 && clickSizeSelect,
-        added.size > 0 && html("button", { onclick: reset }, "Start again"),
+        ...(remaining > 0 ? placing : [this.#button("Deploy", { deploy: { placements } }, { class: "primary" })]),
+        added.size > 0 && reset,
       ],
-      choices: { territories: remaining > 0 ? territories : [], choose, added },
+      choices: {
+        territories: remaining > 0 ? territories : [],
+        choose: (id) => add(id, 1),
+        added,
+        target: this.#draft.target,
+      },
     };
   }
 
   /**
    * The form for an attack or a fortification: a source is selected, and then a target.
-   * @param {string} verb @param {Legal["fortifies"]} ranges
+   * @param {string} heading @param {string} advice @param {Legal["fortifies"]} ranges
    * @param {(source: number, target: number) => Child[]} confirmControls
    * @returns {Form}
    */
-  #sourceAndTarget(verb, ranges, confirmControls) {
-    const { source, target } = this.#selected;
-    const sources = ranges.flatMap((range) => range.sources);
-    const targets = ranges
-      .filter((range) => source !== undefined && range.sources.includes(source))
-      .flatMap((range) => range.targets);
+  #sourceAndTarget(heading, advice, ranges, confirmControls) {
+    const { source, target } = this.#draft;
+    const sources = [...new Set(ranges.flatMap((range) => range.sources))];
+    const fromSource = ranges.filter((range) => source !== undefined && range.sources.includes(source));
+    const targets = fromSource.flatMap((range) => range.targets).filter((id) => id !== source);
+    /** @param {number | undefined} id */
+    const setSource = (id) => this.#edit({ source: id, target: undefined, armies: undefined });
+    /** @param {number | undefined} id */
+    const setTarget = (id) => this.#edit({ target: id });
     /** @param {number} id */
-    const choose = (id) => {
-      if (id === source) this.#selected = {};
-      else if (targets.includes(id)) this.#selected = { source, target: id };
-      else this.#selected = { source: id };
-      this.draw();
+    const choose = (id) => (targets.includes(id) ? setTarget(id) : setSource(id === source ? undefined : id));
+    const isComplete = source !== undefined && target !== undefined;
+    const next = source === undefined ? "Choose where from." : "Choose where to.";
+    return {
+      heading,
+      hint: isComplete ? advice : `${next} ${advice}`,
+      controls: [
+        this.#territoryList("From", sources, source, setSource, !isComplete),
+        this.#territoryList("To", targets, target, setTarget, false),
+        ...(isComplete ? confirmControls(source, target) : []),
+      ],
+      choices: { territories: [...sources, ...targets], choose, source, target },
     };
-    const choices = { territories: [...sources, ...targets], choose, source, target };
-    if (source === undefined) return { heading: verb, hint: "Choose where from.", choices };
-    if (target === undefined)
-      return {
-        heading: verb,
-        hint: `From ${this.#name(source)}: choose where to, or choose it again to let go.`,
-        choices,
-      };
-    const [from, to] = [source, target].map((id) => `${this.#name(id)} (${this.position.armies[id]})`);
-    return { heading: verb, hint: `${from} → ${to}`, controls: confirmControls(source, target), choices };
+  }
+
+  /**
+   * @param {string} label @param {number[]} ids @param {number | undefined} selected
+   * @param {(id: number | undefined) => void} choose @param {boolean} isFirst Whether it takes the focus.
+   */
+  #territoryList(label, ids, selected, choose, isFirst) {
+    const withArmies = (/** @type {number} */ id) =>
+      this.#name(id) + (this.armies?.[id] ? ` (${this.armies[id]})` : "");
+    const none = label === "Territory" ? [] : [["", `${label}…`]];
+    const options = [...none, ...this.#sorted(ids).map((id) => [`${id}`, withArmies(id)])];
+    const attributes = { "data-key": label, "data-first": isFirst, disabled: ids.length === 0 };
+    return select(
+      label,
+      options,
+      `${selected ?? ""}`,
+      (value) => choose(value ? Number(value) : undefined),
+      attributes,
+    );
   }
 
   /** @param {string} verb @param {number} least @param {number} most @param {(count: number) => object} order */
   #armySlider(verb, least, most, order) {
-    const slider = html("input", { type: "range", min: least, max: most, value: most, "aria-label": "Armies" });
-    const label = () => `${verb} ${formatArmies(slider.valueAsNumber)}`;
-    const button = this.#button([label()], () => order(slider.valueAsNumber), true);
-    slider.addEventListener("input", () => (button.textContent = label()));
-    return [least < most && slider, button];
+    const { armies = most } = this.#draft;
+    const oninput = (/** @type {Event} */ event) => this.#edit({ armies: Number(valueOf(event)) });
+    const slider = {
+      type: "range",
+      min: least,
+      max: most,
+      value: armies,
+      "aria-label": "Armies",
+      "data-first": true,
+      oninput,
+    };
+    return [
+      least < most && html("input", slider),
+      this.#button(`${verb} ${formatArmies(armies)}`, order(armies), { class: "primary", "data-key": verb }),
+    ];
   }
 
-  /** @param {Child[]} label @param {() => object} order @param {boolean} [isPrimary] */
-  #button(label, order, isPrimary = false) {
-    return html("button", { class: isPrimary && "primary", onclick: () => this.send({ order: order() }) }, label);
+  /** The second click of a double click may land on a button that has just appeared, so it sends nothing.
+   * @param {string} label @param {object} order @param {Record<string, string | boolean>} [attributes] */
+  #button(label, order, attributes = {}) {
+    const onclick = () => gesture.count === 1 && this.actions.send({ order });
+    return html("button", { "data-key": label, ...attributes, onclick }, label);
+  }
+
+  /** @param {number[]} ids */
+  #sorted(ids) {
+    return ids.toSorted((a, b) => this.#name(a).localeCompare(this.#name(b)));
   }
 
   /** @param {number} id */
   #name(id) {
-    return this.game.map.territories[id].name;
+    return this.screen.timeline.game.map.territories[id].name;
   }
+}
+
+/** Enter in a list or a slider presses the main button beside it. @param {KeyboardEvent} event */
+function pressPrimaryOnEnter(event) {
+  if (event.key !== "Enter" || !(event.target instanceof Element) || !event.target.matches("select, input")) return;
+  event.preventDefault();
+  const row = event.target.closest(".controls");
+  /** @type {HTMLElement | null | undefined} */
+  const button = row?.querySelector(".primary") ?? row?.querySelector("button");
+  if (button) button.click();
+  else /** @type {HTMLElement | null} */ (event.target.nextElementSibling)?.focus();
 }

@@ -6,6 +6,10 @@
 export const SPEEDS = [0.5, 1, 2, 4, 8, 16, 64];
 /** No screen shows frames faster than this, so at high speeds some are skipped. */
 const MIN_FRAME_MS = 30;
+/** While it follows a game in progress, playback is as fast as it takes to stay this near. */
+const MAX_LAG_MS = 2500;
+/** A longer backlog than this is skipped. */
+const MAX_BACKLOG_FRAMES = 400;
 
 /** How long a frame is shown at speed 1. @param {Frame} frame */
 function frameDurationMs({ round, events = [] }) {
@@ -21,9 +25,12 @@ export class Playhead {
   isPlaying = false;
   /** Whether more frames may come, so that playing waits at the end. */
   isLive = false;
+  /** Whether the reader wants to keep up with them, and is not looking back. */
+  isFollowing = false;
   /** @type {(() => void)[]} */
   listeners = [];
   #timer = 0;
+  #caughtUpBy = 0;
 
   /** @param {FrameStore} frameStore @param {AbortSignal} signal */
   constructor(frameStore, signal) {
@@ -38,9 +45,10 @@ export class Playhead {
     if (this.at === last && !this.isLive) this.isPlaying = false;
     this.listeners.forEach((listener) => listener());
     if (!this.isPlaying || this.at === last) return;
-    // Playback speeds up when it falls behind a live game.
-    const speed = this.speed * (this.isLive ? Math.max(1, (last - this.at) / 25) : 1);
-    let next = this.at;
+    let next = this.isFollowing ? Math.max(this.at, last - MAX_BACKLOG_FRAMES) : this.at;
+    const backlog = this.isFollowing ? frames.slice(next, last) : [];
+    const backlogMs = backlog.reduce((sum, frame) => sum + frameDurationMs(frame), 0);
+    const speed = Math.max(this.speed, this.#catchUpSpeed(backlogMs));
     let wait = 0;
     while (next < last && wait < MIN_FRAME_MS) {
       wait += frameDurationMs(frames[next]) / speed;
@@ -52,10 +60,38 @@ export class Playhead {
     }, wait);
   }
 
+  /** The speed at which the backlog is gone when it is due. @param {number} backlogMs */
+  #catchUpSpeed(backlogMs) {
+    return backlogMs / Math.max(MIN_FRAME_MS, this.#caughtUpBy - performance.now());
+  }
+
+  /** Goes to the latest frame, and keeps up with those that come. */
+  follow() {
+    this.at = this.frameStore.last;
+    this.isPlaying = true;
+    this.isFollowing = true;
+    this.refresh();
+  }
+
+  /** Takes more frames. @param {Frame[]} frames @param {boolean} isLive */
+  extend(frames, isLive) {
+    const wasWaiting = this.at === this.frameStore.last;
+    this.frameStore.extend(frames);
+    this.isLive = isLive;
+    if (frames.length > 0) this.#caughtUpBy = performance.now() + MAX_LAG_MS;
+    if (wasWaiting && this.isPlaying) {
+      this.isFollowing = true;
+      this.at = Math.min(this.at + 1, this.frameStore.last);
+    }
+    // Refreshing in mid-playback would start the frame's time again.
+    if (wasWaiting || !this.isPlaying) this.refresh();
+  }
+
   /** @param {number} at @param {boolean} [isPlaying] */
   seek(at, isPlaying = false) {
     this.at = Math.max(0, Math.min(Math.round(at) || 0, this.frameStore.last));
     this.isPlaying = isPlaying;
+    this.isFollowing = false;
     this.refresh();
   }
 
@@ -70,19 +106,24 @@ export class Playhead {
     this.refresh();
   }
 
-  /** @param {number} direction @param {(frame: Frame, at: number) => unknown} accepts */
+  /** It stays where it is if there is no such frame. @param {number} direction @param {(frame: Frame, at: number) => unknown} accepts */
   seekToNext(direction, accepts) {
-    this.seek(this.frameStore.find(this.at, direction, accepts));
+    this.seek(this.frameStore.find(this.at, direction, accepts) ?? this.at);
+  }
+
+  /** @param {number} at */
+  #isEnd(at) {
+    return at === 0 || at === this.frameStore.last;
   }
 
   /** @param {number} direction */
   stepOrder(direction) {
-    this.seekToNext(direction, (frame) => frame.events ?? frame.decision);
+    this.seekToNext(direction, (frame, at) => frame.events ?? frame.decision ?? this.#isEnd(at));
   }
 
   /** @param {number} direction */
   stepTurn(direction) {
-    this.seekToNext(direction, (frame) => frame.events?.some((event) => event.turn_started));
+    this.seekToNext(direction, (frame, at) => this.#isEnd(at) || frame.events?.some((event) => event.turn_started));
   }
 
   /** @param {number} direction */

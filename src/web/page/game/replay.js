@@ -3,64 +3,97 @@
 import { fetchJson } from "../api.js";
 import { select } from "../dom.js";
 import { copyButton } from "../icons.js";
+import { recall, remember } from "../storage.js";
 import { directionOf } from "./keys.js";
 import { GameScreen } from "./screen.js";
 
-/** @import { PageContext, Timeline } from "../types.js" */
+/** @import { Frame, PageContext, Timeline } from "../types.js" */
 
 /** Browsers refuse to change the URL many times a second. */
-const URL_DEBOUNCE_MS = 250;
+const URL_INTERVAL_MS = 350;
+
+/** The frame that a URL's query names. @param {Frame[]} frames @param {URLSearchParams} query */
+function frameNamed(frames, query) {
+  const forfeit = query.get("forfeit");
+  const decision = Number(query.get("decision"));
+  if (forfeit === null && !decision) return Number(query.get("at"));
+  const at = frames.findIndex((frame) =>
+    forfeit === null
+      ? (frame.decision?.number ?? 0) >= decision
+      : frame.events?.some(({ forfeited }) => forfeited?.seat === Number(forfeit)),
+  );
+  return at >= 0 ? at : frames.length - 1;
+}
+
+/** The frame that was shown when the page was reloaded, which its URL lags behind. */
+function frameBeforeReload() {
+  const [hash, at] = JSON.parse(recall("last-frame") ?? "[]");
+  remember("last-frame", "[]");
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return load?.type === "reload" && hash === location.hash.split("?")[0] ? Number(at) : undefined;
+}
 
 /** @param {PageContext} context @param {string} url @param {string} [tournamentHref] */
 export async function watchReplay(context, url, tournamentHref) {
   const { query, signal } = context;
-  const seat = query.get("seat") ?? "";
-  /** @type {Timeline} */
-  const timeline = await fetchJson(seat ? `${url}?seat=${encodeURIComponent(seat)}` : url, { signal });
-  const screen = await GameScreen.create(context, timeline);
-  const { playhead, frameStore } = screen;
+  /** @param {string} seat @returns {Promise<Timeline>} */
+  const load = (seat) => fetchJson(seat ? `${url}?seat=${encodeURIComponent(seat)}` : url, { signal });
+  let seat = query.get("seat") ?? "";
+  const screen = await GameScreen.create(context, await load(seat));
+  const { playhead } = screen;
 
-  /** @param {string} pointOfView */
-  function currentUrl(pointOfView) {
-    const parts = [`at=${playhead.at}`, pointOfView && `seat=${pointOfView}`, screen.isPresenting && "present"];
+  function currentUrl() {
+    const parts = [`at=${playhead.at}`, seat && `seat=${seat}`, screen.isPresenting && "present"];
     const path = location.hash.split("?")[0] || "#/";
     return new URL(`${path}?${parts.filter(Boolean).join("&")}`, location.href).href;
   }
-  /** @param {string} pointOfView */
-  const viewAs = (pointOfView) => location.replace(currentUrl(pointOfView));
-  const views = timeline.names.map(
-    (name, index) => /** @type {[string, string]} */ ([`${index}`, `As ${name} saw it`]),
-  );
+
+  /** @param {string} wanted */
+  async function viewAs(wanted) {
+    seat = wanted;
+    try {
+      const timeline = await load(wanted);
+      if (seat === wanted) screen.replace(timeline);
+      context.warn("");
+    } catch (error) {
+      context.warn(`That view cannot be shown: ${error instanceof Error ? error.message : error}.`);
+      seat = `${screen.timeline.seat ?? ""}`;
+      playhead.refresh();
+    }
+  }
+
+  const views = screen.timeline.names.map((name, index) => [`${index}`, `As ${name} saw it`]);
+  const seatKeys = views.map(([key]) => key);
+  /** @param {number} keyIndex */
+  const stepDecision = (keyIndex) => playhead.seekToNext(directionOf(keyIndex), (frame) => frame.decision);
   screen.show({
     tournamentHref,
-    tools: [
-      select("Point of view", [["", "Everything"], ...views], seat, viewAs),
-      copyButton("link", "Copy a link to this moment", () => currentUrl(seat)),
+    tools: () => [
+      !screen.isPresenting && select("Point of view", [["", "Everything"], ...views], seat, viewAs),
+      copyButton("link", "Copy a link to this moment", currentUrl),
     ],
     keys: [
-      [
-        [",", "."],
-        "Previous or next decision of the seat in view",
-        (keyIndex) => playhead.seekToNext(directionOf(keyIndex), (frame) => frame.decision),
-      ],
-      [["n"], "Next note or rejected order", () => playhead.seekToNext(1, (frame) => frame.decision?.remarks)],
-      [views.map(([key]) => key), "See it as that seat did", (keyIndex) => viewAs(`${keyIndex}`)],
-      [["a"], "See everything", () => viewAs("")],
+      [[",", "."], "Previous or next decision of the seat in view", stepDecision, [",", "."]],
+      [["n"], "Next note or rejected order", () => playhead.seekToNext(1, (frame) => frame.decision?.remarks), ["n"]],
+      [seatKeys, "See it as that seat did", (keyIndex) => viewAs(`${keyIndex}`), seatKeys],
+      [["a"], "See everything", () => viewAs(""), ["a"]],
     ],
   });
 
-  let timer = 0;
+  let isUrlDue = false;
   playhead.listeners.push(() => {
-    clearTimeout(timer);
+    if (isUrlDue) return;
+    isUrlDue = true;
     const { hash } = location;
-    timer = setTimeout(() => {
-      if (!signal.aborted && location.hash === hash) history.replaceState(null, "", currentUrl(seat));
-    }, URL_DEBOUNCE_MS);
+    setTimeout(() => {
+      isUrlDue = false;
+      if (!signal.aborted && location.hash === hash) history.replaceState(history.state, "", currentUrl());
+    }, URL_INTERVAL_MS);
   });
-  const decision = Number(query.get("decision"));
-  const at = decision
-    ? frameStore.frames.findIndex((frame) => (frame.decision?.number ?? 0) >= decision)
-    : Number(query.get("at"));
+  const saveFrame = () => remember("last-frame", JSON.stringify([location.hash.split("?")[0], playhead.at]));
+  addEventListener("pagehide", saveFrame, { signal });
+  if (query.has("restarted"))
+    context.warn("The game that you were following was interrupted. This is the one that counted.");
   const autoplays = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  playhead.seek(at, autoplays || query.has("play"));
+  playhead.seek(frameBeforeReload() ?? frameNamed(screen.frameStore.frames, query), autoplays || query.has("play"));
 }

@@ -2,7 +2,7 @@
 
 import { Board } from "../board/board.js";
 import { geometryOf } from "../board/geometry.js";
-import { html, setChildren, setChildrenKeepingFocus } from "../dom.js";
+import { html, setChildren } from "../dom.js";
 import { formatEnum } from "../format.js";
 import { header } from "../header.js";
 import { iconButton } from "../icons.js";
@@ -11,7 +11,7 @@ import { playbackControls } from "./controls.js";
 import { decisionPanel } from "./decision.js";
 import { FrameStore } from "./frame-store.js";
 import { bindKeys, playbackKeys } from "./keys.js";
-import { banner, caption, logLines } from "./narration.js";
+import { caption, eventsOf, logLines } from "./narration.js";
 import { Playhead } from "./playhead.js";
 import { seatPanel } from "./seats.js";
 
@@ -21,19 +21,29 @@ import { seatPanel } from "./seats.js";
 /**
  * @typedef {object} ScreenOptions
  * @property {string} [tournamentHref] The link to the game's tournament.
- * @property {Child[]} [tools]
+ * @property {() => Child[]} [tools]
  * @property {Binding[]} [keys]
- * @property {HTMLElement} [panel] Goes above the seats.
+ * @property {HTMLElement} [orders] A person's panel. A game that has one cannot be presented.
  */
+
+const LOG_LINES = 40;
+const MORE_LOG_LINES = 200;
+/** The most missions whose words fit beside the board. */
+const MAX_MISSIONS_IN_FULL = 12;
 
 export class GameScreen {
   isPresenting = false;
-  #round = html("strong", { class: "round" });
+  /** @type {ScreenOptions} */
+  #options = {};
+  /** @type {HTMLDialogElement | undefined} */
+  #help;
+  #logLimit = LOG_LINES;
+  #header = html("div", { class: "game-header" });
   #seats = html("div", { class: "seats" });
-  #decision = html("section", { class: "decision spoiler", "aria-label": "The next decision" });
+  #decision = html("section", { class: "decision", "aria-label": "The next decision" });
   #log = html("ol", { class: "log", "aria-label": "What has happened, newest first" });
   #caption = html("div", { class: "caption" });
-  #banner = html("div", { class: "banner", role: "status" });
+  #controls = html("div", { class: "playback-controls" });
   #root = html("div", { class: "game" });
 
   /** @param {PageContext} context @param {Timeline} timeline */
@@ -44,94 +54,124 @@ export class GameScreen {
   /** @param {PageContext} context @param {Timeline} timeline @param {Board} board */
   constructor(context, timeline, board) {
     this.context = context;
-    this.timeline = timeline;
     this.board = board;
-    this.frameStore = new FrameStore(timeline);
-    this.playhead = new Playhead(this.frameStore, context.signal);
+    this.playhead = new Playhead(new FrameStore(timeline), context.signal);
     this.playhead.listeners.push(() => this.#draw());
   }
 
-  /** @param {ScreenOptions} options */
-  show({ tournamentHref, tools = [], keys = [], panel }) {
-    const { timeline, playhead, context } = this;
-    const { rules, map } = timeline.game;
-    const togglePresenting = () => this.setPresenting(!this.isPresenting);
-    const help = bindKeys(
-      [...playbackKeys(playhead), ...keys, [["p"], "Present, giving nothing away", togglePresenting]],
-      context.signal,
-    );
-    const name = timeline.number === null ? "Your game" : `Game ${timeline.number}`;
-    const subtitle = [formatEnum(rules.mode), rules.fog && "fog", map.name].filter(Boolean).join(" · ");
-    const title = [
-      tournamentHref && html("a", { href: tournamentHref }, "Standings"),
-      html("h1", {}, name),
-      this.#round,
-      html("span", { class: "subtitle" }, subtitle),
-    ];
-    this.board.element.append(this.#banner);
-    setChildren(
-      this.#root,
-      header(title, [
-        ...tools,
-        iconButton("present", "Present", togglePresenting),
-        iconButton("help", "Keys", () => help.showModal()),
-      ]),
-      html(
-        "main",
-        {},
-        this.board.element,
-        this.#caption,
-        playbackControls(playhead),
-        chart(playhead, () => this.isPresenting),
-      ),
-      html("aside", {}, panel, this.#seats, this.#decision, this.#log),
-      help,
-    );
-    this.isPresenting = context.query.has("present");
-    context.show(name, this.#root);
+  get frameStore() {
+    return this.playhead.frameStore;
   }
 
-  /** @param {boolean} isPresenting */
-  setPresenting(isPresenting) {
-    this.isPresenting = isPresenting;
+  get timeline() {
+    return this.frameStore.timeline;
+  }
+
+  get #title() {
+    return this.timeline.number === null ? "Your game" : `Game ${this.timeline.number}`;
+  }
+
+  /** @param {ScreenOptions} options */
+  show(options) {
+    const { playhead, context } = this;
+    const { keys = [], orders } = options;
+    /** @type {Binding[]} */
+    const present = orders ? [] : [[["p"], "Present, giving nothing away", () => this.#togglePresenting()]];
+    this.#options = options;
+    this.#help = bindKeys([...playbackKeys(playhead), ...keys, ...present], context.signal, () => this.isPresenting);
+    this.isPresenting = !orders && context.query.has("present");
+    const strengths = chart(playhead, () => this.isPresenting);
+    this.#root.append(
+      this.#header,
+      html("main", {}, this.board.element, this.#caption, this.#controls, strengths),
+      html("aside", {}, orders, this.#seats, this.#decision, this.#log),
+      this.#help,
+    );
+    context.mount(this.#title, this.#root);
+  }
+
+  #togglePresenting() {
+    this.isPresenting = !this.isPresenting;
+    this.playhead.refresh();
+  }
+
+  /** Shows other frames of the same game, and keeps the moment, the speed and the zoom. @param {Timeline} timeline */
+  replace(timeline) {
+    this.playhead.frameStore = new FrameStore(timeline);
+    this.playhead.at = Math.min(this.playhead.at, this.frameStore.last);
     this.playhead.refresh();
   }
 
   /** Takes the next frames of a game in progress. @param {Timeline} more */
   extend({ frames, result }) {
-    const wasWaiting = this.playhead.at === this.frameStore.last;
-    this.frameStore.extend(frames);
     this.timeline.result = result;
-    this.playhead.isLive = result === null;
-    if (!wasWaiting) return;
-    const { at, isPlaying } = this.playhead;
-    this.playhead.seek(isPlaying ? at + 1 : at, isPlaying);
+    this.playhead.extend(frames, result === null);
   }
 
   #draw() {
     const { timeline, frameStore, playhead, isPresenting } = this;
-    const { round, turn, events = [], decision } = frameStore.frames[playhead.at];
+    const frame = frameStore.frames[playhead.at];
+    const events = eventsOf(frame, isPresenting);
     const position = frameStore.position(playhead.at);
     const isOver = playhead.at === frameStore.last && timeline.result !== null;
-    const display = { isOver, isFoggy: position.owners.includes(-3), hidesSecrets: isPresenting };
+    const missionCount = position.seats.flatMap(({ claimed, missions = [] }) => [...claimed, ...missions]).length;
+    const display = {
+      isOver,
+      isFoggy: position.owners.includes(-3),
+      hidesSecrets: isPresenting,
+      isCrowded: missionCount > MAX_MISSIONS_IN_FULL,
+    };
     this.#root.classList.toggle("presenting", isPresenting);
     this.#root.dataset.at = `${playhead.at}`;
-    this.#round.textContent = round === 0 ? "Set-up" : `Round ${round}`;
+    this.#drawHeader(frame.round);
     this.board.draw(position, events);
     setChildren(
       this.#seats,
-      position.seats.map((summary, seat) => seatPanel(timeline, seat, summary, { ...display, hasTurn: seat === turn })),
+      position.seats.map((summary, seat) =>
+        seatPanel(timeline, seat, summary, { ...display, hasTurn: seat === frame.turn }),
+      ),
     );
-    setChildrenKeepingFocus(this.#decision, decision && !isPresenting ? decisionPanel(timeline, decision) : []);
-    setChildren(this.#log, logLines(playhead));
+    setChildren(this.#decision, frame.decision && !isPresenting && decisionPanel(timeline, frame.decision));
+    setChildren(this.#controls, playbackControls(playhead, isPresenting));
+    this.#drawLog();
     const hasLeft =
       timeline.seat !== null &&
       position.seats[timeline.seat].status !== "playing" &&
       playhead.at > frameStore.lastWithEvents;
-    setChildren(
-      this.#caption,
-      hasLeft ? "This seat has left the game, and is told nothing more." : caption(timeline, events),
-    );
-    setChildren(this.#banner, banner(timeline, events, isOver));
+    const words = hasLeft && !isOver && ["This seat has left the game, and is told nothing more."];
+    setChildren(this.#caption, words || caption(timeline, events, isOver));
+  }
+
+  /** @param {number} round */
+  #drawHeader(round) {
+    const { tournamentHref, tools, orders } = this.#options;
+    const { rules, map } = this.timeline.game;
+    const subtitle = [formatEnum(rules.mode), rules.fog && "fog", map.name].filter(Boolean).join(" · ");
+    // The other pages have the results.
+    const hasLinks = !this.isPresenting;
+    const title = [
+      hasLinks && tournamentHref && html("a", { href: tournamentHref }, "Standings"),
+      html("h1", {}, this.#title),
+      html("strong", { class: "round" }, round === 0 ? "Set-up" : `Round ${round}`),
+      html("span", { class: "subtitle" }, subtitle),
+    ];
+    const buttons = [
+      ...(tools?.() ?? []),
+      !orders &&
+        iconButton("present", this.isPresenting ? "Stop presenting" : "Present", () => this.#togglePresenting()),
+      iconButton("help", "Keys", () => this.#help?.showModal()),
+    ];
+    setChildren(this.#header, header(title, buttons, hasLinks));
+  }
+
+  #drawLog() {
+    if (this.playhead.isPlaying && this.#log.scrollTop === 0) this.#logLimit = LOG_LINES;
+    const lines = logLines(this.playhead, this.isPresenting, this.#logLimit);
+    const showMore = () => {
+      this.#logLimit += MORE_LOG_LINES;
+      this.#drawLog();
+    };
+    const more = html("li", {}, html("button", { class: "quiet", onclick: showMore }, "Show earlier lines"));
+    setChildren(this.#log, lines, lines.length === this.#logLimit && more);
   }
 }

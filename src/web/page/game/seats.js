@@ -2,7 +2,7 @@
 
 import { seatIcon } from "../board/badge.js";
 import { html } from "../dom.js";
-import { cardName, formatDuration, formatEnum, formatNumber, formatOrdinal } from "../format.js";
+import { cardName, formatDuration, formatEnum, formatNumber, formatOrdinal, missionText } from "../format.js";
 import { icon } from "../icons.js";
 
 /** @import { IconName } from "../icons.js" */
@@ -18,19 +18,30 @@ export function card(game, id) {
   );
 }
 
-/** @param {Game} game @param {number} id @param {string} kind @param {Node | string} state */
-function mission(game, id, kind, state) {
-  const { pile, text } = game.missions[id];
-  return html("li", { class: kind, title: `${formatEnum(pile)}: ${text}` }, html("span", {}, text), state);
+const SINGULARS = { territories: "territory", armies: "army", income: "income" };
+
+/** @param {Timeline} timeline @param {number} id @param {string} kind @param {Node} state */
+function mission(timeline, id, kind, state) {
+  const text = missionText(timeline, id);
+  const title = `${formatEnum(timeline.game.missions[id].pile)}: ${text}`;
+  return html("li", { class: kind, title }, html("span", {}, text), state);
 }
+
+/** @param {number} have @param {number} need */
+const progressBar = (have, need) =>
+  html(
+    "b",
+    { style: { "--progress": `${Math.min(100, (100 * have) / need)}%` } },
+    have < need ? `${have}/${need}` : "done",
+  );
 
 /**
  * @param {Timeline} timeline
  * @param {number} seat
  * @param {SeatSummary} summary
- * @param {{ hasTurn: boolean, isOver: boolean, isFoggy: boolean, hidesSecrets: boolean }} display
+ * @param {{ hasTurn: boolean, isOver: boolean, isFoggy: boolean, hidesSecrets: boolean, isCrowded: boolean }} display
  */
-export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, hidesSecrets }) {
+export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, hidesSecrets, isCrowded }) {
   const { game } = timeline;
   const { hand, missions = [] } = hidesSecrets ? { hand: undefined } : summary;
   const placing = timeline.result?.seats[seat];
@@ -41,24 +52,19 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
       "div",
       {},
       html("dd", { "data-stat": name }, isPartial ? "≥" : "", formatNumber(summary[name])),
-      html("dt", {}, name),
+      html("dt", {}, summary[name] === 1 ? SINGULARS[name] : name),
     );
   const cards =
     hand?.map((id) => card(game, id)) ??
     Array.from({ length: summary.cards }, () => html("span", { class: "card back" }));
   const missionItems = [
     ...summary.claimed.map((id) =>
-      mission(game, id, "claimed", html("b", { role: "img", "aria-label": "claimed" }, "★")),
+      mission(timeline, id, "claimed", html("b", { role: "img", "aria-label": "claimed" }, "★")),
     ),
-    ...missions.map(([id, have, need]) =>
-      mission(
-        game,
-        id,
-        "held",
-        html("b", { style: { "--progress": `${Math.min(100, (100 * have) / need)}%` } }, `${have}/${need}`),
-      ),
-    ),
+    ...missions.map(([id, have, need]) => mission(timeline, id, "held", progressBar(have, need))),
   ];
+  // With many seats there is room for the words of only one seat's missions.
+  const isBrief = isCrowded && !hasTurn;
   const exitReason = summary.status === "forfeited" ? (placing?.fault ?? "forfeited") : "out";
   const luck =
     isOver && placing?.luck ? `dice ${placing.luck > 0 ? "+" : "−"}${formatNumber(Math.abs(placing.luck))}` : null;
@@ -73,11 +79,11 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
       "h2",
       {},
       seatIcon(seat),
-      html("bdi", { title: `Seat ${seat}: ${timeline.names[seat]}` }, timeline.names[seat]),
+      html("bdi", { title: timeline.names[seat] }, timeline.names[seat]),
+      timeline.names[seat] !== `Seat ${seat}` && html("small", {}, `seat ${seat}`),
+      timeline.number === null && seat === timeline.seat && html("span", { class: "tag" }, "you"),
       summary.status !== "playing" && html("span", { class: "tag" }, exitReason),
-      isOver &&
-        placing &&
-        html("span", { class: `tag ${placing.place === 1 ? "won" : ""}` }, formatOrdinal(placing.place)),
+      isOver && placing && html("span", { class: `tag ${placing.won ? "won" : ""}` }, formatOrdinal(placing.place)),
       luck &&
         html(
           "span",
@@ -102,7 +108,7 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
           html("dd", { title: `Cards: ${summary.cards}` }, cards),
         ),
       ),
-    missionItems.length > 0 && html("ul", { class: "missions" }, missionItems),
+    missionItems.length > 0 && html("ul", { class: `missions ${isBrief ? "brief" : ""}` }, missionItems),
     summary.status !== "playing" &&
       placing?.fault_detail &&
       !hidesSecrets &&

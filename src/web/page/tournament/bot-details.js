@@ -20,7 +20,7 @@ const row = (...cells) =>
 /** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */
 export function botSummary(tournamentHref, standings, bot) {
   const stats = [
-    ["Rank", `${bot.rank} of ${standings.standings.length}`],
+    [bot.place ? "Place" : "Rank", `${bot.place ?? bot.rank} of ${standings.standings.length}`],
     ["Elo", formatRating(bot)],
     ["Games", formatNumber(bot.games)],
     ["Won", formatPercent(bot.wins, bot.games)],
@@ -29,6 +29,10 @@ export function botSummary(tournamentHref, standings, bot) {
     ...bot.seat_games.map((games, seat) => [`Won from seat ${seat}`, formatPercent(bot.seat_wins[seat], games)]),
     ...Object.entries(bot.metrics).map(([name, total]) => [name, formatNumber(total)]),
   ];
+  const versions = standings.standings.filter(
+    (other) => other !== bot && other.bot === bot.bot && other.owner === bot.owner,
+  );
+  const versionLinks = versions.flatMap((other) => [" ", botLink(tournamentHref, standings, other)]);
   const subtitle = [
     bot.owner && `by ${bot.owner}`,
     bot.version && `version ${bot.version}`,
@@ -49,6 +53,7 @@ export function botSummary(tournamentHref, standings, bot) {
       " · ",
       html("a", { href: `${tournamentHref}/games?bot=${bot.entry}` }, "All its games"),
     ),
+    versions.length > 0 && html("p", { class: "versions" }, "Its other versions:", versionLinks),
   );
 }
 
@@ -73,15 +78,19 @@ export function opponents(tournamentHref, standings, bot) {
 
 /** @param {string} tournamentHref @param {Standing} bot */
 export function faults(tournamentHref, bot) {
-  const rows = bot.first_faults.map(({ kind, game, decision, detail, log }) => {
+  const rows = bot.first_faults.map(({ kind, game, seat, decision, detail, log }) => {
     const link = html(
       "a",
-      { href: `${tournamentHref}/game/${game}?decision=${decision}` },
+      { href: `${tournamentHref}/game/${game}?forfeit=${seat}` },
       `game ${game}, decision ${decision}`,
     );
     return row(
       kind,
-      formatNumber(bot.faults_by_kind[kind]),
+      html(
+        "a",
+        { href: `${tournamentHref}/games?bot=${bot.entry}&fault=true` },
+        formatNumber(bot.faults_by_kind[kind]),
+      ),
       link,
       html("div", {}, detail, log && html("div", {}, html("code", {}, log))),
     );

@@ -1,89 +1,64 @@
 // The games, newest first and a page at a time. The arbiter does the filtering.
 
-import { fetchJson } from "../api.js";
 import { html, select } from "../dom.js";
 import { ENDINGS, formatCount, formatNumber } from "../format.js";
 import { botName } from "./bot-labels.js";
 import { section, table } from "./section.js";
 
-/** @import { PageContext, Standings } from "../types.js" */
-/** @typedef {{ entry: number, bot: string, place: number, fault: string | null }} SeatRow */
+/** @import { Standings } from "../types.js" */
+/** @typedef {{ entry: number, bot: string, place: number, won: boolean, fault: string | null, fault_detail: string | null }} SeatRow */
 /** @typedef {{ id: number, end: string, rounds: number, has_replay: boolean, seats: SeatRow[] }} GameRow */
-/** @typedef {{ total: number, games: GameRow[], next: number | null }} GamesPage */
+/** @typedef {{ total: number, games: GameRow[], next: number | null, previous: number | null }} GamesPage */
 
-/**
- * @param {PageContext} context @param {string} api @param {string} tournamentHref
- * @param {Promise<Standings>} pendingStandings
- */
-export async function gamesSection({ query, signal }, api, tournamentHref, pendingStandings) {
-  /** @returns {Promise<GamesPage>} */
-  const loadPage = () => fetchJson(`${api}/games?${query}`, { signal });
-  const [first, standings] = await Promise.all([loadPage(), pendingStandings]);
+/** @param {string} tournamentHref @param {Map<number, string>} names @param {GameRow} game */
+function row(tournamentHref, names, { id, end, rounds, has_replay, seats }) {
+  const href = `${tournamentHref}/game/${id}`;
+  const byPlace = seats.map((result, seat) => ({ ...result, seat })).sort((a, b) => a.place - b.place);
+  const chips = byPlace.map(({ entry, bot, seat, won, fault }) =>
+    html(
+      "span",
+      { class: `chip ${won ? "won" : ""}` },
+      won && "★ ",
+      html("bdi", {}, names.get(entry) ?? bot),
+      fault &&
+        html(has_replay ? "a" : "span", { class: "fault", href: has_replay && `${href}?forfeit=${seat}` }, fault),
+    ),
+  );
+  const causes = byPlace.map(
+    ({ bot, fault_detail }) => fault_detail && html("small", { class: "cause" }, `${bot}: ${fault_detail}`),
+  );
+  const link = has_replay ? html("a", { href }, "Watch") : html("small", {}, "no replay");
+  const cells = [formatNumber(id), [...chips, ...causes], end, rounds, link].map((cell) => html("td", {}, cell));
+  return html("tr", { "data-key": `game ${id}` }, cells);
+}
+
+/** @param {string} tournamentHref @param {URLSearchParams} query @param {Standings} standings @param {GamesPage} page */
+export function gamesSection(tournamentHref, query, standings, { total, games, next, previous }) {
   const names = new Map(standings.standings.map((bot) => [bot.entry, botName(standings, bot)]));
-  const bots = [...names].map(([entry, name]) => /** @type {[string, string]} */ ([`${entry}`, name]));
-  const gameList = html("div");
+  const bots = [...names].map(([entry, name]) => [`${entry}`, name]);
 
-  /** @param {GameRow} game */
-  function row({ id, end, rounds, has_replay, seats }) {
-    const chips = seats
-      .toSorted((a, b) => a.place - b.place)
-      .map(({ entry, bot, place, fault }) =>
-        html(
-          "span",
-          { class: `chip ${place === 1 ? "won" : ""}` },
-          place === 1 && "★ ",
-          html("bdi", {}, names.get(entry) ?? bot),
-          fault && html("em", {}, ` ${fault}`),
-        ),
-      );
-    const links = has_replay
-      ? [html("a", { href: `${tournamentHref}/game/${id}` }, "Watch")]
-      : [html("small", {}, "no replay")];
-    return html(
-      "tr",
-      {},
-      [formatNumber(id), chips, end, rounds, links].map((cell) => html("td", {}, cell)),
-    );
+  /** The address of the list with one parameter changed. @param {string} key @param {string | number | null} value */
+  function hrefWith(key, value) {
+    const changed = new URLSearchParams(query);
+    if (!query.has("after")) changed.delete("before");
+    if (value) changed.set(key, `${value}`);
+    else changed.delete(key);
+    return `${tournamentHref}/games?${changed}`;
   }
 
-  /** @param {GamesPage} page */
-  function draw({ total, games, next }) {
-    const newest = query.has("before") && html("button", { onclick: () => setFilter("before", "") }, "Newest");
-    const older = next !== null && html("button", { onclick: () => setFilter("before", `${next}`) }, "Older");
-    gameList.replaceChildren(
-      html("div", { class: "paging" }, html("span", { role: "status" }, formatCount(total, "game")), newest, older),
-      table(["Game", "Bots, by place", "Ending", "Rounds", "Replay"], games.map(row), "games"),
-    );
-    resultFilter.disabled = !query.has("bot");
+  /** @param {string} label @param {string} key @param {string} anyLabel @param {string[][]} options */
+  function filter(label, key, anyLabel, options) {
+    const disabled = key === "won" && !query.has("bot");
+    const apply = (/** @type {string} */ value) => location.assign(hrefWith(key, value));
+    return select(label, [["", anyLabel], ...options], query.get(key) ?? "", apply, { disabled });
   }
 
-  /** @param {string} key @param {string} value */
-  async function setFilter(key, value) {
-    query.delete("before");
-    if (value) query.set(key, value);
-    else query.delete(key);
-    const requested = `${query}`;
-    history.replaceState(null, "", `${tournamentHref}/games?${requested}`);
-    try {
-      const page = await loadPage();
-      if (requested === `${query}`) draw(page);
-    } catch (error) {
-      gameList.replaceChildren(
-        html("p", { class: "rejected", role: "alert" }, error instanceof Error && error.message),
-      );
-    }
-  }
-
-  /** @param {string} label @param {string} key @param {string} anyLabel @param {[string, string][]} options */
-  const filter = (label, key, anyLabel, options) =>
-    select(label, [["", anyLabel], ...options], query.get(key) ?? "", (value) => setFilter(key, value));
-  const resultFilter = filter("Result", "won", "Any result", [
-    ["true", "It won"],
-    ["false", "It lost"],
-  ]);
   const filters = [
     filter("Bot", "bot", "Any bot", bots),
-    resultFilter,
+    filter("Result", "won", "Any result", [
+      ["true", "It won"],
+      ["false", "It lost"],
+    ]),
     filter("Opponent", "against", "Any opponent", bots),
     filter("Fault", "fault", "Fault or not", [
       ["true", "With a fault"],
@@ -96,6 +71,22 @@ export async function gamesSection({ query, signal }, api, tournamentHref, pendi
       Object.keys(ENDINGS).map((end) => [end, end]),
     ),
   ];
-  draw(first);
-  return section("Games", "", html("div", { class: "filters" }, filters), gameList);
+  /** @param {string} place @param {string} label @param {number | null} before */
+  const pageLink = (place, label, before) =>
+    html("a", { class: "page-link", "data-key": `${place} ${label}`, href: hrefWith("before", before) }, label);
+  /** @param {string} place */
+  const pageLinks = (place) => [
+    query.has("before") && pageLink(place, "Newer", previous),
+    next !== null && pageLink(place, "Older", next),
+  ];
+  const rows = games.map((game) => row(tournamentHref, names, game));
+  const count = formatCount(total, "game") + (query.has("after") ? ` after game ${query.get("after")}` : "");
+  return section(
+    "Games",
+    "",
+    html("div", { class: "filters" }, filters),
+    html("div", { class: "paging" }, html("span", { role: "status" }, count), pageLinks("top")),
+    games.length > 0 && table(["Game", "Bots, by place", "Ending", "Rounds", "Replay"], rows, "games"),
+    games.length > 15 && html("div", { class: "paging" }, html("span"), pageLinks("bottom")),
+  );
 }

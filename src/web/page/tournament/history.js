@@ -15,13 +15,20 @@ const WIDTH = 560;
 const HEIGHT = 300;
 // The edges of the plot, inside the axes' and the lines' labels.
 const LEFT = 48;
-const RIGHT = 440;
+const RIGHT = 390;
 const TOP = 12;
 const BOTTOM = 272;
 const MAX_LINES = 12;
 const COLOUR_COUNT = 6;
 const LABEL_HEIGHT = 16;
-const MAX_LABEL_CHARS = 16;
+const MAX_LABEL_CHARS = 17;
+
+/** Names that differ often do so at their ends, so the middle is cut. @param {string} name */
+function shortened(name) {
+  const letters = [...name];
+  const half = (MAX_LABEL_CHARS - 1) / 2;
+  return letters.length > MAX_LABEL_CHARS ? [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") : name;
+}
 
 /** @param {Standings} standings @param {Standing[]} bots @param {RatingHistory} history */
 export function historyChart(standings, bots, { games, elo }) {
@@ -29,11 +36,13 @@ export function historyChart(standings, bots, { games, elo }) {
     .slice(0, MAX_LINES)
     .map((bot) => ({
       name: botName(standings, bot),
+      rank: bot.place ?? bot.rank,
       points: games.flatMap((played, index) =>
         typeof elo[index][bot.entry] === "number" ? [[played, Number(elo[index][bot.entry])]] : [],
       ),
     }))
-    .filter(({ points }) => points.length > 0);
+    .filter(({ points }) => points.length > 0)
+    .map((line, index) => ({ ...line, index, end: line.points[line.points.length - 1] }));
   const subtitle = bots.length > MAX_LINES ? `the first ${MAX_LINES}` : "";
   if (games.length < 2 || series.length === 0)
     return section("Ratings over time", subtitle, html("p", { class: "empty" }, "There are too few wins to draw yet."));
@@ -65,19 +74,23 @@ export function historyChart(standings, bots, { games, elo }) {
     ),
   ];
   let labelY = -Infinity;
-  const lines = series.map(({ name, points }, index) => {
-    labelY = Math.max(y(points[points.length - 1][1]), labelY + LABEL_HEIGHT);
-    const letters = [...name];
-    const label = svg(
-      "text",
-      { x: RIGHT + 8, y: labelY },
-      letters.length > MAX_LABEL_CHARS ? `${letters.slice(0, MAX_LABEL_CHARS - 1).join("")}…` : name,
-    );
+  const fromTop = series.toSorted((a, b) => b.end[1] - a.end[1]);
+  const lines = fromTop.map(({ name, rank, points, index, end }) => {
+    labelY = Math.max(y(end[1]), labelY + LABEL_HEIGHT);
+    const label = svg("text", { x: RIGHT + 20, y: labelY }, `${rank} ${shortened(name)}`);
+    const leader = svg("path", { class: "leader", d: `M${x(end[0]) + 3} ${y(end[1])}L${RIGHT + 17} ${labelY}` });
     const path = svg("path", {
       d: `M${points.map(([played, value]) => `${x(played)} ${y(value)}`).join("L")}h0`,
       "stroke-dasharray": index >= COLOUR_COUNT && "5 4",
     });
-    return svg("g", { class: "series", "data-owner": index % COLOUR_COUNT }, svg("title", {}, name), path, label);
+    return svg(
+      "g",
+      { class: "series", "data-owner": index % COLOUR_COUNT },
+      svg("title", {}, name),
+      path,
+      leader,
+      label,
+    );
   });
   const viewBox = `0 0 ${WIDTH} ${Math.max(HEIGHT, labelY + LABEL_HEIGHT)}`;
   return section(

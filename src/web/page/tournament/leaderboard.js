@@ -9,6 +9,7 @@ import { section, table } from "./section.js";
 
 /** @param {string} tournamentHref @param {Standings} standings */
 export function leaderboard(tournamentHref, standings) {
+  const isLadder = standings.ranked_by === "low";
   const rated = standings.standings.filter(({ games }) => games > 0);
   const axisMin = Math.min(...rated.map(({ upper_bound, low, high }) => (upper_bound ? high - 100 : low)));
   const axisMax = Math.max(...rated.map(({ high }) => high));
@@ -31,12 +32,14 @@ export function leaderboard(tournamentHref, standings) {
   const rows = standings.standings.map((bot) => {
     const margin = bot.games > 0 && !bot.upper_bound && html("small", {}, ` ±${Math.round((bot.high - bot.low) / 2)}`);
     const cells = [
-      bot.rank,
+      bot.place ?? bot.rank,
       [
         botLink(tournamentHref, standings, bot),
         bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn"),
       ],
-      [html("b", {}, formatRating(bot)), margin],
+      isLadder && bot.games > 0 && !bot.upper_bound
+        ? [html("b", {}, Math.round(bot.low)), html("small", {}, ` Elo ${formatRating(bot)}`), margin]
+        : [html("b", {}, formatRating(bot)), margin],
       bot.games > 0 && interval(bot),
       formatNumber(bot.games),
       formatPercent(bot.wins, bot.games),
@@ -50,20 +53,31 @@ export function leaderboard(tournamentHref, standings) {
     ];
     return html(
       "tr",
-      {},
+      { "data-key": `bot ${bot.entry}` },
       cells.map((cell) => html("td", {}, cell)),
     );
   });
   const groupsWarning = standings.groups > 1 ? `; ${standings.groups} groups have not met, and cannot be compared` : "";
+  const orders = {
+    elo: standings.bracket ? "; ratings do not decide who goes on" : "",
+    low: "; a bot's score is the low end of its interval, so it rises as the bot proves itself",
+    place: "; in the order of the knockout, which ratings do not decide",
+  };
   return section(
-    "Leaderboard",
-    `after ${formatCount(standings.games, "game")}${groupsWarning}`,
-    table(["#", "Bot", "Elo", "95% interval", "Games", "Won", "Faults"], rows, "leaderboard"),
+    standings.bracket && standings.ranked_by === "elo" ? "Ratings" : "Leaderboard",
+    `after ${formatCount(standings.games, "game")}${orders[standings.ranked_by]}${groupsWarning}`,
+    table(
+      [
+        standings.ranked_by === "place" ? "Place" : "#",
+        "Bot",
+        isLadder ? "Score" : "Elo",
+        "95% interval",
+        "Games",
+        "Won",
+        "Faults",
+      ],
+      rows,
+      "leaderboard",
+    ),
   );
-}
-
-/** @param {Standings} standings */
-export function knockout({ knockout: places }) {
-  const rows = places?.map(({ bot, place }) => html("tr", {}, html("td", {}, place), html("td", {}, bot)));
-  return rows && section("Knockout", "the final order", table(["#", "Bot"], rows, "leaderboard"));
 }

@@ -1,6 +1,6 @@
 // The list of tournaments. If there is only one, it is opened instead.
 
-import { fetchJson } from "../api.js";
+import { fetchJson, poll } from "../api.js";
 import { html } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { header, notice } from "../header.js";
@@ -8,34 +8,37 @@ import { section, table } from "./section.js";
 
 /** @import { PageContext, Tournament } from "../types.js" */
 
+export const POLL_MS = 1500;
+
 /** @param {AbortSignal} signal @returns {Promise<Tournament[]>} */
 export const loadTournaments = (signal) =>
   fetchJson("api/v1/tournaments", { signal }).then((response) => response.tournaments);
 
-/** @param {PageContext} context */
-export async function showTournaments({ signal, show }) {
-  const tournaments = await loadTournaments(signal);
-  if (tournaments.length === 0)
-    return show("Tournaments", ...notice("No tournaments yet", "They will be listed here."));
-  if (tournaments.length === 1) return location.replace(`#/t/${tournaments[0].id}`);
-  const rows = tournaments
-    .toReversed()
-    .map(({ id, name, state, played }) =>
-      html(
-        "tr",
-        {},
-        html("td", {}, html("a", { class: "bot", href: `#/t/${id}` }, name)),
-        html("td", {}, html("span", { class: "tag" }, state)),
-        html("td", {}, formatNumber(played)),
-      ),
-    );
-  return show(
-    "Tournaments",
-    header([]),
-    html(
-      "main",
-      { class: "sections" },
-      section("Tournaments", "", table(["Name", "State", "Games"], rows, "tournaments")),
-    ),
+/** @param {Tournament} tournament */
+export const stateOf = ({ state, stopped }) => (stopped ? "stopped" : state);
+
+/** @param {Tournament} tournament */
+const row = (tournament) =>
+  html(
+    "tr",
+    { "data-key": `tournament ${tournament.id}` },
+    html("td", {}, html("a", { class: "bot", href: `#/t/${tournament.id}` }, tournament.name)),
+    html("td", {}, html("span", { class: "tag" }, stateOf(tournament))),
+    html("td", {}, formatNumber(tournament.played)),
   );
+
+/** @param {PageContext} context */
+export async function showTournaments(context) {
+  /** @param {AbortSignal} signal */
+  async function update(signal) {
+    const tournaments = await loadTournaments(signal);
+    const list = table(["Name", "State", "Games"], tournaments.toReversed().map(row), "tournaments");
+    const page = [header([]), html("main", { class: "sections" }, section("Tournaments", "", list))];
+    if (tournaments.length === 1) location.replace(`#/t/${tournaments[0].id}`);
+    else if (tournaments.length > 0) context.render("Tournaments", ...page);
+    else context.render("Tournaments", ...notice("No tournaments yet", "They will be listed here."));
+    return true;
+  }
+  await update(context.signal);
+  poll(context, POLL_MS, update);
 }

@@ -1,120 +1,143 @@
 // A tournament's pages, kept up to date while it runs.
 
 import { fetchJson, poll } from "../api.js";
-import { html, setChildren, setChildrenKeepingFocus } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { html } from "../dom.js";
+import { formatCount, formatNumber } from "../format.js";
 import { header } from "../header.js";
 import { botSummary, faults, opponents } from "./bot-details.js";
+import { bracket } from "./bracket.js";
 import { gamesSection } from "./games.js";
 import { headToHead } from "./head-to-head.js";
 import { historyChart } from "./history.js";
-import { knockout, leaderboard } from "./leaderboard.js";
-import { loadTournaments } from "./list.js";
+import { leaderboard } from "./leaderboard.js";
+import { POLL_MS, loadTournaments, stateOf } from "./list.js";
 import { section } from "./section.js";
 
 /** @import { PageContext, Standings, Tournament } from "../types.js" */
+/** @import { GamesPage } from "./games.js" */
 /** @import { RatingHistory } from "./history.js" */
+/** @typedef {{ id: number, names: string[], isOver?: boolean }} LiveGame */
+/**
+ * @typedef {object} Known What the page has of a tournament.
+ * @property {Tournament} tournament
+ * @property {Standings} standings
+ * @property {LiveGame[]} live
+ * @property {GamesPage} [games]
+ * @property {RatingHistory} [history]
+ * @property {boolean} isCurrent False while the arbiter does not answer.
+ */
 
-const POLL_MS = 1500;
-
-/** @param {string} tournamentHref @param {{ id: number, names: string[] }[]} games */
+/** @param {string} tournamentHref @param {LiveGame[]} games */
 function liveSection(tournamentHref, games) {
-  const links = games.map(({ id, names }) =>
+  const links = games.map(({ id, names, isOver }) =>
     html(
       "a",
-      { href: `${tournamentHref}/live/${id}` },
-      html("b", { class: "live" }, `Game ${id}`),
+      { href: `${tournamentHref}/live/${id}`, "data-key": `live ${id}` },
+      html("b", { class: !isOver && "live" }, `Game ${id}`, isOver && " is over"),
       html("span", {}, names.join(", ")),
     ),
   );
-  return games.length > 0 && section("Being played", "", html("div", { class: "live-games" }, links));
+  const none = html("p", { class: "empty" }, "No game can be followed just now.");
+  return section("Being played", "", html("div", { class: "live-games" }, links.length > 0 ? links : none));
 }
 
-/** @param {Tournament} tournament */
-const progress = ({ state, played, target }) =>
-  state === "finished"
-    ? []
-    : [
-        html("span", { class: "tag" }, state),
-        html(
-          "span",
-          { class: "subtitle" },
-          target > played ? `${formatNumber(played)} of ${formatNumber(target)}` : formatNumber(played),
-          " games",
-        ),
-      ];
+/** The list holds still while the reader is choosing from it. @param {LiveGame[]} shown @param {LiveGame[]} latest */
+function steadied(shown, latest) {
+  if (shown.length === 0 || !document.querySelector(".live-games:is(:hover, :focus-within)")) return latest;
+  return shown.map((game) => ({ ...game, isOver: !latest.some(({ id }) => id === game.id) }));
+}
+
+/** @param {Known} known */
+function progress({ tournament, isCurrent }) {
+  const { state, played, target } = tournament;
+  if (state === "finished") return [];
+  const games =
+    target > played ? `${formatNumber(played)} of ${formatCount(target, "game")}` : formatCount(played, "game");
+  return [
+    html("span", { class: "tag" }, isCurrent ? stateOf(tournament) : "no connection"),
+    html("span", { class: "subtitle" }, games),
+  ];
+}
+
+/** @param {string} tournamentHref @param {Known} known @param {number} entry A bot's, or else NaN. */
+function standingsSections(tournamentHref, { tournament, standings, live, history, isCurrent }, entry) {
+  const bot = standings.standings.find((candidate) => candidate.entry === entry);
+  const chart = history
+    ? historyChart(standings, bot ? [bot] : standings.standings, history)
+    : section("Ratings over time", "");
+  const meetings = bot ? opponents(tournamentHref, standings, bot) : headToHead(tournamentHref, standings);
+  const columns = html("div", { class: "two-columns", "data-key": "columns" }, chart, meetings);
+  if (bot) return [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot), columns];
+  if (!Number.isNaN(entry)) return [section("No such bot", "It has no rated games in this tournament.")];
+  return [
+    standings.bracket && bracket(tournamentHref, standings.bracket),
+    leaderboard(tournamentHref, standings),
+    stateOf(tournament) === "running" && liveSection(tournamentHref, isCurrent ? live : []),
+    columns,
+  ];
+}
 
 /** @param {PageContext} context @param {number} id @param {string | undefined} subpage @param {number} entry */
 export async function showTournament(context, id, subpage, entry) {
-  const { signal } = context;
   const api = `api/v1/tournaments/${id}`;
   const tournamentHref = `#/t/${id}`;
-  const status = html("span", { class: "status" });
-  const sections = html("div");
-  const live = html("div");
-  const chart = html("div");
-  let drawnKey = "";
+  /** @type {Known | undefined} */
+  let known;
 
-  async function loadStatus() {
-    const tournament = (await loadTournaments(signal)).find((candidate) => candidate.id === id);
-    if (!tournament) throw new Error(`there is no tournament ${id}`);
-    setChildren(status, progress(tournament));
-    return tournament;
-  }
-
-  /** @param {Tournament} tournament */
-  async function update({ state, played }) {
-    const playing = state !== "finished" && !subpage ? await fetchJson(`${api}/live`, { signal }) : { games: [] };
-    setChildrenKeepingFocus(live, liveSection(tournamentHref, playing.games));
-    if (drawnKey === `${state} ${played}`) return;
-    /** @type {Standings} */
-    const standings = await fetchJson(`${api}/standings`, { signal });
-    const bot = standings.standings.find((candidate) => candidate.entry === entry);
-    if (subpage && !bot) throw new Error("this tournament has no such bot");
-    const columns = html(
-      "div",
-      { class: "two-columns" },
-      chart,
-      bot ? opponents(tournamentHref, standings, bot) : headToHead(tournamentHref, standings),
-    );
-    setChildrenKeepingFocus(
-      sections,
-      bot
-        ? [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot)]
-        : [knockout(standings), leaderboard(tournamentHref, standings), live],
-      columns,
-    );
-    // The history takes longer, and the table does not wait for it.
-    const draw = (/** @type {RatingHistory} */ history) => {
-      setChildren(chart, historyChart(standings, bot ? [bot] : standings.standings, history));
-      // While games are being recorded the history can lag the standings. The next poll then draws it again.
-      if ((history.games.at(-1) ?? 0) === standings.games) drawnKey = `${state} ${standings.games}`;
-    };
-    fetchJson(`${api}/history`, { signal }).then(draw, () => undefined);
-  }
-
-  const tournament = await loadStatus();
-  if (subpage === "games")
-    sections.append(await gamesSection(context, api, tournamentHref, fetchJson(`${api}/standings`, { signal })));
-  else await update(tournament);
-  /** @param {string} text @param {string} [tabSubpage] */
-  const tab = (text, tabSubpage) =>
+  /** @param {string} text @param {string} [name] */
+  const tab = (text, name) =>
     html(
       "a",
-      {
-        href: tabSubpage ? `${tournamentHref}/${tabSubpage}` : tournamentHref,
-        "aria-current": tabSubpage === subpage && "page",
-      },
+      { href: name ? `${tournamentHref}/${name}` : tournamentHref, "aria-current": name === subpage && "page" },
       text,
     );
-  const topBar = header(
-    [html("h1", {}, tournament.name), status],
-    [html("nav", {}, tab("Standings"), tab("Games", "games"))],
-  );
-  context.show(tournament.name, topBar, html("main", { class: "sections" }, sections));
-  if (subpage === "games") return;
-  poll(POLL_MS, signal, async () => {
-    await update(await loadStatus());
+
+  /** @param {Known} latest */
+  function draw(latest) {
+    known = latest;
+    const { tournament, standings, games } = latest;
+    const title = [html("h1", {}, tournament.name), html("span", { class: "status" }, progress(latest))];
+    const sections = games
+      ? [gamesSection(tournamentHref, context.query, standings, games)]
+      : standingsSections(tournamentHref, latest, entry);
+    const topBar = header(title, [html("nav", {}, tab("Standings"), tab("Games", "games"))]);
+    context.render(tournament.name, topBar, html("main", { class: "sections" }, sections));
+  }
+
+  /** @param {AbortSignal} signal */
+  async function update(signal) {
+    const tournament = (await loadTournaments(signal)).find((candidate) => candidate.id === id);
+    if (!tournament) throw new Error(`there is no tournament ${id}`);
+    /** @param {string} path */
+    const load = (path) => fetchJson(`${api}/${path}`, { signal });
+    // The arbiter's answers can lag behind the games, so they are judged by their own count.
+    const kept = known?.standings.games === tournament.played ? known : undefined;
+    const [standings, games, live] = await Promise.all([
+      kept?.standings ?? load("standings"),
+      subpage === "games" ? (kept?.games ?? load(`games?${context.query}`)) : undefined,
+      !subpage && stateOf(tournament) === "running" ? load("live") : { games: [] },
+    ]);
+    /** @type {Known} */
+    const latest = {
+      ...known,
+      tournament,
+      standings,
+      games,
+      live: steadied(known?.live ?? [], live.games),
+      isCurrent: true,
+    };
+    draw(latest);
+    // The history takes longer, and the table does not wait for it.
+    const isHistoryCurrent = latest.history && (latest.history.games.at(-1) ?? 0) >= tournament.played;
+    if (!games && !isHistoryCurrent) draw({ ...latest, history: await load("history") });
     return true;
-  });
+  }
+
+  await update(context.signal);
+  poll(context, POLL_MS, (signal) =>
+    update(signal).catch((error) => {
+      if (known) draw({ ...known, isCurrent: false });
+      throw error;
+    }),
+  );
 }

@@ -2,9 +2,16 @@
 
 import { html } from "../dom.js";
 
-/** @param {string} heading @param {string} subtitle @param {...Node} content */
+/** @import { Child } from "../dom.js" */
+
+/** @param {string} heading @param {string} subtitle @param {...Child} content */
 export const section = (heading, subtitle, ...content) =>
-  html("section", { class: "section" }, html("h2", {}, heading, html("small", {}, subtitle)), content);
+  html(
+    "section",
+    { class: "section", "data-key": `section ${heading}` },
+    html("h2", {}, heading, html("small", {}, subtitle)),
+    content,
+  );
 
 /** @param {string[]} headings @param {Node[]} rows @param {string} className */
 export const table = (headings, rows, className) =>
