@@ -8,6 +8,8 @@
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "server")]
+mod agents;
+#[cfg(feature = "server")]
 mod bots;
 #[cfg(feature = "server")]
 mod cli;
@@ -26,6 +28,8 @@ mod stats;
 mod store;
 #[cfg(feature = "server")]
 mod terminal;
+#[cfg(feature = "server")]
+mod tls;
 #[cfg(feature = "server")]
 mod token;
 #[cfg(feature = "server")]

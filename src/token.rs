@@ -18,6 +18,11 @@ pub(crate) fn generate() -> String {
     const_hex::encode(&random_secret()[..20])
 }
 
+/// A token that is the same whenever `secret` and `purpose` are.
+pub(crate) fn derive(secret: &[u8; 32], purpose: &str) -> String {
+    const_hex::encode(&blake3::keyed_hash(secret, purpose.as_bytes()).as_bytes()[..20])
+}
+
 pub(crate) fn hash(token: &str) -> TokenHash {
     blake3::derive_key("arbiter 1 token", token.as_bytes())
 }

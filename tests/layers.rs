@@ -8,8 +8,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// In each crate, a layer may use only those before it.
 const ENGINE_LAYERS: [&str; 9] =
     ["risk", "mapgen", "referee", "bot", "wire", "house", "replay", "input", "sim"];
-const ARBITER_LAYERS: [&str; 9] =
-    ["client", "store", "config", "stats", "bots", "web", "run", "daemon", "cli"];
+const ARBITER_LAYERS: [&str; 10] =
+    ["client", "store", "config", "stats", "agents", "bots", "web", "run", "daemon", "cli"];
 const CRATES: [(&str, &[&str]); 2] =
     [("crates/risk/src", &ENGINE_LAYERS), ("src", &ARBITER_LAYERS)];
 

@@ -54,6 +54,10 @@ impl GameInbox {
         self.send(|input| input.abandoned = true);
     }
 
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.input.lock().abandoned
+    }
+
     /// Asks for the game so far, secrets included.
     pub(crate) fn request_snapshot(&self) -> oneshot::Receiver<Unfinished> {
         let (spectator, snapshot) = oneshot::channel();

@@ -1,7 +1,9 @@
 //! Bots as the arena sees them: something that can be given a seat, asked, and timed.
 //!
-//! A house bot is called directly. Every other bot is behind a [`Link`], whatever carries its
-//! messages. Nothing that a bot does can block the arbiter or grow its memory without bound.
+//! House bots and built-in models are called directly. Every other bot is behind a [`Link`],
+//! whatever carries its messages.
+//!
+//! Nothing that a bot does can block the arbiter or grow its memory without bound.
 
 mod build;
 mod clock;
@@ -27,7 +29,7 @@ pub(crate) use build::{Build, build_bots};
 pub(crate) use inbox::{GameInbox, PendingInput};
 pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{
-    CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus,
+    CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus, Role,
 };
 pub(crate) use occupant::{Occupant, cores};
 pub(crate) use registry::LinkRegistry;

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
 
-use super::LinkSeat;
+use super::{LinkSeat, Role};
+use crate::agents::ModelSeat;
 use crate::client::{Bot, GameStart, Prompt, Reply};
 use crate::house;
 use crate::referee::Fault;
@@ -21,6 +22,7 @@ pub(crate) fn cores() -> usize {
 pub(crate) enum Occupant {
     House(HouseBot),
     Link(LinkSeat),
+    Model(Box<ModelSeat>),
     /// The bot is missing, so the seat forfeits at once.
     Absent(Fault),
 }
@@ -42,11 +44,16 @@ impl Occupant {
     }
 
     pub(crate) fn is_untimed(&self) -> bool {
-        matches!(self, Self::House(_)) || self.is_person()
+        match self {
+            Self::House(_) => true,
+            Self::Link(link) => link.role != Role::Bot,
+            Self::Model(model) => !model.is_timed(),
+            Self::Absent(_) => false,
+        }
     }
 
     pub(crate) fn is_person(&self) -> bool {
-        matches!(self, Self::Link(link) if link.is_person)
+        matches!(self, Self::Link(link) if link.role == Role::Person)
     }
 
     /// Tells it that its game starts. This comes before any prompt.
@@ -56,6 +63,7 @@ impl Occupant {
             Self::Link(link) => {
                 link.start(start);
             }
+            Self::Model(model) => model.start(start),
             Self::Absent(_) => {}
         }
     }

@@ -7,6 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use super::{GameInbox, Launched, Link, Occupant};
+use crate::agents::{Model, ModelSeat};
 use crate::house;
 use crate::referee::{Fault, FaultKind};
 use crate::risk::Seat;
@@ -16,11 +17,23 @@ use crate::store::EntryId;
 #[derive(Clone, Debug)]
 pub(crate) enum Player {
     House(house::HouseBot),
+    Model(Arc<Model>),
     Launched(Arc<Launched>),
     /// A link for each seat that the bot may have in one game.
     Remote(Vec<Arc<Link>>),
     /// It was not started, for this reason.
     Withdrawn(String),
+}
+
+impl Player {
+    /// `None` if it plays through links.
+    fn built_in_occupant(&self) -> Option<Occupant> {
+        match self {
+            Self::House(kind) => Some(Occupant::house(*kind)),
+            Self::Model(model) => Some(Occupant::Model(Box::new(ModelSeat::new(model.clone())))),
+            Self::Launched(_) | Self::Remote(_) | Self::Withdrawn(_) => None,
+        }
+    }
 }
 
 /// Whether a line-up can play now.
@@ -129,8 +142,8 @@ impl Roster {
         let mut chosen: Vec<(usize, Arc<Link>)> = Vec::new();
         let mut must_wait = false;
         for (position, &(_, entry)) in seats.iter().enumerate() {
-            if let Some(&Player::House(kind)) = self.player(entry) {
-                occupants.push(Occupant::house(kind));
+            if let Some(occupant) = self.player(entry).and_then(Player::built_in_occupant) {
+                occupants.push(occupant);
                 continue;
             }
             let needed = seats.iter().filter(|(_, other)| *other == entry).count();
@@ -189,7 +202,9 @@ impl Roster {
                 }
             }
             Some(Player::Withdrawn(reason)) => Err(Unavailable::Missing(reason.clone())),
-            Some(Player::House(_)) | None => Err(Unavailable::Missing("it is not entered".into())),
+            Some(Player::House(_) | Player::Model(_)) | None => {
+                Err(Unavailable::Missing("it is not entered".into()))
+            }
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::config::{Format, RunOptions, SprtSettings};
 use crate::replay::words::counted;
 use crate::run::{Comparison, Conclusion};
 use crate::stats::rating::Verdict;
+use crate::stats::standings::{Options, Standings};
+use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
@@ -60,6 +62,7 @@ pub(super) async fn run(
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
     let json = flags.results.json;
+    let is_forecast = flags.models.forecast;
     let test = SprtSettings { elo0, elo1, alpha, beta };
     let options = RunOptions {
         games: Some(max_games),
@@ -67,17 +70,31 @@ pub(super) async fn run(
         ..flags.options([new, old].into_iter().chain(field))
     };
     let settings = options.settings_of_named_bots(Format::Compare(test), seats).or_usage()?;
+    if is_forecast {
+        return super::forecast::run(&settings, &options, json);
+    }
+    let has_models = settings.has_models();
     let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
 
     let (results, conclusion) = play_with_progress(options, settings, Vec::new()).await?;
-    results.store.close().await;
+    let StoredTournament { store, tournament, folder } = results;
+    let mut about_models = String::new();
+    if has_models {
+        let standings = Standings::of(&store, &tournament, &folder, &Options::default()).await?;
+        about_models = super::models::report(&standings);
+    }
+    store.close().await;
     let Conclusion::Compared(comparison) = conclusion else {
         bail!("the comparison was cancelled")
     };
     if json {
         return print_json(&comparison);
     }
-    print(format!("{}\nResults: {}", describe(&comparison, &names, test), results.folder.display()))
+    print(format!(
+        "{}{about_models}\nResults: {}",
+        describe(&comparison, &names, test),
+        folder.display()
+    ))
 }
 
 fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {

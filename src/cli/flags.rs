@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::config::{BotSpec, RunOptions, SandboxOptions, Sharing};
+use crate::config::{BotSpec, Budget, RunOptions, SandboxOptions, Sharing};
 use crate::house::{HouseBot, ParseHouseBotError};
 use crate::store::{Database, ResultsSource};
 
@@ -13,6 +13,8 @@ A BOT is [NAME=]KIND, where KIND is one of:
   FOLDER [ARG]...   a folder with a bot.toml
   COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
   stdio:COMMAND     a program that speaks JSON lines on its standard input and output
+  llm:MODEL [KEY=VALUE]...
+                    a language model, as in 'llm:gpt-5-mini reasoning=low'
   human             you, in a browser, with no clock
   remote            a bot that you start yourself, with the address and token that are printed";
 
@@ -103,9 +105,30 @@ pub(super) struct ResultFlags {
     /// Where replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the results folder]
     #[arg(long, value_name = "DIR|URL|none")]
     replays: Option<String>,
+    /// Keep a journal of each game, so that it goes on from its last decision after any interruption [default: with an llm: or human seat]
+    #[arg(long)]
+    journal: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Language models")]
+pub(super) struct ModelFlags {
+    /// Stop once the models have cost this much, over all runs on the results folder
+    #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
+    budget: Option<f64>,
+    /// Stop once the models have used this many tokens, in and out
+    #[arg(long, value_name = "N")]
+    budget_tokens: Option<u64>,
+    /// Say what the run would cost and how much it would show, and play nothing
+    #[arg(long)]
+    pub forecast: bool,
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    text.trim_start_matches('$').parse().map_err(|_| "give dollars, as in 20 or 2.50")
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -116,6 +139,8 @@ pub(super) struct GameFlags {
     pub bots: BotFlags,
     #[command(flatten)]
     pub results: ResultFlags,
+    #[command(flatten)]
+    pub models: ModelFlags,
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -173,8 +198,15 @@ impl SandboxFlags {
 
 impl GameFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
-        let ResultFlags { out, replays, .. } = self.results;
-        RunOptions { out, replays, ..self.rules.options().over(self.bots.options(bots)) }
+        let ResultFlags { out, replays, journal, .. } = self.results;
+        let budget = Budget { dollars: self.models.budget, tokens: self.models.budget_tokens };
+        RunOptions {
+            out,
+            replays,
+            journal,
+            budget,
+            ..self.rules.options().over(self.bots.options(bots))
+        }
     }
 }
 

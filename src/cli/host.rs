@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::flags::{BOT_HELP, BotFlags, RuleFlags};
 use super::output::print_json;
-use crate::run::{Invitation, host_games};
+use crate::config::Invitation;
+use crate::run::host_games;
 
 const ABOUT: &str = "\
 It prints one line of JSON with `address` and `token`. The client dials in as a bot does, and sends

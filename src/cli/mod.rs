@@ -6,11 +6,14 @@ mod check;
 mod compare;
 mod failure;
 mod flags;
+mod forecast;
 mod games;
 mod host;
 mod limits;
 mod map;
+mod mcp;
 mod mine;
+mod models;
 mod new;
 mod output;
 mod play;
@@ -21,6 +24,7 @@ mod serve;
 mod shim;
 mod standings;
 mod tournament;
+mod void;
 mod watch;
 mod worker;
 
@@ -62,6 +66,8 @@ enum Command {
     Standings(standings::Args),
     /// List the games in a results folder
     Games(games::Args),
+    /// Take back a game, so that it no longer counts and is played again
+    Void(void::Args),
     /// Watch a replay or a tournament in a browser
     Watch(watch::Args),
     /// Read, verify, export or question replays
@@ -78,6 +84,8 @@ enum Command {
     Bot(bot::Args),
     /// Play the games that one local client asks for, as a learning environment does
     Host(host::Args),
+    /// Let an MCP client, such as a coding agent or a chat app, play a seat
+    Mcp(mcp::Args),
     /// Host a ladder and tournaments for bots on other machines
     Serve(serve::Args),
     /// Manage the entrants and tournaments of `arbiter serve`
@@ -123,6 +131,8 @@ pub fn main() -> ExitCode {
         Command::Worker(args) => block_on(worker::run(args)),
         Command::Standings(args) => block_on(standings::run(args)),
         Command::Games(args) => block_on(games::run(args)),
+        Command::Void(args) => block_on(void::run(args)),
+        Command::Mcp(args) => block_on(mcp::run(args)),
         Command::Watch(args) => block_on(watch::run(args)),
         Command::Replay(command) => replay::run(command),
         Command::Check(args) => block_on(check::run(args)),

@@ -1,15 +1,15 @@
 //! `arbiter play`: one game.
 
 use anyhow::{Context, Result};
-use tokio::sync::watch;
 
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};
+use super::progress::play_with_progress;
+use super::{forecast, models};
 use crate::config::Format;
 use crate::replay::words::counted;
 use crate::risk::Game;
-use crate::run::TournamentRun;
-use crate::stats::standings::{GameListing, Lister};
+use crate::stats::standings::{GameListing, Lister, Options, Standings};
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 
@@ -34,17 +34,26 @@ pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
     let json = flags.results.json;
+    let is_forecast = flags.models.forecast;
     let options = flags.options(bots);
     let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
-    let progress = watch::Sender::default();
-    let run = TournamentRun { options, settings, withdraw: Vec::new(), progress };
-    let (StoredTournament { store, tournament, folder }, _) = run.play().await?;
+    if is_forecast {
+        return forecast::run(&settings, &options, json);
+    }
+    let has_models = settings.has_models();
+    let (StoredTournament { store, tournament, folder }, _) =
+        play_with_progress(options, settings, Vec::new()).await?;
 
     let row = store.find_game(tournament.id, tournament.target).await?;
     let lister = Lister::new(&store, &tournament, &folder).await?;
+    let mut about_models = String::new();
+    if has_models {
+        let standings = Standings::of(&store, &tournament, &folder, &Options::default()).await?;
+        about_models = models::report(&standings);
+    }
     store.close().await;
     let game = lister.list(row.context("the game was not recorded")?);
-    if json { print_json(&game) } else { print(describe(&game)) }
+    if json { print_json(&game) } else { print(describe(&game, &about_models)) }
 }
 
 /// As in "raider wins by conquest".
@@ -66,7 +75,7 @@ pub(super) fn verdict<'a>(winners: impl Iterator<Item = &'a str>, end: &str) -> 
     )
 }
 
-fn describe(game: &GameListing) -> String {
+fn describe(game: &GameListing, about_models: &str) -> String {
     let mut table = TextTable::new(["place", "seat", "<bot", "decisions", "time", "<fault"]);
     let mut seats: Vec<_> = game.seats.iter().enumerate().collect();
     seats.sort_by_key(|(_, seat)| seat.place);
@@ -86,8 +95,10 @@ fn describe(game: &GameListing) -> String {
     let winners = winners.map(|seat| seat.bot.as_str());
     let rounds = counted(game.rounds, "round", "rounds");
     let decisions = counted(game.decisions, "decision", "decisions");
-    let mut text =
-        format!("{} after {rounds} and {decisions}.\n\n{table}", verdict(winners, game.end));
+    let mut text = format!(
+        "{} after {rounds} and {decisions}.\n\n{table}{about_models}",
+        verdict(winners, game.end)
+    );
     if let Some(replay) = &game.replay {
         text += &format!("\nReplay: {replay}\nNext:   arbiter watch {}", quoted(replay));
     }

@@ -25,7 +25,10 @@ static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// What is logged: `ARBITER_LOG`, in the syntax of `RUST_LOG`, or the arbiter's own messages.
 pub(super) fn log_filter() -> EnvFilter {
-    EnvFilter::try_from_env("ARBITER_LOG").unwrap_or_else(|_| EnvFilter::new("arbiter=info"))
+    let filter =
+        EnvFilter::try_from_env("ARBITER_LOG").unwrap_or_else(|_| EnvFilter::new("arbiter=info"));
+    // It logs providers' responses, which may quote a key.
+    filter.add_directive("genai=off".parse().expect("the directive is sound"))
 }
 
 pub(super) fn log_to_terminal() {
@@ -71,24 +74,38 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
     }
 }
 
+/// How progress is shown.
+#[derive(Clone, Copy)]
+enum Display {
+    Bar,
+    Count,
+    Note,
+    Nothing,
+}
+
 /// Plays a run while showing its progress.
 pub(super) async fn play_with_progress(
     options: RunOptions,
     settings: Settings,
     withdraw: Vec<String>,
 ) -> Result<(StoredTournament, Conclusion)> {
-    // A comparison may stop long before its target.
-    let is_open_ended = matches!(settings.format, Format::Compare(_));
+    let display = match settings.format {
+        // A comparison may stop long before its target.
+        Format::Compare(_) => Display::Count,
+        Format::Single if settings.has_models() => Display::Note,
+        Format::Single => Display::Nothing,
+        _ => Display::Bar,
+    };
     let (progress, updates) = watch::channel(Progress::default());
-    let run = TournamentRun { options, settings, withdraw, progress };
-    let (played, ()) = tokio::join!(run.play(), show(updates, is_open_ended));
+    let run = TournamentRun { options, settings, withdraw, progress, stop: None };
+    let (played, ()) = tokio::join!(run.play(), show(updates, display));
     played
 }
 
 /// Does work that may block its thread, while showing its progress.
 pub(super) async fn with_progress<T>(work: impl AsyncFnOnce(&watch::Sender<Progress>) -> T) -> T {
     let (progress, updates) = watch::channel(Progress::default());
-    let showing = tokio::spawn(show(updates, false));
+    let showing = tokio::spawn(show(updates, Display::Bar));
     let done = work(&progress).await;
     drop(progress);
     let _ = showing.await;
@@ -101,14 +118,15 @@ pub(super) fn above_bar<T>(print: impl FnOnce() -> T) -> T {
 }
 
 /// Shows progress from its first update until its sender is dropped.
-async fn show(mut updates: watch::Receiver<Progress>, is_open_ended: bool) {
+async fn show(mut updates: watch::Receiver<Progress>, display: Display) {
     if updates.changed().await.is_err() {
         return;
     }
-    let template = if is_open_ended {
-        "{spinner} {human_pos} games  {msg}"
-    } else {
-        "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}"
+    let template = match display {
+        Display::Bar => "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}",
+        Display::Count => "{spinner} {human_pos} games  {msg}",
+        Display::Note => "{spinner} {elapsed}  {msg}",
+        Display::Nothing => return,
     };
     let style = ProgressStyle::with_template(template)
         .expect("the template is sound")
@@ -124,8 +142,12 @@ async fn show(mut updates: watch::Receiver<Progress>, is_open_ended: bool) {
         draw(&bar, &progress);
         if !io::stderr().is_terminal() && last_line.elapsed() >= LINE_INTERVAL {
             let Progress { played, target, note } = progress;
-            let of_target = if is_open_ended { String::new() } else { format!("/{target}") };
-            eprint(format!("{played}{of_target} games  {note}").trim_end());
+            let line = match display {
+                Display::Bar => format!("{played}/{target} games  {note}"),
+                Display::Count => format!("{played} games  {note}"),
+                Display::Note | Display::Nothing => note,
+            };
+            eprint(line.trim_end());
             last_line = Instant::now();
         }
     }

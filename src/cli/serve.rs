@@ -64,6 +64,9 @@ pub(super) struct Args {
     /// Let tournaments launch programs on this machine, which lets the admin token run anything
     #[arg(long)]
     allow_commands: bool,
+    /// Keep a journal of each game, so that it goes on from its last decision after a restart
+    #[arg(long)]
+    journal: bool,
     #[command(flatten)]
     ladder: LadderFlags,
 }
@@ -115,7 +118,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 }
 
 impl LadderFlags {
-    fn config(self) -> Result<Option<LadderConfig>> {
+    fn config(self, grace: Duration) -> Result<Option<LadderConfig>> {
         if self.no_ladder {
             return Ok(None);
         }
@@ -129,7 +132,7 @@ impl LadderFlags {
         let fillers =
             if self.house.is_empty() { house::HouseBot::QUICK.into() } else { self.house };
         let Self { name, rest: interval, patience: max_wait, .. } = self;
-        Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait }))
+        Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait, grace }))
     }
 }
 
@@ -142,7 +145,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let config = Config {
         folder: args.data,
         max_versions: args.ladder.max_versions as usize,
-        ladder: args.ladder.config().or_usage()?,
+        ladder: args.ladder.config(args.grace).or_usage()?,
         replays: Replays::place_for(args.replays.as_deref(), "").or_usage()?,
         replay_limit: args.replay_limit,
         parallel: args.parallel,
@@ -150,6 +153,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
         hello_limit: args.hello_limit,
         max_connections: args.max_connections as usize,
         allows_commands: args.allow_commands,
+        journal: args.journal,
     };
     let tls = args.tls_cert.zip(args.tls_key);
     let endpoints = Endpoints { listen: args.listen, tls, database: args.database.database };

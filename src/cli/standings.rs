@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::flags::SourceFlags;
+use super::models;
 use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
 use crate::replay::words::counted;
 use crate::stats::standings::{Options, Stage, Standing, Standings, UnknownBot};
@@ -68,16 +69,12 @@ pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result
 
 /// The table, and whatever a reader must know to trust it.
 pub(super) fn summary(standings: &Standings) -> String {
-    let mut table = TextTable::new([
-        "rank",
-        "<bot",
-        "Elo",
-        "95% interval",
-        "games",
-        "win rate",
-        "faults",
-        "a decision",
-    ]);
+    let has_models = standings.standings.iter().any(|bot| bot.model.is_some());
+    let headings =
+        ["rank", "<bot", "Elo", "95% interval", "games", "win rate", "faults", "a decision"];
+    let mut table = TextTable::new(
+        headings.into_iter().chain(models::HEADINGS.into_iter().filter(|_| has_models)),
+    );
     let winners = standings.standings.iter().filter(|bot| bot.games > 0 && !bot.upper_bound);
     let best_elo = winners.map(|bot| bot.elo).fold(f64::MIN, f64::max);
     for bot in &standings.standings {
@@ -96,7 +93,8 @@ pub(super) fn summary(standings: &Standings) -> String {
         let faults = bot.faults.to_string();
         let win_rate = percent(bot.wins.count(), bot.games.into());
         let pace = duration(bot.seconds_a_decision);
-        table.push([bot.rank.to_string(), name, elo, interval, games, win_rate, faults, pace]);
+        let cells = [bot.rank.to_string(), name, elo, interval, games, win_rate, faults, pace];
+        table.push(cells.into_iter().chain(bot.model.iter().flat_map(models::cells)));
     }
     let mut text = table.to_string();
     let caveats = caveats(standings);
@@ -140,6 +138,13 @@ fn caveats(standings: &Standings) -> Vec<String> {
                 bot.bot, fault.kind, fault.game, fault.decision
             ));
         }
+    }
+    lines.extend(models::caveats(standings));
+    for voided in &standings.voided {
+        lines.push(format!(
+            "Game {} was voided at {}: {}",
+            voided.game.id, voided.voided_at, voided.reason
+        ));
     }
     lines
 }

@@ -88,6 +88,7 @@ pub(super) async fn run(
     Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags, sharing }: Args,
 ) -> Result<()> {
     let json = flags.results.json;
+    let is_forecast = flags.models.forecast;
     let from_file = file.as_deref().map(RunOptions::read).transpose().or_usage()?;
     let from_flags = RunOptions {
         bots_dir,
@@ -100,6 +101,9 @@ pub(super) async fn run(
     };
     let options = from_flags.over(from_file.unwrap_or_default());
     let settings = tournament_settings(&options).await?;
+    if is_forecast {
+        return super::forecast::run(&settings, &options, json);
+    }
     let heading = format!("{} seats, {} rules", settings.seats, settings.rules);
 
     let started = Instant::now();

@@ -33,7 +33,7 @@ use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tonic::{Code, Status, Streaming};
 
-pub(crate) use dial::Dialler;
+pub(crate) use dial::{Dialler, is_loopback};
 use games::ActiveBots;
 
 pub use arbiter_risk::bot::{

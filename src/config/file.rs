@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{BotSpec, FormatName, RunOptions, SandboxOptions, Sharing};
+use super::{BotSpec, Budget, FormatName, RunOptions, SandboxOptions, Sharing};
 use crate::input::{InputError, read_text, read_toml};
 use crate::risk::Rules;
 use crate::store::Database;
@@ -36,6 +36,10 @@ struct File {
     out: Option<PathBuf>,
     replays: Option<String>,
     listen: Option<String>,
+    #[serde(default)]
+    journal: bool,
+    budget: Option<f64>,
+    budget_tokens: Option<u64>,
     database: Option<Database>,
     name: Option<String>,
     #[serde(default)]
@@ -127,6 +131,8 @@ impl RunOptions {
                 if is_folder(&place) { base.join(place).to_string_lossy().into() } else { place }
             }),
             listen: file.listen,
+            journal: file.journal,
+            budget: Budget { dollars: file.budget, tokens: file.budget_tokens },
             sandbox: SandboxOptions {
                 sandbox: file.sandbox,
                 sandbox_cpus: file.sandbox_cpus,

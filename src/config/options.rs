@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::{
-    BotSettings, BotSpec, Format, Launching, MapSettings, MapSource, SandboxOptions, Settings,
-    name_all,
+    BotSettings, BotSpec, Budget, Format, Launching, MapSettings, MapSource, SandboxOptions,
+    Settings, name_all,
 };
 use crate::input::{MissionFile, read_map};
 use crate::mapgen;
@@ -62,6 +62,8 @@ pub(crate) struct RunOptions {
     pub out: Option<PathBuf>,
     pub replays: Option<String>,
     pub listen: Option<String>,
+    pub journal: bool,
+    pub budget: Budget,
     pub sandbox: SandboxOptions,
     pub sharing: Sharing,
 }
@@ -106,6 +108,11 @@ impl RunOptions {
             out: self.out.or(file.out),
             replays: self.replays.or(file.replays),
             listen: self.listen.or(file.listen),
+            journal: self.journal || file.journal,
+            budget: Budget {
+                dollars: self.budget.dollars.or(file.budget.dollars),
+                tokens: self.budget.tokens.or(file.budget.tokens),
+            },
             sandbox: self.sandbox.over(file.sandbox),
             sharing: Sharing {
                 database: self.sharing.database.or(file.sharing.database),
@@ -137,6 +144,10 @@ impl RunOptions {
                 bail!("--env names the bot {name:?}, but the bots are: {}", names.join(", "));
             };
             bots[at].set_env(key.clone(), value.clone())?;
+        }
+        if bots.iter().any(|bot| bot.model().is_some()) {
+            let is_timed = self.time.as_deref().is_some_and(|time| time != "none");
+            bots.iter_mut().try_for_each(|bot| bot.settle_model_variables(is_timed))?;
         }
         Ok(bots)
     }
@@ -233,6 +244,10 @@ impl RunOptions {
             self.startup.is_none_or(is_sound),
             "startup must be above 0 and at most 86400 seconds"
         );
+        ensure!(
+            self.budget.dollars.is_none_or(|dollars| (0.0..=1e9).contains(&dollars)),
+            "a budget is a number of dollars, from 0 to 1000000000"
+        );
         let sandbox = self.sandbox.policy(self.private_paths())?;
         // Games at once share their time, which would favour the stranger with most threads. And
         // the first machine to come would take all the games that its bots offer to play.
@@ -242,6 +257,8 @@ impl RunOptions {
             processes: self.processes.unwrap_or(1),
             startup: self.startup,
             sandbox,
+            journal: self.journal,
+            budget: self.budget,
         })
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BotKind, BotSettings, GameFactory, MapSource, Policy};
+use super::{BotKind, BotSettings, Budget, GameFactory, MapSource, Policy};
 use crate::mapgen;
 use crate::referee::TimeControl;
 use crate::risk::Rules;
@@ -88,6 +88,11 @@ pub(crate) struct Launching {
     /// `None` if bots are not sandboxed.
     #[serde(default)]
     pub sandbox: Option<Policy>,
+    /// Whether the organiser asked for journals.
+    #[serde(default)]
+    pub journal: bool,
+    #[serde(default)]
+    pub budget: Budget,
 }
 
 impl Launching {
@@ -151,10 +156,34 @@ impl Settings {
         for (entry, bot) in self.entries() {
             ensure!(
                 withdrawn.contains_key(&entry)
-                    || !matches!(bot.kind, BotKind::Remote | BotKind::Human),
+                    || matches!(
+                        bot.kind,
+                        BotKind::House(_) | BotKind::HouseProcess(_) | BotKind::Program(_)
+                    ),
                 "{} is not launched by the arbiter, so it cannot play on workers",
                 bot.name
             );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_models(&self) -> bool {
+        self.bots.iter().any(|bot| bot.model().is_some())
+    }
+
+    /// Games with a model or a person cost too much to play again.
+    pub(crate) fn is_journaled(&self) -> bool {
+        let has_people = self.bots.iter().any(|bot| bot.kind == BotKind::Human);
+        self.launching.journal || has_people || self.has_models()
+    }
+
+    /// Fails for a model that has no address, or no key where it needs one.
+    pub(crate) fn check_model_access(&self, withdrawn: &Withdrawals) -> Result<()> {
+        for (_, bot) in self.entries().filter(|(entry, _)| !withdrawn.contains_key(entry)) {
+            if let Some(model) = bot.model() {
+                let url = model.access.0.base_url(model.provider);
+                url.with_context(|| format!("bot {}", bot.name))?;
+            }
         }
         Ok(())
     }
@@ -273,6 +302,11 @@ impl Settings {
             same(&format!("for {name} the owner"), &then.owner, &now.owner)?;
             if withdrawn.contains_key(&EntryId(entry)) {
                 continue;
+            }
+            if let Some(difference) =
+                now.model().zip(then.model()).and_then(|(now, then)| now.difference_from(then))
+            {
+                bail!("it has for {name} the {difference}");
             }
             same(&format!("for {name} the command"), &then.kind, &now.kind)?;
             ensure!(then.env == now.env, "it has other environment variables for {name}");

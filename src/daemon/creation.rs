@@ -1,6 +1,6 @@
 //! Checking a request for a tournament. Nothing that the admin client checked is taken on trust.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -149,9 +149,7 @@ fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Resul
     if !owner.is_empty() {
         check_name("owner", &owner)?;
     }
-    let env = BTreeMap::new();
-    let files = BTreeMap::new();
-    let mut bot = BotSettings { name, owner, kind: BotKind::Remote, env, files };
+    let mut bot = BotSettings { owner, ..BotSettings::new(name, BotKind::Remote) };
     match kind {
         None => {}
         Some(Kind::House(kind)) => {

@@ -20,7 +20,9 @@ use crate::run::metrics::METRICS;
 use crate::run::{
     DaemonContext, Games, Network, Outcome, Record, Run, Scheduler, TournamentGames, WhenMissing,
 };
-use crate::store::{BotId, Hosted, NewTournament, RunState, Tournament, TournamentId, withdrawals};
+use crate::store::{
+    BotId, Hosted, Journals, NewTournament, RunState, Tournament, TournamentId, withdrawals,
+};
 use crate::token;
 use crate::wire::pb;
 
@@ -98,7 +100,8 @@ impl Daemon {
         stop: &CancellationToken,
     ) -> Result<()> {
         note.send_replace(String::new());
-        let settings = Settings::of(tournament)?;
+        let mut settings = Settings::of(tournament)?;
+        settings.launching.journal = self.config.journal;
         let launches = settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Program(_)));
         ensure!(
             !launches || self.config.allows_commands,
@@ -109,6 +112,7 @@ impl Daemon {
                 store: self.store.clone(),
                 tournament: Box::new(tournament.clone()),
                 logs: self.config.folder.join("logs"),
+                journals_in: Some(self.config.folder.clone()),
             },
             scheduler: match settings.format {
                 Format::Ladder => {
@@ -207,6 +211,11 @@ impl Daemon {
         if stored.is_ok() {
             hosted.tournament.state = state;
             tracing::info!(tournament = name, %state, "tournament changed");
+            if state == RunState::Cancelled {
+                Journals::open(&self.config.folder, tournament.id, false)
+                    .map_err(internal)?
+                    .remove_all();
+            }
         }
         if hosted.tournament.state == RunState::Running {
             tasks.insert(tournament.id, self.spawn(hosted.clone()));

@@ -72,6 +72,7 @@ pub(crate) struct Config {
     pub max_versions: usize,
     pub max_connections: usize,
     pub allows_commands: bool,
+    pub journal: bool,
 }
 
 struct Daemon {

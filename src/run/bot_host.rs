@@ -9,6 +9,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::bot_port::{BotPort, PortOptions, busy_process_limit};
 use super::entrants::{DaemonContext, Entrants, ReservedEntrants};
+use crate::agents::{Ledger, Model};
 use crate::bots::{Launched, LinkRegistry, Player, Roster, cores};
 use crate::config::{BotKind, Settings};
 use crate::store::{EntryId, Withdrawals};
@@ -19,6 +20,8 @@ const FILES_PER_PROCESS: u64 = 6;
 /// A listener, and the spare connections that it accepts.
 const FILES_PER_SANDBOX: u64 = 3;
 const OTHER_FILES: u64 = 48;
+/// Few enough for a provider's rate limit, and for a budget to go on games that get finished.
+const GAMES_AT_ONCE_WITH_MODELS: usize = 8;
 
 /// How bots reach a run.
 pub(crate) enum Network {
@@ -34,6 +37,7 @@ pub(crate) struct BotHost {
     registry: Arc<LinkRegistry>,
     live: LiveGames,
     logs: PathBuf,
+    ledger: Arc<Ledger>,
     /// `None` in a daemon's run that launches nothing.
     port: Option<BotPort>,
     /// `Some` in a daemon's run.
@@ -42,7 +46,9 @@ pub(crate) struct BotHost {
 
 impl BotHost {
     pub(super) async fn open(settings: &Settings, network: Network, logs: PathBuf) -> Result<Self> {
-        let port_options = |address, echo| PortOptions { address, logs: logs.clone(), echo };
+        let has_seats = matches!(network, Network::Own { .. });
+        let port_options =
+            |address, echo| PortOptions { address, logs: logs.clone(), echo, has_seats };
         let (registry, live, port_options, entrants) = match network {
             Network::Own { listen, echo } => {
                 (LinkRegistry::new(), LiveGames::default(), Some(port_options(listen, echo)), None)
@@ -59,7 +65,11 @@ impl BotHost {
             raise_file_limit(settings)?;
             port = Some(BotPort::open(settings, &registry, &live, options).await?);
         }
-        Ok(Self { registry, live, logs, port, entrants })
+        Ok(Self { registry, live, logs, ledger: Arc::new(Ledger::new(settings)), port, entrants })
+    }
+
+    pub(super) fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     pub(crate) fn registry(&self) -> &Arc<LinkRegistry> {
@@ -124,6 +134,13 @@ impl BotHost {
                 let links = seats.map(|_| port.invite_remote(&bot.name, is_limited));
                 Player::Remote(try_join_all(links).await?)
             }
+            (BotKind::Model(model), _) => {
+                Player::Model(Arc::new(Model::new(&bot.name, entry, model, self.ledger.clone())?))
+            }
+            (BotKind::Agent { invitations }, _) => {
+                let invitations = invitations.0.as_ref().context("only `arbiter mcp` has one")?;
+                Player::Remote(vec![self.port()?.invite_agent(&bot.name, invitations).await?])
+            }
             (BotKind::Human, _) => {
                 let port = self.port()?;
                 let links = (0..settings.seats_of(entry)).map(|_| port.invite_human(&bot.name));
@@ -164,6 +181,9 @@ impl BotHost {
 /// Games at once, unless the organiser says. Clocks run on wall time, so many processes must not
 /// all think together on few cores.
 pub(super) fn default_concurrency(settings: &Settings) -> usize {
+    if settings.has_models() {
+        return GAMES_AT_ONCE_WITH_MODELS;
+    }
     let only_house = settings.bots.iter().all(|bot| matches!(bot.kind, BotKind::House(_)));
     if only_house || process_count(settings) > busy_process_limit() { 2 * cores() } else { 512 }
 }
@@ -173,7 +193,7 @@ fn processes_of(settings: &Settings, entry: EntryId) -> usize {
         BotKind::Program(_) | BotKind::HouseProcess(_) => {
             settings.seats_of(entry).max(settings.launching.processes)
         }
-        BotKind::House(_) | BotKind::Remote | BotKind::Human => 0,
+        _ => 0,
     }
 }
 

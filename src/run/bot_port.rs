@@ -8,16 +8,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::seat_links::SeatLinks;
 use crate::bots::sandbox::Sandbox;
 use crate::bots::service::{PlayService, sandboxed};
-use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, cores};
-use crate::config::Settings;
+use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, Role, cores};
+use crate::config::{BotKind, Invitation, Settings};
+use crate::token;
 use crate::web::{Feed, Hosts, Humans, LiveGames, listen, local_address, open_browser, serve};
 
 /// How long remote bots get to read their last messages.
@@ -27,6 +29,7 @@ pub(crate) struct BotPort {
     pub launcher: Arc<Launcher>,
     pub feed: Feed,
     humans: Humans,
+    seat_links: SeatLinks,
     /// The links of bots that were not launched, which are told when the port closes.
     remotes: Mutex<Vec<Arc<Link>>>,
     server: JoinHandle<Result<()>>,
@@ -39,6 +42,8 @@ pub(super) struct PortOptions {
     pub logs: PathBuf,
     /// Whether what bots print is shown on the terminal as well as kept in `logs`.
     pub echo: bool,
+    /// Whether people's and remote bots' seats are reached through it.
+    pub has_seats: bool,
 }
 
 impl BotPort {
@@ -46,9 +51,23 @@ impl BotPort {
         settings: &Settings,
         registry: &Arc<LinkRegistry>,
         live: &LiveGames,
-        PortOptions { address, logs, echo }: PortOptions,
+        PortOptions { address, logs, echo, has_seats }: PortOptions,
     ) -> Result<Self> {
-        let listener = listen(address.as_deref().unwrap_or("127.0.0.1:0")).await?;
+        let dials_in =
+            settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Human | BotKind::Remote));
+        let keep_in = logs.parent().filter(|_| has_seats && dials_in && settings.is_journaled());
+        let mut seat_links = SeatLinks::open(keep_in);
+        let listener = match &address {
+            Some(address) => listen(address).await?,
+            None => match listen(&format!("127.0.0.1:{}", seat_links.port)).await {
+                Ok(listener) => listener,
+                Err(_) => listen("127.0.0.1:0").await?,
+            },
+        };
+        if let Some(results) = keep_in {
+            seat_links.port = listener.local_addr()?.port();
+            seat_links.keep(results)?;
+        }
         let bound = local_address(&listener)?;
         let startup = settings.launching.startup();
         let play = PlayService { registry: registry.clone(), hello_limit: startup * 2 };
@@ -75,26 +94,41 @@ impl BotPort {
         let closing = CancellationToken::new();
         let serving = serve(listener, routes, settings.longest_move()?, closing.clone());
         let server = tokio::spawn(serving);
-        Ok(Self { launcher, feed, humans, remotes: Mutex::default(), server, closing })
+        Ok(Self { launcher, feed, humans, seat_links, remotes: Mutex::default(), server, closing })
     }
 
-    /// A link for a program that is started elsewhere, and the token that it must dial in with.
-    pub(crate) fn add_remote(&self, options: LinkOptions) -> (String, Arc<Link>) {
-        let (token, link) = self.launcher.registry.issue(options);
+    /// A link for a program that is started elsewhere, and what it must dial in with.
+    pub(crate) fn add_remote(&self, options: LinkOptions) -> (Invitation, Arc<Link>) {
+        let token = self.seat_links.next_token(&options.name);
+        let link = self.launcher.registry.register(token::hash(&token), options);
         self.remotes.lock().push(link.clone());
-        (token, link)
+        (Invitation { address: self.launcher.address.clone(), token }, link)
+    }
+
+    /// A link for the caller of `arbiter mcp`, once it has dialled in.
+    pub(super) async fn invite_agent(
+        &self,
+        name: &str,
+        invitations: &mpsc::Sender<Invitation>,
+    ) -> Result<Arc<Link>> {
+        let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
+        let (invitation, link) = self.add_remote(options);
+        link.set_role(Role::Agent);
+        invitations.send(invitation).await.ok().context("the agent has gone")?;
+        link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
+        Ok(link)
     }
 
     /// Asks the user to start a bot, and waits for it: without a limit, unless `is_limited`.
     pub(super) async fn invite_remote(&self, name: &str, is_limited: bool) -> Result<Arc<Link>> {
-        let Launcher { address, startup, parallel, registry, .. } = &*self.launcher;
+        let Launcher { startup, parallel, registry, .. } = &*self.launcher;
         let options = LinkOptions {
             name: name.into(),
             parallel: *parallel,
             grace: Some(*startup),
             host: None,
         };
-        let (token, link) = self.add_remote(options);
+        let (Invitation { address, token }, link) = self.add_remote(options);
         // Not through the log, where no token belongs.
         eprintln!(
             "Waiting for {name} to dial in. Start it with:\n  ARBITER_ADDRESS={address} ARBITER_TOKEN={token}"
@@ -109,7 +143,8 @@ impl BotPort {
     }
 
     pub(super) fn invite_human(&self, name: &str) -> Result<Arc<Link>> {
-        let (token, link) = self.humans.admit(name, &self.launcher.registry)?;
+        let token = self.seat_links.next_token(name);
+        let link = self.humans.admit(name, &token, &self.launcher.registry)?;
         self.remotes.lock().push(link.clone());
         let url = format!("http://{}/#/seat/{token}", self.launcher.address);
         eprintln!("Take the seat of {name} at:\n  {url}");

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Serialize;
 use tokio::sync::{mpsc, watch};
 
 use super::arena::{ActiveGames, GameSource, SeatedGame};
@@ -14,7 +13,7 @@ use super::runner::{Games, Run};
 use crate::bots::{
     Build, GameInbox, HostRequest, Link, LinkOptions, Occupant, Player, Roster, Seating,
 };
-use crate::config::{Format, RunOptions, Settings};
+use crate::config::{Format, Invitation, RunOptions, Settings};
 use crate::risk::Seat;
 use crate::store::{Claim, EntryId, Withdrawals};
 use crate::usage::OrUsage;
@@ -23,13 +22,6 @@ use crate::wire::pb;
 const MAX_GAMES: usize = 4096;
 /// In a requested line-up, a seat that the client plays itself.
 const CLIENT_SEAT: i32 = -1;
-
-/// What the client needs to dial in.
-#[derive(Serialize)]
-pub(crate) struct Invitation {
-    address: String,
-    token: String,
-}
 
 pub(crate) struct ClientOptions {
     pub(super) replays: Option<PathBuf>,
@@ -106,8 +98,8 @@ impl ClientGames {
             host: Some(sender),
         };
         let port = host.port()?;
-        let (token, client) = port.add_remote(link_options);
-        (options.invite)(&Invitation { address: port.launcher.address.clone(), token })?;
+        let (invitation, client) = port.add_remote(link_options);
+        (options.invite)(&invitation)?;
         Ok(Self {
             client,
             opponents,

@@ -4,6 +4,7 @@
 //! as data, and the runner builds its bots, starts them, plays its games and closes.
 //! `check` and `ask` put prompts to one bot outside any game, and `replays` verifies recorded games.
 
+mod agent;
 mod arena;
 mod ask;
 mod bot_host;
@@ -13,6 +14,7 @@ mod check;
 mod client;
 mod director;
 mod entrants;
+mod forecast;
 mod ladder;
 pub(crate) mod metrics;
 pub(crate) mod periodic;
@@ -22,20 +24,25 @@ mod replays;
 mod results;
 mod resume;
 mod runner;
+mod seat_links;
 pub(crate) mod signals;
 mod single_bot;
 mod tournament;
+mod void;
 mod worker;
 
+pub(crate) use agent::{EntrantGames, LocalGames};
 pub(crate) use arena::WhenMissing;
 pub(crate) use ask::{NewAnswer, RecordedDecision};
 pub(crate) use bot_host::Network;
 pub(crate) use check::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};
-pub(crate) use client::{Invitation, host_games};
+pub(crate) use client::host_games;
 pub(crate) use director::{Comparison, Conclusion, Progress};
 pub(crate) use entrants::{DaemonContext, Entrant, Entrants};
+pub(crate) use forecast::{Forecast, Spend, forecast};
 pub(crate) use ladder::LadderConfig;
 pub(crate) use replays::for_each_verified_replay;
 pub(crate) use runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
 pub(crate) use tournament::{TournamentRun, tournament_format, tournament_settings};
+pub(crate) use void::void_game;
 pub(crate) use worker::{WorkerOptions, work};

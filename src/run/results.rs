@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Error, Result};
 
+use super::queue::Unfinished;
 use super::{replay_place, resume};
 use crate::config::{BotSettings, Format, RunOptions, Settings, Sharing, check_name};
 use crate::replay::words::counted;
@@ -27,6 +28,7 @@ pub(crate) struct RunResults {
     withdrawn: Withdrawals,
     /// Whether the run has begun to write its results.
     is_open: bool,
+    pub(super) unfinished: Unfinished,
 }
 
 impl RunResults {
@@ -62,8 +64,18 @@ impl RunResults {
                 ));
             }
         };
+        settings.check_model_access(&withdrawn).or_usage()?;
         let is_resumed = tournament.is_some();
-        Ok(Self { options, shared, folder, tournament, is_resumed, withdrawn, is_open: false })
+        Ok(Self {
+            options,
+            shared,
+            folder,
+            tournament,
+            is_resumed,
+            withdrawn,
+            is_open: false,
+            unfinished: Unfinished::Lost(0),
+        })
     }
 
     pub(super) fn withdrawn(&self) -> &Withdrawals {

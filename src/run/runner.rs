@@ -20,7 +20,7 @@ use super::signals;
 use super::worker::Assignment;
 use crate::bots::{Build, Roster, build_bots};
 use crate::config::Settings;
-use crate::store::{Store, Tournament, Withdrawals};
+use crate::store::{Journals, Store, Tournament, Withdrawals};
 
 /// Everything in which one run differs from another.
 pub(crate) struct Run<'a> {
@@ -57,7 +57,13 @@ pub(crate) enum Record<'a> {
     /// or resumed once they have started. If the run is stopped, its workers are paused.
     Folder(&'a mut RunResults),
     /// It is in this store already.
-    Stored { store: Store, tournament: Box<Tournament>, logs: PathBuf },
+    Stored {
+        store: Store,
+        tournament: Box<Tournament>,
+        logs: PathBuf,
+        /// The folder that has its journals' folder, if it can have journals.
+        journals_in: Option<PathBuf>,
+    },
 }
 
 /// Who decides on a tournament's games.
@@ -156,11 +162,7 @@ impl Games<'_> {
 /// Each of these gives `None` if it is stopped before it reaches a conclusion.
 impl Started<'_> {
     async fn play_tournament(&self, mut games: TournamentGames<'_>) -> Result<Option<Conclusion>> {
-        let (store, tournament) = match &mut games.record {
-            Record::Folder(results) => results.open(self.settings).await?,
-            Record::Stored { store, tournament, .. } => (store.clone(), (**tournament).clone()),
-        };
-        let queue = Arc::new(Queue::new(store, tournament)?);
+        let queue = Arc::new(self.open_queue(&mut games.record).await?);
         if let Scheduler::Elsewhere(_) = games.scheduler {
             return self.play_queue(&queue, &games).await;
         }
@@ -171,12 +173,34 @@ impl Started<'_> {
                 _contact_file = Some(self.host.port()?.feed.write_contact_file(results.path())?);
             }
             queue.recover().await?;
+            if self.settings.has_models() {
+                self.host.ledger().open(&queue.store, queue.id()).await?;
+            }
             let conclusion = self.play_queue(&queue, &games).await;
+            if let (Ok(Some(_)), Some(journals)) = (&conclusion, &queue.journals) {
+                journals.remove_all();
+            }
             let cleaned = queue.clean_up().await;
             conclusion.and_then(|conclusion| cleaned.map(|()| conclusion))
         };
         let pause_if_stopped = matches!(games.record, Record::Folder(_));
-        queue.as_only_director(self.stop, pause_if_stopped, directing).await
+        let conclusion = queue.as_only_director(self.stop, pause_if_stopped, directing).await;
+        if let Record::Folder(results) = games.record {
+            results.unfinished = queue.unfinished();
+        }
+        conclusion
+    }
+
+    async fn open_queue(&self, record: &mut Record<'_>) -> Result<Queue> {
+        let ((store, tournament), journals_in) = match record {
+            Record::Folder(results) => (results.open(self.settings).await?, Some(results.path())),
+            Record::Stored { store, tournament, journals_in, .. } => {
+                ((store.clone(), (**tournament).clone()), journals_in.as_deref())
+            }
+        };
+        let open = |folder| Journals::open(folder, tournament.id, self.settings.is_journaled());
+        let journals = journals_in.map(open).transpose()?;
+        Queue::new(store, tournament, journals)
     }
 
     async fn play_queue(
@@ -192,7 +216,8 @@ impl Started<'_> {
         };
         let (source, scheduling): (Box<dyn GameSource>, BoxFuture<_>) = match &games.scheduler {
             Scheduler::Director(progress) => {
-                let director = Director::new(queue, self.settings, concurrency, progress);
+                let director =
+                    Director::new(queue, self.settings, concurrency, progress, self.host.ledger());
                 let directing = self.host.excusing_outages(&self.roster, director.run());
                 (Box::new(dispatcher()), directing.boxed())
             }
@@ -214,6 +239,7 @@ impl Started<'_> {
             factory: self.settings.game_factory()?,
             recorder: Recorder::to_store(queue.clone(), self.roster.clone(), self.host.logs()),
             live: Some((self.host.live_games().clone(), queue.id())),
+            journals: queue.journals.clone(),
         };
         let stop = self.stop.child_token();
         queue.keeping_claims(&stop, play_until(arena, scheduling, &stop)).await
@@ -228,6 +254,7 @@ impl Started<'_> {
             factory,
             recorder: Recorder::to_files(options.replays),
             live: None,
+            journals: None,
         };
         play_until(arena, client_left, self.stop).await
     }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use tokio::time::timeout;
 
 use super::bot_host::{BotHost, Network};
+use crate::agents::{ModelSeat, Next};
 use crate::bots::{Build, GameInbox, Occupant, PromptStatus, Roster, Seating, build_bots};
 use crate::client::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply};
 use crate::config::{Format, RunOptions, Settings};
@@ -81,6 +82,10 @@ impl SingleBotRun {
         let link = match &mut self.occupant {
             Occupant::Link(link) => link,
             Occupant::House(bot) => return Ok(bot.decide(prompt)),
+            Occupant::Model(model) => {
+                let answered = consult(model, prompt).await;
+                return answered.map_err(|error| Fault::new(FaultKind::Crash, error.to_string()));
+            }
             Occupant::Absent(fault) => return Err(fault.clone()),
         };
         link.ask(prompt);
@@ -111,6 +116,18 @@ impl SingleBotRun {
     pub(super) fn end(self, end: &GameEnd) {
         if let Occupant::Link(link) = self.occupant {
             link.end(end);
+        }
+    }
+}
+
+async fn consult(model: &mut ModelSeat, prompt: &Prompt) -> Result<(Reply, Duration)> {
+    loop {
+        match model.next(prompt) {
+            (Next::Reply(reply), elapsed) => return Ok((reply, elapsed)),
+            (Next::Question(question), _) => {
+                let (exchange, _) = model.ask(prompt, question).await?;
+                model.take_answer(prompt, &exchange);
+            }
         }
     }
 }

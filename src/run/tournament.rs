@@ -6,16 +6,21 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use super::arena::WhenMissing;
 use super::bot_host::Network;
 use super::bots_folder;
 use super::director::{Conclusion, Progress};
+use super::queue::Unfinished;
 use super::results::RunResults;
 use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
+use super::seat_links::SeatLinks;
+use crate::agents::Paused;
 use crate::bots::Build;
 use crate::config::{BotSettings, Format, FormatName, RunOptions, Settings};
 use crate::house;
+use crate::replay::words::counted;
 use crate::stats::standings::{Options, Standings};
 use crate::store::{EntryId, ResultsSource, StoredTournament};
 use crate::usage::{OrUsage, usage};
@@ -31,12 +36,14 @@ pub(crate) struct TournamentRun {
     /// The names of bots to withdraw from a tournament that is resumed.
     pub withdraw: Vec<String>,
     pub progress: watch::Sender<Progress>,
+    /// What stops it early. With `None`, Ctrl-C or SIGTERM does.
+    pub stop: Option<CancellationToken>,
 }
 
 impl TournamentRun {
     /// Begins or resumes the tournament, and plays it to its end. Being interrupted is an error.
     pub(crate) async fn play(self) -> Result<(StoredTournament, Conclusion)> {
-        let Self { options, settings, withdraw, progress } = self;
+        let Self { options, settings, withdraw, progress, stop } = self;
         let listen = options.listen.clone();
         let plays_here = !options.sharing.no_play;
         let concurrency = options.concurrency;
@@ -59,13 +66,19 @@ impl TournamentRun {
             withdrawn,
             build: Build::AndFingerprint,
             games: Games::Tournament(Box::new(games)),
-            stop: None,
+            stop,
         };
-        let outcome = run.run().await.map_err(|error| results.explain(error))?;
+        let outcome = match run.run().await {
+            Err(error) if error.is::<Paused>() => {
+                bail!("{error}.\nThe run has stopped{}", how_to_go_on(&results).await?)
+            }
+            other => other.map_err(|error| results.explain(error))?,
+        };
         match outcome {
             Outcome::NotStarted => bail!("interrupted before the first game"),
-            Outcome::Stopped => Err(interruption(results.stored()?).await),
+            Outcome::Stopped => bail!("interrupted{}", how_to_go_on(&results).await?),
             Outcome::Concluded(conclusion) => {
+                SeatLinks::forget(results.path());
                 let mut stored = results.stored()?;
                 let latest = stored.store.tournament(stored.tournament.id).await;
                 stored.tournament = latest.map_err(|error| results.explain(error))?;
@@ -75,17 +88,27 @@ impl TournamentRun {
     }
 }
 
-/// Closes the store, and says how to go on.
-async fn interruption(stored: StoredTournament) -> anyhow::Error {
-    let StoredTournament { store, tournament, folder } = stored;
+/// Closes the store. Returns the rest of a sentence which says that the run has stopped.
+async fn how_to_go_on(results: &RunResults) -> Result<String> {
+    let StoredTournament { store, tournament, folder } = results.stored()?;
     let played = match timeout(GAME_COUNT_TIMEOUT, store.tournament(tournament.id)).await {
-        Ok(Ok(latest)) => format!(" with {} games recorded", latest.played),
+        Ok(Ok(latest)) => format!(" with {} recorded", counted(latest.played, "game", "games")),
         _ => String::new(),
     };
     store.close().await;
     let folder = folder.to_string_lossy();
     let out = shell_words::quote(&folder);
-    anyhow::anyhow!("interrupted{played}; the same command with --out {out} goes on")
+    let games = |count: usize| counted(count as u64, "unfinished game", "unfinished games");
+    let unfinished = match results.unfinished {
+        Unfinished::Journaled(0) | Unfinished::Lost(0) => String::new(),
+        Unfinished::Journaled(count) => {
+            format!(", and takes {} up at the last decision", games(count))
+        }
+        Unfinished::Lost(count) => {
+            format!(", and plays {} again from the start (--journal prevents that)", games(count))
+        }
+    };
+    Ok(format!("{played}; the same command with --out {out} goes on{unfinished}"))
 }
 
 /// The settings for `arbiter tournament`. With no bots and no file, the quick house bots play.

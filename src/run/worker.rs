@@ -168,6 +168,7 @@ impl Worker {
                 store: self.store.clone(),
                 tournament: Box::new(tournament.clone()),
                 logs: self.folder.path.join("logs").join(tournament.id.to_string()),
+                journals_in: None,
             },
             scheduler: Scheduler::Elsewhere(Assignment {
                 worker: self,

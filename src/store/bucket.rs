@@ -61,9 +61,7 @@ impl Bucket {
         check_credentials(&builder)?;
         let endpoint = [Key::S3Endpoint, Key::Endpoint].map(|key| builder.get_config_value(&key));
         let is_plain = endpoint.iter().flatten().next().is_some_and(|url| url.starts_with("http:"));
-        // It fails only if it has been done before.
-        #[allow(deprecated, reason = "ring is the provider throughout")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        crate::tls::install_provider();
         let client = builder
             .with_bucket_name(&self.name)
             .with_allow_http(is_plain)

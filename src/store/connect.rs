@@ -1,6 +1,9 @@
 //! Opening a database, and bringing its tables up to date.
 
+use std::fs::File;
+use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -22,7 +25,7 @@ macro_rules! migrations {
 }
 
 /// In order. A released one is never edited: its checksum is in users' databases.
-const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results", "2_daemon"];
+const MIGRATIONS: &[(&str, &str, &str)] = &migrations!["1_results", "2_daemon", "3_models"];
 
 /// One arbiter has a results folder to itself, so its claims need never run out.
 const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
@@ -47,7 +50,26 @@ impl Store {
             (false, true) => "mode=ro",
             (false, false) => "mode=ro&immutable=1",
         };
-        Self::sqlite(folder, mode).await
+        match Self::sqlite(folder, mode).await {
+            Err(_) if !writable => Self::open_copy(folder).await,
+            opened => opened,
+        }
+    }
+
+    /// An earlier release's tables cannot be brought up to date in a folder that is read-only.
+    async fn open_copy(folder: &Path) -> Result<Self> {
+        let copy = tempfile::tempdir()?;
+        for name in [Self::FILE.to_owned(), format!("{}-wal", Self::FILE)] {
+            let path = folder.join(&name);
+            if name == Self::FILE || path.exists() {
+                let mut original =
+                    File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
+                io::copy(&mut original, &mut File::create(copy.path().join(name))?)?;
+            }
+        }
+        let opened = Self::sqlite(copy.path(), "mode=rw").await;
+        let store = opened.with_context(|| format!("cannot read {}", folder.display()))?;
+        Ok(Self { folder: folder.to_owned(), copy: Some(Arc::new(copy)), ..store })
     }
 
     async fn sqlite(folder: &Path, mode: &str) -> Result<Self> {
@@ -87,6 +109,7 @@ impl Store {
                 lease: LEASE,
                 retrier: None,
                 lead_terms: Default::default(),
+                copy: None,
             })
         };
         opened.await.with_context(|| format!("cannot open {}", path.display()))

@@ -181,6 +181,10 @@ impl Store {
             let last_stale = number(&row, 1)?;
             stale.extend((1..=last_stale).map(|attempt| AttemptId { number: game, attempt }));
         }
+        // A voided game's replay is the evidence for an appeal.
+        for voided in self.voided_games(id).await? {
+            stale.retain(|&attempt| attempt != voided.game.attempt_id());
+        }
         replays.discard(stale).await;
         Ok(())
     }

@@ -64,18 +64,14 @@ impl Store {
         Ok((first..).zip(lineups).map(claim).collect())
     }
 
-    /// Takes games off the queue unplayed: these, or all.
-    pub(crate) async fn unqueue(&self, id: TournamentId, numbers: Option<&[u32]>) -> Result<()> {
-        let delete = match numbers {
-            Some([]) => return Ok(()),
-            Some(numbers) => {
-                sql!(self, "DELETE FROM queue WHERE tournament = $1 AND " is_in("number", "$2"))
-                    .bind(id.0)
-                    .bind(list(numbers))
-            }
-            None => sql!(self, "DELETE FROM queue WHERE tournament = $1").bind(id.0),
-        };
-        delete.execute(&self.writer).await?;
+    /// Takes games off the queue unplayed.
+    pub(crate) async fn unqueue(&self, id: TournamentId, numbers: &[u32]) -> Result<()> {
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let delete =
+            sql!(self, "DELETE FROM queue WHERE tournament = $1 AND " is_in("number", "$2"));
+        delete.bind(id.0).bind(list(numbers)).execute(&self.writer).await?;
         Ok(())
     }
 

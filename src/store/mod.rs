@@ -11,8 +11,10 @@ mod folder;
 mod games;
 mod hosted;
 mod ids;
+mod journals;
 mod ladder;
 mod lead;
+mod model_usage;
 mod pages;
 mod postgres;
 mod queue;
@@ -24,6 +26,7 @@ mod sql;
 #[cfg(test)]
 mod tests;
 mod tournaments;
+mod voided;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,6 +40,8 @@ pub(crate) use folder::{DatabasePointer, ResultsFolder};
 pub(crate) use games::{FinishedGame, GameRow, ReplayState};
 pub(crate) use hosted::Hosted;
 pub(crate) use ids::{AttemptId, EntryId, TournamentId};
+pub(crate) use journals::{JournalFile, Journals};
+pub(crate) use model_usage::ModelUsage;
 pub(crate) use postgres::Database;
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
@@ -47,6 +52,7 @@ use sql::{Dialect, Query};
 pub(crate) use tournaments::{
     BotId, Entry, NewTournament, RunState, Tournament, Withdrawals, withdrawals,
 };
+pub(crate) use voided::VoidedGame;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
@@ -61,6 +67,8 @@ pub(crate) struct Store {
     /// For a database that is a server.
     retrier: Option<Arc<Retrier>>,
     lead_terms: Arc<lead::LeadTerms>,
+    /// Where the database is, if it is a temporary copy of the folder's.
+    copy: Option<Arc<tempfile::TempDir>>,
 }
 
 impl Store {

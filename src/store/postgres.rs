@@ -107,6 +107,7 @@ impl Store {
                 lease: Self::DEFAULT_LEASE,
                 retrier: Some(Arc::new(Retrier::new(database))),
                 lead_terms: Arc::default(),
+                copy: None,
             })
         };
         opened.await.map_err(with_remedy).with_context(|| format!("cannot open {database}"))

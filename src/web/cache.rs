@@ -26,7 +26,8 @@ struct Cached {
     body: Bytes,
 }
 
-/// How many games have been played, how many bots entered, and how many withdrawn.
+/// How many games have been played, how many bots entered, and how many bots were withdrawn or
+/// games voided.
 pub(super) type Version = (u32, usize, usize);
 
 impl Cache {

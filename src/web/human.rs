@@ -20,7 +20,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::guard::bearer;
 use super::{ApiError, ApiResult, Hosts, with_page};
-use crate::bots::{Link, LinkOptions, LinkRegistry};
+use crate::bots::{Link, LinkOptions, LinkRegistry, Role};
 use crate::token;
 use crate::web::viewer::{HumanSeat, PageMode};
 use crate::wire::pb::{self, play_request, play_response};
@@ -38,6 +38,8 @@ pub(crate) struct Humans(Arc<Mutex<Vec<Arc<Human>>>>);
 
 struct Human {
     token_hash: [u8; 32],
+    /// Tells this run from others on the same results folder.
+    run: u64,
     state: watch::Sender<SeatState>,
     replies: mpsc::Sender<pb::Reply>,
 }
@@ -93,20 +95,26 @@ impl Humans {
         with_page(api.with_state(self.clone()), PageMode::Seat, hosts)
     }
 
-    /// A link that is ready for a game, and the token that opens its seat in a browser.
-    pub(crate) fn admit(&self, name: &str, registry: &LinkRegistry) -> Result<(String, Arc<Link>)> {
+    /// A link that is ready for a game, whose seat `token` opens in a browser.
+    pub(crate) fn admit(
+        &self,
+        name: &str,
+        token: &str,
+        registry: &LinkRegistry,
+    ) -> Result<Arc<Link>> {
         let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
-        let (_, link) = registry.issue(options);
-        link.mark_as_person();
+        let link = registry.link(options);
+        link.set_role(Role::Person);
         let request = |kind| pb::PlayRequest { kind: Some(kind) };
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         let connected = link.connect(request(play_request::Kind::Hello(hello)));
         let (mut connection, mut outbound) = connected.map_err(|reason| anyhow!("{reason:?}"))?;
 
-        let token = token::generate();
         let (replies, mut replied) = mpsc::channel(1);
-        let state = watch::Sender::new(SeatState::default());
-        let human = Human { token_hash: token::hash(&token), state: state.clone(), replies };
+        // A page that is still open from an earlier run must not think that it is up to date.
+        let run = jiff::Timestamp::now().as_millisecond().unsigned_abs();
+        let state = watch::Sender::new(SeatState { version: run, ..SeatState::default() });
+        let human = Human { token_hash: token::hash(token), run, state: state.clone(), replies };
         self.0.lock().push(Arc::new(human));
         tokio::spawn(async move {
             loop {
@@ -126,7 +134,7 @@ impl Humans {
                 }
             }
         });
-        Ok((token, link))
+        Ok(link)
     }
 
     /// Waits, briefly, until every open page has been sent the last change.
@@ -169,7 +177,12 @@ async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Kno
             None => latest.map(|seat| seat.report(0)),
         };
         let latest_game_id = latest.map(|seat| seat.game_id);
-        body = json!({ "version": state.version, "sitting": report, "latest_game_id": latest_game_id });
+        body = json!({
+            "run": human.run,
+            "version": state.version,
+            "sitting": report,
+            "latest_game_id": latest_game_id,
+        });
     });
     Ok(Json(body).into_response())
 }

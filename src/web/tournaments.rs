@@ -21,7 +21,8 @@ async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), A
     let tournament = find(store, id).await?;
     let entries = store.entries(tournament.id).await?;
     let withdrawn = entries.iter().filter(|entry| entry.withdrawn.is_some()).count();
-    let version = (tournament.played, entries.len(), withdrawn);
+    let voided = store.voided_games(tournament.id).await?.len();
+    let version = (tournament.played, entries.len(), withdrawn + voided);
     Ok((tournament, version))
 }
 

@@ -2,6 +2,8 @@
 //! seeded games are the same. The files that these tests read are never made again.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use arbiter::replay::{FaultKind, Replay};
@@ -41,8 +43,8 @@ fn the_replay_reads_whole_and_verifies() {
     assert_has(&serde_json::from_str(&replay.to_json()).unwrap(), &stored_json("game.json")[0]);
 }
 
-#[test]
-fn the_results_folder_reads_whole_and_goes_on() {
+/// A scratch folder with a copy of the release's results folder.
+fn released_results() -> Scratch {
     let scratch = Scratch::new();
     for entry in walkdir::WalkDir::new(frozen("cup")).into_iter().map(Result::unwrap) {
         let copy = scratch.path(entry.path().strip_prefix(frozen("")).unwrap());
@@ -53,6 +55,34 @@ fn the_results_folder_reads_whole_and_goes_on() {
         }
         .unwrap();
     }
+    scratch
+}
+
+#[test]
+fn the_results_folder_reads_whole_where_it_cannot_be_written() {
+    let scratch = released_results();
+    let set_mode = |path, mode| {
+        fs::set_permissions(scratch.path(path), PermissionsExt::from_mode(mode)).unwrap()
+    };
+    set_mode("", 0o755);
+    set_mode("cup", 0o555);
+    fs::copy(crate::support::ARBITER, scratch.path("arbiter")).unwrap();
+    let mut command = scratch.command_with_limit("true", "./arbiter", "standings cup --json");
+    if rustix::process::geteuid().is_root() {
+        command.uid(65534);
+    }
+    let ran = crate::support::Background::start(&mut command).finish();
+    set_mode("cup", 0o755);
+    assert_has(&ran.json(), &stored_json("standings.json")[0]);
+    assert!(
+        fs::read(scratch.path("cup/results.db")).unwrap()
+            == fs::read(frozen("cup/results.db")).unwrap()
+    );
+}
+
+#[test]
+fn the_results_folder_reads_whole_and_goes_on() {
+    let scratch = released_results();
     assert_has(
         &scratch.run("games cup --json", &[]).json_lines().into(),
         &stored_json("games.json").into(),

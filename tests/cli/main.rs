@@ -8,6 +8,8 @@ mod daemon;
 mod debugging;
 mod faults;
 mod frozen;
+mod journals;
+mod models;
 mod new;
 mod organising;
 mod sandbox;

@@ -49,18 +49,20 @@ class Person {
   }
 }
 
-function positionOf({ frames }) {
+function positionOf({ frames, game, seat }) {
   const armies = [];
-  for (const [id, , count] of frames.flatMap(({ board = [] }) => board)) armies[id] = count;
+  const owners = [];
+  for (const [id, owner, count] of frames.flatMap(({ board = [] }) => board)) [owners[id], armies[id]] = [owner, count];
+  const isFront = (id) => game.map.territories[id].neighbours.some((next) => owners[next] !== seat);
   const eliminated = frames.flatMap(({ events = [] }) => events).find((event) => event.eliminated)?.eliminated;
-  return { armies, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
+  return { armies, isFront, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
 }
 
 /** Attacks wherever the odds are good, and trades only when it must. */
-function raid({ legal }, { armies }) {
+function raid({ legal }, { armies, isFront }) {
   const lead = ({ source, target }) => armies[source] - armies[target];
   if (legal.deploy) {
-    const territory = legal.deploy.territories.toSorted((a, b) => armies[b] - armies[a])[0];
+    const territory = legal.deploy.territories.filter(isFront).toSorted((a, b) => armies[b] - armies[a])[0];
     return { deploy: { placements: [{ territory, armies: legal.deploy.armies }] } };
   }
   if (legal.trades.length > 0) return { trade: { cards: legal.trades[0].cards } };
@@ -246,6 +248,27 @@ test("two people under fog follow each other's turns, see no more than their sea
   const told = eventsIn(frames).slice(0, allowed.length);
   assert.deepEqual(told, allowed.slice(0, told.length));
   assert.ok(told.length > 20);
+});
+
+test("a page that is left open goes on with its game when the arbiter is killed and started again", async () => {
+  const args = `${USUAL} --seed 1 --out killed`.split(" ");
+  const first = await harness.start(args, /(http:\S+)\n/);
+  const me = await Person.open(first.captured);
+  await me.press(/^Put \d+ here/);
+  await me.press("Deploy");
+  await me.waitFor("attack");
+  const board = await shownBoard(me.page);
+  await first.stop("SIGKILL");
+  await me.page.getByText("out of date").waitFor();
+
+  const reloaded = me.page.waitForEvent("load");
+  assert.equal((await harness.start(args, /(http:\S+)\n/)).captured, first.captured);
+  await reloaded;
+  await me.waitFor("attack");
+  assert.deepEqual(await shownBoard(me.page), board);
+  await me.page.locator(".log").getByText("You put").first().waitFor();
+  await me.press("End attacks");
+  await me.waitFor("fortify");
 });
 
 test("the page recovers from a cut network, and a second tab keeps up", async () => {

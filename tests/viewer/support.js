@@ -75,7 +75,12 @@ export class Harness {
           output += chunk;
           const captured = pattern.exec(output);
           if (captured)
-            done({ captured: captured[1], exited, output: () => output, stop: () => child.kill() && exited });
+            done({
+              captured: captured[1],
+              exited,
+              output: () => output,
+              stop: (signal) => child.kill(signal) && exited,
+            });
         });
       }
       exited.then(() => fail(new Error(`arbiter ${args.join(" ")} ended: ${output}`)));

@@ -9,7 +9,6 @@ mod seats;
 mod session;
 mod state;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -17,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 
 pub(crate) use connection::{Connection, Outbound};
-pub(crate) use seat::{LinkSeat, PromptStatus};
+pub(crate) use seat::{LinkSeat, PromptStatus, Role};
 use session::Session;
 pub(crate) use state::CloseReason;
 
@@ -65,7 +64,7 @@ pub(crate) struct Link {
     options: Arc<LinkOptions>,
     clock: Clock,
     session: Mutex<Session>,
-    is_person: AtomicBool,
+    role: OnceLock<Role>,
     /// A launched bot has one.
     log: OnceLock<Arc<Mutex<Log>>>,
     /// Signalled when this link changes.
@@ -85,7 +84,7 @@ impl Link {
             session: Mutex::new(Session::new(options.clone(), clock.now())),
             options,
             clock,
-            is_person: AtomicBool::new(false),
+            role: OnceLock::new(),
             log: OnceLock::new(),
             changes: watch::Sender::new(()),
             capacity_changes,

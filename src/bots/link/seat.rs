@@ -1,7 +1,6 @@
 //! One seat of one game, as the game's side of a link.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::{Link, Session};
@@ -17,11 +16,20 @@ pub(crate) struct LinkSeat {
     link: Arc<Link>,
     game_id: u32,
     pub chooses_defence: bool,
-    /// A person has no clock, and is told of the game while waiting.
-    pub is_person: bool,
+    pub role: Role,
     /// The tag of the request that this game was started for, or 0.
     tag: u32,
     has_logged_fault: bool,
+}
+
+/// Who is behind a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Bot,
+    /// It has no clock.
+    Agent,
+    /// A person has no clock, and is told of the game while waiting.
+    Person,
 }
 
 /// What has become of an open prompt.
@@ -45,8 +53,9 @@ impl PromptStatus {
 }
 
 impl Link {
-    pub(crate) fn mark_as_person(&self) {
-        self.is_person.store(true, Ordering::Relaxed);
+    /// Call it before the link's first game. Otherwise it is a bot's.
+    pub(crate) fn set_role(&self, role: Role) {
+        let _ = self.role.set(role);
     }
 
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
@@ -90,7 +99,7 @@ impl Link {
             link: self.clone(),
             game_id: session.add_seat(inbox, seat),
             chooses_defence: session.hello().is_some_and(|hello| hello.choose_defence),
-            is_person: self.is_person.load(Ordering::Relaxed),
+            role: self.role.get().copied().unwrap_or(Role::Bot),
             tag: 0,
             has_logged_fault: false,
         }

@@ -32,6 +32,9 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     if bots.iter().any(|bot| bot.kind == BotKind::Human) {
         return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
     }
+    if bots.iter().any(|bot| bot.model().is_some()) {
+        return Err(usage("`llm:` is for `arbiter tournament`; the daemon holds no keys"));
+    }
     warn_of_unused_keys(&options);
     let name = name.or_else(|| options.sharing.name.clone());
     let seats = options.seats_for(bots.len());
@@ -68,6 +71,7 @@ fn warn_of_unused_keys(options: &RunOptions) {
     let daemons_own = [
         ("out", options.out.is_some()),
         ("listen", options.listen.is_some()),
+        ("journal", options.journal),
         ("parallel", options.parallel.is_some()),
         ("replays", options.replays.as_ref().is_some_and(|place| place != "none")),
     ];
@@ -81,7 +85,7 @@ fn warn_of_unused_keys(options: &RunOptions) {
 
 fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::TournamentBot {
     let kind = match kind {
-        BotKind::Remote | BotKind::Human => None,
+        BotKind::Remote | BotKind::Human | BotKind::Model(_) | BotKind::Agent { .. } => None,
         BotKind::House(kind) | BotKind::HouseProcess(kind) => {
             Some(pb::tournament_bot::Kind::House(kind))
         }

@@ -16,7 +16,8 @@ Examples:
   arbiter replay export 000001.replay --to game.html
   arbiter replay export 000001.replay --to game.json
   arbiter replay export 000001.replay --to rows.jsonl --seat 0
-  arbiter replay export results/cup --to rows.jsonl --bot strategist";
+  arbiter replay export results/cup --to rows.jsonl --bot strategist
+  arbiter replay export results/models --to transcripts.jsonl --transcripts";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -32,7 +33,10 @@ pub(in crate::cli) struct Args {
     /// Only this bot's decisions go in the rows
     #[arg(long, value_name = "NAME")]
     pub(super) bot: Option<String>,
-    /// Keep every seat's notes and rejected orders, which are otherwise left out
+    /// Write a row for each request to a language model, instead of one for each decision
+    #[arg(long)]
+    pub(super) transcripts: bool,
+    /// Keep every seat's notes, transcripts and rejected orders, which are otherwise left out
     #[arg(long)]
     private: bool,
     #[command(flatten)]
@@ -51,12 +55,15 @@ pub(super) async fn run(args: &Args) -> Result<()> {
         return Err(usage("--to is the replay itself; name another file"));
     }
     let ending = ending_of(&args.to);
-    let must_be_rows = args.seat.is_some() || args.bot.is_some() || args.file.is_dir();
+    let must_be_rows =
+        args.seat.is_some() || args.bot.is_some() || args.transcripts || args.file.is_dir();
     if ending == "jsonl" || (must_be_rows && args.is_printed()) {
         return rows::export(args).await;
     }
     if must_be_rows {
-        return Err(usage("--seat, --bot and a folder each go together with a .jsonl file"));
+        return Err(usage(
+            "--seat, --bot, --transcripts and a folder each go together with a .jsonl file",
+        ));
     }
     let mut replay = read(&args.file)?;
     replay.strip_private(|_| args.private);

@@ -1,4 +1,4 @@
-//! Decisions as rows of JSON, for training.
+//! Decisions, or language models' transcripts, as rows of JSON.
 
 use anyhow::Result;
 use serde_json::json;
@@ -27,12 +27,15 @@ pub(super) async fn export(args: &Args) -> Result<()> {
 async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let mut has_replays = false;
     let mut has_seats = false;
+    let mut has_rows = false;
     let take = |by_seat: Result<Vec<String>>| {
         has_replays = true;
         let by_seat = by_seat.or_usage()?;
         has_seats |= !by_seat.is_empty();
+        has_rows |= by_seat.iter().any(|rows| !rows.is_empty());
         by_seat.iter().filter(|rows| !rows.is_empty()).try_for_each(|rows| write(rows))
     };
+    let rows = if args.transcripts { transcript_rows } else { decision_rows };
     let convert = |replay: Replay| {
         chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
     };
@@ -44,6 +47,7 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     match &args.bot {
         _ if !has_replays => Err(usage("there are no replays there")),
         Some(bot) if !has_seats => Err(usage(format!("no bot named {bot:?} played there"))),
+        _ if args.transcripts && !has_rows => Err(usage("those replays have no transcripts")),
         _ => Ok(()),
     }
 }
@@ -60,7 +64,7 @@ fn chosen_seats(replay: &Replay, args: &Args) -> Result<Vec<Seat>> {
 }
 
 /// A row for each of the seat's orders, with only what the seat was sent. The first has the game.
-fn rows(replay: &Replay, seat: Seat) -> Result<String> {
+fn decision_rows(replay: &Replay, seat: Seat) -> Result<String> {
     let result = &replay.result;
     let place = result.seats[seat.index()].place;
     let outcome = json!({ "place": place, "won": place == 1, "end": result.ending.to_string() });
@@ -83,4 +87,33 @@ fn rows(replay: &Replay, seat: Seat) -> Result<String> {
             rows += &format!("{row}\n");
         }
     }
+}
+
+/// A row for each request to the seat's model. Each stands alone, so each has the instructions.
+fn transcript_rows(replay: &Replay, seat: Seat) -> Result<String> {
+    let mut rows = String::new();
+    let mut instructions = None;
+    for remark in &replay.remarks[seat.index()] {
+        let Some(exchange) = &remark.exchange else { continue };
+        let row = json!({
+            "game": replay.number,
+            "seat": seat.index(),
+            "bot": replay.lineup[seat.index()].name,
+            "place": replay.result.seats[seat.index()].place,
+            "decision": remark.decision,
+            "model": exchange.model,
+            "instructions": instructions.get_or_insert(&exchange.instructions),
+            "request": exchange.request,
+            "reasoning": exchange.reasoning,
+            "answer": exchange.answer,
+            "cut_off": exchange.cut_off,
+            "input_tokens": exchange.input_tokens,
+            "cached_tokens": exchange.cached_tokens,
+            "output_tokens": exchange.output_tokens,
+            "cost": exchange.microdollars.map(|cost| f64::from(cost) / 1e6),
+            "seconds": f64::from(exchange.millis) / 1e3,
+        });
+        rows += &format!("{row}\n");
+    }
+    Ok(rows)
 }

@@ -139,6 +139,9 @@ impl Transcript<'_> {
 
     fn remark(&mut self, seat: Seat, remark: &Remark) -> Result<()> {
         let name = self.narrator.seat(seat);
+        if let Some(exchange) = &remark.exchange {
+            self.line(None, &format!("{name} answers: {}", exchange.answer))?;
+        }
         if !remark.note.is_empty() {
             self.line(None, &format!("{name} notes: {}", remark.note))?;
         }

@@ -4,7 +4,9 @@
 mod fingerprint;
 mod folders;
 mod manifest;
+mod model;
 mod naming;
+mod provider;
 #[cfg(test)]
 mod tests;
 mod untrusted;
@@ -14,14 +16,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use tokio::sync::mpsc;
 
 pub(crate) use fingerprint::{Hashes, code_version};
 pub(crate) use folders::bots_in;
 pub(crate) use manifest::Manifest;
+#[cfg(test)]
+pub(crate) use model::PROMPT_VERSION;
+pub(crate) use model::{Budget, ModelSettings};
 pub(crate) use naming::{check_name, log_file_name, name_all};
+pub(crate) use provider::Provider;
 pub(crate) use untrusted::check_untrusted_folder;
 
-use super::{Command, python};
+use super::{Command, Unstored, python};
 use crate::house;
 use crate::store::BotId;
 
@@ -40,7 +47,7 @@ pub(crate) struct BotSpec {
 }
 
 /// A bot, fully described. Results databases keep it, as JSON.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BotSettings {
     pub name: String,
     /// Empty if it has none.
@@ -51,7 +58,7 @@ pub(crate) struct BotSettings {
     pub files: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum BotKind {
     /// A house bot inside the arbiter.
@@ -62,6 +69,20 @@ pub(crate) enum BotKind {
     /// A person at a browser.
     Human,
     Program(Program),
+    Model(Box<ModelSettings>),
+    /// The caller of `arbiter mcp`, which has no clock.
+    Agent {
+        /// Where to send what it dials in with.
+        #[serde(skip)]
+        invitations: Unstored<Option<mpsc::Sender<Invitation>>>,
+    },
+}
+
+/// What a client needs to dial in.
+#[derive(Serialize)]
+pub(crate) struct Invitation {
+    pub address: String,
+    pub token: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,12 +111,19 @@ impl BotSpec {
     }
 
     pub(crate) fn resolve(&self) -> Result<Unnamed> {
-        self.read(false).with_context(|| format!("bot {:?}", self.text))
+        self.read(false).with_context(|| self.label())
     }
 
     /// As [`Self::resolve`], but a `bot.toml` does not get to say who the bot or its owner is.
     pub(crate) fn resolve_untrusted(&self) -> Result<Unnamed> {
-        self.read(true).with_context(|| format!("bot {:?}", self.text))
+        self.read(true).with_context(|| self.label())
+    }
+
+    /// A model's settings are left out, since a key may have been put among them.
+    fn label(&self) -> String {
+        let is_model = naming::split_name(&self.text).1.starts_with("llm:");
+        let first_word = self.text.split_whitespace().next().unwrap_or_default();
+        format!("bot {:?}", if is_model { first_word } else { &self.text })
     }
 
     fn read(&self, is_untrusted: bool) -> Result<Unnamed> {
@@ -106,6 +134,9 @@ impl BotSpec {
         let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
             let house = house.parse::<house::HouseBot>().map_err(anyhow::Error::msg)?.to_string();
             (house.replace(':', "-"), BotKind::House(house))
+        } else if let Some(model) = kind.strip_prefix("llm:") {
+            let model = ModelSettings::read(model, &self.base)?;
+            (model.model.clone(), BotKind::Model(Box::new(model)))
         } else if kind == "human" {
             ("human".into(), BotKind::Human)
         } else if kind == "remote" {
@@ -199,15 +230,34 @@ impl Program {
 
 impl BotSettings {
     pub(crate) fn house_process(kind: house::HouseBot) -> Self {
-        let name = kind.to_string();
-        let none = BTreeMap::new();
-        Self {
-            kind: BotKind::HouseProcess(name.clone()),
-            name,
-            owner: String::new(),
-            env: none.clone(),
-            files: none,
+        Self::new(kind.to_string(), BotKind::HouseProcess(kind.to_string()))
+    }
+
+    pub(crate) fn new(name: String, kind: BotKind) -> Self {
+        Self { name, owner: String::new(), kind, env: BTreeMap::new(), files: BTreeMap::new() }
+    }
+
+    pub(crate) fn model(&self) -> Option<&ModelSettings> {
+        match &self.kind {
+            BotKind::Model(model) => Some(model),
+            _ => None,
         }
+    }
+
+    /// For a bot in a run that has models. A model takes its address and key from the variables,
+    /// and no program inherits a key.
+    pub(super) fn settle_model_variables(&mut self, is_timed: bool) -> Result<()> {
+        match &mut self.kind {
+            BotKind::Model(model) => {
+                model.timed = is_timed;
+                let taken = model.take_variables(std::mem::take(&mut self.env));
+                taken.with_context(|| format!("bot {}", self.name))?;
+            }
+            _ => Provider::all_key_variables().for_each(|name| {
+                self.env.entry(name.into()).or_default();
+            }),
+        }
+        Ok(())
     }
 
     pub(crate) fn set_env(&mut self, key: String, value: String) -> Result<()> {
@@ -229,16 +279,17 @@ impl BotSettings {
                 "/".into(),
                 false,
             ),
-            BotKind::House(_) | BotKind::Remote | BotKind::Human => return None,
+            _ => return None,
         };
         let owns_folder = matches!(&self.kind, BotKind::Program(program) if program.owns_folder);
         Some(Command { words, folder, owns_folder, env: self.env.clone(), stdio })
     }
 
     pub(crate) fn id(&self) -> BotId {
-        let version = match self.kind {
+        let version = match &self.kind {
             BotKind::House(_) | BotKind::HouseProcess(_) => env!("CARGO_PKG_VERSION").into(),
-            BotKind::Remote | BotKind::Human | BotKind::Program(_) => code_version(&self.files),
+            BotKind::Model(model) => model.version(),
+            _ => code_version(&self.files),
         };
         BotId { owner: self.owner.clone(), name: self.name.clone(), version }
     }

@@ -8,9 +8,10 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::game::{GameSetup, play};
+use super::journal::Journal;
 use crate::bots::{GameInbox, Occupant};
 use crate::config::GameFactory;
-use crate::store::{AttemptId, Claim, FinishedGame, TournamentId};
+use crate::store::{AttemptId, Claim, FinishedGame, Journals, TournamentId};
 use crate::web::LiveGames;
 
 /// A game with everyone in their seats.
@@ -33,8 +34,9 @@ pub(in crate::run) struct ActiveGames {
     factory: GameFactory,
     keeps_replays: bool,
     live: Option<(LiveGames, TournamentId)>,
+    journals: Option<Arc<Journals>>,
     finished: mpsc::Sender<FinishedGame>,
-    tasks: JoinSet<EndedGame>,
+    tasks: JoinSet<Result<EndedGame>>,
     inboxes: HashMap<AttemptId, Arc<GameInbox>>,
 }
 
@@ -43,6 +45,7 @@ impl ActiveGames {
         factory: GameFactory,
         keeps_replays: bool,
         live: Option<(LiveGames, TournamentId)>,
+        journals: Option<Arc<Journals>>,
         finished: mpsc::Sender<FinishedGame>,
     ) -> Self {
         // Spectators are shown the replay so far, so without one there is nothing to list.
@@ -51,6 +54,7 @@ impl ActiveGames {
             factory,
             keeps_replays,
             live,
+            journals,
             finished,
             tasks: JoinSet::new(),
             inboxes: HashMap::new(),
@@ -68,7 +72,12 @@ impl ActiveGames {
     pub(in crate::run) fn start(&mut self, seated: SeatedGame) -> Result<()> {
         let SeatedGame { claim, names, occupants, inbox, seed } = seated;
         let id = claim.id();
-        let (map, key) = self.factory.map_and_key(id, seed);
+        let (map, new_key) = self.factory.map_and_key(id, seed);
+        let file = self.journals.as_ref().map(|journals| journals.of(id)).transpose()?.flatten();
+        let opened = file.map(|(file, contents)| Journal::open(file, &contents, names.len()));
+        let (journal, earlier) = opened.transpose()?.unzip();
+        let earlier = earlier.flatten();
+        let key = earlier.as_ref().map_or(new_key, |earlier| earlier.key);
         let setup = GameSetup {
             number: id.number,
             game: self.factory.game(map, key)?,
@@ -76,6 +85,8 @@ impl ActiveGames {
             time_control: self.factory.time_control,
             names,
             keeps_replay: self.keeps_replays,
+            journal,
+            earlier,
         };
         let listing = self.live.as_ref().and_then(|(live, tournament)| {
             live.list(*tournament, id, &setup.game, &setup.names, &inbox)
@@ -84,12 +95,12 @@ impl ActiveGames {
         let finished = self.finished.clone();
         self.tasks.spawn(async move {
             let _listing = listing;
-            let Some((result, replay)) = play(setup, occupants, &inbox).await else {
-                return EndedGame { id, was_abandoned: true };
+            let Some((result, replay)) = play(setup, occupants, &inbox).await? else {
+                return Ok(EndedGame { id, was_abandoned: true });
             };
             // This fails only if the recorder has failed, and then the arena is stopping.
             let _ = finished.send(FinishedGame { claim, map: map as u32, result, replay }).await;
-            EndedGame { id, was_abandoned: false }
+            Ok(EndedGame { id, was_abandoned: false })
         });
         Ok(())
     }
@@ -97,9 +108,9 @@ impl ActiveGames {
     /// Waits until a game has ended, and returns all that have. Cancelling it loses nothing.
     pub(super) async fn wait_for_ends(&mut self) -> Result<Vec<EndedGame>> {
         let Some(first) = self.tasks.join_next().await else { return std::future::pending().await };
-        let mut ended = vec![first?];
+        let mut ended = vec![first??];
         while let Some(game) = self.tasks.try_join_next() {
-            ended.push(game?);
+            ended.push(game??);
         }
         for game in &ended {
             self.inboxes.remove(&game.id);
@@ -114,8 +125,8 @@ impl ActiveGames {
         }
         let mut ended = Ok(());
         while let Some(game) = self.tasks.join_next().await {
-            ended = ended.and(game.map(drop));
+            ended = ended.and(game.map_err(Into::into).flatten().map(drop));
         }
-        Ok(ended?)
+        ended
     }
 }

@@ -1,12 +1,16 @@
 //! The arena: starts the games that its source seats, and has their results recorded.
 //!
 //! Every command that plays games does it here. A failure on the arbiter's side ends a game
-//! without a result, and the game is played again.
+//! without a result. The game goes on from its journal if it has one, and is otherwise played again.
 
 mod active;
 mod dispatcher;
+mod driver;
 mod game;
+mod journal;
 mod recorder;
+
+use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::{mpsc, watch};
@@ -19,7 +23,7 @@ pub(super) use recorder::Recorder;
 
 use super::queue::MAX_BATCH;
 use crate::config::GameFactory;
-use crate::store::TournamentId;
+use crate::store::{Journals, TournamentId};
 use crate::web::LiveGames;
 
 /// Where an arena's games come from: a tournament's queue, a ladder, or a client's requests.
@@ -48,15 +52,17 @@ pub(super) struct Arena {
     pub recorder: Recorder,
     /// Where its games are listed for spectators, and under which tournament.
     pub live: Option<(LiveGames, TournamentId)>,
+    pub journals: Option<Arc<Journals>>,
 }
 
 impl Arena {
     /// Plays until `stop`. Games under way are then abandoned, and finished ones recorded.
     pub(super) async fn run(self, stop: CancellationToken) -> Result<()> {
-        let Self { mut source, factory, recorder, live } = self;
+        let Self { mut source, factory, recorder, live, journals } = self;
         let (finished, to_record) = mpsc::channel(MAX_BATCH);
         let (idle, is_idle) = watch::channel(false);
-        let mut games = ActiveGames::new(factory, recorder.keeps_replays(), live, finished);
+        let mut games =
+            ActiveGames::new(factory, recorder.keeps_replays(), live, journals, finished);
         let mut recording = tokio::spawn(recorder.run(to_record, is_idle, stop.clone()));
 
         let (played, recorded) = tokio::select! {

@@ -80,7 +80,11 @@ async fn reschedule(
 }
 
 /// The format's line-ups among the `active` entries, from the first game.
-fn lineups_of(settings: &Settings, active: &[EntryId], planned_games: Option<u32>) -> Lineups {
+pub(super) fn lineups_of(
+    settings: &Settings,
+    active: &[EntryId],
+    planned_games: Option<u32>,
+) -> Lineups {
     let all_owners = settings.owners();
     let owners: Vec<usize> = active.iter().map(|entry| all_owners[entry.index()]).collect();
     let active = active.to_vec();

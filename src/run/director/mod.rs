@@ -17,7 +17,9 @@ pub(crate) use compare::Comparison;
 use fixed::FixedSchedule;
 
 use super::queue::Queue;
+use crate::agents::Ledger;
 use crate::config::{Format, Settings};
+use crate::stats::schedule;
 use crate::stats::standings::KnockoutProgress;
 use crate::store::{EntryId, RunState, Tournament};
 
@@ -61,6 +63,7 @@ pub(super) struct Director<'a> {
     /// How many games to keep queued or under way.
     games_ahead: u32,
     progress: &'a watch::Sender<Progress>,
+    ledger: &'a Ledger,
 }
 
 impl<'a> Director<'a> {
@@ -69,9 +72,10 @@ impl<'a> Director<'a> {
         settings: &'a Settings,
         concurrency: usize,
         progress: &'a watch::Sender<Progress>,
+        ledger: &'a Ledger,
     ) -> Self {
         let games_ahead = MIN_GAMES_AHEAD.max(2 * concurrency as u32);
-        Self { queue, settings, games_ahead, progress }
+        Self { queue, settings, games_ahead, progress, ledger }
     }
 
     pub(super) async fn run(self) -> Result<Conclusion> {
@@ -131,6 +135,7 @@ impl<'a> Director<'a> {
                 knockout::next_step(stages, self, tournament, &mut progress).await?
             }
         };
+        progress.note = format!("{}  {}", progress.note, self.ledger.summary()).trim().into();
         self.progress.send_replace(progress);
         Ok(step)
     }
@@ -146,4 +151,41 @@ impl<'a> Director<'a> {
 /// A line-up from a schedule whose bots are all the tournament's, in order.
 fn to_entries(lineup: Vec<usize>) -> Vec<EntryId> {
     lineup.into_iter().map(EntryId).collect()
+}
+
+/// How many games a tournament would have, and the line-ups of up to `limit` of them. A knockout
+/// is taken to have no play-off, and a comparison no early verdict.
+pub(super) fn planned_lineups(
+    settings: &Settings,
+    games: Option<u32>,
+    limit: usize,
+) -> (u32, Vec<Vec<EntryId>>) {
+    let games = games.unwrap_or_else(|| settings.default_games());
+    let count = limit.min(games as usize);
+    let lineups = match &settings.format {
+        Format::Knockout { games_per_table, seeding } => {
+            let mut knockout = KnockoutProgress::new(settings, seeding, *games_per_table).knockout;
+            let mut lineups = Vec::new();
+            while let stage @ [_, ..] = &knockout.pending()[..] {
+                lineups.extend(stage.iter().cloned().map(to_entries));
+                let place = |lineup: &[usize], bot| {
+                    lineup.iter().filter(|&&other| other < bot).count() as u32 + 1
+                };
+                let places = stage
+                    .iter()
+                    .map(|lineup| lineup.iter().map(|&bot| place(lineup, bot)).collect());
+                knockout.advance(&places.collect::<Vec<_>>());
+            }
+            return (lineups.len() as u32, lineups);
+        }
+        Format::Compare(_) => schedule::compare_blocks(settings.bots.len() - 2, settings.seats)
+            .take(count)
+            .map(to_entries)
+            .collect(),
+        _ => {
+            let entries: Vec<EntryId> = EntryId::all(settings.bots.len()).collect();
+            fixed::lineups_of(settings, &entries, Some(games)).take(count).collect()
+        }
+    };
+    (games, lineups)
 }

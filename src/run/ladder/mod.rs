@@ -1,7 +1,8 @@
 //! The ladder: a tournament without end among the entrants that are connected.
 //!
 //! It queues no games ahead. Each is numbered as its bots are seated, and one that is interrupted
-//! is not played again, so a bot that is away misses nothing.
+//! is not played again, so a bot that is away misses nothing. A journaled game goes on if its bots
+//! come back in time.
 
 mod matchmaker;
 mod strengths;
@@ -42,6 +43,8 @@ pub(crate) struct LadderConfig {
     pub interval: Duration,
     /// How long a bot waits for busy entrants before house bots take their seats.
     pub max_wait: Duration,
+    /// How long a journaled game waits for its entrants after a restart.
+    pub grace: Duration,
 }
 
 pub(super) struct Ladder<'a> {
@@ -51,6 +54,9 @@ pub(super) struct Ladder<'a> {
     entries: HashMap<BotId, EntryId>,
     matchmaker: Matchmaker,
     seated: mpsc::Sender<SeatedGame>,
+    /// Journaled games whose bots are not all back yet, with those bots by seat.
+    resumed: Vec<(Claim, Vec<BotId>)>,
+    opened_at: Instant,
 }
 
 /// The games that a ladder has seated, on their way to the arena.
@@ -81,12 +87,31 @@ impl<'a> Ladder<'a> {
         config: &'a LadderConfig,
         entrants: &'a Entrants,
     ) -> Result<(Self, LadderGames)> {
-        queue.store.unqueue(queue.id(), None).await?;
-        let bots = queue.store.entries(queue.id()).await?.into_iter().map(|entry| entry.bot);
-        let entries = bots.zip((0..).map(EntryId)).collect();
+        let claims = queue.take_resumed();
+        let queued = queue.store.queued(queue.id()).await?.into_iter();
+        let lost: Vec<u32> =
+            queued.filter(|game| !claims.contains(game)).map(|game| game.number).collect();
+        queue.store.unqueue(queue.id(), &lost).await?;
+        let bots: Vec<BotId> =
+            queue.store.entries(queue.id()).await?.into_iter().map(|entry| entry.bot).collect();
+        let with_bots = |claim: Claim| {
+            let table = claim.lineup.iter().map(|entry| bots[entry.index()].clone()).collect();
+            (claim, table)
+        };
+        let resumed = claims.into_iter().map(with_bots).collect();
+        let entries = bots.into_iter().zip((0..).map(EntryId)).collect();
         let matchmaker = Matchmaker::new(config.settings.seats, config.max_wait);
         let (sender, receiver) = mpsc::channel(Matchmaker::TABLES_PER_ROUND);
-        let ladder = Self { queue, config, entrants, entries, matchmaker, seated: sender };
+        let ladder = Self {
+            queue,
+            config,
+            entrants,
+            entries,
+            matchmaker,
+            seated: sender,
+            resumed,
+            opened_at: Instant::now(),
+        };
         Ok((ladder, LadderGames { seated: receiver, next: None }))
     }
 
@@ -115,6 +140,9 @@ impl<'a> Ladder<'a> {
 
     /// Returns how long to wait before the next round.
     async fn play_round(&mut self, strengths: &Strengths, rng: &mut ChaCha8Rng) -> Duration {
+        if let Err(error) = self.resume_games().await {
+            report_failure("resuming the ladder's games", &error);
+        }
         let (players, offers) = self.offers(strengths);
         let tables =
             tokio::task::block_in_place(|| self.matchmaker.tables(&offers, Instant::now(), rng));
@@ -134,7 +162,36 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// The house bots, and every entrant that is connected and in no tournament.
+    /// Seats the journaled games whose bots are back. One that has waited too long is nobody's loss.
+    async fn resume_games(&mut self) -> Result<()> {
+        let mut expired = Vec::new();
+        for (claim, bots) in std::mem::take(&mut self.resumed) {
+            let Ok(permit) = self.seated.reserve().await else { break };
+            let table: Option<Vec<Competitor>> =
+                bots.iter().map(|bot| self.competitor(bot)).collect();
+            match table.and_then(|table| seat(claim.clone(), &table)) {
+                Some(game) => permit.send(game),
+                None if self.opened_at.elapsed() < self.config.grace => {
+                    self.resumed.push((claim, bots))
+                }
+                None => {
+                    self.queue.journals.iter().for_each(|journals| journals.remove(claim.id()));
+                    expired.push(claim.number);
+                }
+            }
+        }
+        self.queue.store.unqueue(self.queue.id(), &expired).await
+    }
+
+    fn competitor(&self, bot: &BotId) -> Option<Competitor> {
+        let player = match bot.name.strip_prefix("house:") {
+            Some(kind) => Player::House(kind.parse().ok()?),
+            None => Player::Remote(vec![self.entrants.named(&bot.name).ok()?.link.clone()]),
+        };
+        Some((bot.clone(), player))
+    }
+
+    /// The house bots, and every entrant that is connected and awaited in no other game.
     fn offers(&self, strengths: &Strengths) -> (Vec<Player>, Vec<Offer>) {
         let offer = |bot: BotId, room| {
             let strength = strengths.of(self.entries.get(&bot).copied());
@@ -149,7 +206,9 @@ impl<'a> Ladder<'a> {
         });
         let entrants = self.entrants.all().into_iter().filter_map(|entrant| {
             let status = entrant.link.status();
-            if !status.is_connected || entrant.is_in_tournament() {
+            let mut awaited = self.resumed.iter().flat_map(|(_, bots)| bots);
+            let is_awaited = awaited.any(|bot| bot.name == entrant.name);
+            if !status.is_connected || entrant.is_in_tournament() || is_awaited {
                 return None;
             }
             let bot = BotId {
@@ -182,7 +241,7 @@ impl<'a> Ladder<'a> {
                 None => unplayed.push(number),
             }
         }
-        store.unqueue(self.queue.id(), Some(&unplayed)).await
+        store.unqueue(self.queue.id(), &unplayed).await
     }
 
     /// A version is entered with its first game, not its first `Hello`.
@@ -212,7 +271,7 @@ fn seat(claim: Claim, table: &[Competitor]) -> Option<SeatedGame> {
         Player::Remote(links) => {
             links[0].seat_version(&bot.version, &inbox, seat).map(Occupant::Link)
         }
-        Player::Launched(_) | Player::Withdrawn(_) => None,
+        Player::Launched(_) | Player::Model(_) | Player::Withdrawn(_) => None,
     };
     let occupants = Seat::first(table.len()).zip(table).map(occupant).collect::<Option<_>>()?;
     let names = table.iter().map(|(bot, _)| bot.name.clone()).collect();

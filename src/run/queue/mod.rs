@@ -7,6 +7,7 @@ mod leases;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,8 +18,9 @@ use tokio_util::sync::CancellationToken;
 use leases::Leases;
 
 use crate::bots::GameInbox;
+use crate::replay::words::counted;
 use crate::store::{
-    AttemptId, Claim, EntryId, FinishedGame, Replays, Store, Tournament, TournamentId,
+    AttemptId, Claim, EntryId, FinishedGame, Journals, Replays, Store, Tournament, TournamentId,
 };
 
 /// The most games that are claimed, or recorded, in one statement.
@@ -31,6 +33,8 @@ const CLEAN_UP_TIMEOUT: Duration = Duration::from_secs(15);
 pub(super) struct Queue {
     pub store: Store,
     pub replays: Replays,
+    /// `None` on a worker, whose games any machine may take over.
+    pub journals: Option<Arc<Journals>>,
     /// Notified when this process has queued games.
     pub queued: Notify,
     /// Notified when this process has recorded games, or withdrawn a bot.
@@ -40,6 +44,9 @@ pub(super) struct Queue {
     access: Access,
     /// Attempts that ended with no result. They are freed before the next claim.
     abandoned: Mutex<Vec<AttemptId>>,
+    /// Attempts that go on from their journals. They are claimed already.
+    resumed: Mutex<Vec<Claim>>,
+    games_under_way: AtomicUsize,
 }
 
 enum Access {
@@ -47,6 +54,13 @@ enum Access {
     Exclusive,
     /// A claim is a lease, which other machines take over unless it is renewed.
     Shared(Leases),
+}
+
+/// How many games a run leaves unfinished.
+#[derive(Clone, Copy)]
+pub(super) enum Unfinished {
+    Journaled(usize),
+    Lost(usize),
 }
 
 /// How busy an arena is.
@@ -72,7 +86,11 @@ pub(super) enum Demand {
 }
 
 impl Queue {
-    pub(super) fn new(store: Store, tournament: Tournament) -> Result<Self> {
+    pub(super) fn new(
+        store: Store,
+        tournament: Tournament,
+        journals: Option<Journals>,
+    ) -> Result<Self> {
         let access =
             if store.is_shared() { Access::Shared(Leases::default()) } else { Access::Exclusive };
         Ok(Self {
@@ -83,6 +101,9 @@ impl Queue {
             tournament,
             access,
             abandoned: Mutex::default(),
+            resumed: Mutex::default(),
+            games_under_way: AtomicUsize::new(0),
+            journals: journals.map(Arc::new),
         })
     }
 
@@ -137,9 +158,44 @@ impl Queue {
     /// workers', so they are left to expire.
     pub(super) async fn recover(&self) -> Result<()> {
         self.remove_stale_replays().await?;
-        match self.access {
-            Access::Exclusive => self.store.release_all(self.id()).await,
-            Access::Shared(_) => Ok(()),
+        if let Access::Exclusive = self.access {
+            self.store.release_all(self.id()).await?;
+        }
+        self.claim_journaled_games().await
+    }
+
+    /// A journaled game keeps its attempt, unless it has been recorded or taken over since.
+    async fn claim_journaled_games(&self) -> Result<()> {
+        let Some(journals) = &self.journals else { return Ok(()) };
+        let journaled = journals.earlier();
+        let held = self.store.renew(self.id(), &journaled).await?;
+        for id in journaled.into_iter().filter(|id| !held.contains(id)) {
+            journals.remove(id);
+        }
+        if held.is_empty() {
+            return Ok(());
+        }
+        let mut claims = self.store.queued(self.id()).await?;
+        claims.retain(|claim| held.contains(&claim.id()));
+        if let Some(leases) = self.leases() {
+            leases.insert(&claims);
+        }
+        let games = counted(claims.len() as u64, "game", "games");
+        tracing::info!("going on with {games} from the last decision");
+        *self.resumed.lock() = claims;
+        Ok(())
+    }
+
+    /// The games that go on from their journals. Only the first call gets them.
+    pub(super) fn take_resumed(&self) -> Vec<Claim> {
+        std::mem::take(&mut *self.resumed.lock())
+    }
+
+    /// What becomes of the games that were begun and not recorded.
+    pub(super) fn unfinished(&self) -> Unfinished {
+        match self.journals.as_ref().filter(|journals| journals.is_on()) {
+            Some(journals) => Unfinished::Journaled(journals.count()),
+            None => Unfinished::Lost(self.games_under_way.load(Ordering::Relaxed)),
         }
     }
 
@@ -177,6 +233,10 @@ impl Queue {
 
     /// Claims up to `limit` games that need none of the entries in `without`.
     pub(super) async fn claim(&self, limit: usize, without: &[EntryId]) -> Result<Vec<Claim>> {
+        let resumed = self.take_resumed();
+        if !resumed.is_empty() {
+            return Ok(resumed);
+        }
         let abandoned = std::mem::take(&mut *self.abandoned.lock());
         self.store.release(self.id(), &abandoned).await?;
         let claims = self.store.claim(self.id(), limit, without).await?;
@@ -188,6 +248,7 @@ impl Queue {
 
     /// Has a claimed game abandoned, through its inbox, if another machine takes it over.
     pub(super) fn game_started(&self, id: AttemptId, inbox: &Arc<GameInbox>) {
+        self.games_under_way.fetch_add(1, Ordering::Relaxed);
         if let Some(leases) = self.leases() {
             leases.attach(id, inbox);
         }
@@ -195,6 +256,7 @@ impl Queue {
 
     /// Returns how long the game was kept from other machines.
     pub(super) fn game_ended(&self, id: AttemptId) -> Duration {
+        self.games_under_way.fetch_sub(1, Ordering::Relaxed);
         self.leases().and_then(|leases| leases.detach(id)).unwrap_or_default()
     }
 
@@ -224,6 +286,9 @@ impl Queue {
         games: &'a [FinishedGame],
     ) -> Result<Vec<&'a FinishedGame>> {
         let counted = self.store.record(self.id(), &self.replays, games).await?;
+        if let Some(journals) = &self.journals {
+            games.iter().for_each(|game| journals.remove(game.claim.id()));
+        }
         if let Some(leases) = self.leases() {
             let counted: HashSet<AttemptId> = counted.iter().map(|game| game.claim.id()).collect();
             for id in games.iter().map(|game| game.claim.id()) {
@@ -251,7 +316,7 @@ mod tests {
                 NewTournament { name: "t", settings: "{}", replays: "r", target: 1, bots: &[] };
             let tournament = store.create_tournament(new).await.unwrap();
             store.enqueue(tournament.id, 0, &[vec![EntryId(0), EntryId(1)]]).await.unwrap();
-            let queue = Queue { access, ..Queue::new(store, tournament).unwrap() };
+            let queue = Queue { access, ..Queue::new(store, tournament, None).unwrap() };
             let id = queue.claim(1, &[]).await.unwrap()[0].id();
             let replay = queue.replays.locate(id).unwrap();
             std::fs::create_dir(folder.path().join("r")).unwrap();

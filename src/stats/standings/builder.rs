@@ -177,6 +177,7 @@ impl StandingsBuilder {
             excluded_games: self.excluded_games,
             knockout: None,
             bracket: None,
+            voided: Vec::new(),
             ranked_by: match (self.is_ladder, places.is_empty()) {
                 (true, _) => "low",
                 (false, true) => "elo",
@@ -247,6 +248,7 @@ impl StandingsBuilder {
                 0.0
             },
             metrics: bot.metrics.clone(),
+            model: None,
             head_to_head: met.iter().filter_map(meeting).collect(),
             withdrawn: entered.withdrawn.clone(),
             entry: EntryId(entry),

@@ -5,6 +5,7 @@ mod builder;
 mod history;
 mod knockout;
 mod listing;
+mod model;
 mod rated;
 
 use std::collections::BTreeMap;
@@ -18,10 +19,12 @@ use builder::StandingsBuilder;
 pub(crate) use history::History;
 pub(crate) use knockout::KnockoutProgress;
 pub(crate) use listing::{GameListing, Lister};
+pub(crate) use model::ModelReport;
 use rated::RatedGames;
 
+use crate::config::Settings;
 use crate::risk::nearest;
-use crate::store::{Entry, EntryId, Store, Tournament};
+use crate::store::{Entry, EntryId, Store, Tournament, VoidedGame};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -54,6 +57,16 @@ pub(crate) struct Standings {
     pub bracket: Option<Vec<Stage>>,
     /// What orders the rows: `elo`, `low` on a ladder, or `place` in a knockout that is over.
     pub ranked_by: &'static str,
+    /// Games that were taken back, and count for nothing above.
+    pub voided: Vec<VoidedListing>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct VoidedListing {
+    pub reason: String,
+    pub voided_at: String,
+    #[serde(flatten)]
+    pub game: GameListing,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -94,6 +107,8 @@ pub(crate) struct Standing {
     pub luck_deviations: f64,
     /// The sums of its replies' named numbers.
     pub metrics: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelReport>,
     /// Against each bot that it met.
     pub head_to_head: Vec<Meeting>,
     pub withdrawn: Option<String>,
@@ -181,6 +196,17 @@ impl Standings {
         options: &Options,
     ) -> Result<Self> {
         let mut lister = Lister::new(store, tournament, folder).await?;
+        let listed = |VoidedGame { game, reason, voided_at }| {
+            let mut game = lister.list(game);
+            // Standings are shown to anyone.
+            game.replay = None;
+            for seat in &mut game.seats {
+                seat.fault_detail = None;
+                seat.log = None;
+            }
+            VoidedListing { reason, voided_at: format!("{voided_at:.0}"), game }
+        };
+        let voided = store.voided_games(tournament.id).await?.into_iter().map(listed).collect();
         let rated = RatedGames::of(store, tournament, lister.entries.len()).await?;
         lister.entries =
             rated.entries.iter().map(|&entry| lister.entries[entry.index()].clone()).collect();
@@ -216,6 +242,15 @@ impl Standings {
         standings.knockout =
             ranking.map(|_| standings.standings.iter().filter_map(placing).collect());
         standings.bracket = stages;
+        standings.voided = voided;
+
+        let settings = Settings::of(tournament)?;
+        let usage = store.model_usage(tournament.id).await?;
+        for row in &mut standings.standings {
+            let model = settings.bots.get(row.entry.index()).and_then(|bot| bot.model());
+            row.model =
+                model.map(|model| ModelReport::new(model, usage.get(&row.entry), &row.metrics));
+        }
         Ok(standings)
     }
 }

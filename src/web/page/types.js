@@ -75,7 +75,21 @@
  * @property {boolean} [fallback]
  * @property {number} micros
  * @property {Legal} [legal]
- * @property {{ note: string, rejection: string | null, order: string | null }[]} [remarks]
+ * @property {{ note: string, rejection: string | null, order: string | null, exchange?: Exchange }[]} [remarks]
+ */
+
+/**
+ * One request to a language model, and its answer.
+ * @typedef {object} Exchange
+ * @property {string} instructions
+ * @property {string} request
+ * @property {string} reasoning
+ * @property {string} answer
+ * @property {boolean} cut_off
+ * @property {string} model
+ * @property {number} input_tokens
+ * @property {number} output_tokens
+ * @property {number} [microdollars]
  */
 
 /**
@@ -131,6 +145,7 @@
  * @property {number} seconds_a_decision
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
+ * @property {{ model: string, served_as: string | null, fallback_share: number, tokens: number, cost: number | null, hardly_played: boolean }} [model]
  * @property {Matchup[]} head_to_head
  * @property {string | null} withdrawn
  */

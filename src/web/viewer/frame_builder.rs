@@ -56,6 +56,8 @@ pub(super) struct Remark {
     pub note: String,
     pub rejection: Option<String>,
     pub order: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<pb::Exchange>,
 }
 
 #[derive(Debug)]

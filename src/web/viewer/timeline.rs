@@ -191,6 +191,7 @@ fn decision(
         note: remark.note.clone(),
         rejection: remark.rejection.as_ref().map(|rejection| rejection.message.clone()),
         order: remark.order.as_ref().map(|order| narrator.order(order)),
+        exchange: remark.exchange.clone().map(|exchange| (*exchange).into()),
     });
     Some(Decision {
         seat: step.seat.index(),

@@ -73,3 +73,33 @@ fn a_database_of_the_first_release_goes_on_with_its_tokens_ladder_and_tournament
     daemon.await_finish("cup");
     assert_eq!(daemon.faults("cup"), [""; 0]);
 }
+
+#[test]
+fn with_journals_the_ladders_and_a_tournaments_games_go_on_after_a_kill() {
+    let flags = format!("{SHORT_LADDER_GAMES} --journal --house turtle");
+    let mut daemon = Daemon::start(&flags);
+    let tokens = ["alice", "bob"].map(|name| daemon.add(name));
+    daemon.create("cup", "bots = ['bob=remote', 'house:turtle']\ngames = 1").ok();
+    wait_until("bob is off the ladder", || daemon.status("cup")["note"] == "waiting for bob");
+    let open = tokens.each_ref().map(|token| {
+        let (mut stream, _) = daemon.join(token, "v1").unwrap();
+        let first = stream.prompt();
+        stream.reply(plain_reply(&first));
+        (stream.prompt(), stream)
+    });
+    daemon.stop(Signal::KILL);
+
+    daemon.serve(&flags);
+    for (token, (before, _)) in tokens.iter().zip(open) {
+        let (mut stream, _) = daemon.join(token, "v1").unwrap();
+        let again = stream.prompt();
+        assert_eq!((again.decision_id, &again.view), (1, &before.view));
+        stream.reply(plain_reply(&again));
+        stream.send(pb::play_request::Kind::Leave(pb::Leave {}));
+        stream.play_to_end().unwrap();
+    }
+    daemon.await_finish("cup");
+    daemon.await_games("ladder", 1);
+    assert_eq!(daemon.results("games", "ladder")[0]["id"], 1);
+    assert_eq!([daemon.faults("cup"), daemon.faults("ladder")], [[""; 0]; 2]);
+}

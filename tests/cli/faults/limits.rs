@@ -2,18 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use crate::support::results::{SHORT_GAMES, assert_contains, faults, house, rows};
 use crate::support::{ARBITER, Background, Ran, Scratch};
-
-/// `arbiter` with `words`, from a shell that has run `limit`.
-fn command_with_limit(scratch: &Scratch, limit: &str, arbiter: &str, words: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{limit} && exec \"$0\" {words}"), arbiter]);
-    shell.current_dir(scratch.path(""));
-    shell
-}
 
 /// Returns whether the tournament was played.
 #[track_caller]
@@ -33,7 +24,7 @@ fn too_few_file_descriptors_are_an_error_that_names_the_limit() {
         let scratch = Scratch::new();
         let words = format!("tournament --games 8 --json {SHORT_GAMES}");
         let mut command =
-            command_with_limit(&scratch, &format!("ulimit -n {files}"), ARBITER, &words);
+            scratch.command_with_limit(&format!("ulimit -n {files}"), ARBITER, &words);
         is_played_or_names_limit(Background::start(&mut command).finish(), "ulimit -n")
     });
     assert!(!played[0]);
@@ -49,7 +40,7 @@ fn too_few_processes_are_an_error_that_names_the_limit() {
         // The option is -u in bash and -p in dash.
         let limit = format!("{{ ulimit -u {processes} || ulimit -p {processes}; }} 2> /dev/null");
         let words = format!("tournament --games 8 --json --out cup{processes} {SHORT_GAMES}");
-        let mut command = command_with_limit(&scratch, &limit, "./arbiter", &words);
+        let mut command = scratch.command_with_limit(&limit, "./arbiter", &words);
         // The limit counts all of a user's processes, and does not bind root.
         if rustix::process::geteuid().is_root() {
             command.uid(1_000_000 + 100 * (std::process::id() % 10_000) + processes);
@@ -71,7 +62,7 @@ fn a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded() {
         let flags = format!("{SHORT_GAMES} --games {games}");
         let words = format!("tournament --out cup {flags} --bot {} --bot {}", bots[0], bots[1]);
         let mut command =
-            command_with_limit(&scratch, &format!("ulimit -f {blocks}"), ARBITER, &words);
+            scratch.command_with_limit(&format!("ulimit -f {blocks}"), ARBITER, &words);
         let ran = Background::start(&mut command).finish();
         ran.fails(1, "cup");
         assert_contains(&ran.stderr, "disk");

@@ -9,3 +9,4 @@ mod messages;
 mod replays;
 mod resuming;
 mod tables;
+mod voiding;

@@ -45,6 +45,26 @@ impl Scratch {
         command
     }
 
+    /// `arbiter` with `words`, from a shell that has run `limit`.
+    pub fn command_with_limit(&self, limit: &str, arbiter: &str, words: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limit} && exec \"$0\" {words}"), arbiter]);
+        shell.current_dir(self.path(""));
+        shell
+    }
+
+    /// Whether any file here has this text. Replays are looked at in their JSON form.
+    pub fn has_text(&self, folder: &str, text: &str) -> bool {
+        let files = walkdir::WalkDir::new(self.path(folder)).into_iter().map(Result::unwrap);
+        files.filter(|file| file.file_type().is_file()).any(|file| {
+            let contents = match arbiter::replay::Replay::read(file.path()) {
+                Ok(replay) => replay.to_json().into_bytes(),
+                Err(_) => std::fs::read(file.path()).unwrap(),
+            };
+            String::from_utf8_lossy(&contents).contains(text)
+        })
+    }
+
     #[track_caller]
     pub fn run(&self, words: &str, more: &[&str]) -> Ran {
         self.start(words, more).finish()

@@ -32,6 +32,17 @@ impl Scratch {
         std::fs::read_dir(self.path("cup/replays")).map_or(0, Iterator::count)
     }
 
+    /// Each game's key and steps, without their times.
+    pub fn orders_and_dice(&self) -> Vec<String> {
+        let read = |game: &Value| {
+            let replay =
+                arbiter::replay::Replay::read(self.path(game["replay"].as_str().unwrap())).unwrap();
+            let steps = replay.steps.iter().map(|step| (&step.action, &step.events));
+            format!("{:?} {:?}", replay.key.bytes(), Vec::from_iter(steps))
+        };
+        self.games().iter().map(read).collect()
+    }
+
     /// Each game is recorded once, with a replay that verifies, and no other replay exists.
     #[track_caller]
     pub fn assert_all_recorded(&self, games: usize) {

@@ -15,7 +15,9 @@ use std::time::Duration;
 pub use key::GameKey;
 pub use message::Choice;
 pub use message::{GameEnd, GameStart, Prompt, Reply};
-pub use result::{Action, Entrant, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
+pub use result::{
+    Action, Entrant, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step,
+};
 pub use table::Table;
 pub use time_control::TimeControl;
 
@@ -24,6 +26,8 @@ use crate::risk::{Event, Game, Legal, OnFault, Order, Rejection, Seat, Status};
 const STRIKES: u32 = 3;
 const MAX_NOTE_BYTES: usize = 1000;
 const MAX_REMARK_BYTES_PER_GAME: usize = 256 * 1024;
+/// Six seats' transcripts still fit in a replay.
+const MAX_TRANSCRIPT_BYTES_PER_GAME: usize = 32 << 20;
 const MAX_METRICS: usize = 16;
 const MAX_METRIC_NAME_BYTES: usize = 32;
 /// A rejected deploy order is kept for its author only up to this size.
@@ -46,6 +50,7 @@ pub struct Referee {
 struct PrivateLog {
     remarks: Vec<Remark>,
     bytes: usize,
+    transcript_bytes: usize,
 }
 
 impl Referee {
@@ -102,6 +107,37 @@ impl Referee {
         self.table.take_update(seat)
     }
 
+    /// For a bot that takes up a game in the middle: puts `earlier` before the events that its
+    /// next prompt has.
+    pub fn retell(&mut self, seat: Seat, earlier: Vec<Event>) {
+        self.table.retell(seat, earlier);
+    }
+
+    /// Keeps what the deciding seat's language model was asked, and its answer.
+    pub fn log_exchange(&mut self, exchange: Exchange) {
+        let Some(seat) = self.table.state().deciding() else { return };
+        let log = &mut self.private_logs[seat.index()];
+        let Exchange { instructions, request, reasoning, answer, .. } = &exchange;
+        log.transcript_bytes += instructions.len() + request.len() + reasoning.len() + answer.len();
+        if log.transcript_bytes <= MAX_TRANSCRIPT_BYTES_PER_GAME {
+            log.remarks.push(Remark {
+                decision: self.table.state().decisions() + 1,
+                note: String::new(),
+                rejection: None,
+                order: None,
+                exchange: Some(Box::new(exchange)),
+            });
+        }
+    }
+
+    /// A copy of a reply without the parts that are too large for the referee to keep.
+    pub fn within_limits(reply: &Reply) -> Reply {
+        let note = reply.note[..reply.note.floor_char_boundary(MAX_NOTE_BYTES)].to_owned();
+        let metrics = reply.metrics.iter().filter(|(name, _)| name.len() <= MAX_METRIC_NAME_BYTES);
+        let metrics = metrics.take(MAX_METRICS).cloned().collect();
+        Reply { choice: reply.choice.clone(), note, metrics }
+    }
+
     /// For a game that gets no replay.
     pub fn spare_steps(&mut self) {
         self.steps = None;
@@ -123,7 +159,7 @@ impl Referee {
         let Reply { choice, note, metrics } = reply;
         self.add_metrics(seat, metrics);
         let decision = self.table.state().decisions() + 1;
-        let mut remark = Remark { decision, note, rejection: None, order: None };
+        let mut remark = Remark { decision, note, rejection: None, order: None, exchange: None };
 
         let rejection = match choice {
             Choice::Order(order) => match self.table.carry_out(&order, false) {

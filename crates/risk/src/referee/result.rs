@@ -68,7 +68,7 @@ impl Action {
     }
 }
 
-/// A reply that had a note, or was rejected, or both.
+/// A reply that had a note, or was rejected, or both; or else one request to a language model.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Remark {
@@ -80,6 +80,36 @@ pub struct Remark {
     pub rejection: Option<Rejection>,
     /// The refused order, if it could be read.
     pub order: Option<Order>,
+    /// What a built-in language model was asked at this decision, and what it answered.
+    pub exchange: Option<Box<Exchange>>,
+}
+
+/// One request to a language model, and its answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exchange {
+    /// The system prompt. Only a seat's first exchange has it, since it never changes.
+    pub instructions: String,
+    /// The message that followed the system prompt.
+    pub request: String,
+    /// As much of the model's reasoning as its provider showed.
+    pub reasoning: String,
+    /// The model's answer, as it came.
+    pub answer: String,
+    /// Whether the answer ended at the token limit.
+    pub cut_off: bool,
+    /// The provider's own name for the model.
+    pub model: String,
+    /// The tokens in the request, cached ones included.
+    pub input_tokens: u32,
+    /// How many of those the provider read from its cache.
+    pub cached_tokens: u32,
+    /// The tokens in the answer and its reasoning.
+    pub output_tokens: u32,
+    /// In millionths of a dollar. `None` if the price is unknown.
+    pub microdollars: Option<u32>,
+    /// How long the answer took, without any tries that the provider failed.
+    pub millis: u32,
 }
 
 /// The kinds of fault.

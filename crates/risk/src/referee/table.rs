@@ -178,6 +178,23 @@ impl Table {
         Some(update)
     }
 
+    pub(super) fn retell(&mut self, seat: Seat, earlier: Vec<Event>) {
+        let is_asked = self.prompt_is_open && self.prompt.view.seat == seat;
+        let mailbox = &mut self.players[seat.index()].mailbox;
+        let (events, skipped) = if is_asked {
+            (&mut self.prompt.events, &mut self.prompt.events_skipped)
+        } else {
+            (&mut mailbox.events, &mut mailbox.skipped)
+        };
+        let mut all = Mailbox { skipped: *skipped, ..Mailbox::default() };
+        earlier.into_iter().chain(events.drain(..)).for_each(|event| all.push(event));
+        *events = all.events;
+        *skipped = all.skipped;
+        if !is_asked {
+            mailbox.weight = all.weight;
+        }
+    }
+
     /// Opens a prompt for the seat that is to decide.
     pub fn ask(&mut self, rejection: Option<Rejection>) {
         let Some(seat) = self.state.deciding() else { return };

@@ -28,7 +28,8 @@ pub use spill::spill_into;
 pub use writer::{ReplayWriter, Unfinished, WriteError};
 
 pub use crate::referee::{
-    Action, Entrant, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step, TimeControl,
+    Action, Entrant, Exchange, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step,
+    TimeControl,
 };
 use crate::risk::{Event, Game, Seat};
 
@@ -70,7 +71,7 @@ impl Replay {
     }
 
     /// Removes what only a seat's owner may read, for every seat but those that `keep` accepts:
-    /// notes, rejected orders, and the details of faults, which may quote them.
+    /// notes, transcripts, rejected orders, and the details of faults, which may quote them.
     pub fn strip_private(&mut self, keep: impl Fn(Seat) -> bool) {
         let private = self.remarks.iter_mut().zip(&mut self.result.seats);
         for (_, (remarks, result)) in

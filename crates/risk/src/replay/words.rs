@@ -149,7 +149,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    pub(super) fn battle(&self, battle: &Battle, most_rolls: usize) -> String {
+    pub fn battle(&self, battle: &Battle, most_rolls: usize) -> String {
         let source = self.territory(battle.source);
         let target = self.territory(battle.target);
         let loses = self.either(battle.attacker, "loses", "lose");

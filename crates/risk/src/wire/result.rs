@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Coded, Decoded, Encode, Ids, WireError, coded, each, pb};
-use crate::referee::{Action, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
+use crate::referee::{Action, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
 use crate::risk::{Ending, Order};
 
 coded!(Ending = pb::Ending: Conquest, Missions, Forfeit, Adjudicated);
@@ -16,7 +16,7 @@ impl From<&Fault> for pb::Fault {
 }
 
 impl pb::Fault {
-    pub(super) fn read(self) -> Decoded<Fault> {
+    pub fn read(self) -> Decoded<Fault> {
         Ok(Fault { kind: FaultKind::from_code(self.kind)?, detail: self.detail })
     }
 }
@@ -99,6 +99,7 @@ impl From<&Remark> for pb::Remark {
             note: remark.note.clone(),
             rejection: remark.rejection.as_ref().map(Into::into),
             order: remark.order.as_ref().map(Encode::to_message),
+            exchange: remark.exchange.as_ref().map(|exchange| (**exchange).clone().into()),
         }
     }
 }
@@ -110,6 +111,33 @@ impl pb::Remark {
             note: self.note,
             rejection: self.rejection.map(pb::risk::Rejection::read).transpose()?,
             order: stored_order(self.order)?,
+            exchange: self.exchange.map(|exchange| Box::new(exchange.into())),
         })
     }
 }
+
+/// Converts between two structs that have the same fields.
+macro_rules! same_fields {
+    ($from:ty => $to:ty) => {
+        impl From<$from> for $to {
+            fn from(exchange: $from) -> Self {
+                Self {
+                    instructions: exchange.instructions,
+                    request: exchange.request,
+                    reasoning: exchange.reasoning,
+                    answer: exchange.answer,
+                    cut_off: exchange.cut_off,
+                    model: exchange.model,
+                    input_tokens: exchange.input_tokens,
+                    cached_tokens: exchange.cached_tokens,
+                    output_tokens: exchange.output_tokens,
+                    microdollars: exchange.microdollars,
+                    millis: exchange.millis,
+                }
+            }
+        }
+    };
+}
+
+same_fields!(Exchange => pb::Exchange);
+same_fields!(pb::Exchange => Exchange);

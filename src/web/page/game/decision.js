@@ -4,6 +4,7 @@ import { seatIcon } from "../board/badge.js";
 import { html } from "../dom.js";
 import { capitalise, cardName, formatArmies, formatCount, formatDuration } from "../format.js";
 import { copyButton } from "../icons.js";
+import { exchangePanel } from "./exchange.js";
 
 /** @import { Decision, Game, Legal, Timeline } from "../types.js" */
 
@@ -54,6 +55,7 @@ export function decisionPanel(timeline, { seat, number, phase, order, fallback, 
       html("span", { class: "side-note", title: "The time that it took" }, formatDuration(micros / 1e6)),
     ),
     ...remarks.flatMap((remark) => [
+      remark.exchange && exchangePanel(remark.exchange),
       remark.rejection !== null &&
         html(
           "p",

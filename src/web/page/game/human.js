@@ -12,7 +12,7 @@ import { GameScreen } from "./screen.js";
 /** @import { Child } from "../dom.js" */
 /** @import { PageContext, Question, Timeline } from "../types.js" */
 /** @typedef {{ game_id: number, film: Timeline, question: Question | null }} Sitting */
-/** @typedef {{ version: number, sitting: Sitting | null, latest_game_id: number | null }} SeatReport */
+/** @typedef {{ run: number, version: number, sitting: Sitting | null, latest_game_id: number | null }} SeatReport */
 
 /** @param {string} token */
 const headersFor = (token) => ({ authorization: `Bearer ${token}`, "content-type": "application/json" });
@@ -31,7 +31,7 @@ export async function playSeat(context, token) {
     report = await fetchSeat(token, `version=${report.version}`, context.signal);
   }
   const screen = await GameScreen.create(context, report.sitting.film);
-  new Seat(token, screen, report.sitting).follow(report.version);
+  new Seat(token, screen, report.sitting).follow(report);
 }
 
 class Seat {
@@ -57,8 +57,8 @@ class Seat {
     screen.playhead.follow();
   }
 
-  /** Keeps up with the arbiter, until there is another game or the arbiter has closed. @param {number} version */
-  follow(version) {
+  /** Keeps up with the arbiter, until there is another game or the arbiter has closed. @param {SeatReport} first */
+  follow({ run, version }) {
     const { screen } = this;
     let query = `version=${version}`;
     poll(screen.context, 0, async (signal) => {
@@ -67,8 +67,13 @@ class Seat {
       // After a failure the arbiter must answer at once, to show that it is back.
       query = "";
       const report = await fetchSeat(this.token, `${known}&game_id=${this.gameId}&from=${from}`, signal).catch(
-        (error) => (screen.timeline.result ? null : Promise.reject(error)),
+        (error) => (screen.timeline.result?.seats.length ? null : Promise.reject(error)),
       );
+      if (report && report.run !== run) {
+        // The arbiter was started again, and tells the game afresh.
+        location.reload();
+        return false;
+      }
       if (report?.sitting?.game_id === this.gameId) this.#update(report.sitting);
       if (!report) this.#next = "none";
       else if (report.latest_game_id !== null && report.latest_game_id !== this.gameId) this.#next = "another";
@@ -162,11 +167,11 @@ class Seat {
       ? "You win"
       : placing
         ? `You came ${formatOrdinal(placing.place)}`
-        : "The game is over";
+        : "The game has stopped";
     const nextGame = () => dispatchEvent(new HashChangeEvent("hashchange"));
     return [
       html("h2", {}, heading),
-      html("p", {}, `${resultText(timeline)}.`),
+      html("p", {}, placing ? `${resultText(timeline)}.` : "It goes on here when the arbiter is started again."),
       html(
         "div",
         { class: "controls", "data-key": "result" },

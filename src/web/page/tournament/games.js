@@ -39,7 +39,8 @@ export function gamesSection(tournamentHref, query, standings, { total, games, n
 
   /** The address of the list with one parameter changed. @param {string} key @param {string | number | null} value */
   function hrefWith(key, value) {
-    const changed = new URLSearchParams(query);
+    // Another filter may have changed since this list was drawn.
+    const changed = new URLSearchParams(location.hash.split("?")[1]);
     if (!query.has("after")) changed.delete("before");
     if (value) changed.set(key, `${value}`);
     else changed.delete(key);

@@ -7,9 +7,17 @@ import { section, table } from "./section.js";
 
 /** @import { Standing, Standings } from "../types.js" */
 
+/** @param {Standing} bot */
+function modelCells({ model }) {
+  if (!model) return ["", "", ""];
+  const cost = model.cost === null ? "–" : `$${model.cost.toFixed(2)}`;
+  return [formatPercent(model.fallback_share, 1), formatNumber(model.tokens), cost];
+}
+
 /** @param {string} tournamentHref @param {Standings} standings */
 export function leaderboard(tournamentHref, standings) {
   const isLadder = standings.ranked_by === "low";
+  const hasModels = standings.standings.some(({ model }) => model);
   const rated = standings.standings.filter(({ games }) => games > 0);
   const axisMin = Math.min(...rated.map(({ upper_bound, low, high }) => (upper_bound ? high - 100 : low)));
   const axisMax = Math.max(...rated.map(({ high }) => high));
@@ -36,6 +44,8 @@ export function leaderboard(tournamentHref, standings) {
       [
         botLink(tournamentHref, standings, bot),
         bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn"),
+        bot.model?.hardly_played &&
+          html("span", { class: "tag", title: "A fallback played many of its turns" }, "hardly played"),
       ],
       isLadder && bot.games > 0 && !bot.upper_bound
         ? [html("b", {}, Math.round(bot.low)), html("small", {}, ` Elo ${formatRating(bot)}`), margin]
@@ -50,6 +60,7 @@ export function leaderboard(tournamentHref, standings) {
             formatNumber(bot.faults),
           )
         : "0",
+      ...(hasModels ? modelCells(bot) : []),
     ];
     return html(
       "tr",
@@ -75,6 +86,7 @@ export function leaderboard(tournamentHref, standings) {
         "Games",
         "Won",
         "Faults",
+        ...(hasModels ? ["Fell back", "Tokens", "Cost"] : []),
       ],
       rows,
       "leaderboard",

@@ -1,0 +1,62 @@
+//! `--forecast`: what a run would cost, in words.
+
+use anyhow::Result;
+
+use super::models::dollars;
+use super::output::{TextTable, print, print_json};
+use crate::config::{Format, RunOptions, Settings};
+use crate::replay::words::counted;
+use crate::run::{Forecast, Spend, forecast};
+use crate::terminal::large_number;
+
+pub(super) fn run(settings: &Settings, options: &RunOptions, json: bool) -> Result<()> {
+    let forecast = forecast(settings, options.games)?;
+    if json { print_json(&forecast) } else { print(describe(&forecast, settings)) }
+}
+
+fn describe(forecast: &Forecast, settings: &Settings) -> String {
+    let games = counted(forecast.games, "game", "games");
+    let mut text = match settings.format {
+        Format::Compare(_) => {
+            format!("A forecast for {games}, if no verdict comes sooner (--max-games).\n")
+        }
+        _ => format!("A forecast for {games}.\n"),
+    };
+    if !forecast.models.is_empty() {
+        text += &format!("\n{}\n{}\n", table(forecast), assumptions(forecast));
+    }
+    if forecast.games > 1 {
+        let half = forecast.elo_interval / 2.0;
+        text += &format!(
+            "\nAmong equal bots, each 95% interval would be about {:.0} Elo wide (±{half:.0}). \
+             Four times the games halve that.\n",
+            forecast.elo_interval
+        );
+    }
+    text
+}
+
+fn table(forecast: &Forecast) -> TextTable {
+    let mut table = TextTable::new(["<model", "requests", "tokens in", "tokens out", "cost"]);
+    let mut push = |name: &str, spend: &Spend| {
+        let counts = [spend.requests, spend.input_tokens, spend.output_tokens];
+        let counts = counts.map(|count| large_number(count as f64));
+        table.push([name.to_owned()].into_iter().chain(counts).chain([dollars(spend.dollars)]));
+    };
+    for model in &forecast.models {
+        push(&model.bot, &model.expected);
+    }
+    push("expected in all", &forecast.expected);
+    push("at the very most", &forecast.at_most);
+    table
+}
+
+fn assumptions(forecast: &Forecast) -> String {
+    let mut text = "This expects games as long as raiders would play, two requests a turn, and no \
+        discount for caching.\nThe most is for games that all reach round_limit, and answers that all reach max_tokens."
+        .to_owned();
+    if forecast.expected.dollars.is_none() {
+        text += "\nFor dollars, give prices for a million tokens, as in 'llm:MODEL input_price=1.25 output_price=10'.";
+    }
+    text
+}

@@ -1,0 +1,59 @@
+//! `arbiter mcp`: a seat for any MCP client.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::flags::{BOT_HELP, GameFlags};
+use crate::agents::mcp::{self, AgentGames, GameHost};
+use crate::client::Client;
+use crate::run::{EntrantGames, LocalGames, signals};
+use crate::usage::{OrUsage, usage};
+
+const DEFAULT_OPPONENTS: [&str; 2] = ["house:raider", "house:raider"];
+
+const EXAMPLES: &str = r#"With no BOT and $ARBITER_ADDRESS set, the caller plays at that daemon, with $ARBITER_TOKEN.
+
+In an MCP client's configuration:
+  {"mcpServers": {"risk": {"command": "arbiter", "args": ["mcp", "house:raider", "house:strategist"]}}}"#;
+
+#[derive(clap::Args)]
+#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
+pub(super) struct Args {
+    /// The opponents [default: two raiders]
+    #[arg(value_name = "BOT")]
+    bots: Vec<String>,
+    /// The caller's name in the results; at a daemon, the version that is rated
+    #[arg(long, value_name = "NAME", default_value = "agent")]
+    name: String,
+    /// The caller's seat, counting from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seat: usize,
+    #[command(flatten)]
+    flags: GameFlags,
+}
+
+pub(super) async fn run(Args { mut bots, name, seat, flags }: Args) -> Result<()> {
+    if flags.models.forecast {
+        return Err(usage("--forecast is for play, tournament and compare"));
+    }
+    let host: Arc<dyn GameHost> =
+        if bots.is_empty() && std::env::var_os("ARBITER_ADDRESS").is_some() {
+            Client::from_env().or_usage()?;
+            Arc::new(EntrantGames { version: name })
+        } else {
+            if bots.is_empty() {
+                bots = DEFAULT_OPPONENTS.map(String::from).into();
+            }
+            Arc::new(LocalGames::new(flags.options(bots), name, seat).or_usage()?)
+        };
+    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        tracing::info!(
+            "waiting for an MCP client on standard input; `arbiter mcp --help` shows how to set one up"
+        );
+    }
+    let games = AgentGames::new(host);
+    let served = signals::interruption()?.run_until_cancelled(mcp::serve(games.clone())).await;
+    games.close().await;
+    served.unwrap_or(Ok(()))
+}

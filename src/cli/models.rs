@@ -1,0 +1,53 @@
+//! What tables say of language models.
+
+use super::output::{TextTable, percent};
+use crate::stats::standings::{ModelReport, Standings};
+use crate::terminal::large_number;
+
+pub(super) const HEADINGS: [&str; 3] = ["fell back", "tokens", "cost"];
+
+pub(super) fn dollars(amount: Option<f64>) -> String {
+    match amount {
+        Some(amount) if amount > 0.0 && amount < 0.1 => format!("${amount:.4}"),
+        Some(amount) => format!("${amount:.2}"),
+        None => "-".into(),
+    }
+}
+
+pub(super) fn cells(model: &ModelReport) -> [String; 3] {
+    [percent(model.fallback_share, 1.0), large_number(model.tokens as f64), dollars(model.cost)]
+}
+
+/// Which model each bot is, and whether its rating is its own.
+pub(super) fn caveats(standings: &Standings) -> Vec<String> {
+    let mut lines = Vec::new();
+    for row in &standings.standings {
+        let Some(model) = &row.model else { continue };
+        let settings = &model.settings;
+        let name = model.served_as.as_ref().unwrap_or(&settings.model);
+        lines.push(format!(
+            "{} is {name} (provider {}, prompt version {}, settings {}).",
+            row.bot, settings.provider, settings.prompt_version, row.version
+        ));
+        if model.hardly_played {
+            lines.push(format!(
+                "warning: {} hardly played. A fallback finished {} of its turns, so its results say little \
+                 of the model. `arbiter replay show` gives the reasons.",
+                row.bot,
+                percent(model.fallback_share, 1.0)
+            ));
+        }
+    }
+    lines
+}
+
+/// For a command that prints no standings.
+pub(super) fn report(standings: &Standings) -> String {
+    let mut table = TextTable::new(["<model"].into_iter().chain(HEADINGS));
+    for row in &standings.standings {
+        row.model
+            .iter()
+            .for_each(|model| table.push([row.bot.clone()].into_iter().chain(cells(model))));
+    }
+    format!("\n{table}\n{}\n", caveats(standings).join("\n"))
+}

@@ -1,0 +1,188 @@
+//! What a run would cost and how much it would show, worked out without asking any model.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::director::planned_lineups;
+use crate::agents::{Next, PlanningSeat, instructions, schema_bytes};
+use crate::config::{BotKind, ModelSettings, Settings};
+use crate::house::HouseBot;
+use crate::referee::{Entrant, GameKey, Referee};
+use crate::risk::{Phase, Seat};
+use crate::stats::rating::{GameCounts, fit};
+use crate::store::{AttemptId, EntryId};
+
+const SAMPLE_GAMES: usize = 48;
+/// Intervals for more games are scaled from this many.
+const MAX_RATED_GAMES: usize = 20_000;
+const BYTES_PER_TOKEN: f64 = 3.2;
+const USUAL_REQUESTS_PER_TURN: f64 = 2.0;
+const MAX_REQUESTS_PER_TURN: f64 = 3.0;
+const USUAL_OUTPUT_TOKENS: u32 = 300;
+const USUAL_OUTPUT_TOKENS_WITH_REASONING: u32 = 2000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Forecast {
+    pub games: u32,
+    #[serde(flatten)]
+    pub expected: Spend,
+    /// If every game reached the round limit, and every answer the token limit.
+    pub at_most: Spend,
+    /// The width of a 95% interval, among equal bots.
+    pub elo_interval: f64,
+    pub models: Vec<ModelForecast>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct ModelForecast {
+    pub bot: String,
+    #[serde(flatten)]
+    pub expected: Spend,
+    pub at_most: Spend,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Spend {
+    pub requests: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub tokens: u64,
+    /// `None` if a price is unknown. Providers' discounts for caching are left out.
+    pub dollars: Option<f64>,
+}
+
+/// One entry's part in the sample games.
+#[derive(Default)]
+struct Sample {
+    turns: u32,
+    prompt_bytes: usize,
+}
+
+impl Spend {
+    const NOTHING: Self =
+        Self { requests: 0, input_tokens: 0, output_tokens: 0, tokens: 0, dollars: Some(0.0) };
+
+    fn of(model: &ModelSettings, requests: f64, input_each: f64, output_each: u32) -> Self {
+        let input = (requests * input_each).round();
+        let output = (requests * f64::from(output_each)).round();
+        Self {
+            requests: requests.round() as u64,
+            input_tokens: input as u64,
+            output_tokens: output as u64,
+            tokens: (input + output) as u64,
+            dollars: model.microdollars(input, 0.0, output).map(|cost| cost.round() / 1e6),
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            requests: self.requests.saturating_add(other.requests),
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            tokens: self.tokens.saturating_add(other.tokens),
+            dollars: self.dollars.zip(other.dollars).map(|(own, other)| own + other),
+        }
+    }
+}
+
+/// `games` is the number that the organiser asked for, if any.
+pub(crate) fn forecast(settings: &Settings, games: Option<u32>) -> Result<Forecast> {
+    let (games, lineups) = planned_lineups(settings, games, MAX_RATED_GAMES);
+    let mut models = Vec::new();
+    for (entry, bot) in settings.entries() {
+        let Some(model) = bot.model() else { continue };
+        let own_games = || lineups.iter().filter(|lineup| lineup.contains(&entry));
+        let mut sample = Sample::default();
+        let mut sample_seats = 0;
+        for (number, lineup) in (1..).zip(own_games().cycle().take(SAMPLE_GAMES)) {
+            play_sample(settings, number, lineup, entry, &mut sample)?;
+            sample_seats += lineup.iter().filter(|&&other| other == entry).count();
+        }
+        let planned_seats = own_games().flatten().filter(|&&other| other == entry).count();
+        let seats = planned_seats as f64 * f64::from(games) / lineups.len() as f64;
+        let turns = seats * f64::from(sample.turns) / sample_seats.max(1) as f64;
+        let most_turns = seats * f64::from(settings.rules()?.round_limit + 2);
+        let input = sample.prompt_bytes as f64 / f64::from(sample.turns.max(1)) / BYTES_PER_TOKEN;
+        let reasons = model.reasoning.as_deref().is_some_and(|effort| effort != "none");
+        let output = if reasons { USUAL_OUTPUT_TOKENS_WITH_REASONING } else { USUAL_OUTPUT_TOKENS };
+        models.push(ModelForecast {
+            bot: bot.name.clone(),
+            expected: Spend::of(
+                model,
+                turns * USUAL_REQUESTS_PER_TURN,
+                input,
+                output.min(model.max_tokens),
+            ),
+            at_most: Spend::of(model, most_turns * MAX_REQUESTS_PER_TURN, input, model.max_tokens),
+        });
+    }
+    let scale = (lineups.len() as f64 / f64::from(games)).sqrt();
+    Ok(Forecast {
+        games,
+        expected: models.iter().map(|model| model.expected).fold(Spend::NOTHING, Spend::plus),
+        at_most: models.iter().map(|model| model.at_most).fold(Spend::NOTHING, Spend::plus),
+        elo_interval: (interval_width(settings.bots.len(), &lineups) * scale).round(),
+        models,
+    })
+}
+
+/// Plays a game in which raiders stand in for all but the quick house bots, and measures the
+/// prompts that `entry` would get.
+fn play_sample(
+    settings: &Settings,
+    number: u32,
+    lineup: &[EntryId],
+    entry: EntryId,
+    sample: &mut Sample,
+) -> Result<()> {
+    let factory = settings.game_factory()?;
+    let (map, _) = factory.map_and_key(AttemptId { number, attempt: 1 }, None);
+    let key = GameKey::derive(&[0; 32], number, 1);
+    let game = factory.game(map, key)?;
+    let extra = settings.bots[entry.index()].model().map_or("", |model| &model.instructions);
+    let fixed_bytes = instructions(&game, extra).len() + schema_bytes(game.map());
+    let (mut referee, _) =
+        Referee::new(game.clone(), key, vec![Entrant::new(""); lineup.len()], None);
+    referee.spare_steps();
+    let stand_in = |seat: Seat| {
+        let kind = match &settings.bots[lineup[seat.index()].index()].kind {
+            BotKind::House(kind) | BotKind::HouseProcess(kind) => {
+                kind.parse().unwrap_or(HouseBot::Raider)
+            }
+            _ => HouseBot::Raider,
+        };
+        let kind = if kind.is_slow() { HouseBot::Strategist } else { kind };
+        kind.new_bot(&referee.table().start(seat))
+    };
+    let mut bots: Vec<_> = game.seats().map(stand_in).collect();
+    let mut last_turns = vec![None; lineup.len()];
+    while let Some(prompt) = referee.prompt() {
+        let seat = prompt.view.seat;
+        let turn = Some((prompt.view.round, prompt.view.phase == Some(Phase::Pick)));
+        if lineup[seat.index()] == entry
+            && last_turns[seat.index()] != turn
+            && let Next::Question(question) =
+                PlanningSeat::for_model(&referee.table().start(seat)).next(prompt)
+        {
+            last_turns[seat.index()] = turn;
+            sample.turns += 1;
+            sample.prompt_bytes += fixed_bytes + question.text.len();
+        }
+        let reply = bots[seat.index()].decide(prompt);
+        referee.answer(reply, Duration::ZERO);
+    }
+    Ok(())
+}
+
+/// The mean width of the bots' intervals, if they all shared first place in every game.
+fn interval_width(bots: usize, lineups: &[Vec<EntryId>]) -> f64 {
+    let mut results = GameCounts::new(bots);
+    for lineup in lineups {
+        let lineup: Vec<usize> = lineup.iter().map(|entry| entry.index()).collect();
+        results.add(&lineup, &vec![1; lineup.len()]);
+    }
+    let ratings = fit(&results, None);
+    ratings.bots.iter().map(|rating| rating.high - rating.low).sum::<f64>() / bots as f64
+}

@@ -1,0 +1,45 @@
+//! What the standings say of a language model, beside its rating.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::config::ModelSettings;
+use crate::store::ModelUsage;
+
+/// With this share of its turns played for it, a rating is more the fallback's than the model's.
+const HARDLY_PLAYED: f64 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ModelReport {
+    #[serde(flatten)]
+    pub settings: ModelSettings,
+    /// The provider's own name for it.
+    pub served_as: Option<String>,
+    /// Of its turns.
+    pub fallback_share: f64,
+    pub hardly_played: bool,
+    /// In and out, in the games that count.
+    pub tokens: u64,
+    /// In dollars, if its prices are known.
+    pub cost: Option<f64>,
+}
+
+impl ModelReport {
+    pub(super) fn new(
+        settings: &ModelSettings,
+        usage: Option<&ModelUsage>,
+        metrics: &BTreeMap<String, f64>,
+    ) -> Self {
+        let metric = |name: &str| metrics.get(name).copied().unwrap_or(0.0);
+        let fallback_share = metric("fallbacks") / metric("turns").max(1.0);
+        Self {
+            settings: settings.clone(),
+            served_as: usage.map(|usage| usage.served_as.clone()).filter(|name| !name.is_empty()),
+            fallback_share,
+            hardly_played: fallback_share >= HARDLY_PLAYED,
+            tokens: (metric("input_tokens") + metric("output_tokens")) as u64,
+            cost: metrics.get("cost").map(|cost| (cost * 1e6).round() / 1e6),
+        }
+    }
+}

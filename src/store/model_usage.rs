@@ -1,0 +1,73 @@
+//! What a tournament's language models have used, over all its runs.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::sql::{number, sql};
+use super::{EntryId, Store, TournamentId};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ModelUsage {
+    /// The provider's own name for the model, from its first answer.
+    pub served_as: String,
+    pub requests: i64,
+    pub tokens: i64,
+    /// As counted against a budget: at an assumed price, if the real one is unknown.
+    pub microdollars: i64,
+}
+
+fn usage_row(row: &AnyRow) -> Result<(EntryId, ModelUsage)> {
+    let usage = ModelUsage {
+        served_as: row.try_get(1)?,
+        requests: row.try_get(2)?,
+        tokens: row.try_get(3)?,
+        microdollars: row.try_get(4)?,
+    };
+    Ok((EntryId(number(row, 0)? as usize), usage))
+}
+
+impl Store {
+    pub(crate) async fn model_usage(
+        &self,
+        id: TournamentId,
+    ) -> Result<BTreeMap<EntryId, ModelUsage>> {
+        let select = || {
+            sql!(
+                self,
+                "SELECT entry, served_as, requests, tokens, microdollars FROM model_usage
+                 WHERE tournament = $1"
+            )
+            .bind(id.0)
+        };
+        self.read(select).await?.iter().map(usage_row).collect()
+    }
+
+    /// Stores a model's totals, unless later ones are there already.
+    pub(crate) async fn set_model_usage(
+        &self,
+        id: TournamentId,
+        entry: EntryId,
+        usage: &ModelUsage,
+    ) -> Result<()> {
+        let upsert = || {
+            sql!(
+                self,
+                "INSERT INTO model_usage (tournament, entry, served_as, requests, tokens, microdollars)
+                 VALUES ($1, $2, $3, $4, $5, $6)
+                 ON CONFLICT (tournament, entry) DO UPDATE
+                 SET served_as = $3, requests = $4, tokens = $5, microdollars = $6
+                 WHERE model_usage.requests < $4"
+            )
+            .bind(id.0)
+            .bind(entry.index() as i64)
+            .bind(usage.served_as.clone())
+            .bind(usage.requests)
+            .bind(usage.tokens)
+            .bind(usage.microdollars)
+        };
+        self.write(upsert).await.map(drop)
+    }
+}

@@ -1,0 +1,107 @@
+//! Awkward answers, which are the model's own doing.
+
+use axum::Json;
+use axum::response::IntoResponse;
+
+use super::*;
+
+/// Plays a game in which each turn's first answer is `awkward`'s, and returns the second question.
+fn explanation(provider: &str, awkward: fn(&Request) -> Value) -> String {
+    let server = StandIn::start(move |request| {
+        let is_first = request.question().contains("# Now\nYou have 3")
+            || request.question().contains("before any trade")
+                && !request.question().contains("Your last answer");
+        if is_first { Json(awkward(request)).into_response() } else { request.sound_answer() }
+    });
+    let scratch = Scratch::new();
+    let table = scratch.model_games(&model(provider, &server, ""), "--games 1 --json").json();
+    let metrics = &row(&table, "m")["metrics"];
+    assert_eq!(metrics["fallbacks"], 0.0);
+    assert_eq!(metrics["requests"], server.count() as f64);
+    assert!(metrics["input_tokens"].as_f64().unwrap() >= 500.0 * server.count() as f64);
+    server.requests()[1].question().split("# Now\n").nth(1).unwrap().to_owned()
+}
+
+fn with(mut answer: Value, changes: &[(&str, Value)]) -> Value {
+    for (pointer, value) in changes {
+        answer.pointer_mut(pointer).into_iter().for_each(|old| *old = value.clone());
+    }
+    answer
+}
+
+#[test]
+fn orders_in_reasoning_or_in_prose_are_not_played() {
+    for provider in PROVIDERS {
+        let only_reasoning = |request: &Request| request.answer("", &request.plan().to_string());
+        assert_contains(&explanation(provider, only_reasoning), "it was empty");
+        let prose =
+            |request: &Request| request.answer(&format!("I might play {}", request.plan()), "");
+        assert_contains(&explanation(provider, prose), "not one JSON object");
+    }
+    let tagged = |request: &Request| {
+        let answer = request.answer(&format!("<think>{}</think>No.", request.plan()), "");
+        with(answer, &[("/choices/0/message/reasoning_content", Value::Null)])
+    };
+    assert_contains(&explanation("compatible", tagged), "That answer was:\nNo.");
+}
+
+#[test]
+fn an_answer_that_is_cut_off_is_told_so() {
+    for provider in PROVIDERS {
+        let cut_off = |request: &Request| {
+            let reasons = [
+                ("/choices/0/finish_reason", json!("length")),
+                ("/stop_reason", json!("max_tokens")),
+                ("/candidates/0/finishReason", json!("MAX_TOKENS")),
+            ];
+            with(request.answer("{\"memo\": \"I thi", "Hm."), &reasons)
+        };
+        assert_contains(&explanation(provider, cut_off), "cut off at the limit of 8192 tokens");
+    }
+}
+
+#[test]
+fn null_fields_and_broken_tool_calls_are_bad_answers_and_no_outage() {
+    for provider in PROVIDERS {
+        let nulls = |request: &Request| {
+            let nulls = [
+                ("/choices/0/message/content", Value::Null),
+                ("/content", json!([])),
+                ("/candidates/0/content", Value::Null),
+                ("/usage", Value::Null),
+                ("/model", Value::Null),
+            ];
+            with(request.answer("", ""), &nulls)
+        };
+        assert_contains(&explanation(provider, nulls), "could not be played on");
+        let broken_call = |request: &Request| {
+            let call = json!([{ "id": "1", "type": "function", "function": { "name": "plan", "arguments": "{\"deploy\": [" } }]);
+            let calls = [
+                ("/choices/0/message/tool_calls", call),
+                (
+                    "/content",
+                    json!([{ "type": "tool_use", "id": "1", "name": "plan", "input": { "deploy": "all" } }]),
+                ),
+                ("/candidates/0", json!({ "finishReason": "MALFORMED_FUNCTION_CALL" })),
+            ];
+            with(request.answer("", ""), &calls)
+        };
+        assert_contains(&explanation(provider, broken_call), "could not be played on");
+    }
+}
+
+#[test]
+fn a_model_that_never_gives_an_order_is_shown_up() {
+    let server = StandIn::start(|request| Json(request.answer("I like Risk!", "")).into_response());
+    let scratch = Scratch::new();
+    let printed = scratch.model_games(&model("compatible", &server, ""), "--games 2").ok();
+    assert_contains(&printed, "fell back");
+    assert_contains(&printed, "warning: m hardly played. A fallback finished 100");
+    let table = scratch.run("standings cup --json", &[]).json();
+    assert_eq!(row(&table, "m")["metrics"]["fallbacks"], 6.0);
+    assert_eq!(server.count(), 12);
+    assert_contains(
+        &scratch.run("replay show cup/replays/000001.replay", &[]).ok(),
+        "A fallback plays the rest",
+    );
+}
