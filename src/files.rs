@@ -73,3 +73,20 @@ impl NewFile {
         self.temporary.as_file().sync_all().with_context(|| cannot_write(&self.path))
     }
 }
+
+/// Removes a folder and all in it, if it is there. A build may have left parts of it read-only.
+pub(crate) fn remove_folder(path: &Path) -> Result<()> {
+    fn unlock(folder: &Path) -> std::io::Result<()> {
+        std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        let mut inner = std::fs::read_dir(folder)?
+            .flatten()
+            .filter(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
+        inner.try_for_each(|entry| unlock(&entry.path()))
+    }
+    if !path.is_dir() {
+        return Ok(());
+    }
+    let removed = std::fs::remove_dir_all(path)
+        .or_else(|_| unlock(path).and_then(|()| std::fs::remove_dir_all(path)));
+    removed.with_context(|| format!("cannot remove {}", path.display()))
+}

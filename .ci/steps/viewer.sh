@@ -1,5 +1,5 @@
 # The page: its lint and types, the script that draws the board, and the tests in two browsers.
-apt_install chromium firefox-esr openssl fonts-inter fonts-dejavu-core
+apt_install bubblewrap chromium firefox-esr openssl fonts-inter fonts-dejavu-core
 need_node_tools
 for folder in tools/board tests/viewer; do
     npm ci --prefix "$folder" --no-audit --no-fund --loglevel=error

@@ -18,6 +18,7 @@ CREATE TABLE voided_games (
     map BIGINT NOT NULL,
     outcome BYTEA NOT NULL,
     replay_bytes BIGINT NOT NULL,
+    finished_at BIGINT NOT NULL,
     reason TEXT NOT NULL,
     voided_at BIGINT NOT NULL,
     PRIMARY KEY (tournament, number, attempt)

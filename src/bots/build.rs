@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use super::log::end_of_build_output;
+use super::log::BuildOutput;
 use super::sandbox::Sandbox;
 use super::venv;
 use crate::config::{
@@ -60,7 +60,7 @@ pub(crate) fn build_bots(
         }
         tokio::task::block_in_place(|| match build {
             Build::AndVerify => bot.verify(sandbox),
-            _ => bot.prepare(sandbox).or_usage(),
+            _ => bot.prepare(sandbox, &mut String::new()).or_usage(),
         })?;
     }
     Ok(())
@@ -69,7 +69,7 @@ pub(crate) fn build_bots(
 impl BotSettings {
     fn verify(&self, sandbox: Option<&Sandbox>) -> Result<()> {
         // Built first, as the tournament's copy was: a build may write files that count as code.
-        self.clone().prepare(sandbox)?;
+        self.clone().prepare(sandbox, &mut String::new())?;
         match self.changed_file() {
             Some(file) => bail!(
                 "this machine's copy of {} differs from the tournament's: {}",
@@ -81,9 +81,10 @@ impl BotSettings {
     }
 
     /// Builds the bot if it needs that, checks that it can be run, and takes its fingerprint.
-    pub(crate) fn prepare(&mut self, sandbox: Option<&Sandbox>) -> Result<()> {
+    /// What the build prints is added to `log`.
+    pub(crate) fn prepare(&mut self, sandbox: Option<&Sandbox>, log: &mut String) -> Result<()> {
         let BotKind::Program(program) = &self.kind else { return Ok(()) };
-        let files = self.build_and_fingerprint(program, sandbox);
+        let files = self.build_and_fingerprint(program, sandbox, log);
         self.files = files.with_context(|| format!("bot {}", self.name))?;
         Ok(())
     }
@@ -92,9 +93,10 @@ impl BotSettings {
         &self,
         program: &Program,
         sandbox: Option<&Sandbox>,
+        log: &mut String,
     ) -> Result<Hashes> {
         if program.has_manifest {
-            self.build(program, sandbox)?;
+            self.build(program, sandbox, log)?;
         }
         self.in_folder(program, program.words.clone()).program().map_err(anyhow::Error::msg)?;
         program.fingerprint()
@@ -107,7 +109,7 @@ impl BotSettings {
         Command { words, folder, owns_folder, env: self.env.clone(), stdio: false }
     }
 
-    fn build(&self, program: &Program, sandbox: Option<&Sandbox>) -> Result<()> {
+    fn build(&self, program: &Program, sandbox: Option<&Sandbox>, log: &mut String) -> Result<()> {
         if sandbox.is_some() {
             check_untrusted_folder(&program.folder)?;
         }
@@ -138,6 +140,8 @@ impl BotSettings {
                 Some(sandbox) => sandbox.build(step.job(), &manifest_path, started),
                 None => run(&step),
             };
+            *log += &format!("$ {line}\n");
+            let ran = ran.and_then(|output| output.into_result(log));
             ran.with_context(|| format!("its build failed at `{line}`"))?;
         }
         if sandbox.is_some() {
@@ -179,7 +183,7 @@ fn write_stamp(program: &Program, manifest: &Manifest) -> Result<()> {
     Ok(file.write_all(lines.as_bytes())?)
 }
 
-fn run(command: &Command) -> Result<()> {
+fn run(command: &Command) -> Result<BuildOutput> {
     let (reader, writer) = std::io::pipe()?;
     let program = command.program().map_err(anyhow::Error::msg)?;
     // Under the shim, as a bot is, so that it ends with the arbiter.
@@ -192,10 +196,8 @@ fn run(command: &Command) -> Result<()> {
     process.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = process.spawn()?;
     drop(process);
-    let output = end_of_build_output(reader);
+    let mut output = BuildOutput::read(reader);
     let status = child.wait()?;
-    if !status.success() {
-        bail!("{status}. The end of its output:\n{output}");
-    }
-    Ok(())
+    output.failure = (!status.success()).then(|| status.to_string());
+    Ok(output)
 }

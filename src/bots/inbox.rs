@@ -58,6 +58,13 @@ impl GameInbox {
         self.input.lock().abandoned
     }
 
+    /// Waits until the game is abandoned, and leaves all input where it is.
+    pub(crate) async fn abandonment(&self) {
+        while !self.is_abandoned() {
+            self.arrival.notified().await;
+        }
+    }
+
     /// Asks for the game so far, secrets included.
     pub(crate) fn request_snapshot(&self) -> oneshot::Receiver<Unfinished> {
         let (spectator, snapshot) = oneshot::channel();

@@ -100,6 +100,10 @@ pub(crate) struct Launched {
     /// By process: its link while it is up.
     links: Mutex<Vec<Option<Arc<Link>>>>,
     given_up: Mutex<Option<StartError>>,
+    /// Ends its processes. The launcher's does too.
+    stop: CancellationToken,
+    /// For a bot that is never started again: cancelled when its process is gone.
+    ended: Option<CancellationToken>,
 }
 
 type Started = Result<(), StartError>;
@@ -112,15 +116,44 @@ impl Launched {
         command: Command,
         processes: usize,
     ) -> Result<Arc<Self>, StartError> {
-        let log = Arc::new(Mutex::new(Log::new(&launcher.logs, &name)));
-        let bot = Arc::new(Self {
+        let log = Log::new(&launcher.logs, &name);
+        Self::new(launcher, name, command, log).start_processes(processes).await
+    }
+
+    /// Starts one process, which is not replaced if it dies, and which ends at `stop`.
+    pub(super) async fn start_once(
+        launcher: Arc<Launcher>,
+        name: String,
+        command: Command,
+        log: Log,
+        stop: CancellationToken,
+    ) -> Result<Arc<Self>, StartError> {
+        let ended = Some(CancellationToken::new());
+        Self { stop, ended, ..Self::new(launcher, name, command, log) }.start_processes(1).await
+    }
+
+    /// Waits until the process of a bot that was started once is gone.
+    pub(super) async fn wait_until_ended(&self) {
+        if let Some(ended) = &self.ended {
+            ended.cancelled().await;
+        }
+    }
+
+    fn new(launcher: Arc<Launcher>, name: String, command: Command, log: Log) -> Self {
+        Self {
             name,
             command,
+            stop: launcher.stop.child_token(),
             launcher,
-            log,
+            log: Arc::new(Mutex::new(log)),
             links: Mutex::default(),
             given_up: Mutex::default(),
-        });
+            ended: None,
+        }
+    }
+
+    async fn start_processes(self, processes: usize) -> Result<Arc<Self>, StartError> {
+        let bot = Arc::new(self);
         let first_starts: Vec<_> = (0..processes).map(|_| bot.add_process(true)).collect();
         for started in first_starts {
             started.await.unwrap_or(Ok(()))?;
@@ -172,9 +205,13 @@ impl Launched {
         mut first_start: Option<oneshot::Sender<Started>>,
     ) {
         let mut failures = 0;
-        while !self.launcher.stop.is_cancelled() {
+        let _ended = self.ended.clone().map(CancellationToken::drop_guard);
+        while !self.stop.is_cancelled() {
             let ran = self.run_process(index, &mut first_start).await;
             self.links.lock()[index] = None;
+            if self.ended.is_some() {
+                self.stop.cancel();
+            }
             let Err(error) = ran else {
                 failures = 0;
                 continue;
@@ -199,8 +236,7 @@ impl Launched {
         first_start: &mut Option<oneshot::Sender<Started>>,
     ) -> Started {
         let launcher = &self.launcher;
-        let Some(permit) = launcher.stop.run_until_cancelled(launcher.starting.acquire()).await
-        else {
+        let Some(permit) = self.stop.run_until_cancelled(launcher.starting.acquire()).await else {
             return Ok(());
         };
         let options = LinkOptions {
@@ -237,7 +273,7 @@ impl Launched {
                 let limit = launcher.startup.as_secs_f64();
                 Err(format!("it did not say hello within the start-up limit of {limit} s (--startup)"))
             }
-            () = launcher.stop.cancelled() => Err("the arbiter is stopping".into()),
+            () = self.stop.cancelled() => Err("the arbiter is stopping".into()),
         };
         drop(permit);
         let cause = match hello {
@@ -261,7 +297,7 @@ impl Launched {
             format!("{cause}; its last line: {excerpt}")
         };
         link.close(CloseReason::Done, Fault::new(FaultKind::Crash, detail));
-        if link.games_so_far() > 0 || launcher.stop.is_cancelled() {
+        if link.games_so_far() > 0 || self.stop.is_cancelled() {
             Ok(())
         } else if exhausted && output_tail.starts_with("cannot run") {
             Err(StartError::exhaustion(output_tail))
@@ -275,7 +311,7 @@ impl Launched {
         let is_dismissed = tokio::select! {
             biased;
             () = link.retired() => true,
-            () = self.launcher.stop.cancelled() => {
+            () = self.stop.cancelled() => {
                 link.dismiss();
                 true
             }

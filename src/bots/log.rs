@@ -56,14 +56,36 @@ impl Write for Tail {
     }
 }
 
-/// Reads a build's output to its end, and keeps as much as an error quotes.
-pub(super) fn end_of_build_output(mut output: impl io::Read) -> String {
-    const BYTES: usize = 4000;
-    const LINES: usize = 25;
-    let mut tail = Tail::new(BYTES);
-    // What came before a failure to read is still worth quoting.
-    let _ = io::copy(&mut output, &mut tail);
-    tail.last_lines(LINES)
+/// What one step of a build printed last, and why it failed, if it did.
+pub(crate) struct BuildOutput {
+    tail: Tail,
+    pub failure: Option<String>,
+}
+
+impl BuildOutput {
+    const BYTES: usize = 16 << 10;
+    const QUOTED_BYTES: usize = 4000;
+    const QUOTED_LINES: usize = 25;
+
+    /// Reads the output to its end.
+    pub(super) fn read(mut output: impl io::Read) -> Self {
+        let mut tail = Tail::new(Self::BYTES);
+        // What came before a failure to read is still worth quoting.
+        let _ = io::copy(&mut output, &mut tail);
+        Self { tail, failure: None }
+    }
+
+    /// Adds the output to `log`. An error quotes its end.
+    pub(super) fn into_result(mut self, log: &mut String) -> anyhow::Result<()> {
+        *log += &String::from_utf8_lossy(self.tail.bytes());
+        let Some(cause) = self.failure else { return Ok(()) };
+        let mut end = Tail::new(Self::QUOTED_BYTES);
+        end.push(self.tail.bytes());
+        match end.last_lines(Self::QUOTED_LINES) {
+            quoted if quoted.is_empty() => anyhow::bail!("{cause}"),
+            quoted => anyhow::bail!("{cause}. The end of its output:\n{quoted}"),
+        }
+    }
 }
 
 /// One bot's log, shared by all its processes. A log that cannot be written is not worth

@@ -7,6 +7,7 @@
 
 mod build;
 mod clock;
+mod hosted;
 mod inbox;
 mod launched;
 mod link;
@@ -26,6 +27,7 @@ mod tests;
 mod venv;
 
 pub(crate) use build::{Build, build_bots};
+pub(crate) use hosted::{HostedBot, HostedBots, HostedGame};
 pub(crate) use inbox::{GameInbox, PendingInput};
 pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{

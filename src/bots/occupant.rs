@@ -1,12 +1,12 @@
 //! Who is in one seat of one game.
 
 use std::num::NonZero;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
 
-use super::{LinkSeat, Role};
+use super::{HostedBot, LinkSeat, Role};
 use crate::agents::ModelSeat;
 use crate::client::{Bot, GameStart, Prompt, Reply};
 use crate::house;
@@ -23,6 +23,8 @@ pub(crate) enum Occupant {
     House(HouseBot),
     Link(LinkSeat),
     Model(Box<ModelSeat>),
+    /// It becomes a link, or absent, before its game starts.
+    Hosted(Arc<HostedBot>),
     /// The bot is missing, so the seat forfeits at once.
     Absent(Fault),
 }
@@ -48,7 +50,7 @@ impl Occupant {
             Self::House(_) => true,
             Self::Link(link) => link.role != Role::Bot,
             Self::Model(model) => !model.is_timed(),
-            Self::Absent(_) => false,
+            Self::Hosted(_) | Self::Absent(_) => false,
         }
     }
 
@@ -64,7 +66,7 @@ impl Occupant {
                 link.start(start);
             }
             Self::Model(model) => model.start(start),
-            Self::Absent(_) => {}
+            Self::Hosted(_) | Self::Absent(_) => {}
         }
     }
 }

@@ -6,18 +6,19 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use super::{GameInbox, Launched, Link, Occupant};
+use super::{GameInbox, HostedBot, Launched, Link, Occupant};
 use crate::agents::{Model, ModelSeat};
 use crate::house;
-use crate::referee::{Fault, FaultKind};
+use crate::referee::{Entrant, Fault, FaultKind};
 use crate::risk::Seat;
-use crate::store::EntryId;
+use crate::store::{BotId, EntryId};
 
 /// What plays for one entry.
 #[derive(Clone, Debug)]
 pub(crate) enum Player {
     House(house::HouseBot),
     Model(Arc<Model>),
+    Hosted(Arc<HostedBot>),
     Launched(Arc<Launched>),
     /// A link for each seat that the bot may have in one game.
     Remote(Vec<Arc<Link>>),
@@ -26,11 +27,12 @@ pub(crate) enum Player {
 }
 
 impl Player {
-    /// `None` if it plays through links.
-    fn built_in_occupant(&self) -> Option<Occupant> {
+    /// `None` if it has links, which may be busy.
+    pub(crate) fn ready_occupant(&self) -> Option<Occupant> {
         match self {
             Self::House(kind) => Some(Occupant::house(*kind)),
             Self::Model(model) => Some(Occupant::Model(Box::new(ModelSeat::new(model.clone())))),
+            Self::Hosted(bot) => Some(Occupant::Hosted(bot.clone())),
             Self::Launched(_) | Self::Remote(_) | Self::Withdrawn(_) => None,
         }
     }
@@ -55,8 +57,8 @@ enum Unavailable {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roster {
-    /// By entry, with their names.
-    bots: Vec<(String, Player)>,
+    /// By entry.
+    bots: Vec<(BotId, Player)>,
     /// Absence before this time, on the links' clock, does not count. It is kept here and not in
     /// the links, which other tournaments may share.
     excused_until: Arc<Mutex<Duration>>,
@@ -69,7 +71,7 @@ pub(crate) fn lock_seating() -> MutexGuard<'static, ()> {
 }
 
 impl Roster {
-    pub(crate) fn new(bots: Vec<(String, Player)>) -> Self {
+    pub(crate) fn new(bots: Vec<(BotId, Player)>) -> Self {
         Self { bots, ..Self::default() }
     }
 
@@ -78,7 +80,19 @@ impl Roster {
     }
 
     pub(crate) fn name(&self, entry: EntryId) -> &str {
-        self.bots.get(entry.index()).map_or("an unknown bot", |(name, _)| name)
+        self.bots.get(entry.index()).map_or("an unknown bot", |(bot, _)| &bot.name)
+    }
+
+    /// As a replay has it.
+    pub(crate) fn entrant(&self, entry: EntryId) -> Entrant {
+        self.bots
+            .get(entry.index())
+            .map_or_else(|| Entrant::new(self.name(entry)), |(bot, _)| bot.into())
+    }
+
+    /// Whether it has asked to choose its defence dice.
+    pub(crate) fn chooses_defence(&self, entry: EntryId) -> bool {
+        self.links(entry, 1).is_ok_and(|links| links.iter().any(|link| link.chooses_defence()))
     }
 
     pub(crate) fn player(&self, entry: EntryId) -> Option<&Player> {
@@ -142,7 +156,7 @@ impl Roster {
         let mut chosen: Vec<(usize, Arc<Link>)> = Vec::new();
         let mut must_wait = false;
         for (position, &(_, entry)) in seats.iter().enumerate() {
-            if let Some(occupant) = self.player(entry).and_then(Player::built_in_occupant) {
+            if let Some(occupant) = self.player(entry).and_then(Player::ready_occupant) {
                 occupants.push(occupant);
                 continue;
             }
@@ -202,7 +216,7 @@ impl Roster {
                 }
             }
             Some(Player::Withdrawn(reason)) => Err(Unavailable::Missing(reason.clone())),
-            Some(Player::House(_) | Player::Model(_)) | None => {
+            Some(Player::House(_) | Player::Model(_) | Player::Hosted(_)) | None => {
                 Err(Unavailable::Missing("it is not entered".into()))
             }
         }

@@ -1,26 +1,38 @@
 //! `arbiter check`: does a bot answer every kind of prompt with a legal order?
 
-use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::flags::{BOT_HELP, SingleBotFlags};
-use super::output::{print, print_json};
+use super::output::{eprint, print, print_json};
 use super::position;
+use crate::config::{RunOptions, log_file_name};
+use crate::files::{self, Readers};
 use crate::replay::words::{Narrator, counted};
-use crate::run::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};
+use crate::run::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot, check_bots};
 
 const ABOUT: &str = "\
 For a rare decision, house bots play until it comes up, and the bot takes over that seat: its first
 prompt then has all the events so far. The positions are the same every time.
 
-Example:
-  arbiter check mybot";
+Examples:
+  arbiter check mybot
+  arbiter check --bots submissions --sandbox";
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
+#[command(mut_arg("bot", |arg| arg.required(false).required_unless_present("bots")))]
 pub(super) struct Args {
     #[command(flatten)]
     bot: SingleBotFlags,
+    /// Check every folder and archive in this folder instead
+    #[arg(long, value_name = "DIR", conflicts_with = "bot")]
+    bots: Option<PathBuf>,
+    /// Where the logs of --bots go
+    #[arg(long, value_name = "DIR", default_value = "check-logs", requires = "bots")]
+    logs: PathBuf,
     /// Seconds in the bank, and added each turn, or `none`
     #[arg(long, value_name = "BANK+INCREMENT", default_value = "20+1")]
     time: String,
@@ -29,7 +41,34 @@ pub(super) struct Args {
     json: bool,
 }
 
-pub(super) async fn run(Args { bot, time, json }: Args) -> Result<()> {
+async fn check_folder(options: RunOptions, folder: &Path, logs: &Path, json: bool) -> Result<()> {
+    let (mut entries, mut failed) = (0, 0);
+    let report = |name: &str, failure: Option<&str>, log: &str| {
+        entries += 1;
+        failed += u32::from(failure.is_some());
+        std::fs::create_dir_all(logs).with_context(|| format!("cannot make {}", logs.display()))?;
+        let path = logs.join(log_file_name(name));
+        files::write(&path, Readers::Usual, format!("{log}{}\n", failure.unwrap_or("It passed.")))?;
+        match failure {
+            _ if json => print_json(
+                &json!({ "bot": name, "passed": failure.is_none(), "reason": failure, "log": path.to_string_lossy() }),
+            ),
+            Some(reason) => {
+                print(format!("FAIL  {name}: {}", reason.lines().next().unwrap_or_default()))
+            }
+            None => print(format!("ok    {name}")),
+        }
+    };
+    check_bots(&options, folder, report).await?;
+    eprint(format!("The logs are in {}.", logs.display()));
+    ensure!(failed == 0, "{failed} of {entries} entries failed");
+    Ok(())
+}
+
+pub(super) async fn run(Args { bot, bots, logs, time, json }: Args) -> Result<()> {
+    if let Some(folder) = bots {
+        return check_folder(bot.options(&time), &folder, &logs, json).await;
+    }
     let show = |case: &CaseReport, earlier: &[CaseReport]| {
         if !json {
             // A closed pipe must not turn a failed check into a quiet exit.

@@ -69,7 +69,7 @@ pub(super) struct BotFlags {
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Sandbox")]
-struct SandboxFlags {
+pub(super) struct SandboxFlags {
     /// Build and run each bot in a sandbox of its own (needs Linux and bubblewrap)
     #[arg(long)]
     sandbox: bool,
@@ -91,6 +91,9 @@ struct SandboxFlags {
     /// How long one bot's build may take [default: 600]
     #[arg(long, value_name = "SECONDS")]
     build_time: Option<u64>,
+    /// The most that a bot's folder may hold during its build [default: no limit, or 2048 for `serve`]
+    #[arg(long, value_name = "MIB")]
+    build_disk: Option<u64>,
     /// Build bots without the network
     #[arg(long)]
     build_offline: bool,
@@ -182,7 +185,7 @@ impl BotFlags {
 }
 
 impl SandboxFlags {
-    fn options(self) -> SandboxOptions {
+    pub(super) fn options(self) -> SandboxOptions {
         SandboxOptions {
             sandbox: self.sandbox,
             sandbox_cpus: self.sandbox_cpus,
@@ -191,6 +194,7 @@ impl SandboxFlags {
             sandbox_scratch: self.sandbox_scratch,
             sandbox_read: self.sandbox_read,
             build_time: self.build_time,
+            build_disk: self.build_disk,
             build_offline: self.build_offline,
         }
     }
@@ -255,8 +259,8 @@ impl SharingFlags {
 #[derive(clap::Args)]
 pub(super) struct SingleBotFlags {
     /// The bot
-    #[arg(value_name = "BOT")]
-    bot: String,
+    #[arg(value_name = "BOT", required = true)]
+    bot: Option<String>,
     /// Set a variable for the bot
     #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
     env: Vec<(String, String, String)>,
@@ -273,7 +277,7 @@ pub(super) struct SingleBotFlags {
 impl SingleBotFlags {
     pub(super) fn options(self, time: &str) -> RunOptions {
         RunOptions {
-            bots: vec![BotSpec::new(self.bot, Path::new("."))],
+            bots: self.bot.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect(),
             env: self.env,
             startup: self.startup,
             listen: self.listen,

@@ -4,13 +4,18 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
+use reqwest::Method;
+use serde_json::{Value, json};
 use tonic::transport::Channel;
 
 use super::admin::response;
+use super::entrant_api::{
+    EntrantApi, ListedTournament, Overview, POLL_INTERVAL, SubmissionReport, credentials,
+};
 use super::output::{TextTable, eprint, print, print_json, quoted};
 use super::replay::export;
 use crate::client::Dialler;
+use crate::daemon::{check_label, own_game_json};
 use crate::files::{self, Readers};
 use crate::replay::Replay;
 use crate::usage::{OrUsage, usage};
@@ -26,6 +31,8 @@ It dials $ARBITER_ADDRESS with $ARBITER_TOKEN, as the bot does.
 
 Examples:
   arbiter mine games --faults
+  arbiter mine log 1234
+  arbiter mine challenge blue --games 10
   arbiter mine replay 1234 --to lost.replay";
 
 #[derive(clap::Args)]
@@ -60,12 +67,35 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         to: Option<PathBuf>,
     },
+    /// List the team's submissions, newest first, or print the log of one
+    Submissions {
+        /// The submission whose log to print
+        id: Option<i64>,
+        /// Print JSON, one submission a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print what the team's submission printed in one game
+    Log {
+        /// The game's number
+        game: u32,
+    },
+    /// Play unrated games against another team's submission or a house bot, and list them
+    Challenge {
+        /// A team, or a house bot such as house:strategist
+        name: String,
+        /// How many games
+        #[arg(long, value_name = "N", default_value_t = 4)]
+        games: u32,
+        /// Print JSON, one game a line
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
-    let variable = |name| std::env::var(name).map_err(|_| usage(format!("{name} is not set")));
-    let dialler =
-        Dialler::new(&variable("ARBITER_ADDRESS")?, &variable("ARBITER_TOKEN")?).or_usage()?;
+    let (address, token) = credentials()?;
+    let dialler = Dialler::new(&address, &token).or_usage()?;
     let mut service = EntrantServiceClient::new(dialler.connect().await?)
         .max_decoding_message_size(MAX_REPLAY_BYTES);
     let tournament = tournament.unwrap_or_default();
@@ -85,7 +115,81 @@ pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
             eprint(format!("Next: arbiter replay show {}", quoted(path.display())));
             Ok(())
         }
+        Command::Submissions { id, json } => submissions(id, json).await,
+        Command::Log { game } => log(tournament, game).await,
+        Command::Challenge { name, games: count, json } => {
+            let tournament = challenge(&name, count).await?;
+            let first = pb::ListGamesRequest { tournament, before: 0, faults_only: false };
+            show(games(&dialler, service, first, usize::MAX).await?, json)
+        }
     }
+}
+
+async fn submissions(id: Option<i64>, as_json: bool) -> Result<()> {
+    let api = EntrantApi::from_env()?;
+    if let Some(id) = id {
+        let report: SubmissionReport = api.get(&format!("/submissions/{id}")).await?;
+        return if as_json {
+            print_json(&report)
+        } else {
+            print(report.log + &report.submission.reason)
+        };
+    }
+    let Overview { submissions, playing, .. } = api.get("").await?;
+    show_submissions(submissions.into_iter().map(Into::into), playing, as_json)
+}
+
+pub(super) fn show_submissions(
+    all: impl IntoIterator<Item = pb::Submission>,
+    playing: Option<i64>,
+    as_json: bool,
+) -> Result<()> {
+    let mut table = TextTable::new(["id", "<bot", "<submitted", "<version", "<state", "<reason"]);
+    for pb::Submission { id, entrant, version, submitted_at, state, reason } in all {
+        if as_json {
+            print_json(&json!({
+                "id": id, "entrant": entrant, "version": version, "submitted_at": submitted_at,
+                "state": state, "reason": reason,
+            }))?;
+        }
+        let state = if playing == Some(id) { "playing".into() } else { state };
+        let reason = reason.lines().next().unwrap_or_default().into();
+        table.push([
+            id.to_string(),
+            entrant,
+            submitted_at,
+            format!("{version:.12}"),
+            state,
+            reason,
+        ]);
+    }
+    if as_json { Ok(()) } else { print(table) }
+}
+
+async fn log(mut tournament: String, game: u32) -> Result<()> {
+    let api = EntrantApi::from_env()?;
+    if tournament.is_empty() {
+        let ladder = api.get::<Overview>("").await?.ladder;
+        tournament = ladder.ok_or_else(|| usage("there is no ladder; give --tournament"))?;
+    }
+    check_label("a tournament's", &tournament).or_usage()?;
+    let answer: Value = api.get(&format!("/tournaments/{tournament}/games/{game}/log")).await?;
+    print(answer["log"].as_str().unwrap_or_default())
+}
+
+/// Returns the name of its tournament, once that has stopped.
+async fn challenge(opponent: &str, games: u32) -> Result<String> {
+    let api = EntrantApi::from_env()?;
+    let request = api
+        .request(Method::POST, "/challenges")
+        .json(&json!({ "opponent": opponent, "games": games }));
+    let ListedTournament { name, .. } = api.send(request).await?;
+    eprint(format!("Playing. For its logs and replays, give --tournament {name}"));
+    let is_running = |it: &ListedTournament| it.name == name && it.state == "running";
+    while api.get::<Overview>("").await?.tournaments.iter().any(is_running) {
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
+    Ok(name)
 }
 
 async fn games(
@@ -109,19 +213,16 @@ async fn games(
 
 fn show(games: Vec<pb::OwnGame>, as_json: bool) -> Result<()> {
     let mut table = TextTable::new(["game", "<version", "seat", "place", "<bots", "<fault"]);
-    for pb::OwnGame { number, version, seat, place, names, fault, has_replay } in games {
-        let word = |fault: &pb::Fault| {
-            fault.kind().as_str_name().trim_start_matches("FAULT_KIND_").to_lowercase()
-        };
-        let (kind, detail) = fault.map(|fault| (word(&fault), fault.detail)).unzip();
+    for game in games {
+        let pb::OwnGame { number, version, seat, place, names, .. } = game.clone();
+        let game = own_game_json(game);
         if as_json {
-            print_json(&json!({
-                "id": number, "version": version, "seat": seat, "place": place, "bots": names,
-                "fault": kind, "fault_detail": detail, "has_replay": has_replay,
-            }))?;
+            print_json(&game)?;
         }
-        let fault = kind.zip(detail).map(|(kind, detail)| format!("{kind}: {detail}"));
-        let numbers = [number.to_string(), version, seat.to_string(), place.to_string()];
+        let fault = game["fault"].as_str().zip(game["fault_detail"].as_str());
+        let fault = fault.map(|(kind, detail)| format!("{kind}: {detail}"));
+        let numbers =
+            [number.to_string(), format!("{version:.12}"), seat.to_string(), place.to_string()];
         table.push(numbers.into_iter().chain([names.join(", "), fault.unwrap_or_default()]));
     }
     if as_json { Ok(()) } else { print(table) }

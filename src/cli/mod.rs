@@ -4,6 +4,8 @@ mod admin;
 mod bot;
 mod check;
 mod compare;
+mod connect;
+mod entrant_api;
 mod failure;
 mod flags;
 mod forecast;
@@ -19,10 +21,13 @@ mod output;
 mod play;
 mod position;
 mod progress;
+mod publish;
 mod replay;
 mod serve;
 mod shim;
 mod standings;
+mod standings_csv;
+mod submit;
 mod tournament;
 mod void;
 mod watch;
@@ -70,6 +75,8 @@ enum Command {
     Void(void::Args),
     /// Watch a replay or a tournament in a browser
     Watch(watch::Args),
+    /// Write results as a static website
+    Publish(publish::Args),
     /// Read, verify, export or question replays
     #[command(subcommand)]
     Replay(replay::Command),
@@ -90,7 +97,11 @@ enum Command {
     Serve(serve::Args),
     /// Manage the entrants and tournaments of `arbiter serve`
     Admin(admin::Args),
-    /// Fetch your own bot's games, notes and faults from `arbiter serve`
+    /// Upload your bot to `arbiter serve`, which builds, checks and runs it
+    Submit(submit::Args),
+    /// Run your bot here, as an entrant of `arbiter serve`
+    Connect(connect::Args),
+    /// Fetch your own bot's submissions, games and logs from `arbiter serve`
     Mine(mine::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(arbiter completions bash)")]
@@ -143,6 +154,9 @@ pub fn main() -> ExitCode {
         Command::Host(args) => block_on(host::run(args)),
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Admin(args) => block_on(admin::run(args)),
+        Command::Submit(args) => block_on(submit::run(args)),
+        Command::Connect(args) => block_on(connect::run(args)),
+        Command::Publish(args) => block_on(publish::run(args)),
         Command::Mine(args) => block_on(mine::run(args)),
         Command::Completions { shell } => completions(shell),
         Command::Shim(_) | Command::Inside => unreachable!("it has run already"),

@@ -1,67 +1,40 @@
-//! `arbiter new`: a starter bot, from files that are built into the binary.
+//! `arbiter new`: a folder with a starter bot.
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use strum::IntoEnumIterator;
 
 use super::output::{print, quoted};
 use crate::config::python::VENV;
+use crate::config::starters::{Language, project_files};
 use crate::usage::usage;
-
-/// Paths in the project, and their contents. build.rs lists them.
-static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/starter_files.rs"));
-
-/// Ends the name of a file that must not have its real name here: `cargo package` leaves out any
-/// folder with a Cargo.toml.
-const TEMPLATE: &str = ".template";
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  arbiter new python mybot\n  \
                         arbiter play mybot house:raider house:strategist")]
 pub(super) struct Args {
     /// What the bot is written in
-    #[arg(ignore_case = true)]
+    #[arg(ignore_case = true, value_parser = languages())]
     language: Language,
     /// A folder that is empty, or does not exist yet
     dir: PathBuf,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-enum Language {
-    Python,
-    Typescript,
-    Go,
-    Java,
-    #[value(alias = "c++")]
-    Cpp,
-    Rust,
+fn languages() -> impl TypedValueParser<Value = Language> {
+    let value = |language: Language| {
+        PossibleValue::new(<&str>::from(language))
+            .aliases((language == Language::Cpp).then_some("c++"))
+    };
+    PossibleValuesParser::new(Language::iter().map(value)).try_map(|name| name.parse::<Language>())
 }
 
-impl Language {
-    /// The parts of the project that the starter builds on, and where in its folder each goes.
-    fn dependencies(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Python => &[],
-            Self::Typescript => &[("bots/typescript", "lib/arbiter-bot"), ("proto", "proto")],
-            Self::Go | Self::Java | Self::Cpp => &[("proto", "proto")],
-            Self::Rust => &[
-                ("Cargo.lock", "Cargo.lock"),
-                ("crates/risk", "arbiter-risk"),
-                ("src/client", "arbiter/src/client"),
-            ],
-        }
-    }
-}
-
-/// Writes the file or folder `from` of the project as `to`.
-fn write_files(from: &str, to: &Path) -> Result<()> {
-    for &(path, contents) in FILES {
-        let path = Path::new(path.strip_suffix(TEMPLATE).unwrap_or(path));
-        let Ok(rest) = path.strip_prefix(from) else { continue };
-        let path: PathBuf = to.iter().chain(rest).collect();
+fn write_files(files: Vec<(PathBuf, &[u8])>, folder: &Path) -> Result<()> {
+    for (path, contents) in files {
+        let path = folder.join(path);
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| fs::write(&path, contents))
@@ -75,7 +48,7 @@ fn write_files(from: &str, to: &Path) -> Result<()> {
 pub(super) fn add_python_library(mut installed: Vec<String>) -> Result<()> {
     if installed.is_empty() {
         let folder = std::path::absolute(VENV)?.join("arbiter-library");
-        write_files("bots/python/arbiter_bot", &folder.join("arbiter_bot"))?;
+        write_files(project_files("bots/python/arbiter_bot", "arbiter_bot"), &folder)?;
         installed.push(folder.to_string_lossy().into());
     }
     for version in fs::read_dir(Path::new(VENV).join("lib"))? {
@@ -88,10 +61,7 @@ pub(super) fn add_python_library(mut installed: Vec<String>) -> Result<()> {
 
 pub(super) fn run(Args { language, dir }: Args) -> Result<()> {
     require_empty(&dir)?;
-    write_files(&format!("bots/starters/{language}"), &dir)?;
-    for (from, to) in language.dependencies() {
-        write_files(from, &dir.join(to))?;
-    }
+    write_files(language.files(), &dir)?;
     print(format!(
         "Made a {language} bot in {}. Its README.md says what to edit. To build it and play a game:\n\n  \
          arbiter play {} house:raider house:strategist",

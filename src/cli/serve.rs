@@ -7,27 +7,32 @@ use anyhow::{Result, ensure};
 use clap::value_parser;
 
 use super::flags::house_bot;
-use super::flags::{DatabaseFlag, RuleFlags};
+use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags};
 use super::output::print;
 use super::progress;
-use crate::config::Format;
+use crate::bots::cores;
+use crate::config::{Format, RunOptions};
 use crate::daemon::credentials::DEFAULT_FOLDER;
-use crate::daemon::{self, Config, Endpoints, check_label};
+use crate::daemon::{self, Config, Endpoints, SubmissionConfig, check_label};
 use crate::house;
 use crate::run::LadderConfig;
 use crate::store::Replays;
 use crate::usage::OrUsage;
+
+const DEFAULT_BUILD_DISK_MIB: u64 = 2048;
 
 const EXAMPLES: &str = "\
 The rules are the ladder's. Each tournament brings its own.
 
 Examples:
   arbiter serve
+  arbiter serve --sandbox        takes teams' code, and runs it
   arbiter admin add alice        in another terminal: a token for alice's bot
   arbiter serve --listen 0.0.0.0:7700 --tls-cert chain.pem --tls-key key.pem --rules mission";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("sandbox", |arg| arg.help("Take submissions, and build and run each in a sandbox (needs Linux, bubblewrap and cgroups)")))]
 pub(super) struct Args {
     /// The folder for the database, the replays and the admin token
     #[arg(long, value_name = "DIR", env = "ARBITER_DATA", default_value = DEFAULT_FOLDER)]
@@ -69,6 +74,38 @@ pub(super) struct Args {
     journal: bool,
     #[command(flatten)]
     ladder: LadderFlags,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
+    /// The most submissions from one team in a day
+    #[arg(long, value_name = "N", default_value_t = 50, requires = "sandbox", value_parser = value_parser!(u32).range(1..=10_000))]
+    submissions_a_day: u32,
+    /// The most games at once that have submissions in them [default: one for each core]
+    #[arg(long, value_name = "N", requires = "sandbox", value_parser = value_parser!(u32).range(1..=4096))]
+    hosted_games: Option<u32>,
+}
+
+impl Args {
+    fn submission_config(&self) -> Result<Option<SubmissionConfig>> {
+        let mut sandbox = self.sandbox.clone().options();
+        if sandbox.sandbox {
+            sandbox.build_disk.get_or_insert(DEFAULT_BUILD_DISK_MIB);
+        }
+        let time = self.ladder.rules.clone().options().time;
+        let settings = RunOptions { sandbox, time, ..RunOptions::default() }.settings(
+            Format::Single,
+            2,
+            Vec::new(),
+        )?;
+        if settings.launching.sandbox.is_none() {
+            return Ok(None);
+        }
+        ensure!(
+            settings.time_control()?.is_some(),
+            "submissions need a clock, or one could hang its check"
+        );
+        let max_games = self.hosted_games.map_or_else(cores, |games| games as usize);
+        Ok(Some(SubmissionConfig { settings, per_day: self.submissions_a_day, max_games }))
+    }
 }
 
 #[derive(clap::Args)]
@@ -92,7 +129,7 @@ struct LadderFlags {
     /// How long a bot waits for busy entrants before house bots take their seats
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     patience: Duration,
-    /// The most versions of one bot that get a rating
+    /// The most new versions that one bot may connect with in a day
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=500))]
     max_versions: u32,
     #[command(flatten)]
@@ -143,6 +180,7 @@ pub(super) fn log_as_json() {
 
 pub(super) async fn run(args: Args) -> Result<()> {
     let config = Config {
+        submissions: args.submission_config().or_usage()?,
         folder: args.data,
         max_versions: args.ladder.max_versions as usize,
         ladder: args.ladder.config(args.grace).or_usage()?,

@@ -1,20 +1,17 @@
 //! `arbiter standings`: the ratings, and what lies behind them.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use super::flags::SourceFlags;
-use super::models;
-use super::output::{Style, TextTable, csv_line, csv_text, duration, percent, print, print_json};
+use super::output::{Style, TextTable, duration, percent, print, print_json};
+use super::{models, standings_csv};
 use crate::replay::words::counted;
-use crate::stats::standings::{Options, Stage, Standing, Standings, UnknownBot};
+use crate::stats::standings::{Options, SkippedListing, Stage, Standing, Standings, UnknownBot};
 use crate::store::StoredTournament;
 use crate::usage::OrUsage;
 
 /// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
 const GRID_BOTS: usize = 10;
-const FAULT_KINDS: [&str; 4] = ["crash", "timeout", "illegal", "resigned"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,7 +43,9 @@ fn anchor(text: &str) -> Result<(String, f64), &'static str> {
 
 pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result<()> {
     let StoredTournament { store, tournament, folder } = source.source().open().await?;
-    let standings = Standings::of(&store, &tournament, &folder, &Options { exclude, anchor }).await;
+    let options = Options { exclude, anchor, is_public: false };
+    let standings = Standings::of(&store, &tournament, &folder, &options).await;
+    let teams = store.teams(Some(tournament.id)).await;
     store.close().await;
     let standings = match standings {
         Err(error) if error.is::<UnknownBot>() => return Err(error).or_usage(),
@@ -55,7 +54,7 @@ pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result
     if style.json {
         print_json(&standings)
     } else if style.csv {
-        print(csv(&standings)?)
+        print(standings_csv::write(&standings, &teams?)?)
     } else {
         let left_out = match standings.excluded_games {
             0 => String::new(),
@@ -77,7 +76,7 @@ pub(super) fn summary(standings: &Standings) -> String {
     );
     let winners = standings.standings.iter().filter(|bot| bot.games > 0 && !bot.upper_bound);
     let best_elo = winners.map(|bot| bot.elo).fold(f64::MIN, f64::max);
-    for bot in &standings.standings {
+    for bot in standings.standings.iter().filter(|bot| bot.current) {
         let (elo, interval) = match bot {
             Standing { games: 0, .. } => ("-".into(), "no games".into()),
             // Such a bound says nothing, and would look like a lead.
@@ -114,7 +113,9 @@ pub(super) fn summary(standings: &Standings) -> String {
 /// Its name, with its version if the standings have several.
 fn label(standings: &Standings, bot: &Standing) -> String {
     let has_versions = standings.standings.iter().filter(|other| other.bot == bot.bot).count() > 1;
-    if has_versions { format!("{} ({})", bot.bot, bot.version) } else { bot.bot.clone() }
+    let name =
+        bot.display_name.as_ref().map_or(bot.bot.clone(), |shown| format!("{shown} [{}]", bot.bot));
+    if has_versions { format!("{name} ({:.12})", bot.version) } else { name }
 }
 
 fn caveats(standings: &Standings) -> Vec<String> {
@@ -139,6 +140,22 @@ fn caveats(standings: &Standings) -> Vec<String> {
             ));
         }
     }
+    for bot in standings.standings.iter().filter(|bot| bot.hidden && bot.current) {
+        lines.push(format!("{} is hidden from the public, and so is listed last.", bot.bot));
+    }
+    lines.extend(
+        standings
+            .disqualified
+            .iter()
+            .map(|bot| format!("{bot} is disqualified, and its games are left out.")),
+    );
+    for SkippedListing { bot, reason, log } in &standings.skipped {
+        let [reason, log] = [reason, log].map(|text| text.as_deref().unwrap_or_default());
+        lines.push(format!(
+            "{bot} was skipped: {} (log: {log})",
+            reason.lines().next().unwrap_or_default()
+        ));
+    }
     lines.extend(models::caveats(standings));
     for voided in &standings.voided {
         lines.push(format!(
@@ -150,7 +167,7 @@ fn caveats(standings: &Standings) -> Vec<String> {
 }
 
 fn details(standings: &Standings) -> String {
-    let bots = || standings.standings.iter().filter(|bot| bot.games > 0);
+    let bots = || standings.standings.iter().filter(|bot| bot.games > 0 && bot.current);
     let mut certainty =
         TextTable::new(["<bot", "rank", "stronger than next", "wins", "adjudicated", "dice luck"]);
     for bot in bots() {
@@ -199,6 +216,13 @@ fn details(standings: &Standings) -> String {
         head_to_head(standings),
         endings.collect::<Vec<_>>().join(", ")
     );
+    for bot in standings.standings.iter().filter(|bot| !bot.current) {
+        let Standing { elo, low, high, games, .. } = bot;
+        let name = label(standings, bot);
+        text += &format!(
+            "Earlier version: {name}, Elo {elo:.0} ({low:.0} to {high:.0}) in {games} games\n"
+        );
+    }
     for bot in bots().filter(|bot| !bot.metrics.is_empty()) {
         let sums: Vec<String> = bot
             .metrics
@@ -236,7 +260,7 @@ fn stage(stage: &Stage) -> String {
 }
 
 fn head_to_head(standings: &Standings) -> String {
-    let bots = &standings.standings;
+    let bots: Vec<&Standing> = standings.standings.iter().filter(|bot| bot.current).collect();
     if bots.len() > GRID_BOTS {
         return "Head-to-head results are in --json, and in `arbiter watch`.\n".into();
     }
@@ -245,72 +269,12 @@ fn head_to_head(standings: &Standings) -> String {
             .into_iter()
             .chain(bots.iter().map(|bot| format!(" {}", label(standings, bot)))),
     );
-    for bot in bots {
-        let cell = |other: &Standing| {
+    for bot in &bots {
+        let cell = |other: &&Standing| {
             let meeting = bot.head_to_head.iter().find(|meeting| meeting.entry == other.entry);
             meeting.map_or("·".into(), |meeting| format!("{}-{}", meeting.wins, meeting.losses))
         };
         grid.push([label(standings, bot)].into_iter().chain(bots.iter().map(cell)));
     }
     grid.to_string()
-}
-
-fn csv(standings: &Standings) -> Result<String> {
-    let headings = [
-        "rank",
-        "bot",
-        "elo",
-        "low",
-        "high",
-        "games",
-        "wins",
-        "faults",
-        "upper_bound",
-        "rank_low",
-        "rank_high",
-        "stronger_than_next",
-        "adjudicated_wins",
-        "seconds_a_decision",
-        "luck",
-        "group",
-        "owner",
-        "withdrawn",
-    ];
-    let metrics: BTreeSet<_> =
-        standings.standings.iter().flat_map(|bot| bot.metrics.keys()).collect();
-    let headings =
-        headings.into_iter().chain(FAULT_KINDS).chain(["place", "version"]).map(String::from);
-    let mut text = csv_line(headings.chain(metrics.iter().map(|name| format!("metric_{name}"))))?;
-    for bot in &standings.standings {
-        let text_cell = |text: &Option<String>| csv_text(text.as_deref().unwrap_or_default());
-        let cells = [
-            bot.rank.to_string(),
-            csv_text(&bot.bot),
-            bot.elo.to_string(),
-            bot.low.to_string(),
-            bot.high.to_string(),
-            bot.games.to_string(),
-            bot.wins.to_string(),
-            bot.faults.to_string(),
-            bot.upper_bound.to_string(),
-            bot.rank_low.to_string(),
-            bot.rank_high.to_string(),
-            bot.stronger_than_next.map(|chance| chance.to_string()).unwrap_or_default(),
-            bot.adjudicated_wins.to_string(),
-            format!("{:.9}", bot.seconds_a_decision),
-            bot.luck.to_string(),
-            bot.group.to_string(),
-            text_cell(&bot.owner),
-            text_cell(&bot.withdrawn),
-        ];
-        let faults = FAULT_KINDS.map(|kind| bot.faults_by_kind.get(kind).unwrap_or(&0).to_string());
-        let place = bot.place.map(|place| place.to_string()).unwrap_or_default();
-        let sums = metrics
-            .iter()
-            .map(|&name| bot.metrics.get(name).map(f64::to_string).unwrap_or_default());
-        text += &csv_line(
-            cells.into_iter().chain(faults).chain([place, csv_text(&bot.version)]).chain(sums),
-        )?;
-    }
-    Ok(text)
 }

@@ -37,7 +37,8 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args) -> Result<()> {
     let listener = listen(&args.listen).await.or_usage()?;
     let bound = listener.local_addr()?.ip();
-    let hosts = Hosts::own(&args.listen, bound);
+    // A public site has no secret, and a proxy reaches it by a name that it cannot know.
+    let hosts = if args.public { Hosts::Any } else { Hosts::own(&args.listen, bound) };
     let mut url = format!("http://{}/", local_address(&listener)?);
     let source = args.source.source();
     let routes = match source.folder.as_deref().filter(|path| path.is_file()) {

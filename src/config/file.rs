@@ -51,6 +51,7 @@ struct File {
     #[serde(default)]
     sandbox_read: Vec<PathBuf>,
     build_time: Option<u64>,
+    build_disk: Option<u64>,
     #[serde(default)]
     build_offline: bool,
     bots_dir: Option<PathBuf>,
@@ -141,6 +142,7 @@ impl RunOptions {
                 sandbox_scratch: file.sandbox_scratch,
                 sandbox_read: file.sandbox_read.into_iter().map(from_here).collect(),
                 build_time: file.build_time,
+                build_disk: file.build_disk,
                 build_offline: file.build_offline,
             },
             sharing: Sharing { database: file.database, name: file.name, ..Sharing::default() },

@@ -1,6 +1,7 @@
 //! From flags and files to the settings of a run. Nothing here builds or starts a bot.
 
 mod bot;
+pub(crate) mod class_list;
 mod command;
 mod file;
 mod games;
@@ -8,17 +9,19 @@ mod options;
 pub(crate) mod python;
 mod sandbox;
 mod settings;
+pub(crate) mod starters;
 mod unstored;
 
 #[cfg(test)]
 pub(crate) use bot::PROMPT_VERSION;
 pub(crate) use bot::{
-    BotKind, BotSettings, BotSpec, Budget, Hashes, Invitation, Manifest, ModelSettings, Program,
-    Provider, bots_in, check_name, check_untrusted_folder, code_version, log_file_name, name_all,
+    BotKind, BotSettings, BotSpec, Budget, Code, FolderEntry, Hashes, Invitation, Manifest,
+    ModelSettings, Program, Provider, bots_in, check_name, check_untrusted_folder, code_version,
+    log_file_name, name_all,
 };
 pub(crate) use command::Command;
 pub(crate) use games::{GameFactory, MapSource};
 pub(crate) use options::{FormatName, RunOptions, Sharing};
 pub(crate) use sandbox::{Limits, Policy, SandboxOptions};
-pub(crate) use settings::{Format, Launching, MapSettings, Settings, SprtSettings};
+pub(crate) use settings::{Format, Launching, MapSettings, Settings, SkippedEntry, SprtSettings};
 pub(crate) use unstored::Unstored;

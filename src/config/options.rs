@@ -202,6 +202,7 @@ impl RunOptions {
             bots,
             launching: self.launching()?,
             planned_games: self.games,
+            skipped: Vec::new(),
         })
     }
 

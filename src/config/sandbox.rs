@@ -15,6 +15,7 @@ pub(crate) struct SandboxOptions {
     pub sandbox_scratch: Option<u64>,
     pub sandbox_read: Vec<PathBuf>,
     pub build_time: Option<u64>,
+    pub build_disk: Option<u64>,
     pub build_offline: bool,
 }
 
@@ -27,6 +28,13 @@ pub(crate) struct Policy {
     pub hidden: Vec<PathBuf>,
     pub build_seconds: u64,
     pub build_offline: bool,
+    /// The most that a bot's folder may hold during its build, in MiB.
+    #[serde(default)]
+    pub build_disk: Option<u64>,
+    /// Whether a build that is not offline reaches only HTTPS on public addresses, instead of all
+    /// that this machine does.
+    #[serde(default)]
+    pub build_public_only: bool,
 }
 
 /// For one process of a bot, with its children. Sizes are in MiB.
@@ -63,6 +71,7 @@ impl SandboxOptions {
             sandbox_scratch: self.sandbox_scratch.or(file.sandbox_scratch),
             sandbox_read: [file.sandbox_read, self.sandbox_read].concat(),
             build_time: self.build_time.or(file.build_time),
+            build_disk: self.build_disk.or(file.build_disk),
             build_offline: self.build_offline || file.build_offline,
         }
     }
@@ -105,6 +114,11 @@ impl SandboxOptions {
             hidden: absolute(&hidden)?,
             build_seconds: within("build-time", self.build_time, 600, 1, 86_400)?,
             build_offline: self.build_offline,
+            build_disk: self
+                .build_disk
+                .map(|mib| within("build-disk", Some(mib), 0, 1, 1 << 24))
+                .transpose()?,
+            build_public_only: false,
         }))
     }
 }

@@ -37,6 +37,18 @@ pub(crate) struct Settings {
     /// they are shared evenly.
     #[serde(default)]
     pub planned_games: Option<u32>,
+    /// The entries in a folder of bots that could not play.
+    #[serde(default)]
+    pub skipped: Vec<SkippedEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SkippedEntry {
+    pub name: String,
+    pub reason: String,
+    /// What its build and its process printed. It goes in the results folder's logs.
+    #[serde(skip)]
+    pub log: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,6 +114,13 @@ impl Launching {
         self.startup
             .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
             .unwrap_or(Self::STARTUP)
+    }
+}
+
+impl SkippedEntry {
+    /// It may have the name of a bot that plays.
+    pub(crate) fn log_file_name(&self) -> String {
+        format!("skipped-{}", super::log_file_name(&self.name))
     }
 }
 

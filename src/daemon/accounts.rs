@@ -12,11 +12,11 @@ use tonic::Status;
 use super::rate_limit::RateLimit;
 use super::{Config, check_label, internal};
 use crate::bots::service::Connector;
-use crate::bots::{CloseReason, LinkOptions, LinkRegistry};
+use crate::bots::{CloseReason, HostedBots, LinkOptions, LinkRegistry};
 use crate::config::check_name;
 use crate::referee::{Fault, FaultKind};
 use crate::run::{Entrant, Entrants};
-use crate::store::{EntrantRow, Store};
+use crate::store::{EntrantRow, Store, Teams};
 use crate::token::{self, TokenHash};
 use crate::wire::pb::play_request::Kind;
 
@@ -50,15 +50,14 @@ impl Account {
             if *token_hash != Some(presented) {
                 return Err(CloseReason::Revoked);
             }
-            if let Some(Kind::Hello(hello)) = &first.kind {
-                let versions = self.entrant.versions.lock();
-                if versions.len() >= max_versions && !versions.contains(&hello.version) {
-                    return Err(CloseReason::ProtocolError(format!(
-                        "{} has {max_versions} versions on the ladder, which is the limit; use one \
-                         of those, or ask the organiser to raise --max-versions",
-                        self.entrant.name
-                    )));
-                }
+            if let Some(Kind::Hello(hello)) = &first.kind
+                && !self.entrant.may_use_version(&hello.version, max_versions)
+            {
+                return Err(CloseReason::ProtocolError(format!(
+                    "{} has had {max_versions} new versions on the ladder in a day, which is the \
+                     limit; use one of those, wait, or ask the organiser to raise --max-versions",
+                    self.entrant.name
+                )));
             }
             self.entrant.link.connect(first)
         })
@@ -74,7 +73,7 @@ pub(super) struct Accounts {
     by_name: Mutex<BTreeMap<String, Arc<Account>>>,
     by_token: Mutex<HashMap<TokenHash, Arc<Account>>>,
     /// Held from a change in the store until it is made here too.
-    changing: tokio::sync::Mutex<()>,
+    pub changing: tokio::sync::Mutex<()>,
 }
 
 impl Accounts {
@@ -82,9 +81,10 @@ impl Accounts {
         store: &Store,
         registry: &Arc<LinkRegistry>,
         config: &Config,
+        hosted_bots: Option<Arc<HostedBots>>,
     ) -> Result<Self> {
         let accounts = Self {
-            entrants: Entrants::default(),
+            entrants: Entrants::new(hosted_bots, store.competition().await?),
             store: store.clone(),
             registry: registry.clone(),
             parallel: config.parallel,
@@ -96,7 +96,25 @@ impl Accounts {
         for row in store.entrants().await? {
             accounts.insert(row);
         }
+        accounts.set_teams(store.teams(None).await?)?;
         Ok(accounts)
+    }
+
+    fn set_teams(&self, teams: Teams) -> Result<()> {
+        for (name, team) in teams.0 {
+            *self.entrants.named(&name)?.team.lock() = team;
+        }
+        Ok(())
+    }
+
+    /// Adds entrants and changes teams. The caller holds `changing`.
+    pub(super) async fn put(&self, new: Vec<EntrantRow>, teams: Teams) -> Result<(), Status> {
+        self.store.put_entrants(&new, &teams).await.map_err(internal)?;
+        for row in new {
+            tracing::info!(bot = row.name, owner = row.owner, "entrant added");
+            self.insert(row);
+        }
+        self.set_teams(teams).map_err(internal)
     }
 
     fn insert(&self, EntrantRow { name, owner, token_hash }: EntrantRow) {
@@ -124,8 +142,11 @@ impl Accounts {
         self.by_name.lock().values().cloned().collect()
     }
 
+    /// Case counts only between two names from before it was ignored.
     pub(super) fn named(&self, name: &str) -> Result<Arc<Account>, Status> {
-        self.by_name.lock().get(name).cloned().ok_or_else(|| {
+        let by_name = self.by_name.lock();
+        let in_any_case = || by_name.values().find(|it| it.entrant.name.eq_ignore_ascii_case(name));
+        by_name.get(name).or_else(in_any_case).cloned().ok_or_else(|| {
             Status::not_found(format!("there is no entrant {name:?}; `arbiter admin add` adds one"))
         })
     }
@@ -140,16 +161,15 @@ impl Accounts {
         let checked = check_label("a bot's", &name).and_then(|()| check_name("owner", &owner));
         checked.map_err(|error| Status::invalid_argument(error.to_string()))?;
         let _changing = self.changing.lock().await;
-        if self.named(&name).is_ok() {
+        if let Ok(account) = self.named(&name) {
+            let name = &account.entrant.name;
             return Err(Status::already_exists(format!(
                 "there is an entrant {name:?} already; `arbiter admin token` gives it a new token"
             )));
         }
         let token = token::generate();
         let row = EntrantRow { name, owner, token_hash: Some(token::hash(&token)) };
-        self.store.put_entrant(&row).await.map_err(internal)?;
-        tracing::info!(bot = row.name, owner = row.owner, "entrant added");
-        self.insert(row);
+        self.put(vec![row], Teams::default()).await?;
         Ok(token)
     }
 
@@ -158,9 +178,9 @@ impl Accounts {
         let account = self.named(name)?;
         let token_hash = token.map(token::hash);
         let _changing = self.changing.lock().await;
-        let row =
-            EntrantRow { name: name.into(), owner: account.entrant.owner.clone(), token_hash };
-        self.store.put_entrant(&row).await.map_err(internal)?;
+        let Entrant { name, owner, .. } = &*account.entrant;
+        let row = EntrantRow { name: name.clone(), owner: owner.clone(), token_hash };
+        self.store.put_entrants(&[row], &Teams::default()).await.map_err(internal)?;
 
         let mut current = account.token_hash.lock();
         let mut by_token = self.by_token.lock();

@@ -1,5 +1,6 @@
 //! The admin service. Only the organiser gets this far.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
@@ -10,7 +11,7 @@ use tokio_util::io::ReaderStream;
 use tonic::{Request, Response, Status};
 
 use super::{Daemon, internal};
-use crate::store::{RunState, Store};
+use crate::store::{RunState, Store, Submission};
 use crate::token;
 use crate::wire::pb;
 use crate::wire::pb::admin_service_server::AdminService;
@@ -27,6 +28,21 @@ pub(super) fn remove_unfinished_backups(folder: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+const SUBMISSIONS_LISTED: u32 = 1000;
+
+impl From<Submission> for pb::Submission {
+    fn from(Submission { id, entrant, version, submitted_at, state, reason }: Submission) -> Self {
+        Self {
+            id,
+            entrant,
+            version,
+            submitted_at: format!("{submitted_at:.0}"),
+            state: state.to_string(),
+            reason,
+        }
+    }
 }
 
 type RpcResult<T> = Result<Response<T>, Status>;
@@ -67,6 +83,7 @@ impl AdminService for Admin {
         let entrants = self.0.accounts.all().into_iter().map(|account| {
             let entrant = &account.entrant;
             let status = entrant.link.status();
+            let team = entrant.team.lock().clone();
             pb::EntrantStatus {
                 name: entrant.name.clone(),
                 owner: entrant.owner.clone(),
@@ -74,6 +91,14 @@ impl AdminService for Admin {
                 connected: status.is_connected,
                 version: status.version,
                 games: status.games as u32,
+                display_name: team.display_name,
+                status: team.status.to_string(),
+                submission: entrant
+                    .hosted
+                    .lock()
+                    .as_ref()
+                    .map(|bot| bot.version.clone())
+                    .unwrap_or_default(),
             }
         });
         Ok(pb::ListEntrantsResponse { entrants: entrants.collect() }.into())
@@ -92,7 +117,12 @@ impl AdminService for Admin {
         &self,
         _: Request<pb::ListTournamentsRequest>,
     ) -> RpcResult<pb::ListTournamentsResponse> {
-        let hosted = self.0.store.hosted().await.map_err(internal)?;
+        let mut hosted = self.0.store.hosted().await.map_err(internal)?;
+        let challenges = self.0.store.challenges().await.map_err(internal)?;
+        let challenges: HashSet<_> =
+            challenges.iter().map(|challenge| challenge.tournament).collect();
+        hosted
+            .retain(|it| !it.tournament.state.is_over() || !challenges.contains(&it.tournament.id));
         let tournaments = hosted.iter().map(|hosted| self.0.status(&hosted.tournament));
         Ok(pb::ListTournamentsResponse { tournaments: tournaments.collect::<Result<_, _>>()? }
             .into())
@@ -110,6 +140,75 @@ impl AdminService for Admin {
         };
         let tournament = self.0.set_state(&request.get_ref().name, state).await?;
         Ok(pb::SetTournamentStateResponse { tournament: Some(self.0.status(&tournament)?) }.into())
+    }
+
+    async fn import_entrants(
+        &self,
+        request: Request<pb::ImportEntrantsRequest>,
+    ) -> RpcResult<pb::ImportEntrantsResponse> {
+        let entrants = self.0.accounts.import(request.into_inner().teams).await?;
+        Ok(pb::ImportEntrantsResponse { entrants }.into())
+    }
+
+    async fn update_entrant(
+        &self,
+        request: Request<pb::UpdateEntrantRequest>,
+    ) -> RpcResult<pb::UpdateEntrantResponse> {
+        self.0.accounts.update_team(request.into_inner()).await?;
+        Ok(pb::UpdateEntrantResponse {}.into())
+    }
+
+    async fn update_competition(
+        &self,
+        request: Request<pb::UpdateCompetitionRequest>,
+    ) -> RpcResult<pb::UpdateCompetitionResponse> {
+        self.0.update_competition(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn list_submissions(
+        &self,
+        request: Request<pb::ListSubmissionsRequest>,
+    ) -> RpcResult<pb::ListSubmissionsResponse> {
+        let name = match request.get_ref().name.as_str() {
+            "" => String::new(),
+            name => self.0.accounts.named(name)?.entrant.name.clone(),
+        };
+        let store = &self.0.store;
+        let submissions = store.submissions(&name, SUBMISSIONS_LISTED).await.map_err(internal)?;
+        let newest = store
+            .submission(&name, submissions.first().map_or(0, |it| it.id))
+            .await
+            .map_err(internal)?;
+        let log = newest.map(|(_, log)| log).unwrap_or_default();
+        Ok(pb::ListSubmissionsResponse {
+            submissions: submissions.into_iter().map(Into::into).collect(),
+            log,
+        }
+        .into())
+    }
+
+    type ExportCodeStream = BoxStream<'static, Result<pb::ExportCodeResponse, Status>>;
+
+    async fn export_code(
+        &self,
+        _: Request<pb::ExportCodeRequest>,
+    ) -> RpcResult<Self::ExportCodeStream> {
+        let submissions = self.0.submissions()?;
+        let playing = self.0.settled_submissions().await?.into_values();
+        let located: Vec<_> = playing.map(|it| (submissions.archive(&it.version), it)).collect();
+        let each = futures_util::stream::iter(located).then(async |(path, submission)| {
+            let archive = tokio::fs::read(path).await.map_err(internal)?;
+            Ok(pb::ExportCodeResponse { submission: Some(submission.into()), archive })
+        });
+        Ok(Response::new(each.boxed()))
+    }
+
+    async fn start_final(
+        &self,
+        request: Request<pb::StartFinalRequest>,
+    ) -> RpcResult<pb::StartFinalResponse> {
+        let (tournament, seeding) = self.0.start_final(request.into_inner()).await?;
+        Ok(pb::StartFinalResponse { tournament: Some(self.0.status(&tournament)?), seeding }.into())
     }
 
     type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;

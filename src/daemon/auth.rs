@@ -64,7 +64,7 @@ pub(super) async fn require_organiser(
         // On a task of its own, so that a caller who hangs up leaves no change half made.
         Ok(Caller::Organiser) => tokio::spawn(next.run(request))
             .await
-            .unwrap_or_else(|error| super::internal(error.into()).into_http()),
+            .unwrap_or_else(|error| super::internal(error).into_http()),
         Ok(Caller::Entrant(..)) => {
             guard.refuse(Status::permission_denied("a bot's token does not open the admin service"))
         }

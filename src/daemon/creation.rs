@@ -1,12 +1,13 @@
 //! Checking a request for a tournament. Nothing that the admin client checked is taken on trust.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use tonic::Status;
 
-use super::{Daemon, internal};
+use super::competition::entered;
+use super::{Daemon, internal, invalid};
 use crate::bots::{Build, build_bots};
 use crate::config::{
     BotKind, BotSettings, Format, MapSettings, MapSource, Program, RunOptions, Settings, check_name,
@@ -20,7 +21,7 @@ use crate::wire::pb::tournament_bot::Kind;
 const MAX_LABEL_BYTES: usize = 64;
 const MAX_BOTS: usize = 1000;
 /// A knockout's whole stage is held in memory: this bounds its bots times its games at a table.
-const MAX_STAGE: usize = 1_000_000;
+pub(super) const MAX_STAGE: usize = 1_000_000;
 
 /// A tournament that can be played.
 pub(super) struct CheckedTournament {
@@ -50,9 +51,15 @@ impl Daemon {
         &self,
         mut request: pb::CreateTournamentRequest,
     ) -> Result<CheckedTournament, Status> {
+        let playing = self.playing_submissions().await.map_err(internal)?;
+        let mut entrants = HashMap::new();
         for bot in &mut request.bots {
             match bot.kind {
-                None => bot.owner = self.accounts.named(&bot.name)?.entrant.owner.clone(),
+                None => {
+                    let entrant = &self.accounts.named(&bot.name)?.entrant;
+                    bot.name = entrant.name.clone();
+                    entrants.insert(bot.name.clone(), entered(entrant, playing.get(&bot.name)));
+                }
                 Some(Kind::Command(_)) if !self.config.allows_commands => {
                     return Err(Status::permission_denied(format!(
                         "bot {:?} is a command, and `arbiter serve` was started without --allow-commands",
@@ -64,20 +71,23 @@ impl Daemon {
         }
         let parallel = self.config.parallel;
         // Large maps take a while to check, and bots to build.
-        let checked = tokio::task::spawn_blocking(move || read_request(request, parallel)).await;
-        checked
-            .map_err(|error| internal(error.into()))?
-            .map_err(|error| Status::invalid_argument(format!("{error:#}")))
+        let checked =
+            tokio::task::spawn_blocking(move || read_request(request, &entrants, parallel)).await;
+        checked.map_err(internal)?.map_err(invalid)
     }
 }
 
-fn read_request(request: pb::CreateTournamentRequest, parallel: u32) -> Result<CheckedTournament> {
+fn read_request(
+    request: pb::CreateTournamentRequest,
+    entrants: &HashMap<String, BotSettings>,
+    parallel: u32,
+) -> Result<CheckedTournament> {
     check_label("a tournament's", &request.name)?;
     ensure!((2..=MAX_BOTS).contains(&request.bots.len()), "a tournament has 2 to {MAX_BOTS} bots");
     let format = read_format(&request)?;
     let bots = request.bots.into_iter().map(|bot| {
         let name = bot.name.clone();
-        read_bot(bot).with_context(|| format!("bot {name:?}"))
+        read_bot(bot, entrants).with_context(|| format!("bot {name:?}"))
     });
     let bots = bots.collect::<Result<Vec<_>>>()?;
     let mut names = HashSet::new();
@@ -106,7 +116,7 @@ fn read_request(request: pb::CreateTournamentRequest, parallel: u32) -> Result<C
     check_seats(&settings)?;
     ensure!(
         settings.time_control()?.is_some()
-            || settings.bots.iter().all(|bot| bot.kind != BotKind::Remote),
+            || settings.bots.iter().all(|bot| !bot.kind.is_entrant()),
         "a tournament with entrants needs a clock, or a bot that is losing would never move"
     );
     build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
@@ -144,14 +154,17 @@ fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
     Ok(format)
 }
 
-fn read_bot(pb::TournamentBot { name, owner, kind }: pb::TournamentBot) -> Result<BotSettings> {
+fn read_bot(
+    pb::TournamentBot { name, owner, kind }: pb::TournamentBot,
+    entrants: &HashMap<String, BotSettings>,
+) -> Result<BotSettings> {
     check_name("name", &name)?;
     if !owner.is_empty() {
         check_name("owner", &owner)?;
     }
     let mut bot = BotSettings { owner, ..BotSettings::new(name, BotKind::Remote) };
     match kind {
-        None => {}
+        None => return entrants.get(&bot.name).cloned().context("it is no entrant"),
         Some(Kind::House(kind)) => {
             let kind: house::HouseBot = kind.parse().map_err(anyhow::Error::msg)?;
             bot.kind = BotKind::House(kind.to_string());

@@ -199,7 +199,7 @@ impl Daemon {
         }
         if let Some(task) = tasks.remove(&tournament.id) {
             task.stop.cancel();
-            task.handle.await.map_err(|error| internal(error.into()))?;
+            task.handle.await.map_err(internal)?;
         }
         // It may have finished in the meantime.
         let mut hosted = self.hosted_named(name).await?;

@@ -56,7 +56,7 @@ impl Daemon {
         }
         for entry in self.store.entries(stored.id).await? {
             if let Ok(entrant) = self.accounts.entrants.named(&entry.bot.name) {
-                entrant.versions.lock().insert(entry.bot.version);
+                entrant.versions.lock().insert(entry.bot.version, None);
             }
         }
         Ok(())

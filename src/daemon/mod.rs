@@ -6,8 +6,11 @@
 mod accounts;
 mod admin;
 mod auth;
+mod builder;
+mod competition;
 mod creation;
 pub(crate) mod credentials;
+mod entrant_api;
 mod hosting;
 mod ladder;
 mod metrics;
@@ -15,6 +18,8 @@ mod network;
 mod own_games;
 mod rate_limit;
 mod startup;
+mod submissions;
+mod teams;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,10 +38,14 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use accounts::Accounts;
+use builder::Builder;
 pub(crate) use creation::check_label;
+pub(crate) use entrant_api::own_game_json;
 use hosting::Hosting;
 use network::{Connections, Tls};
 pub(crate) use startup::{Endpoints, serve};
+pub(crate) use submissions::SubmissionConfig;
+use submissions::Submissions;
 
 use crate::bots::service::PlayService;
 use crate::bots::{CloseReason, LinkRegistry};
@@ -73,6 +82,8 @@ pub(crate) struct Config {
     pub max_connections: usize,
     pub allows_commands: bool,
     pub journal: bool,
+    /// `None` if it takes none.
+    pub submissions: Option<SubmissionConfig>,
 }
 
 struct Daemon {
@@ -82,6 +93,7 @@ struct Daemon {
     registry: Arc<LinkRegistry>,
     accounts: Accounts,
     hosting: Hosting,
+    submissions: Option<Submissions>,
     live: LiveGames,
     connections: Arc<Connections>,
     replay_bytes: AtomicU64,
@@ -89,9 +101,14 @@ struct Daemon {
 }
 
 /// A failure of the daemon's own. Its cause may name paths, so it goes to the log alone.
-fn internal(error: anyhow::Error) -> Status {
-    tracing::error!(error = format!("{error:#}"), "a request failed");
+fn internal(error: impl Into<anyhow::Error>) -> Status {
+    tracing::error!(error = format!("{:#}", error.into()), "a request failed");
     Status::internal("the arbiter failed; its log says why")
+}
+
+/// A mistake of the caller's.
+fn invalid(error: impl Into<anyhow::Error>) -> Status {
+    Status::invalid_argument(format!("{:#}", error.into()))
 }
 
 fn route<S: NamedService>(_service: &S) -> String {
@@ -107,8 +124,12 @@ impl Daemon {
         stop: CancellationToken,
     ) -> Result<Arc<Self>> {
         let registry = LinkRegistry::new();
+        let open = |submissions| Submissions::open(submissions, &config.folder, &registry);
+        let submissions = config.submissions.clone().map(open).transpose()?;
+        let hosted_bots = submissions.as_ref().map(|submissions| submissions.hosted.clone());
         let daemon = Arc::new(Self {
-            accounts: Accounts::load(&store, &registry, &config).await?,
+            accounts: Accounts::load(&store, &registry, &config, hosted_bots).await?,
+            submissions,
             hosting: Hosting::default(),
             live: LiveGames::default(),
             connections: Connections::new(config.max_connections)?,
@@ -120,6 +141,9 @@ impl Daemon {
             stop,
         });
         admin::remove_unfinished_backups(&daemon.config.folder)?;
+        if let Some(submissions) = &daemon.submissions {
+            Builder::new(&daemon, submissions).put_into_play().await?;
+        }
         daemon.open_ladder().await?;
         daemon.resume_tournaments().await?;
         Ok(daemon)
@@ -143,7 +167,14 @@ impl Daemon {
             }
             Ok(())
         });
+        let daemon = self.clone();
+        // On a task of its own, as it blocks on files.
+        let building = tokio::spawn(async move {
+            let submissions = daemon.submissions.as_ref()?;
+            daemon.stop.run_until_cancelled(Builder::new(&daemon, submissions).run()).await
+        });
         self.stop.run_until_cancelled(async { tokio::join!(pruning, checking_links) }).await;
+        building.await?;
 
         tracing::info!("stopping");
         for service in SERVICES.into_iter().chain([""]) {
@@ -156,6 +187,9 @@ impl Daemon {
         }
         for entrant in self.accounts.entrants.all() {
             entrant.link.disconnect(CloseReason::Restarting, None);
+        }
+        if let Some(submissions) = &self.submissions {
+            submissions.hosted.shut_down().await;
         }
         closing.cancel();
         network.await?;
@@ -170,7 +204,10 @@ impl Daemon {
             .route_service(&route(&admin), admin)
             .route_layer(from_fn_with_state(self.clone(), auth::require_organiser));
 
-        let own_games = EntrantServiceServer::new(own_games::OwnGames::new(self.clone()))
+        let own_games = Arc::new(own_games::OwnGames::new(self.clone()));
+        let entrants_pages = entrant_api::own_routes(own_games.clone())
+            .route_layer(from_fn_with_state(self.clone(), auth::require_entrant));
+        let own_games = EntrantServiceServer::from_arc(own_games)
             .max_decoding_message_size(SMALL_MESSAGE_BYTES);
         let registry = self.registry.clone();
         let hello_limit = self.config.hello_limit;
@@ -200,11 +237,13 @@ impl Daemon {
             hosts: Hosts::Any,
         };
         let for_anyone = web::routes(site)
+            .merge(entrant_api::for_browsers(entrant_api::open_routes(self.clone())))
             .route("/metrics", get(metrics::page).with_state(self.clone()))
             .route_service(&route(&health), health)
             .route_service(&route(&current), current)
             .route_service(&route(&older), older)
             .layer(axum::middleware::from_fn(auth::limit_anonymous));
+        let for_entrants = for_entrants.merge(entrant_api::for_browsers(entrants_pages));
         Ok((for_organiser.merge(for_entrants).merge(for_anyone), reporter))
     }
 }

@@ -10,7 +10,7 @@ use tokio_util::io::ReaderStream;
 use tonic::{Request, Response, Status};
 
 use super::{Daemon, internal};
-use crate::config::{BotKind, Settings};
+use crate::config::Settings;
 use crate::replay::Replay;
 use crate::run::Entrant;
 use crate::store::{Entry, EntryId, GameRow, ReplayState, Tournament};
@@ -23,7 +23,7 @@ const GAMES_PER_PAGE: usize = 200;
 const NUMBERS_PER_PAGE: u32 = 20_000;
 
 pub(super) struct OwnGames {
-    daemon: Arc<Daemon>,
+    pub daemon: Arc<Daemon>,
     /// One request is worked on at a time, which leaves the cores and the database to the games.
     permits: Semaphore,
 }
@@ -59,9 +59,7 @@ impl OwnGames {
         Self { daemon, permits: Semaphore::new(1) }
     }
 
-    async fn part<T>(&self, request: &Request<T>, name: &str) -> Result<Participation, Status> {
-        let entrant = request.extensions().get::<Arc<Entrant>>();
-        let entrant = entrant.ok_or_else(|| Status::unauthenticated("no token was sent"))?;
+    async fn part(&self, entrant: &Entrant, name: &str) -> Result<Participation, Status> {
         let name = Some(name).filter(|name| !name.is_empty()).or(self.daemon.ladder_name());
         let name =
             name.ok_or_else(|| Status::not_found("there is no ladder; name a tournament"))?;
@@ -71,26 +69,74 @@ impl OwnGames {
         // In a tournament, a house bot or a command may have been given an entrant's name.
         let is_own = |entry: &EntryId| {
             entries[entry.index()].bot.name == entrant.name
-                && bots.get(entry.index()).is_none_or(|bot| bot.kind == BotKind::Remote)
+                && bots.get(entry.index()).is_none_or(|bot| bot.kind.is_entrant())
         };
         let own = EntryId::all(entries.len()).filter(is_own).collect();
         Ok(Participation { tournament, entries, own })
     }
 
-    /// The file, without the other bots' private parts.
-    async fn replay<T>(
+    async fn finished_game(&self, part: &Participation, number: u32) -> Result<GameRow, Status> {
+        let games = self
+            .daemon
+            .store
+            .games_of(part.tournament.id, &part.own, number..=number, false, 1)
+            .await;
+        games.map_err(internal)?.pop().ok_or_else(|| {
+            Status::not_found(format!("this bot has no finished game {number} there"))
+        })
+    }
+
+    /// What the entrant's submission printed in one game.
+    pub(super) async fn log(
         &self,
-        request: &Request<T>,
+        entrant: &Entrant,
         tournament: &str,
         number: u32,
-    ) -> Result<Vec<u8>, Status> {
+    ) -> Result<String, Status> {
         let _permit = self.permits.acquire().await;
-        let part = self.part(request, tournament).await?;
+        let part = self.part(entrant, tournament).await?;
+        self.finished_game(&part, number).await?;
+        let log = self.daemon.submissions()?.hosted.log(&entrant.name, part.tournament.id, number);
+        log.ok_or_else(|| {
+            Status::not_found(format!(
+                "the bot printed nothing in game {number}, or that is no longer kept"
+            ))
+        })
+    }
+
+    pub(super) async fn games(
+        &self,
+        entrant: &Entrant,
+        request: &pb::ListGamesRequest,
+    ) -> Result<pb::ListGamesResponse, Status> {
+        let pb::ListGamesRequest { tournament, before, faults_only } = request;
+        let _permit = self.permits.acquire().await;
+        let part = self.part(entrant, tournament).await?;
+        let last = part.tournament.scheduled.min(before.wrapping_sub(1));
+        let first = last.saturating_sub(NUMBERS_PER_PAGE) + 1;
         let store = &self.daemon.store;
-        let games = store.games_of(part.tournament.id, &part.own, number..=number, false, 1).await;
-        let game = games.map_err(internal)?.pop().ok_or_else(|| {
-            Status::not_found(format!("this bot has no finished game {number} there"))
-        })?;
+        let id = part.tournament.id;
+        let games = store.games_of(id, &part.own, first..=last, *faults_only, GAMES_PER_PAGE).await;
+        let games = games.map_err(internal)?;
+        let reached = games.get(GAMES_PER_PAGE - 1).map_or(first, |game| game.number);
+        Ok(pb::ListGamesResponse {
+            games: games.iter().flat_map(|game| part.listings(game)).collect(),
+            next_before: if reached > 1 && !part.own.is_empty() { reached } else { 0 },
+        })
+    }
+
+    /// Gives `convert` the replay, without the other bots' private parts.
+    pub(super) async fn replay<T>(
+        &self,
+        entrant: &Entrant,
+        tournament: &str,
+        number: u32,
+        convert: impl FnOnce(Replay) -> anyhow::Result<T>,
+    ) -> Result<T, Status> {
+        let _permit = self.permits.acquire().await;
+        let part = self.part(entrant, tournament).await?;
+        let store = &self.daemon.store;
+        let game = self.finished_game(&part, number).await?;
         match game.replay {
             ReplayState::Kept => {}
             ReplayState::Pruned => return Err(Status::not_found("that replay has been pruned")),
@@ -101,12 +147,16 @@ impl OwnGames {
             let strip = move || {
                 let mut replay = Replay::from_bytes(&file)?;
                 replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));
-                anyhow::Ok(replay.to_bytes())
+                convert(replay)
             };
-            tokio::task::spawn_blocking(strip).await?
+            tokio::task::block_in_place(strip)
         };
         stripped.await.map_err(internal)
     }
+}
+
+fn caller<T>(request: &Request<T>) -> Result<&Arc<Entrant>, Status> {
+    request.extensions().get().ok_or_else(|| Status::unauthenticated("no token was sent"))
 }
 
 #[tonic::async_trait]
@@ -115,20 +165,7 @@ impl EntrantService for OwnGames {
         &self,
         request: Request<pb::ListGamesRequest>,
     ) -> Result<Response<pb::ListGamesResponse>, Status> {
-        let pb::ListGamesRequest { tournament, before, faults_only } = request.get_ref();
-        let _permit = self.permits.acquire().await;
-        let part = self.part(&request, tournament).await?;
-        let last = part.tournament.scheduled.min(before.wrapping_sub(1));
-        let first = last.saturating_sub(NUMBERS_PER_PAGE) + 1;
-        let store = &self.daemon.store;
-        let id = part.tournament.id;
-        let games = store.games_of(id, &part.own, first..=last, *faults_only, GAMES_PER_PAGE).await;
-        let games = games.map_err(internal)?;
-        let reached = games.get(GAMES_PER_PAGE - 1).map_or(first, |game| game.number);
-        Ok(Response::new(pb::ListGamesResponse {
-            games: games.iter().flat_map(|game| part.listings(game)).collect(),
-            next_before: if reached > 1 && !part.own.is_empty() { reached } else { 0 },
-        }))
+        self.games(caller(&request)?, request.get_ref()).await.map(Response::new)
     }
 
     async fn get_replay(
@@ -136,7 +173,9 @@ impl EntrantService for OwnGames {
         request: Request<pb::GetReplayRequest>,
     ) -> Result<Response<pb::GetReplayResponse>, Status> {
         let &pb::GetReplayRequest { ref tournament, number } = request.get_ref();
-        let file = self.replay(&request, tournament, number).await?;
+        let file = self
+            .replay(caller(&request)?, tournament, number, |replay| Ok(replay.to_bytes()))
+            .await?;
         Ok(Response::new(pb::GetReplayResponse { file }))
     }
 
@@ -147,10 +186,12 @@ impl EntrantService for OwnGames {
         request: Request<pb::StreamReplayRequest>,
     ) -> Result<Response<Self::StreamReplayStream>, Status> {
         let &pb::StreamReplayRequest { ref tournament, number } = request.get_ref();
-        let file = self.replay(&request, tournament, number).await?;
+        let file = self
+            .replay(caller(&request)?, tournament, number, |replay| Ok(replay.to_bytes()))
+            .await?;
         let pieces = ReaderStream::with_capacity(Cursor::new(file), REPLAY_PIECE_BYTES)
             .map_ok(|data| pb::StreamReplayResponse { data: data.into() })
-            .map_err(|error| internal(error.into()));
+            .map_err(internal);
         Ok(Response::new(pieces.boxed()))
     }
 }

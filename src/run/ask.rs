@@ -142,7 +142,7 @@ impl RecordedDecision {
         tracing::info!("The decision in question has decision_id {}.", self.prompt.decision_id);
         let mut child = process.spawn().context("cannot run the bot")?;
 
-        let roster = Roster::new(vec![(settings.name.clone(), Player::Remote(vec![link.clone()]))]);
+        let roster = Roster::new(vec![(settings.id(), Player::Remote(vec![link.clone()]))]);
         let asking = async {
             link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
             self.send_prompts(bot, &roster).await

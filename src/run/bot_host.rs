@@ -109,7 +109,7 @@ impl BotHost {
                     .await
                     .with_context(|| format!("bot {} could not be started", bot.name))?,
             };
-            anyhow::Ok((bot.name.clone(), player))
+            anyhow::Ok((bot.id(), player))
         });
         Ok(Roster::new(try_join_all(starts).await?))
     }
@@ -140,6 +140,13 @@ impl BotHost {
             (BotKind::Agent { invitations }, _) => {
                 let invitations = invitations.0.as_ref().context("only `arbiter mcp` has one")?;
                 Player::Remote(vec![self.port()?.invite_agent(&bot.name, invitations).await?])
+            }
+            (BotKind::Hosted { version }, _) => {
+                let hosted = self
+                    .entrants()?
+                    .hosted_bots()
+                    .context("it is a submission, which needs `serve --sandbox`")?;
+                Player::Hosted(tokio::task::block_in_place(|| hosted.bot(&bot.name, version))?)
             }
             (BotKind::Human, _) => {
                 let port = self.port()?;
@@ -185,7 +192,12 @@ pub(super) fn default_concurrency(settings: &Settings) -> usize {
         return GAMES_AT_ONCE_WITH_MODELS;
     }
     let only_house = settings.bots.iter().all(|bot| matches!(bot.kind, BotKind::House(_)));
-    if only_house || process_count(settings) > busy_process_limit() { 2 * cores() } else { 512 }
+    let has_hosted = settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Hosted { .. }));
+    if only_house || has_hosted || process_count(settings) > busy_process_limit() {
+        2 * cores()
+    } else {
+        512
+    }
 }
 
 fn processes_of(settings: &Settings, entry: EntryId) -> usize {

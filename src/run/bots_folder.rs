@@ -1,72 +1,116 @@
-//! `--bots DIR`: entering the bots in a folder that work, and reporting those that do not.
+//! `--bots DIR`: entering the bots in a folder that work, and recording those that do not.
 
-use std::fmt::Display;
 use std::path::Path;
 
 use anyhow::Result;
-use futures_util::future::join_all;
 
-use super::bot_host::{BotHost, Network};
-use crate::bots::StartError;
-use crate::bots::sandbox::Sandbox;
-use crate::config::{BotSettings, Format, RunOptions, Settings, bots_in};
-use crate::store::{EntryId, ResultsFolder};
+use super::intake::{Trial, Verdict, examine};
+use crate::config::{
+    BotSettings, FolderEntry, Format, RunOptions, Settings, SkippedEntry, bots_in,
+};
+use crate::store::ResultsFolder;
 use crate::usage::{OrUsage, usage};
 
-/// The bots that the options list, and after them those in `folder`.
-pub(super) async fn enter_bots(options: &RunOptions, folder: &Path) -> Result<Vec<BotSettings>> {
-    let is_sandboxed = options.sandbox.sandbox;
-    if !is_sandboxed {
-        tracing::warn!("without --sandbox, these bots can do whatever you can");
-    }
+/// The bots that the options list, and after them those in `folder`; and the entries left out.
+pub(super) async fn enter_bots(
+    options: &RunOptions,
+    folder: &Path,
+) -> Result<(Vec<BotSettings>, Vec<SkippedEntry>)> {
     let mut bots = options.listed_bots().or_usage()?;
     let listed = bots.len();
-    let found = read_bots(folder, is_sandboxed, &bots).or_usage()?;
+    let (found, mut skipped) = read_bots(options, folder, &bots)?;
     bots.extend(found);
-    if bots.len() > RunOptions::MAX_BOTS {
-        return Err(usage(format!("a tournament has at most {} bots", RunOptions::MAX_BOTS)));
-    }
     let mut bots = options.with_variables(bots).or_usage()?;
     if let Some(earlier) = resumed_settings(options).await? {
         let found = bots.split_off(listed);
         bots.extend(as_first_entered(found, earlier.bots.get(listed..).unwrap_or_default()));
     } else if bots.len() > listed {
-        let seats = options.seats_for(bots.len());
-        let settings = options.settings(Format::RoundRobin, seats, bots).or_usage()?;
-        bots = trial_launch(settings, listed).await?;
+        let settings = options
+            .settings(Format::RoundRobin, options.seats_for(bots.len()), bots.clone())
+            .or_usage()?;
+        for bot in bots.split_off(listed) {
+            match examine(&settings, bot, Trial::Start).await? {
+                Verdict { bot, failure: None, .. } => bots.push(bot),
+                Verdict { bot, failure: Some(reason), log } => {
+                    skipped.push(skip(bot.home(), bot.name.clone(), reason, log))
+                }
+            }
+        }
     }
     if bots.len() == listed {
         return Err(usage(format!("{} has no folder with a bot that works", folder.display())));
     }
-    Ok(bots)
+    Ok((bots, skipped))
 }
 
-fn report_skipped(folder: Option<&Path>, reason: impl Display) {
-    tracing::warn!("skipping {}: {reason:#}", folder.unwrap_or(Path::new("")).display());
+/// Puts each entry through `arbiter check`. `report` gets its name, any failure and its log.
+pub(crate) async fn check_bots(
+    options: &RunOptions,
+    folder: &Path,
+    mut report: impl FnMut(&str, Option<&str>, &str) -> Result<()>,
+) -> Result<()> {
+    let (found, skipped) = read_bots(options, folder, &[])?;
+    if found.is_empty() && skipped.is_empty() {
+        return Err(usage(format!("{} has no folders or archives", folder.display())));
+    }
+    for entry in skipped {
+        report(&entry.name, Some(&entry.reason), &entry.log)?;
+    }
+    let bots = options.with_variables(found).or_usage()?;
+    let settings = options.settings(Format::Single, 2, bots.clone()).or_usage()?;
+    for bot in bots {
+        let Verdict { bot, failure, log } = examine(&settings, bot, Trial::Check).await?;
+        report(&bot.name, failure.as_deref(), &log)?;
+    }
+    Ok(())
+}
+
+fn skip(path: Option<&Path>, name: String, reason: String, log: String) -> SkippedEntry {
+    report_skipped(path, &reason);
+    SkippedEntry { name, reason, log }
+}
+
+fn report_skipped(path: Option<&Path>, reason: &str) {
+    tracing::warn!("skipping {}: {reason}", path.unwrap_or(Path::new("")).display());
 }
 
 /// A folder that is `listed` as well is entered as it was listed.
 fn read_bots(
+    options: &RunOptions,
     parent: &Path,
-    are_untrusted: bool,
     listed: &[BotSettings],
-) -> Result<Vec<BotSettings>> {
-    let mut found = bots_in(parent, are_untrusted)?;
-    found.retain(|(folder, _)| listed.iter().all(|bot| bot.home() != Some(folder)));
+) -> Result<(Vec<BotSettings>, Vec<SkippedEntry>)> {
+    let is_sandboxed = options.sandbox.sandbox;
+    if !is_sandboxed {
+        tracing::warn!("without --sandbox, these bots can do whatever you can");
+    }
+    let mut found = bots_in(parent, is_sandboxed).or_usage()?;
+    if listed.len() + found.len() > RunOptions::MAX_BOTS {
+        return Err(usage(format!("a tournament has at most {} bots", RunOptions::MAX_BOTS)));
+    }
+    let home = |entry: &FolderEntry| {
+        entry.bot.as_ref().ok().and_then(BotSettings::home).unwrap_or(&entry.path).to_owned()
+    };
+    found.retain(|entry| listed.iter().all(|bot| bot.home() != Some(&home(entry))));
     // A bot that is named after its folder has the first claim to that name.
-    found.sort_by_key(|(folder, bot)| bot.as_ref().is_ok_and(|bot| !folder.ends_with(&bot.name)));
+    found.sort_by_key(|entry| entry.bot.as_ref().is_ok_and(|bot| bot.name != entry.name));
     let mut bots: Vec<BotSettings> = Vec::new();
-    for (folder, bot) in found {
+    let mut skipped = Vec::new();
+    for FolderEntry { path, name, bot } in found {
         match bot {
             Ok(bot) if listed.iter().chain(&bots).any(|other| other.name == bot.name) => {
-                report_skipped(Some(&folder), format!("another bot is named {:?}", bot.name));
+                let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
+                let reason = format!("another bot is named {:?}", bot.name);
+                skipped.push(skip(Some(&path), file_name, reason, String::new()));
             }
             Ok(bot) => bots.push(bot),
-            Err(error) => report_skipped(Some(&folder), error),
+            Err(error) => {
+                skipped.push(skip(Some(&path), name, format!("{error:#}"), String::new()))
+            }
         }
     }
     bots.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(bots)
+    Ok((bots, skipped))
 }
 
 /// The settings of the tournament that these options resume, if they resume one.
@@ -88,35 +132,4 @@ fn as_first_entered(found: Vec<BotSettings>, earlier: &[BotSettings]) -> Vec<Bot
     }
     let current = |then| found.iter().find(|bot| is_same(then, bot)).unwrap_or(then).clone();
     earlier.iter().map(current).collect()
-}
-
-/// Builds and starts each bot after the first `listed`, and leaves out those that fail.
-async fn trial_launch(mut settings: Settings, listed: usize) -> Result<Vec<BotSettings>> {
-    let sandbox = Sandbox::for_bots(&settings, None)?;
-    let mut built = Vec::new();
-    for (index, bot) in settings.bots.iter_mut().enumerate().skip(listed) {
-        match bot.prepare(sandbox.as_ref()) {
-            Ok(()) => built.push(EntryId(index)),
-            Err(error) => report_skipped(bot.home(), error),
-        }
-    }
-
-    let scratch = tempfile::tempdir()?;
-    let network = Network::Own { listen: None, echo: false };
-    let host = BotHost::open(&settings, network, scratch.path().join("logs")).await?;
-    let starts = join_all(built.iter().map(|&entry| host.start_bot(&settings, entry, 0))).await;
-    host.close().await;
-
-    let mut working = settings.bots[..listed].to_vec();
-    for (entry, start) in built.into_iter().zip(starts) {
-        let bot = &settings.bots[entry.index()];
-        match start {
-            Ok(_) => working.push(bot.clone()),
-            Err(error) if error.downcast_ref().is_some_and(|e: &StartError| e.is_exhaustion) => {
-                return Err(error);
-            }
-            Err(error) => report_skipped(bot.home(), error.context("it could not be started")),
-        }
-    }
-    Ok(working)
 }

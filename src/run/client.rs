@@ -14,6 +14,7 @@ use crate::bots::{
     Build, GameInbox, HostRequest, Link, LinkOptions, Occupant, Player, Roster, Seating,
 };
 use crate::config::{Format, Invitation, RunOptions, Settings};
+use crate::referee::Entrant;
 use crate::risk::Seat;
 use crate::store::{Claim, EntryId, Withdrawals};
 use crate::usage::OrUsage;
@@ -131,9 +132,11 @@ impl ClientGames {
         let lineup = self.read_lineup(request)?;
         let inbox = Arc::new(GameInbox::default());
         let Some(mut occupants) = self.seat_opponents(&lineup, &inbox)? else { return Ok(()) };
-        let mut names = Vec::new();
+        let mut entrants = Vec::new();
         for (seat, entry) in Seat::first(self.seats).zip(lineup) {
-            names.push(entry.map_or("client", |entry| self.opponents.name(entry)).to_owned());
+            entrants.push(
+                entry.map_or_else(|| Entrant::new("client"), |entry| self.opponents.entrant(entry)),
+            );
             if entry.is_none() {
                 let place = self.client.take_seat(&inbox, seat).tagged(request.tag);
                 occupants.insert(seat.index(), Occupant::Link(place));
@@ -144,7 +147,7 @@ impl ClientGames {
         self.games_started += 1;
         // No store has these games, so they need no entries.
         let claim = Claim { number: self.games_started, attempt: 1, lineup: Vec::new() };
-        games.start(SeatedGame { claim, names, occupants, inbox, seed })
+        games.start(SeatedGame { claim, lineup: entrants, occupants, inbox, seed })
     }
 
     /// By seat: an opponent, or `None` for the client.

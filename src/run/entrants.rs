@@ -1,37 +1,47 @@
 //! A daemon's entrants, as its runs use them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::bots::{Link, LinkRegistry, Roster};
+use crate::bots::{HostedBot, HostedBots, Link, LinkRegistry, Roster};
 use crate::config::{BotKind, Launching, Settings};
+use crate::store::{Competition, Team};
 use crate::web::LiveGames;
 
 /// How often a tournament checks which of its entrants are connected.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// A bot that the organiser has let in, and that its owner runs.
+const DAY: Duration = Duration::from_secs(86_400);
+
+/// A bot that the organiser has let in. Its owner runs it, or submits it.
 pub(crate) struct Entrant {
     pub name: String,
     pub owner: String,
     /// The same through every change of token, so that tournaments can keep it.
     pub link: Arc<Link>,
-    /// Its versions that have a rating on the ladder.
-    pub versions: Mutex<HashSet<String>>,
+    pub team: Mutex<Team>,
+    /// Its last submission that passed.
+    pub hosted: Mutex<Option<Arc<HostedBot>>>,
+    /// Its versions that have a rating on the ladder, with when this daemon first rated each.
+    pub versions: Mutex<HashMap<String, Option<Instant>>>,
     /// How many running tournaments it is in.
     tournaments: AtomicUsize,
 }
 
 /// All of a daemon's entrants, by name.
-#[derive(Clone, Default)]
-pub(crate) struct Entrants(Arc<Mutex<BTreeMap<String, Arc<Entrant>>>>);
+#[derive(Clone)]
+pub(crate) struct Entrants {
+    by_name: Arc<Mutex<BTreeMap<String, Arc<Entrant>>>>,
+    hosted_bots: Option<Arc<HostedBots>>,
+    pub competition: Arc<Mutex<Competition>>,
+}
 
 /// What a daemon shares with each of its runs.
 pub(crate) struct DaemonContext {
@@ -52,31 +62,62 @@ pub(super) struct ReservedEntrants {
 }
 
 impl Entrant {
+    /// Whether it may connect with this version, if it may have `limit` new ones in a day.
+    pub(crate) fn may_use_version(&self, version: &str, limit: usize) -> bool {
+        let versions = self.versions.lock();
+        let recent = versions.values().flatten().filter(|rated_at| rated_at.elapsed() < DAY);
+        versions.contains_key(version) || recent.count() < limit
+    }
+
     pub(super) fn is_in_tournament(&self) -> bool {
         self.tournaments.load(Ordering::Relaxed) > 0
     }
 }
 
 impl Entrants {
+    pub(crate) fn new(hosted_bots: Option<Arc<HostedBots>>, competition: Competition) -> Self {
+        Self {
+            by_name: Arc::default(),
+            hosted_bots,
+            competition: Arc::new(Mutex::new(competition)),
+        }
+    }
+
+    /// `None` unless the daemon takes submissions.
+    pub(crate) fn hosted_bots(&self) -> Option<&Arc<HostedBots>> {
+        self.hosted_bots.as_ref()
+    }
+
+    /// Whether a bot on its owner's machine may play. After the freeze only submissions do.
+    pub(crate) fn admits_connections(&self) -> bool {
+        self.hosted_bots.is_none() || !self.competition.lock().is_frozen()
+    }
+
     pub(crate) fn add(&self, name: String, owner: String, link: Arc<Link>) -> Arc<Entrant> {
         let entrant = Arc::new(Entrant {
             name: name.clone(),
             owner,
             link,
+            team: Mutex::default(),
+            hosted: Mutex::default(),
             versions: Mutex::default(),
             tournaments: AtomicUsize::new(0),
         });
-        self.0.lock().insert(name, entrant.clone());
+        self.by_name.lock().insert(name, entrant.clone());
         entrant
     }
 
     /// In the order of their names.
     pub(crate) fn all(&self) -> Vec<Arc<Entrant>> {
-        self.0.lock().values().cloned().collect()
+        self.by_name.lock().values().cloned().collect()
     }
 
     pub(crate) fn named(&self, name: &str) -> Result<Arc<Entrant>> {
-        self.0.lock().get(name).cloned().with_context(|| format!("there is no entrant {name:?}"))
+        self.by_name
+            .lock()
+            .get(name)
+            .cloned()
+            .with_context(|| format!("there is no entrant {name:?}"))
     }
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Error, Result};
 use super::queue::Unfinished;
 use super::{replay_place, resume};
 use crate::config::{BotSettings, Format, RunOptions, Settings, Sharing, check_name};
+use crate::files::{self, Readers};
 use crate::replay::words::counted;
 use crate::store::{
     BotId, DatabasePointer, NewTournament, ResultsFolder, RunState, Store, StoredTournament,
@@ -137,6 +138,15 @@ impl RunResults {
             Some(store) => store.clone(),
             None => Store::create_in(self.path()).await?,
         };
+        for entry in &settings.skipped {
+            let logs = self.path().join("logs");
+            std::fs::create_dir_all(&logs)?;
+            files::write(
+                &logs.join(entry.log_file_name()),
+                Readers::Usual,
+                format!("{}{}\n", entry.log, entry.reason),
+            )?;
+        }
         let bots: Vec<BotId> = settings.bots.iter().map(BotSettings::id).collect();
         let new = NewTournament {
             name,

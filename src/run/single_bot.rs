@@ -11,18 +11,18 @@ use super::bot_host::{BotHost, Network};
 use crate::agents::{ModelSeat, Next};
 use crate::bots::{Build, GameInbox, Occupant, PromptStatus, Roster, Seating, build_bots};
 use crate::client::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply};
-use crate::config::{Format, RunOptions, Settings};
+use crate::config::{Format, RunOptions, Settings, log_file_name};
 use crate::store::{EntryId, Withdrawals};
 use crate::usage::OrUsage;
 
 /// How often to check whether a remote bot's grace has run out.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// One built bot, and a port for it. What it prints goes to the terminal, and is not kept.
+/// One built bot, and a port for it.
 pub(super) struct SingleBot {
     pub settings: Settings,
     pub host: BotHost,
-    _logs: TempDir,
+    logs: TempDir,
 }
 
 /// One seat of one game, as the bot sees it.
@@ -36,10 +36,20 @@ impl SingleBot {
     pub(super) async fn open(options: RunOptions) -> Result<Self> {
         let mut settings = options.settings_of_named_bots(Format::Single, 2).or_usage()?;
         build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
+        Self::of_built(settings, Network::Own { listen: options.listen, echo: true }).await
+    }
+
+    pub(super) async fn of_built(settings: Settings, network: Network) -> Result<Self> {
         let logs = tempfile::tempdir()?;
-        let network = Network::Own { listen: options.listen, echo: true };
-        let host = BotHost::open(&settings, network, logs.path().to_owned()).await?;
-        Ok(Self { settings, host, _logs: logs })
+        let host = BotHost::open(&settings, network, logs.path().join("logs")).await?;
+        Ok(Self { settings, host, logs })
+    }
+
+    /// Ends the bot, and returns what it printed.
+    pub(super) async fn close(self) -> String {
+        self.host.close().await;
+        let log = self.logs.path().join("logs").join(log_file_name(&self.settings.bots[0].name));
+        String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned()
     }
 
     pub(super) async fn start(&self) -> Result<Roster> {
@@ -86,6 +96,7 @@ impl SingleBotRun {
                 let answered = consult(model, prompt).await;
                 return answered.map_err(|error| Fault::new(FaultKind::Crash, error.to_string()));
             }
+            Occupant::Hosted(_) => unreachable!("only a daemon has hosted bots"),
             Occupant::Absent(fault) => return Err(fault.clone()),
         };
         link.ask(prompt);

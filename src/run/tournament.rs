@@ -26,7 +26,7 @@ use crate::store::{EntryId, ResultsSource, StoredTournament};
 use crate::usage::{OrUsage, usage};
 
 /// Every table of 2 to 6 seats can be rotated through this many games.
-const DEFAULT_GAMES_PER_TABLE: u32 = 60;
+pub(crate) const DEFAULT_GAMES_PER_TABLE: u32 = 60;
 /// How long a run that was interrupted waits to hear how many games it has recorded.
 const GAME_COUNT_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -113,9 +113,9 @@ async fn how_to_go_on(results: &RunResults) -> Result<String> {
 
 /// The settings for `arbiter tournament`. With no bots and no file, the quick house bots play.
 pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings> {
-    let mut bots = match &options.bots_dir {
+    let (mut bots, skipped) = match &options.bots_dir {
         Some(folder) => bots_folder::enter_bots(options, folder).await?,
-        None => options.named_bots().or_usage()?,
+        None => (options.named_bots().or_usage()?, Vec::new()),
     };
     if bots.is_empty() && options.file.is_none() {
         bots = house::HouseBot::QUICK.map(BotSettings::house_process).into();
@@ -126,7 +126,8 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
         ));
     }
     let format = tournament_format(options, &bots).await?;
-    options.settings(format, options.seats_for(bots.len()), bots).or_usage()
+    let settings = options.settings(format, options.seats_for(bots.len()), bots).or_usage()?;
+    Ok(Settings { skipped, ..settings })
 }
 
 pub(crate) async fn tournament_format(

@@ -27,18 +27,6 @@ impl Store {
         select.fetch_all(&self.reader).await?.iter().map(entrant).collect()
     }
 
-    /// Adds an entrant, or changes the token of the one with this name.
-    pub(crate) async fn put_entrant(&self, entrant: &EntrantRow) -> Result<()> {
-        let upsert = sql!(self,
-            "INSERT INTO entrants (name, owner, token_hash, created_at)
-             VALUES ($1, $2, $3, " now() ")
-             ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
-        );
-        let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
-        upsert.bind(&entrant.name).bind(&entrant.owner).bind(hash).execute(&self.writer).await?;
-        Ok(())
-    }
-
     /// Up to `limit` of the games with these numbers in which any of `entries` played, or
     /// faulted. Newest first.
     pub(crate) async fn games_of(

@@ -42,6 +42,7 @@ pub(crate) struct GameRow {
     pub map: u32,
     pub result: GameResult,
     pub replay: ReplayState,
+    pub finished_at: jiff::Timestamp,
 }
 
 impl GameRow {
@@ -51,7 +52,7 @@ impl GameRow {
 }
 
 pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
-    read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?)
+    read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?, row.try_get(6)?)
 }
 
 pub(super) fn read_game(
@@ -59,6 +60,7 @@ pub(super) fn read_game(
     map: u32,
     outcome: &[u8],
     replay_bytes: i64,
+    finished_at_millis: i64,
 ) -> Result<GameRow> {
     let Claim { number, attempt, lineup } = claim;
     let read = || {
@@ -72,7 +74,8 @@ pub(super) fn read_game(
             0 => ReplayState::NotKept,
             1.. => ReplayState::Kept,
         };
-        Ok(GameRow { number, attempt, lineup, map, result, replay })
+        let finished_at = jiff::Timestamp::from_millisecond(finished_at_millis)?;
+        Ok(GameRow { number, attempt, lineup, map, result, replay, finished_at })
     };
     read().with_context(|| format!("game {number} is damaged in the database"))
 }

@@ -23,6 +23,8 @@ mod retry;
 mod search;
 mod source;
 mod sql;
+mod submissions;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod tournaments;
@@ -49,6 +51,8 @@ use retry::Retrier;
 pub(crate) use search::GameFilter;
 pub(crate) use source::{ResultsSource, StoredTournament};
 use sql::{Dialect, Query};
+pub(crate) use submissions::{Submission, SubmissionState};
+pub(crate) use teams::{Competition, Team, TeamStatus, Teams};
 pub(crate) use tournaments::{
     BotId, Entry, NewTournament, RunState, Tournament, Withdrawals, withdrawals,
 };

@@ -36,12 +36,13 @@ impl Page {
 }
 
 fn game(number: u32, columns: &str) -> Result<GameRow> {
-    let mut columns = columns.splitn(5, ' ');
+    let mut columns = columns.splitn(6, ' ');
     let mut next = || columns.next().context("a column is missing");
     let claim = Claim { number, attempt: next()?.parse()?, lineup: read_entry_list(next()?)? };
     let map = next()?.parse()?;
     let replay_bytes = next()?.parse()?;
-    read_game(claim, map, &const_hex::decode(next()?)?, replay_bytes)
+    let finished_at = next()?.parse()?;
+    read_game(claim, map, &const_hex::decode(next()?)?, replay_bytes, finished_at)
 }
 
 impl Store {
@@ -49,7 +50,7 @@ impl Store {
         let select = || {
             sql!(self,
                 "SELECT max(number), string_agg(concat_ws(' ',
-                     number, attempt, lineup, map, replay_bytes, " to_hex("outcome") "), ';')
+                     number, attempt, lineup, map, replay_bytes, finished_at, " to_hex("outcome") "), ';')
                  FROM (" select_games() " WHERE tournament = $1 AND number > $2
                        ORDER BY number LIMIT $3) AS page
                  HAVING count(*) > 0"

@@ -60,6 +60,10 @@ impl ResultsSource {
                     "{place} has no {name}; name one of these with --tournament: {others}"
                 )));
             }
+        } else {
+            // A daemon has many of these, and they are read only by name.
+            let challenges = store.challenges().await?;
+            all.retain(|tournament| challenges.iter().all(|it| it.tournament != tournament.id));
         }
         let folder = self.folder.clone().unwrap_or_default();
         let stored = |tournament| StoredTournament {

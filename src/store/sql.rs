@@ -123,7 +123,12 @@ macro_rules! fragment {
 
     // What `game_row` reads.
     ($dialect:ident select_games()) => {
-        "SELECT number, attempt, lineup, map, outcome, replay_bytes FROM games"
+        "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at FROM games"
+    };
+
+    // What `submission` reads.
+    ($dialect:ident select_submissions()) => {
+        "SELECT id, entrant, version, submitted_at, state, reason FROM submissions"
     };
 
     // What `tournament_row` reads.
@@ -143,4 +148,8 @@ pub(super) fn list<T: Serialize>(items: impl IntoIterator<Item = T>) -> String {
 
 pub(super) fn number(row: &AnyRow, column: usize) -> Result<u32> {
     Ok(row.try_get::<i64, _>(column)?.try_into()?)
+}
+
+pub(super) fn time(row: &AnyRow, column: usize) -> Result<jiff::Timestamp> {
+    Ok(jiff::Timestamp::from_millisecond(row.try_get(column)?)?)
 }

@@ -8,6 +8,7 @@ use sqlx::{AnyConnection, Row};
 
 use super::sql::{Query, number, sql};
 use super::{EntryId, Store, TournamentId};
+use crate::referee::Entrant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -49,6 +50,14 @@ pub(crate) struct BotId {
     pub owner: String,
     pub name: String,
     pub version: String,
+}
+
+impl From<&BotId> for Entrant {
+    fn from(bot: &BotId) -> Self {
+        let mut entrant = Self::new(&bot.name);
+        entrant.version.clone_from(&bot.version);
+        entrant
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::games::game_row;
-use super::sql::sql;
+use super::sql::{sql, time};
 use super::{GameRow, Store, TournamentId};
 
 #[derive(Clone, Debug)]
@@ -16,11 +16,7 @@ pub(crate) struct VoidedGame {
 }
 
 fn voided_row(row: &AnyRow) -> Result<VoidedGame> {
-    Ok(VoidedGame {
-        game: game_row(row)?,
-        reason: row.try_get(6)?,
-        voided_at: jiff::Timestamp::from_millisecond(row.try_get(7)?)?,
-    })
+    Ok(VoidedGame { game: game_row(row)?, reason: row.try_get(7)?, voided_at: time(row, 8)? })
 }
 
 impl Store {
@@ -38,8 +34,9 @@ impl Store {
         let of_game = |query: super::Query| query.bind(id.0).bind(i64::from(game));
         let keep = sql!(self,
             "INSERT INTO voided_games (tournament, number, attempt, lineup, map, outcome,
-                 replay_bytes, reason, voided_at)
-             SELECT tournament, number, attempt, lineup, map, outcome, replay_bytes, $3, " now() "
+                 replay_bytes, finished_at, reason, voided_at)
+             SELECT tournament, number, attempt, lineup, map, outcome, replay_bytes, finished_at,
+                 $3, " now() "
              FROM games WHERE tournament = $1 AND number = $2"
         );
         let kept = of_game(keep).bind(reason.to_owned()).execute(&mut *transaction).await?;
@@ -69,7 +66,8 @@ impl Store {
         let select = || {
             sql!(
                 self,
-                "SELECT number, attempt, lineup, map, outcome, replay_bytes, reason, voided_at
+                "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at, reason,
+                     voided_at
                  FROM voided_games WHERE tournament = $1 ORDER BY number, attempt"
             )
             .bind(id.0)

@@ -26,9 +26,13 @@ struct Cached {
     body: Bytes,
 }
 
-/// How many games have been played, how many bots entered, and how many bots were withdrawn or
-/// games voided.
-pub(super) type Version = (u32, usize, usize);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Version {
+    /// The games played, the bots entered, and the bots withdrawn plus the games voided.
+    pub counts: (u32, usize, usize),
+    /// A hash of what the organiser has said of the teams. A change to that shows at once.
+    pub teams: u64,
+}
 
 impl Cache {
     async fn slot(&self, id: TournamentId) -> Slot {
@@ -49,6 +53,7 @@ impl Cache {
         let mut slot = self.slot(id).await.lock_owned().await;
         let started = Instant::now();
         if let Some(cached) = &*slot
+            && cached.version.teams == version.teams
             && (cached.version == version || started < cached.good_until)
         {
             return Ok(cached.body.clone());

@@ -8,6 +8,7 @@ mod guard;
 mod human;
 mod live;
 mod live_games;
+mod publish;
 mod response;
 mod server;
 mod tournaments;
@@ -26,11 +27,14 @@ use tokio::sync::Semaphore;
 pub(crate) use browser::open_browser;
 use cache::Cache;
 pub(crate) use feed::Feed;
+pub(crate) use games::{PointOfView, show_names};
 pub(crate) use guard::Hosts;
 pub(crate) use human::Humans;
 pub(crate) use live_games::{LiveGame, LiveGames};
+pub(crate) use publish::publish;
 use response::{ApiError, ApiResult, json};
 pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
+pub(crate) use tournaments::tournament_json;
 use viewer::{PageMode, Timeline};
 
 use crate::replay::Replay;
@@ -116,7 +120,9 @@ fn with_page(api: Router, mode: PageMode, hosts: Hosts) -> Router {
             viewer::file(&path).ok_or_else(|| ApiError::missing("there is no such file"))?;
         Ok(([(CONTENT_TYPE, media_type)], contents).into_response())
     };
-    api.route("/", get(Html(viewer::index(mode))))
-        .route("/page/{*path}", get(file))
-        .route_layer(axum::middleware::from_fn_with_state(hosts, guard::guard))
+    guarded(api.route("/", get(Html(viewer::index(mode)))).route("/page/{*path}", get(file)), hosts)
+}
+
+pub(crate) fn guarded(routes: Router, hosts: Hosts) -> Router {
+    routes.route_layer(axum::middleware::from_fn_with_state(hosts, guard::guard))
 }

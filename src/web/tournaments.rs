@@ -1,5 +1,7 @@
 //! The tournaments in a store, and what their games add up to.
 
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use axum::Json;
@@ -22,25 +24,41 @@ async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), A
     let entries = store.entries(tournament.id).await?;
     let withdrawn = entries.iter().filter(|entry| entry.withdrawn.is_some()).count();
     let voided = store.voided_games(tournament.id).await?.len();
-    let version = (tournament.played, entries.len(), withdrawn + voided);
-    Ok((tournament, version))
+    let counts = (tournament.played, entries.len(), withdrawn + voided);
+    let teams = BuildHasherDefault::<DefaultHasher>::new()
+        .hash_one(store.teams(Some(tournament.id)).await?);
+    Ok((tournament, Version { counts, teams }))
+}
+
+/// `has_no_runner` is whether nothing is playing it.
+pub(crate) fn tournament_json(tournament: &Tournament, has_no_runner: bool) -> serde_json::Value {
+    let Tournament { id, name, state, played, target, .. } = tournament;
+    json!({
+        "id": id.0,
+        "name": name,
+        "state": state.to_string(),
+        "stopped": *state == RunState::Running && has_no_runner,
+        "played": played,
+        "target": target,
+    })
 }
 
 pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
+    let store = &shared.site.store;
     // In this order, one that finishes meanwhile is not taken to have stopped.
-    let stopped = shared.site.store.stopped_tournaments().await?;
-    let each = shared.site.store.tournaments().await?.into_iter().map(|tournament| {
-        let Tournament { id, name, state, played, target, .. } = tournament;
-        json!({
-            "id": id.0,
-            "name": name,
-            "state": state.to_string(),
-            "stopped": state == RunState::Running && stopped.contains(&id),
-            "played": played,
-            "target": target,
-        })
+    let stopped = store.stopped_tournaments().await?;
+    let mut tournaments = store.tournaments().await?;
+    let challenges: HashSet<_> = store.challenges().await?.iter().map(|it| it.tournament).collect();
+    tournaments.retain(|it| shared.is_private() || !challenges.contains(&it.id));
+    let each = tournaments.iter().map(|it| tournament_json(it, stopped.contains(&it.id)));
+    let competition = store.competition().await?;
+    let site = json!({
+        "title": competition.title,
+        "announcement": competition.announcement,
+        "freeze_at": competition.freeze_at,
+        "has_entrants": shared.site.live.is_some() && !shared.is_private(),
     });
-    Ok(Json(json!({ "tournaments": each.collect::<Vec<_>>() })).into_response())
+    Ok(Json(json!({ "tournaments": each.collect::<Vec<_>>(), "site": site })).into_response())
 }
 
 pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> ApiResult {
@@ -49,16 +67,8 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
     let (tournament, version) = with_version(&site.store, id).await?;
     let id = tournament.id;
     let compute = async move {
-        let mut standings =
-            Standings::of(&site.store, &tournament, &site.folder, &Options::default()).await?;
-        for standing in standings.standings.iter_mut().filter(|_| !is_private) {
-            // These may quote a bot's output, or name the organiser's files.
-            standing.withdrawn.iter_mut().for_each(String::clear);
-            for fault in &mut standing.first_faults {
-                fault.detail = String::new();
-                fault.log = None;
-            }
-        }
+        let options = Options { is_public: !is_private, ..Options::default() };
+        let standings = Standings::of(&site.store, &tournament, &site.folder, &options).await?;
         Ok(serde_json::to_vec(&standings)?)
     };
     Ok(response::json(shared.standings.get(id, version, compute).await?))

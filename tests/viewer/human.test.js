@@ -55,7 +55,7 @@ function positionOf({ frames, game, seat }) {
   for (const [id, owner, count] of frames.flatMap(({ board = [] }) => board)) [owners[id], armies[id]] = [owner, count];
   const isFront = (id) => game.map.territories[id].neighbours.some((next) => owners[next] !== seat);
   const eliminated = frames.flatMap(({ events = [] }) => events).find((event) => event.eliminated)?.eliminated;
-  return { armies, isFront, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
+  return { armies, owners, isFront, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
 }
 
 /** Attacks wherever the odds are good, and trades only when it must. */
@@ -214,11 +214,11 @@ test("two people under fog follow each other's turns, see no more than their sea
     .getByText(/ann (attacks|puts)/)
     .first()
     .waitFor();
-  const { armies, owners } = await shownBoard(bob.page);
   await ann.waitFor("fortify");
   await ann.press("End turn");
   await ann.page.getByText("Waiting for bob").waitFor();
   await bob.waitFor("deploy");
+  const { armies, owners } = positionOf((await bob.sitting()).film);
   assert.deepEqual(await shownBoard(bob.page), { armies, owners });
 
   // The others throw their armies away, one die at a time, until one of them is out.

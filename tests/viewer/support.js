@@ -9,7 +9,7 @@ import { promisify } from "node:util";
 import { chromium, firefox } from "playwright-core";
 
 export const WAIT_TIMEOUT_MS = Number(process.env.WAIT_TIMEOUT_MS ?? 90_000);
-const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../target/debug/arbiter"));
+export const ARBITER = resolve(process.env.ARBITER ?? join(import.meta.dirname, "../../target/debug/arbiter"));
 /** Serves the page's files from disk, so that a change to them needs no build. */
 const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
 
@@ -33,6 +33,7 @@ export class Harness {
   folder = mkdtempSync(join(tmpdir(), "arbiter-viewer-"));
   env = { ...process.env };
   #children = [];
+  #launching;
   #browser;
   /** The pages' exceptions, security policy violations and requests to other hosts. */
   #pageErrors = [];
@@ -93,7 +94,7 @@ export class Harness {
   }
 
   async open(url, options = {}) {
-    this.#browser ??= await launchBrowser();
+    this.#browser = await (this.#launching ??= launchBrowser());
     const page = await this.#browser.newPage({
       viewport: { width: 1440, height: 900 },
       reducedMotion: "reduce",

@@ -156,6 +156,10 @@ impl Link {
         self.session.lock().fault().cloned()
     }
 
+    pub(super) fn chooses_defence(&self) -> bool {
+        self.session.lock().hello().is_some_and(|hello| hello.choose_defence)
+    }
+
     pub(crate) fn status(&self) -> LinkStatus {
         self.session.lock().status()
     }

@@ -4,7 +4,7 @@
 //! It filters its own system calls before it starts the bot, and so has no more rights than that.
 
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 
@@ -21,8 +21,42 @@ const CANNOT_RUN: u8 = 127;
 pub(super) struct BotCommand {
     pub words: Vec<String>,
     pub env: BTreeMap<String, String>,
-    /// A build has none.
-    pub token: Option<String>,
+    pub socket: SocketUse,
+}
+
+/// What is at the other end of the sandbox's socket.
+#[derive(Deserialize, Serialize)]
+pub(super) enum SocketUse {
+    Nothing,
+    Arbiter { token: String },
+    Proxy,
+}
+
+impl SocketUse {
+    /// What tells the command to dial `relay`.
+    fn variables(self, relay: SocketAddr) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Nothing => Vec::new(),
+            Self::Arbiter { token } => {
+                vec![("ARBITER_ADDRESS", relay.to_string()), ("ARBITER_TOKEN", token)]
+            }
+            Self::Proxy => {
+                let (host, port) = (relay.ip(), relay.port());
+                // Java reads none of the usual variables.
+                let java = format!(
+                    "-Dhttps.proxyHost={host} -Dhttps.proxyPort={port} -Daether.connector.http.useSystemProperties=true"
+                );
+                let url = format!("http://{relay}");
+                vec![
+                    ("https_proxy", url.clone()),
+                    ("HTTPS_PROXY", url),
+                    ("no_proxy", String::new()),
+                    ("NO_PROXY", String::new()),
+                    ("JAVA_TOOL_OPTIONS", java),
+                ]
+            }
+        }
+    }
 }
 
 /// Exits as the bot did: with 128 + N if signal N killed it.
@@ -44,14 +78,13 @@ async fn run_bot() -> Result<ExitStatus> {
     super::syscalls::restrict().context("cannot filter system calls")?;
     let bot_command =
         std::env::var(COMMAND_VARIABLE).context("this command is the arbiter's own")?;
-    let BotCommand { words, env, token } = serde_json::from_str(&bot_command)?;
+    let BotCommand { words, env, socket } = serde_json::from_str(&bot_command)?;
     let (program, arguments) = words.split_first().context("the command is empty")?;
     let mut command = tokio::process::Command::new(program);
     command.args(arguments).env_clear().envs(env);
-    if let Some(token) = token {
+    if !matches!(socket, SocketUse::Nothing) {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        command.env("ARBITER_ADDRESS", listener.local_addr()?.to_string());
-        command.env("ARBITER_TOKEN", token);
+        command.envs(socket.variables(listener.local_addr()?));
         tokio::spawn(relay(listener));
     }
     let mut child = command.spawn().with_context(|| {

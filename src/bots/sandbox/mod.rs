@@ -8,6 +8,7 @@ mod build;
 mod cgroup;
 pub(crate) mod inside;
 mod layout;
+mod proxy;
 mod runtime_dir;
 mod socket;
 #[cfg(target_os = "linux")]
@@ -25,6 +26,7 @@ use anyhow::{Context, Result, anyhow};
 
 use cgroup::Group;
 pub(crate) use cgroup::{join, unenforced};
+use inside::SocketUse;
 pub(crate) use layout::Secrets;
 use layout::{Layout, Mount};
 use runtime_dir::RuntimeDir;
@@ -39,6 +41,8 @@ const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later 
 const HOW_TO_ALLOW: &str = "(on Ubuntu 24.04, give bwrap an AppArmor profile with `userns,`; in \
     Docker, set `seccomp`, `apparmor` and `systempaths` to `unconfined` with --security-opt)";
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(120);
+/// A bot needs one.
+const MAX_BOT_CONNECTIONS: usize = 3;
 const SCRATCH: &str = "/tmp";
 const ISOLATION: &str = "--unshare-all --unshare-user --disable-userns --uid 1000 --gid 1000 \
     --hostname sandbox --cap-drop ALL --new-session --die-with-parent";
@@ -101,7 +105,7 @@ impl Sandbox {
     }
 
     /// Fails unless a trial sandbox works.
-    fn open(policy: &Policy, mut secrets: Secrets) -> Result<Self> {
+    pub(super) fn open(policy: &Policy, mut secrets: Secrets) -> Result<Self> {
         let bubblewrap = which::which("bwrap")
             .map_err(|_| anyhow!("{HOW_TO_INSTALL}, and there is no `bwrap` on the PATH"))?;
         let runtime_dir =
@@ -129,7 +133,10 @@ impl Sandbox {
         let job =
             Job { words: &words, folder: Path::new("/"), owns_folder: false, env: &[].into() };
         let layout = self.layout(job, Limits::DEFAULT);
-        self.run(job, &layout, Limits::DEFAULT, Instant::now() + TRIAL_TIMEOUT)
+        let deadline = Instant::now() + TRIAL_TIMEOUT;
+        let overrun = || (Instant::now() > deadline).then(|| "it did not end".into());
+        self.run(job, &layout, Limits::DEFAULT, SocketUse::Nothing, overrun)?
+            .into_result(&mut String::new())
     }
 
     /// Completes `shim`, which is `arbiter shim` so far, so that it runs a bot in a new sandbox.
@@ -140,10 +147,16 @@ impl Sandbox {
         token: &str,
         sender: &ConnectionSender,
     ) -> io::Result<SandboxGuard> {
-        let socket = BotSocket::open(self.runtime_dir.new_socket(), sender)?;
+        let socket = BotSocket::open(self.runtime_dir.new_socket(), sender, MAX_BOT_CONNECTIONS)?;
         let mut layout = self.layout(job, self.policy.limits);
         layout.shared.push(Mount::at(socket.path(), inside::SOCKET));
-        let group = self.wrap(shim, job, &layout, self.policy.limits, Some(token))?;
+        let group = self.wrap(
+            shim,
+            job,
+            &layout,
+            self.policy.limits,
+            SocketUse::Arbiter { token: token.into() },
+        )?;
         Ok(SandboxGuard { group, _socket: socket })
     }
 
@@ -167,13 +180,14 @@ impl Sandbox {
         job: Job,
         layout: &Layout,
         limits: Limits,
-        token: Option<&str>,
+        socket: SocketUse,
     ) -> io::Result<Group> {
         let mut env = self.system.env.clone();
-        env.extend(layout.has_network.then(system::network_env).unwrap_or_default());
+        if layout.has_network || matches!(socket, SocketUse::Proxy) {
+            env.extend(system::network_env());
+        }
         env.extend(job.env.clone());
-        let bot_command =
-            inside::BotCommand { words: job.words.into(), env, token: token.map(Into::into) };
+        let bot_command = inside::BotCommand { words: job.words.into(), env, socket };
         shim.env_clear()
             .env(inside::COMMAND_VARIABLE, serde_json::to_string(&bot_command)?)
             .current_dir("/");

@@ -13,8 +13,6 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use tonic::transport::server::Connected;
 
-/// A bot needs one. More wait their turn, so that none can use up the arbiter's open files.
-const MAX_CONNECTIONS: usize = 3;
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Where the connections from all sandboxes go, to be served.
@@ -27,11 +25,12 @@ pub(super) struct BotSocket {
 }
 
 impl BotSocket {
-    pub(super) fn open(path: PathBuf, sender: &ConnectionSender) -> io::Result<Self> {
+    /// Connections past `limit` wait their turn, so that none can use up the arbiter's open files.
+    pub(super) fn open(path: PathBuf, sender: &ConnectionSender, limit: usize) -> io::Result<Self> {
         let listener = UnixListener::bind(&path).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {}: {error}", path.display()))
         })?;
-        Ok(Self { path, accepting: tokio::spawn(accept(listener, sender.clone())) })
+        Ok(Self { path, accepting: tokio::spawn(accept(listener, sender.clone(), limit)) })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -46,8 +45,8 @@ impl Drop for BotSocket {
     }
 }
 
-async fn accept(listener: UnixListener, sender: ConnectionSender) {
-    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+async fn accept(listener: UnixListener, sender: ConnectionSender, limit: usize) {
+    let permits = Arc::new(Semaphore::new(limit));
     while let Ok(permit) = permits.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {

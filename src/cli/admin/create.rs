@@ -85,7 +85,11 @@ fn warn_of_unused_keys(options: &RunOptions) {
 
 fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::TournamentBot {
     let kind = match kind {
-        BotKind::Remote | BotKind::Human | BotKind::Model(_) | BotKind::Agent { .. } => None,
+        BotKind::Remote
+        | BotKind::Hosted { .. }
+        | BotKind::Human
+        | BotKind::Model(_)
+        | BotKind::Agent { .. } => None,
         BotKind::House(kind) | BotKind::HouseProcess(kind) => {
             Some(pb::tournament_bot::Kind::House(kind))
         }

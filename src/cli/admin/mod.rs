@@ -1,5 +1,6 @@
 //! `arbiter admin`: the organiser's client of the daemon.
 
+mod competition;
 mod create;
 
 use std::fs::DirBuilder;
@@ -26,6 +27,7 @@ certificate that the system does not trust, set $ARBITER_CA to the file of its i
 
 Examples:
   arbiter admin add alice --owner 'Team A'
+  arbiter admin import class.csv > links.csv
   arbiter admin create cup.toml
   arbiter admin --address https://risk.example.org:7700 list";
 
@@ -84,6 +86,8 @@ enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    #[command(flatten)]
+    Competition(competition::Command),
 }
 
 #[derive(clap::Args)]
@@ -111,6 +115,7 @@ pub(super) fn response<T>(result: Result<Response<T>, Status>) -> Result<T> {
 }
 
 struct Admin {
+    address: String,
     dialler: Dialler,
     service: AdminServiceClient<Channel>,
     json: bool,
@@ -120,7 +125,7 @@ pub(super) async fn run(Args { data, address, json, command }: Args) -> Result<(
     let address = address.map_or_else(|| credentials::address(&data), Ok).or_usage()?;
     let dialler = Dialler::new(&address, &credentials::token(&data).or_usage()?).or_usage()?;
     let service = AdminServiceClient::new(dialler.connect().await?);
-    Admin { dialler, service, json }.execute(command).await
+    Admin { address, dialler, service, json }.execute(command).await
 }
 
 impl Admin {
@@ -162,6 +167,7 @@ impl Admin {
             Command::Pause(named) => self.set_state(named, pb::TournamentState::Paused).await,
             Command::Resume(named) => self.set_state(named, pb::TournamentState::Running).await,
             Command::Cancel(named) => self.set_state(named, pb::TournamentState::Cancelled).await,
+            Command::Competition(command) => self.execute_for_competition(command).await,
             Command::Backup { folder } => self.back_up(&folder).await,
         }
     }
@@ -208,14 +214,27 @@ impl Admin {
         if self.json {
             return entrants.iter().try_for_each(print_json);
         }
-        let mut table = TextTable::new(["<bot", "<owner", "<state", "games now", "<version"]);
-        for pb::EntrantStatus { name, owner, revoked, connected, version, games } in entrants {
-            let state = match (revoked, connected) {
-                (true, _) => "revoked",
-                (_, true) => "connected",
-                _ => "away",
+        let mut table =
+            TextTable::new(["<bot", "<owner", "<state", "games now", "<version", "<display name"]);
+        for entrant in entrants {
+            let (state, version) = match &entrant {
+                it if it.revoked => ("revoked", &it.version),
+                it if ["hidden", "disqualified"].contains(&&*it.status) => {
+                    (&*it.status, &it.version)
+                }
+                it if it.connected => ("connected", &it.version),
+                it if !it.submission.is_empty() => ("submitted", &it.submission),
+                it => ("away", &it.version),
             };
-            table.push([name, owner, state.into(), games.to_string(), version]);
+            let (state, version) = (state.to_owned(), version.clone());
+            table.push([
+                entrant.name,
+                entrant.owner,
+                state,
+                entrant.games.to_string(),
+                version,
+                entrant.display_name,
+            ]);
         }
         print(table)
     }

@@ -1,6 +1,10 @@
 //! What users write to name a bot, turned into something that can be built, recognised again,
 //! and run.
 
+mod archive;
+mod code;
+#[cfg(test)]
+mod code_tests;
 mod fingerprint;
 mod folders;
 mod manifest;
@@ -18,8 +22,9 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
+pub(crate) use code::Code;
 pub(crate) use fingerprint::{Hashes, code_version};
-pub(crate) use folders::bots_in;
+pub(crate) use folders::{FolderEntry, bots_in};
 pub(crate) use manifest::Manifest;
 #[cfg(test)]
 pub(crate) use model::PROMPT_VERSION;
@@ -70,6 +75,10 @@ pub(crate) enum BotKind {
     Human,
     Program(Program),
     Model(Box<ModelSettings>),
+    /// A submission that the daemon runs, by the hash of its files.
+    Hosted {
+        version: String,
+    },
     /// The caller of `arbiter mcp`, which has no clock.
     Agent {
         /// Where to send what it dials in with.
@@ -141,7 +150,7 @@ impl BotSpec {
             ("human".into(), BotKind::Human)
         } else if kind == "remote" {
             ("remote".into(), BotKind::Remote)
-        } else if let Some((folder, arguments)) = self.manifest_folder(kind) {
+        } else if let Some((folder, arguments)) = self.manifest_folder(kind)? {
             if is_untrusted {
                 check_untrusted_folder(&folder)?;
             }
@@ -198,17 +207,22 @@ impl BotSpec {
         Ok(Unnamed { bot, is_explicit: explicit.is_some() })
     }
 
-    /// The folder with a `bot.toml` that `kind` names, and the arguments after it.
-    fn manifest_folder(&self, kind: &str) -> Option<(PathBuf, Vec<String>)> {
-        let with_manifest = |path: &str| {
-            let folder = self.base.join(path);
-            (!path.is_empty() && folder.join(Manifest::FILE).is_file())
-                .then(|| folder.canonicalize().ok())?
-        };
-        with_manifest(kind).map(|folder| (folder, Vec::new())).or_else(|| {
-            let mut words = Command::split(kind).ok()?;
-            Some((with_manifest(&words.remove(0))?, words))
-        })
+    /// The folder with a `bot.toml` that `kind` names, and the arguments after it. An archive
+    /// stands for the folder in it.
+    fn manifest_folder(&self, kind: &str) -> Result<Option<(PathBuf, Vec<String>)>> {
+        let mut words = Command::split(kind).unwrap_or_default().into_iter();
+        let readings =
+            [(kind.to_owned(), Vec::new()), (words.next().unwrap_or_default(), words.collect())];
+        for (name, arguments) in readings.into_iter().filter(|(name, _)| !name.is_empty()) {
+            let path = self.base.join(name);
+            if path.join(Manifest::FILE).is_file() {
+                return Ok(Some((path.canonicalize()?, arguments)));
+            }
+            if path.is_file() && archive::stem(&path).is_some() {
+                return Ok(Some((folders::unpack(&path)?, arguments)));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -225,6 +239,13 @@ impl Program {
             *word = python::interpreter(self.has_manifest.then_some(&self.folder)).into();
         }
         words
+    }
+}
+
+impl BotKind {
+    /// In a daemon's tournament: whether it plays for an entrant.
+    pub(crate) fn is_entrant(&self) -> bool {
+        matches!(self, Self::Remote | Self::Hosted { .. })
     }
 }
 
@@ -289,6 +310,7 @@ impl BotSettings {
         let version = match &self.kind {
             BotKind::House(_) | BotKind::HouseProcess(_) => env!("CARGO_PKG_VERSION").into(),
             BotKind::Model(model) => model.version(),
+            BotKind::Hosted { version } => version.clone(),
             _ => code_version(&self.files),
         };
         BotId { owner: self.owner.clone(), name: self.name.clone(), version }

@@ -56,7 +56,7 @@ fn a_folder_whose_code_changes_is_another_version() {
     fs::write(folder.join("main.sh"), "one").unwrap();
     let prepared = |text| {
         let mut bot = resolve(&[text], base.path()).unwrap().remove(0);
-        bot.prepare(None).unwrap();
+        bot.prepare(None, &mut String::new()).unwrap();
         bot
     };
 

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
+use smallvec::SmallVec;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
@@ -11,6 +13,7 @@ use super::game::{GameSetup, play};
 use super::journal::Journal;
 use crate::bots::{GameInbox, Occupant};
 use crate::config::GameFactory;
+use crate::referee::Entrant;
 use crate::store::{AttemptId, Claim, FinishedGame, Journals, TournamentId};
 use crate::web::LiveGames;
 
@@ -18,7 +21,7 @@ use crate::web::LiveGames;
 pub(in crate::run) struct SeatedGame {
     pub claim: Claim,
     /// By seat.
-    pub names: Vec<String>,
+    pub lineup: Vec<Entrant>,
     pub occupants: Vec<Occupant>,
     pub inbox: Arc<GameInbox>,
     /// A seed of its own, in place of the run's secret.
@@ -28,6 +31,8 @@ pub(in crate::run) struct SeatedGame {
 pub(in crate::run) struct EndedGame {
     pub id: AttemptId,
     pub was_abandoned: bool,
+    /// By seat, unless it was abandoned.
+    pub thinking_times: SmallVec<[Duration; 6]>,
 }
 
 pub(in crate::run) struct ActiveGames {
@@ -48,8 +53,6 @@ impl ActiveGames {
         journals: Option<Arc<Journals>>,
         finished: mpsc::Sender<FinishedGame>,
     ) -> Self {
-        // Spectators are shown the replay so far, so without one there is nothing to list.
-        let live = live.filter(|_| keeps_replays);
         Self {
             factory,
             keeps_replays,
@@ -70,37 +73,43 @@ impl ActiveGames {
     }
 
     pub(in crate::run) fn start(&mut self, seated: SeatedGame) -> Result<()> {
-        let SeatedGame { claim, names, occupants, inbox, seed } = seated;
+        let SeatedGame { claim, lineup, occupants, inbox, seed } = seated;
         let id = claim.id();
         let (map, new_key) = self.factory.map_and_key(id, seed);
         let file = self.journals.as_ref().map(|journals| journals.of(id)).transpose()?.flatten();
-        let opened = file.map(|(file, contents)| Journal::open(file, &contents, names.len()));
+        let opened = file.map(|(file, contents)| Journal::open(file, &contents, lineup.len()));
         let (journal, earlier) = opened.transpose()?.unzip();
         let earlier = earlier.flatten();
         let key = earlier.as_ref().map_or(new_key, |earlier| earlier.key);
         let setup = GameSetup {
+            tournament: self.live.as_ref().map(|(_, tournament)| *tournament),
             number: id.number,
             game: self.factory.game(map, key)?,
             key,
             time_control: self.factory.time_control,
-            names,
+            lineup,
             keeps_replay: self.keeps_replays,
             journal,
             earlier,
         };
-        let listing = self.live.as_ref().and_then(|(live, tournament)| {
-            live.list(*tournament, id, &setup.game, &setup.names, &inbox)
-        });
+        // Spectators are shown the replay so far, so without one there is nothing to list.
+        let listing =
+            self.live.as_ref().filter(|_| self.keeps_replays).and_then(|(live, tournament)| {
+                let names: Vec<String> =
+                    setup.lineup.iter().map(|entrant| entrant.name.clone()).collect();
+                live.list(*tournament, id, &setup.game, &names, &inbox)
+            });
         self.inboxes.insert(id, inbox.clone());
         let finished = self.finished.clone();
         self.tasks.spawn(async move {
             let _listing = listing;
             let Some((result, replay)) = play(setup, occupants, &inbox).await? else {
-                return Ok(EndedGame { id, was_abandoned: true });
+                return Ok(EndedGame { id, was_abandoned: true, thinking_times: SmallVec::new() });
             };
+            let thinking_times = result.seats.iter().map(|seat| seat.time).collect();
             // This fails only if the recorder has failed, and then the arena is stopping.
             let _ = finished.send(FinishedGame { claim, map: map as u32, result, replay }).await;
-            Ok(EndedGame { id, was_abandoned: false })
+            Ok(EndedGame { id, was_abandoned: false, thinking_times })
         });
         Ok(())
     }

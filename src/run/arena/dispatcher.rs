@@ -211,9 +211,9 @@ impl Dispatcher {
         occupants: Vec<Occupant>,
         inbox: Arc<GameInbox>,
     ) -> Result<()> {
-        let names = claim.lineup.iter().map(|&entry| self.roster.name(entry).to_owned()).collect();
+        let lineup = claim.lineup.iter().map(|&entry| self.roster.entrant(entry)).collect();
         self.queue.game_started(claim.id(), &inbox);
-        games.start(SeatedGame { claim, names, occupants, inbox, seed: None })
+        games.start(SeatedGame { claim, lineup, occupants, inbox, seed: None })
     }
 
     async fn withdraw(&mut self, entry: EntryId, reason: &str) -> Result<()> {

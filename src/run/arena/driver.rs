@@ -57,7 +57,7 @@ impl Driver {
                 Occupant::Link(link) if link.role == Role::Person => {
                     self.referee.follow_to_end(seat)
                 }
-                Occupant::Link(_) | Occupant::Model(_) => {}
+                Occupant::Link(_) | Occupant::Model(_) | Occupant::Hosted(_) => {}
                 Occupant::Absent(fault) => absent.push((seat, fault.clone())),
             }
             occupant.start(&start);
@@ -98,7 +98,7 @@ impl Driver {
                     Occupant::House(bot) => drop(bot.decide(prompt)),
                     Occupant::Model(model) => drop(model.next(prompt)),
                     Occupant::Link(_) => told[seat].extend_from_slice(&prompt.events),
-                    Occupant::Absent(_) => {}
+                    Occupant::Hosted(_) | Occupant::Absent(_) => {}
                 }
             }
             self.tell_referee(input);
@@ -140,7 +140,9 @@ impl Driver {
                     Box::pin(self.consult_model(inbox)).await?;
                     continue;
                 }
-                Occupant::Absent(_) => unreachable!("its seat has forfeited, and is never asked"),
+                Occupant::Hosted(_) | Occupant::Absent(_) => {
+                    unreachable!("it has a process by now, or has forfeited")
+                }
             };
             self.apply(Input::Answer(reply, elapsed));
             house_decisions += 1;

@@ -1,38 +1,65 @@
 //! One game, from telling its seats that it starts to its result and replay.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::driver::{Driver, Interruption};
 use super::journal::{EarlierGame, Input, Journal};
-use crate::bots::{GameInbox, Occupant};
+use crate::bots::{GameInbox, HostedGame, Occupant};
 use crate::referee::{Entrant, FaultKind, GameEnd, GameKey, GameResult, Referee, TimeControl};
 use crate::replay::{ReplayWriter, WriteError};
 use crate::risk::Game;
 use crate::run::metrics::METRICS;
+use crate::store::TournamentId;
 
 /// A game that is about to be played.
 pub(super) struct GameSetup {
+    pub tournament: Option<TournamentId>,
     pub number: u32,
     pub game: Arc<Game>,
     pub key: GameKey,
     pub time_control: Option<TimeControl>,
     /// By seat.
-    pub names: Vec<String>,
+    pub lineup: Vec<Entrant>,
     pub keeps_replay: bool,
     pub journal: Option<Journal>,
     /// What its journal has, if it goes on from there.
     pub earlier: Option<EarlierGame>,
 }
 
+/// A result, and a replay if one is kept.
+type Played = (GameResult, Option<Vec<u8>>);
+
 /// Plays a game to its end, and returns its result and replay, unless it is abandoned. An error is
 /// no seat's fault, and stops the run.
 pub(super) async fn play(
     setup: GameSetup,
+    mut occupants: Vec<Occupant>,
+    inbox: &Arc<GameInbox>,
+) -> Result<Option<Played>> {
+    let has_hosted_bots = occupants.iter().any(|occupant| matches!(occupant, Occupant::Hosted(_)));
+    let mut hosted = None;
+    if let Some(tournament) = setup.tournament.filter(|_| has_hosted_bots) {
+        let starting = Box::pin(HostedGame::start(&mut occupants, inbox, tournament, setup.number));
+        tokio::select! {
+            started = starting => hosted = Some(started?),
+            () = inbox.abandonment() => return Ok(None),
+        }
+    }
+    let played = play_seated(setup, occupants, inbox).await?;
+    if let Some(hosted) = hosted {
+        Box::pin(hosted.finish(played.as_ref().map(|(result, _)| result))).await;
+    }
+    Ok(played)
+}
+
+async fn play_seated(
+    setup: GameSetup,
     occupants: Vec<Occupant>,
     inbox: &GameInbox,
-) -> Result<Option<(GameResult, Option<Vec<u8>>)>> {
+) -> Result<Option<Played>> {
     let _under_way = METRICS.count_game_under_way();
     let game = setup.game.clone();
     let (mut driver, earlier) = new_driver(setup, occupants);
@@ -66,7 +93,10 @@ pub(super) async fn play(
         }
     }
     let (true, Some(result)) = (played?, result) else { return Ok(None) };
-    let replay = writer.map(|writer| writer.finish(&result, &referee.into_remarks()));
+    let replay = writer.map(|mut writer| {
+        writer.set_finished_at(SystemTime::now());
+        writer.finish(&result, &referee.into_remarks())
+    });
     Ok(match replay.transpose() {
         Ok(replay) => Some((result, replay)),
         Err(error @ WriteError::TooLarge) => {
@@ -84,10 +114,18 @@ pub(super) async fn play(
 }
 
 fn new_driver(setup: GameSetup, occupants: Vec<Occupant>) -> (Driver, Vec<Input>) {
-    let GameSetup { number, game, key, time_control, names, keeps_replay, mut journal, earlier } =
-        setup;
-    let entrant = |(name, occupant): (String, &Occupant)| {
-        let mut entrant = Entrant::new(name);
+    let GameSetup {
+        number,
+        game,
+        key,
+        time_control,
+        lineup,
+        keeps_replay,
+        mut journal,
+        earlier,
+        ..
+    } = setup;
+    let entrant = |(mut entrant, occupant): (Entrant, &Occupant)| {
         entrant.chooses_defence = occupant.chooses_defence();
         entrant.untimed = occupant.is_untimed();
         entrant
@@ -95,7 +133,7 @@ fn new_driver(setup: GameSetup, occupants: Vec<Occupant>) -> (Driver, Vec<Input>
     let (lineup, inputs) = match earlier {
         Some(earlier) => (earlier.lineup, earlier.inputs),
         None => {
-            let lineup: Vec<Entrant> = names.into_iter().zip(&occupants).map(entrant).collect();
+            let lineup: Vec<Entrant> = lineup.into_iter().zip(&occupants).map(entrant).collect();
             journal.iter_mut().for_each(|journal| journal.begin(key, &lineup));
             (lineup, Vec::new())
         }

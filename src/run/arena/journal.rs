@@ -84,13 +84,8 @@ impl Journal {
     }
 
     pub(super) fn begin(&mut self, key: GameKey, lineup: &[Entrant]) {
-        let entrant = |entrant: &Entrant| pb::Entrant {
-            name: entrant.name.clone(),
-            chooses_defence: entrant.chooses_defence,
-            untimed: entrant.untimed,
-        };
         self.unwritten.key = key.bytes().into();
-        self.unwritten.lineup = lineup.iter().map(entrant).collect();
+        self.unwritten.lineup = lineup.iter().cloned().map(Into::into).collect();
     }
 
     pub(super) fn push(&mut self, input: &Input) {
@@ -127,15 +122,9 @@ fn read(contents: &[u8], seats: usize) -> Result<EarlierGame> {
     let (Ok(key), true) = (key.try_into(), lineup.len() == seats) else {
         bail!("it is not this game's journal");
     };
-    let entrant = |stored: pb::Entrant| {
-        let mut entrant = Entrant::new(stored.name);
-        entrant.chooses_defence = stored.chooses_defence;
-        entrant.untimed = stored.untimed;
-        entrant
-    };
     Ok(EarlierGame {
         key: GameKey(key),
-        lineup: lineup.into_iter().map(entrant).collect(),
+        lineup: lineup.into_iter().map(Into::into).collect(),
         inputs: entries.into_iter().map(|entry| read_input(entry, seats)).collect::<Result<_>>()?,
     })
 }

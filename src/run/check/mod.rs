@@ -66,7 +66,7 @@ pub(crate) async fn check_bot(
     Ok(CheckReport { bot: bot.settings.bots[0].name.clone(), cases })
 }
 
-async fn run_cases(
+pub(super) async fn run_cases(
     bot: &SingleBot,
     on_case: impl Fn(&CaseReport, &[CaseReport]),
 ) -> Result<Vec<CaseReport>> {

@@ -1,4 +1,4 @@
-//! The ladder: a tournament without end among the entrants that are connected.
+//! The ladder: a tournament without end among the entrants that are connected or have submitted.
 //!
 //! It queues no games ahead. Each is numbered as its bots are seated, and one that is interrupted
 //! is not played again, so a bot that is away misses nothing. A journaled game goes on if its bots
@@ -6,8 +6,10 @@
 
 mod matchmaker;
 mod strengths;
+#[cfg(test)]
+mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,15 +22,15 @@ use tokio::sync::mpsc;
 use matchmaker::{Matchmaker, Offer};
 use strengths::Strengths;
 
-use super::arena::{ActiveGames, GameSource, SeatedGame};
+use super::arena::{ActiveGames, EndedGame, GameSource, SeatedGame};
 use super::director::Conclusion;
-use super::entrants::Entrants;
+use super::entrants::{Entrant, Entrants};
 use super::periodic::{repeat, report_failure};
 use super::queue::Queue;
 use crate::bots::{GameInbox, Occupant, Player, lock_seating};
 use crate::config::Settings;
 use crate::risk::Seat;
-use crate::store::{BotId, Claim, EntryId};
+use crate::store::{BotId, Claim, EntryId, TeamStatus};
 use crate::{house, token};
 
 const REFIT_INTERVAL: Duration = Duration::from_secs(10);
@@ -57,12 +59,17 @@ pub(super) struct Ladder<'a> {
     /// Journaled games whose bots are not all back yet, with those bots by seat.
     resumed: Vec<(Claim, Vec<BotId>)>,
     opened_at: Instant,
+    /// By game number: its table.
+    under_way: HashMap<u32, Vec<Competitor>>,
+    ended: Arc<Mutex<Vec<EndedGame>>>,
 }
 
 /// The games that a ladder has seated, on their way to the arena.
 pub(super) struct LadderGames {
     seated: mpsc::Receiver<SeatedGame>,
     next: Option<SeatedGame>,
+    /// The ladder empties this each round.
+    ended: Arc<Mutex<Vec<EndedGame>>>,
 }
 
 /// One version of a bot, which is what is rated, and what plays for it.
@@ -78,6 +85,10 @@ impl GameSource for LadderGames {
         let Some(game) = self.seated.recv().await else { return std::future::pending().await };
         self.next = Some(game);
         Ok(())
+    }
+
+    fn game_ended(&mut self, game: EndedGame) {
+        self.ended.lock().push(game);
     }
 }
 
@@ -111,8 +122,11 @@ impl<'a> Ladder<'a> {
             seated: sender,
             resumed,
             opened_at: Instant::now(),
+            under_way: HashMap::new(),
+            ended: Arc::default(),
         };
-        Ok((ladder, LadderGames { seated: receiver, next: None }))
+        let ended = ladder.ended.clone();
+        Ok((ladder, LadderGames { seated: receiver, next: None, ended }))
     }
 
     /// Matches bots, and keeps the ratings that it matches by up to date. It never concludes.
@@ -140,12 +154,15 @@ impl<'a> Ladder<'a> {
 
     /// Returns how long to wait before the next round.
     async fn play_round(&mut self, strengths: &Strengths, rng: &mut ChaCha8Rng) -> Duration {
+        self.note_ended_games();
         if let Err(error) = self.resume_games().await {
             report_failure("resuming the ladder's games", &error);
         }
         let (players, offers) = self.offers(strengths);
-        let tables =
-            tokio::task::block_in_place(|| self.matchmaker.tables(&offers, Instant::now(), rng));
+        let hosted_games = self.room_for_hosted_games();
+        let tables = tokio::task::block_in_place(|| {
+            self.matchmaker.tables(&offers, hosted_games, Instant::now(), rng)
+        });
         // After a full round, more bots are probably waiting.
         let is_full = tables.len() == Matchmaker::TABLES_PER_ROUND;
         let wait = if is_full { self.config.interval / 10 } else { self.config.interval };
@@ -162,6 +179,27 @@ impl<'a> Ladder<'a> {
         }
     }
 
+    fn note_ended_games(&mut self) {
+        for game in std::mem::take(&mut *self.ended.lock()) {
+            let table = self.under_way.remove(&game.id.number).unwrap_or_default();
+            let entrants = table
+                .iter()
+                .zip(game.thinking_times)
+                .filter(|((_, player), _)| !matches!(player, Player::House(_)));
+            let times: Vec<(&str, Duration)> =
+                entrants.map(|((bot, _), time)| (&*bot.name, time)).collect();
+            self.matchmaker.game_ended(&times, Instant::now());
+        }
+    }
+
+    fn room_for_hosted_games(&self) -> usize {
+        let has_hosted = |table: &&Vec<Competitor>| {
+            table.iter().any(|(_, player)| matches!(player, Player::Hosted(_)))
+        };
+        let limit = self.entrants.hosted_bots().map_or(0, |hosted| hosted.max_games);
+        limit.saturating_sub(self.under_way.values().filter(has_hosted).count())
+    }
+
     /// Seats the journaled games whose bots are back. One that has waited too long is nobody's loss.
     async fn resume_games(&mut self) -> Result<()> {
         let mut expired = Vec::new();
@@ -169,8 +207,11 @@ impl<'a> Ladder<'a> {
             let Ok(permit) = self.seated.reserve().await else { break };
             let table: Option<Vec<Competitor>> =
                 bots.iter().map(|bot| self.competitor(bot)).collect();
-            match table.and_then(|table| seat(claim.clone(), &table)) {
-                Some(game) => permit.send(game),
+            match table.and_then(|table| Some((seat(claim.clone(), &table)?, table))) {
+                Some((game, table)) => {
+                    self.under_way.insert(claim.number, table);
+                    permit.send(game);
+                }
                 None if self.opened_at.elapsed() < self.config.grace => {
                     self.resumed.push((claim, bots))
                 }
@@ -184,41 +225,57 @@ impl<'a> Ladder<'a> {
     }
 
     fn competitor(&self, bot: &BotId) -> Option<Competitor> {
-        let player = match bot.name.strip_prefix("house:") {
-            Some(kind) => Player::House(kind.parse().ok()?),
-            None => Player::Remote(vec![self.entrants.named(&bot.name).ok()?.link.clone()]),
-        };
-        Some((bot.clone(), player))
+        if let Some(kind) = bot.name.strip_prefix("house:") {
+            return Some((bot.clone(), Player::House(kind.parse().ok()?)));
+        }
+        let hosted =
+            self.entrants.hosted_bots().and_then(|hosted| hosted.bot(&bot.name, &bot.version).ok());
+        let link = self.entrants.named(&bot.name).ok()?.link.clone();
+        Some((bot.clone(), hosted.map_or_else(|| Player::Remote(vec![link]), Player::Hosted)))
     }
 
-    /// The house bots, and every entrant that is connected and awaited in no other game.
+    /// The house bots, and every entrant that can play and is awaited in no other game.
     fn offers(&self, strengths: &Strengths) -> (Vec<Player>, Vec<Offer>) {
-        let offer = |bot: BotId, room| {
+        let offer = |bot: BotId, player: Player, room| {
             let strength = strengths.of(self.entries.get(&bot).copied());
-            Offer { bot, strength, room }
+            let is_hosted = matches!(player, Player::Hosted(_));
+            (player, Offer { bot, strength, room, is_hosted })
         };
         let house = self.config.fillers.iter().map(|&kind| {
             // No entrant's name has a colon.
             let name = format!("house:{kind}");
             let bot =
                 BotId { owner: String::new(), name, version: env!("CARGO_PKG_VERSION").into() };
-            (Player::House(kind), offer(bot, None))
+            offer(bot, Player::House(kind), None)
         });
+        let playing: HashSet<&str> =
+            self.under_way.values().flatten().map(|(bot, _)| &*bot.name).collect();
         let entrants = self.entrants.all().into_iter().filter_map(|entrant| {
-            let status = entrant.link.status();
-            let mut awaited = self.resumed.iter().flat_map(|(_, bots)| bots);
-            let is_awaited = awaited.any(|bot| bot.name == entrant.name);
-            if !status.is_connected || entrant.is_in_tournament() || is_awaited {
-                return None;
-            }
-            let bot = BotId {
-                owner: entrant.owner.clone(),
-                name: entrant.name.clone(),
-                version: status.version,
-            };
-            Some((Player::Remote(vec![entrant.link.clone()]), offer(bot, Some(status.room))))
+            let (version, player, room) =
+                self.player_for(&entrant, playing.contains(&*entrant.name))?;
+            let bot = BotId { owner: entrant.owner.clone(), name: entrant.name.clone(), version };
+            Some(offer(bot, player, Some(room)))
         });
         house.chain(entrants).unzip()
+    }
+
+    /// What plays for an entrant now, with its version and its room. A bot that is connected comes
+    /// before a submission.
+    fn player_for(&self, entrant: &Entrant, is_playing: bool) -> Option<(String, Player, usize)> {
+        let is_awaited =
+            self.resumed.iter().flat_map(|(_, bots)| bots).any(|bot| bot.name == entrant.name);
+        if is_awaited
+            || entrant.is_in_tournament()
+            || entrant.team.lock().status != TeamStatus::Active
+        {
+            return None;
+        }
+        let status = entrant.link.status();
+        if status.is_connected && self.entrants.admits_connections() {
+            return Some((status.version, Player::Remote(vec![entrant.link.clone()]), status.room));
+        }
+        let hosted = entrant.hosted.lock().clone()?;
+        Some((hosted.version.clone(), Player::Hosted(hosted), usize::from(!is_playing)))
     }
 
     async fn start(&mut self, tables: Vec<Vec<Competitor>>) -> Result<()> {
@@ -232,12 +289,15 @@ impl<'a> Ladder<'a> {
         let claims =
             store.begin_games(self.queue.id(), tables.iter().map(lineup).collect()).await?;
         let mut unplayed = Vec::new();
-        for (claim, table) in claims.into_iter().zip(&tables) {
+        for (claim, table) in claims.into_iter().zip(tables) {
             // The arena has stopped if this fails, and says why itself.
             let Ok(permit) = self.seated.reserve().await else { break };
             let number = claim.number;
-            match seat(claim, table) {
-                Some(game) => permit.send(game),
+            match seat(claim, &table) {
+                Some(game) => {
+                    self.under_way.insert(number, table);
+                    permit.send(game);
+                }
                 None => unplayed.push(number),
             }
         }
@@ -253,7 +313,7 @@ impl<'a> Ladder<'a> {
         }
         for bot in &new {
             if let Ok(entrant) = self.entrants.named(&bot.name) {
-                entrant.versions.lock().insert(bot.version.clone());
+                entrant.versions.lock().insert(bot.version.clone(), Some(Instant::now()));
             }
         }
         let entries = self.queue.store.enter_all(self.queue.id(), &new).await?;
@@ -267,13 +327,12 @@ fn seat(claim: Claim, table: &[Competitor]) -> Option<SeatedGame> {
     let inbox = Arc::new(GameInbox::default());
     let _seating = lock_seating();
     let occupant = |(seat, (bot, player)): (Seat, &Competitor)| match player {
-        Player::House(kind) => Some(Occupant::house(*kind)),
         Player::Remote(links) => {
             links[0].seat_version(&bot.version, &inbox, seat).map(Occupant::Link)
         }
-        Player::Launched(_) | Player::Model(_) | Player::Withdrawn(_) => None,
+        other => other.ready_occupant(),
     };
     let occupants = Seat::first(table.len()).zip(table).map(occupant).collect::<Option<_>>()?;
-    let names = table.iter().map(|(bot, _)| bot.name.clone()).collect();
-    Some(SeatedGame { claim, names, occupants, inbox, seed: None })
+    let lineup = table.iter().map(|(bot, _)| bot.into()).collect();
+    Some(SeatedGame { claim, lineup, occupants, inbox, seed: None })
 }

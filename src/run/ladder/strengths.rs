@@ -11,10 +11,11 @@ use crate::store::{EntryId, Store, TournamentId};
 pub(super) struct Strength {
     pub elo: f64,
     pub deviation: f64,
+    pub games: u32,
 }
 
 impl Strength {
-    pub(super) const UNKNOWN: Self = Self { elo: 1500.0, deviation: 600.0 };
+    pub(super) const UNKNOWN: Self = Self { elo: 1500.0, deviation: 600.0, games: 0 };
 }
 
 /// By entry.
@@ -26,7 +27,9 @@ impl Strengths {
         // The fit's cost goes by the bots that it is given, so those of long ago are not.
         let mut results = GameCounts::default();
         let mut indices = HashMap::new();
+        let mut games: HashMap<EntryId, u32> = HashMap::new();
         let add = |lineup: &[EntryId], winners: &[EntryId]| {
+            lineup.iter().for_each(|&entry| *games.entry(entry).or_default() += 1);
             if winners.is_empty() {
                 return;
             }
@@ -44,7 +47,8 @@ impl Strengths {
         }
         let ratings = tokio::task::spawn_blocking(move || fit(&results, None).bots).await?;
         let strength = |(entry, index): (EntryId, usize)| {
-            (entry, Strength { elo: ratings[index].elo, deviation: ratings[index].deviation })
+            let rating = &ratings[index];
+            (entry, Strength { elo: rating.elo, deviation: rating.deviation, games: games[&entry] })
         };
         Ok(Self(indices.into_iter().map(strength).collect()))
     }

@@ -32,6 +32,7 @@ struct BotTotals {
     games: u32,
     /// Some game of its had a winner.
     is_rated: bool,
+    last_game: u32,
     adjudicated_wins: Wins,
     seat_games: [u32; 6],
     seat_wins: [Wins; 6],
@@ -115,6 +116,7 @@ impl StandingsBuilder {
             let bot = &mut self.bots[lineup[seat]];
             bot.add_seat(number, seat, outcome, won(seat));
             bot.games += u32::from(is_first_seat(seat));
+            bot.last_game = number;
             bot.is_rated |= !places.is_empty();
             if result.ending == Ending::Adjudicated {
                 bot.adjudicated_wins.0 += won(seat).0;
@@ -135,6 +137,7 @@ impl StandingsBuilder {
         lister: &Lister,
         anchor: Option<(usize, f64)>,
         places: &BTreeMap<usize, usize>,
+        hidden: &[usize],
     ) -> Standings {
         let ratings = fit(&self.results, anchor);
         let mut order: Vec<usize> =
@@ -148,6 +151,8 @@ impl StandingsBuilder {
             has_played(b).cmp(&has_played(a)).then(ranking_elo(b).total_cmp(&ranking_elo(a)))
         });
         order.sort_by_key(|entry| places.get(entry).unwrap_or(&usize::MAX));
+        let earlier = self.earlier_versions(lister);
+        order.sort_by_key(|entry| (earlier.contains(entry), hidden.contains(entry)));
         let groups: HashSet<usize> = order
             .iter()
             .filter(|&&entry| has_played(entry))
@@ -158,6 +163,8 @@ impl StandingsBuilder {
             standings: (0..order.len())
                 .map(|at| Standing {
                     place: places.get(&order[at]).copied(),
+                    current: !earlier.contains(&order[at]),
+                    hidden: hidden.contains(&order[at]),
                     ..self.standing(at, &order, &ratings, lister)
                 })
                 .collect(),
@@ -178,12 +185,22 @@ impl StandingsBuilder {
             knockout: None,
             bracket: None,
             voided: Vec::new(),
+            skipped: Vec::new(),
+            disqualified: Vec::new(),
             ranked_by: match (self.is_ladder, places.is_empty()) {
                 (true, _) => "low",
                 (false, true) => "elo",
                 (false, false) => "place",
             },
         }
+    }
+
+    /// On a ladder: each bot's entries, but for the one in its latest game.
+    fn earlier_versions(&self, lister: &Lister) -> HashSet<usize> {
+        let mut entries: Vec<usize> = (0..self.bots.len()).filter(|_| self.is_ladder).collect();
+        entries.sort_by_key(|&entry| Reverse(self.bots[entry].last_game));
+        let mut seen = HashSet::new();
+        entries.into_iter().filter(|&entry| !seen.insert(lister.name(EntryId(entry)))).collect()
     }
 
     fn standing(&self, at: usize, order: &[usize], ratings: &Ratings, lister: &Lister) -> Standing {
@@ -252,6 +269,9 @@ impl StandingsBuilder {
             head_to_head: met.iter().filter_map(meeting).collect(),
             withdrawn: entered.withdrawn.clone(),
             entry: EntryId(entry),
+            current: true,
+            hidden: false,
+            display_name: None,
         }
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct GameListing {
     pub seats: Vec<SeatListing>,
     pub map: String,
     pub pruned: bool,
+    pub finished_at: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,6 +40,8 @@ pub(crate) struct SeatListing {
     pub seconds: f64,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,
+    /// The hash of its code, or else the version that it gave.
+    pub version: String,
 }
 
 /// Puts names and paths to a tournament's rows.
@@ -81,6 +84,11 @@ impl Lister {
             decisions: seat.decisions,
             seconds: seat.time.as_secs_f64(),
             metrics: seat.metrics,
+            version: self
+                .entries
+                .get(entry.index())
+                .map(|it| it.bot.version.clone())
+                .unwrap_or_default(),
         });
         GameListing {
             id: game.number,
@@ -96,6 +104,7 @@ impl Lister {
                 .get(game.map as usize)
                 .map(|map| map.name())
                 .unwrap_or_default(),
+            finished_at: format!("{:.0}", game.finished_at),
             pruned: game.replay == ReplayState::Pruned,
         }
     }

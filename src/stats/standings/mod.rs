@@ -8,7 +8,7 @@ mod listing;
 mod model;
 mod rated;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -24,7 +24,7 @@ use rated::RatedGames;
 
 use crate::config::Settings;
 use crate::risk::nearest;
-use crate::store::{Entry, EntryId, Store, Tournament, VoidedGame};
+use crate::store::{Entry, EntryId, Store, TeamStatus, Teams, Tournament, VoidedGame};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -32,6 +32,8 @@ pub(crate) struct Options {
     pub exclude: Vec<String>,
     /// A bot and the Elo to pin it at.
     pub anchor: Option<(String, f64)>,
+    /// Leaves out hidden teams, and whatever may quote a bot's output or name the organiser's files.
+    pub is_public: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -59,6 +61,18 @@ pub(crate) struct Standings {
     pub ranked_by: &'static str,
     /// Games that were taken back, and count for nothing above.
     pub voided: Vec<VoidedListing>,
+    /// Entries that could not be built or started, and so never played.
+    pub skipped: Vec<SkippedListing>,
+    /// Teams whose games count for nobody.
+    pub disqualified: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct SkippedListing {
+    pub bot: String,
+    pub reason: Option<String>,
+    /// The path of its log.
+    pub log: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -114,6 +128,11 @@ pub(crate) struct Standing {
     pub withdrawn: Option<String>,
     /// Its number in the tournament, which tells two versions of one bot apart.
     pub entry: EntryId,
+    /// False for a version on a ladder whose bot has since played as another. Such rows come last.
+    pub current: bool,
+    /// The organiser has hidden it. Such rows come after those that the public sees.
+    pub hidden: bool,
+    pub display_name: Option<String>,
 }
 
 /// The games that two bots were both in.
@@ -214,6 +233,21 @@ impl Standings {
         for name in &options.exclude {
             excluded.extend(entries_named(&lister.entries, name)?.into_iter().map(EntryId::index));
         }
+        let teams = store.teams(Some(tournament.id)).await?;
+        let has_status = |status| {
+            let entries = lister.entries.iter().enumerate();
+            entries
+                .filter(|(_, entry)| teams.status(&entry.bot.name) == status)
+                .map(|(at, _)| at)
+                .collect::<Vec<_>>()
+        };
+        let (hidden, disqualified) =
+            (has_status(TeamStatus::Hidden), has_status(TeamStatus::Disqualified));
+        excluded.extend(&disqualified);
+        let disqualified: BTreeSet<String> = disqualified
+            .iter()
+            .map(|&at| teams.label(&lister.entries[at].bot.name, true).into())
+            .collect();
         let anchor = match &options.anchor {
             Some((name, elo)) => {
                 entries_named(&lister.entries, name)?.pop().map(|entry| (entry.index(), *elo))
@@ -231,7 +265,7 @@ impl Standings {
         let ranking = ranking.flatten();
         let places = ranking.iter().flatten().copied().collect();
         let mut standings =
-            tokio::task::block_in_place(|| builder.finish(&lister, anchor, &places));
+            tokio::task::block_in_place(|| builder.finish(&lister, anchor, &places, &hidden));
         for standing in &mut standings.standings {
             let met = standing.head_to_head.iter_mut().map(|meeting| &mut meeting.entry);
             met.chain([&mut standing.entry])
@@ -250,7 +284,45 @@ impl Standings {
             let model = settings.bots.get(row.entry.index()).and_then(|bot| bot.model());
             row.model =
                 model.map(|model| ModelReport::new(model, usage.get(&row.entry), &row.metrics));
+            row.display_name = teams.display_name(&row.bot).map(Into::into);
+        }
+        let skipped = settings.skipped.iter().map(|entry| SkippedListing {
+            bot: entry.name.clone(),
+            reason: Some(entry.reason.clone()),
+            log: Some(folder.join("logs").join(entry.log_file_name()).display().to_string()),
+        });
+        standings.skipped = skipped.collect();
+        standings.disqualified = disqualified.into_iter().collect();
+        if options.is_public {
+            standings.make_public(&teams);
         }
         Ok(standings)
+    }
+
+    fn make_public(&mut self, teams: &Teams) {
+        let mask = |name: &mut String| *name = teams.public_name(name).to_owned();
+        self.standings.retain(|row| !row.hidden);
+        for row in &mut self.standings {
+            row.withdrawn.iter_mut().for_each(String::clear);
+            for fault in &mut row.first_faults {
+                fault.detail = String::new();
+                fault.log = None;
+            }
+            row.head_to_head.retain(|meeting| teams.status(&meeting.bot) != TeamStatus::Hidden);
+            // A class list's owner may be a person's name or address.
+            row.owner.take_if(|_| teams.0.contains_key(&row.bot));
+        }
+        for entry in &mut self.skipped {
+            (entry.reason, entry.log) = (None, None);
+        }
+        self.knockout.iter_mut().flatten().for_each(|placing| mask(&mut placing.bot));
+        for stage in self.bracket.iter_mut().flatten() {
+            let seated = stage.tables.iter_mut().flat_map(|table| &mut table.bots);
+            seated.chain(&mut stage.byes).for_each(|bot| mask(&mut bot.bot));
+        }
+        self.voided
+            .iter_mut()
+            .flat_map(|it| &mut it.game.seats)
+            .for_each(|seat| mask(&mut seat.bot));
     }
 }

@@ -1,5 +1,7 @@
 // Requests to the arbiter. An exported file has no server, so its responses are embedded in it.
 
+import { recall } from "./storage.js";
+
 /** @import { PageContext } from "./types.js" */
 
 /** What a proxy answers when it cannot reach the arbiter. */
@@ -7,6 +9,11 @@ const PROXY_FAILURES = [502, 504];
 /** A connection that is cut may say nothing at all. The arbiter holds a request for 20 s at most. */
 const POLL_TIMEOUT_MS = 30_000;
 export const RETRY_MS = 1000;
+
+/** A published site has no arbiter, but a file for each answer. */
+export const isPublished = () => document.body.dataset.mode === "published";
+
+export const entrantToken = () => recall("token", "localStorage") ?? "";
 
 export class ApiError extends Error {
   /** @param {number} status 0 if the arbiter could not be reached. @param {string} message */
@@ -24,7 +31,11 @@ export class ApiError extends Error {
  */
 export async function fetchJson(url, init) {
   const embedded = [...document.scripts].find((script) => script.dataset.url === url);
-  if (embedded) return inflateJson(embedded.text);
+  if (embedded) return inflateJson(fromBase64(embedded.text));
+  if (isPublished() && url.startsWith("api/")) return fetchPublished(url, init);
+  if (url.startsWith("api/v1/me")) {
+    init = { ...init, headers: { ...init?.headers, authorization: `Bearer ${entrantToken()}` } };
+  }
   const unreachable = () => Promise.reject(new ApiError(0, "the arbiter is not answering; it may have stopped"));
   const response = await fetch(url, init).catch(unreachable);
   if (response.ok) return response.json().catch(unreachable);
@@ -33,11 +44,22 @@ export async function fetchJson(url, init) {
   throw new ApiError(response.status, body.error ?? `the arbiter answered with status ${response.status}`);
 }
 
+/** @param {string} url @param {RequestInit} [init] */
+async function fetchPublished(url, init) {
+  const response = await fetch(`${url.split("?")[0]}.bin`, { ...init, cache: "no-cache" });
+  if (!response.ok) throw new ApiError(response.status, "that is not part of this site");
+  return inflateJson(await response.blob());
+}
+
 /** @param {string} base64 */
-function inflateJson(base64) {
+function fromBase64(base64) {
   const text = atob(base64);
-  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Blob([new Uint8Array(text.length).map((_, index) => text.charCodeAt(index))]);
+}
+
+/** @param {Blob} deflated */
+function inflateJson(deflated) {
+  const inflated = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(inflated).json();
 }
 
@@ -55,7 +77,7 @@ export const hasStatus = (error, status) => error instanceof ApiError && error.s
  * @param {(signal: AbortSignal) => Promise<boolean>} work
  */
 export async function poll({ signal, warn }, intervalMs, work) {
-  while (true) {
+  while (!isPublished()) {
     if (intervalMs > 0) await sleep(intervalMs);
     if (signal.aborted) return;
     if (intervalMs > 0 && document.hidden) continue;

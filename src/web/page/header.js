@@ -1,10 +1,31 @@
 // The bar at the top of every page.
 
+import { entrantToken } from "./api.js";
 import { html } from "./dom.js";
 import { iconButton } from "./icons.js";
 import { recall, remember } from "./storage.js";
 
 /** @import { Child } from "./dom.js" */
+
+/** What the organiser has said of the site, as of the last list of tournaments. */
+export const site = {
+  title: "",
+  announcement: "",
+  freeze_at: /** @type {string | null} */ (null),
+  has_entrants: false,
+};
+
+export const siteTitle = () => site.title || "arbiter";
+
+export function announcement() {
+  const freeze = site.freeze_at === null ? undefined : new Date(site.freeze_at);
+  const when = freeze?.toLocaleString(undefined, { dateStyle: "full", timeStyle: "long" });
+  const lines = [
+    site.announcement && html("p", { dir: "auto" }, site.announcement),
+    freeze && html("p", {}, html("b", {}, `Submissions ${freeze > new Date() ? "close" : "closed"}: `), when),
+  ].filter((line) => line instanceof Node);
+  return lines.length > 0 && html("aside", { class: "section announcement", "data-key": "announcement" }, lines);
+}
 
 export function restoreTheme() {
   document.documentElement.style.colorScheme = recall("theme", "localStorage") ?? "";
@@ -19,13 +40,19 @@ function toggleTheme() {
 
 /** @param {Child[]} title @param {Child[]} [tools] @param {boolean} [hasLinks] */
 export function header(title, tools = [], hasLinks = true) {
-  const hasHome = hasLinks && document.body.dataset.mode === "tournaments";
+  const hasHome = hasLinks && ["tournaments", "published"].includes(document.body.dataset.mode ?? "");
+  const teamLink =
+    hasHome &&
+    site.has_entrants &&
+    entrantToken() !== "" &&
+    !/^#\/me(\?|$)/.test(location.hash) &&
+    html("a", { href: "#/me" }, "My team");
   return html(
     "header",
     { class: "top-bar" },
-    hasHome ? html("a", { class: "brand", href: "#/" }, "arbiter") : html("span", { class: "brand" }, "arbiter"),
+    hasHome ? html("a", { class: "brand", href: "#/" }, siteTitle()) : html("span", { class: "brand" }, siteTitle()),
     html("div", { class: "title" }, title),
-    html("div", { class: "tools" }, tools, iconButton("theme", "Light or dark", toggleTheme)),
+    html("div", { class: "tools" }, tools, teamLink, iconButton("theme", "Light or dark", toggleTheme)),
   );
 }
 

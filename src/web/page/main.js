@@ -2,11 +2,13 @@
 
 import { RETRY_MS, hasStatus, sleep } from "./api.js";
 import { html, setChildren } from "./dom.js";
+import { signUp } from "./entrant/sign-up.js";
+import { showEntrant } from "./entrant/page.js";
 import { capitalise } from "./format.js";
 import { playSeat } from "./game/human.js";
 import { watchLive } from "./game/live.js";
 import { watchReplay } from "./game/replay.js";
-import { notice, restoreTheme } from "./header.js";
+import { notice, restoreTheme, siteTitle } from "./header.js";
 import { changePage, restorePlace } from "./place.js";
 import { showTournaments } from "./tournament/list.js";
 import { showTournament } from "./tournament/page.js";
@@ -21,6 +23,9 @@ function showPage(path, context) {
     const token = /^\/seat\/(\w+)$/.exec(path)?.[1] ?? "";
     return playSeat(context, token);
   }
+  const [, area, ...rest] = path.split("/");
+  if (area === "me") return showEntrant(context, rest);
+  if (area === "join") return signUp(context, rest[0] ?? "");
   const [, id, subpage, itemId] = /^\/t\/(\d+)(?:\/(\w+)(?:\/(\d+))?)?$/.exec(path) ?? [];
   if (!id) return showTournaments(context);
   if (subpage === "game") return watchReplay(context, `api/v1/tournaments/${id}/games/${itemId}`, `#/t/${id}`);
@@ -39,7 +44,7 @@ function pageContext(query, signal) {
   /** @param {boolean} mounts @param {string} title @param {Node[]} content */
   function draw(mounts, title, content) {
     if (signal.aborted) return;
-    document.title = `${title} · arbiter`;
+    document.title = `${title} · ${siteTitle()}`;
     if (mounts || isMounted) root.replaceChildren(...content);
     else setChildren(root, content);
     isMounted = mounts;

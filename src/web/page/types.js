@@ -148,6 +148,9 @@
  * @property {{ model: string, served_as: string | null, fallback_share: number, tokens: number, cost: number | null, hardly_played: boolean }} [model]
  * @property {Matchup[]} head_to_head
  * @property {string | null} withdrawn
+ * @property {boolean} current
+ * @property {boolean} hidden
+ * @property {string | null} display_name
  */
 
 /**
@@ -158,6 +161,8 @@
  * @property {Record<string, number>} endings
  * @property {"elo" | "low" | "place"} ranked_by
  * @property {Stage[]} [bracket]
+ * @property {{ bot: string, reason: string | null }[]} skipped
+ * @property {string[]} disqualified
  */
 
 /**

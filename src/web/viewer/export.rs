@@ -3,10 +3,9 @@
 use anyhow::Result;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use include_dir::{Dir, File};
 
 use super::Timeline;
-use super::page::{FILES, PageMode, index_with};
+use super::page::{PageMode, files, index_with};
 use crate::replay::Replay;
 
 const DEFLATE_LEVEL: u8 = 3;
@@ -19,7 +18,7 @@ pub(crate) fn export(replay: &Replay) -> Result<String> {
          script-src data: 'unsafe-inline'; style-src data:; img-src data:\">\n",
     );
     let mut imports = serde_json::Map::new();
-    for file in files(&FILES) {
+    for file in files() {
         let path = file.path().to_string_lossy();
         let text = file.contents_utf8().unwrap_or_default();
         match path.rsplit_once('.') {
@@ -47,10 +46,6 @@ pub(crate) fn export(replay: &Replay) -> Result<String> {
     head += &format!("<script type=\"importmap\">{map}</script>\n");
     head += "<script type=\"module\">import \"page/main.js\";</script>";
     Ok(index_with(PageMode::Replay, &head))
-}
-
-fn files(folder: &'static Dir) -> Vec<&'static File<'static>> {
-    folder.files().chain(folder.dirs().flat_map(files)).collect()
 }
 
 fn data_url(media_type: &str, text: &str) -> String {

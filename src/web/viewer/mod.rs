@@ -12,5 +12,5 @@ mod timeline;
 
 pub(crate) use export::export;
 pub(crate) use human_seat::HumanSeat;
-pub(crate) use page::{PageMode, file, index};
+pub(crate) use page::{PageMode, file, files, index};
 pub(crate) use timeline::Timeline;

@@ -1,8 +1,8 @@
 //! The page's files, which are built into the binary.
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
-pub(super) static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
 
 /// What the page is there to show.
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
@@ -11,6 +11,8 @@ pub(crate) enum PageMode {
     Tournaments,
     Replay,
     Seat,
+    /// Tournaments, from files that `publish` wrote.
+    Published,
 }
 
 pub(crate) fn index(mode: PageMode) -> String {
@@ -32,4 +34,12 @@ pub(crate) fn file(path: &str) -> Option<(&'static str, &'static [u8])> {
         _ => return None,
     };
     Some((media_type, FILES.get_file(path)?.contents()))
+}
+
+/// All of them.
+pub(crate) fn files() -> Vec<&'static File<'static>> {
+    fn within(folder: &'static Dir) -> Vec<&'static File<'static>> {
+        folder.files().chain(folder.dirs().flat_map(within)).collect()
+    }
+    within(&FILES)
 }

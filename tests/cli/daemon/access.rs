@@ -51,6 +51,12 @@ const ROUTES: &[(&str, Access)] = &[
     ("/arbiter.v1.AdminService/ListTournaments", Access::Organiser),
     ("/arbiter.v1.AdminService/SetTournamentState", Access::Organiser),
     ("/arbiter.v1.AdminService/BackUp", Access::Organiser),
+    ("/arbiter.v1.AdminService/ImportEntrants", Access::Organiser),
+    ("/arbiter.v1.AdminService/UpdateEntrant", Access::Organiser),
+    ("/arbiter.v1.AdminService/UpdateCompetition", Access::Organiser),
+    ("/arbiter.v1.AdminService/ListSubmissions", Access::Organiser),
+    ("/arbiter.v1.AdminService/ExportCode", Access::Organiser),
+    ("/arbiter.v1.AdminService/StartFinal", Access::Organiser),
     ("/grpc.health.v1.Health/Check", Access::Anyone),
     ("/grpc.health.v1.Health/Watch", Access::Anyone),
     ("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", Access::Anyone),
@@ -65,6 +71,15 @@ const ROUTES: &[(&str, Access)] = &[
     ("/api/v1/tournaments/{id}/games/{number}", Access::Anyone),
     ("/api/v1/tournaments/{id}/live", Access::Anyone),
     ("/api/v1/tournaments/{id}/live/{number}", Access::Anyone),
+    ("/api/v1/me", Access::Bots),
+    ("/api/v1/me/submissions", Access::Bots),
+    ("/api/v1/me/submissions/{id}", Access::Bots),
+    ("/api/v1/me/challenges", Access::Bots),
+    ("/api/v1/me/tournaments/{name}/games", Access::Bots),
+    ("/api/v1/me/tournaments/{name}/games/{number}", Access::Bots),
+    ("/api/v1/me/tournaments/{name}/games/{number}/log", Access::Bots),
+    ("/api/v1/sign-up", Access::Anyone),
+    ("/api/v1/starters/{file}", Access::Anyone),
     ("/api/v1/replay", Access::Nobody),
     ("/api/v1/seat", Access::Nobody),
     ("/results.db", Access::Nobody),
@@ -100,8 +115,11 @@ fn the_table_has_every_route() {
         include_str!("../../../proto/arbiter/v1/admin.proto"),
         include_str!("../../../proto/arbiter/v1/entrant.proto"),
     ];
-    let routers =
-        [include_str!("../../../src/web/mod.rs"), include_str!("../../../src/daemon/mod.rs")];
+    let routers = [
+        include_str!("../../../src/web/mod.rs"),
+        include_str!("../../../src/daemon/mod.rs"),
+        include_str!("../../../src/daemon/entrant_api.rs"),
+    ];
     let after = |sources: &[&'static str], start: &'static str, end: char| -> Vec<&str> {
         let pieces = sources.iter().flat_map(|source| source.split(start).skip(1));
         pieces.map(|piece| piece.split(end).next().unwrap()).collect()
@@ -147,16 +165,38 @@ fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
             if route.starts_with("/arbiter.") || route.starts_with("/grpc.") {
                 let code = call(&daemon.address, route, token, ()).code();
                 // The message is empty, which a service may refuse once it has let the caller in.
-                let is_admitted = matches!(code, Code::Ok | Code::InvalidArgument | Code::NotFound);
+                let is_admitted = matches!(
+                    code,
+                    Code::Ok | Code::InvalidArgument | Code::NotFound | Code::FailedPrecondition
+                );
                 let refusal = (!is_admitted).then_some(code);
                 assert_eq!(refusal, access.refusal(caller), "{route} for {caller:?}");
             } else {
                 let number = if route.contains("live") { "2" } else { "1" };
                 let path = route.replace("{id}", "1").replace("{number}", number);
-                let path = path.replace("{*path}", "main.js");
+                let path = path
+                    .replace("{*path}", "main.js")
+                    .replace("{name}", "cup")
+                    .replace("{file}", "go.zip");
                 let header = token.map(|token| format!("Authorization: Bearer {token}\r\n"));
                 let (status, body) = daemon.fetch(&path, &header.unwrap_or_default());
-                let expected = if access == Access::Anyone { 200 } else { 404 };
+                let expected = match (access, access.refusal(caller)) {
+                    (Access::Nobody, _) => 404,
+                    (_, Some(Code::Unauthenticated)) => 401,
+                    (_, Some(_)) => 403,
+                    // These take only POST.
+                    _ if ["submissions", "challenges", "sign-up"]
+                        .iter()
+                        .any(|end| route.ends_with(end)) =>
+                    {
+                        405
+                    }
+                    // This bot has neither a submission nor a game.
+                    (Access::Bots, _) if route.contains("{id}") || route.contains("{number}") => {
+                        404
+                    }
+                    _ => 200,
+                };
                 assert_eq!(status, expected, "{route} for {caller:?}");
                 assert_eq!(secrets.iter().find(|secret| body.contains(**secret)), None, "{route}");
             }

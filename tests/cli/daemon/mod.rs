@@ -7,6 +7,7 @@ mod maintenance;
 mod proxy;
 mod reconnecting;
 mod restarting;
+mod sandbox;
 mod tournaments;
 
 use std::io::{Read, Write};
@@ -108,8 +109,9 @@ impl Daemon {
         socket.set_read_timeout(Some(TIMEOUT)).unwrap();
         let request = format!("GET {path} HTTP/1.0\r\nHost: {}\r\n{headers}\r\n", self.address);
         socket.write_all(request.as_bytes()).unwrap();
-        let mut response = String::new();
-        socket.read_to_string(&mut response).unwrap();
+        let mut response = Vec::new();
+        socket.read_to_end(&mut response).unwrap();
+        let response = String::from_utf8_lossy(&response);
         let (head, body) = response.split_once("\r\n\r\n").unwrap();
         let status = head.split(' ').nth(1).unwrap();
         (status.parse().unwrap(), body.into())

@@ -154,3 +154,26 @@ fn a_build_is_cut_off_in_time_and_in_output() {
     assert!(loud.len() < 20_000, "{}", loud.len());
     assert!(loud.contains("\u{fffd}last"), "{}", loud.len());
 }
+
+#[test]
+fn archives_are_entered_and_checked_and_a_skipped_entry_stays_in_the_results() {
+    let scratch = Scratch::new();
+    write_bot(&scratch, "bots/plain", "", "");
+    write_bot(&scratch, "work/My Bot", "", "");
+    write_bot(&scratch, "bots/unbuilt", "build = 'sh -c \"echo no such header; exit 1\"'", "");
+    scratch.write("bots/damaged.zip", "PK");
+    let mut tar =
+        tar::Builder::new(std::fs::File::create(scratch.path("bots/packed.tar")).unwrap());
+    tar.append_dir_all("work", scratch.path("work")).unwrap();
+    tar.finish().unwrap();
+
+    assert_eq!(names(run_tournament(&scratch, "--games 2 --out out")), ["packed", "plain"]);
+    let skipped = scratch.run("standings out --json", &[]).json()["skipped"].clone();
+    assert!(skipped[0]["bot"] == "damaged" && skipped[1]["bot"] == "unbuilt", "{skipped}");
+    assert!(scratch.read(skipped[1]["log"].as_str().unwrap()).contains("no such header"));
+
+    let checked = scratch.run("check --bots bots --time 200+1", &[]);
+    checked.fails(1, "2 of 4 entries failed");
+    assert!(checked.stdout.contains("ok    packed\n") && checked.stdout.contains("FAIL  unbuilt"));
+    assert!(scratch.read("check-logs/unbuilt.log").contains("no such header"));
+}

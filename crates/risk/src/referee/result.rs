@@ -15,13 +15,15 @@ pub struct Entrant {
     pub chooses_defence: bool,
     /// Whether it plays without a clock, as people and bots inside the arbiter do.
     pub untimed: bool,
+    /// The hash of its code, or else the version that it gave. Empty if neither is known.
+    pub version: String,
 }
 
 impl Entrant {
     /// A bot that has a clock, and always defends with the most dice.
     #[doc(hidden)]
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), chooses_defence: false, untimed: false }
+        Self { name: name.into(), chooses_defence: false, untimed: false, version: String::new() }
     }
 }
 

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use prost::Message;
 
 use super::size::check_size;
-use super::writer::{compress, header, micros, private_logs};
-use super::{Entrant, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
+use super::writer::{compress, header, micros, millis_since_1970, private_logs};
+use super::{FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
 use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
@@ -133,18 +133,15 @@ impl Replay {
             ids.step(step, Duration::from_micros(micros.into()))
                 .map_err(|error| WireError(format!("step {}: {error}", index + 1)))
         });
-        let entrant = |pb::Entrant { name, chooses_defence, untimed }| Entrant {
-            name,
-            chooses_defence,
-            untimed,
-        };
+        let finished_at = UNIX_EPOCH.checked_add(Duration::from_millis(replay.finished_at_ms));
         Ok(Self {
+            finished_at: finished_at.filter(|_| replay.finished_at_ms > 0),
             number: replay.number,
             time_control: replay.time_control.map(Into::into),
             key: GameKey(
                 replay.key.try_into().map_err(|_| WireError("a key has 32 bytes".into()))?,
             ),
-            lineup: replay.lineup.into_iter().map(entrant).collect(),
+            lineup: replay.lineup.into_iter().map(Into::into).collect(),
             opening: ids.events(replay.opening)?,
             steps: steps.collect::<Decoded<_>>()?,
             result,
@@ -158,6 +155,7 @@ impl Replay {
         pb::Replay {
             steps: self.steps.iter().map(Encode::to_message).collect(),
             charged_micros: self.steps.iter().map(|step| micros(step.charged)).collect(),
+            finished_at_ms: self.finished_at.map_or(0, millis_since_1970),
             outcome: Some((&self.result).into()),
             private_logs: private_logs(&self.remarks),
             ..header(

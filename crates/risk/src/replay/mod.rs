@@ -19,6 +19,7 @@ pub mod words;
 mod writer;
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
@@ -58,6 +59,8 @@ pub struct Replay {
     pub steps: Vec<Step>,
     /// How it came out.
     pub result: GameResult,
+    /// When it ended, if that was recorded.
+    pub finished_at: Option<SystemTime>,
     /// By seat: its notes and rejected orders. Each list is empty in a shared copy.
     pub remarks: Vec<Vec<Remark>>,
 }

@@ -18,6 +18,7 @@ pub(crate) fn sample(mode: Mode, seed: u32) -> (Vec<u8>, Vec<Prompt>) {
     let key = GameKey::derive(&[7; 32], seed, 0);
     let time = TimeControl::parse("20+1").unwrap();
     let entrant = |seat: Seat| Entrant {
+        version: format!("v{seat}"),
         name: format!("bot{seat}"),
         chooses_defence: seat.0 == 1,
         untimed: false,

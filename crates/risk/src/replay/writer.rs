@@ -1,7 +1,7 @@
 //! Writing a replay while its game goes on, so that a game in progress takes little memory.
 
 use std::cell::RefCell;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use prost::Message;
 use zstd::bulk::Compressor;
@@ -89,6 +89,11 @@ impl ReplayWriter {
         }
     }
 
+    pub fn set_finished_at(&mut self, time: SystemTime) {
+        let finished_at_ms = millis_since_1970(time);
+        self.encoded.extend(pb::Replay { finished_at_ms, ..pb::Replay::default() }.encode_to_vec());
+    }
+
     pub fn so_far(&self) -> Result<Unfinished, WriteError> {
         self.bytes().map(Unfinished)
     }
@@ -129,8 +134,6 @@ pub(super) fn header(
     lineup: &[Entrant],
     opening: &[Event],
 ) -> pb::Replay {
-    let entrant =
-        |Entrant { name, chooses_defence, untimed }| pb::Entrant { name, chooses_defence, untimed };
     pb::Replay {
         format_version: FORMAT_VERSION,
         rules_revision: RULES_REVISION,
@@ -138,10 +141,14 @@ pub(super) fn header(
         game: Some(game.into()),
         time_control: time_control.map(Into::into),
         key: key.bytes().into(),
-        lineup: lineup.iter().cloned().map(entrant).collect(),
+        lineup: lineup.iter().cloned().map(Into::into).collect(),
         opening: write_events(opening),
         ..pb::Replay::default()
     }
+}
+
+pub(super) fn millis_since_1970(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
 pub(super) fn micros(charged: Duration) -> u32 {

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::{Coded, Decoded, Encode, Ids, WireError, coded, each, pb};
-use crate::referee::{Action, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step};
+use crate::referee::{
+    Action, Entrant, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step,
+};
 use crate::risk::{Ending, Order};
 
 coded!(Ending = pb::Ending: Conquest, Missions, Forfeit, Adjudicated);
@@ -116,28 +118,25 @@ impl pb::Remark {
     }
 }
 
-/// Converts between two structs that have the same fields.
+/// Converts both ways between a struct and the message that has the same fields.
 macro_rules! same_fields {
-    ($from:ty => $to:ty) => {
-        impl From<$from> for $to {
-            fn from(exchange: $from) -> Self {
-                Self {
-                    instructions: exchange.instructions,
-                    request: exchange.request,
-                    reasoning: exchange.reasoning,
-                    answer: exchange.answer,
-                    cut_off: exchange.cut_off,
-                    model: exchange.model,
-                    input_tokens: exchange.input_tokens,
-                    cached_tokens: exchange.cached_tokens,
-                    output_tokens: exchange.output_tokens,
-                    microdollars: exchange.microdollars,
-                    millis: exchange.millis,
-                }
+    ($name:ident: $($field:ident),+) => {
+        impl From<$name> for pb::$name {
+            fn from($name { $($field),+ }: $name) -> Self {
+                Self { $($field),+ }
+            }
+        }
+
+        impl From<pb::$name> for $name {
+            fn from(pb::$name { $($field),+ }: pb::$name) -> Self {
+                Self { $($field),+ }
             }
         }
     };
 }
 
-same_fields!(Exchange => pb::Exchange);
-same_fields!(pb::Exchange => Exchange);
+same_fields!(Entrant: name, chooses_defence, untimed, version);
+same_fields!(
+    Exchange: instructions, request, reasoning, answer, cut_off, model, input_tokens,
+    cached_tokens, output_tokens, microdollars, millis
+);

@@ -1,11 +1,11 @@
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use super::{distinct, seat_counts};
+use super::distinct;
 use crate::stats::schedule::{Candidate, Lineup, ladder_table};
 
 fn entrant(owner: usize, elo: f64) -> Candidate {
-    Candidate { owner, elo, deviation: 30.0, filler: false, waited: 0 }
+    Candidate { owner, elo, deviation: 30.0, filler: false, waited: 0, games: 100 }
 }
 
 fn filler(elo: f64) -> Candidate {
@@ -16,7 +16,7 @@ fn filler(elo: f64) -> Candidate {
 fn ladder(mut candidates: Vec<Candidate>, seats: usize) -> Vec<Lineup> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let next = |_| {
-        let table = ladder_table(&candidates, seats, &mut rng).unwrap();
+        let table = ladder_table(&candidates, seats, |_, _| 0, &mut rng).unwrap();
         candidates.iter_mut().for_each(|candidate| candidate.waited += 1);
         table.iter().for_each(|&index| candidates[index].waited = 0);
         table
@@ -38,14 +38,8 @@ fn fillers_take_only_the_seats_that_other_owners_cannot() {
 fn there_is_no_table_without_an_entrant_or_enough_owners() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     for candidates in [&[][..], &[filler(0.0); 3], &[entrant(7, 0.0); 3]] {
-        assert_eq!(ladder_table(candidates, 2, &mut rng), None);
+        assert_eq!(ladder_table(candidates, 2, |_, _| 0, &mut rng), None);
     }
-}
-
-#[test]
-fn seats_are_drawn_at_random() {
-    let tables = ladder(vec![entrant(0, 1500.0), filler(1500.0)], 4);
-    assert!(seat_counts(&tables, 2)[0].iter().all(|count| (200..300).contains(count)));
 }
 
 #[test]

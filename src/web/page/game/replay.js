@@ -1,6 +1,6 @@
 // A finished game. The URL is kept up to date with the frame and the point of view.
 
-import { fetchJson } from "../api.js";
+import { fetchJson, isPublished } from "../api.js";
 import { select } from "../dom.js";
 import { copyButton } from "../icons.js";
 import { recall, remember } from "../storage.js";
@@ -38,7 +38,9 @@ export async function watchReplay(context, url, tournamentHref) {
   const { query, signal } = context;
   /** @param {string} seat @returns {Promise<Timeline>} */
   const load = (seat) => fetchJson(seat ? `${url}?seat=${encodeURIComponent(seat)}` : url, { signal });
-  let seat = query.get("seat") ?? "";
+  // A published site would be several times as large with each seat's view.
+  const hasViews = !isPublished();
+  let seat = (hasViews && query.get("seat")) || "";
   const screen = await GameScreen.create(context, await load(seat));
   const { playhead } = screen;
 
@@ -62,14 +64,14 @@ export async function watchReplay(context, url, tournamentHref) {
     }
   }
 
-  const views = screen.timeline.names.map((name, index) => [`${index}`, `As ${name} saw it`]);
+  const views = (hasViews ? screen.timeline.names : []).map((name, index) => [`${index}`, `As ${name} saw it`]);
   const seatKeys = views.map(([key]) => key);
   /** @param {number} keyIndex */
   const stepDecision = (keyIndex) => playhead.seekToNext(directionOf(keyIndex), (frame) => frame.decision);
   screen.show({
     tournamentHref,
     tools: () => [
-      !screen.isPresenting && select("Point of view", [["", "Everything"], ...views], seat, viewAs),
+      hasViews && !screen.isPresenting && select("Point of view", [["", "Everything"], ...views], seat, viewAs),
       copyButton("link", "Copy a link to this moment", currentUrl),
     ],
     keys: [

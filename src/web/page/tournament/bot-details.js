@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { formatDuration, formatNumber, formatPercent } from "../format.js";
-import { botLink, botName, formatRating } from "./bot-labels.js";
+import { botLink, botName, currentBots, formatRating } from "./bot-labels.js";
 import { matchupCell } from "./head-to-head.js";
 import { section, table } from "./section.js";
 
@@ -20,7 +20,7 @@ const row = (...cells) =>
 /** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */
 export function botSummary(tournamentHref, standings, bot) {
   const stats = [
-    [bot.place ? "Place" : "Rank", `${bot.place ?? bot.rank} of ${standings.standings.length}`],
+    [bot.place ? "Place" : "Rank", bot.current ? `${bot.place ?? bot.rank} of ${currentBots(standings).length}` : "–"],
     ["Elo", formatRating(bot)],
     ["Games", formatNumber(bot.games)],
     ["Won", formatPercent(bot.wins, bot.games)],
@@ -32,7 +32,11 @@ export function botSummary(tournamentHref, standings, bot) {
   const versions = standings.standings.filter(
     (other) => other !== bot && other.bot === bot.bot && other.owner === bot.owner,
   );
-  const versionLinks = versions.flatMap((other) => [" ", botLink(tournamentHref, standings, other)]);
+  const versionLinks = versions.flatMap((other) => [
+    " ",
+    botLink(tournamentHref, standings, other),
+    ` (${formatRating(other)})`,
+  ]);
   const subtitle = [
     bot.owner && `by ${bot.owner}`,
     bot.version && `version ${bot.version}`,

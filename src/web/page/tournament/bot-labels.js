@@ -4,13 +4,15 @@ import { html } from "../dom.js";
 
 /** @import { Standing, Standings } from "../types.js" */
 
-/** Adds the owner or the version if another bot has the same name. @param {Standings} standings @param {Standing} bot */
-export function botName({ standings }, { bot, entry, version, owner }) {
-  const namesakes = standings.filter((other) => other.bot === bot && other.entry !== entry);
-  if (namesakes.length === 0) return bot;
-  return namesakes.every((other) => other.owner !== owner)
-    ? `${bot} (${owner ?? "no owner"})`
-    : `${bot} ${version || `#${entry}`}`;
+/** One for each entrant, without its earlier versions. @param {Standings} standings */
+export const currentBots = ({ standings }) => standings.filter(({ current }) => current);
+
+/** Adds the version to an earlier one, and the owner if another bot has the same name. @param {Standings} standings @param {Standing} bot */
+export function botName(standings, { bot, display_name, entry, version, owner, current }) {
+  const name = display_name ?? bot;
+  if (!current) return `${name} ${version.slice(0, 12) || `#${entry}`}`;
+  const hasNamesake = currentBots(standings).some((other) => other.bot === bot && other.entry !== entry);
+  return hasNamesake ? `${name} (${owner ?? "no owner"})` : name;
 }
 
 /** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */

@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { formatCount, formatNumber } from "../format.js";
 import { section } from "./section.js";
 
-/** @import { Contender, Stage, StageTable } from "../types.js" */
+/** @import { Contender, Stage, StageTable, Standings } from "../types.js" */
 
 /** @type {Record<string, string>} */
 const RESULTS = { advances: "goes on", winner: "winner", "play-off": "play-off", out: "out" };
@@ -45,8 +45,13 @@ function cards(tournamentHref, { play_off, is_final, tables, byes }) {
   ];
 }
 
-/** @param {string} tournamentHref @param {Stage[]} stages */
-export function bracket(tournamentHref, stages) {
+/** @param {string} tournamentHref @param {Stage[]} played @param {Standings} standings */
+export function bracket(tournamentHref, played, { standings }) {
+  const names = new Map(standings.map(({ entry, display_name }) => [entry, display_name]));
+  const stages = structuredClone(played);
+  for (const contender of stages.flatMap(({ tables, byes }) => [...tables.flatMap(({ bots }) => bots), ...byes])) {
+    contender.bot = names.get(contender.entry) ?? contender.bot;
+  }
   const columns = stages
     .filter(({ play_off }) => play_off === 0)
     .map(({ stage, is_final }) =>

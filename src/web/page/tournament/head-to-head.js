@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { formatCount, formatNumber, formatPercent } from "../format.js";
-import { botLink, botName } from "./bot-labels.js";
+import { botLink, botName, currentBots } from "./bot-labels.js";
 import { section, table } from "./section.js";
 
 /** @import { Standing, Standings } from "../types.js" */
@@ -31,7 +31,7 @@ export function matchupCell(tournamentHref, standings, bot, other) {
 
 /** @param {string} tournamentHref @param {Standings} standings */
 export function headToHead(tournamentHref, standings) {
-  const bots = standings.standings.slice(0, MAX_BOTS);
+  const bots = currentBots(standings).slice(0, MAX_BOTS);
   const rows = bots.map((bot) =>
     html(
       "tr",
@@ -40,7 +40,7 @@ export function headToHead(tournamentHref, standings) {
       bots.map((other) => matchupCell(tournamentHref, standings, bot, other)),
     ),
   );
-  const limitNote = standings.standings.length > MAX_BOTS ? `, for the first ${MAX_BOTS}` : "";
+  const limitNote = currentBots(standings).length > MAX_BOTS ? `, for the first ${MAX_BOTS}` : "";
   const subtitle = `the row's share of the pair's wins${limitNote}`;
   return section(
     "Head to head",

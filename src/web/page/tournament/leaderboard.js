@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { formatCount, formatNumber, formatPercent } from "../format.js";
-import { botLink, formatRating } from "./bot-labels.js";
+import { botLink, currentBots, formatRating } from "./bot-labels.js";
 import { section, table } from "./section.js";
 
 /** @import { Standing, Standings } from "../types.js" */
@@ -18,7 +18,7 @@ function modelCells({ model }) {
 export function leaderboard(tournamentHref, standings) {
   const isLadder = standings.ranked_by === "low";
   const hasModels = standings.standings.some(({ model }) => model);
-  const rated = standings.standings.filter(({ games }) => games > 0);
+  const rated = currentBots(standings).filter(({ games }) => games > 0);
   const axisMin = Math.min(...rated.map(({ upper_bound, low, high }) => (upper_bound ? high - 100 : low)));
   const axisMax = Math.max(...rated.map(({ high }) => high));
   /** @param {number} elo */
@@ -37,12 +37,13 @@ export function leaderboard(tournamentHref, standings) {
       style,
     });
   }
-  const rows = standings.standings.map((bot) => {
+  const rows = currentBots(standings).map((bot) => {
     const margin = bot.games > 0 && !bot.upper_bound && html("small", {}, ` ±${Math.round((bot.high - bot.low) / 2)}`);
     const cells = [
       bot.place ?? bot.rank,
       [
         botLink(tournamentHref, standings, bot),
+        bot.hidden && html("span", { class: "tag" }, "hidden"),
         bot.withdrawn !== null && html("span", { class: "tag", title: bot.withdrawn }, "withdrawn"),
         bot.model?.hardly_played &&
           html("span", { class: "tag", title: "A fallback played many of its turns" }, "hardly played"),

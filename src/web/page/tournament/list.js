@@ -1,9 +1,9 @@
 // The list of tournaments. If there is only one, it is opened instead.
 
-import { fetchJson, poll } from "../api.js";
+import { fetchJson, isPublished, poll } from "../api.js";
 import { html } from "../dom.js";
 import { formatNumber } from "../format.js";
-import { header, notice } from "../header.js";
+import { announcement, header, notice, site } from "../header.js";
 import { section, table } from "./section.js";
 
 /** @import { PageContext, Tournament } from "../types.js" */
@@ -11,11 +11,15 @@ import { section, table } from "./section.js";
 export const POLL_MS = 1500;
 
 /** @param {AbortSignal} signal @returns {Promise<Tournament[]>} */
-export const loadTournaments = (signal) =>
-  fetchJson("api/v1/tournaments", { signal }).then((response) => response.tournaments);
+export async function loadTournaments(signal) {
+  const response = await fetchJson("api/v1/tournaments", { signal });
+  Object.assign(site, response.site);
+  return response.tournaments;
+}
 
 /** @param {Tournament} tournament */
-export const stateOf = ({ state, stopped }) => (stopped ? "stopped" : state);
+export const stateOf = ({ state, stopped }) =>
+  state === "running" && isPublished() ? "so far" : stopped ? "stopped" : state;
 
 /** @param {Tournament} tournament */
 const row = (tournament) =>
@@ -33,7 +37,7 @@ export async function showTournaments(context) {
   async function update(signal) {
     const tournaments = await loadTournaments(signal);
     const list = table(["Name", "State", "Games"], tournaments.toReversed().map(row), "tournaments");
-    const page = [header([]), html("main", { class: "sections" }, section("Tournaments", "", list))];
+    const page = [header([]), html("main", { class: "sections" }, announcement(), section("Tournaments", "", list))];
     if (tournaments.length === 1) location.replace(`#/t/${tournaments[0].id}`);
     else if (tournaments.length > 0) context.render("Tournaments", ...page);
     else context.render("Tournaments", ...notice("No tournaments yet", "They will be listed here."));

@@ -1,12 +1,14 @@
 // A tournament's pages, kept up to date while it runs.
 
-import { fetchJson, poll } from "../api.js";
+import { fetchJson, isPublished, poll } from "../api.js";
 import { html } from "../dom.js";
 import { formatCount, formatNumber } from "../format.js";
-import { header } from "../header.js";
+import { announcement, header, site } from "../header.js";
 import { botSummary, faults, opponents } from "./bot-details.js";
+import { currentBots } from "./bot-labels.js";
 import { bracket } from "./bracket.js";
 import { gamesSection } from "./games.js";
+import { searchGames } from "./search.js";
 import { headToHead } from "./head-to-head.js";
 import { historyChart } from "./history.js";
 import { leaderboard } from "./leaderboard.js";
@@ -47,6 +49,15 @@ function steadied(shown, latest) {
   return shown.map((game) => ({ ...game, isOver: !latest.some(({ id }) => id === game.id) }));
 }
 
+/** @param {Standings} standings */
+function leftOut({ skipped, disqualified }) {
+  const rows = [
+    ...skipped.map(({ bot, reason }) => [bot, reason ?? "it could not be built or started"]),
+    ...disqualified.map((bot) => [bot, "disqualified; its games count for nobody"]),
+  ].map(([bot, reason]) => html("p", {}, html("b", {}, html("bdi", {}, bot)), `: ${reason}`));
+  return rows.length > 0 && section("Left out", "", ...rows);
+}
+
 /** @param {Known} known */
 function progress({ tournament, isCurrent }) {
   const { state, played, target } = tournament;
@@ -63,15 +74,16 @@ function progress({ tournament, isCurrent }) {
 function standingsSections(tournamentHref, { tournament, standings, live, history, isCurrent }, entry) {
   const bot = standings.standings.find((candidate) => candidate.entry === entry);
   const chart = history
-    ? historyChart(standings, bot ? [bot] : standings.standings, history)
+    ? historyChart(standings, bot ? [bot] : currentBots(standings), history)
     : section("Ratings over time", "");
   const meetings = bot ? opponents(tournamentHref, standings, bot) : headToHead(tournamentHref, standings);
   const columns = html("div", { class: "two-columns", "data-key": "columns" }, chart, meetings);
   if (bot) return [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot), columns];
   if (!Number.isNaN(entry)) return [section("No such bot", "It has no rated games in this tournament.")];
   return [
-    standings.bracket && bracket(tournamentHref, standings.bracket),
+    standings.bracket && bracket(tournamentHref, standings.bracket, standings),
     leaderboard(tournamentHref, standings),
+    leftOut(standings),
     stateOf(tournament) === "running" && liveSection(tournamentHref, isCurrent ? live : []),
     columns,
   ];
@@ -101,7 +113,7 @@ export async function showTournament(context, id, subpage, entry) {
       ? [gamesSection(tournamentHref, context.query, standings, games)]
       : standingsSections(tournamentHref, latest, entry);
     const topBar = header(title, [html("nav", {}, tab("Standings"), tab("Games", "games"))]);
-    context.render(tournament.name, topBar, html("main", { class: "sections" }, sections));
+    context.render(tournament.name, topBar, html("main", { class: "sections" }, !subpage && announcement(), sections));
   }
 
   /** @param {AbortSignal} signal */
@@ -110,11 +122,13 @@ export async function showTournament(context, id, subpage, entry) {
     if (!tournament) throw new Error(`there is no tournament ${id}`);
     /** @param {string} path */
     const load = (path) => fetchJson(`${api}/${path}`, { signal });
+    const loadGames = async () =>
+      isPublished() ? searchGames((await load("games")).games, context.query) : load(`games?${context.query}`);
     // The arbiter's answers can lag behind the games, so they are judged by their own count.
-    const kept = known?.standings.games === tournament.played ? known : undefined;
+    const kept = known?.standings.games === tournament.played && !site.has_entrants ? known : undefined;
     const [standings, games, live] = await Promise.all([
       kept?.standings ?? load("standings"),
-      subpage === "games" ? (kept?.games ?? load(`games?${context.query}`)) : undefined,
+      subpage === "games" ? (kept?.games ?? loadGames()) : undefined,
       !subpage && stateOf(tournament) === "running" ? load("live") : { games: [] },
     ]);
     /** @type {Known} */

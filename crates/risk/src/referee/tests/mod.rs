@@ -18,8 +18,7 @@ use crate::risk::{Game, Map, Order, Seat, State};
 const ILLEGAL: Order = Order::Defend(0);
 
 pub(crate) fn lineup(seats: usize) -> Vec<Entrant> {
-    let entrant =
-        |seat| Entrant { name: format!("bot {seat}"), chooses_defence: false, untimed: false };
+    let entrant = |seat| Entrant::new(format!("bot {seat}"));
     (0..seats).map(entrant).collect()
 }
 

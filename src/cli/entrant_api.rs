@@ -1,0 +1,125 @@
+//! Calling a daemon's JSON routes with an entrant's token.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use reqwest::{Certificate, Method, RequestBuilder};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::store::Submission;
+use crate::usage::{OrUsage, usage};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// As long as the daemon gives an upload.
+const TIMEOUT: Duration = Duration::from_secs(600);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(super) struct EntrantApi {
+    client: reqwest::Client,
+    address: String,
+    token: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Overview {
+    pub name: String,
+    pub playing: Option<i64>,
+    pub submissions: Vec<Submission>,
+    pub cannot_submit: Option<String>,
+    pub ladder: Option<String>,
+    pub tournaments: Vec<ListedTournament>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ListedTournament {
+    pub name: String,
+    pub state: String,
+}
+
+#[derive(Deserialize, serde::Serialize)]
+pub(super) struct SubmissionReport {
+    pub submission: Submission,
+    pub log: String,
+    /// How many submissions are queued before it.
+    pub ahead: usize,
+    /// The id of the team's submission that plays.
+    pub playing: Option<i64>,
+}
+
+/// The daemon could not be reached, or could not answer just now.
+#[derive(Debug, thiserror::Error)]
+#[error("no arbiter answers at {0}: {1}")]
+pub(super) struct Unreachable(String, String);
+
+/// The daemon's address, and the entrant's token.
+pub(super) fn credentials() -> Result<(String, String)> {
+    let variable = |name| {
+        let missing =
+            |_| usage(format!("{name} is not set; the page at your team's link shows its value"));
+        std::env::var(name).map(|value| value.trim().to_owned()).map_err(missing)
+    };
+    Ok((variable("ARBITER_ADDRESS")?, variable("ARBITER_TOKEN")?))
+}
+
+impl EntrantApi {
+    pub(super) fn from_env() -> Result<Self> {
+        let (address, token) = credentials()?;
+        crate::tls::install_provider();
+        // Like the bot's own connection, this goes straight to the daemon.
+        let mut client =
+            reqwest::Client::builder().no_proxy().connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT);
+        if let Some(path) = std::env::var_os("ARBITER_CA") {
+            let pem = std::fs::read(&path)
+                .with_context(|| format!("cannot read ARBITER_CA {}", path.display()))
+                .or_usage()?;
+            client = client.tls_certs_only(Certificate::from_pem_bundle(&pem)?);
+        } else if !address.starts_with("https://") {
+            client = client.tls_certs_only([]);
+        }
+        let address = if address.contains("://") { address } else { format!("http://{address}") };
+        if !reqwest::Url::parse(&address).is_ok_and(|url| url.fragment().is_none()) {
+            return Err(usage(
+                "ARBITER_ADDRESS is no address; give HOST:PORT or https://HOST, with nothing after it",
+            ));
+        }
+        Ok(Self { client: client.build()?, address: address.trim_end_matches('/').into(), token })
+    }
+
+    pub(super) fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client
+            .request(method, format!("{}/api/v1/me{path}", self.address))
+            .bearer_auth(&self.token)
+    }
+
+    pub(super) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.send(self.request(Method::GET, path)).await
+    }
+
+    pub(super) async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        let unreachable = |cause: String| anyhow!(Unreachable(self.address.clone(), cause));
+        let failed = |error: reqwest::Error| unreachable(anyhow!(error).root_cause().to_string());
+        let response = request.send().await.map_err(failed)?;
+        let status = response.status();
+        let body = response.bytes().await.map_err(failed)?;
+        let foreign = || {
+            format!(
+                "what answers at {} is not `arbiter serve`, or is older (status {status})",
+                self.address
+            )
+        };
+        if status.is_success() {
+            return serde_json::from_slice(&body).with_context(foreign);
+        }
+        let body: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
+        Err(match (status.as_u16(), body["error"].as_str()) {
+            (502..=504, cause) => unreachable(cause.map_or(status.to_string(), Into::into)),
+            (400 | 401 | 404, Some(cause)) => usage(cause),
+            (_, Some(cause)) => anyhow!("{cause}"),
+            (413, None) => {
+                anyhow!("a proxy in front of the arbiter refuses an upload of this size")
+            }
+            (_, None) => anyhow!(foreign()),
+        })
+    }
+}

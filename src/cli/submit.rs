@@ -1,0 +1,111 @@
+//! `arbiter submit`: uploading a bot, and waiting for its verdict.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::Method;
+
+use super::entrant_api::{EntrantApi, Overview, POLL_INTERVAL, SubmissionReport, Unreachable};
+use super::output::{eprint, print, print_json};
+use crate::config::Code;
+use crate::store::SubmissionState;
+use crate::usage::{OrUsage, usage};
+
+/// Long enough for the daemon to be restarted.
+const OUTAGE_LIMIT: Duration = Duration::from_secs(60);
+
+const EXAMPLES: &str = "\
+It dials $ARBITER_ADDRESS with $ARBITER_TOKEN, and exits with 0 only if this code is now the one
+that plays. After a failure, the last submission that passed plays on.
+
+Examples:
+  arbiter submit mybot
+  arbiter submit mybot.zip";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A folder with a bot.toml, or a zip or tar file of one
+    path: PathBuf,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) async fn run(Args { path, json }: Args) -> Result<()> {
+    let api = EntrantApi::from_env()?;
+    let archive = Code::read(&path)
+        .with_context(|| format!("cannot submit {}", path.display()))
+        .or_usage()?
+        .to_zip("")?;
+    if archive.len() as u64 > Code::MAX_ARCHIVE_BYTES {
+        let limit = Code::MAX_ARCHIVE_BYTES >> 20;
+        return Err(usage(format!(
+            "{} packs to {} MiB, and an upload is at most {limit}",
+            path.display(),
+            archive.len() >> 20
+        )));
+    }
+    // A refusal in the middle of an upload would be lost with the connection.
+    let overview: Overview = api.get("").await?;
+    if let Some(refusal) = overview.cannot_submit {
+        bail!(refusal);
+    }
+    let accepted: SubmissionReport =
+        api.send(api.request(Method::POST, "/submissions").body(archive)).await?;
+    let id = accepted.submission.id;
+    let queue = if accepted.ahead > 0 {
+        format!(", behind {} in the queue", accepted.ahead)
+    } else {
+        String::new()
+    };
+    eprint(format!(
+        "Submission {id} of {} is accepted{queue}. It is built and checked whether or not you wait.",
+        overview.name
+    ));
+
+    let report = wait_for_verdict(&api, accepted).await?;
+    let is_playing = report.playing == Some(id);
+    if json {
+        print_json(&report)?;
+    } else if is_playing {
+        print(format!("It passed, and now plays as version {}.", report.submission.version))?;
+    } else if !report.log.is_empty() {
+        print(&report.log)?;
+    }
+    let other = report.playing.map_or("This team has no submission that plays.".into(), |id| {
+        format!("Submission {id} plays on.")
+    });
+    ensure!(
+        report.submission.state == SubmissionState::Passed,
+        "submission {id} failed: {}\n{other}",
+        report.submission.reason
+    );
+    ensure!(
+        is_playing,
+        "submission {id} passed, but a later one or the freeze has overtaken it. {other}"
+    );
+    Ok(())
+}
+
+async fn wait_for_verdict(
+    api: &EntrantApi,
+    mut report: SubmissionReport,
+) -> Result<SubmissionReport> {
+    let path = format!("/submissions/{}", report.submission.id);
+    let mut answered_at = Instant::now();
+    while report.submission.state == SubmissionState::Queued {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        match api.get(&path).await {
+            Ok(latest) => (report, answered_at) = (latest, Instant::now()),
+            Err(error) if error.is::<Unreachable>() && answered_at.elapsed() < OUTAGE_LIMIT => {}
+            Err(error) => {
+                return Err(error.context(
+                    "it stays in the queue, and `arbiter mine submissions` will have its verdict",
+                ));
+            }
+        }
+    }
+    Ok(report)
+}

@@ -1,0 +1,305 @@
+//! A competition's course: its site and freeze, entrants' challenges, and the final.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use tonic::Status;
+
+use super::creation::{CheckedTournament, MAX_STAGE};
+use super::submissions::DAY;
+use super::{Daemon, check_label, internal, invalid};
+use crate::config::{BotKind, BotSettings, Format, Settings};
+use crate::house::HouseBot;
+use crate::run::{DEFAULT_GAMES_PER_TABLE, Entrant};
+use crate::stats::standings::{Options, Standings};
+use crate::store::{EntryId, Submission, TeamStatus, Tournament};
+use crate::token;
+use crate::wire::pb;
+
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_ANNOUNCEMENT_CHARS: usize = 4000;
+pub(super) const MAX_CHALLENGE_GAMES: u32 = 20;
+const CHALLENGE_GAMES_PER_DAY: u32 = 100;
+
+fn within(text: String, what: &str, limit: usize) -> Result<String, Status> {
+    if text.chars().count() > limit {
+        return Err(Status::invalid_argument(format!("the {what} is at most {limit} characters")));
+    }
+    Ok(text)
+}
+
+/// The entrant as a tournament has it: its submission if it has one, and else its connection.
+pub(super) fn entered(entrant: &Entrant, submission: Option<&Submission>) -> BotSettings {
+    let kind =
+        submission.map_or(BotKind::Remote, |it| BotKind::Hosted { version: it.version.clone() });
+    BotSettings { owner: entrant.owner.clone(), ..BotSettings::new(entrant.name.clone(), kind) }
+}
+
+impl Daemon {
+    /// By entrant. There are none unless the daemon runs submissions.
+    pub(super) async fn playing_submissions(&self) -> Result<BTreeMap<String, Submission>> {
+        let freeze_at = self.accounts.entrants.competition.lock().freeze_at;
+        let playing = self.store.playing_submissions(freeze_at).await?.into_iter();
+        Ok(playing
+            .filter(|_| self.submissions.is_some())
+            .map(|it| (it.entrant.clone(), it))
+            .collect())
+    }
+
+    /// The same, for teams that are not disqualified, once no verdict could change them.
+    pub(super) async fn settled_submissions(&self) -> Result<BTreeMap<String, Submission>, Status> {
+        self.submissions()?;
+        let competition = self.accounts.entrants.competition.lock().clone();
+        let queued = self.store.queued_submissions().await.map_err(internal)?;
+        let in_time = queued
+            .iter()
+            .filter(|it| competition.freeze_at.is_some_and(|time| it.submitted_at < time));
+        if let waiting @ 1.. = in_time.count()
+            && competition.is_frozen()
+        {
+            let cause = format!(
+                "submissions from before the freeze are still being built ({waiting} left); try again when they are done"
+            );
+            return Err(Status::failed_precondition(cause));
+        }
+        let teams = self.store.teams(None).await.map_err(internal)?;
+        let mut playing = self.playing_submissions().await.map_err(internal)?;
+        playing.retain(|name, _| teams.status(name) != TeamStatus::Disqualified);
+        Ok(playing)
+    }
+
+    pub(super) async fn update_competition(
+        &self,
+        change: pb::UpdateCompetitionRequest,
+    ) -> Result<pb::UpdateCompetitionResponse, Status> {
+        let _changing = self.accounts.changing.lock().await;
+        let mut competition = self.accounts.entrants.competition.lock().clone();
+        if let Some(title) = change.title {
+            competition.title = within(title, "title", MAX_TITLE_CHARS)?;
+        }
+        if let Some(text) = change.announcement {
+            competition.announcement = within(text, "announcement", MAX_ANNOUNCEMENT_CHARS)?;
+        }
+        if let Some(time) = change.freeze_at {
+            self.submissions()?;
+            competition.freeze_at = match time.as_str() {
+                "" => None,
+                "now" => Some(Timestamp::now()),
+                time => Some(time.parse().map_err(invalid)?),
+            };
+        }
+        let invitation = (change.invite == Some(true)).then(|| token::generate()[..16].to_owned());
+        if change.invite.is_some() {
+            competition.invitation_hash = invitation.as_deref().map(token::hash);
+        }
+        self.store.set_competition(&competition).await.map_err(internal)?;
+        *self.accounts.entrants.competition.lock() = competition.clone();
+        self.submissions.iter().for_each(|submissions| submissions.changed.notify_one());
+        Ok(pb::UpdateCompetitionResponse {
+            title: competition.title,
+            announcement: competition.announcement,
+            freeze_at: competition.freeze_at.map(|time| format!("{time:.0}")).unwrap_or_default(),
+            invitation: invitation.unwrap_or_default(),
+        })
+    }
+
+    fn ladder_settings(&self) -> Result<&Settings, Status> {
+        let ladder = self.config.ladder.as_ref();
+        let refusal =
+            || Status::failed_precondition("this takes the ladder's rules, and there is no ladder");
+        ladder.map(|ladder| &ladder.settings).ok_or_else(refusal)
+    }
+
+    /// Returns the final, and its teams from the best down.
+    pub(super) async fn start_final(
+        self: &Arc<Self>,
+        request: pb::StartFinalRequest,
+    ) -> Result<(Tournament, Vec<String>), Status> {
+        check_label("a tournament's", &request.name).map_err(invalid)?;
+        let ladder_settings = self.ladder_settings()?;
+        let playing = self.settled_submissions().await?;
+        if !self.accounts.entrants.competition.lock().is_frozen() {
+            return Err(Status::failed_precondition(
+                "a final is played with frozen code; run `arbiter admin freeze` first",
+            ));
+        }
+        let ladder = self.hosted_named(self.ladder_name().unwrap_or_default()).await?.tournament;
+        let standings =
+            Standings::of(&self.store, &ladder, &self.config.folder, &Options::default()).await;
+        let standings = standings.map_err(internal)?.standings;
+        let mut entrants = self.accounts.entrants.all();
+        entrants.retain(|it| {
+            playing.contains_key(&it.name) && it.team.lock().status == TeamStatus::Active
+        });
+        let rank = |name: &str| {
+            standings
+                .iter()
+                .find(|row| row.bot == name && row.version == playing[name].version)
+                .filter(|row| row.games > 0)
+        };
+        if request.top.is_some_and(|top| (top as usize) < entrants.len())
+            && let Some(unrated) = entrants.iter().find(|it| rank(&it.name).is_none())
+        {
+            let cause = format!(
+                "{}'s frozen code has no ladder game yet, so the cut would be unfair; let the ladder run",
+                unrated.name
+            );
+            return Err(Status::failed_precondition(cause));
+        }
+        entrants.sort_by_key(|it| rank(&it.name).map_or(usize::MAX, |row| row.rank));
+        entrants.truncate(request.top.map_or(usize::MAX, |top| top as usize));
+        if entrants.len() < 2 {
+            return Err(Status::failed_precondition(
+                "a final needs two teams with a submission that passed",
+            ));
+        }
+
+        let bots: Vec<BotSettings> =
+            entrants.iter().map(|it| entered(it, playing.get(&it.name))).collect();
+        let mut settings = Settings { format: Format::RoundRobin, bots, ..ladder_settings.clone() };
+        let games = match request.format() {
+            pb::TournamentFormat::RoundRobin => {
+                request.games.unwrap_or_else(|| settings.default_games())
+            }
+            pb::TournamentFormat::Knockout => {
+                let games_per_table = request.games.unwrap_or(DEFAULT_GAMES_PER_TABLE);
+                settings.format = Format::Knockout {
+                    games_per_table,
+                    seeding: EntryId::all(entrants.len()).collect(),
+                };
+                games_per_table
+            }
+            _ => return Err(Status::invalid_argument("a final is a round robin or a knockout")),
+        };
+        let max_games = if settings.format == Format::RoundRobin {
+            MAX_STAGE
+        } else {
+            MAX_STAGE / entrants.len()
+        };
+        if !(1..=max_games).contains(&(games as usize)) {
+            return Err(Status::invalid_argument(format!(
+                "this final can have 1 to {max_games} games"
+            )));
+        }
+        settings.planned_games = Some(games);
+        let checked = CheckedTournament {
+            name: request.name,
+            settings,
+            games,
+            concurrency: None,
+            keeps_replays: true,
+        };
+        Ok((
+            self.create_tournament(checked).await?,
+            entrants.iter().map(|it| it.name.clone()).collect(),
+        ))
+    }
+
+    /// Starts unrated games against a team's submission or a house bot. Strategists fill the table.
+    pub(super) async fn challenge(
+        self: &Arc<Self>,
+        entrant: &Entrant,
+        opponent: &str,
+        games: u32,
+    ) -> Result<Tournament, Status> {
+        let ladder_settings = self.ladder_settings()?;
+        if !(1..=MAX_CHALLENGE_GAMES).contains(&games) {
+            return Err(Status::invalid_argument(format!(
+                "a challenge has 1 to {MAX_CHALLENGE_GAMES} games"
+            )));
+        }
+        if entrant.team.lock().status == TeamStatus::Disqualified {
+            return Err(Status::permission_denied("this team is disqualified"));
+        }
+        let playing = self.playing_submissions().await.map_err(internal)?;
+        if !playing.contains_key(&entrant.name) && !entrant.link.status().is_connected {
+            return Err(Status::failed_precondition(
+                "this team has no bot to play; submit one, or connect one",
+            ));
+        }
+        let mut bots = vec![
+            entered(entrant, playing.get(&entrant.name)),
+            self.opponent(entrant, opponent, &playing)?,
+        ];
+        let filler = |seat| {
+            BotSettings::new(
+                format!("house:strategist {seat}"),
+                BotKind::House("strategist".into()),
+            )
+        };
+        bots.extend((3..=ladder_settings.seats).map(filler));
+
+        let _changing = self.accounts.changing.lock().await;
+        let number = self.check_challenge_quota(entrant, games).await? + 1;
+        let settings = Settings {
+            format: Format::RoundRobin,
+            bots,
+            planned_games: Some(games),
+            ..ladder_settings.clone()
+        };
+        let name = format!("challenge-{number}-{}", &token::generate()[..4]);
+        let checked =
+            CheckedTournament { name, settings, games, concurrency: Some(1), keeps_replays: true };
+        let tournament = self.create_tournament(checked).await?;
+        self.store.add_challenge(tournament.id, &entrant.name).await.map_err(internal)?;
+        Ok(tournament)
+    }
+
+    /// Those whom the entrant may challenge, besides house bots.
+    pub(super) fn opponents(&self, entrant: &Entrant) -> Vec<Arc<Entrant>> {
+        let mut others = self.accounts.entrants.all();
+        others.retain(|it| {
+            it.name != entrant.name
+                && it.hosted.lock().is_some()
+                && it.team.lock().status == TeamStatus::Active
+        });
+        others
+    }
+
+    fn opponent(
+        &self,
+        entrant: &Entrant,
+        name: &str,
+        playing: &BTreeMap<String, Submission>,
+    ) -> Result<BotSettings, Status> {
+        if let Some(kind) = HouseBot::QUICK.into_iter().find(|kind| name == format!("house:{kind}"))
+        {
+            return Ok(BotSettings::new(name.to_owned(), BotKind::House(kind.to_string())));
+        }
+        let is_named = |it: &&Arc<Entrant>| {
+            it.name.eq_ignore_ascii_case(name) || it.team.lock().display_name == name
+        };
+        let opponents = self.opponents(entrant);
+        let found = opponents
+            .iter()
+            .find(is_named)
+            .and_then(|it| Some(entered(it, Some(playing.get(&it.name)?))));
+        found.ok_or_else(|| Status::not_found(format!("{name:?} is neither another team with a submission nor a house bot such as house:strategist")))
+    }
+
+    /// Returns how many challenges there have been, by anyone.
+    async fn check_challenge_quota(&self, entrant: &Entrant, games: u32) -> Result<usize, Status> {
+        let all = self.store.challenges().await.map_err(internal)?;
+        let own: Vec<_> = all.iter().filter(|it| it.entrant == entrant.name).collect();
+        if let Some(last) = own.last() {
+            let last = self.store.find_tournament(last.tournament).await.map_err(internal)?;
+            if let Some(last) = last.filter(|last| !last.state.is_over()) {
+                return Err(Status::resource_exhausted(format!(
+                    "this team's {} is still being played",
+                    last.name
+                )));
+            }
+        }
+        let today = own.iter().filter(|it| it.created_at + DAY > Timestamp::now());
+        let left = CHALLENGE_GAMES_PER_DAY.saturating_sub(today.map(|it| it.games).sum());
+        if games > left {
+            let cause = format!(
+                "a team may ask for {CHALLENGE_GAMES_PER_DAY} games a day, and this one has {left} left"
+            );
+            return Err(Status::resource_exhausted(cause));
+        }
+        Ok(all.len())
+    }
+}

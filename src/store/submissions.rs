@@ -1,0 +1,179 @@
+//! The code that entrants have submitted, and the unrated games that they have asked for.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::sql::{number, sql, time};
+use super::{Store, TournamentId};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum SubmissionState {
+    /// It waits for its build and its check, or is in them.
+    Queued,
+    Passed,
+    Failed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Submission {
+    pub id: i64,
+    pub entrant: String,
+    /// The hash of its files.
+    pub version: String,
+    pub submitted_at: Timestamp,
+    pub state: SubmissionState,
+    /// Why it failed, if it did.
+    pub reason: String,
+}
+
+pub(crate) struct Challenge {
+    pub tournament: TournamentId,
+    pub entrant: String,
+    pub games: u32,
+    pub created_at: Timestamp,
+}
+
+fn submission(row: &AnyRow) -> Result<Submission> {
+    Ok(Submission {
+        id: row.try_get(0)?,
+        entrant: row.try_get(1)?,
+        version: row.try_get(2)?,
+        submitted_at: time(row, 3)?,
+        state: row.try_get::<&str, _>(4)?.parse()?,
+        reason: row.try_get(5)?,
+    })
+}
+
+impl Store {
+    /// It is queued unless there is a `failure`. Returns its id.
+    pub(crate) async fn add_submission(
+        &self,
+        entrant: &str,
+        version: &str,
+        at: Timestamp,
+        failure: Option<&str>,
+    ) -> Result<i64> {
+        let state =
+            if failure.is_some() { SubmissionState::Failed } else { SubmissionState::Queued };
+        let insert = sql!(
+            self,
+            "INSERT INTO submissions (entrant, version, submitted_at, state, reason, log)
+             VALUES ($1, $2, $3, $4, $5, '') RETURNING id"
+        );
+        let insert = insert.bind(entrant).bind(version).bind(at.as_millisecond());
+        let insert =
+            insert.bind(state.to_string()).bind(failure.unwrap_or_default().replace('\0', ""));
+        Ok(insert.fetch_one(&self.writer).await?.try_get(0)?)
+    }
+
+    /// It has passed unless there is a `failure`.
+    pub(crate) async fn judge_submission(
+        &self,
+        id: i64,
+        failure: Option<&str>,
+        log: &str,
+    ) -> Result<()> {
+        let state =
+            if failure.is_some() { SubmissionState::Failed } else { SubmissionState::Passed };
+        // PostgreSQL's text cannot hold the NUL that a bot's output may.
+        let update = || {
+            sql!(self, "UPDATE submissions SET state = $2, reason = $3, log = $4 WHERE id = $1")
+                .bind(id)
+                .bind(state.to_string())
+                .bind(failure.unwrap_or_default().replace('\0', ""))
+                .bind(log.replace('\0', ""))
+        };
+        self.write(update).await.map(drop)
+    }
+
+    /// The latest of an entrant's, or of everyone's if that is empty. Newest first.
+    pub(crate) async fn submissions(&self, entrant: &str, limit: u32) -> Result<Vec<Submission>> {
+        let select = || {
+            sql!(self, "" select_submissions() " WHERE $1 = '' OR entrant = $1 ORDER BY id DESC LIMIT $2")
+                .bind(entrant)
+                .bind(i64::from(limit))
+        };
+        self.read(select).await?.iter().map(submission).collect()
+    }
+
+    /// One of an entrant's, with its log.
+    pub(crate) async fn submission(
+        &self,
+        entrant: &str,
+        id: i64,
+    ) -> Result<Option<(Submission, String)>> {
+        let select = || {
+            sql!(
+                self,
+                "SELECT id, entrant, version, submitted_at, state, reason, log FROM submissions
+                 WHERE entrant = $1 AND id = $2"
+            )
+            .bind(entrant)
+            .bind(id)
+        };
+        self.read(select)
+            .await?
+            .first()
+            .map(|row| Ok((submission(row)?, row.try_get(6)?)))
+            .transpose()
+    }
+
+    /// Oldest first.
+    pub(crate) async fn queued_submissions(&self) -> Result<Vec<Submission>> {
+        let select = || sql!(self, "" select_submissions() " WHERE state = 'queued' ORDER BY id");
+        self.read(select).await?.iter().map(submission).collect()
+    }
+
+    /// Each entrant's last one that passed, of those from before the freeze.
+    pub(crate) async fn playing_submissions(
+        &self,
+        freeze_at: Option<Timestamp>,
+    ) -> Result<Vec<Submission>> {
+        let select = || {
+            sql!(self,
+                "" select_submissions() " WHERE id IN (SELECT max(id) FROM submissions
+                     WHERE state = 'passed' AND submitted_at < $1 GROUP BY entrant)
+                 ORDER BY entrant"
+            )
+            .bind(freeze_at.map_or(i64::MAX, Timestamp::as_millisecond))
+        };
+        self.read(select).await?.iter().map(submission).collect()
+    }
+
+    pub(crate) async fn add_challenge(
+        &self,
+        tournament: TournamentId,
+        entrant: &str,
+    ) -> Result<()> {
+        let insert = sql!(self, "INSERT INTO challenges (tournament, entrant) VALUES ($1, $2)");
+        insert.bind(tournament.0).bind(entrant).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub(crate) async fn challenges(&self) -> Result<Vec<Challenge>> {
+        let select = || {
+            sql!(
+                self,
+                "SELECT id, entrant, target, created_at FROM challenges
+                 JOIN tournaments ON id = tournament ORDER BY id"
+            )
+        };
+        let challenge = |row: &AnyRow| {
+            Ok(Challenge {
+                tournament: TournamentId(row.try_get(0)?),
+                entrant: row.try_get(1)?,
+                games: number(row, 2)?,
+                created_at: time(row, 3)?,
+            })
+        };
+        self.read(select).await?.iter().map(challenge).collect()
+    }
+}

@@ -1,0 +1,148 @@
+//! What a competition's organiser has said of its entrants, and of the competition itself.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::sql::sql;
+use super::{EntrantRow, Store, TournamentId};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum TeamStatus {
+    #[default]
+    Active,
+    /// It gets no games, and the public sees neither its row nor its name. Its games still count.
+    Hidden,
+    /// It gets no games, and those that it played count for nobody.
+    Disqualified,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Team {
+    /// Empty if it goes by its entrant's name.
+    pub display_name: String,
+    pub status: TeamStatus,
+    /// Headings and values from the class list. They are for the organiser alone.
+    pub extra_columns: Vec<(String, String)>,
+}
+
+/// By entrant.
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Teams(pub BTreeMap<String, Team>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Competition {
+    pub title: String,
+    pub announcement: String,
+    /// Submissions from this time on are refused.
+    pub freeze_at: Option<Timestamp>,
+    /// Of the code that teams sign up with, while they may.
+    pub invitation_hash: Option<[u8; 32]>,
+}
+
+impl Teams {
+    pub(crate) fn status(&self, name: &str) -> TeamStatus {
+        self.0.get(name).map(|team| team.status).unwrap_or_default()
+    }
+
+    pub(crate) fn display_name(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|team| team.display_name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// The name, unless it is a hidden team's.
+    pub(crate) fn public_name<'a>(&self, name: &'a str) -> &'a str {
+        if self.status(name) == TeamStatus::Hidden { "(hidden)" } else { name }
+    }
+
+    /// What a page calls the bot.
+    pub(crate) fn label<'a>(&'a self, name: &'a str, is_public: bool) -> &'a str {
+        let name = if is_public { self.public_name(name) } else { name };
+        self.display_name(name).unwrap_or(name)
+    }
+}
+
+impl Competition {
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.freeze_at.is_some_and(|time| time <= Timestamp::now())
+    }
+}
+
+fn team_row(row: &AnyRow) -> Result<(String, Team)> {
+    let team = Team {
+        display_name: row.try_get(1)?,
+        status: row.try_get::<&str, _>(2)?.parse()?,
+        extra_columns: serde_json::from_str(row.try_get(3)?)?,
+    };
+    Ok((row.try_get(0)?, team))
+}
+
+impl Store {
+    /// All teams; or none, for a tournament that is not a daemon's.
+    pub(crate) async fn teams(&self, of: Option<TournamentId>) -> Result<Teams> {
+        let select = || {
+            sql!(
+                self,
+                "SELECT name, display_name, status, extra_columns FROM teams
+                 WHERE $1 < 0 OR EXISTS (SELECT 1 FROM hosted WHERE tournament = $1)"
+            )
+            .bind(of.map_or(-1, |id| id.0))
+        };
+        Ok(Teams(self.read(select).await?.iter().map(team_row).collect::<Result<_>>()?))
+    }
+
+    /// Adds entrants or changes their tokens, and stores teams: all of that, or none of it.
+    pub(crate) async fn put_entrants(&self, entrants: &[EntrantRow], teams: &Teams) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        for entrant in entrants {
+            let upsert = sql!(self,
+                "INSERT INTO entrants (name, owner, token_hash, created_at)
+                 VALUES ($1, $2, $3, " now() ")
+                 ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
+            );
+            let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
+            upsert
+                .bind(&entrant.name)
+                .bind(&entrant.owner)
+                .bind(hash)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        for (name, team) in &teams.0 {
+            let upsert = sql!(
+                self,
+                "INSERT INTO teams (name, display_name, status, extra_columns) VALUES ($1, $2, $3, $4)
+                 ON CONFLICT (name) DO UPDATE SET display_name = $2, status = $3, extra_columns = $4"
+            )
+            .bind(name)
+            .bind(&team.display_name)
+            .bind(team.status.to_string())
+            .bind(serde_json::to_string(&team.extra_columns)?);
+            upsert.execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    pub(crate) async fn competition(&self) -> Result<Competition> {
+        let rows = self.read(|| sql!(self, "SELECT settings FROM competition")).await?;
+        rows.first()
+            .map_or(Ok(Competition::default()), |row| Ok(serde_json::from_str(row.try_get(0)?)?))
+    }
+
+    pub(crate) async fn set_competition(&self, competition: &Competition) -> Result<()> {
+        let settings = serde_json::to_string(competition)?;
+        let upsert = || {
+            sql!(self, "INSERT INTO competition (id, settings) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET settings = $1")
+                .bind(settings.clone())
+        };
+        self.write(upsert).await.map(drop)
+    }
+}

@@ -1,0 +1,64 @@
+// An entrant's submissions and games, each with a log that opens under its row.
+
+import { html } from "../dom.js";
+import { table } from "../tournament/section.js";
+
+/** @import { Child } from "../dom.js" */
+/** @typedef {{ id: number, version: string, submitted_at: string, state: string, reason: string }} Submission */
+/** @typedef {{ id: number, version: string, seat: number, place: number, bots: string[], fault: string | null, fault_detail: string | null, has_replay: boolean }} OwnGame */
+/** @typedef {{ open: Map<string, string>, toggle: (url: string) => void }} Logs Those that are open, by their URLs. */
+
+/** @param {Child[]} cells @param {string} key @param {string | false} url Of its log, if it may have one. @param {Logs} logs */
+function rowWithLog(cells, key, url, { open, toggle }) {
+  const text = url ? open.get(url) : undefined;
+  const attributes = { "aria-expanded": `${text !== undefined}`, onclick: () => url && toggle(url) };
+  const all = [
+    ...cells,
+    url && html("button", { class: "quiet", ...attributes }, text === undefined ? "Show log" : "Hide log"),
+  ];
+  const row = html(
+    "tr",
+    { "data-key": key },
+    all.map((cell) => html("td", {}, cell)),
+  );
+  if (text === undefined) return [row];
+  return [row, html("tr", { "data-key": `log of ${key}` }, html("td", { colspan: all.length }, html("pre", {}, text)))];
+}
+
+/** @param {Submission[]} submissions @param {number | null} playing @param {Logs} logs */
+export function submissionsTable(submissions, playing, logs) {
+  if (submissions.length === 0) return html("p", { class: "empty" }, "None yet.");
+  const rows = submissions.flatMap(({ id, version, submitted_at, state, reason }) => {
+    const word = id === playing ? "playing" : state === "queued" ? "waiting for its build and check" : state;
+    const cells = [
+      id,
+      new Date(submitted_at).toLocaleString(),
+      html("code", { title: version }, version.slice(0, 12)),
+      html(
+        "div",
+        { class: "cause" },
+        html("b", { class: state === "failed" && "failure" }, word),
+        reason && `: ${reason}`,
+      ),
+    ];
+    return rowWithLog(cells, `submission ${id}`, state !== "queued" && `api/v1/me/submissions/${id}`, logs);
+  });
+  return table(["#", "Submitted", "Version", "State", ""], rows, "submissions");
+}
+
+/** @param {string} tournament @param {OwnGame[]} games @param {Logs} logs */
+export function gamesTable(tournament, games, logs) {
+  if (games.length === 0) return html("p", { class: "empty" }, "None yet.");
+  const rows = games.flatMap(({ id, version, seat, place, bots, fault, fault_detail, has_replay }) => {
+    const href = `#/me/game/${tournament}/${id}${fault ? `?forfeit=${seat}` : ""}`;
+    const cells = [
+      has_replay ? html("a", { href }, `Game ${id}`) : `Game ${id}`,
+      `${place} of ${bots.length}`,
+      html("div", { class: "cause" }, bots.filter((_, index) => index !== seat).join(", ")),
+      html("code", { title: version }, version.slice(0, 12)),
+      fault && html("div", { class: "cause failure" }, `${fault}: ${fault_detail}`),
+    ];
+    return rowWithLog(cells, `game ${id} ${seat}`, `api/v1/me/tournaments/${tournament}/games/${id}/log`, logs);
+  });
+  return table(["Game", "Place", "Against", "Version", "Fault", ""], rows, "own-games");
+}

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { after, afterEach, test } from "node:test";
+import { ARBITER, Harness } from "./support.js";
+
+const harness = new Harness();
+afterEach(() => harness.closePages());
+after(() => harness.close());
+
+/** Returns the path of an archive, whose bot is a shell script. */
+function packBot(name, script) {
+  harness.write("bot.toml", "run = 'sh run.sh'\n");
+  harness.write("run.sh", script);
+  execFileSync("tar", ["czf", name, "bot.toml", "run.sh"], { cwd: harness.folder });
+  return join(harness.folder, name);
+}
+
+test("a team signs up, submits, reads its logs, challenges and watches its game", async () => {
+  const flags = "serve --sandbox --listen 127.0.0.1:0 --seats 2 --rest 0.1 --time 200+1 --rule round_limit=3";
+  await harness.start(flags.split(" "), /Listening on (\S+)\n/);
+  await harness.run("admin", "site", "--title", "Risk <101>", "--announcement", "<b>Due</b> soon");
+  const page = await harness.open((await harness.run("admin", "invite")).trim());
+  await page.getByText("<b>Due</b> soon").waitFor();
+  await page.getByLabel("Team's name").fill("青 <i>");
+  await page.getByRole("button", { name: "Sign up" }).click();
+  await page.getByRole("heading", { name: "青 <i>" }).waitFor();
+  assert.equal(await page.title(), "青 <i> · Risk <101>");
+  assert.doesNotMatch(page.url(), /[0-9a-f]{40}/);
+  const starter = await fetch(
+    new URL(await page.getByRole("link", { name: "python" }).getAttribute("href"), page.url()),
+  );
+  assert.match(await starter.text(), /^PK.*mybot\/bot\.py/s);
+
+  async function submit(file) {
+    await page.getByLabel("as a zip or tar file").setInputFiles(file);
+    await page.getByRole("button", { name: "Submit" }).click();
+  }
+  await submit(packBot("broken.tgz", "echo '<u>broken</u>'; exit 3"));
+  await page.getByText("exited with status 3").waitFor();
+  await submit(packBot("good.tgz", `echo 'my <words>'; exec '${ARBITER}' bot raider`));
+  await page.getByText("playing", { exact: true }).waitFor();
+  await page.locator(".submissions").getByRole("button", { name: "Show log" }).first().click();
+  await page.locator(".submissions pre", { hasText: "ok    " }).waitFor();
+
+  await page.getByLabel("Opponent").selectOption("house:turtle");
+  await page.getByLabel("games", { exact: true }).fill("2");
+  await page.getByRole("button", { name: "Challenge" }).click();
+  await page.waitForURL(/tournament=challenge/);
+  await page.locator("option:checked", { hasText: /challenge.*finished/ }).waitFor({ state: "attached" });
+  await page.locator(".own-games").getByRole("button", { name: "Show log" }).last().click();
+  await page.locator(".own-games pre", { hasText: "my <words>" }).waitFor();
+  await page.getByRole("link", { name: "Game 1" }).click();
+  await page.locator(".game").getByText("青 <i>", { exact: true }).first().waitFor();
+
+  await page.getByRole("link", { name: "Risk <101>" }).click();
+  await page.locator(".leaderboard").getByRole("link", { name: "青 <i>" }).waitFor();
+  await page.getByRole("link", { name: "My team" }).click();
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.goto(new URL("#/me", page.url()).href);
+  await page.getByText("Not signed in").waitFor();
+});
+
+test("a published knockout works from a plain file server, under any path", async (context) => {
+  const bots = ["a", "b", "c", "d"].flatMap((name) => ["--bot", `${name}=house:raider`]);
+  await harness.run("tournament", ...bots, ..."--format knockout --seats 2 --games 20 --seed 1 --out cup".split(" "));
+  await harness.run("publish", "cup", "--to", "some/path");
+  const types = { ".js": "text/javascript", ".css": "text/css", ".html": "text/html" };
+  const server = createServer(async (request, response) => {
+    const path = request.url.replace(/\/$/, "/index.html");
+    const body = await readFile(join(harness.folder, path)).catch(() => undefined);
+    response
+      .writeHead(body ? 200 : 404, { "content-type": types[extname(path)] ?? "application/octet-stream" })
+      .end(body);
+  });
+  await new Promise((done) => server.listen(0, "127.0.0.1", done));
+  context.after(() => server.close().closeAllConnections());
+
+  const page = await harness.open(`http://127.0.0.1:${server.address().port}/some/path/`);
+  await page.getByText(/won by [a-d]/).waitFor();
+  await page.locator(".leaderboard").getByRole("link", { name: "a", exact: true }).click();
+  await page.getByRole("link", { name: "The games that it lost" }).click();
+  const games = (await harness.run("games", "cup", "--bot", "a", "--json"))
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const lost = games.filter(({ seats }) => seats.some(({ bot, place }) => bot === "a" && place > 1));
+  await page.getByText(`${lost.length} games`, { exact: true }).waitFor();
+  await page.getByRole("link", { name: "Games", exact: true }).click();
+  await page.getByRole("link", { name: "Older" }).first().click();
+  await page.getByRole("link", { name: "Newer" }).first().waitFor();
+  await page.getByRole("link", { name: "Watch" }).last().click();
+  await page.locator(".game").waitFor();
+  assert.match(page.url(), /game\/1\b/);
+});
