@@ -11,6 +11,8 @@ const MAX_COLUMNS: usize = 64;
 /// In order of preference.
 const NAME_HEADINGS: [&str; 7] = ["team", "teamname", "group", "name", "username", "login", "id"];
 
+type Row = Vec<String>;
+
 #[derive(Debug, PartialEq)]
 pub(crate) struct ListedTeam {
     pub name: String,
@@ -41,7 +43,7 @@ fn parse(text: &str) -> Result<Vec<ListedTeam>> {
     };
     let extra: Vec<usize> = (0..headings.len()).filter(is_extra).collect();
 
-    let mut groups: Vec<(String, Vec<Vec<String>>)> = Vec::new();
+    let mut groups: Vec<(String, Vec<Row>)> = Vec::new();
     for (line, mut row) in rows {
         let is_too_wide = row.iter().skip(headings.len()).any(|cell| !cell.is_empty());
         ensure!(!is_too_wide, "line {line} has more cells than there are headings");
@@ -59,7 +61,7 @@ fn parse(text: &str) -> Result<Vec<ListedTeam>> {
         );
     }
     ensure!(!groups.is_empty(), "it has headings, and no team");
-    let team = |(_, members): (String, Vec<Vec<String>>)| {
+    let team = |(_, members): (String, Vec<Row>)| {
         let values = |index: usize| {
             let mut values: Vec<&str> = members.iter().map(|row| row[index].as_str()).collect();
             values.retain(|value| !value.is_empty());
@@ -83,7 +85,7 @@ fn parse(text: &str) -> Result<Vec<ListedTeam>> {
 }
 
 /// The headings, and the other rows that are not blank, each with its line.
-fn read_rows(text: &str) -> Result<(Vec<String>, Vec<(u64, Vec<String>)>)> {
+fn read_rows(text: &str) -> Result<(Row, Vec<(u64, Row)>)> {
     let is_content =
         |line: &&str| !line.starts_with("sep=") && line.contains(char::is_alphanumeric);
     let first_line = text.lines().find(is_content).context("it is empty")?;
