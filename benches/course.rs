@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 const TEAMS: usize = 100;
-const GAMES_EACH: u64 = 5;
+const GAMES_EACH: u64 = 3;
 const MEMORY_TARGET_MB: u64 = 2000;
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(500);
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::Context;
 use tonic::Status;
 
 use super::accounts::Accounts;
@@ -51,7 +52,9 @@ impl Accounts {
         for pb::ListedTeam { name: given, display_name, owner, extra_columns } in list {
             check_name("team's name", &given).map_err(invalid)?;
             for text in [&display_name, &owner].into_iter().filter(|text| !text.is_empty()) {
-                check_name(&format!("name for {given:?}"), text).map_err(invalid)?;
+                check_name("display name or owner", text)
+                    .with_context(|| given.clone())
+                    .map_err(invalid)?;
             }
             let known =
                 self.named(&entrant_name(&given)).ok().map(|account| account.entrant.clone());
