@@ -6,6 +6,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { promisify } from "node:util";
+// Releases after 1.64 send Firefox a command that its long-term release does not know.
 import { chromium, firefox } from "playwright-core";
 
 export const WAIT_TIMEOUT_MS = Number(process.env.WAIT_TIMEOUT_MS ?? 90_000);
@@ -15,13 +16,15 @@ const PAGE_FROM_DISK = Boolean(process.env.PAGE_FROM_DISK);
 
 /** `chromium` or `firefox-esr`, which is found on the PATH. */
 const BROWSER = process.env.TEST_BROWSER ?? "chromium";
+const IS_FIREFOX = BROWSER.startsWith("firefox");
 
 function launchBrowser() {
   const folders = process.env.PATH.split(delimiter);
   const executablePath = folders.map((folder) => join(folder, BROWSER)).find(existsSync);
   assert.ok(executablePath, `${BROWSER} is not on the PATH`);
-  // This channel drives an ordinary Firefox, over WebDriver BiDi.
-  if (BROWSER.startsWith("firefox")) return firefox.launch({ executablePath, channel: "moz-firefox" });
+  // This channel drives an ordinary Firefox, over WebDriver BiDi, which cannot set a page's media features.
+  const firefoxUserPrefs = { "ui.prefersReducedMotion": 1 };
+  if (IS_FIREFOX) return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs });
   return chromium.launch({ executablePath });
 }
 
@@ -97,7 +100,7 @@ export class Harness {
     this.#browser = await (this.#launching ??= launchBrowser());
     const page = await this.#browser.newPage({
       viewport: { width: 1440, height: 900 },
-      reducedMotion: "reduce",
+      ...(IS_FIREFOX ? {} : { reducedMotion: "reduce" }),
       ...options,
     });
     page.setDefaultTimeout(WAIT_TIMEOUT_MS);
