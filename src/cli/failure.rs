@@ -24,6 +24,7 @@ pub(super) fn report(result: Result<()>) -> ExitCode {
     let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
     causes.dedup_by(|cause, effect| effect.ends_with(cause.as_str()));
     causes.extend(super::limits::exhausted_limits(&error).map(String::from));
+    causes.extend(crate::store::setup_remedy(&error).map(String::from));
     let message = causes.join(": ");
     eprint(format!("error: {}", Vec::from_iter(message.lines().map(shortened)).join("\n")));
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })

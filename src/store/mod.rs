@@ -44,7 +44,7 @@ pub(crate) use hosted::Hosted;
 pub(crate) use ids::{AttemptId, EntryId, TournamentId};
 pub(crate) use journals::{JournalFile, Journals};
 pub(crate) use model_usage::ModelUsage;
-pub(crate) use postgres::Database;
+pub(crate) use postgres::{Database, setup_remedy};
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
 use retry::Retrier;

@@ -110,7 +110,7 @@ impl Store {
                 copy: None,
             })
         };
-        opened.await.map_err(with_remedy).with_context(|| format!("cannot open {database}"))
+        opened.await.with_context(|| format!("cannot open {database}"))
     }
 
     /// As [`Store::connect`], for a URL and a lease that a user gave.
@@ -139,23 +139,23 @@ impl Store {
     }
 }
 
-/// Adds what to do about the mistakes in setting a server up that its own words do not explain.
-fn with_remedy(error: Error) -> Error {
-    let said = format!("{error:#}");
+/// What to do about the mistakes in setting a server up that its own words do not explain. A pooler
+/// in the wrong mode may fail any query, and not only the first.
+pub(crate) fn setup_remedy(error: &Error) -> Option<&'static str> {
+    let message = format!("{error:#}");
+    let (_, said) = message.split_once("error returned from database")?;
     if said.contains("permission denied for schema") {
-        error.context(
+        return Some(
             "the role may not make tables, which since PostgreSQL 15 takes more than GRANT ALL on \
              the database; as its owner, run `GRANT ALL ON SCHEMA public TO ROLE` in it",
-        )
-    } else if said.contains("unsupported startup parameter") || said.contains("prepared statement")
-    {
-        error.context(
-            "this looks like PgBouncer, which needs `pool_mode = session` and \
-             `ignore_startup_parameters = extra_float_digits`",
-        )
-    } else {
-        error
+        );
     }
+    let is_pooler =
+        said.contains("unsupported startup parameter") || said.contains("prepared statement");
+    is_pooler.then_some(
+        "this looks like PgBouncer, which needs `pool_mode = session` and \
+         `ignore_startup_parameters = extra_float_digits`",
+    )
 }
 
 /// The pool's own checks have no time limit, so a silent connection would keep its place for good.
