@@ -27,14 +27,17 @@ class Person {
   /** Answers prompts without the page, until `orderFor` gives no order or the game is over. */
   async playUntil(orderFor) {
     for (let query = ""; ;) {
-      const { version, sitting } = await getJson(`${this.api}?${query}`, { headers: this.headers });
+      // The arbiter exits as soon as the pages have the result, which may be before this asks.
+      const answer = await getJson(`${this.api}?${query}`, { headers: this.headers }).catch(() => undefined);
+      if (!answer) return;
+      const { version, sitting } = answer;
       query = `version=${version}`;
       if (sitting?.film.result) return;
       if (!sitting?.question) continue;
       const order = orderFor(sitting.question, positionOf(sitting.film));
       if (!order) return;
       const body = JSON.stringify({ game_id: sitting.game_id, decision_id: sitting.question.decision_id, order });
-      await fetch(this.api, { method: "POST", headers: this.headers, body });
+      await fetch(this.api, { method: "POST", headers: this.headers, body }).catch(() => undefined);
     }
   }
 
@@ -230,7 +233,7 @@ test("two people under fog follow each other's turns, see no more than their sea
         ? { done: {} }
         : raid({ legal }, position);
   };
-  const others = [bob, cat].map((person) => person.playUntil(squander).catch(() => undefined));
+  const others = [bob, cat].map((person) => person.playUntil(squander));
   await ann.playUntil((question, position) => !position.eliminated && raid(question, position));
   const loser = [ann, bob, cat][positionOf((await ann.sitting()).film).eliminated.seat];
   await loser.page.getByText("You have been eliminated").waitFor();
