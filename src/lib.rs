@@ -17,6 +17,8 @@ pub mod client;
 #[cfg(feature = "server")]
 mod config;
 #[cfg(feature = "server")]
+mod cores;
+#[cfg(feature = "server")]
 mod daemon;
 #[cfg(feature = "server")]
 mod files;
@@ -43,7 +45,7 @@ mod wire;
 #[doc(inline)]
 pub use arbiter_risk::replay;
 #[cfg(feature = "server")]
-use arbiter_risk::{house, input, mapgen, referee};
+use arbiter_risk::{house, input, luck, mapgen, referee};
 #[doc(inline)]
 pub use arbiter_risk::{risk, sim};
 

@@ -15,3 +15,12 @@ pub(crate) fn large_number(number: f64) -> String {
         _ => format!("{:.2}M", number / 1e6),
     }
 }
+
+/// A bar for each value, from the bottom of `range` to its top, or else from the least to the greatest.
+pub(crate) fn sparkline(values: &[f64], range: Option<(f64, f64)>) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let spanned = |(least, most): (f64, f64), &value: &f64| (least.min(value), most.max(value));
+    let (least, most) = range.unwrap_or_else(|| values.iter().fold((f64::MAX, f64::MIN), spanned));
+    let bar = |value: &f64| BARS[(((value - least) / (most - least) * 8.0) as usize).min(7)];
+    values.iter().map(bar).collect()
+}

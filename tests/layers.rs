@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// In each crate, a layer may use only those before it.
-const ENGINE_LAYERS: [&str; 9] =
-    ["risk", "mapgen", "referee", "bot", "wire", "house", "replay", "input", "sim"];
+const ENGINE_LAYERS: [&str; 10] =
+    ["risk", "mapgen", "referee", "bot", "wire", "house", "luck", "replay", "input", "sim"];
 const ARBITER_LAYERS: [&str; 10] =
     ["client", "store", "config", "stats", "agents", "bots", "web", "run", "daemon", "cli"];
 const CRATES: [(&str, &[&str]); 2] =

@@ -106,7 +106,14 @@ impl BotSettings {
         let words = program.resolve(words);
         let folder = program.folder.clone();
         let owns_folder = program.owns_folder;
-        Command { words, folder, owns_folder, env: self.env.clone(), stdio: false }
+        Command {
+            words,
+            folder,
+            owns_folder,
+            env: self.env.clone(),
+            params: self.param_values(),
+            stdio: false,
+        }
     }
 
     fn build(&self, program: &Program, sandbox: Option<&Sandbox>, log: &mut String) -> Result<()> {

@@ -247,6 +247,7 @@ impl Launched {
         };
         let (token, link) = launcher.registry.issue(options);
         link.log_faults_in(&self.log);
+        link.set_params(self.command.params.clone());
         let mut process = Process::spawn(launcher, &self.command, &token, &link, &self.log)
             .map_err(|error| {
                 if shim::is_exhaustion(&error) {

@@ -33,6 +33,6 @@ pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{
     CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus, Role,
 };
-pub(crate) use occupant::{Occupant, cores};
+pub(crate) use occupant::Occupant;
 pub(crate) use registry::LinkRegistry;
 pub(crate) use roster::{Player, Roster, Seating, lock_seating};

@@ -1,23 +1,14 @@
 //! Who is in one seat of one game.
 
-use std::num::NonZero;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-use tokio::sync::Semaphore;
 
 use super::{HostedBot, LinkSeat, Role};
 use crate::agents::ModelSeat;
 use crate::client::{Bot, GameStart, Prompt, Reply};
+use crate::cores::off_runtime;
 use crate::house;
 use crate::referee::Fault;
-
-/// One slow house bot thinks on each core, and the others wait without being timed.
-static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
-
-pub(crate) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get)
-}
 
 pub(crate) enum Occupant {
     House(HouseBot),
@@ -86,11 +77,8 @@ impl HouseBot {
 
     /// As [`Self::decide`], away from the threads that carry other bots' messages.
     pub(crate) async fn decide_off_runtime(&mut self, prompt: Prompt) -> (Reply, Duration) {
-        let _core = CORES.acquire().await;
         let mut moved = Self { kind: self.kind, bot: self.bot.take() };
-        let deciding = tokio::task::spawn_blocking(move || (moved.decide(&prompt), moved));
-        let (answer, moved) =
-            deciding.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        let (answer, moved) = off_runtime(move || (moved.decide(&prompt), moved)).await;
         *self = moved;
         answer
     }

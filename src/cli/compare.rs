@@ -1,13 +1,15 @@
 //! `arbiter compare`: is NEW stronger than OLD?
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::flags::{BOT_HELP, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
-use super::progress::play_with_progress;
-use crate::config::{Format, RunOptions, SprtSettings};
+use super::progress::{Display, play_with_progress, with_progress};
+use crate::config::{BotSpec, Format, RunOptions, Settings, SprtSettings};
 use crate::replay::words::counted;
-use crate::run::{Comparison, Conclusion};
+use crate::run::{Comparison, Conclusion, choose_field};
 use crate::stats::rating::Verdict;
 use crate::stats::standings::{Options, Standings};
 use crate::store::StoredTournament;
@@ -25,8 +27,8 @@ pub(super) struct Args {
     new: String,
     /// The bot to measure it against
     old: String,
-    /// A bot that both play against
-    #[arg(long, value_name = "BOT", default_value = "house:strategist")]
+    /// A bot that both play against [default: the house:level at which they win a fair share]
+    #[arg(long, value_name = "BOT")]
     field: Vec<String>,
     /// Seats in a game, 2 to 6
     #[arg(long, value_name = "K", default_value_t = 4)]
@@ -64,15 +66,33 @@ pub(super) async fn run(
     let json = flags.results.json;
     let is_forecast = flags.models.forecast;
     let test = SprtSettings { elo0, elo1, alpha, beta };
-    let options = RunOptions {
+    let has_field = !field.is_empty();
+    let mut options = RunOptions {
         games: Some(max_games),
         sharing: sharing.options(),
         ..flags.options([new, old].into_iter().chain(field))
     };
+    if !has_field && is_forecast {
+        options.bots.push(BotSpec::new("house:strategist", Path::new(".")));
+    } else if !has_field {
+        let choosing = async |progress: &_| choose_field(&options, seats, progress).await;
+        let field = with_progress(Display::Count, choosing).await?;
+        options.bots.extend(field);
+    }
     let settings = options.settings_of_named_bots(Format::Compare(test), seats).or_usage()?;
     if is_forecast {
         return super::forecast::run(&settings, &options, json);
     }
+    let (comparison, report) = compare(options, settings).await?;
+    if json { print_json(&comparison) } else { print(report) }
+}
+
+/// Plays a comparison to its end. Returns the result, and the same in words.
+pub(super) async fn compare(
+    options: RunOptions,
+    settings: Settings,
+) -> Result<(Comparison, String)> {
+    let Format::Compare(test) = settings.format else { bail!("it is no comparison") };
     let has_models = settings.has_models();
     let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
 
@@ -87,20 +107,15 @@ pub(super) async fn run(
     let Conclusion::Compared(comparison) = conclusion else {
         bail!("the comparison was cancelled")
     };
-    if json {
-        return print_json(&comparison);
-    }
-    print(format!(
-        "{}{about_models}\nResults: {}",
-        describe(&comparison, &names, test),
-        folder.display()
-    ))
+    let verdict = describe(&comparison, &names, test);
+    Ok((comparison, format!("{verdict}{about_models}\nResults: {}", folder.display())))
 }
 
 fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {
     let Comparison { games, elo, low, high, new_wins, old_wins, .. } = *comparison;
     let verdict = match comparison.verdict {
         Some(Verdict::Stronger) => format!("{new} is stronger than {old}."),
+        Some(Verdict::NotStronger) if comparison.weaker => format!("{new} is weaker than {old}."),
         Some(Verdict::NotStronger) => {
             format!("{new} is not stronger than {old}, or by less than {} Elo.", test.elo1)
         }
@@ -116,8 +131,14 @@ fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSetting
     ] {
         table.push([name.clone(), percent(wins, games.into()), faults.to_string()]);
     }
+    let worth = (f64::from(games) * comparison.variance_ratio).round();
+    let saving = match comparison.variance_ratio {
+        1.05.. => format!("\nWith luck taken out, they say as much as {worth} plain games."),
+        _ => String::new(),
+    };
     let games = counted(games, "game", "games");
+    let field = comparison.field.join(", ");
     format!(
-        "{verdict}\nElo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) after {games}\n\n{table}"
+        "{verdict}\nElo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) after {games} against {field}.{saving}\n\n{table}"
     )
 }

@@ -10,6 +10,7 @@ use crate::store::{Database, ResultsSource};
 pub(super) const BOT_HELP: &str = "\
 A BOT is [NAME=]KIND, where KIND is one of:
   house:random, house:turtle, house:raider, house:strategist, house:search
+  house:level:N     a graded opponent, from 0 to 12, in steps of about 200 Elo
   FOLDER [ARG]...   a folder with a bot.toml
   COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
   stdio:COMMAND     a program that speaks JSON lines on its standard input and output
@@ -47,6 +48,9 @@ pub(super) struct BotFlags {
     /// Set a variable for one bot
     #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
     env: Vec<(String, String, String)>,
+    /// Give another value to a parameter that a bot's bot.toml declares
+    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    params: Vec<(String, String, String)>,
     /// How long a bot may take from launch to its hello [default: 30]
     #[arg(long, value_name = "SECONDS")]
     startup: Option<f64>,
@@ -168,11 +172,12 @@ impl RuleFlags {
 
 impl BotFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
-        let Self { env, startup, parallel, processes, concurrency, listen, sandbox } = self;
+        let Self { env, params, startup, parallel, processes, concurrency, listen, sandbox } = self;
         let bots = bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect();
         RunOptions {
             bots,
             env,
+            params,
             startup,
             parallel,
             processes,
@@ -264,6 +269,9 @@ pub(super) struct SingleBotFlags {
     /// Set a variable for the bot
     #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
     env: Vec<(String, String, String)>,
+    /// Give another value to a parameter that a bot's bot.toml declares
+    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    params: Vec<(String, String, String)>,
     /// How long the bot may take from launch to its hello [default: 30]
     #[arg(long, value_name = "SECONDS")]
     startup: Option<f64>,
@@ -279,6 +287,7 @@ impl SingleBotFlags {
         RunOptions {
             bots: self.bot.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect(),
             env: self.env,
+            params: self.params,
             startup: self.startup,
             listen: self.listen,
             sandbox: self.sandbox.options(),

@@ -1,6 +1,7 @@
 //! The `arbiter` command: one file for each subcommand, and a few that they share.
 
 mod admin;
+mod analyse;
 mod bot;
 mod check;
 mod compare;
@@ -29,8 +30,10 @@ mod standings;
 mod standings_csv;
 mod submit;
 mod tournament;
+mod tune;
 mod void;
 mod watch;
+mod what_if;
 mod worker;
 
 use std::process::ExitCode;
@@ -44,6 +47,7 @@ Examples:
   arbiter tournament                                 the house bots, rated
   arbiter new python mybot                           a bot of your own
   arbiter play mybot house:raider house:strategist   one game
+  arbiter analyse results/NAME --bot mybot           why does it lose?
   arbiter compare mybot oldbot                       is it stronger?
   arbiter watch results/NAME                         the games, in a browser
 
@@ -59,12 +63,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play one game
+    /// Play one game, or play on from a position in a replay
     Play(play::Args),
     /// Play many games and rate the bots
     Tournament(tournament::Args),
     /// Find out whether one bot is stronger than another, in as few games as it takes
     Compare(compare::Args),
+    /// Find out where a bot gains and loses, over all its games in a results folder
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
+    /// Find the best values for the parameters in a bot's bot.toml
+    Tune(tune::Args),
     /// Play the games of tournaments in a shared database
     Worker(worker::Args),
     /// Show the ratings in a results folder
@@ -139,6 +148,8 @@ pub fn main() -> ExitCode {
         }
         Command::Tournament(args) => block_on(tournament::run(args)),
         Command::Compare(args) => block_on(compare::run(args)),
+        Command::Analyse(args) => block_on(analyse::run(args)),
+        Command::Tune(args) => block_on(tune::run(args)),
         Command::Worker(args) => block_on(worker::run(args)),
         Command::Standings(args) => block_on(standings::run(args)),
         Command::Games(args) => block_on(games::run(args)),

@@ -1,12 +1,14 @@
-//! `arbiter play`: one game.
+//! `arbiter play`: one game, from its start or from a recorded position.
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::flags::{BOT_HELP, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};
 use super::progress::play_with_progress;
-use super::{forecast, models};
-use crate::config::Format;
+use super::{forecast, models, what_if};
+use crate::config::{Format, Origin, RunOptions};
 use crate::replay::words::counted;
 use crate::risk::Game;
 use crate::stats::standings::{GameListing, Lister, Options, Standings};
@@ -16,7 +18,8 @@ use crate::usage::{OrUsage, usage};
 const EXAMPLES: &str = "\
 Examples:
   arbiter play house:raider house:strategist
-  arbiter play me='python3 bot.py' house:raider house:raider --rules mission --seed 1";
+  arbiter play me='python3 bot.py' house:raider house:raider --rules mission --seed 1
+  arbiter play mybot house:raider house:raider --from 000017.replay --decision 212 --games 200";
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
@@ -24,26 +27,41 @@ pub(super) struct Args {
     /// Two to six bots, in the order of their seats
     #[arg(value_name = "BOT", required = true)]
     bots: Vec<String>,
+    /// Play on from a position in this replay, with its rules, cards and missions, and new dice
+    #[arg(long, value_name = "FILE.replay", requires = "decision")]
+    #[arg(conflicts_with_all = ["rules", "options", "maps", "missions", "forecast"])]
+    from: Option<PathBuf>,
+    /// The first decision to make anew, as `replay show` and the viewer count them
+    #[arg(long, value_name = "N", requires = "from")]
+    decision: Option<u32>,
+    /// Play on from there this many times, and give each seat's chance to win
+    #[arg(long, value_name = "K", requires = "from")]
+    games: Option<u32>,
     #[command(flatten)]
     flags: GameFlags,
 }
 
-pub(super) async fn run(Args { bots, flags }: Args) -> Result<()> {
+pub(super) async fn run(Args { bots, from, decision, games, flags }: Args) -> Result<()> {
     let seats = bots.len();
     if !Game::SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
     let json = flags.results.json;
     let is_forecast = flags.models.forecast;
-    let options = flags.options(bots);
+    let origin = from.zip(decision).map(|(file, decision)| Origin::read(&file, decision));
+    let options =
+        RunOptions { origin: origin.transpose().or_usage()?, games, ..flags.options(bots) };
     let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
     if is_forecast {
         return forecast::run(&settings, &options, json);
     }
     let has_models = settings.has_models();
-    let (StoredTournament { store, tournament, folder }, _) =
-        play_with_progress(options, settings, Vec::new()).await?;
+    let (stored, _) = play_with_progress(options, settings, Vec::new()).await?;
+    if let Some(decision) = decision.filter(|_| games.is_some()) {
+        return what_if::report(stored, decision, json).await;
+    }
 
+    let StoredTournament { store, tournament, folder } = stored;
     let row = store.find_game(tournament.id, tournament.target).await?;
     let lister = Lister::new(&store, &tournament, &folder).await?;
     let mut about_models = String::new();

@@ -76,7 +76,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
 
 /// How progress is shown.
 #[derive(Clone, Copy)]
-enum Display {
+pub(super) enum Display {
     Bar,
     Count,
     Note,
@@ -92,6 +92,7 @@ pub(super) async fn play_with_progress(
     let display = match settings.format {
         // A comparison may stop long before its target.
         Format::Compare(_) => Display::Count,
+        Format::Single if options.games.is_some_and(|games| games > 1) => Display::Bar,
         Format::Single if settings.has_models() => Display::Note,
         Format::Single => Display::Nothing,
         _ => Display::Bar,
@@ -103,9 +104,12 @@ pub(super) async fn play_with_progress(
 }
 
 /// Does work that may block its thread, while showing its progress.
-pub(super) async fn with_progress<T>(work: impl AsyncFnOnce(&watch::Sender<Progress>) -> T) -> T {
+pub(super) async fn with_progress<T>(
+    display: Display,
+    work: impl AsyncFnOnce(&watch::Sender<Progress>) -> T,
+) -> T {
     let (progress, updates) = watch::channel(Progress::default());
-    let showing = tokio::spawn(show(updates, Display::Bar));
+    let showing = tokio::spawn(show(updates, display));
     let done = work(&progress).await;
     drop(progress);
     let _ = showing.await;
@@ -124,7 +128,7 @@ async fn show(mut updates: watch::Receiver<Progress>, display: Display) {
     }
     let template = match display {
         Display::Bar => "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}",
-        Display::Count => "{spinner} {human_pos} games  {msg}",
+        Display::Count => "{spinner} {human_pos} games  {wide_msg}",
         Display::Note => "{spinner} {elapsed}  {msg}",
         Display::Nothing => return,
     };

@@ -18,7 +18,7 @@ use crate::usage::OrUsage;
 
 const EXAMPLES: &str = "\
 Examples:
-  arbiter tournament                          the house bots, each a process
+  arbiter tournament                          four house bots, each a process
   arbiter tournament --rules mission
   arbiter tournament --bot mybot --bot house:raider --bot house:strategist --games 3000
   arbiter tournament --sandbox --bots entries
@@ -31,7 +31,7 @@ pub(super) struct Args {
     /// A tournament file, which the flags override
     #[arg(value_name = "FILE.toml")]
     file: Option<PathBuf>,
-    /// Enter a bot [default: the quick house bots]
+    /// Enter a bot [default: four graded house bots]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
     /// Enter every folder in DIR that has a bot.toml, and skip those that are broken

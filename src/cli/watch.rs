@@ -15,7 +15,8 @@ use crate::web::{self, Audience, Hosts, Site, listen, local_address, open_browse
 const EXAMPLES: &str = "\
 Examples:
   arbiter watch results/final
-  arbiter watch results/final/replays/000001.replay";
+  arbiter watch results/final/replays/000001.replay
+  arbiter watch results/final --game 17 --decision 212";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -23,6 +24,12 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     source: SourceFlags,
+    /// Open this game of a results folder
+    #[arg(long, value_name = "N")]
+    game: Option<u32>,
+    /// Open the game at this decision
+    #[arg(long, value_name = "N")]
+    decision: Option<u32>,
     /// Where to serve the page
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:0")]
     listen: String,
@@ -45,16 +52,28 @@ pub(super) async fn run(args: Args) -> Result<()> {
         Some(_) if args.public => {
             return Err(usage("--public is for a results folder; `replay export` shares one game"));
         }
-        Some(file) => web::replay_routes(file.to_owned(), hosts),
+        Some(_) if args.game.is_some() => return Err(usage("--game is for a results folder")),
+        Some(file) => {
+            url.extend(args.decision.map(|_| "#/"));
+            web::replay_routes(file.to_owned(), hosts)
+        }
+        None if args.game.is_none() && args.decision.is_some() => {
+            return Err(usage("in a results folder, --decision needs --game"));
+        }
         None => {
-            let StoredTournament { store, tournament, folder } = source.open_all().await?.remove(0);
-            if source.names_tournament() {
+            let StoredTournament { store, tournament, folder } = match args.game {
+                Some(_) => source.open().await?,
+                None => source.open_all().await?.remove(0),
+            };
+            if source.names_tournament() || args.game.is_some() {
                 url += &format!("#/t/{}", tournament.id);
             }
+            url.extend(args.game.map(|number| format!("/game/{number}")));
             let audience = if args.public { Audience::Public } else { Audience::Organiser };
             web::routes(Site { store, folder, live: None, audience, hosts })
         }
     };
+    url.extend(args.decision.map(|number| format!("?decision={number}")));
     if !bound.is_loopback() && !args.public {
         tracing::warn!("whoever can reach {} can read the bots' notes", args.listen);
     }

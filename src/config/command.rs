@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::referee::Params;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Command {
     /// The program and its arguments.
@@ -12,6 +14,8 @@ pub(crate) struct Command {
     /// Whether all that is in the folder is the bot's.
     pub owns_folder: bool,
     pub env: BTreeMap<String, String>,
+    /// What each game's start has, unless a tuner gives it other values.
+    pub params: Params,
     /// Whether it speaks JSON lines on its standard input and output, instead of gRPC.
     pub stdio: bool,
 }

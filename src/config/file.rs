@@ -70,6 +70,8 @@ struct BotTable {
     folder: Option<PathBuf>,
     #[serde(default)]
     env: BTreeMap<String, Value>,
+    #[serde(default)]
+    params: BTreeMap<String, Value>,
 }
 
 /// A value as it would be typed after a flag, so that `3` and `"3"` are the same.
@@ -106,6 +108,7 @@ impl RunOptions {
             owns_base: table.folder.is_some(),
             base: table.folder.map_or_else(|| working.to_owned(), from_here),
             env: table.env.into_iter().map(|(key, value)| (key, as_typed(value))).collect(),
+            params: table.params.into_iter().map(|(key, value)| (key, as_typed(value))).collect(),
         });
         let is_folder = |place: &str| place != "none" && !place.contains("://");
         Ok(Self {
@@ -113,6 +116,8 @@ impl RunOptions {
             bots: listed.chain(described).collect(),
             bots_dir: file.bots_dir.map(from_here),
             env: Vec::new(),
+            params: Vec::new(),
+            origin: None,
             format: file.format,
             games: file.games,
             seats: file.seats,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::mapgen;
 use crate::referee::{GameKey, TimeControl};
+use crate::replay::Branch;
 use crate::risk::{Game, GameError, Mission, Rules};
 use crate::store::AttemptId;
 use crate::token;
@@ -26,6 +27,10 @@ pub(crate) struct GameFactory {
     /// How many games in a row use one map, so that seats are balanced on each.
     games_per_map: u32,
     pub time_control: Option<TimeControl>,
+    /// What every game goes on from.
+    pub branch: Option<Arc<Branch>>,
+    /// The first this many entries have their luck worked out after each game.
+    pub entries_with_luck: usize,
     /// Without a seed it is never stored, so there is nowhere to read it from.
     secret: [u8; 32],
     is_seeded: bool,
@@ -43,6 +48,8 @@ impl GameFactory {
             map_sources,
             games_per_map: games_per_map.max(1),
             time_control,
+            branch: None,
+            entries_with_luck: 0,
             secret,
             is_seeded: seed.is_some(),
         }

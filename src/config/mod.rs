@@ -6,6 +6,7 @@ mod command;
 mod file;
 mod games;
 mod options;
+mod origin;
 pub(crate) mod python;
 mod sandbox;
 mod settings;
@@ -16,12 +17,15 @@ mod unstored;
 pub(crate) use bot::PROMPT_VERSION;
 pub(crate) use bot::{
     BotKind, BotSettings, BotSpec, Budget, Code, FolderEntry, Hashes, Invitation, Manifest,
-    ModelSettings, Program, Provider, bots_in, check_name, check_untrusted_folder, code_version,
-    log_file_name, name_all,
+    ModelSettings, Param, Program, Provider, bots_in, check_name, check_untrusted_folder,
+    code_version, log_file_name, name_all,
 };
 pub(crate) use command::Command;
 pub(crate) use games::{GameFactory, MapSource};
 pub(crate) use options::{FormatName, RunOptions, Sharing};
+pub(crate) use origin::Origin;
 pub(crate) use sandbox::{Limits, Policy, SandboxOptions};
-pub(crate) use settings::{Format, Launching, MapSettings, Settings, SkippedEntry, SprtSettings};
+pub(crate) use settings::{
+    Format, Launching, MapSettings, Settings, SkippedEntry, SprtSettings, TuneSettings,
+};
 pub(crate) use unstored::Unstored;

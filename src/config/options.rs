@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::{
-    BotSettings, BotSpec, Budget, Format, Launching, MapSettings, MapSource, SandboxOptions,
-    Settings, name_all,
+    BotSettings, BotSpec, Budget, Format, Launching, MapSettings, MapSource, Origin,
+    SandboxOptions, Settings, name_all,
 };
 use crate::input::{MissionFile, read_map};
 use crate::mapgen;
@@ -43,6 +43,10 @@ pub(crate) struct RunOptions {
     pub bots_dir: Option<PathBuf>,
     /// By bot name: a variable and its value.
     pub env: Vec<(String, String, String)>,
+    /// By bot name: a parameter and its value.
+    pub params: Vec<(String, String, String)>,
+    /// The position that games go on from, which has their rules and map too.
+    pub origin: Option<Origin>,
     pub format: Option<FormatName>,
     pub games: Option<u32>,
     pub seats: Option<usize>,
@@ -91,6 +95,8 @@ impl RunOptions {
             bots: list(self.bots, file.bots),
             bots_dir: self.bots_dir.or(file.bots_dir),
             env: [file.env, self.env].concat(),
+            params: [file.params, self.params].concat(),
+            origin: self.origin.or(file.origin),
             format: self.format.or(file.format),
             games: self.games.or(file.games),
             seats: self.seats.or(file.seats),
@@ -139,11 +145,10 @@ impl RunOptions {
 
     pub(crate) fn with_variables(&self, mut bots: Vec<BotSettings>) -> Result<Vec<BotSettings>> {
         for (name, key, value) in &self.env {
-            let Some(at) = bots.iter().position(|bot| bot.name == *name) else {
-                let names: Vec<&str> = bots.iter().map(|bot| bot.name.as_str()).collect();
-                bail!("--env names the bot {name:?}, but the bots are: {}", names.join(", "));
-            };
-            bots[at].set_env(key.clone(), value.clone())?;
+            bot_named(&mut bots, name, "--env")?.set_env(key.clone(), value.clone())?;
+        }
+        for (name, key, value) in &self.params {
+            bot_named(&mut bots, name, "--param")?.set_param(key, value)?;
         }
         if bots.iter().any(|bot| bot.model().is_some()) {
             let is_timed = self.time.as_deref().is_some_and(|time| time != "none");
@@ -174,19 +179,9 @@ impl RunOptions {
         bots: Vec<BotSettings>,
     ) -> Result<Settings> {
         ensure!(Game::SEATS.contains(&seats), "a game has 2 to 6 seats, not {seats}");
-        let rules = self.read_rules()?;
+        let (rules, maps) = self.read_rules_and_maps(seats)?;
         let time = TimeControl::parse(self.time.as_deref().unwrap_or("20+1"))
             .map_err(anyhow::Error::msg)?;
-        let missions = self.missions.as_deref().map(MissionFile::read).transpose()?;
-        ensure!(
-            missions.is_none() || rules.mode != Mode::Domination,
-            "a mission file needs --rules mission or secret-mission"
-        );
-        let classic = [("classic".to_owned(), PathBuf::new())];
-        let maps = if self.maps.is_empty() { &classic[..] } else { &self.maps };
-        let maps = maps
-            .iter()
-            .map(|(map, base)| read_map_settings(map, base, rules, seats, missions.as_ref()));
         Ok(Settings {
             format,
             seats,
@@ -196,13 +191,14 @@ impl RunOptions {
                 .into_iter()
                 .map(|(key, value)| (key.into(), value))
                 .collect::<BTreeMap<_, _>>(),
-            maps: maps.collect::<Result<_>>()?,
+            maps,
             time: time.map_or("none".into(), |time| time.to_string()),
             seed: self.seed,
             bots,
             launching: self.launching()?,
             planned_games: self.games,
             skipped: Vec::new(),
+            origin: self.origin.clone(),
         })
     }
 
@@ -220,11 +216,30 @@ impl RunOptions {
         paths
     }
 
-    fn read_rules(&self) -> Result<Rules> {
+    fn read_rules_and_maps(&self, seats: usize) -> Result<(Rules, Vec<MapSettings>)> {
+        if let Some(origin) = &self.origin {
+            let game = origin.branch()?.state().game().clone();
+            let needed = game.seats().len();
+            ensure!(
+                seats == needed,
+                "the game has {needed} seats, so give {needed} bots, not {seats}"
+            );
+            return Ok((*game.rules(), vec![MapSettings::Fixed((&*game).into())]));
+        }
         let mode: Mode = self.rules.as_deref().unwrap_or("domination").parse()?;
         let mut rules = Rules::new(mode);
         self.options.iter().try_for_each(|(key, value)| rules.set(key, value))?;
-        Ok(rules)
+        let missions = self.missions.as_deref().map(MissionFile::read).transpose()?;
+        ensure!(
+            missions.is_none() || rules.mode != Mode::Domination,
+            "a mission file needs --rules mission or secret-mission"
+        );
+        let classic = [("classic".to_owned(), PathBuf::new())];
+        let maps = if self.maps.is_empty() { &classic[..] } else { &self.maps };
+        let maps = maps
+            .iter()
+            .map(|(map, base)| read_map_settings(map, base, rules, seats, missions.as_ref()));
+        Ok((rules, maps.collect::<Result<_>>()?))
     }
 
     pub(crate) fn launching(&self) -> Result<Launching> {
@@ -262,6 +277,18 @@ impl RunOptions {
             budget: self.budget,
         })
     }
+}
+
+fn bot_named<'a>(
+    bots: &'a mut [BotSettings],
+    name: &str,
+    flag: &str,
+) -> Result<&'a mut BotSettings> {
+    let Some(at) = bots.iter().position(|bot| bot.name == name) else {
+        let names: Vec<&str> = bots.iter().map(|bot| bot.name.as_str()).collect();
+        bail!("{flag} names the bot {name:?}, but the bots are: {}", names.join(", "));
+    };
+    Ok(&mut bots[at])
 }
 
 fn read_map_settings(

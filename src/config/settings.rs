@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BotKind, BotSettings, Budget, GameFactory, MapSource, Policy};
+use super::{BotKind, BotSettings, Budget, GameFactory, MapSource, Origin, Policy};
 use crate::mapgen;
 use crate::referee::TimeControl;
 use crate::risk::Rules;
@@ -18,6 +18,7 @@ use crate::wire::{each, pb};
 /// A tournament has about this many games, unless that leaves bots with too few each.
 const DEFAULT_GAMES: usize = 480;
 const MIN_DEFAULT_GAMES_PER_BOT: usize = 100;
+const DEFAULT_TUNING_GAMES: u32 = 12_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
@@ -40,6 +41,8 @@ pub(crate) struct Settings {
     /// The entries in a folder of bots that could not play.
     #[serde(default)]
     pub skipped: Vec<SkippedEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +57,7 @@ pub(crate) struct SkippedEntry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Format {
-    /// One game, with the bots seated as they were given.
+    /// Games with the bots seated as they were given.
     Single,
     RoundRobin,
     /// The first bot is in every game.
@@ -67,6 +70,11 @@ pub(crate) enum Format {
     },
     /// The first bot against the second, with the others as the field.
     Compare(SprtSettings),
+    /// A few games of the first two bots against graded opponents, to choose a field for them. The
+    /// others are the levels, from 0.
+    FieldTrial,
+    /// The first bot, with other parameters in each game, against the others.
+    Tune(TuneSettings),
     /// Whoever is connected to the daemon, without end. Its entries are not in `bots`.
     Ladder,
 }
@@ -78,6 +86,14 @@ pub(crate) struct SprtSettings {
     pub elo1: f64,
     pub alpha: f64,
     pub beta: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TuneSettings {
+    /// The parameters that are varied.
+    pub params: Vec<String>,
+    /// Whether the opponents are the levels, from 0, of which it plays the one that suits it.
+    pub has_levels: bool,
 }
 
 /// A map itself rather than its path, so that the file is not needed again.
@@ -105,6 +121,17 @@ pub(crate) struct Launching {
     pub journal: bool,
     #[serde(default)]
     pub budget: Budget,
+}
+
+impl Format {
+    /// The first this many entries play one at a time against the others.
+    pub(crate) fn bots_under_test(&self) -> usize {
+        match self {
+            Self::Gauntlet | Self::Tune(_) => 1,
+            Self::Compare(_) | Self::FieldTrial => 2,
+            Self::Single | Self::RoundRobin | Self::Knockout { .. } | Self::Ladder => 0,
+        }
+    }
 }
 
 impl Launching {
@@ -162,8 +189,10 @@ impl Settings {
     /// How many games to play unless the organiser says. In a tournament, that is a whole number
     /// of rounds in which every bot has every seat.
     pub(crate) fn default_games(&self) -> u32 {
-        if self.format == Format::Single {
-            return 1;
+        match self.format {
+            Format::Single => return 1,
+            Format::Tune(_) => return DEFAULT_TUNING_GAMES,
+            _ => {}
         }
         let bots = self.bots.len();
         let enough = DEFAULT_GAMES.max(bots * MIN_DEFAULT_GAMES_PER_BOT / self.seats);
@@ -244,8 +273,9 @@ impl Settings {
         let shared_by = |seats: usize, bots: usize| seats.div_ceil(bots.max(1));
         let bots = self.bots.len() - withdrawn;
         match (&self.format, entry.index()) {
-            (Format::Single, _) | (Format::Gauntlet, 0) | (Format::Compare(_), 0 | 1) => 1,
-            (Format::Gauntlet, _) => shared_by(self.seats - 1, bots - 1),
+            (Format::Single, _) => 1,
+            _ if entry.index() < self.format.bots_under_test() => 1,
+            (Format::Gauntlet | Format::Tune(_), _) => shared_by(self.seats - 1, bots - 1),
             (Format::Compare(_), _) => shared_by(self.seats - 1, bots.saturating_sub(2)),
             (Format::Knockout { .. }, _) => shared_by(self.seats, 2),
             _ => shared_by(self.seats, bots),
@@ -278,15 +308,17 @@ impl Settings {
         let owners_differ = self.owners().into_iter().eq(0..self.bots.len());
         let balanced_after = match self.format {
             Format::RoundRobin if owners_differ => self.bots.len(),
-            Format::Compare(_) => 2 * self.seats,
+            Format::Compare(_) | Format::FieldTrial | Format::Tune(_) => 2 * self.seats,
             _ => self.seats,
         };
-        Ok(GameFactory::new(
-            self.map_sources()?,
-            balanced_after as u32,
-            self.time_control()?,
-            self.seed,
-        ))
+        let maps = self.map_sources()?;
+        let mut factory =
+            GameFactory::new(maps, balanced_after as u32, self.time_control()?, self.seed);
+        factory.branch = self.origin.as_ref().map(Origin::branch).transpose()?.map(Arc::new);
+        if matches!(self.format, Format::Compare(_) | Format::Tune(_)) {
+            factory.entries_with_luck = self.format.bots_under_test();
+        }
+        Ok(factory)
     }
 
     /// Says why a tournament begun under `earlier` cannot go on under these, if it cannot.
@@ -305,6 +337,10 @@ impl Settings {
         same("the sandbox's limits", &then, &now)?;
         same("the bots", &names(earlier), &names(self))?;
         same("the format", &earlier.format, &self.format)?;
+        ensure!(
+            earlier.origin == self.origin,
+            "its games go on from another position, or from none"
+        );
         same("--seats", &earlier.seats, &self.seats)?;
         same("--rules", &earlier.rules, &self.rules)?;
         for (key, then) in &earlier.options {
@@ -332,6 +368,7 @@ impl Settings {
             if let Some(path) = then.changed_file() {
                 bail!("the code of {name} has changed since it began: {}", path.display());
             }
+            same(&format!("for {name} the parameters"), &then.param_values(), &now.param_values())?;
         }
         Ok(())
     }

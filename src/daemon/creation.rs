@@ -10,7 +10,8 @@ use super::competition::entered;
 use super::{Daemon, internal, invalid};
 use crate::bots::{Build, build_bots};
 use crate::config::{
-    BotKind, BotSettings, Format, MapSettings, MapSource, Program, RunOptions, Settings, check_name,
+    BotKind, BotSettings, Format, MapSettings, MapSource, Param, Program, RunOptions, Settings,
+    check_name,
 };
 use crate::house;
 use crate::referee::GameKey;
@@ -169,12 +170,15 @@ fn read_bot(
             let kind: house::HouseBot = kind.parse().map_err(anyhow::Error::msg)?;
             bot.kind = BotKind::House(kind.to_string());
         }
-        Some(Kind::Command(pb::BotCommand { words, folder, stdio, build, env })) => {
+        Some(Kind::Command(pb::BotCommand { words, folder, stdio, build, env, params })) => {
             let folder = PathBuf::from(folder);
             ensure!(folder.is_absolute(), "its folder must be an absolute path");
             ensure!(!words.iter().any(|word| word.contains('\0')), "its command has a NUL in it");
             let program = Program { words, folder, stdio, has_manifest: build, owns_folder: build };
             bot.kind = BotKind::Program(program);
+            ensure!(params.values().all(|value| value.is_finite()), "a parameter is no number");
+            bot.params =
+                params.into_iter().map(|(name, value)| (name, Param::fixed(value))).collect();
             env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
         }
     }

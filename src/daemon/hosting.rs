@@ -229,7 +229,9 @@ impl Daemon {
             Format::Gauntlet => (pb::TournamentFormat::Gauntlet, tournament.target),
             Format::Knockout { .. } => (pb::TournamentFormat::Knockout, 0),
             Format::Ladder => (pb::TournamentFormat::Ladder, 0),
-            Format::Single | Format::Compare(_) => (pb::TournamentFormat::Unspecified, 0),
+            Format::Single | Format::Compare(_) | Format::FieldTrial | Format::Tune(_) => {
+                (pb::TournamentFormat::Unspecified, 0)
+            }
         };
         let state = match tournament.state {
             RunState::Running => pb::TournamentState::Running,

@@ -136,6 +136,7 @@ impl RecordedDecision {
             host: None,
         };
         let (token, link) = bot.host.registry().issue(options);
+        link.set_params(settings.param_values());
         let mut process = tokio::process::Command::new(command.program().map_err(usage)?);
         process.args(&command.words[1..]).current_dir(&command.folder).kill_on_drop(true);
         launcher.set_environment(process.as_std_mut(), &command, &token);

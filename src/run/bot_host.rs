@@ -10,8 +10,9 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use super::bot_port::{BotPort, PortOptions, busy_process_limit};
 use super::entrants::{DaemonContext, Entrants, ReservedEntrants};
 use crate::agents::{Ledger, Model};
-use crate::bots::{Launched, LinkRegistry, Player, Roster, cores};
+use crate::bots::{Launched, LinkRegistry, Player, Roster};
 use crate::config::{BotKind, Settings};
+use crate::cores::cores;
 use crate::store::{EntryId, Withdrawals};
 use crate::web::LiveGames;
 

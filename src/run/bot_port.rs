@@ -17,8 +17,9 @@ use tokio_util::task::TaskTracker;
 use super::seat_links::SeatLinks;
 use crate::bots::sandbox::Sandbox;
 use crate::bots::service::{PlayService, sandboxed};
-use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, Role, cores};
+use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, Role};
 use crate::config::{BotKind, Invitation, Settings};
+use crate::cores::cores;
 use crate::token;
 use crate::web::{Feed, Hosts, Humans, LiveGames, listen, local_address, open_browser, serve};
 

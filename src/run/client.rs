@@ -146,7 +146,7 @@ impl ClientGames {
         self.pending = None;
         self.games_started += 1;
         // No store has these games, so they need no entries.
-        let claim = Claim { number: self.games_started, attempt: 1, lineup: Vec::new() };
+        let claim = Claim::new(self.games_started, 1, Vec::new());
         games.start(SeatedGame { claim, lineup: entrants, occupants, inbox, seed })
     }
 

@@ -5,6 +5,7 @@
 //! `check` and `ask` put prompts to one bot outside any game, and `replays` verifies recorded games.
 
 mod agent;
+mod analyse;
 mod arena;
 mod ask;
 mod bot_host;
@@ -15,6 +16,7 @@ mod client;
 mod connect;
 mod director;
 mod entrants;
+mod field;
 mod forecast;
 mod intake;
 mod ladder;
@@ -30,10 +32,12 @@ mod seat_links;
 pub(crate) mod signals;
 mod single_bot;
 mod tournament;
+mod tuning;
 mod void;
 mod worker;
 
 pub(crate) use agent::{EntrantGames, LocalGames};
+pub(crate) use analyse::analyse;
 pub(crate) use arena::WhenMissing;
 pub(crate) use ask::{NewAnswer, RecordedDecision};
 pub(crate) use bot_host::Network;
@@ -41,8 +45,9 @@ pub(crate) use bots_folder::check_bots;
 pub(crate) use check::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};
 pub(crate) use client::host_games;
 pub(crate) use connect::connect;
-pub(crate) use director::{Comparison, Conclusion, Progress};
+pub(crate) use director::{Checkpoint, Comparison, Conclusion, Progress};
 pub(crate) use entrants::{DaemonContext, Entrant, Entrants};
+pub(crate) use field::choose_field;
 pub(crate) use forecast::{Forecast, Spend, forecast};
 pub(crate) use intake::{Trial, examine};
 pub(crate) use ladder::LadderConfig;
@@ -51,5 +56,6 @@ pub(crate) use runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames}
 pub(crate) use tournament::{
     DEFAULT_GAMES_PER_TABLE, TournamentRun, tournament_format, tournament_settings,
 };
+pub(crate) use tuning::{check_settings, tune_settings};
 pub(crate) use void::void_game;
 pub(crate) use worker::{WorkerOptions, work};

@@ -47,13 +47,7 @@ impl RunResults {
         }
         let existing = options.out.as_deref().filter(|out| out.exists());
         let folder = existing.map(|out| ResultsFolder::take(Some(out))).transpose()?;
-        let tournament = match (&shared, &options.sharing.name, &folder) {
-            (Some(store), Some(name), _) => {
-                store.tournament_named(name).await?.map(|found| (store.clone(), found))
-            }
-            (None, _, Some(folder)) => ResultsFolder::latest_tournament(&folder.path).await?,
-            _ => None,
-        };
+        let tournament = find_tournament(&options, shared.as_ref()).await?;
         let withdrawn = match &tournament {
             Some((store, tournament)) => {
                 resume::check(&options, settings, withdraw, store, tournament).await?
@@ -184,7 +178,7 @@ impl RunResults {
             store.withdraw(id, entry, reason).await?;
         }
         let target = match settings.format {
-            Format::Single => tournament.played + 1,
+            Format::Single => self.options.games.unwrap_or(tournament.played + 1),
             Format::Knockout { .. } => tournament.target,
             _ => self.options.games.unwrap_or(tournament.target),
         };
@@ -214,6 +208,31 @@ impl RunResults {
         let out = self.path().display();
         error.context(format!("the run stops, and {out} keeps the games that were recorded"))
     }
+}
+
+async fn find_tournament(
+    options: &RunOptions,
+    shared: Option<&Store>,
+) -> Result<Option<(Store, Tournament)>> {
+    Ok(match (shared, &options.sharing.name, &options.out) {
+        (Some(store), Some(name), _) => {
+            store.tournament_named(name).await?.map(|found| (store.clone(), found))
+        }
+        (None, _, Some(out)) => ResultsFolder::latest_tournament(out).await?,
+        _ => None,
+    })
+}
+
+/// The settings of the tournament that `options` would resume, if there is one.
+pub(super) async fn earlier_settings(options: &RunOptions) -> Result<Option<Settings>> {
+    let mut options = options.clone();
+    let shared = connect(&mut options).await?;
+    let found = find_tournament(&options, shared.as_ref()).await?;
+    let settings = found.as_ref().map(|(_, tournament)| Settings::of(tournament));
+    if let Some(store) = shared.or(found.map(|(store, _)| store)) {
+        store.close().await;
+    }
+    settings.transpose()
 }
 
 /// Connects to the shared database, if there is one. The tournament's name there and its results

@@ -19,7 +19,7 @@ use super::results::RunResults;
 use super::signals;
 use super::worker::Assignment;
 use crate::bots::{Build, Roster, build_bots};
-use crate::config::Settings;
+use crate::config::{Format, Settings};
 use crate::store::{Journals, Store, Tournament, Withdrawals};
 
 /// Everything in which one run differs from another.
@@ -234,10 +234,13 @@ impl Started<'_> {
         if !games.plays_here {
             return self.stop.run_until_cancelled(scheduling).await.transpose();
         }
+        // A trial's games and logs are not kept.
+        let is_trial = self.settings.format == Format::FieldTrial;
+        let reported = if is_trial { Roster::default() } else { self.roster.clone() };
         let arena = Arena {
             source,
             factory: self.settings.game_factory()?,
-            recorder: Recorder::to_store(queue.clone(), self.roster.clone(), self.host.logs()),
+            recorder: Recorder::to_store(queue.clone(), reported, self.host.logs()),
             live: Some((self.host.live_games().clone(), queue.id())),
             journals: queue.journals.clone(),
         };

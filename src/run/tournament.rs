@@ -13,13 +13,13 @@ use super::bot_host::Network;
 use super::bots_folder;
 use super::director::{Conclusion, Progress};
 use super::queue::Unfinished;
-use super::results::RunResults;
+use super::results::{RunResults, earlier_settings};
 use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
 use super::seat_links::SeatLinks;
 use crate::agents::Paused;
 use crate::bots::Build;
-use crate::config::{BotSettings, Format, FormatName, RunOptions, Settings};
-use crate::house;
+use crate::config::{BotKind, BotSettings, Format, FormatName, RunOptions, Settings};
+use crate::house::{HouseBot, STRATEGIST_LEVEL};
 use crate::replay::words::counted;
 use crate::stats::standings::{Options, Standings};
 use crate::store::{EntryId, ResultsSource, StoredTournament};
@@ -47,6 +47,9 @@ impl TournamentRun {
         let listen = options.listen.clone();
         let plays_here = !options.sharing.no_play;
         let concurrency = options.concurrency;
+        let echo =
+            settings.format == Format::Single && options.games.is_none_or(|games| games == 1);
+        let is_trial = settings.format == Format::FieldTrial;
         let mut results = RunResults::find(options, &settings, &withdraw).await?;
         let withdrawn = results.withdrawn().clone();
         let games = TournamentGames {
@@ -57,11 +60,13 @@ impl TournamentRun {
             when_missing: match settings.format {
                 Format::RoundRobin | Format::Gauntlet => WhenMissing::Withdraw,
                 Format::Knockout { .. } | Format::Ladder => WhenMissing::Forfeit,
-                Format::Single | Format::Compare(_) => WhenMissing::Fail,
+                Format::Single | Format::Compare(_) | Format::FieldTrial | Format::Tune(_) => {
+                    WhenMissing::Fail
+                }
             },
         };
         let run = Run {
-            network: Network::Own { listen, echo: settings.format == Format::Single },
+            network: Network::Own { listen, echo },
             settings,
             withdrawn,
             build: Build::AndFingerprint,
@@ -76,6 +81,7 @@ impl TournamentRun {
         };
         match outcome {
             Outcome::NotStarted => bail!("interrupted before the first game"),
+            Outcome::Stopped if is_trial => bail!("interrupted while choosing a field"),
             Outcome::Stopped => bail!("interrupted{}", how_to_go_on(&results).await?),
             Outcome::Concluded(conclusion) => {
                 SeatLinks::forget(results.path());
@@ -111,14 +117,14 @@ async fn how_to_go_on(results: &RunResults) -> Result<String> {
     Ok(format!("{played}; the same command with --out {out} goes on{unfinished}"))
 }
 
-/// The settings for `arbiter tournament`. With no bots and no file, the quick house bots play.
+/// The settings for `arbiter tournament`. With no bots and no file, graded house bots play.
 pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings> {
     let (mut bots, skipped) = match &options.bots_dir {
         Some(folder) => bots_folder::enter_bots(options, folder).await?,
         None => (options.named_bots().or_usage()?, Vec::new()),
     };
     if bots.is_empty() && options.file.is_none() {
-        bots = house::HouseBot::QUICK.map(BotSettings::house_process).into();
+        bots = default_field(options).await?;
     }
     if bots.len() < 2 {
         return Err(usage(
@@ -128,6 +134,16 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
     let format = tournament_format(options, &bots).await?;
     let settings = options.settings(format, options.seats_for(bots.len()), bots).or_usage()?;
     Ok(Settings { skipped, ..settings })
+}
+
+/// Bots that are near enough in strength for each to win some games. A resumed tournament keeps the
+/// field that it began with.
+async fn default_field(options: &RunOptions) -> Result<Vec<BotSettings>> {
+    let is_default = |bot: &BotSettings| matches!(bot.kind, BotKind::HouseProcess(_));
+    let earlier = earlier_settings(options).await?.map(|settings| settings.bots);
+    let levels = (STRATEGIST_LEVEL - 3..STRATEGIST_LEVEL).map(HouseBot::Level);
+    let usual = || levels.chain([HouseBot::Strategist]).map(BotSettings::house_process).collect();
+    Ok(earlier.filter(|bots| bots.iter().all(is_default)).unwrap_or_else(usual))
 }
 
 pub(crate) async fn tournament_format(

@@ -34,6 +34,11 @@ pub(crate) async fn void_game(
         )));
     };
     let format = Settings::of(tournament)?.format;
+    if matches!(format, Format::Tune(_)) {
+        return Err(usage(
+            "a tuner's games cannot be taken back, since its later ones depend on them",
+        ));
+    }
     if matches!(format, Format::Knockout { .. } | Format::Compare(_)) {
         // Their directors remember what they have read.
         let is_stopped = store.stopped_tournaments().await?.contains(&tournament.id);

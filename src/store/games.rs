@@ -62,7 +62,7 @@ pub(super) fn read_game(
     replay_bytes: i64,
     finished_at_millis: i64,
 ) -> Result<GameRow> {
-    let Claim { number, attempt, lineup } = claim;
+    let Claim { number, attempt, lineup, .. } = claim;
     let read = || {
         let result = pb::Outcome::decode(outcome)?.read()?;
         ensure!(

@@ -60,7 +60,7 @@ impl Store {
         let rows = numbered_lineups((first..).zip(&lineups));
         insert.bind(id.0).bind(rows).bind(i64::MAX).execute(&mut *transaction).await?;
         transaction.commit().await?;
-        let claim = |(number, lineup)| Claim { number, attempt: 1, lineup };
+        let claim = |(number, lineup)| Claim::new(number, 1, lineup);
         Ok((first..).zip(lineups).map(claim).collect())
     }
 

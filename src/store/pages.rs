@@ -38,7 +38,7 @@ impl Page {
 fn game(number: u32, columns: &str) -> Result<GameRow> {
     let mut columns = columns.splitn(6, ' ');
     let mut next = || columns.next().context("a column is missing");
-    let claim = Claim { number, attempt: next()?.parse()?, lineup: read_entry_list(next()?)? };
+    let claim = Claim::new(number, next()?.parse()?, read_entry_list(next()?)?);
     let map = next()?.parse()?;
     let replay_bytes = next()?.parse()?;
     let finished_at = next()?.parse()?;

@@ -8,6 +8,7 @@ use sqlx::any::AnyRow;
 
 use super::sql::{Query, list, number, sql};
 use super::{AttemptId, EntryId, Store, TournamentId, entry_list, entry_pattern, read_entry_list};
+use crate::referee::Params;
 
 const ROWS_PER_UPDATE: usize = 256;
 
@@ -20,9 +21,15 @@ pub(crate) struct Claim {
     pub attempt: u32,
     /// Entries by seat.
     pub lineup: Vec<EntryId>,
+    /// The first entry's parameters in this game, unless they are its usual ones.
+    pub params: Option<Params>,
 }
 
 impl Claim {
+    pub(crate) fn new(number: u32, attempt: u32, lineup: Vec<EntryId>) -> Self {
+        Self { number, attempt, lineup, params: None }
+    }
+
     pub(crate) fn id(&self) -> AttemptId {
         AttemptId { number: self.number, attempt: self.attempt }
     }
@@ -30,11 +37,13 @@ impl Claim {
 
 /// From the columns `number, attempt, lineup`.
 pub(super) fn claim(row: &AnyRow) -> Result<Claim> {
-    Ok(Claim {
-        number: number(row, 0)?,
-        attempt: number(row, 1)?,
-        lineup: read_entry_list(row.try_get(2)?)?,
-    })
+    Ok(Claim::new(number(row, 0)?, number(row, 1)?, read_entry_list(row.try_get(2)?)?))
+}
+
+/// From the columns `number, attempt, lineup, params`.
+fn claim_with_params(row: &AnyRow) -> Result<Claim> {
+    let json = Some(row.try_get::<&str, _>(3)?).filter(|json| !json.is_empty());
+    Ok(Claim { params: json.map(serde_json::from_str).transpose()?, ..claim(row)? })
 }
 
 /// From the columns `number, attempt`, which begin at `column`.
@@ -60,12 +69,24 @@ pub(super) fn numbered_lineups<'a>(games: impl Iterator<Item = (u32, &'a Vec<Ent
 }
 
 impl Store {
-    /// Queues the games that follow the first `scheduled`.
+    #[cfg(test)]
     pub(crate) async fn enqueue(
         &self,
         id: TournamentId,
         scheduled: u32,
         lineups: &[Vec<EntryId>],
+    ) -> Result<()> {
+        self.enqueue_with_params(id, scheduled, lineups, &[]).await
+    }
+
+    /// Queues the games that follow the first `scheduled`. `params` is empty, or has the first
+    /// entry's for each game.
+    pub(crate) async fn enqueue_with_params(
+        &self,
+        id: TournamentId,
+        scheduled: u32,
+        lineups: &[Vec<EntryId>],
+        params: &[Params],
     ) -> Result<()> {
         if lineups.is_empty() {
             return Ok(());
@@ -73,7 +94,7 @@ impl Store {
         let mut tries = 0;
         let try_enqueue = || {
             tries += 1;
-            self.try_enqueue(id, scheduled, lineups)
+            self.try_enqueue(id, scheduled, lineups, params)
         };
         let mut is_queued = self.with_retries(try_enqueue).await?;
         if !is_queued && tries > 1 {
@@ -89,6 +110,7 @@ impl Store {
         id: TournamentId,
         scheduled: u32,
         lineups: &[Vec<EntryId>],
+        params: &[Params],
     ) -> Result<bool> {
         let mut transaction = self.writer.begin().await?;
         let count = sql!(self,
@@ -103,10 +125,15 @@ impl Store {
             return Ok(false);
         }
         let insert = sql!(self,
-            "INSERT INTO queue (tournament, number, lineup)
-             SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1 FROM " rows("$2")
+            "INSERT INTO queue (tournament, number, lineup, params)
+             SELECT $1, CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2 FROM " rows("$2")
         );
-        let rows = numbered_lineups((scheduled + 1..).zip(lineups));
+        let params = params.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+        let row = |(index, lineup): (usize, &Vec<EntryId>)| {
+            let params = params.get(index).map_or("", String::as_str);
+            (scheduled + 1 + index as u32, entry_list(lineup.iter().copied()), params)
+        };
+        let rows = list(lineups.iter().enumerate().map(row));
         insert.bind(id.0).bind(rows).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(true)
@@ -129,7 +156,7 @@ impl Store {
                      ORDER BY number LIMIT $4" skip_locked() ")
                  UPDATE queue SET attempt = attempt + 1, lease_until = " now() " + $2
                  WHERE tournament = $1 AND number IN (SELECT number FROM free)
-                 RETURNING number, attempt, lineup"
+                 RETURNING number, attempt, lineup, params"
             )
             .bind(id.0)
             .bind(self.lease_millis())
@@ -137,7 +164,7 @@ impl Store {
             .bind(i64::try_from(limit).unwrap_or(i64::MAX))
         };
         let rows = self.write(update).await?;
-        let mut claims = rows.iter().map(claim).collect::<Result<Vec<_>>>()?;
+        let mut claims = rows.iter().map(claim_with_params).collect::<Result<Vec<_>>>()?;
         claims.sort_unstable_by_key(|claim| claim.number);
         Ok(claims)
     }

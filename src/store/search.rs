@@ -38,6 +38,10 @@ pub(crate) struct GamesPage {
 }
 
 impl GameFilter {
+    pub(crate) fn of_bot(entry: EntryId) -> Self {
+        Self { bot: Some(entry.index() as u32), ..Self::default() }
+    }
+
     /// Binds the parameters of the fragment `matches_filter`. An empty text asks nothing.
     fn bind(&self, query: Query, id: TournamentId, after: u32) -> Query {
         let pattern = |entry: u32| entry_pattern(EntryId(entry as usize));

@@ -1,6 +1,7 @@
 //! Answers that take a pass over all of a tournament's games, kept until they are out of date.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,15 +9,12 @@ use anyhow::Result;
 use axum::body::Bytes;
 use tokio::sync::Mutex;
 
-use crate::store::TournamentId;
-
 /// However many people watch, working an answer out takes at most about a fifth of a core.
 const REUSE_FACTOR: u32 = 4;
 /// An answer that nobody has asked for in this long is let go.
 const EXPIRY: Duration = Duration::from_secs(3600);
 
-#[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<TournamentId, (Instant, Slot)>>);
+pub(super) struct Cache<Key>(Mutex<HashMap<Key, (Instant, Slot)>>);
 
 type Slot = Arc<Mutex<Option<Cached>>>;
 
@@ -34,23 +32,27 @@ pub(super) struct Version {
     pub teams: u64,
 }
 
-impl Cache {
-    async fn slot(&self, id: TournamentId) -> Slot {
+impl<Key: Eq + Hash> Cache<Key> {
+    pub(super) fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    async fn slot(&self, key: Key) -> Slot {
         let mut slots = self.0.lock().await;
         let now = Instant::now();
         slots.retain(|_, (asked, _)| now.saturating_duration_since(*asked) < EXPIRY);
-        let (asked, slot) = slots.entry(id).or_insert_with(|| (now, Slot::default()));
+        let (asked, slot) = slots.entry(key).or_insert_with(|| (now, Slot::default()));
         *asked = now;
         slot.clone()
     }
 
     pub(super) async fn get(
         &self,
-        id: TournamentId,
+        key: Key,
         version: Version,
         compute: impl Future<Output = Result<Vec<u8>>> + Send + 'static,
     ) -> Result<Bytes> {
-        let mut slot = self.slot(id).await.lock_owned().await;
+        let mut slot = self.slot(key).await.lock_owned().await;
         let started = Instant::now();
         if let Some(cached) = &*slot
             && cached.version.teams == version.teams

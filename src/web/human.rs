@@ -14,6 +14,7 @@ use axum::{Json, Router};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use prost::Message;
+use scopeguard::ScopeGuard;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
@@ -29,7 +30,11 @@ use crate::wire::{PROTOCOL_VERSION, WireError};
 /// How long a request waits for a change before it is answered without any.
 const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long the arbiter stays, once it is done, for a page to learn how its game ended.
-const LAST_UPDATE_TIMEOUT: Duration = Duration::from_secs(3);
+const LAST_UPDATE_TIMEOUT: Duration = Duration::from_secs(15);
+/// The same for a program that reads a seat. Unlike a page, it need not ask again.
+const PROGRAMS_LAST_UPDATE_TIMEOUT: Duration = Duration::from_secs(3);
+/// How many pages of one seat are kept track of.
+const MAX_PAGES: usize = 8;
 /// The game in progress, and the one before, whose end the page may not have seen.
 const GAMES_KEPT: usize = 2;
 
@@ -48,14 +53,16 @@ struct Human {
 struct SeatState {
     /// Goes up with each change.
     version: u64,
-    /// The latest version that a page was sent, if one ever was.
-    version_sent: Option<u64>,
+    /// By page, or `None` for any program: the latest version that it was sent.
+    versions_sent: VecDeque<(Option<u32>, u64)>,
     seats: VecDeque<HumanSeat>,
 }
 
 /// What the page has already.
 #[derive(Deserialize)]
 struct Known {
+    /// Tells it from the seat's other tabs.
+    page: Option<u32>,
     version: Option<u64>,
     game_id: Option<u32>,
     #[serde(default)]
@@ -140,14 +147,19 @@ impl Humans {
     /// Waits, briefly, until every open page has been sent the last change.
     pub(crate) async fn wait_until_pages_updated(&self) {
         let humans = self.0.lock().clone();
-        let is_up_to_date =
-            |state: &SeatState| state.version_sent.is_none_or(|sent| sent == state.version);
-        let told = async {
-            for human in humans {
-                let _ = human.state.subscribe().wait_for(is_up_to_date).await;
-            }
+        let wait = async |for_pages: bool, limit| {
+            let is_up_to_date = |state: &SeatState| {
+                let mut sent = state.versions_sent.iter();
+                sent.all(|&(page, sent)| page.is_some() != for_pages || sent == state.version)
+            };
+            let told = async {
+                for human in &humans {
+                    let _ = human.state.subscribe().wait_for(is_up_to_date).await;
+                }
+            };
+            let _ = tokio::time::timeout(limit, told).await;
         };
-        let _ = tokio::time::timeout(LAST_UPDATE_TIMEOUT, told).await;
+        tokio::join!(wait(true, LAST_UPDATE_TIMEOUT), wait(false, PROGRAMS_LAST_UPDATE_TIMEOUT));
     }
 
     fn find(&self, headers: &HeaderMap) -> Result<Arc<Human>, ApiError> {
@@ -164,11 +176,18 @@ async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Kno
     let human = humans.find(&headers)?;
     let mut changes = human.state.subscribe();
     let has_changed = |state: &SeatState| Some(state.version) != known.version;
+    // A page that is closed or reloaded drops this request, and is then not waited for.
+    let forget =
+        |state: &mut SeatState| state.versions_sent.retain(|(page, _)| *page != known.page);
+    let if_dropped = scopeguard::guard((), |()| human.state.send_modify(forget));
     let _ = tokio::time::timeout(LONG_POLL_TIMEOUT, changes.wait_for(has_changed)).await;
+    ScopeGuard::into_inner(if_dropped);
 
     let mut body = json!(null);
     human.state.send_modify(|state| {
-        state.version_sent = Some(state.version);
+        forget(state);
+        state.versions_sent.push_front((known.page, state.version));
+        state.versions_sent.truncate(MAX_PAGES);
         // A page stays with its game until it asks for the latest.
         let own = state.seats.iter().find(|seat| Some(seat.game_id) == known.game_id);
         let latest = state.seats.back();

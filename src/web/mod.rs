@@ -1,5 +1,6 @@
 //! The viewer over HTTP: the page, and the JSON under `/api/v1/` that it draws.
 
+mod analysis;
 mod browser;
 mod cache;
 mod feed;
@@ -16,13 +17,14 @@ pub(crate) mod viewer;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use axum::Router;
 use axum::extract::{Path, Query};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{Html, IntoResponse};
 use axum::routing::get;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 
 pub(crate) use browser::open_browser;
 use cache::Cache;
@@ -38,7 +40,7 @@ pub(crate) use tournaments::tournament_json;
 use viewer::{PageMode, Timeline};
 
 use crate::replay::Replay;
-use crate::store::Store;
+use crate::store::{EntryId, Store, TournamentId};
 
 /// Who is looking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,8 +67,11 @@ pub(crate) struct Site {
 /// What the handlers of one site share.
 struct Shared {
     site: Site,
-    standings: Cache,
-    histories: Cache,
+    standings: Cache<TournamentId>,
+    histories: Cache<TournamentId>,
+    analyses: Cache<(TournamentId, EntryId)>,
+    /// One analysis is made at a time, and none before the time in here.
+    analysis_turn: Mutex<Instant>,
     /// Timelines take time and memory, so only a few are made at once.
     timeline_permits: Semaphore,
     /// One search at a time, which leaves the database's other readers to the tournaments.
@@ -86,8 +91,10 @@ pub(crate) fn routes(site: Site) -> Router {
     let hosts = site.hosts.clone();
     let shared = Shared {
         site,
-        standings: Cache::default(),
-        histories: Cache::default(),
+        standings: Cache::new(),
+        histories: Cache::new(),
+        analyses: Cache::new(),
+        analysis_turn: Mutex::new(Instant::now()),
         timeline_permits: Semaphore::new(Shared::MAX_CONCURRENT_TIMELINES),
         search_permits: Arc::new(Semaphore::new(1)),
     };
@@ -95,6 +102,7 @@ pub(crate) fn routes(site: Site) -> Router {
         .route("/api/v1/tournaments", get(tournaments::list))
         .route("/api/v1/tournaments/{id}/standings", get(tournaments::standings))
         .route("/api/v1/tournaments/{id}/history", get(tournaments::history))
+        .route("/api/v1/tournaments/{id}/analysis/{entry}", get(analysis::of_bot))
         .route("/api/v1/tournaments/{id}/games", get(games::list))
         .route("/api/v1/tournaments/{id}/games/{number}", get(games::timeline))
         .route("/api/v1/tournaments/{id}/live", get(live::list))

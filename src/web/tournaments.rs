@@ -19,7 +19,10 @@ pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, ApiError>
     found.ok_or_else(|| ApiError::missing(format!("there is no tournament {id}")))
 }
 
-async fn with_version(store: &Store, id: i64) -> Result<(Tournament, Version), ApiError> {
+pub(super) async fn with_version(
+    store: &Store,
+    id: i64,
+) -> Result<(Tournament, Version), ApiError> {
     let tournament = find(store, id).await?;
     let entries = store.entries(tournament.id).await?;
     let withdrawn = entries.iter().filter(|entry| entry.withdrawn.is_some()).count();

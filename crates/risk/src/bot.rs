@@ -1,6 +1,8 @@
 //! The [`Bot`] trait, and the messages that a bot gets and gives.
 
-pub use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl};
+pub use crate::referee::{
+    Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl,
+};
 
 /// Plays one seat of one game.
 pub trait Bot {

@@ -105,6 +105,8 @@ pub mod house;
 #[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
+pub mod luck;
+#[doc(hidden)]
 pub mod mapgen;
 #[doc(hidden)]
 pub mod referee;

@@ -22,7 +22,7 @@ pub(crate) use state::CloseReason;
 
 use super::clock::Clock;
 use super::log::Log;
-use crate::referee::{Fault, FaultKind};
+use crate::referee::{Fault, FaultKind, Params};
 use crate::token;
 use crate::wire::pb;
 
@@ -65,6 +65,7 @@ pub(crate) struct Link {
     clock: Clock,
     session: Mutex<Session>,
     role: OnceLock<Role>,
+    params: OnceLock<Params>,
     /// A launched bot has one.
     log: OnceLock<Arc<Mutex<Log>>>,
     /// Signalled when this link changes.
@@ -85,6 +86,7 @@ impl Link {
             options,
             clock,
             role: OnceLock::new(),
+            params: OnceLock::new(),
             log: OnceLock::new(),
             changes: watch::Sender::new(()),
             capacity_changes,

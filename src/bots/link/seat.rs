@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Link, Session};
 use crate::bots::GameInbox;
 use crate::bots::outbox::List;
-use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Prompt};
+use crate::referee::{Fault, FaultKind, GameEnd, GameStart, Params, Prompt};
 use crate::risk::Seat;
 use crate::wire::{Encode, pb};
 
@@ -17,6 +17,8 @@ pub(crate) struct LinkSeat {
     game_id: u32,
     pub chooses_defence: bool,
     pub role: Role,
+    /// What its start will have.
+    pub params: Params,
     /// The tag of the request that this game was started for, or 0.
     tag: u32,
     has_logged_fault: bool,
@@ -56,6 +58,11 @@ impl Link {
     /// Call it before the link's first game. Otherwise it is a bot's.
     pub(crate) fn set_role(&self, role: Role) {
         let _ = self.role.set(role);
+    }
+
+    /// Call it before the link's first game. Otherwise it has none.
+    pub(crate) fn set_params(&self, params: Params) {
+        let _ = self.params.set(params);
     }
 
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
@@ -100,6 +107,7 @@ impl Link {
             game_id: session.add_seat(inbox, seat),
             chooses_defence: session.hello().is_some_and(|hello| hello.choose_defence),
             role: self.role.get().copied().unwrap_or(Role::Bot),
+            params: self.params.get().cloned().unwrap_or_default(),
             tag: 0,
             has_logged_fault: false,
         }
@@ -133,7 +141,9 @@ impl LinkSeat {
 
     /// Sends the start, unless this connection has had it. Returns whether it was sent.
     pub(crate) fn start(&self, start: &GameStart) -> bool {
-        let message = pb::GameStart { tag: self.tag, ..pb::GameStart::write(self.game_id, start) };
+        let params = (&self.params).into();
+        let message =
+            pb::GameStart { tag: self.tag, params, ..pb::GameStart::write(self.game_id, start) };
         self.link.session.lock().send_start(&message)
     }
 

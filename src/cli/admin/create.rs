@@ -83,7 +83,9 @@ fn warn_of_unused_keys(options: &RunOptions) {
     }
 }
 
-fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::TournamentBot {
+fn bot(bot: BotSettings) -> pb::TournamentBot {
+    let params = (&bot.param_values()).into();
+    let BotSettings { name, owner, kind, env, .. } = bot;
     let kind = match kind {
         BotKind::Remote
         | BotKind::Hosted { .. }
@@ -101,6 +103,7 @@ fn bot(BotSettings { name, owner, kind, env, .. }: BotSettings) -> pb::Tournamen
                 stdio,
                 build,
                 env,
+                params,
             }))
         }
     };

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::export::Args;
 use super::seat_of;
 use crate::cli::output::print;
-use crate::cli::progress::{above_bar, with_progress};
+use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::files::{NewFile, Readers};
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
@@ -40,7 +40,7 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
         chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
     };
     let database = args.database.database.clone();
-    with_progress(async |progress| {
+    with_progress(Display::Bar, async |progress| {
         for_each_verified_replay(&args.file, database, progress, convert, take).await
     })
     .await?;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
-use crate::cli::progress::{above_bar, with_progress};
+use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::replay::words::counted;
 use crate::run::for_each_verified_replay;
 use crate::usage::usage;
@@ -38,7 +38,7 @@ pub(super) async fn run(Args { paths, database }: Args) -> Result<()> {
     };
     for path in paths {
         let database = database.database.clone();
-        with_progress(async |progress| {
+        with_progress(Display::Bar, async |progress| {
             for_each_verified_replay(&path, database, progress, |_| Ok(()), &mut count).await
         })
         .await?;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::params::DeclaredParams;
 use crate::input::{InputError, read_toml};
 
 const MAX_BYTES: u64 = 64 << 10;
@@ -23,6 +24,8 @@ pub(crate) struct Manifest {
     pub run: String,
     #[serde(default)]
     pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub params: DeclaredParams,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

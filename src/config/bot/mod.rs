@@ -10,6 +10,7 @@ mod folders;
 mod manifest;
 mod model;
 mod naming;
+mod params;
 mod provider;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub(crate) use manifest::Manifest;
 pub(crate) use model::PROMPT_VERSION;
 pub(crate) use model::{Budget, ModelSettings};
 pub(crate) use naming::{check_name, log_file_name, name_all};
+pub(crate) use params::Param;
 pub(crate) use provider::Provider;
 pub(crate) use untrusted::check_untrusted_folder;
 
@@ -49,6 +51,8 @@ pub(crate) struct BotSpec {
     /// Whether `base` was named as this bot's own.
     pub owns_base: bool,
     pub env: BTreeMap<String, String>,
+    /// Other values for its parameters.
+    pub params: BTreeMap<String, String>,
 }
 
 /// A bot, fully described. Results databases keep it, as JSON.
@@ -61,6 +65,8 @@ pub(crate) struct BotSettings {
     pub env: BTreeMap<String, String>,
     /// The hashes of its code, by path from its folder.
     pub files: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub params: BTreeMap<String, Param>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,6 +146,7 @@ impl BotSpec {
         let explicit = self.name.as_deref().or(prefix);
         let mut owner = self.owner.clone();
         let mut env = BTreeMap::new();
+        let mut params = BTreeMap::new();
         let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
             let house = house.parse::<house::HouseBot>().map_err(anyhow::Error::msg)?.to_string();
             (house.replace(':', "-"), BotKind::House(house))
@@ -162,6 +169,7 @@ impl BotSpec {
             let (mut words, stdio) = read_command(&manifest.run)?;
             words.extend(arguments);
             env = manifest.env;
+            params = manifest.params.0;
             owner = owner.or(manifest.owner);
             let name = manifest.name.unwrap_or_else(|| naming::of_folder(&folder));
             (
@@ -196,13 +204,9 @@ impl BotSpec {
         let name = explicit.map_or_else(|| naming::tidy(&suggested), str::to_owned);
         check_name("name", &name)?;
         owner.iter().try_for_each(|owner| check_name("owner", owner))?;
-        let mut bot = BotSettings {
-            name,
-            owner: owner.unwrap_or_default(),
-            kind,
-            env: BTreeMap::new(),
-            files: BTreeMap::new(),
-        };
+        let owner = owner.unwrap_or_default();
+        let mut bot = BotSettings { owner, params, ..BotSettings::new(name, kind) };
+        self.params.iter().try_for_each(|(name, value)| bot.set_param(name, value))?;
         env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
         Ok(Unnamed { bot, is_explicit: explicit.is_some() })
     }
@@ -251,11 +255,18 @@ impl BotKind {
 
 impl BotSettings {
     pub(crate) fn house_process(kind: house::HouseBot) -> Self {
-        Self::new(kind.to_string(), BotKind::HouseProcess(kind.to_string()))
+        Self::new(kind.to_string().replace(':', "-"), BotKind::HouseProcess(kind.to_string()))
     }
 
     pub(crate) fn new(name: String, kind: BotKind) -> Self {
-        Self { name, owner: String::new(), kind, env: BTreeMap::new(), files: BTreeMap::new() }
+        Self {
+            name,
+            owner: String::new(),
+            kind,
+            env: BTreeMap::new(),
+            files: BTreeMap::new(),
+            params: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn model(&self) -> Option<&ModelSettings> {
@@ -303,7 +314,14 @@ impl BotSettings {
             _ => return None,
         };
         let owns_folder = matches!(&self.kind, BotKind::Program(program) if program.owns_folder);
-        Some(Command { words, folder, owns_folder, env: self.env.clone(), stdio })
+        Some(Command {
+            words,
+            folder,
+            owns_folder,
+            env: self.env.clone(),
+            params: self.param_values(),
+            stdio,
+        })
     }
 
     pub(crate) fn id(&self) -> BotId {

@@ -14,6 +14,7 @@ use super::journal::Journal;
 use crate::bots::{GameInbox, Occupant};
 use crate::config::GameFactory;
 use crate::referee::Entrant;
+use crate::risk::Seat;
 use crate::store::{AttemptId, Claim, FinishedGame, Journals, TournamentId};
 use crate::web::LiveGames;
 
@@ -73,7 +74,14 @@ impl ActiveGames {
     }
 
     pub(in crate::run) fn start(&mut self, seated: SeatedGame) -> Result<()> {
-        let SeatedGame { claim, lineup, occupants, inbox, seed } = seated;
+        let SeatedGame { claim, lineup, mut occupants, inbox, seed } = seated;
+        let tested =
+            claim.lineup.iter().position(|entry| entry.index() < self.factory.entries_with_luck);
+        if let (Some(params), Some(seat)) = (&claim.params, tested)
+            && let Occupant::Link(link) = &mut occupants[seat]
+        {
+            link.params.clone_from(params);
+        }
         let id = claim.id();
         let (map, new_key) = self.factory.map_and_key(id, seed);
         let file = self.journals.as_ref().map(|journals| journals.of(id)).transpose()?.flatten();
@@ -87,7 +95,9 @@ impl ActiveGames {
             game: self.factory.game(map, key)?,
             key,
             time_control: self.factory.time_control,
+            branch: self.factory.branch.clone(),
             lineup,
+            seat_with_luck: tested.map(|seat| Seat(seat as u8)),
             keeps_replay: self.keeps_replays,
             journal,
             earlier,

@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::journal::{Input, Journal};
 use crate::agents::Next;
 use crate::bots::{GameInbox, LinkSeat, Occupant, PendingInput, PromptStatus, Role};
-use crate::referee::{FaultKind, GameStart, Referee};
+use crate::referee::{Action, FaultKind, GameStart, Referee};
 use crate::replay::ReplayWriter;
 use crate::risk::{Event, Seat};
 
@@ -41,6 +41,8 @@ pub(super) struct Driver {
     /// In a game that has any: by seat, a person's name, or nothing for a bot.
     pub people: Option<Vec<String>>,
     pub writer: Option<ReplayWriter>,
+    /// All so far, if luck is to be worked out.
+    pub actions: Option<Vec<Action>>,
     pub journal: Option<Journal>,
 }
 
@@ -189,6 +191,9 @@ impl Driver {
         for step in self.referee.take_steps() {
             if let Some(writer) = &mut self.writer {
                 writer.push(&step);
+            }
+            if let Some(actions) = &mut self.actions {
+                actions.push(step.action);
             }
         }
     }

@@ -8,9 +8,11 @@ use anyhow::Result;
 use super::driver::{Driver, Interruption};
 use super::journal::{EarlierGame, Input, Journal};
 use crate::bots::{GameInbox, HostedGame, Occupant};
+use crate::cores::off_runtime;
+use crate::luck::Estimator;
 use crate::referee::{Entrant, FaultKind, GameEnd, GameKey, GameResult, Referee, TimeControl};
-use crate::replay::{ReplayWriter, WriteError};
-use crate::risk::Game;
+use crate::replay::{Branch, ReplayWriter, WriteError};
+use crate::risk::{Game, Seat};
 use crate::run::metrics::METRICS;
 use crate::store::TournamentId;
 
@@ -21,8 +23,12 @@ pub(super) struct GameSetup {
     pub game: Arc<Game>,
     pub key: GameKey,
     pub time_control: Option<TimeControl>,
+    /// What it goes on from.
+    pub branch: Option<Arc<Branch>>,
     /// By seat.
     pub lineup: Vec<Entrant>,
+    /// The seat whose luck is worked out once the game is over.
+    pub seat_with_luck: Option<Seat>,
     pub keeps_replay: bool,
     pub journal: Option<Journal>,
     /// What its journal has, if it goes on from there.
@@ -62,6 +68,7 @@ async fn play_seated(
 ) -> Result<Option<Played>> {
     let _under_way = METRICS.count_game_under_way();
     let game = setup.game.clone();
+    let GameSetup { key, seat_with_luck, .. } = setup;
     let (mut driver, earlier) = new_driver(setup, occupants);
     // The set-up's deal is chance too.
     driver.flush_journal().await?;
@@ -75,7 +82,7 @@ async fn play_seated(
         other => driver.flush_journal().await.map(|()| other.is_ok()),
     };
 
-    let Driver { number, referee, occupants, writer, .. } = driver;
+    let Driver { number, referee, occupants, writer, actions, .. } = driver;
     let mut result = referee.table().result();
     for (seat, occupant) in game.seats().zip(occupants) {
         let Occupant::Link(link) = occupant else { continue };
@@ -92,7 +99,13 @@ async fn play_seated(
             None => link.end(&referee.table().end(seat)),
         }
     }
-    let (true, Some(result)) = (played?, result) else { return Ok(None) };
+    let (true, Some(mut result)) = (played?, result) else { return Ok(None) };
+    if let (Some(seat), Some(actions)) = (seat_with_luck, actions) {
+        let lineup = referee.table().lineup().clone();
+        let estimator = Estimator::of(game.rules().mode);
+        let luck = off_runtime(move || estimator.luck_of_game(game, key, &lineup, &actions, seat));
+        result.seats[seat.index()].win_luck = Box::pin(luck).await.into();
+    }
     let replay = writer.map(|mut writer| {
         writer.set_finished_at(SystemTime::now());
         writer.finish(&result, &referee.into_remarks())
@@ -119,7 +132,9 @@ fn new_driver(setup: GameSetup, occupants: Vec<Occupant>) -> (Driver, Vec<Input>
         game,
         key,
         time_control,
+        branch,
         lineup,
+        seat_with_luck,
         keeps_replay,
         mut journal,
         earlier,
@@ -138,10 +153,19 @@ fn new_driver(setup: GameSetup, occupants: Vec<Occupant>) -> (Driver, Vec<Input>
             (lineup, Vec::new())
         }
     };
-    let (mut referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
-    let writer = keeps_replay
-        .then(|| ReplayWriter::new(number, &game, time_control, key, &lineup, &opening));
-    if writer.is_none() {
+    let (mut referee, writer) = match branch {
+        Some(branch) => {
+            let writer = || ReplayWriter::after(&branch, number, time_control, key, &lineup);
+            (branch.go_on(key, lineup.clone(), time_control), keeps_replay.then(writer))
+        }
+        None => {
+            let (referee, opening) = Referee::new(game.clone(), key, lineup.clone(), time_control);
+            let writer = || ReplayWriter::new(number, &game, time_control, key, &lineup, &opening);
+            (referee, keeps_replay.then(writer))
+        }
+    };
+    let actions = seat_with_luck.map(|_| Vec::new());
+    if writer.is_none() && actions.is_none() {
         referee.spare_steps();
     }
     let name_if_person = |(entrant, occupant): (Entrant, &Occupant)| {
@@ -150,5 +174,5 @@ fn new_driver(setup: GameSetup, occupants: Vec<Occupant>) -> (Driver, Vec<Input>
     let has_people = occupants.iter().any(Occupant::is_person);
     let people =
         has_people.then(|| lineup.into_iter().zip(&occupants).map(name_if_person).collect());
-    (Driver { number, referee, occupants, people, writer, journal }, inputs)
+    (Driver { number, referee, occupants, people, writer, actions, journal }, inputs)
 }

@@ -42,6 +42,7 @@ pub(in crate::run) struct FaultReporter {
 }
 
 impl Recorder {
+    /// Only the faults of the bots on `roster` are logged.
     pub(in crate::run) fn to_store(queue: Arc<Queue>, roster: Roster, logs: &Path) -> Self {
         let faults = FaultReporter { roster, logs: logs.to_owned(), counts: HashMap::new() };
         Self::Store { queue, faults }

@@ -3,17 +3,22 @@
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::{Conclusion, Director, NextStep, Progress, to_entries};
+use super::{Conclusion, Director, NextStep, Progress, TestedSeat, to_entries};
 use crate::config::{Settings, SprtSettings};
 use crate::stats::rating::{Sprt, Verdict};
 use crate::stats::schedule::{self, Schedule};
 use crate::store::{GameRow, Store, Tournament, TournamentId};
+
+/// After this many games that say nothing, the user is told.
+const GAMES_BEFORE_WARNING: u32 = 200;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Comparison {
     /// `None` if it is undecided.
     #[serde(serialize_with = "serialize_verdict")]
     pub verdict: Option<Verdict>,
+    /// Whether the verdict is that NEW is not stronger, and the whole interval is below 0.
+    pub weaker: bool,
     /// The games that the verdict rests on. A few more may have been played meanwhile.
     pub games: u32,
     pub elo: f64,
@@ -27,6 +32,10 @@ pub(crate) struct Comparison {
     pub old_wins: f64,
     pub new_faults: u32,
     pub old_faults: u32,
+    /// The variance of plain wins, over that of the scores with luck taken out.
+    pub variance_ratio: f64,
+    /// The names of the opponents.
+    pub field: Vec<String>,
 }
 
 fn serialize_verdict<S: Serializer>(
@@ -50,6 +59,8 @@ pub(super) struct Compare {
     games: u32,
     wins: [f64; 2],
     faults: [u32; 2],
+    field: Vec<String>,
+    has_warned: bool,
 }
 
 impl Compare {
@@ -61,6 +72,8 @@ impl Compare {
             games: 0,
             wins: [0.0; 2],
             faults: [0; 2],
+            field: settings.bots[2..].iter().map(|bot| bot.name.clone()).collect(),
+            has_warned: false,
         }
     }
 
@@ -72,11 +85,8 @@ impl Compare {
     ) -> Result<NextStep> {
         self.read_new_blocks(&director.queue.store, tournament.id).await?;
         let comparison = self.comparison();
-        let Comparison { llr, elo, low, high, .. } = comparison;
-        let (lower, upper) = self.test.bounds();
-        progress.note = format!(
-            "LLR {llr:+.2} ({lower:+.2} to {upper:+.2}), Elo {elo:+.0} ({low:+.0} to {high:+.0})"
-        );
+        progress.note = self.note(&comparison, tournament.target);
+        self.warn_of_poor_field();
         if comparison.verdict.is_some() {
             return Ok(NextStep::Conclude(Conclusion::Compared(comparison)));
         }
@@ -109,8 +119,8 @@ impl Compare {
                 if !is_whole || self.test.verdict().is_some() {
                     break;
                 }
-                let [new_wins, old_wins] = self.count(block);
-                self.test.add_block(new_wins, old_wins);
+                let ([new_wins, old_wins], luck) = self.count(block);
+                self.test.add_block(new_wins, old_wins, luck);
             }
             if self.games == read_before {
                 return Ok(());
@@ -118,24 +128,48 @@ impl Compare {
         }
     }
 
-    /// Returns NEW's and OLD's wins in these games.
-    fn count(&mut self, games: &[GameRow]) -> [f64; 2] {
+    fn note(&self, comparison: &Comparison, target: u32) -> String {
+        let Comparison { llr, elo, low, high, new_games, old_games, .. } = *comparison;
+        let [new, old] = [(0, new_games), (1, old_games)]
+            .map(|(bot, games)| 100.0 * self.wins[bot] / f64::from(games.max(1)));
+        let (lower, upper) = self.test.bounds();
+        let left = self.test.blocks_left().map(|blocks| {
+            let games = (blocks * f64::from(self.block_size) / 100.0).ceil() as u32;
+            format!(", ~{} left", games.saturating_mul(100).min(target.saturating_sub(self.games)))
+        });
+        format!(
+            "wins {new:.1}% to {old:.1}%, Elo {elo:+.0} ({low:+.0} to {high:+.0}), \
+             LLR {llr:+.1} ({lower:+.1} to {upper:+.1}){}",
+            left.unwrap_or_default()
+        )
+    }
+
+    fn warn_of_poor_field(&mut self) {
+        let says_nothing = self.games >= GAMES_BEFORE_WARNING && self.test.blocks_left().is_none();
+        if says_nothing && !std::mem::replace(&mut self.has_warned, true) {
+            let (how, field) =
+                if self.wins[0] > 0.0 { ("lost", "stronger") } else { ("won", "weaker") };
+            tracing::warn!(
+                "neither has {how} any of {} games, so they cannot be told apart; try a {field} --field",
+                self.games
+            );
+        }
+    }
+
+    /// Returns NEW's and OLD's wins in these games, and how much more luck NEW had.
+    fn count(&mut self, games: &[GameRow]) -> ([f64; 2], f64) {
         let mut wins = [0.0; 2];
-        for game in games {
-            let winners = game.result.seats.iter().filter(|seat| seat.place == 1).count();
-            for (entry, seat) in game.lineup.iter().zip(&game.result.seats) {
-                // The later entries are the field.
-                let bot @ (0 | 1) = entry.index() else { continue };
-                if seat.place == 1 {
-                    wins[bot] += 1.0 / winners as f64;
-                }
-                self.faults[bot] += u32::from(seat.fault.is_some());
-            }
+        let mut luck = [0.0; 2];
+        for seat in games.iter().map(TestedSeat::of) {
+            let bot = seat.entry.index().min(1);
+            wins[bot] += seat.win;
+            luck[bot] += seat.luck;
+            self.faults[bot] += u32::from(seat.has_fault);
         }
         self.wins[0] += wins[0];
         self.wins[1] += wins[1];
         self.games += games.len() as u32;
-        wins
+        (wins, luck[0] - luck[1])
     }
 
     fn comparison(&self) -> Comparison {
@@ -144,6 +178,7 @@ impl Compare {
         let [new_faults, old_faults] = self.faults;
         Comparison {
             verdict: self.test.verdict(),
+            weaker: self.test.verdict() == Some(Verdict::NotStronger) && high < 0.0,
             games: self.games,
             elo,
             low,
@@ -156,6 +191,8 @@ impl Compare {
             old_wins,
             new_faults,
             old_faults,
+            variance_ratio: self.test.variance_ratio(),
+            field: self.field.clone(),
         }
     }
 }

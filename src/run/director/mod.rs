@@ -4,8 +4,10 @@
 //! whether this run did.
 
 mod compare;
+mod field_trial;
 mod fixed;
 mod knockout;
+mod tune;
 
 use std::time::Duration;
 
@@ -14,14 +16,18 @@ use tokio::sync::watch;
 
 use compare::Compare;
 pub(crate) use compare::Comparison;
+use field_trial::FieldTrial;
 use fixed::FixedSchedule;
+use tune::Tune;
+pub(crate) use tune::{Checkpoint, Tuning};
 
 use super::queue::Queue;
 use crate::agents::Ledger;
 use crate::config::{Format, Settings};
+use crate::referee::Params;
 use crate::stats::schedule;
 use crate::stats::standings::KnockoutProgress;
-use crate::store::{EntryId, RunState, Tournament};
+use crate::store::{EntryId, GameRow, RunState, Store, Tournament, TournamentId};
 
 /// How often to look for results that other machines recorded.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -40,6 +46,9 @@ pub(crate) struct Progress {
 pub(crate) enum Conclusion {
     Played,
     Compared(Comparison),
+    /// The level that suits the bots of a trial.
+    Field(u32),
+    Tuned(Tuning),
     Cancelled,
 }
 
@@ -47,6 +56,8 @@ pub(crate) enum Conclusion {
 enum NextStep {
     /// Queue these line-ups after the games that are scheduled. There may be none for now.
     Queue(Vec<Vec<EntryId>>),
+    /// The same, with the first entry's parameters for each.
+    QueueWithParams(Vec<Vec<EntryId>>, Vec<Params>),
     Conclude(Conclusion),
 }
 
@@ -54,6 +65,8 @@ enum NextStep {
 enum FormatState {
     Fixed(FixedSchedule),
     Compare(Compare),
+    FieldTrial(FieldTrial),
+    Tune(Tune),
     Knockout(KnockoutProgress),
 }
 
@@ -90,17 +103,18 @@ impl<'a> Director<'a> {
             if tournament.state == RunState::Cancelled {
                 return Ok(Conclusion::Cancelled);
             }
-            match self.next_step(&mut state, &tournament).await? {
+            let (lineups, params) = match self.next_step(&mut state, &tournament).await? {
                 NextStep::Conclude(conclusion) => {
                     store.set_state(tournament.id, RunState::Finished).await?;
                     return Ok(conclusion);
                 }
-                NextStep::Queue(lineups) if lineups.is_empty() => {}
-                NextStep::Queue(lineups) => {
-                    store.enqueue(tournament.id, tournament.scheduled, &lineups).await?;
-                    *scheduled += lineups.len() as u32;
-                    self.queue.queued.notify_one();
-                }
+                NextStep::Queue(lineups) => (lineups, Vec::new()),
+                NextStep::QueueWithParams(lineups, params) => (lineups, params),
+            };
+            if !lineups.is_empty() {
+                store.enqueue_with_params(tournament.id, *scheduled, &lineups, &params).await?;
+                *scheduled += lineups.len() as u32;
+                self.queue.queued.notify_one();
             }
             let _ = tokio::time::timeout(POLL_INTERVAL, self.queue.recorded.notified()).await;
         }
@@ -112,6 +126,8 @@ impl<'a> Director<'a> {
                 FormatState::Fixed(FixedSchedule::default())
             }
             Format::Compare(test) => FormatState::Compare(Compare::new(self.settings, test)),
+            Format::FieldTrial => FormatState::FieldTrial(FieldTrial::new(self.settings)),
+            Format::Tune(tune) => FormatState::Tune(Tune::new(self.settings, tune)?),
             Format::Knockout { games_per_table, seeding } => FormatState::Knockout(
                 KnockoutProgress::new(self.settings, seeding, *games_per_table),
             ),
@@ -131,6 +147,10 @@ impl<'a> Director<'a> {
             FormatState::Compare(compare) => {
                 compare.next_step(self, tournament, &mut progress).await?
             }
+            FormatState::FieldTrial(trial) => {
+                trial.next_step(self, tournament, &mut progress).await?
+            }
+            FormatState::Tune(tune) => tune.next_step(self, tournament, &mut progress).await?,
             FormatState::Knockout(stages) => {
                 knockout::next_step(stages, self, tournament, &mut progress).await?
             }
@@ -151,6 +171,41 @@ impl<'a> Director<'a> {
 /// A line-up from a schedule whose bots are all the tournament's, in order.
 fn to_entries(lineup: Vec<usize>) -> Vec<EntryId> {
     lineup.into_iter().map(EntryId).collect()
+}
+
+/// The `size` games that follow the first `after`, once all of them are recorded. Reading games as
+/// they end would favour whoever wins quickly.
+async fn whole_batch(
+    store: &Store,
+    id: TournamentId,
+    after: u32,
+    size: u32,
+) -> Result<Option<Vec<GameRow>>> {
+    let mut games = store.games_after(id, after).await?;
+    games.truncate(size as usize);
+    let is_whole = games.len() == size as usize
+        && games.last().is_some_and(|last| last.number == after + size);
+    Ok(is_whole.then_some(games))
+}
+
+/// How a game went for the bot under test, which is its lowest entry.
+struct TestedSeat {
+    entry: EntryId,
+    /// Its share of the first place.
+    win: f64,
+    luck: f64,
+    has_fault: bool,
+}
+
+impl TestedSeat {
+    fn of(game: &GameRow) -> Self {
+        let seats = game.lineup.iter().zip(&game.result.seats);
+        let (&entry, seat) =
+            seats.min_by_key(|(entry, _)| entry.index()).expect("a game has seats");
+        let winners = game.result.seats.iter().filter(|seat| seat.place == 1).count();
+        let win = if seat.place == 1 { 1.0 / winners as f64 } else { 0.0 };
+        Self { entry, win, luck: seat.win_luck, has_fault: seat.fault.is_some() }
+    }
 }
 
 /// How many games a tournament would have, and the line-ups of up to `limit` of them. A knockout

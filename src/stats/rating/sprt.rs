@@ -5,6 +5,9 @@ use super::{ELO, Z_95};
 /// Fewer blocks than this say too little about the variance.
 const MIN_BLOCKS: usize = 30;
 
+/// Luck is left in the scores until this many blocks have shown how far it explains the wins.
+const MIN_BLOCKS_FOR_LUCK: usize = 8;
+
 /// The least variance believed, as a part of what independent games with one winner would have.
 const VARIANCE_FLOOR: f64 = 0.25;
 
@@ -27,8 +30,29 @@ pub struct Sprt {
     blocks: usize,
     new_wins: f64,
     old_wins: f64,
-    /// The sum over blocks of the squared difference in wins.
+    /// NEW's lead in each block: in wins, in luck, and in the scores that the test uses.
+    wins: Sums,
+    luck: Sums,
+    scores: Sums,
+    /// The sum of the products of the first two.
+    products: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Sums {
+    values: f64,
     squares: f64,
+}
+
+impl Sums {
+    fn add(&mut self, value: f64) {
+        self.values += value;
+        self.squares += value * value;
+    }
+
+    fn variance(self, count: f64) -> f64 {
+        self.squares / count - (self.values / count).powi(2)
+    }
 }
 
 impl Sprt {
@@ -43,20 +67,47 @@ impl Sprt {
             blocks: 0,
             new_wins: 0.0,
             old_wins: 0.0,
-            squares: 0.0,
+            wins: Sums::default(),
+            luck: Sums::default(),
+            scores: Sums::default(),
+            products: 0.0,
         }
     }
 
-    /// Adds the wins of each side in the next block, each from 0 to `seats`.
+    /// Adds the wins of each side in the next block, each from 0 to `seats`, and how many more wins'
+    /// worth of luck NEW had than OLD. The expectation of `luck` must be 0.
     ///
     /// Blocks after the verdict are ignored, so games that were still running cannot change it.
-    pub fn add_block(&mut self, new_wins: f64, old_wins: f64) {
-        if self.verdict().is_none() {
-            self.blocks += 1;
-            self.new_wins += new_wins;
-            self.old_wins += old_wins;
-            self.squares += (new_wins - old_wins) * (new_wins - old_wins);
+    pub fn add_block(&mut self, new_wins: f64, old_wins: f64, luck: f64) {
+        if self.verdict().is_some() {
+            return;
         }
+        let lead = new_wins - old_wins;
+        self.scores.add(lead - self.weight_of_luck() * luck);
+        self.wins.add(lead);
+        self.luck.add(luck);
+        self.products += lead * luck;
+        self.blocks += 1;
+        self.new_wins += new_wins;
+        self.old_wins += old_wins;
+    }
+
+    /// How much of the luck to take off the next block: the slope of wins against luck so far. Among
+    /// bots that the estimator misjudges, all of it would add noise. Since only earlier blocks decide
+    /// this, it adds no bias.
+    fn weight_of_luck(&self) -> f64 {
+        let blocks = self.blocks as f64;
+        if self.blocks < MIN_BLOCKS_FOR_LUCK || self.luck.variance(blocks) <= 0.0 {
+            return 0.0;
+        }
+        let covariance = (self.products - self.wins.values * self.luck.values / blocks) / blocks;
+        (covariance / self.luck.variance(blocks)).clamp(0.0, 1.25)
+    }
+
+    /// The variance of plain wins, over that of the scores.
+    pub fn variance_ratio(&self) -> f64 {
+        let [wins, scores] = [self.wins, self.scores].map(|sums| sums.variance(self.blocks as f64));
+        if wins > 0.0 && scores > 0.0 { wins / scores } else { 1.0 }
     }
 
     /// How many blocks count.
@@ -69,21 +120,38 @@ impl Sprt {
     ///
     /// It is 0 while both sides lose every game, or win every game: such a field tells nothing.
     pub fn llr(&self) -> f64 {
-        if self.blocks == 0 {
-            return 0.0;
-        }
+        self.llr_per_block().map_or(0.0, |(mean, _)| self.blocks as f64 * mean)
+    }
+
+    /// The mean and the variance of what a block adds to [`Self::llr`].
+    fn llr_per_block(&self) -> Option<(f64, f64)> {
         let blocks = self.blocks as f64;
-        let win_rate = (self.new_wins + self.old_wins) / (2.0 * self.seats * blocks);
+        let win_rate = (self.new_wins + self.old_wins) / (2.0 * self.seats * blocks.max(1.0));
         let game_variance = win_rate * (1.0 - win_rate);
         if game_variance <= 0.0 {
-            return 0.0;
+            return None;
         }
-        let mean = (self.new_wins - self.old_wins) / blocks;
+        let mean = self.scores.values / blocks;
         let floor = VARIANCE_FLOOR * 2.0 * self.seats * game_variance;
-        let variance = (self.squares / blocks - mean * mean).max(floor);
+        let variance = self.scores.variance(blocks).max(floor);
         let [s0, s1] =
             [self.elo0, self.elo1].map(|elo| self.seats * win_rate_gap(elo, game_variance));
-        blocks * (s1 - s0) * (2.0 * mean - s0 - s1) / (2.0 * variance)
+        Some(((s1 - s0) * (2.0 * mean - s0 - s1) / (2.0 * variance), (s1 - s0).powi(2) / variance))
+    }
+
+    /// How many more blocks a verdict takes on average, if the lead is what it has been so far. This is
+    /// Wald's approximation. `None` while the games tell nothing.
+    pub fn blocks_left(&self) -> Option<f64> {
+        let (drift, variance) = self.llr_per_block()?;
+        let llr = self.llr().clamp(self.bounds.0, self.bounds.1);
+        let (below, above) = (llr - self.bounds.0, self.bounds.1 - llr);
+        // Mirrored so that the ratio drifts upward, and no exponential overflows.
+        let (behind, ahead) = if drift < 0.0 { (above, below) } else { (below, above) };
+        let drift = drift.abs().max(1e-6 * variance);
+        let escapes = |distance: f64| libm::expm1(-2.0 * drift * distance / variance);
+        let ends_ahead = escapes(behind) / escapes(behind + ahead);
+        let blocks = (ends_ahead * ahead - (1.0 - ends_ahead) * behind) / drift;
+        Some(blocks.max(MIN_BLOCKS.saturating_sub(self.blocks) as f64))
     }
 
     /// The lower and upper values of [`Self::llr`] that end the test.
@@ -104,12 +172,15 @@ impl Sprt {
     /// NEW's lead in Elo, and the bottom and top of its 95% interval.
     pub fn estimate(&self) -> (f64, f64, f64) {
         let games = self.seats * self.blocks as f64;
+        let luck = (self.wins.values - self.scores.values) / 2.0;
         // Half a win and half a loss more keep the log-odds finite.
-        let [(new, new_variance), (old, old_variance)] = [self.new_wins, self.old_wins]
-            .map(|wins| (wins + 0.5, games - wins + 0.5))
-            .map(|(wins, losses)| (libm::log(wins / losses), 1.0 / wins + 1.0 / losses));
+        let [(new, new_variance), (old, old_variance)] =
+            [self.new_wins - luck, self.old_wins + luck]
+                .map(|wins| wins.clamp(0.0, games))
+                .map(|wins| (wins + 0.5, games - wins + 0.5))
+                .map(|(wins, losses)| (libm::log(wins / losses), 1.0 / wins + 1.0 / losses));
         let elo = ELO * (new - old);
-        let margin = ELO * Z_95 * (new_variance + old_variance).sqrt();
+        let margin = ELO * Z_95 * ((new_variance + old_variance) / self.variance_ratio()).sqrt();
         (elo, elo - margin, elo + margin)
     }
 }

@@ -7,6 +7,7 @@ mod knockout;
 mod listing;
 mod model;
 mod rated;
+mod seats;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -21,6 +22,7 @@ pub(crate) use knockout::KnockoutProgress;
 pub(crate) use listing::{GameListing, Lister};
 pub(crate) use model::ModelReport;
 use rated::RatedGames;
+pub(crate) use seats::SeatChance;
 
 use crate::config::Settings;
 use crate::risk::nearest;

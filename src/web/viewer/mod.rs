@@ -9,8 +9,10 @@ mod human_seat;
 mod page;
 mod scene;
 mod timeline;
+mod win_chances;
 
 pub(crate) use export::export;
 pub(crate) use human_seat::HumanSeat;
 pub(crate) use page::{PageMode, file, files, index};
 pub(crate) use timeline::Timeline;
+pub(crate) use win_chances::can_estimate;

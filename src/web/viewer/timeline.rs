@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::frame_builder::{Decision, Frame, FrameBuilder, Remark};
 use super::scene::Scene;
+use super::win_chances::{WinChances, can_estimate};
 use crate::replay::words::Narrator;
 use crate::replay::{Action, Playback, Replay, SeatResult, Step};
 use crate::risk::{Event, Game, Map, Seat, Status};
@@ -35,6 +36,12 @@ pub(crate) struct Timeline {
     pub(super) result: Option<FinalResult>,
     /// The replay's path, ready for a shell, for those who can read it.
     pub(super) file: Option<String>,
+    /// Only of a finished game, and only from the point of view that knows everything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) win_chances: Option<WinChances>,
+    /// If the game went on from a position in another: the frame of that position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) played_on_from: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,6 +73,8 @@ impl Timeline {
             frames: Vec::new(),
             result: None,
             file: None,
+            win_chances: None,
+            played_on_from: None,
         }
     }
 
@@ -97,7 +106,18 @@ impl Timeline {
         };
         let seats = replay.result.seats.iter().enumerate().map(placing).collect();
         let result = Some(FinalResult { end: replay.result.ending.to_string(), seats });
-        Ok(Self { number: Some(replay.number), seat, frames, result, ..Self::blank(game, names) })
+        let has_chances = seat.is_none() && can_estimate(replay);
+        let win_chances = has_chances.then(|| WinChances::of(replay)).transpose()?;
+        let played_on_from = replay.earlier_plays.last().map(|play| play.end);
+        Ok(Self {
+            number: Some(replay.number),
+            seat,
+            frames,
+            result,
+            win_chances,
+            played_on_from,
+            ..Self::blank(game, names)
+        })
     }
 
     /// A game in progress, from the public events of its opening and of each step. With no

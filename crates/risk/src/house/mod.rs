@@ -1,10 +1,11 @@
 //! The house bots. They use only what any bot in Rust can: `bot` and `risk`. None reads
 //! events, so inside the arbiter they are sent none.
 
+mod level;
 mod raider;
 mod random;
-mod search;
-mod strategist;
+pub(crate) mod search;
+pub(crate) mod strategist;
 #[cfg(test)]
 mod tests;
 mod turtle;
@@ -12,10 +13,16 @@ mod turtle;
 use std::fmt;
 use std::str::FromStr;
 
+#[doc(hidden)]
+pub use level::{LEVELS, STRATEGIST_LEVEL};
+
 use crate::bot::{Bot, GameStart};
 
-/// The search bot's parts, for the example program that trains it.
+const TOP_LEVEL: u32 = LEVELS.len() as u32 - 1;
+
+/// The bots' parts, for the example program that trains the networks.
 pub mod training {
+    pub use super::level::Blend;
     pub use super::random::{random_order, seeded_chance};
     pub use super::search::Search;
     pub use super::search::features::{FEATURES, Features, IS_SEARCHER, describe};
@@ -28,11 +35,9 @@ pub mod training {
     pub use super::strategist::summary::BoardSummary;
 }
 
-pub(crate) use search::network::win_chances;
-
 /// A bot that comes with arbiter. Each plays every map and option.
 ///
-/// It is parsed from its name, and displayed as it: `raider`, `search`, `search:30`.
+/// It is parsed from its name, and displayed as it: `raider`, `search`, `search:30`, `level:7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HouseBot {
@@ -47,6 +52,9 @@ pub enum HouseBot {
     /// Plans whole turns and plays them out. Its effort is from 1 to 1,000, and usually 10. An
     /// effort outside that range counts as the nearest one within it.
     Search(u32),
+    /// A graded opponent, from level 0, which is `Random`, to level 12, which is `Search`. Each is
+    /// about 200 Elo above the one before. A higher number counts as 12.
+    Level(u32),
 }
 
 /// A name that no house bot has.
@@ -70,13 +78,18 @@ impl HouseBot {
                 let (least, most) = search::EFFORTS.into_inner();
                 Box::new(search::Search::new(start, effort.clamp(least, most)))
             }
+            Self::Level(level) => {
+                let (skill, _) = LEVELS[level.min(TOP_LEVEL) as usize];
+                Box::new(level::Blend::new(start, skill))
+            }
         }
     }
 
     /// Whether it thinks long enough to hold up other work on its thread.
     #[doc(hidden)]
     pub fn is_slow(self) -> bool {
-        !Self::QUICK.contains(&self)
+        matches!(self, Self::Search(_))
+            || matches!(self, Self::Level(level) if level > STRATEGIST_LEVEL)
     }
 }
 
@@ -89,6 +102,7 @@ impl fmt::Display for HouseBot {
             Self::Strategist => "strategist",
             Self::Search(search::USUAL_EFFORT) => "search",
             Self::Search(effort) => return write!(f, "search:{effort}"),
+            Self::Level(level) => return write!(f, "level:{level}"),
         })
     }
 }
@@ -105,11 +119,19 @@ impl FromStr for HouseBot {
                 ParseHouseBotError(format!("search's effort is {range}, not {effort:?}"))
             });
         }
+        if let Some(level) = name.strip_prefix("level:") {
+            let known = level.parse().ok().filter(|&level| level <= TOP_LEVEL);
+            return known.map(Self::Level).ok_or_else(|| {
+                ParseHouseBotError(format!(
+                    "a level is a whole number from 0 to {TOP_LEVEL}, not {level:?}"
+                ))
+            });
+        }
         let mut kinds = Self::QUICK.into_iter().chain([Self::Search(search::USUAL_EFFORT)]);
         kinds.find(|kind| kind.to_string() == name).ok_or_else(|| {
             ParseHouseBotError(format!(
                 "there is no house bot {name:?}; there are random, turtle, raider, strategist, \
-                 search and search:EFFORT"
+                 search, search:EFFORT and level:0 to level:{TOP_LEVEL}"
             ))
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Fault, TimeControl};
+use super::{Fault, Params, TimeControl};
 use crate::risk::{Attack, Event, Game, Legal, Order, Outcome, Rejection, Seat, View};
 
 /// A bot has a seat in a new game.
@@ -22,6 +22,25 @@ pub struct GameStart {
     pub key_hash: [u8; 32],
     /// By seat: the bots' names, under the option `reveal_names` alone.
     pub names: Vec<String>,
+    /// This game's values of the parameters in the bot's `bot.toml`.
+    pub params: Params,
+}
+
+impl GameStart {
+    /// With no clock, no key and the seed 0.
+    #[doc(hidden)]
+    pub fn blank(game: Arc<Game>, seat: Seat) -> Self {
+        let params = Params::default();
+        Self {
+            game,
+            seat,
+            time_control: None,
+            seed: 0,
+            key_hash: [0; 32],
+            names: Vec::new(),
+            params,
+        }
+    }
 }
 
 /// A decision to make.

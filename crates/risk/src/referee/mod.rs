@@ -3,6 +3,7 @@
 
 mod key;
 mod message;
+mod params;
 mod result;
 mod table;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::time::Duration;
 pub use key::GameKey;
 pub use message::Choice;
 pub use message::{GameEnd, GameStart, Prompt, Reply};
+pub use params::Params;
 pub use result::{
     Action, Entrant, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step,
 };
@@ -66,7 +68,7 @@ impl Referee {
     }
 
     /// Takes up the game at `table`, which has no prompt open.
-    pub(crate) fn resume(table: Table) -> Self {
+    pub fn resume(table: Table) -> Self {
         let private_logs = vec![PrivateLog::default(); table.state().game().seats().len()];
         let mut referee = Self {
             table,

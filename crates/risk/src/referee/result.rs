@@ -206,6 +206,9 @@ pub struct SeatResult {
     pub luck_variance: f64,
     /// The sums of its replies' named numbers.
     pub metrics: BTreeMap<String, f64>,
+    /// The chance to win that luck gave it, if that was worked out.
+    #[doc(hidden)]
+    pub win_luck: f64,
 }
 
 impl SeatResult {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Entrant, Fault, GameEnd, GameKey, GameResult, GameStart, Prompt, SeatResult, TimeControl,
+    Entrant, Fault, GameEnd, GameKey, GameResult, GameStart, Params, Prompt, SeatResult,
+    TimeControl,
 };
 use crate::risk::{Event, Game, KeyedChance, Order, Record, Rejection, Seat, State, Status};
 
@@ -66,6 +67,10 @@ impl Mailbox {
     }
 }
 
+fn full_allowance(time_control: Option<TimeControl>, entrant: &Entrant) -> Option<Duration> {
+    time_control.filter(|_| !entrant.untimed).map(|time| time.bank + time.margin)
+}
+
 impl Table {
     /// Sets the game up, and returns what happened in doing so.
     pub fn new(
@@ -96,9 +101,7 @@ impl Table {
         time_control: Option<TimeControl>,
     ) -> Self {
         let player = |(seat, entrant): (Seat, &Entrant)| Player {
-            allowance: time_control
-                .filter(|_| !entrant.untimed)
-                .map(|time| time.bank + time.margin),
+            allowance: full_allowance(time_control, entrant),
             gets_no_events: state.status(seat) != Status::Playing,
             ..Player::default()
         };
@@ -115,6 +118,23 @@ impl Table {
         }
     }
 
+    /// Seats other bots, with full clocks, and takes the dice and the order of the deck from another
+    /// key. Only faults carry over into their results. No prompt may have been opened.
+    pub fn hand_over(&mut self, key: GameKey, lineup: Vec<Entrant>, time: Option<TimeControl>) {
+        self.replace_key(key);
+        self.state.shuffle_deck(&mut self.chance);
+        for ((seat, player), entrant) in
+            self.state.game().seats().zip(&mut self.players).zip(&lineup)
+        {
+            self.state.set_chooses_defence(seat, entrant.chooses_defence);
+            player.allowance = full_allowance(time, entrant);
+            let SeatResult { fault, fault_decision, .. } = std::mem::take(&mut player.result);
+            player.result = SeatResult { fault, fault_decision, ..SeatResult::default() };
+        }
+        self.lineup = lineup.into();
+        self.time_control = time;
+    }
+
     pub(super) fn replace_key(&mut self, key: GameKey) {
         self.key = key;
         self.chance = key.chance();
@@ -126,6 +146,10 @@ impl Table {
 
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    pub fn lineup(&self) -> &Arc<[Entrant]> {
+        &self.lineup
     }
 
     #[cfg(test)]
@@ -152,6 +176,7 @@ impl Table {
             seed: self.key.seat_seed(seat),
             key_hash: self.key.hash(),
             names: shown.iter().map(|entrant| entrant.name.clone()).collect(),
+            params: Params::default(),
             game,
         }
     }

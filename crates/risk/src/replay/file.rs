@@ -10,7 +10,7 @@ use prost::Message;
 
 use super::size::check_size;
 use super::writer::{compress, header, micros, millis_since_1970, private_logs};
-use super::{FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
+use super::{EarlierPlay, FORMAT_VERSION, GameKey, RULES_REVISION, Replay};
 use crate::wire::{Decoded, Encode, Ids, WireError, each, pb, required};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
@@ -85,6 +85,17 @@ fn unpack(mut file: impl Read) -> Result<Vec<u8>, ReadError> {
     })
 }
 
+fn read_key(bytes: Vec<u8>) -> Decoded<GameKey> {
+    bytes.try_into().map(GameKey).map_err(|_| WireError("a key has 32 bytes".into()))
+}
+
+fn read_earlier_play(
+    pb::EarlierPlay { key, lineup, end }: pb::EarlierPlay,
+) -> Decoded<EarlierPlay> {
+    let lineup = lineup.into_iter().map(Into::into).collect();
+    Ok(EarlierPlay { key: read_key(key)?, lineup, end: end as usize })
+}
+
 impl Replay {
     /// Reads a replay file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ReadError> {
@@ -138,9 +149,8 @@ impl Replay {
             finished_at: finished_at.filter(|_| replay.finished_at_ms > 0),
             number: replay.number,
             time_control: replay.time_control.map(Into::into),
-            key: GameKey(
-                replay.key.try_into().map_err(|_| WireError("a key has 32 bytes".into()))?,
-            ),
+            key: read_key(replay.key)?,
+            earlier_plays: each(replay.earlier_plays, read_earlier_play)?,
             lineup: replay.lineup.into_iter().map(Into::into).collect(),
             opening: ids.events(replay.opening)?,
             steps: steps.collect::<Decoded<_>>()?,
@@ -165,6 +175,7 @@ impl Replay {
                 self.key,
                 &self.lineup,
                 &self.opening,
+                &self.earlier_plays,
             )
         }
     }

@@ -7,8 +7,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod branch;
 mod file;
 mod playback;
+#[doc(hidden)]
+pub mod review;
 mod size;
 mod spill;
 #[cfg(test)]
@@ -21,6 +24,9 @@ mod writer;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+#[doc(hidden)]
+pub use branch::Branch;
+pub use branch::EarlierPlay;
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
 #[doc(hidden)]
@@ -36,8 +42,9 @@ use crate::risk::{Event, Game, Seat};
 
 /// The layout of the files that this version writes.
 const FORMAT_VERSION: u32 = 1;
-/// Goes up when the same key and orders would give another game.
-const RULES_REVISION: u32 = 1;
+/// Goes up when the same key and orders would give another game. A replay has the lowest revision
+/// that can play it, so that older versions still read it.
+const RULES_REVISION: u32 = 2;
 
 /// A finished game, with all that it used.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,9 +70,26 @@ pub struct Replay {
     pub finished_at: Option<SystemTime>,
     /// By seat: its notes and rejected orders. Each list is empty in a shared copy.
     pub remarks: Vec<Vec<Remark>>,
+    /// If it went on from a position in another game: who played up to there, oldest first. `key`
+    /// and `lineup` are then those of the steps after the last of these.
+    pub earlier_plays: Vec<EarlierPlay>,
 }
 
 impl Replay {
+    /// How many of the steps were taken from another game.
+    #[doc(hidden)]
+    pub fn earlier_steps(&self) -> usize {
+        self.earlier_plays.last().map_or(0, |play| play.end)
+    }
+
+    /// The key and line-up of an earlier play, or after those the replay's own.
+    fn play(&self, index: usize) -> (GameKey, Vec<Entrant>) {
+        match self.earlier_plays.get(index) {
+            Some(play) => (play.key, play.lineup.clone()),
+            None => (self.key, self.lineup.clone()),
+        }
+    }
+
     /// Plays the orders again from the key, and compares every event and the result.
     pub fn verify(&self) -> Result<(), Mismatch> {
         let mut playback = Playback::new(self)?;

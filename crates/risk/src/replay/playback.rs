@@ -19,22 +19,41 @@ pub struct Playback<'a> {
     replay: &'a Replay,
     table: Table,
     next_step: usize,
+    /// The index of the earlier play that the next step is in, or their number.
+    play: usize,
+    /// Nobody is prompted before this step.
+    first_prompted: usize,
 }
 
 impl<'a> Playback<'a> {
     /// Stands before the first step.
     pub fn new(replay: &'a Replay) -> Result<Self, Mismatch> {
+        Self::prompting_from(replay, replay.earlier_steps())
+    }
+
+    pub(super) fn without_prompts(replay: &'a Replay) -> Result<Self, Mismatch> {
+        Self::prompting_from(replay, usize::MAX)
+    }
+
+    pub(super) fn into_table(self) -> Table {
+        self.table
+    }
+
+    fn prompting_from(replay: &'a Replay, first_prompted: usize) -> Result<Self, Mismatch> {
         let seats = replay.game.seats().len();
-        if [replay.lineup.len(), replay.result.seats.len(), replay.remarks.len()] != [seats; 3] {
+        if [replay.lineup.len(), replay.result.seats.len(), replay.remarks.len()] != [seats; 3]
+            || replay.earlier_plays.iter().any(|play| play.lineup.len() != seats)
+        {
             let difference = format!("it is not that of {seats} seats");
             return Err(Mismatch { place: "the line-up".into(), difference });
         }
-        let (table, opening) =
-            Table::new(replay.game.clone(), replay.key, replay.lineup.clone(), replay.time_control);
-        let mut playback = Self { replay, table, next_step: 0 };
+        let (key, lineup) = replay.play(0);
+        let time_control = replay.time_control.filter(|_| replay.earlier_plays.is_empty());
+        let (table, opening) = Table::new(replay.game.clone(), key, lineup, time_control);
+        let mut playback = Self { replay, table, next_step: 0, play: 0, first_prompted };
         let compared = playback.compare(&replay.opening, &opening);
         compared.map_err(|difference| Mismatch { place: "the opening".into(), difference })?;
-        playback.ask();
+        playback.prepare_step();
         Ok(playback)
     }
 
@@ -94,16 +113,23 @@ impl<'a> Playback<'a> {
             difference,
         })?;
         self.next_step += 1;
-        self.ask();
+        self.prepare_step();
         Ok(Some(step))
     }
 
-    fn ask(&mut self) {
+    fn prepare_step(&mut self) {
+        let plays = &self.replay.earlier_plays;
+        while plays.get(self.play).is_some_and(|play| play.end == self.next_step) {
+            self.play += 1;
+            let (key, lineup) = self.replay.play(self.play);
+            let time_control = self.replay.time_control.filter(|_| self.play == plays.len());
+            self.table.hand_over(key, lineup, time_control);
+        }
         let asked = self
             .state()
             .deciding()
             .is_some_and(|seat| self.state().status(seat) == Status::Playing);
-        if asked && self.prompt().is_none() {
+        if asked && self.prompt().is_none() && self.next_step >= self.first_prompted {
             self.table.ask(None);
         }
     }
@@ -180,6 +206,9 @@ impl<'a> Playback<'a> {
                 return Ok(());
             }
             Err(format!("the replay has {recorded:?} as {what}, but the game gives {computed:?}"))
+        }
+        if self.play < self.replay.earlier_plays.len() {
+            return Err("an earlier play does not end within the steps".into());
         }
         let computed = self.table.result().ok_or("the steps stop before the game is over")?;
         let recorded = &self.replay.result;

@@ -10,7 +10,8 @@ use super::file::MAX_BYTES;
 use super::size::check_size;
 use super::spill::{BLOCK_BYTES, Spilled};
 use super::{
-    Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark, Step, TimeControl,
+    Branch, EarlierPlay, Entrant, FORMAT_VERSION, GameKey, GameResult, RULES_REVISION, Remark,
+    Step, TimeControl,
 };
 use crate::risk::{Event, Game};
 use crate::wire::{Decoded, Encode, Ids, ProtoWriter, WireError, pb, write_events};
@@ -62,10 +63,29 @@ impl ReplayWriter {
         lineup: &[Entrant],
         opening: &[Event],
     ) -> Self {
-        let encoded = header(number, game, time_control, key, lineup, opening).encode_to_vec();
+        Self::with_header(&header(number, game, time_control, key, lineup, opening, &[]))
+    }
+
+    /// For a game that goes on from `branch`.
+    pub fn after(
+        branch: &Branch,
+        number: u32,
+        time_control: Option<TimeControl>,
+        key: GameKey,
+        lineup: &[Entrant],
+    ) -> Self {
+        let game = branch.state().game();
+        let header =
+            header(number, game, time_control, key, lineup, &branch.opening, &branch.plays);
+        let mut writer = Self::with_header(&header);
+        branch.steps.iter().for_each(|step| writer.push(step));
+        writer
+    }
+
+    fn with_header(header: &pb::Replay) -> Self {
         Self {
             spilled: Spilled::default(),
-            encoded,
+            encoded: header.encode_to_vec(),
             charged_micros: Vec::new(),
             is_too_large: false,
         }
@@ -133,10 +153,17 @@ pub(super) fn header(
     key: GameKey,
     lineup: &[Entrant],
     opening: &[Event],
+    earlier_plays: &[EarlierPlay],
 ) -> pb::Replay {
+    let earlier_play = |play: &EarlierPlay| pb::EarlierPlay {
+        key: play.key.bytes().into(),
+        lineup: play.lineup.iter().cloned().map(Into::into).collect(),
+        end: play.end as u32,
+    };
     pb::Replay {
         format_version: FORMAT_VERSION,
-        rules_revision: RULES_REVISION,
+        rules_revision: if earlier_plays.is_empty() { 1 } else { RULES_REVISION },
+        earlier_plays: earlier_plays.iter().map(earlier_play).collect(),
         number,
         game: Some(game.into()),
         time_control: time_control.map(Into::into),

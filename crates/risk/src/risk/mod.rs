@@ -46,3 +46,4 @@ pub(crate) use map::MapDraft;
 pub(crate) use map::MapError;
 #[doc(hidden)]
 pub use rules::nearest;
+pub(crate) use state::{BattleEnd, ComingBattle};

@@ -27,8 +27,8 @@ use std::time::Duration;
 pub use setup::{SetupError, game_with_missions, generate_map, read_map};
 
 use crate::bot::{Bot, GameEnd, GameStart, Prompt, Reply};
-use crate::house;
 pub use crate::house::{HouseBot, ParseHouseBotError};
+use crate::luck::Estimator;
 use crate::referee::{Entrant, GameKey, Referee, Table};
 pub use crate::referee::{GameResult, SeatResult};
 use crate::risk::{Game, Order, Rejection, Seat, State, View};
@@ -91,11 +91,12 @@ impl Simulation {
         self.referee.spare_events(seat);
     }
 
-    /// By seat: its chance to win, as the network of [`HouseBot::Search`] estimates it. It is
-    /// trained on positions at the start of a turn, and is less accurate within one. Of the
-    /// secret missions it knows only those of the seat whose turn it is.
+    /// By seat: its chance to win, as a network estimates it from the whole position. A later version
+    /// may estimate it better.
     pub fn win_chances(&self) -> Vec<f32> {
-        house::win_chances(self.state())
+        let game = self.state().game();
+        let chances = Estimator::of(game.rules().mode).chances(self.state());
+        chances[..game.seats().len()].to_vec()
     }
 
     /// The whole position, with every seat's secrets.

@@ -50,6 +50,7 @@ impl pb::GameStart {
             key_hash: start.key_hash.into(),
             names: start.names.clone(),
             tag: 0,
+            params: (&start.params).into(),
         }
     }
 
@@ -73,6 +74,7 @@ impl pb::GameStart {
                 .try_into()
                 .map_err(|_| WireError("a hash has 32 bytes".into()))?,
             names: self.names,
+            params: self.params.into_iter().collect(),
         })
     }
 }

@@ -33,6 +33,7 @@ impl From<&GameResult> for pb::Outcome {
             seconds: seat.time.as_secs_f64(),
             luck: seat.luck,
             luck_variance: seat.luck_variance,
+            win_luck: seat.win_luck,
             metrics: seat
                 .metrics
                 .iter()
@@ -60,6 +61,7 @@ impl pb::Outcome {
                     .map_err(|_| WireError(format!("{} is no number of seconds", seat.seconds)))?,
                 luck: seat.luck,
                 luck_variance: seat.luck_variance,
+                win_luck: seat.win_luck,
                 metrics: seat
                     .metrics
                     .into_iter()

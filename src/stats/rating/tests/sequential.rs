@@ -16,11 +16,11 @@ fn zero_against_thirty(seats: usize) -> Sprt {
 /// A test that was given the same block 1,000 times.
 fn repeating(new_wins: f64, old_wins: f64) -> Sprt {
     let mut test = zero_against_thirty(4);
-    (0..1000).for_each(|_| test.add_block(new_wins, old_wins));
+    (0..1000).for_each(|_| test.add_block(new_wins, old_wins, 0.0));
     test
 }
 
-/// FinishedGame tests in which OLD wins at `win_rate` from a middle seat, and NEW leads by `lead`.
+/// Finished tests in which OLD wins at `win_rate` from a middle seat, and NEW leads by `lead`.
 fn simulate(seats: usize, win_rate: f64, lead: f64) -> Vec<Sprt> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let [new, old] = [lead, 0.0].map(|elo| -> Vec<Bernoulli> {
@@ -32,7 +32,7 @@ fn simulate(seats: usize, win_rate: f64, lead: f64) -> Vec<Sprt> {
     let mut tests = vec![zero_against_thirty(seats); RUNS];
     for test in &mut tests {
         while test.verdict().is_none() {
-            test.add_block(wins(&new), wins(&old));
+            test.add_block(wins(&new), wins(&old), 0.0);
         }
     }
     tests
@@ -93,7 +93,7 @@ fn a_field_that_always_or_never_wins_gives_no_verdict() {
 fn blocks_after_the_verdict_change_nothing() {
     let mut test = repeating(2.0, 1.0);
     let before = (test.verdict(), test.blocks(), test.llr());
-    (0..1000).for_each(|_| test.add_block(0.0, 4.0));
+    (0..1000).for_each(|_| test.add_block(0.0, 4.0, 0.0));
     assert_eq!((test.verdict(), test.blocks(), test.llr()), before);
 }
 
@@ -111,4 +111,58 @@ fn the_bounds_are_walds() {
     let (lower, upper) = Sprt::new(0.0, 30.0, 0.01, 0.1, 4).bounds();
     assert_near(lower, -2.293, 0.001);
     assert_near(upper, 4.500, 0.001);
+}
+
+/// A finished test in which each game's win chance is first moved by a luck that the test is told of.
+fn with_luck(lead: f64, rng: &mut ChaCha8Rng) -> Sprt {
+    let mut test = zero_against_thirty(4);
+    while test.verdict().is_none() {
+        let [(new_wins, new_luck), (old_wins, old_luck)] = [lead, 0.0].map(|elo| {
+            let chance = 1.0 / (1.0 + 3.0 * (-elo / ELO).exp());
+            (0..4).fold((0.0, 0.0), |(wins, all_luck), _| {
+                let luck = 0.7 * (f64::from(rng.random_bool(chance)) - chance);
+                (wins + f64::from(rng.random_bool(chance + luck)), all_luck + luck)
+            })
+        });
+        test.add_block(new_wins, old_wins, new_luck - old_luck);
+    }
+    test
+}
+
+#[test]
+fn luck_that_explains_half_the_variance_halves_the_games_and_keeps_the_error_rates() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let blocks =
+        |tests: &[Sprt]| tests.iter().map(Sprt::blocks).sum::<usize>() as f64 / tests.len() as f64;
+    for (lead, wrong) in [(0.0, Verdict::Stronger), (30.0, Verdict::NotStronger)] {
+        let tests: Vec<Sprt> = (0..4 * RUNS).map(|_| with_luck(lead, &mut rng)).collect();
+        let errors = tests.iter().filter(|test| test.verdict() == Some(wrong)).count();
+        let rate = errors as f64 / tests.len() as f64;
+        let saving = blocks(&tests) / blocks(&simulate(4, 0.25, lead));
+        println!("false {wrong:?} {rate}, in {saving} of the games");
+        assert!(rate <= 0.06 && saving < 0.6);
+    }
+}
+
+#[test]
+fn luck_that_explains_nothing_costs_next_to_nothing() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let mut test = Sprt::new(0.0, 0.01, 0.05, 0.05, 4);
+    for _ in 0..2000 {
+        let [new, old] = [0; 2].map(|_| f64::from(rng.random_range(0..=2)));
+        test.add_block(new, old, rng.random_range(-2.0..2.0));
+    }
+    assert_near(test.variance_ratio(), 1.0, 0.02);
+}
+
+#[test]
+fn the_blocks_left_are_those_that_a_steady_lead_takes() {
+    let mut test = zero_against_thirty(4);
+    let add_two =
+        |test: &mut Sprt| [(2.0, 0.0), (0.5, 1.5)].map(|(new, old)| test.add_block(new, old, 0.0));
+    assert_eq!(test.blocks_left(), None);
+    (0..10).for_each(|_| _ = add_two(&mut test));
+    let expected = 20.0 + test.blocks_left().unwrap();
+    (0..1000).for_each(|_| _ = add_two(&mut test));
+    assert_near(test.blocks() as f64, expected, 3.0);
 }

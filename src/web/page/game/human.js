@@ -14,6 +14,9 @@ import { GameScreen } from "./screen.js";
 /** @typedef {{ game_id: number, film: Timeline, question: Question | null }} Sitting */
 /** @typedef {{ run: number, version: number, sitting: Sitting | null, latest_game_id: number | null }} SeatReport */
 
+/** The arbiter stays until each tab has learned how its game ended. */
+const [PAGE_ID] = crypto.getRandomValues(new Uint32Array(1));
+
 /** @param {string} token */
 const headersFor = (token) => ({ authorization: `Bearer ${token}`, "content-type": "application/json" });
 
@@ -21,7 +24,8 @@ const headersFor = (token) => ({ authorization: `Bearer ${token}`, "content-type
  * With a `version` in the query, the arbiter answers once it has a newer one.
  * @param {string} token @param {string} query @param {AbortSignal} signal @returns {Promise<SeatReport>}
  */
-const fetchSeat = (token, query, signal) => fetchJson(`api/v1/seat?${query}`, { headers: headersFor(token), signal });
+const fetchSeat = (token, query, signal) =>
+  fetchJson(`api/v1/seat?${query}&page=${PAGE_ID}`, { headers: headersFor(token), signal });
 
 /** @param {PageContext} context @param {string} token */
 export async function playSeat(context, token) {

@@ -3,11 +3,12 @@
 
 use smallvec::SmallVec;
 
-use super::missions;
+use super::missions::{self, Secrets};
 use crate::house::strategist::summary::{next_set_worth, plays, price};
 use crate::risk::{BattleOdds, Mode, Seat, SetValues, TerritoryId, View};
 
-pub const FEATURES: usize = 37 + missions::FEATURES;
+const BOARD_FEATURES: usize = 37;
+pub const FEATURES: usize = BOARD_FEATURES + missions::FEATURES;
 /// The feature that marks the search bot's own seat, which wins more often from the same position.
 pub const IS_SEARCHER: usize = 0;
 pub type Features = [f32; FEATURES];
@@ -18,14 +19,16 @@ const SEATS: usize = 6;
 
 /// What is counted on the board for one seat.
 #[derive(Clone, Copy, Default)]
-pub(super) struct SeatTotals {
+pub(crate) struct SeatTotals {
     /// Whether its turn comes first.
     pub is_next: bool,
     pub territories: f32,
     pub armies: f32,
     bonus: f32,
     pub income: f32,
-    cards: f32,
+    pub cards: f32,
+    /// The chance that its cards hold a set.
+    pub set_chance: f32,
     /// What it can expect to deploy in its next turn.
     pub reinforcements: f32,
     /// The armies that can attack, and the most of them in one place.
@@ -48,11 +51,25 @@ pub(super) struct SeatTotals {
     part_bonus: f32,
 }
 
+pub(crate) type Described = SmallVec<[(Seat, Features); SEATS]>;
+
 /// The features of each seat that plays, when `next` is about to take its turn.
-pub fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> {
+pub fn describe(view: &View, next: Seat) -> Described {
+    describe_knowing(view, next, None, |_, _| {})
+}
+
+/// As [`describe`], for someone who may know more than the view has. `all_secrets` is by seat,
+/// and `correct` may change what is counted of each seat's holdings.
+pub(crate) fn describe_knowing(
+    view: &View,
+    next: Seat,
+    all_secrets: Option<&[Secrets]>,
+    mut correct: impl FnMut(Seat, &mut SeatTotals),
+) -> Described {
     let mut seat_totals = [SeatTotals { easiest: 20.0, ..SeatTotals::default() }; SEATS];
     seat_totals[next.index()].is_next = true;
     count_holdings(view, &mut seat_totals);
+    view.game.seats().zip(&mut seat_totals).for_each(|(seat, totals)| correct(seat, totals));
     count_borders(view, &mut seat_totals);
     count_continents(view, &mut seat_totals);
 
@@ -88,12 +105,12 @@ pub fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> 
             let is_first = 1.0 - most(&order[..place], &|other| eliminations[other][victim]);
             is_first * eliminations[seat.index()][victim] * (0.5 + seat_totals[victim].cards)
         };
-        let on_the_board = [
+        let on_the_board: [f32; BOARD_FEATURES] = [
             f32::from(seat == view.seat),
             2.0 / count,
             f32::from(rules.mode == Mode::SecretMission),
             bounded_ratio(own.reinforcements + own.spare, 20.0),
-            SET_CHANCES[own.cards.min(5.0) as usize],
+            own.set_chance,
             f32::from(rules.sets != SetValues::Fixed),
             bounded_ratio(5.0 * card, scale),
             bounded_ratio(5.0 * income, scale),
@@ -131,27 +148,19 @@ pub fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> 
             ),
         ];
         let mut features = [0.0; FEATURES];
-        let (first, last) = features.split_at_mut(on_the_board.len());
+        let (first, last) = features.split_at_mut(BOARD_FEATURES);
         first.copy_from_slice(&on_the_board);
+        let cost_of = |victim| elimination_cost(&seat_totals, seat, victim);
         if rules.mode != Mode::Domination {
             missions::describe_claims(view, seat, last);
         }
-        if rules.mode == Mode::Mission {
-            missions::describe_guesses(
-                view,
-                seat,
-                own,
-                |victim| elimination_cost(&seat_totals, seat, victim),
-                last,
-            );
+        if rules.mode == Mode::Mission && all_secrets.is_none() {
+            missions::describe_guesses(view, seat, own, cost_of, last);
         }
-        if seat == view.seat && !view.missions.is_empty() {
-            missions::describe_secrets(
-                view,
-                own,
-                |victim| elimination_cost(&seat_totals, seat, victim),
-                last,
-            );
+        let own_secrets = (seat == view.seat).then(|| Secrets::of(view));
+        let known = all_secrets.map(|all| &all[seat.index()]).or(own_secrets.as_ref());
+        if let Some(secrets) = known.filter(|secrets| !secrets.missions.is_empty()) {
+            missions::describe_secrets(view, seat, secrets, own, cost_of, last);
         }
         (seat, features)
     };
@@ -159,7 +168,7 @@ pub fn describe(view: &View, next: Seat) -> SmallVec<[(Seat, Features); SEATS]> 
 }
 
 /// Compares `some` with `usual`: from 0 to 2, and 1 when the two are equal.
-pub(super) fn bounded_ratio(some: f32, usual: f32) -> f32 {
+pub(crate) fn bounded_ratio(some: f32, usual: f32) -> f32 {
     2.0 * some / (some + usual)
 }
 
@@ -169,7 +178,7 @@ fn contrast(some: f32, usual: f32) -> f32 {
 }
 
 /// A smooth guess at the chance that `force` covers `cost`.
-pub(super) fn cover_chance(force: f32, cost: f32) -> f32 {
+pub(crate) fn cover_chance(force: f32, cost: f32) -> f32 {
     let lead = (force - cost) / (1.0 + cost.sqrt() + 0.1 * cost);
     0.5 + 0.5 * lead / (1.0 + lead * lead).sqrt()
 }
@@ -204,7 +213,8 @@ fn count_holdings(view: &View, seat_totals: &mut [SeatTotals; SEATS]) {
         let cards = view.hand_sizes[seat.index()];
         totals.cards = cards as f32;
         totals.income = (totals.territories as u32 / 3).max(3) as f32 + totals.bonus;
-        totals.reinforcements = totals.income + set * SET_CHANCES[cards.min(5) as usize];
+        totals.set_chance = SET_CHANCES[cards.min(5) as usize];
+        totals.reinforcements = totals.income + set * totals.set_chance;
     }
 }
 

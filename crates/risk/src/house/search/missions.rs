@@ -18,6 +18,19 @@ pub(super) const FEATURES: usize = CLAIMS + SECRET_FEATURES;
 /// The price of a territory on a cheap way across the map.
 const TERRITORY_PRICE: f32 = 1.75;
 
+/// What only one seat knows of its missions.
+pub(crate) struct Secrets {
+    pub missions: SmallVec<[Progress; 4]>,
+    pub starting_territories: u32,
+}
+
+impl Secrets {
+    pub(super) fn of(view: &View) -> Self {
+        let starting_territories = view.feats.starting_territories;
+        Self { missions: SmallVec::from_slice(&view.missions), starting_territories }
+    }
+}
+
 /// What a continent would cost a seat.
 #[derive(Clone, Copy)]
 struct ContinentCost {
@@ -72,8 +85,17 @@ pub(super) fn describe_guesses(
     for (index, mission) in view.game.missions().iter().enumerate() {
         let pile = mission.pile as usize % 4;
         if is_open[pile] && !view.claimed.iter().any(|(_, id)| id.index() == index) {
-            let (price, at_hand) =
-                estimate(view, seat, &mission.goal, own, &continent_costs, &elimination_cost);
+            // Every seat starts with about as many territories as we did.
+            let start = view.feats.starting_territories;
+            let (price, at_hand) = estimate(
+                view,
+                seat,
+                &mission.goal,
+                own,
+                start,
+                &continent_costs,
+                &elimination_cost,
+            );
             let [cards, chance, nearness] = &mut piles[pile];
             *cards += 1.0;
             *chance += cover_chance(at_hand + own.reinforcements, price);
@@ -102,24 +124,27 @@ pub(super) fn describe_guesses(
     features[CLAIMS - GUESSES..CLAIMS].copy_from_slice(&guesses);
 }
 
-/// What each of our own unclaimed missions would cost, the costliest first. `elimination_cost`
-/// gives the price of eliminating a seat, and our armies at hand for it.
+/// What each of a seat's unclaimed missions would cost, the costliest first. `elimination_cost`
+/// gives the price of eliminating another seat, and the armies at hand for it.
 pub(super) fn describe_secrets(
     view: &View,
+    seat: Seat,
+    secrets: &Secrets,
     own: &SeatTotals,
     elimination_cost: impl Fn(Seat) -> (f32, f32),
     features: &mut [f32],
 ) {
-    let continent_costs = continent_costs(view, view.seat);
+    let continent_costs = continent_costs(view, seat);
+    let start = secrets.starting_territories;
     let cost = |progress: &Progress| {
         let goal = &view.game.mission(progress.mission).goal;
         let (price, at_hand) = match progress.is_complete() {
             true => (0.0, 0.0),
-            false => estimate(view, view.seat, goal, own, &continent_costs, &elimination_cost),
+            false => estimate(view, seat, goal, own, start, &continent_costs, &elimination_cost),
         };
         MissionCost { goal, price, at_hand }
     };
-    let mut costs: SmallVec<[MissionCost; 4]> = view.missions.iter().map(cost).collect();
+    let mut costs: SmallVec<[MissionCost; 4]> = secrets.missions.iter().map(cost).collect();
     costs.sort_by(|a, b| b.price.total_cmp(&a.price));
     let Some(costliest) = costs.first() else { return };
 
@@ -175,6 +200,7 @@ fn estimate(
     holder: Seat,
     goal: &Goal,
     own: &SeatTotals,
+    starting_territories: u32,
     continent_costs: &[ContinentCost],
     elimination_cost: impl Fn(Seat) -> (f32, f32),
 ) -> (f32, f32) {
@@ -209,8 +235,7 @@ fn estimate(
             (lacking as f32 + conquests, 1.0 + (0.8 * mobile).min(conquests + 0.3 * lacking as f32))
         }
         Goal::HoldTerritories { count, .. } => land(count),
-        // Every seat starts with about as many as we did.
-        Goal::GainTerritories(count) => land(view.feats.starting_territories + count),
+        Goal::GainTerritories(count) => land(starting_territories + count),
         Goal::ConquerTerritories(count) => (TERRITORY_PRICE * count as f32, mobile),
         Goal::ConquerOnContinents(count) => {
             let mut entries: SmallVec<[f32; 8]> = continent_costs.iter().map(|r| r.entry).collect();

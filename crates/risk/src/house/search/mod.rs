@@ -3,9 +3,9 @@
 
 mod choices;
 mod claims;
-pub(super) mod features;
-pub(super) mod missions;
-pub(super) mod network;
+pub(crate) mod features;
+pub(crate) mod missions;
+pub(crate) mod network;
 pub(super) mod picking;
 mod placing;
 pub(super) mod planner;

@@ -3,21 +3,35 @@
 
 use smallvec::SmallVec;
 
-use super::features::{FEATURES, Features, IS_SEARCHER, describe};
-use super::weights::Weights;
-use crate::risk::{Phase, Seat, State, Status, View};
+use super::features::describe;
+use crate::risk::{Seat, View};
 
 pub const UNITS: usize = 64;
 pub type Layer = [f32; UNITS];
 
-/// A row of weights into the units for each feature, then the units' biases, then their weights
-/// in the score.
+/// A row of weights into the units for each of `N` features, then the units' biases, then their
+/// weights in the score.
 #[derive(Clone)]
-pub struct ValueNetwork(pub [Layer; FEATURES + 2]);
+pub struct ValueNetwork<const N: usize>(pub Box<[Layer]>);
 
-impl ValueNetwork {
-    pub fn units(&self, features: &Features) -> Layer {
-        let mut units = self.0[FEATURES];
+impl<const N: usize> ValueNetwork<N> {
+    pub fn from_fn(mut weight: impl FnMut() -> f32) -> Self {
+        Self((0..N + 2).map(|_| std::array::from_fn(|_| weight())).collect())
+    }
+
+    /// Reads a line for each row.
+    pub fn parse(text: &str) -> Option<Self> {
+        let rows: Box<[Layer]> = text.lines().map(parse_row).collect::<Option<_>>()?;
+        (rows.len() == N + 2).then_some(Self(rows))
+    }
+
+    /// The text that [`Self::parse`] reads.
+    pub fn to_text(&self) -> String {
+        self.0.iter().map(|row| row_to_text(row)).collect()
+    }
+
+    pub fn units(&self, features: &[f32; N]) -> Layer {
+        let mut units = self.0[N];
         for (feature, weights) in
             features.iter().zip(&self.0).filter(|(feature, _)| **feature != 0.0)
         {
@@ -30,9 +44,9 @@ impl ValueNetwork {
     }
 
     /// Each seat's chance to win, in the order given.
-    pub fn chances(&self, seats: &[(Seat, Features)]) -> SmallVec<[f32; 6]> {
-        let score = |(_, features): &(Seat, Features)| -> f32 {
-            self.units(features).iter().zip(&self.0[FEATURES + 1]).map(|(a, b)| a * b).sum()
+    pub fn chances(&self, seats: &[(Seat, [f32; N])]) -> SmallVec<[f32; 6]> {
+        let score = |(_, features): &(Seat, [f32; N])| -> f32 {
+            self.units(features).iter().zip(&self.0[N + 1]).map(|(a, b)| a * b).sum()
         };
         let mut chances: SmallVec<[f32; 6]> = seats.iter().map(score).collect();
         let best = chances.iter().copied().fold(f32::MIN, f32::max);
@@ -42,7 +56,9 @@ impl ValueNetwork {
         chances.iter_mut().for_each(|chance| *chance /= sum);
         chances
     }
+}
 
+impl ValueNetwork<{ super::features::FEATURES }> {
     /// The chance that the view's seat wins, when `next` is about to take its turn.
     pub(super) fn chance(&self, view: &View, next: Seat) -> f32 {
         let seats = describe(view, next);
@@ -51,37 +67,12 @@ impl ValueNetwork {
     }
 }
 
-/// By seat: its chance to win, if all seats play equally well.
-pub(crate) fn win_chances(state: &State) -> Vec<f32> {
-    let seats = state.game().seats().len();
-    if let Some(outcome) = state.outcome() {
-        let winners = outcome.places.iter().filter(|&&place| place == 1).count();
-        return outcome
-            .places
-            .iter()
-            .map(|&place| f32::from(place == 1) / winners as f32)
-            .collect();
-    }
-    // The features assume that every seat holds a territory.
-    if state.phase() == Some(Phase::Pick) {
-        return vec![1.0 / seats as f32; seats];
-    }
-    let turn = state.turn();
-    let mut view = state.view(turn);
-    view.board.clone_from(state.board());
-    // Once a seat has deployed, the position is rated as if its turn were over.
-    let mut after_turn = state.game().seats().cycle().skip(turn.index() + 1).take(seats);
-    let following = after_turn.find(|&seat| state.status(seat) == Status::Playing);
-    let next = following.filter(|_| view.so_far.deployed).unwrap_or(turn);
+pub(super) fn parse_row<const N: usize>(line: &str) -> Option<[f32; N]> {
+    let numbers: Option<Vec<f32>> = line.split(' ').map(|word| word.parse().ok()).collect();
+    numbers?.try_into().ok()
+}
 
-    let mut described = describe(&view, next);
-    for (_, features) in &mut described {
-        features[IS_SEARCHER] = 0.0;
-    }
-    let estimates = Weights::of(state.game().rules().mode).network.chances(&described);
-    let mut chances = vec![0.0; seats];
-    for ((seat, _), estimate) in described.iter().zip(estimates) {
-        chances[seat.index()] = estimate;
-    }
-    chances
+pub(super) fn row_to_text(row: &[f32]) -> String {
+    let weights: Vec<String> = row.iter().map(|weight| format!("{weight:.3}")).collect();
+    weights.join(" ") + "\n"
 }

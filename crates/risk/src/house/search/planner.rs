@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::choices::{self, best};
 use super::claims;
+use super::features::FEATURES;
 use super::network::ValueNetwork;
 use super::sequence::{AttackSequence, Changes};
 use super::weights::Weights;
@@ -69,7 +70,7 @@ impl Planner {
         }
     }
 
-    pub(super) fn network(&self) -> &ValueNetwork {
+    pub(super) fn network(&self) -> &ValueNetwork<FEATURES> {
         &self.weights.network
     }
 

@@ -1,15 +1,15 @@
-//! What the search bot has learned, for each kind of game. The example `train_search` writes the
-//! files.
+//! What the search bot has learned, for each kind of game. The example `train` writes the files.
 
 use std::sync::{Arc, LazyLock};
 
-use super::network::ValueNetwork;
+use super::features::FEATURES;
+use super::network::{ValueNetwork, parse_row, row_to_text};
 use super::picking::PickWeights;
 use crate::risk::Mode;
 
 #[derive(Clone)]
 pub struct Weights {
-    pub network: ValueNetwork,
+    pub network: ValueNetwork<FEATURES>,
     pub picks: PickWeights,
 }
 
@@ -27,23 +27,13 @@ impl Weights {
 
     /// Reads a line with the weights for picking, then one for each of the network's rows.
     pub fn parse(text: &str) -> Option<Self> {
-        fn row<const N: usize>(line: &str) -> Option<[f32; N]> {
-            let numbers: Option<Vec<f32>> = line.split(' ').map(|word| word.parse().ok()).collect();
-            numbers?.try_into().ok()
-        }
-        let mut lines = text.lines();
-        let picks = PickWeights(row(lines.next()?)?);
-        let rows: Vec<_> = lines.map(row).collect::<Option<_>>()?;
-        Some(Self { network: ValueNetwork(rows.try_into().ok()?), picks })
+        let (picks, network) = text.split_once('\n')?;
+        Some(Self { network: ValueNetwork::parse(network)?, picks: PickWeights(parse_row(picks)?) })
     }
 
     /// The text that [`Self::parse`] reads.
     pub fn to_text(&self) -> String {
-        let line = |row: &[f32]| {
-            let weights: Vec<String> = row.iter().map(|weight| format!("{weight:.3}")).collect();
-            weights.join(" ") + "\n"
-        };
-        line(&self.picks.0) + &self.network.0.map(|row| line(&row)).concat()
+        row_to_text(&self.picks.0) + &self.network.to_text()
     }
 }
 

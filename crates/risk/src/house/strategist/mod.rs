@@ -1,12 +1,12 @@
 //! Plays as a good person does. It weighs a few aims in armies, works out what each would cost,
 //! and goes for the best that it can afford. If there is none, it saves up for one.
 
-pub(super) mod aim;
-pub(super) mod campaign;
+pub(crate) mod aim;
+pub(crate) mod campaign;
 pub(super) mod deployment;
 pub(super) mod fortify;
 pub(super) mod setup;
-pub(super) mod summary;
+pub(crate) mod summary;
 
 use aim::{Aim, Objective, VICTORY, appeal, is_feat, objectives};
 use campaign::{Campaign, CampaignPlanner, PlannedAttack};

@@ -10,9 +10,48 @@ use crate::risk::{
 /// After an elimination, a hand of this many cards is traded at once.
 const OVERFULL_HAND: usize = 6;
 
+/// When one order's dice are rolled, and how many.
+#[derive(Clone, Copy)]
+pub(super) struct Fight {
+    pub attack: Attack,
+    defender_chooses: bool,
+}
+
+impl Fight {
+    #[inline]
+    pub(super) fn attack_dice(self, attackers: u32) -> u32 {
+        self.attack.dice.unwrap_or(3).min(attackers - 1)
+    }
+
+    /// `None` if the defender must be asked.
+    #[inline]
+    pub(super) fn defence_dice(self, defenders: u32) -> Option<u32> {
+        (!self.defender_chooses || defenders == 1).then_some(defenders.min(2))
+    }
+
+    /// What follows a roll of `dice` that has left these armies, unless another roll does.
+    #[inline]
+    pub(super) fn stage_after(self, dice: u32, attackers: u32, defenders: u32) -> Option<Stage> {
+        let Attack { source, target, floor, .. } = self.attack;
+        if defenders == 0 {
+            Some(Stage::MoveIn(Front { source, target, dice }))
+        } else {
+            floor.is_none_or(|floor| attackers <= floor).then_some(Stage::Attack)
+        }
+    }
+}
+
 impl State {
     pub(super) fn attack_dice(&self, attack: Attack) -> u32 {
-        attack.dice.unwrap_or(3).min(self.board.armies(attack.source) - 1)
+        self.fight_of(attack).attack_dice(self.board.armies(attack.source))
+    }
+
+    #[inline]
+    pub(super) fn fight_of(&self, attack: Attack) -> Fight {
+        let defender_chooses = self.board.owner(attack.target).seat().is_some_and(|seat| {
+            self.seats[seat.index()].chooses_defence && self.status(seat) == Status::Playing
+        });
+        Fight { attack, defender_chooses }
     }
 
     /// Rolls until the attack is over, or the defender must be asked for its dice.
@@ -24,52 +63,52 @@ impl State {
         log: &mut Vec<Record>,
     ) {
         let Attack { source, target, .. } = attack;
-        let defender = self.board.owner(target);
-        let defender_chooses = defender.seat().is_some_and(|seat| {
-            self.seats[seat.index()].chooses_defence && self.status(seat) == Status::Playing
-        });
+        let fight = self.fight_of(attack);
         let mut battle = Battle {
             attacker: Owner::Seat(self.turn),
-            defender,
+            defender: self.board.owner(target),
             source: Some(source),
             target: Some(target),
             attacker_lost: 0,
             defender_lost: 0,
             rolls: SmallVec::new(),
         };
+        let mut attackers = self.board.armies(source);
+        let mut defenders = self.board.armies(target);
         self.stage = loop {
-            let most = self.board.armies(target).min(2);
-            let defence = match chosen_defence.take() {
-                None if defender_chooses && most > 1 => break Stage::Defend(attack),
-                chosen => chosen.unwrap_or(most),
+            let Some(defence) = chosen_defence.take().or(fight.defence_dice(defenders)) else {
+                break Stage::Defend(attack);
             };
-            let dice = self.attack_dice(attack);
+            let dice = fight.attack_dice(attackers);
             let roll = Roll::throw(chance, dice, defence);
             let (attacker_lost, defender_lost) = roll.losses();
-            self.board.armies[source.index()] -= attacker_lost;
-            self.board.armies[target.index()] -= defender_lost;
+            attackers -= attacker_lost;
+            defenders -= defender_lost;
             battle.attacker_lost += attacker_lost;
             battle.defender_lost += defender_lost;
             battle.rolls.push(roll);
-            if self.board.armies(target) == 0 {
-                break Stage::MoveIn(Front { source, target, dice });
-            }
-            if attack.floor.is_none_or(|floor| self.board.armies(source) <= floor) {
-                break Stage::Attack;
+            if let Some(stage) = fight.stage_after(dice, attackers, defenders) {
+                break stage;
             }
         };
+        self.board.armies[source.index()] = attackers;
+        self.board.armies[target.index()] = defenders;
         if !battle.rolls.is_empty() {
             log.push(self.record_between(Event::Battle(battle), source, target));
         }
-        if let Stage::MoveIn(front) = self.stage {
-            self.conquer(target, log);
-            let least = front.dice;
-            let most = self.board.armies(source) - 1;
-            let forced = (least == most || self.playing().count() < 2).then_some(least);
-            if let Some(armies) = attack.move_in.or(forced) {
-                self.move_in(armies.clamp(least, most), log);
-                self.finish_if_alone(log);
-            }
+        self.finish_fight(attack, log);
+    }
+
+    #[inline]
+    pub(super) fn finish_fight(&mut self, attack: Attack, log: &mut Vec<Record>) {
+        let Stage::MoveIn(front) = self.stage else { return };
+        self.conquer(attack.target, log);
+        let least = front.dice;
+        let most = self.board.armies(attack.source) - 1;
+        let forced = (least == most || self.playing().count() < 2).then_some(least);
+        if let Some(armies) = attack.move_in.or(forced) {
+            self.move_in(armies.clamp(least, most), log);
+            self.finish_if_alone(log);
         }
     }
 

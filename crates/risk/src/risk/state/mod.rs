@@ -4,6 +4,7 @@ mod attack;
 mod check;
 mod ending;
 mod observe;
+mod outcomes;
 mod sample;
 mod setup;
 mod turn;
@@ -12,10 +13,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(crate) use outcomes::{BattleEnd, ComingBattle};
+
+use super::chance::shuffle;
 use super::id::SeatSet;
 use super::{
     Attack, Board, CardId, Chance, Event, Feats, Front, Game, MissionId, Order, Outcome, Owner,
-    Phase, Record, Rejection, Seat, Status, TerritoryId, TurnSoFar,
+    Phase, Record, Rejection, Seat, Status, Stream, TerritoryId, TurnSoFar,
 };
 
 /// A game in progress, secrets and all. It cannot be serialised, and is cheap to clone.
@@ -177,9 +181,26 @@ impl State {
         &self.seats[seat.index()].hand
     }
 
+    /// The armies that `seat` has yet to place.
+    pub(crate) fn reserve(&self, seat: Seat) -> u32 {
+        self.seats[seat.index()].reserve
+    }
+
+    pub(crate) fn feats(&self, seat: Seat) -> &Feats {
+        &self.seats[seat.index()].feats
+    }
+
     /// Has `seat` asked for its defence dice from now on. Otherwise it rolls the most.
     pub fn ask_for_defence(&mut self, seat: Seat) {
-        self.seats[seat.index()].chooses_defence = true;
+        self.set_chooses_defence(seat, true);
+    }
+
+    pub(crate) fn set_chooses_defence(&mut self, seat: Seat, chooses: bool) {
+        self.seats[seat.index()].chooses_defence = chooses;
+    }
+
+    pub(crate) fn shuffle_deck(&mut self, chance: &mut impl Chance) {
+        shuffle(chance, Stream::Deck, &mut self.deck);
     }
 
     fn mover(&self) -> &SeatState {

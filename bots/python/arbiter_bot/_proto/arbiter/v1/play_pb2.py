@@ -17,19 +17,21 @@ from arbiter_bot._proto.risk.v1 import order_pb2 as risk_dot_v1_dot_order__pb2
 from arbiter_bot._proto.risk.v1 import view_pb2 as risk_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rbiter/v1/play.proto\x12\narbiter.v1\x1a\x13risk/v1/event.proto\x1a\x12risk/v1/game.proto\x1a\x13risk/v1/order.proto\x1a\x12risk/v1/view.proto\"\xdf\x01\n\x0bPlayRequest\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.arbiter.v1.HelloH\x00\x12&\n\x07replies\x18\x02 \x01(\x0b\x32\x13.arbiter.v1.RepliesH\x00\x12\"\n\x05leave\x18\x03 \x01(\x0b\x32\x11.arbiter.v1.LeaveH\x00\x12\'\n\x08new_game\x18\x04 \x01(\x0b\x32\x13.arbiter.v1.NewGameH\x00\x12/\n\x0c\x61\x62\x61ndon_game\x18\x05 \x01(\x0b\x32\x17.arbiter.v1.AbandonGameH\x00\x42\x06\n\x04kind\"f\n\x0cPlayResponse\x12&\n\x07welcome\x18\x01 \x01(\x0b\x32\x13.arbiter.v1.WelcomeH\x00\x12&\n\x07updates\x18\x02 \x01(\x0b\x32\x13.arbiter.v1.UpdatesH\x00\x42\x06\n\x04kind\"]\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_games\x18\x02 \x01(\r\x12\x16\n\x0e\x63hoose_defence\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"[\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tmax_games\x18\x03 \x01(\r\x12\x15\n\rresumed_games\x18\x04 \x03(\r\"x\n\x07Updates\x12%\n\x06starts\x18\x01 \x03(\x0b\x32\x15.arbiter.v1.GameStart\x12#\n\x07prompts\x18\x02 \x03(\x0b\x32\x12.arbiter.v1.Prompt\x12!\n\x04\x65nds\x18\x03 \x03(\x0b\x32\x13.arbiter.v1.GameEnd\"\xb2\x01\n\tGameStart\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x1b\n\x04game\x18\x03 \x01(\x0b\x32\r.risk.v1.Game\x12-\n\x0ctime_control\x18\x04 \x01(\x0b\x32\x17.arbiter.v1.TimeControl\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12\x10\n\x08key_hash\x18\x06 \x01(\x0c\x12\r\n\x05names\x18\x07 \x03(\t\x12\x0b\n\x03tag\x18\x08 \x01(\r\"G\n\x0bTimeControl\x12\x0f\n\x07\x62\x61nk_ms\x18\x01 \x01(\r\x12\x14\n\x0cincrement_ms\x18\x02 \x01(\r\x12\x11\n\tmargin_ms\x18\x03 \x01(\r\"\xf5\x01\n\x06Prompt\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\r\x12\x19\n\x0ctime_left_ms\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x1b\n\x04view\x18\x04 \x01(\x0b\x32\r.risk.v1.View\x12\x1d\n\x05legal\x18\x05 \x01(\x0b\x32\x0e.risk.v1.Legal\x12\x1e\n\x06\x65vents\x18\x06 \x03(\x0b\x32\x0e.risk.v1.Event\x12%\n\trejection\x18\x07 \x01(\x0b\x32\x12.risk.v1.Rejection\x12\x16\n\x0e\x65vents_skipped\x18\x08 \x01(\rB\x0f\n\r_time_left_ms\"-\n\x07Replies\x12\"\n\x07replies\x18\x01 \x03(\x0b\x32\x11.arbiter.v1.Reply\"\xcb\x01\n\x05Reply\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\r\x12\x1d\n\x05order\x18\x03 \x01(\x0b\x32\x0e.risk.v1.Order\x12\x0e\n\x06resign\x18\x04 \x01(\x08\x12\x0c\n\x04note\x18\x05 \x01(\t\x12/\n\x07metrics\x18\x06 \x03(\x0b\x32\x1e.arbiter.v1.Reply.MetricsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x07\n\x05Leave\"\xc5\x01\n\x07GameEnd\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\"\n\x06\x65nding\x18\x02 \x01(\x0e\x32\x12.arbiter.v1.Ending\x12\x0e\n\x06places\x18\x03 \x03(\r\x12\x1b\n\x04view\x18\x04 \x01(\x0b\x32\r.risk.v1.View\x12\x1e\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x0e.risk.v1.Event\x12 \n\x05\x66\x61ult\x18\x06 \x01(\x0b\x32\x11.arbiter.v1.Fault\x12\x16\n\x0e\x65vents_skipped\x18\x07 \x01(\r\"<\n\x05\x46\x61ult\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.arbiter.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"B\n\x07NewGame\x12\x0b\n\x03tag\x18\x01 \x01(\r\x12\x11\n\x04seed\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06lineup\x18\x03 \x03(\x11\x42\x07\n\x05_seed\"\x1e\n\x0b\x41\x62\x61ndonGame\x12\x0f\n\x07game_id\x18\x01 \x01(\r*\x8c\x01\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x45NDING_CONQUEST\x10\x01\x12\x13\n\x0f\x45NDING_MISSIONS\x10\x02\x12\x12\n\x0e\x45NDING_FORFEIT\x10\x03\x12\x16\n\x12\x45NDING_ADJUDICATED\x10\x04\x12\x14\n\x10\x45NDING_ABANDONED\x10\x05*\x86\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x16\n\x12\x46\x41ULT_KIND_ILLEGAL\x10\x03\x12\x17\n\x13\x46\x41ULT_KIND_RESIGNED\x10\x04\x32L\n\x0bPlayService\x12=\n\x04Play\x12\x17.arbiter.v1.PlayRequest\x1a\x18.arbiter.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x61rbiter/v1/play.proto\x12\narbiter.v1\x1a\x13risk/v1/event.proto\x1a\x12risk/v1/game.proto\x1a\x13risk/v1/order.proto\x1a\x12risk/v1/view.proto\"\xdf\x01\n\x0bPlayRequest\x12\"\n\x05hello\x18\x01 \x01(\x0b\x32\x11.arbiter.v1.HelloH\x00\x12&\n\x07replies\x18\x02 \x01(\x0b\x32\x13.arbiter.v1.RepliesH\x00\x12\"\n\x05leave\x18\x03 \x01(\x0b\x32\x11.arbiter.v1.LeaveH\x00\x12\'\n\x08new_game\x18\x04 \x01(\x0b\x32\x13.arbiter.v1.NewGameH\x00\x12/\n\x0c\x61\x62\x61ndon_game\x18\x05 \x01(\x0b\x32\x17.arbiter.v1.AbandonGameH\x00\x42\x06\n\x04kind\"f\n\x0cPlayResponse\x12&\n\x07welcome\x18\x01 \x01(\x0b\x32\x13.arbiter.v1.WelcomeH\x00\x12&\n\x07updates\x18\x02 \x01(\x0b\x32\x13.arbiter.v1.UpdatesH\x00\x42\x06\n\x04kind\"]\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x11\n\tmax_games\x18\x02 \x01(\r\x12\x16\n\x0e\x63hoose_defence\x18\x03 \x01(\x08\x12\x0f\n\x07version\x18\x04 \x01(\t\"[\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tmax_games\x18\x03 \x01(\r\x12\x15\n\rresumed_games\x18\x04 \x03(\r\"x\n\x07Updates\x12%\n\x06starts\x18\x01 \x03(\x0b\x32\x15.arbiter.v1.GameStart\x12#\n\x07prompts\x18\x02 \x03(\x0b\x32\x12.arbiter.v1.Prompt\x12!\n\x04\x65nds\x18\x03 \x03(\x0b\x32\x13.arbiter.v1.GameEnd\"\x94\x02\n\tGameStart\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x1b\n\x04game\x18\x03 \x01(\x0b\x32\r.risk.v1.Game\x12-\n\x0ctime_control\x18\x04 \x01(\x0b\x32\x17.arbiter.v1.TimeControl\x12\x0c\n\x04seed\x18\x05 \x01(\r\x12\x10\n\x08key_hash\x18\x06 \x01(\x0c\x12\r\n\x05names\x18\x07 \x03(\t\x12\x0b\n\x03tag\x18\x08 \x01(\r\x12\x31\n\x06params\x18\t \x03(\x0b\x32!.arbiter.v1.GameStart.ParamsEntry\x1a-\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"G\n\x0bTimeControl\x12\x0f\n\x07\x62\x61nk_ms\x18\x01 \x01(\r\x12\x14\n\x0cincrement_ms\x18\x02 \x01(\r\x12\x11\n\tmargin_ms\x18\x03 \x01(\r\"\xf5\x01\n\x06Prompt\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\r\x12\x19\n\x0ctime_left_ms\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x1b\n\x04view\x18\x04 \x01(\x0b\x32\r.risk.v1.View\x12\x1d\n\x05legal\x18\x05 \x01(\x0b\x32\x0e.risk.v1.Legal\x12\x1e\n\x06\x65vents\x18\x06 \x03(\x0b\x32\x0e.risk.v1.Event\x12%\n\trejection\x18\x07 \x01(\x0b\x32\x12.risk.v1.Rejection\x12\x16\n\x0e\x65vents_skipped\x18\x08 \x01(\rB\x0f\n\r_time_left_ms\"-\n\x07Replies\x12\"\n\x07replies\x18\x01 \x03(\x0b\x32\x11.arbiter.v1.Reply\"\xcb\x01\n\x05Reply\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\x13\n\x0b\x64\x65\x63ision_id\x18\x02 \x01(\r\x12\x1d\n\x05order\x18\x03 \x01(\x0b\x32\x0e.risk.v1.Order\x12\x0e\n\x06resign\x18\x04 \x01(\x08\x12\x0c\n\x04note\x18\x05 \x01(\t\x12/\n\x07metrics\x18\x06 \x03(\x0b\x32\x1e.arbiter.v1.Reply.MetricsEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x07\n\x05Leave\"\xc5\x01\n\x07GameEnd\x12\x0f\n\x07game_id\x18\x01 \x01(\r\x12\"\n\x06\x65nding\x18\x02 \x01(\x0e\x32\x12.arbiter.v1.Ending\x12\x0e\n\x06places\x18\x03 \x03(\r\x12\x1b\n\x04view\x18\x04 \x01(\x0b\x32\r.risk.v1.View\x12\x1e\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x0e.risk.v1.Event\x12 \n\x05\x66\x61ult\x18\x06 \x01(\x0b\x32\x11.arbiter.v1.Fault\x12\x16\n\x0e\x65vents_skipped\x18\x07 \x01(\r\"<\n\x05\x46\x61ult\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.arbiter.v1.FaultKind\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\"B\n\x07NewGame\x12\x0b\n\x03tag\x18\x01 \x01(\r\x12\x11\n\x04seed\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06lineup\x18\x03 \x03(\x11\x42\x07\n\x05_seed\"\x1e\n\x0b\x41\x62\x61ndonGame\x12\x0f\n\x07game_id\x18\x01 \x01(\r*\x8c\x01\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x45NDING_CONQUEST\x10\x01\x12\x13\n\x0f\x45NDING_MISSIONS\x10\x02\x12\x12\n\x0e\x45NDING_FORFEIT\x10\x03\x12\x16\n\x12\x45NDING_ADJUDICATED\x10\x04\x12\x14\n\x10\x45NDING_ABANDONED\x10\x05*\x86\x01\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x46\x41ULT_KIND_CRASH\x10\x01\x12\x16\n\x12\x46\x41ULT_KIND_TIMEOUT\x10\x02\x12\x16\n\x12\x46\x41ULT_KIND_ILLEGAL\x10\x03\x12\x17\n\x13\x46\x41ULT_KIND_RESIGNED\x10\x04\x32L\n\x0bPlayService\x12=\n\x04Play\x12\x17.arbiter.v1.PlayRequest\x1a\x18.arbiter.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arbiter_bot._proto.arbiter.v1.play_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
+  _GAMESTART_PARAMSENTRY._options = None
+  _GAMESTART_PARAMSENTRY._serialized_options = b'8\001'
   _REPLY_METRICSENTRY._options = None
   _REPLY_METRICSENTRY._serialized_options = b'8\001'
-  _globals['_ENDING']._serialized_start=1886
-  _globals['_ENDING']._serialized_end=2026
-  _globals['_FAULTKIND']._serialized_start=2029
-  _globals['_FAULTKIND']._serialized_end=2163
+  _globals['_ENDING']._serialized_start=1984
+  _globals['_ENDING']._serialized_end=2124
+  _globals['_FAULTKIND']._serialized_start=2127
+  _globals['_FAULTKIND']._serialized_end=2261
   _globals['_PLAYREQUEST']._serialized_start=120
   _globals['_PLAYREQUEST']._serialized_end=343
   _globals['_PLAYRESPONSE']._serialized_start=345
@@ -41,27 +43,29 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_UPDATES']._serialized_start=637
   _globals['_UPDATES']._serialized_end=757
   _globals['_GAMESTART']._serialized_start=760
-  _globals['_GAMESTART']._serialized_end=938
-  _globals['_TIMECONTROL']._serialized_start=940
-  _globals['_TIMECONTROL']._serialized_end=1011
-  _globals['_PROMPT']._serialized_start=1014
-  _globals['_PROMPT']._serialized_end=1259
-  _globals['_REPLIES']._serialized_start=1261
-  _globals['_REPLIES']._serialized_end=1306
-  _globals['_REPLY']._serialized_start=1309
-  _globals['_REPLY']._serialized_end=1512
-  _globals['_REPLY_METRICSENTRY']._serialized_start=1466
-  _globals['_REPLY_METRICSENTRY']._serialized_end=1512
-  _globals['_LEAVE']._serialized_start=1514
-  _globals['_LEAVE']._serialized_end=1521
-  _globals['_GAMEEND']._serialized_start=1524
-  _globals['_GAMEEND']._serialized_end=1721
-  _globals['_FAULT']._serialized_start=1723
-  _globals['_FAULT']._serialized_end=1783
-  _globals['_NEWGAME']._serialized_start=1785
-  _globals['_NEWGAME']._serialized_end=1851
-  _globals['_ABANDONGAME']._serialized_start=1853
-  _globals['_ABANDONGAME']._serialized_end=1883
-  _globals['_PLAYSERVICE']._serialized_start=2165
-  _globals['_PLAYSERVICE']._serialized_end=2241
+  _globals['_GAMESTART']._serialized_end=1036
+  _globals['_GAMESTART_PARAMSENTRY']._serialized_start=991
+  _globals['_GAMESTART_PARAMSENTRY']._serialized_end=1036
+  _globals['_TIMECONTROL']._serialized_start=1038
+  _globals['_TIMECONTROL']._serialized_end=1109
+  _globals['_PROMPT']._serialized_start=1112
+  _globals['_PROMPT']._serialized_end=1357
+  _globals['_REPLIES']._serialized_start=1359
+  _globals['_REPLIES']._serialized_end=1404
+  _globals['_REPLY']._serialized_start=1407
+  _globals['_REPLY']._serialized_end=1610
+  _globals['_REPLY_METRICSENTRY']._serialized_start=1564
+  _globals['_REPLY_METRICSENTRY']._serialized_end=1610
+  _globals['_LEAVE']._serialized_start=1612
+  _globals['_LEAVE']._serialized_end=1619
+  _globals['_GAMEEND']._serialized_start=1622
+  _globals['_GAMEEND']._serialized_end=1819
+  _globals['_FAULT']._serialized_start=1821
+  _globals['_FAULT']._serialized_end=1881
+  _globals['_NEWGAME']._serialized_start=1883
+  _globals['_NEWGAME']._serialized_end=1949
+  _globals['_ABANDONGAME']._serialized_start=1951
+  _globals['_ABANDONGAME']._serialized_end=1981
+  _globals['_PLAYSERVICE']._serialized_start=2263
+  _globals['_PLAYSERVICE']._serialized_end=2339
 # @@protoc_insertion_point(module_scope)

@@ -257,6 +257,22 @@ class GameStart(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing_extensions.final
+    class ParamsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.float
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.float = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing_extensions.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     GAME_ID_FIELD_NUMBER: builtins.int
     SEAT_FIELD_NUMBER: builtins.int
     GAME_FIELD_NUMBER: builtins.int
@@ -265,6 +281,7 @@ class GameStart(google.protobuf.message.Message):
     KEY_HASH_FIELD_NUMBER: builtins.int
     NAMES_FIELD_NUMBER: builtins.int
     TAG_FIELD_NUMBER: builtins.int
+    PARAMS_FIELD_NUMBER: builtins.int
     game_id: builtins.int
     """Identifies this seat of this game in later messages. Each bot has its own sequence of ids, so
     this is not the game's number in the tournament.
@@ -288,6 +305,11 @@ class GameStart(google.protobuf.message.Message):
         """By seat: the bots' names. Empty unless the rule option `reveal_names` is on."""
     tag: builtins.int
     """The `tag` of the `NewGame` that asked for this game, or 0."""
+    @property
+    def params(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.float]:
+        """The values for this game of the parameters that the bot's `bot.toml` declares. Empty unless the
+        arbiter launched the bot.
+        """
     def __init__(
         self,
         *,
@@ -299,9 +321,10 @@ class GameStart(google.protobuf.message.Message):
         key_hash: builtins.bytes = ...,
         names: collections.abc.Iterable[builtins.str] | None = ...,
         tag: builtins.int = ...,
+        params: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["game", b"game", "time_control", b"time_control"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["game", b"game", "game_id", b"game_id", "key_hash", b"key_hash", "names", b"names", "seat", b"seat", "seed", b"seed", "tag", b"tag", "time_control", b"time_control"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["game", b"game", "game_id", b"game_id", "key_hash", b"key_hash", "names", b"names", "params", b"params", "seat", b"seat", "seed", b"seed", "tag", b"tag", "time_control", b"time_control"]) -> None: ...
 
 global___GameStart = GameStart
 

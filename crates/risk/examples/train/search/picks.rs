@@ -9,7 +9,7 @@ use arbiter_risk::risk::{Game, KeyedChance, Mode, Phase, Seat};
 use arbiter_risk::sim::Simulation;
 
 use crate::adam::Adam;
-use crate::{games, key, noise};
+use crate::{key, noise, settings};
 
 const SETUPS_PER_STEP: u64 = 200;
 const NUDGE: f32 = 0.25;
@@ -30,7 +30,7 @@ pub(super) fn tune(
     let mut sum = 0.0;
     let mut count = 0.0;
     for seed in seeds {
-        let (game, learner) = games::draw(mode, seed);
+        let (game, learner) = settings::draw(mode, seed);
         let nudge: [f32; PICK_FEATURES] = std::array::from_fn(|_| NUDGE * noise(chance));
         let nudged = |sign: f32| {
             let picks = PickWeights(std::array::from_fn(|i| weights.picks.0[i] + sign * nudge[i]));

@@ -1,54 +1,20 @@
-//! Trains the weights of the house bot `search` from nothing, by games against strategists.
-//!
-//! ```sh
-//! cargo run --release -p arbiter-risk --example train_search -- domination weights.txt
-//! ```
-//!
-//! The games are played with `sim`. The bot's own parts come from `house::training`, which any
-//! release may change.
+//! Trains the weights of the house bot `search`, by games against strategists.
 
-mod adam;
 mod fitting;
 mod games;
 mod picks;
 
+use std::array;
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, Write};
 use std::ops::Range;
-use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::Arc;
-use std::{array, thread};
 
-use adam::Adam;
 use arbiter_risk::house::training::{PICK_FEATURES, PickWeights, ValueNetwork, Weights};
-use arbiter_risk::referee::GameKey;
-use arbiter_risk::risk::{Chance, KeyedChance, Mode, Stream};
-use clap::Parser;
+use arbiter_risk::risk::{KeyedChance, Mode};
 use games::PlayedGame;
 
-/// Tests and measurements use seeds below this, and so other games and generated maps.
-const FIRST_SEED: u64 = 1 << 32;
-
-/// Trains the weights of the house bot `search`
-#[derive(Parser)]
-struct Args {
-    /// The games to learn
-    rules: RuleSet,
-    /// The file to write the weights to
-    out: PathBuf,
-    /// Use this percentage of the epochs, and of the games and batches in each
-    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=1000))]
-    percent: u64,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum RuleSet {
-    Domination,
-    /// Mission Risk, with some games of Secret Mission
-    Mission,
-}
+use crate::adam::Adam;
+use crate::{FIRST_SEED, key, noise, on_every_core};
 
 /// A run of epochs. Each epoch plays new games, and then fits the weights to the recent ones.
 struct Schedule {
@@ -85,29 +51,12 @@ const MISSION: Schedule =
 const BATCHES_PER_EPOCH: u64 = 800;
 const SETUPS_PER_EPOCH: u64 = 1000;
 
-fn main() -> ExitCode {
-    let args = Args::parse();
-    match train(&args) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("cannot write {}: {error}", args.out.display());
-            ExitCode::FAILURE
-        }
-    }
-}
-
-fn train(args: &Args) -> io::Result<()> {
-    // A wrong path fails at once, and an interrupted run leaves the old weights in the file.
-    let mut file = File::options().append(true).create(true).open(&args.out)?;
-    let (mode, schedule) = match args.rules {
-        RuleSet::Domination => (Mode::Domination, DOMINATION),
-        RuleSet::Mission => (Mode::Mission, MISSION),
-    };
-    let mut trainer = Trainer::new(mode, args.percent);
+/// The text of the weights' file.
+pub(super) fn train(mode: Mode, percent: u64) -> String {
+    let mut trainer = Trainer::new(mode, percent);
     trainer.run(&WARM_UP);
-    trainer.run(&schedule);
-    file.set_len(0)?;
-    file.write_all(trainer.weights.to_text().as_bytes())
+    trainer.run(if mode == Mode::Domination { &DOMINATION } else { &MISSION });
+    trainer.weights.to_text()
 }
 
 struct Trainer {
@@ -121,8 +70,7 @@ struct Trainer {
 impl Trainer {
     fn new(mode: Mode, percent: u64) -> Self {
         let mut chance = key(FIRST_SEED).chance();
-        let network =
-            ValueNetwork(array::from_fn(|_| array::from_fn(|_| 0.15 * noise(&mut chance))));
+        let network = ValueNetwork::from_fn(|| 0.15 * noise(&mut chance));
         // It begins by picking for a continent that is worth much and easy to get.
         let picks = PickWeights(array::from_fn(|index| f32::from(index == 0)));
         Self { weights: Weights { network, picks }, mode, percent, next_seed: FIRST_SEED, chance }
@@ -184,27 +132,4 @@ impl Trainer {
         self.next_seed += self.scaled(count);
         first..self.next_seed
     }
-}
-
-/// Game 0 of a seed, which no tournament plays.
-fn key(seed: u64) -> GameKey {
-    GameKey::derive(&GameKey::secret_from_seed(seed), 0, 0)
-}
-
-/// The results in the order of their seeds, whatever the number of cores.
-fn on_every_core<T: Send>(seeds: Range<u64>, work: impl Fn(u64) -> T + Sync) -> Vec<T> {
-    let seeds: Vec<u64> = seeds.collect();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        let shares = seeds.chunks(seeds.len().div_ceil(cores));
-        let threads: Vec<_> = shares
-            .map(|share| scope.spawn(|| share.iter().copied().map(&work).collect::<Vec<T>>()))
-            .collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
-    })
-}
-
-/// Uniform between -1 and 1.
-fn noise(chance: &mut KeyedChance) -> f32 {
-    chance.below(Stream::Setup, 2001) as f32 / 1000.0 - 1.0
 }

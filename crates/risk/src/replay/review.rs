@@ -1,0 +1,72 @@
+//! A finished game's win chances, with each change in them put down to luck or to a decision.
+
+use super::{Action, Mismatch, Playback, Replay, Step};
+use crate::luck::{Chances, Estimator, difference};
+use crate::risk::{Seat, State};
+
+/// Walks through a replay, as a [`Playback`] does.
+pub struct Review<'a> {
+    playback: Playback<'a>,
+    estimator: &'static Estimator,
+    chances: Chances,
+    /// What the deal gave each seat.
+    pub deal: Chances,
+}
+
+/// One step, and the three parts of the change that it made to the win chances.
+pub struct ReviewedStep<'a> {
+    pub step: &'a Step,
+    pub before: State,
+    pub decision: Chances,
+    pub dice: Chances,
+    pub cards: Chances,
+}
+
+impl ReviewedStep<'_> {
+    /// The seat that gave the order, or the first that forfeited.
+    pub fn decider(&self) -> Seat {
+        match &self.step.action {
+            Action::Forfeit(seats) => seats.first().copied().unwrap_or(self.step.seat),
+            Action::Order(_) | Action::Fallback(_) => self.step.seat,
+        }
+    }
+}
+
+impl<'a> Review<'a> {
+    pub fn new(replay: &'a Replay) -> Result<Self, Mismatch> {
+        let playback = Playback::new(replay)?;
+        let estimator = Estimator::of(replay.game.rules().mode);
+        let chances = estimator.chances(playback.state());
+        let deal = estimator.luck_of_deal(playback.state(), replay.play(0).0);
+        Ok(Self { playback, estimator, chances, deal })
+    }
+
+    pub fn playback(&self) -> &Playback<'a> {
+        &self.playback
+    }
+
+    /// The win chances now.
+    pub fn chances(&self) -> Chances {
+        self.chances
+    }
+
+    /// Carries out the next step. `None` after the last.
+    pub fn advance(&mut self) -> Result<Option<ReviewedStep<'a>>, Mismatch> {
+        let before = self.playback.state().clone();
+        let Some(step) = self.playback.advance()? else { return Ok(None) };
+        let after = self.playback.state();
+        let earlier = std::mem::replace(&mut self.chances, self.estimator.chances(after));
+        let cards = self.estimator.luck_of_draw(self.playback.records(), after);
+        let before_draw = difference(self.chances, cards);
+        let odds = step.action.order().and_then(|order| self.estimator.battle_odds(&before, order));
+        let expected = odds.map_or(before_draw, |odds| odds.expected());
+        let decision = difference(expected, earlier);
+        Ok(Some(ReviewedStep {
+            step,
+            before,
+            decision,
+            dice: difference(before_draw, expected),
+            cards,
+        }))
+    }
+}

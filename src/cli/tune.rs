@@ -1,0 +1,128 @@
+//! `arbiter tune`: the best values for the parameters in a bot's `bot.toml`.
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::compare::compare;
+use super::flags::{GameFlags, SharingFlags};
+use super::output::{TextTable, print, print_json};
+use super::progress::play_with_progress;
+use crate::config::{BotSettings, RunOptions};
+use crate::referee::Params;
+use crate::replay::words::counted;
+use crate::run::{Checkpoint, Conclusion, check_settings, tune_settings};
+use crate::stats::rating::Verdict;
+use crate::terminal::sparkline;
+use crate::usage::{OrUsage, usage};
+
+const ABOUT: &str = "\
+The bot declares its parameters in its bot.toml, and reads them from each game's start:
+  [params]
+  caution = { value = 0.6, min = 0.3, max = 0.95 }
+  depth = { value = 2, min = 1, max = 6 }            # whole numbers, since all three are
+
+At the end, the tuned values are compared with the untuned ones on fresh games. No replays are kept
+unless --replays is given.
+
+Examples:
+  arbiter tune mybot --out results/tune
+  arbiter tune mybot --only caution --field house:raider --games 4000";
+
+#[derive(clap::Args)]
+#[command(after_help = ABOUT)]
+pub(super) struct Args {
+    /// A bot's folder
+    bot: String,
+    /// Vary only this parameter [default: all]
+    #[arg(long, value_name = "KEY", value_delimiter = ',')]
+    only: Vec<String>,
+    /// A bot to play against [default: the house:level at which it wins a fair share, as it improves]
+    #[arg(long, value_name = "BOT")]
+    field: Vec<String>,
+    /// Seats in a game, 2 to 6
+    #[arg(long, value_name = "K", default_value_t = 4)]
+    seats: usize,
+    /// How many games to learn from; more with the same --out goes on [default: 12000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    games: Option<u32>,
+    #[command(flatten)]
+    flags: GameFlags,
+    #[command(flatten)]
+    sharing: SharingFlags,
+}
+
+pub(super) async fn run(
+    Args { bot, only, field, seats, games, flags, sharing }: Args,
+) -> Result<()> {
+    if flags.models.forecast {
+        return Err(usage("--forecast is for `play`, `tournament` and `compare`"));
+    }
+    let json = flags.results.json;
+    let mut options = RunOptions {
+        games,
+        sharing: sharing.options(),
+        ..flags.options([bot].into_iter().chain(field))
+    };
+    options.replays.get_or_insert_with(|| "none".into());
+    let settings = tune_settings(&options, seats, &only).or_usage()?;
+
+    let (stored, conclusion) =
+        play_with_progress(options.clone(), settings.clone(), Vec::new()).await?;
+    stored.store.close().await;
+    let Conclusion::Tuned(tuning) = conclusion else { bail!("the tuning was cancelled") };
+    let bot = &settings.bots[0];
+    if !json {
+        let games = counted(tuning.games, "game", "games");
+        print(format!(
+            "{} after {games}:\n\n{}",
+            bot.name,
+            plots(bot, &tuning.params, &tuning.history)
+        ))?;
+    }
+
+    tracing::info!("comparing the tuned values with the untuned on fresh games");
+    let (options, check) = check_settings(&options, &settings, &stored, &tuning)?;
+    let (check, report) = compare(options, check).await?;
+    if json {
+        let (params, games, history) = (tuning.params, tuning.games, tuning.history);
+        return print_json(
+            &json!({ "params": params, "games": games, "check": check, "history": history }),
+        );
+    }
+    let advice = match check.verdict {
+        Some(Verdict::Stronger) => "To keep the tuned values, put this in its bot.toml:",
+        _ => {
+            "The tuned values are not shown to be better. More --games with the same --out goes on. They are:"
+        }
+    };
+    print(format!("\n{report}\n\n{advice}\n\n{}", declarations(bot, &tuning.params)))
+}
+
+fn plots(bot: &BotSettings, tuned: &Params, history: &[Checkpoint]) -> String {
+    let mut table = TextTable::new(["<parameter", "from", "<over the games", "to", "<range"]);
+    for (name, param) in &bot.params {
+        let values: Vec<f64> = history.iter().map(|checkpoint| checkpoint.params[name]).collect();
+        table.push([
+            name.clone(),
+            param.write(param.value),
+            sparkline(&values, Some((param.min, param.max))),
+            param.write(tuned[name]),
+            format!("{} to {}", param.write(param.min), param.write(param.max)),
+        ]);
+    }
+    let elos: Vec<f64> = history.iter().map(|checkpoint| checkpoint.elo).collect();
+    let [first, last] =
+        [elos.first(), elos.last()].map(|elo| elo.map(f64::to_string).unwrap_or_default());
+    table.push(["(Elo while nudged)".into(), first, sparkline(&elos, None), last]);
+    table.to_string()
+}
+
+fn declarations(bot: &BotSettings, tuned: &Params) -> String {
+    let mut text = String::from("[params]\n");
+    for (name, param) in &bot.params {
+        let [value, min, max] =
+            [tuned[name], param.min, param.max].map(|number| param.write(number));
+        text += &format!("{name} = {{ value = {value}, min = {min}, max = {max} }}\n");
+    }
+    text
+}

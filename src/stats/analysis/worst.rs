@@ -1,0 +1,122 @@
+//! A bot's worst decisions. A fall in the estimated win chance may be the estimate's own error, so a
+//! decision counts only as far as the order that `house:search` prefers would have done better.
+
+use serde::Serialize;
+
+use super::game::Kind;
+use crate::client::Prompt;
+use crate::cores::map_on_all_cores;
+use crate::house::HouseBot;
+use crate::luck::Estimator;
+use crate::referee::{Action, GameStart};
+use crate::replay::Replay;
+use crate::replay::review::ReviewedStep;
+use crate::replay::words::Narrator;
+use crate::risk::{Legal, Order, Seat, State};
+
+/// A smaller loss is within the estimate's noise.
+const LEAST_LOSS: f32 = 0.01;
+const SUSPECTS_PER_GAME: usize = 3;
+/// For each decision that is to be listed, this many are put to `house:search`.
+const SUSPECTS_PER_PLACE: usize = 12;
+const ADVISER: HouseBot = HouseBot::Search(10);
+
+#[derive(Debug, Serialize)]
+pub(crate) struct WorstDecision {
+    pub game: u32,
+    pub decision: u32,
+    pub round: u32,
+    pub seat: usize,
+    pub kind: Kind,
+    /// The win chance that it cost, from 0 to 1.
+    pub loss: f64,
+    /// In words.
+    pub order: String,
+    /// What `house:search` orders from the same view. `None` for a fault in another seat's turn.
+    pub preferred: Option<String>,
+}
+
+/// A decision after which the win chance fell.
+pub(super) struct Suspect {
+    game: u32,
+    seat: Seat,
+    kind: Kind,
+    loss: f32,
+    before: State,
+    /// Its order, or what its fault was.
+    order: Result<Order, String>,
+}
+
+impl Suspect {
+    pub(super) fn new(
+        replay: &Replay,
+        step: &ReviewedStep,
+        seat: Seat,
+        kind: Kind,
+        loss: f32,
+    ) -> Option<Self> {
+        if loss < LEAST_LOSS {
+            return None;
+        }
+        let order = match (&step.step.action, &replay.result.seats[seat.index()].fault) {
+            (Action::Order(order), _) => Ok(order.clone()),
+            (Action::Forfeit(_), Some(fault)) => Err(format!("it forfeited ({})", fault.kind)),
+            _ => Err("three illegal orders".into()),
+        };
+        Some(Self { game: replay.number, seat, kind, loss, before: step.before.clone(), order })
+    }
+
+    fn advice(&self) -> Option<Order> {
+        let game = self.before.game();
+        self.before.deciding().filter(|&seat| seat == self.seat)?;
+        let mut prompt = Prompt::blank(game.clone(), self.seat);
+        prompt.view = self.before.view(self.seat);
+        prompt.legal = Legal::of(&prompt.view);
+        let mut adviser = ADVISER.new_bot(&GameStart::blank(game.clone(), self.seat));
+        adviser.decide(&prompt).order().cloned()
+    }
+
+    fn confirm(&self) -> Option<WorstDecision> {
+        let state = &self.before;
+        let advice = self.advice();
+        let mut loss = self.loss;
+        if let (Ok(order), Some(advice)) = (&self.order, &advice) {
+            let estimator = Estimator::of(state.game().rules().mode);
+            let chance_after =
+                |order| Some(estimator.chances_after(state, order)?[self.seat.index()]);
+            loss = loss.min(chance_after(advice)? - chance_after(order)?);
+        }
+        let narrator = Narrator::anonymous(state.game());
+        (loss >= LEAST_LOSS).then(|| WorstDecision {
+            game: self.game,
+            decision: state.decisions() + 1,
+            round: state.round(),
+            seat: self.seat.index(),
+            kind: self.kind,
+            loss: loss.into(),
+            order: self.order.as_ref().map_or_else(String::clone, |order| narrator.order(order)),
+            preferred: advice.map(|order| narrator.order(&order)),
+        })
+    }
+}
+
+fn keep(suspects: &mut Vec<Suspect>, count: usize) {
+    suspects.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+    suspects.truncate(count);
+}
+
+pub(super) fn keep_few_of_game(suspects: &mut Vec<Suspect>) {
+    keep(suspects, SUSPECTS_PER_GAME);
+}
+
+pub(super) fn keep_likeliest(suspects: &mut Vec<Suspect>, places: usize) {
+    keep(suspects, places * SUSPECTS_PER_PLACE);
+}
+
+pub(super) fn confirm(suspects: &[Suspect], places: usize) -> Vec<WorstDecision> {
+    let mut worst: Vec<WorstDecision> =
+        map_on_all_cores(suspects, Suspect::confirm).flatten().collect();
+    worst.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+    worst.truncate(places);
+    worst
+}
