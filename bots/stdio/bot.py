@@ -10,7 +10,7 @@ from typing import Any
 Json = dict[str, Any]
 
 
-def decide(territories: list[Json], view: Json, legal: Json) -> Json:
+def decide(territories: list[Json], ratio: float, view: Json, legal: Json) -> Json:
     armies = view["armies"]
     mine = {t for t, o in enumerate(view["owners"]) if o == view["seat"]}
     if legal["claims"]:
@@ -26,7 +26,7 @@ def decide(territories: list[Json], view: Json, legal: Json) -> Json:
     if move_in := legal.get("move_in"):
         return {"move_in": {"armies": move_in["most"]}}
     for attack in legal["attacks"]:
-        if armies[attack["source"]] > 2 * armies[attack["target"]] + 1:
+        if armies[attack["source"]] > ratio * armies[attack["target"]] + 1:
             return {"attack": {"source": attack["source"], "target": attack["target"], "floor": 1}}
     return {"done": {}}
 
@@ -36,7 +36,9 @@ for line in sys.stdin:
     updates = json.loads(line).get("updates", {})
     for start in updates.get("starts", []):
         territories = start["game"]["map"]["territories"]
+        # From [params] in bot.toml. A bot that is started by a bare command is sent none.
+        ratio = start.get("params", {}).get("ratio", 2)
     for prompt in updates.get("prompts", []):
-        order = decide(territories, prompt["view"], prompt["legal"])
+        order = decide(territories, ratio, prompt["view"], prompt["legal"])
         reply = {"game_id": prompt["game_id"], "decision_id": prompt["decision_id"], "order": order}
         print(json.dumps({"replies": {"replies": [reply]}}), flush=True)

@@ -2,8 +2,11 @@
 
 import logging
 import random
+from collections.abc import Mapping
+from typing import Any
 
 from . import orders, pb
+from ._params import Params
 from .board import Board
 from .position import Position
 
@@ -26,6 +29,10 @@ class Seat:
         self.board = Board.of(start.game.map)
         self.random = random.Random(start.seed)
         """Seeded by the arbiter, so that a seeded tournament repeats."""
+        # A subclass may have a `params` of its own, even a property that cannot be read yet.
+        if not hasattr(type(self), "params") and not hasattr(self, "params"):
+            self.params: Mapping[str, Any] = Params.of(start.params)
+            """This game's values of the `[params]` in `bot.toml`. A whole number is an `int`."""
         self._has_missions = bool(start.game.missions)
         # The note and the metrics that go with the next reply.
         self._remarks: pb.Reply | None = None

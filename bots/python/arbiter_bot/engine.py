@@ -164,9 +164,9 @@ class State:
         return pb.Order.FromString(self._simulation.house_order(bot))
 
     def win_chances(self) -> list[float]:
-        """By seat: its chance to win, as the network of `house:search` estimates it.
+        """By seat: its chance to win, as a network estimates it from the whole position.
 
-        The estimate is best at the start of a turn.
+        It rates any moment of a game, and sees what is hidden from the seats.
         """
         return self._simulation.win_chances()
 

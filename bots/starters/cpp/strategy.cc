@@ -1,6 +1,7 @@
 #include "strategy.h"
 
 #include <algorithm>
+#include <string>
 
 namespace {
 
@@ -10,7 +11,16 @@ auto Best(const Items& items, Score score) {
                            [&](const auto& a, const auto& b) { return score(a) < score(b); });
 }
 
+// This game's value of one of the [params] in bot.toml. A remote bot is sent none.
+double Param(const arbiter::v1::GameStart& start, const std::string& name, double fallback) {
+  const auto found = start.params().find(name);
+  return found == start.params().end() ? fallback : found->second;
+}
+
 }  // namespace
+
+Strategy::Strategy(const arbiter::v1::GameStart& start)
+    : game_(start.game()), lead_(Param(start, "lead", 2)) {}
 
 risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
   const risk::v1::View& view = prompt.view();
@@ -45,7 +55,7 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
     placement->set_territory(Best(legal.deploy().territories(), border_armies));
     placement->set_armies(legal.deploy().armies());
   } else if (!legal.attacks().empty()) {
-    if (const auto option = Best(legal.attacks(), advantage); advantage(option) >= 2) {
+    if (const auto option = Best(legal.attacks(), advantage); advantage(option) >= lead_) {
       auto* attack = order.mutable_attack();
       attack->set_source(option.source());
       attack->set_target(option.target());

@@ -5,11 +5,12 @@
 // Piles its armies up in one place, and attacks while it outnumbers. Each game has its own.
 class Strategy {
  public:
-  explicit Strategy(const arbiter::v1::GameStart& start) : game_(start.game()) {}
+  explicit Strategy(const arbiter::v1::GameStart& start);
 
   // Answers a prompt. An exception here resigns this game and no other.
   risk::v1::Order Decide(const arbiter::v1::Prompt& prompt);
 
  private:
   risk::v1::Game game_;
+  double lead_;
 };

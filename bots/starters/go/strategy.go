@@ -7,11 +7,20 @@ import "bot/pb"
 type Strategy struct {
 	game *pb.Game
 	view *pb.View
+	lead float64
 }
 
 // NewStrategy is called at the start of a game.
 func NewStrategy(start *pb.GameStart) *Strategy {
-	return &Strategy{game: start.Game}
+	return &Strategy{game: start.Game, lead: param(start, "lead", 2)}
+}
+
+// param is this game's value of one of the [params] in bot.toml. A remote bot is sent none.
+func param(start *pb.GameStart, name string, fallback float64) float64 {
+	if value, found := start.Params[name]; found {
+		return value
+	}
+	return fallback
 }
 
 // Decide answers a prompt. A panic here resigns this game and no other.
@@ -47,7 +56,7 @@ func (s *Strategy) attack(options []*pb.AttackOption) *pb.Order {
 		return int(s.view.Armies[option.Source]) - int(s.view.Armies[option.Target])
 	}
 	option := best(options, advantage)
-	if advantage(option) < 2 {
+	if float64(advantage(option)) < s.lead {
 		return done
 	}
 	floor := uint32(1)

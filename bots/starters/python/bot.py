@@ -15,11 +15,14 @@ class MyBot(Bot):
         return orders.deploy({strongest: position.legal.deploy.armies})
 
     def attack(self, position: Position) -> Order | None:
-        armies = position.armies
+        # From [params] in bot.toml. A remote bot is sent none.
+        ratio = self.params.get("ratio", 2)
+        # For a few look-ups this is quicker than position.armies, which copies them all.
+        armies = position.view.armies
         for option in position.legal.attacks:
             source = option.source
             target = option.target
-            if armies[source] > 2 * armies[target] + 1:
+            if armies[source] > ratio * armies[target] + 1:
                 return orders.attack(source, target, move_in=armies[source] - 1)
         return None
 

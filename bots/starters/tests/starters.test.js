@@ -16,6 +16,15 @@ const folder = (language) => join(process.env.STARTERS, language);
 const CLOCK = ["--time", "120+5", "--startup", "120"];
 // With no wheel installed, the arbiter makes the starter an environment of its own.
 const PYTHON = ".venv/bin/python";
+/** For each starter: its parameter at the value in its bot.toml, and at another. */
+const PARAMS = {
+  python: ["ratio=2", "ratio=4"],
+  typescript: ["caution=0.6", "caution=0.95"],
+  rust: ["caution=0.6", "caution=0.95"],
+  go: ["lead=2", "lead=10"],
+  java: ["lead=2", "lead=10"],
+  cpp: ["lead=2", "lead=10"],
+};
 
 /** Runs a built starter as an entrant would, on their own machine. */
 function start(t, language, variables) {
@@ -24,6 +33,16 @@ function start(t, language, variables) {
   const [program, ...words] = line.replace("{python}", PYTHON).split(" ");
   const env = { ...process.env, ...variables };
   return promisify(execFile)(program, words, { cwd, env, signal: t.signal });
+}
+
+/** The orders of a short seeded game. */
+async function seededGame(t, language, ...flags) {
+  const cwd = scratch(t);
+  const words = "play --seed 1 --rule round_limit=10 --out out house:raider".split(" ");
+  await arbiter(cwd, ...words, `me=${folder(language)}`, ...CLOCK, ...flags);
+  const { stdout } = await arbiter(cwd, "replay", "export", "out", "--to", "-");
+  const rows = stdout.trim().split("\n");
+  return rows.map((row) => JSON.parse(row).order);
 }
 
 for (const language of languages) {
@@ -49,6 +68,13 @@ for (const language of languages) {
         assert.ok(wins >= 32);
       });
     }
+
+    test("plays by its parameter", async (t) => {
+      const [usual, other] = PARAMS[language];
+      const game = await seededGame(t, language);
+      assert.deepEqual(await seededGame(t, language, "--param", `me:${usual}`), game);
+      assert.notDeepEqual(await seededGame(t, language, "--param", `me:${other}`), game);
+    });
 
     test("plays over TLS, and comes back when the connection is cut", async (t) => {
       const remote = await tournament(t, "--bot house:random --games 4");

@@ -100,6 +100,21 @@ export class Bot {
     return dispatch(this, position);
   }
 
+  /**
+   * This game's value of a parameter that `bot.toml` declares under `[params]`. A bot that the
+   * arbiter did not launch from its folder is sent none: this then returns `fallback`, or throws.
+   */
+  param(name: string, fallback?: number): number {
+    const { params } = this.start;
+    const value = Object.hasOwn(params, name) ? params[name] : fallback;
+    if (value !== undefined) return value;
+    const names = Object.keys(params).sort().join(", ");
+    const known = names || "none, as for any bot that the arbiter does not launch from its folder";
+    throw new RangeError(
+      `there is no parameter "${name}": declare it under [params] in bot.toml. This game has ${known}`,
+    );
+  }
+
   /** Adds a line to this decision's note, which the replay keeps for the bot's owner. */
   note(text: string): void {
     remarksOf(this).notes.push(text);

@@ -15,10 +15,13 @@ import risk.v1.ViewOuterClass.View;
 /** Piles its armies up in one place, and attacks while it outnumbers. Each game has its own. */
 final class Strategy {
   private final Game game;
+  private final double lead;
   private View view;
 
   Strategy(GameStart start) {
     game = start.getGame();
+    // From [params] in bot.toml. A remote bot is sent none.
+    lead = start.getParamsOrDefault("lead", 2);
   }
 
   /** Answers a prompt. An exception here resigns this game and no other. */
@@ -49,7 +52,7 @@ final class Strategy {
   }
 
   private void attack(AttackOption option, Order.Builder order) {
-    if (advantage(option) >= 2) {
+    if (advantage(option) >= lead) {
       var attack = order.getAttackBuilder();
       attack.setSource(option.getSource()).setTarget(option.getTarget());
       attack.setFloor(1).setMoveIn(view.getArmies(option.getSource()) - 1);

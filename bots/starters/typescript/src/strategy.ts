@@ -2,6 +2,9 @@ import { Bot, type DeployRange, type Position } from "arbiter-bot";
 
 /** Piles its armies up in one place, and attacks while the odds are good. */
 export class Strategy extends Bot {
+  /** From `[params]` in bot.toml. A remote bot is sent none. */
+  readonly caution = this.param("caution", 0.6);
+
   override pick(position: Position) {
     const ownNeighbours = (id: number) => position.neighbours(id).filter((n) => position.isMine(n));
     return best(position.legal.picks, (id) => ownNeighbours(id).length) ?? super.pick(position);
@@ -20,7 +23,7 @@ export class Strategy extends Bot {
     if (!option) return undefined;
     const { source, target } = option;
     const odds = position.odds(source, target);
-    if (odds < 0.6) return undefined;
+    if (odds < this.caution) return undefined;
     this.note(`${position.name(target)} falls ${Math.round(100 * odds)}% of the time`);
     return { source, target, floor: 1, moveIn: position.armies(source) - 1 };
   }
