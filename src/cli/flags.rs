@@ -10,7 +10,7 @@ use crate::store::{Database, ResultsSource};
 pub(super) const BOT_HELP: &str = "\
 A BOT is [NAME=]KIND, where KIND is one of:
   house:random, house:turtle, house:raider, house:strategist, house:search
-  house:level:N     a graded opponent, from 0 to 12, in steps of about 200 Elo
+  house:level:N     a graded opponent, from 0 (random) through 10 (strategist) to 12 (search)
   FOLDER [ARG]...   a folder with a bot.toml
   COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
   stdio:COMMAND     a program that speaks JSON lines on its standard input and output

@@ -37,7 +37,7 @@ pub(crate) use dial::{Dialler, is_loopback};
 use games::ActiveBots;
 
 pub use arbiter_risk::bot::{
-    Bot, Fault, FaultKind, GameEnd, GameStart, Prompt, Reply, TimeControl,
+    Bot, Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl,
 };
 use arbiter_risk::wire::pb::play_request::Kind as Request;
 use arbiter_risk::wire::{Encode, PROTOCOL_VERSION, ProtoWriter, WireError, pb};

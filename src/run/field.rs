@@ -9,7 +9,7 @@ use super::director::{Conclusion, Progress};
 use super::results::earlier_settings;
 use super::tournament::TournamentRun;
 use crate::config::{BotKind, BotSpec, Format, RunOptions, Sharing};
-use crate::house::{HouseBot, LEVELS, STRATEGIST_LEVEL};
+use crate::house::{HouseBot, STRATEGIST_LEVEL, TOP_LEVEL};
 use crate::usage::OrUsage;
 
 /// With fewer games than this, a trial would be a large part of the work.
@@ -63,7 +63,7 @@ pub(crate) async fn choose_field(
         ..options.clone()
     };
     // The top level is too slow to be chosen for anyone.
-    options.bots.extend((0..LEVELS.len() as u32 - 1).map(level_spec));
+    options.bots.extend((0..TOP_LEVEL).map(level_spec));
     let settings = options.settings_of_named_bots(Format::FieldTrial, seats).or_usage()?;
     let progress = progress.clone();
     let played = TournamentRun { options, settings, withdraw: Vec::new(), progress, stop: None }

@@ -8,6 +8,7 @@ mod daemon;
 mod debugging;
 mod faults;
 mod frozen;
+mod improving;
 mod journals;
 mod models;
 mod new;

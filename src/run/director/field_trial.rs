@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::{Conclusion, Director, NextStep, Progress, TestedSeat, whole_batch};
 use crate::config::Settings;
 use crate::house::STRATEGIST_LEVEL;
-use crate::stats::field::{LevelResult, level_for, rating};
+use crate::stats::field::{LevelResult, LevelScale};
 use crate::stats::schedule;
 use crate::store::{EntryId, Tournament};
 
@@ -16,19 +16,21 @@ const FIRST_LEVEL: usize = 2;
 
 pub(super) struct FieldTrial {
     seats: usize,
+    scale: LevelScale,
     levels: usize,
     results: Vec<LevelResult>,
     level: usize,
 }
 
 impl FieldTrial {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            scale: LevelScale::of(settings)?,
             seats: settings.seats,
             levels: settings.bots.len() - FIRST_LEVEL,
             results: Vec::new(),
             level: STRATEGIST_LEVEL as usize,
-        }
+        })
     }
 
     pub(super) async fn next_step(
@@ -42,7 +44,7 @@ impl FieldTrial {
         if let Some(games) = whole_batch(&director.queue.store, tournament.id, read, size).await? {
             let wins = games.iter().map(|game| TestedSeat::of(game).win).sum();
             self.results.push(LevelResult { level: self.level, games: size, wins });
-            self.level = level_for(rating(&self.results, self.seats), self.levels);
+            self.level = self.scale.level_for(&self.results, self.levels);
             if self.results.iter().any(|result| result.level == self.level) {
                 return Ok(NextStep::Conclude(Conclusion::Field(self.level as u32)));
             }

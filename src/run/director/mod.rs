@@ -126,7 +126,7 @@ impl<'a> Director<'a> {
                 FormatState::Fixed(FixedSchedule::default())
             }
             Format::Compare(test) => FormatState::Compare(Compare::new(self.settings, test)),
-            Format::FieldTrial => FormatState::FieldTrial(FieldTrial::new(self.settings)),
+            Format::FieldTrial => FormatState::FieldTrial(FieldTrial::new(self.settings)?),
             Format::Tune(tune) => FormatState::Tune(Tune::new(self.settings, tune)?),
             Format::Knockout { games_per_table, seeding } => FormatState::Knockout(
                 KnockoutProgress::new(self.settings, seeding, *games_per_table),

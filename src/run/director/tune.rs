@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Conclusion, Director, NextStep, Progress, TestedSeat, whole_batch};
 use crate::config::{Settings, TuneSettings};
 use crate::referee::Params;
-use crate::stats::field::{LevelResult, level_for, rating};
+use crate::stats::field::{LevelResult, LevelScale};
 use crate::stats::schedule::{self, Schedule};
 use crate::stats::tuning::Spsa;
 use crate::store::{EntryId, GameRow, Tournament};
@@ -44,6 +44,7 @@ pub(super) struct Tune {
     names: Vec<String>,
     usual: Params,
     spsa: Spsa,
+    scale: LevelScale,
     seats: usize,
     opponents: usize,
     has_levels: bool,
@@ -60,6 +61,7 @@ impl Tune {
             names: tune.params.clone(),
             usual: bot.param_values(),
             spsa: Spsa::new(tune.params.iter().map(|name| bot.param(name)).collect::<Result<_>>()?),
+            scale: LevelScale::of(settings)?,
             seats: settings.seats,
             opponents: settings.bots.len() - 1,
             has_levels: tune.has_levels,
@@ -130,7 +132,7 @@ impl Tune {
     fn level_after(&self, batches: usize) -> usize {
         match &self.results[batches.saturating_sub(RECENT_BATCHES)..batches] {
             [] => self.opponents * 2 / 3,
-            recent => level_for(rating(recent, self.seats), self.opponents),
+            recent => self.scale.level_for(recent, self.opponents),
         }
     }
 
@@ -165,7 +167,7 @@ impl Tune {
             batches += results.len();
             games += results.iter().map(|result| result.games).sum::<u32>();
             let params = self.with_usual(self.spsa.values_after(batches));
-            Checkpoint { games, params, elo: rating(results, self.seats).round() }
+            Checkpoint { games, params, elo: self.scale.rating(results).round() }
         };
         self.results
             .chunks(self.results.len().div_ceil(CHECKPOINTS).max(1))

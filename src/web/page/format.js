@@ -5,6 +5,16 @@
 /** @param {number} value */
 export const formatNumber = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 
+/** What rounds to zero has no sign. @param {number} value @param {number} [decimals] */
+export const formatSigned = (value, decimals = 0) =>
+  value
+    .toLocaleString("en", {
+      signDisplay: "exceptZero",
+      minimumFractionDigits: decimals,
+      maximumFractionDigits: decimals,
+    })
+    .replace("-", "−");
+
 /** @param {number} count @param {string} one @param {string} [many] */
 export const formatCount = (count, one, many = `${one}s`) => `${formatNumber(count)} ${count === 1 ? one : many}`;
 

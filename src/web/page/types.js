@@ -115,6 +115,15 @@
  * @property {Frame[]} frames
  * @property {{ end: string, seats: Placing[] } | null} result
  * @property {string | null} file
+ * @property {WinChances} [win_chances] Only of a finished game, from the point of view that knows everything.
+ * @property {number} [played_on_from] The frame at which it left the game whose position it went on from.
+ */
+
+/**
+ * Chances, and changes in them, are in thousandths.
+ * @typedef {{ frame: number, seat: number, change: number, cause: "decision" | "dice" | "cards" }} Swing
+ * @typedef {{ deal: number, dice: number, cards: number }} Luck
+ * @typedef {{ seats: number[][], swings: Swing[], luck: Luck[] }} WinChances `seats` is by seat, then by frame.
  */
 
 /**

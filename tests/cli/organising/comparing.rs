@@ -64,3 +64,47 @@ fn an_undecided_comparison_goes_on_to_the_verdict_of_an_unbroken_one() {
     let words = scratch.run(&format!("compare {flags} --out cup --replays none"), &bots).ok();
     assert_contains(&words, "strategist is stronger than raider.");
 }
+
+#[test]
+fn with_no_field_two_weak_bots_get_one_that_they_can_beat_and_keep_it() {
+    let scratch = Scratch::new();
+    let words =
+        "compare a=house:level:3 b=house:level:4 --json --replays none --out cup --max-games";
+    let ran = scratch.run(&format!("{words} 104 --seed 1"), &[]);
+    let said = ran.stderr.clone();
+    let early = ran.json();
+    let field = early["field"][0].as_str().unwrap();
+    assert_contains(&said, &format!("the field is house:{}", field.replace('-', ":")));
+    let wins = early["new_wins"].as_f64().unwrap() + early["old_wins"].as_f64().unwrap();
+    assert!((10.0..75.0).contains(&wins), "{early}");
+
+    let ran = scratch.run(&format!("{words} 4000 --seed 1"), &[]);
+    assert!(!ran.stderr.contains("the field is"), "{ran:#?}");
+    let result = ran.json();
+    assert_eq!(result["field"], early["field"]);
+    assert_eq!((&result["verdict"], &result["weaker"]), (&"not-stronger".into(), &true.into()));
+    let words = words.replace("--json", "");
+    assert_contains(
+        &scratch.run(&format!("{words} 4000 --seed 1"), &[]).ok(),
+        "a is weaker than b.",
+    );
+}
+
+#[test]
+fn taking_luck_out_narrows_the_interval_and_leaves_the_wins_as_they_are() {
+    let scratch = Scratch::new();
+    let flags = "--seed 1 --field house:strategist --max-games 800 --elo1 1 --out cup";
+    let result = compare(&scratch, flags, &["a=house:strategist", "b=house:strategist"]);
+    assert!(result["variance_ratio"].as_f64().unwrap() > 1.2, "{result}");
+    let standings = scratch.run("standings cup --json", &[]).json();
+    let row = standings["standings"].as_array().unwrap().iter().find(|row| row["bot"] == "a");
+    assert_eq!(row.unwrap()["wins"], result["new_wins"]);
+}
+
+#[test]
+fn a_field_that_neither_can_beat_is_pointed_out() {
+    let words = "compare a=house:turtle b=house:turtle --field house:strategist --max-games 208 --replays none";
+    let ran = Scratch::new().run(words, &[]);
+    assert_contains(&ran.stderr, "neither has won any of");
+    assert_contains(&ran.ok(), "Try a weaker --field");
+}

@@ -5,5 +5,5 @@ mod strategy;
 use arbiter::client::{Client, Error};
 
 fn main() -> Result<(), Error> {
-    Client::from_env()?.max_games(64).run(|_start| strategy::Strategy)
+    Client::from_env()?.max_games(64).run(strategy::Strategy::new)
 }

@@ -1,8 +1,18 @@
-use arbiter::client::{Bot, Prompt, Reply};
+use arbiter::client::{Bot, GameStart, Prompt, Reply};
 use arbiter::risk::{Attack, BattleOdds, Legal, Order, TerritoryId, View};
 
 /// Piles its armies up in one place, and attacks while the odds are good. One plays each game.
-pub struct Strategy;
+pub struct Strategy {
+    /// The least odds at which it attacks.
+    caution: f32,
+}
+
+impl Strategy {
+    /// Parameters come from bot.toml, and `arbiter tune .` finds their best values.
+    pub fn new(start: &GameStart) -> Self {
+        Self { caution: start.params.get("caution").unwrap_or(0.6) as f32 }
+    }
+}
 
 impl Bot for Strategy {
     /// A panic here resigns this game and no other.
@@ -12,7 +22,7 @@ impl Bot for Strategy {
             .or_else(|| Some(legal.trades.first()?.order()))
             .or_else(|| pick(view, legal))
             .or_else(|| deploy(view, legal))
-            .or_else(|| attack(view, legal))
+            .or_else(|| attack(view, legal, self.caution))
             .or_else(|| fortify(view, legal))
             .unwrap_or_else(|| legal.plainest())
             .into()
@@ -28,14 +38,14 @@ fn deploy(view: &View, legal: &Legal) -> Option<Order> {
     Some(Order::deploy_all(spearhead(view, &legal.deploy_territories)?, legal.deploy_armies))
 }
 
-fn attack(view: &View, legal: &Legal) -> Option<Order> {
+fn attack(view: &View, legal: &Legal, caution: f32) -> Option<Order> {
     let spare = |id| view.board.armies(id) - 1;
     let with_odds = legal.attacks.iter().map(|option| {
         (BattleOdds::of(spare(option.source), view.board.armies(option.target)).conquest, option)
     });
     let (odds, best) = with_odds.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let attack = Attack::down_to(best.source, best.target, 1).moving_in(spare(best.source));
-    (odds >= 0.6).then_some(attack.into())
+    (odds >= caution).then_some(attack.into())
 }
 
 /// Brings an idle army to the front.
@@ -69,7 +79,7 @@ mod tests {
         let mut wins = 0;
         for seed in 0..20 {
             let result = Simulation::new(game.clone(), seed).play(|start| match start.seat {
-                Seat(0) => Box::new(Strategy),
+                Seat(0) => Box::new(Strategy::new(start)),
                 _ => HouseBot::Random.new_bot(start),
             });
             assert_eq!(result.seats[0].fault, None, "seed {seed}");

@@ -15,12 +15,14 @@ use crate::{FIRST_SEED, key, noise, on_every_core, settings};
 
 const EPOCHS: u64 = 60;
 const GAMES_PER_EPOCH: u64 = 1200;
-const EPOCHS_KEPT: usize = 10;
+const EPOCHS_KEPT: usize = 6;
 const BATCHES_PER_EPOCH: u64 = 700;
 const FIRST_LEARNING_RATE: f32 = 0.006;
 const LAST_LEARNING_RATE: f32 = 0.0004;
 /// TD(λ): how much of a position's target is what came later, and not the next position's estimate.
-const LAMBDA: f32 = 0.98;
+/// It ends low, which makes the estimates of neighbouring moments agree.
+const FIRST_LAMBDA: f32 = 1.0;
+const LAST_LAMBDA: f32 = 0.85;
 /// About this many positions of a game are kept as examples, however long it is.
 const EXAMPLES_PER_GAME: u32 = 70;
 /// Weak bots' games are long, so after this many decisions only some positions are rated.
@@ -39,15 +41,14 @@ pub(super) fn train(mode: Mode, percent: u64) -> String {
     let games = scaled(GAMES_PER_EPOCH);
     for epoch in 0..epochs {
         let first = FIRST_SEED + epoch * games;
-        // Until the network knows something, only the result is worth learning from.
-        let lambda = LAMBDA.max(1.0 - 0.004 * epoch as f32);
+        let progress = epoch as f32 / (epochs - 1).max(1) as f32;
+        let lambda = FIRST_LAMBDA + (LAST_LAMBDA - FIRST_LAMBDA) * progress;
         recent.truncate(EPOCHS_KEPT.min(1 + epoch as usize / 2));
         recent.push_front(on_every_core(first..first + games, |seed| {
             play(mode, seed, &estimator, lambda)
         }));
 
         let examples: Vec<&Example> = recent.iter().flatten().flatten().collect();
-        let progress = epoch as f32 / (epochs - 1).max(1) as f32;
         let rate = FIRST_LEARNING_RATE + (LAST_LEARNING_RATE - FIRST_LEARNING_RATE) * progress;
         let batches = scaled(BATCHES_PER_EPOCH);
         let loss = gradient::fit(&mut estimator.0, batches, &mut adam, rate, |position| {
@@ -102,12 +103,12 @@ fn play(mode: Mode, seed: u64, estimator: &Estimator, lambda: f32) -> Vec<Exampl
     game.seats().for_each(|seat| sim.spare_events(seat));
     let mut positions: Vec<Position<FEATURES>> = Vec::new();
     let mut sampling = key(seed ^ 1 << 61).chance();
+    // The set-up's positions are many and alike.
+    let has_setup = sampling.below(Stream::Dice, 4) == 0;
     let record = |sim: &Simulation| {
         let state = sim.state();
-        // The set-up's positions are many and alike.
-        let one_in =
-            if state.round() == 0 { 6 } else { 1 + state.decisions() / USUAL_DECISIONS * 2 };
-        if sampling.below(Stream::Dice, one_in) == 0 {
+        let one_in = 1 + state.decisions() / USUAL_DECISIONS * 2;
+        if (has_setup || state.round() > 0) && sampling.below(Stream::Dice, one_in) == 0 {
             positions.push(describe(state).into_vec());
         }
         false

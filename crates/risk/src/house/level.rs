@@ -4,7 +4,7 @@
 use super::HouseBot;
 use super::random::seeded_chance;
 use crate::bot::{Bot, GameStart, Prompt, Reply};
-use crate::risk::{Chance, KeyedChance, Stream};
+use crate::risk::{Chance, KeyedChance, Mode, Stream};
 
 /// Weakest first.
 const BLENDED: [HouseBot; 5] = [
@@ -15,25 +15,35 @@ const BLENDED: [HouseBot; 5] = [
     HouseBot::Search(super::search::USUAL_EFFORT),
 ];
 
-/// By level: its skill, as [`Blend::new`] takes it, and its Elo above level 0. Games that were
-/// seeded depend on the skills, which must never change.
-pub const LEVELS: [(u32, u32); 13] = [
-    (0, 0),
-    (280, 200),
-    (480, 400),
-    (1000, 600),
-    (1020, 800),
-    (1060, 1000),
-    (1130, 1200),
-    (1240, 1400),
-    (1400, 1600),
-    (1620, 1800),
-    (2000, 2000),
-    (3000, 2200),
-    (4000, 2400),
-];
+pub const TOP_LEVEL: u32 = 12;
 /// The strongest level that decides in microseconds.
 pub const STRATEGIST_LEVEL: u32 = 10;
+
+/// By level: its skill, as [`Blend::new`] takes it, and its Elo above level 0. Seeded games depend on
+/// the skills, which must never change.
+type Levels = [(u32, u32); TOP_LEVEL as usize + 1];
+
+#[rustfmt::skip]
+const DOMINATION: Levels = [
+    (0, 0), (240, 190), (450, 380), (1000, 570), (1017, 750), (1065, 930), (1145, 1110),
+    (1270, 1290), (1440, 1470), (1680, 1650), (2000, 1830), (2700, 2070), (4000, 2320),
+];
+/// `raider` ignores missions, and is no level here.
+#[rustfmt::skip]
+const WITH_MISSIONS: Levels = [
+    (0, 0), (68, 110), (165, 220), (390, 330), (1115, 440), (1200, 550), (1295, 660),
+    (1425, 770), (1590, 880), (1780, 990), (2000, 1100), (2700, 1200), (4000, 1300),
+];
+
+pub(super) fn skill_and_elo(level: u32, mode: Mode) -> (u32, u32) {
+    let levels = if mode == Mode::Domination { DOMINATION } else { WITH_MISSIONS };
+    levels[level.min(TOP_LEVEL) as usize]
+}
+
+/// Its Elo above level 0.
+pub fn elo_of_level(level: u32, mode: Mode) -> u32 {
+    skill_and_elo(level, mode).1
+}
 
 pub struct Blend {
     /// The weaker bot, then the stronger.

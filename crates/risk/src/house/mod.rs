@@ -7,18 +7,16 @@ mod random;
 pub(crate) mod search;
 pub(crate) mod strategist;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod turtle;
 
 use std::fmt;
 use std::str::FromStr;
 
 #[doc(hidden)]
-pub use level::{LEVELS, STRATEGIST_LEVEL};
+pub use level::{STRATEGIST_LEVEL, TOP_LEVEL, elo_of_level};
 
 use crate::bot::{Bot, GameStart};
-
-const TOP_LEVEL: u32 = LEVELS.len() as u32 - 1;
 
 /// The bots' parts, for the example program that trains the networks.
 pub mod training {
@@ -52,8 +50,8 @@ pub enum HouseBot {
     /// Plans whole turns and plays them out. Its effort is from 1 to 1,000, and usually 10. An
     /// effort outside that range counts as the nearest one within it.
     Search(u32),
-    /// A graded opponent, from level 0, which is `Random`, to level 12, which is `Search`. Each is
-    /// about 200 Elo above the one before. A higher number counts as 12.
+    /// A graded opponent, from level 0, which is `Random`, to level 12, which is `Search`. Level 10
+    /// is `Strategist`. A higher number counts as 12.
     Level(u32),
 }
 
@@ -79,7 +77,7 @@ impl HouseBot {
                 Box::new(search::Search::new(start, effort.clamp(least, most)))
             }
             Self::Level(level) => {
-                let (skill, _) = LEVELS[level.min(TOP_LEVEL) as usize];
+                let (skill, _) = level::skill_and_elo(level, start.game.rules().mode);
                 Box::new(level::Blend::new(start, skill))
             }
         }

@@ -79,16 +79,13 @@ impl RatedBattle {
         Some(battle)
     }
 
-    /// The mean of [`Self::after`] over all dice.
+    /// The mean over all ends.
     pub fn expected(&self) -> Chances {
         self.expected
     }
 
-    pub fn after(&self, fought: &Battle) -> Chances {
-        self.at(BattleEnd {
-            attackers: self.start.attackers - fought.attacker_lost,
-            defenders: self.start.defenders - fought.defender_lost,
-        })
+    pub(super) fn after(&self, fought: &Battle) -> Chances {
+        self.at(self.start.after(fought))
     }
 
     fn at(&self, end: BattleEnd) -> Chances {

@@ -36,6 +36,7 @@ struct Prospects {
 /// The features of each seat that plays, in a game that is not over.
 pub fn describe(state: &State) -> SmallVec<[(Seat, [f32; FEATURES]); 6]> {
     let phase = state.phase();
+    // Whether a bot is asked how many to move in says what kind of bot it is, not how it stands.
     let moved_in = state.after_moving_all_in();
     let state = moved_in.as_ref().unwrap_or(state);
     let mover = state.turn();
@@ -99,7 +100,7 @@ pub fn describe(state: &State) -> SmallVec<[(Seat, [f32; FEATURES]); 6]> {
             f32::from(view.round == 0) * state.reserve(seat) as f32 / scale,
             f32::from(is_attacking),
             of_mover(is_attacking),
-            of_mover(phase == Some(Phase::MoveIn)),
+            of_mover(phase == Some(Phase::Place)),
             of_mover(phase == Some(Phase::Fortify)),
             of_mover(is_turn_over),
             of_mover(earns_card && !is_turn_over),

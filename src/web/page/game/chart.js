@@ -1,21 +1,56 @@
-// Each seat's strength over time, with the key moments. A click seeks.
+// Each seat's win chance or strength over time, with the key moments and the swings. A click seeks.
 
-import { formatPoint } from "../board/plane.js";
 import { html, select, setChildren, svg } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { VIEW_BOX_SIZE, chanceSeries, seatLines, strengthSeries } from "./chart-lines.js";
+import { swingButtons, swingText } from "./win-chances.js";
 
+/** @import { WinChances } from "../types.js" */
+/** @import { Strength } from "./chart-lines.js" */
 /** @import { Playhead } from "./playhead.js" */
 
-const VIEW_BOX_SIZE = 1000;
 /** Trades are not marked if there are more of them than this, and likewise continents. */
 const MAX_MINOR_MOMENTS = 45;
 /** @type {Record<string, string>} */
-const SYMBOLS = { out: "✕", claim: "★", continent: "⚑", trade: "▪" };
+const SYMBOLS = { out: "✕", claim: "★", continent: "⚑", trade: "▪", "played-on": "▼" };
+const SYMBOL_LEGEND = `${SYMBOLS.continent} continent  ${SYMBOLS.trade} set  ${SYMBOLS.claim} mission  ${SYMBOLS.out} out`;
+const STRENGTHS = [
+  ["armies", "Armies"],
+  ["territories", "Territories"],
+  ["income", "Income"],
+];
 
-/** @param {Playhead} playhead @param {() => boolean} hidesFuture */
-export function chart(playhead, hidesFuture) {
-  /** @type {"armies" | "territories" | "income"} */
-  let measure = "armies";
+/** @param {Playhead} playhead @param {number} end @param {(at: number) => string} offsetOf */
+function momentButtons(playhead, end, offsetOf) {
+  let moments = playhead.frameStore.moments.filter(({ at }) => at <= end);
+  for (const minor of ["trade", "continent"]) {
+    const others = moments.filter(({ kind }) => kind !== minor);
+    if (moments.length - others.length > MAX_MINOR_MOMENTS) moments = others;
+  }
+  return moments.map(({ at, seat, kind, text }) =>
+    html(
+      "button",
+      {
+        "data-kind": kind,
+        "data-owner": seat,
+        title: text,
+        "aria-label": text,
+        tabindex: -1,
+        style: { left: offsetOf(at) },
+        onclick: () => playhead.seek(at),
+      },
+      SYMBOLS[kind],
+    ),
+  );
+}
+
+/**
+ * @param {Playhead} playhead
+ * @param {() => boolean} hidesFuture
+ * @param {() => WinChances | undefined} shownChances
+ */
+export function chart(playhead, hidesFuture, shownChances) {
+  /** It is kept while there are no chances to show, and armies stand in. @type {Strength | "chance"} */
+  let chosen = "chance";
   let drawnKey = "";
   /** How many frames the horizontal axis covers. */
   let axisFrames = 1;
@@ -23,72 +58,70 @@ export function chart(playhead, hidesFuture) {
     viewBox: `0 0 ${VIEW_BOX_SIZE} ${VIEW_BOX_SIZE}`,
     preserveAspectRatio: "none",
     role: "img",
-    "aria-label": "Strength over time",
+    "aria-label": "Each seat over time",
   });
   const cursor = html("div", { class: "cursor" });
   const axisMax = html("span", { class: "axis-max" });
-  const partialNote = html("span");
+  const earlierPlay = html("div", { class: "earlier-play" });
+  const legend = html("div", { class: "legend" });
   const momentRow = html("div", { class: "moments" });
-  const plot = html("div", { class: "plot" }, lines, axisMax, cursor);
+  const swingRow = html("div", { class: "swings" });
+  const plot = html("div", { class: "plot" }, earlierPlay, lines, axisMax, cursor);
 
-  /** @param {number} end The last frame that may be shown. */
-  function draw(end) {
+  /** @param {number} at */
+  const offsetOf = (at) => `${(100 * at) / axisFrames}%`;
+
+  /** @param {number} seat */
+  function isPartial(seat) {
+    const { seat: viewer, game } = playhead.frameStore.timeline;
+    return game.rules.fog && viewer !== null && seat !== viewer;
+  }
+
+  /** @param {Strength | "chance"} measure @param {number} end The last frame that may be shown. */
+  function drawPlot(measure, end) {
     const { frameStore } = playhead;
-    const { seat: viewer, game } = frameStore.timeline;
-    const isPartial = (/** @type {number} */ seat) => game.rules.fog && viewer !== null && seat !== viewer;
-    partialNote.textContent = isPartial(-1) ? "dashed: only what this seat could see" : "";
-    const lastKnown = Math.min(end, frameStore.lastWithEvents);
-    const samples = [
-      ...frameStore.turns.filter(({ at }) => at < lastKnown),
-      { at: lastKnown, seats: frameStore.position(lastKnown).seats },
-    ];
-    const maximum = samples.reduce((high, { seats }) => Math.max(high, ...seats.map((summary) => summary[measure])), 1);
-    const paths = frameStore.timeline.names.map((_, seat) => {
-      const points = samples.map(({ at, seats }) =>
-        formatPoint([(at / axisFrames) * VIEW_BOX_SIZE, (1 - seats[seat][measure] / maximum) * VIEW_BOX_SIZE]),
-      );
-      const area = `M0 ${VIEW_BOX_SIZE}L${points.join("L")}V${VIEW_BOX_SIZE}z`;
-      return svg(
-        "g",
-        { "data-owner": seat, class: isPartial(seat) && "partial" },
-        svg("path", { class: "area", d: area }),
-        svg("path", { class: "line", d: `M${points.join("L")}` }),
-      );
-    });
-    setChildren(lines, paths);
-    axisMax.textContent = formatNumber(maximum);
-    let moments = frameStore.moments.filter(({ at }) => at <= end);
-    for (const minor of ["trade", "continent"]) {
-      const others = moments.filter(({ kind }) => kind !== minor);
-      if (moments.length - others.length > MAX_MINOR_MOMENTS) moments = others;
-    }
-    const buttons = moments.map(({ at, seat, kind, text }) => {
-      const style = { left: `${(100 * at) / axisFrames}%` };
-      return html(
-        "button",
-        {
-          "data-kind": kind,
-          "data-owner": seat,
-          title: text,
-          "aria-label": text,
-          tabindex: -1,
-          style,
-          onclick: () => playhead.seek(at),
-        },
-        SYMBOLS[kind],
-      );
-    });
-    setChildren(momentRow, buttons);
+    const series =
+      measure === "chance"
+        ? chanceSeries(/** @type {WinChances} */ (shownChances()))
+        : strengthSeries(frameStore, measure, end);
+    setChildren(lines, seatLines(series, axisFrames, isPartial));
+    axisMax.textContent = series.maximumLabel;
+    earlierPlay.style.width = offsetOf(Math.min(end, frameStore.timeline.played_on_from ?? 0));
+    setChildren(momentRow, momentButtons(playhead, end, offsetOf));
+  }
+
+  /** @param {string} measure @param {WinChances | undefined} chances */
+  function drawLegend(measure, chances) {
+    const { names } = playhead.frameStore.timeline;
+    const measures = chances ? [["chance", "Win chance"], ...STRENGTHS] : STRENGTHS;
+    const swingsHere = chances?.swings.filter(({ frame }) => frame === playhead.at) ?? [];
+    const swingNote = swingsHere.map((swing) => swingText(names, swing)).join("; ");
+    setChildren(
+      legend,
+      select("What the chart shows", measures, measure, choose),
+      html("span", { class: "chart-note" }, isPartial(-1) ? "dashed: only what this seat could see" : swingNote),
+      html("span", { class: "symbol-legend" }, SYMBOL_LEGEND),
+    );
+  }
+
+  /** @param {string} measure */
+  function choose(measure) {
+    chosen = /** @type {typeof chosen} */ (measure);
+    update();
   }
 
   function update() {
+    const chances = shownChances();
+    const measure = chosen === "chance" && !chances ? "armies" : chosen;
     const end = hidesFuture() ? playhead.at : playhead.frameStore.last;
     // While the future is hidden the axis grows with the game, or it would give away the game's length.
     axisFrames = hidesFuture() ? Math.max(200, end * 1.05) : Math.max(1, end);
     const cacheKey = `${measure} ${end} ${axisFrames} ${playhead.frameStore.timeline.seat}`;
-    if (cacheKey !== drawnKey) draw(end);
+    if (cacheKey !== drawnKey) drawPlot(measure, end);
     drawnKey = cacheKey;
-    cursor.style.left = `${(100 * playhead.at) / axisFrames}%`;
+    drawLegend(measure, chances);
+    setChildren(swingRow, swingButtons(playhead, chances?.swings ?? []));
+    cursor.style.left = offsetOf(playhead.at);
   }
 
   /** @param {PointerEvent} event */
@@ -102,28 +135,5 @@ export function chart(playhead, hidesFuture) {
   plot.addEventListener("pointerdown", seek);
   plot.addEventListener("pointermove", seek);
   playhead.listeners.push(update);
-  const measureSelect = select(
-    "What the chart shows",
-    [
-      ["armies", "Armies"],
-      ["territories", "Territories"],
-      ["income", "Income"],
-    ],
-    measure,
-    (value) => {
-      measure = /** @type {typeof measure} */ (value);
-      update();
-    },
-  );
-  const symbolLegend = html(
-    "span",
-    { class: "symbol-legend" },
-    `${SYMBOLS.continent} continent  ${SYMBOLS.trade} set  ${SYMBOLS.claim} mission  ${SYMBOLS.out} out`,
-  );
-  return html(
-    "div",
-    { class: "chart" },
-    html("div", { class: "legend" }, measureSelect, partialNote, symbolLegend),
-    html("div", {}, momentRow, plot),
-  );
+  return html("div", { class: "chart" }, legend, html("div", {}, momentRow, plot, swingRow));
 }

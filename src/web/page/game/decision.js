@@ -3,10 +3,12 @@
 import { seatIcon } from "../board/badge.js";
 import { html } from "../dom.js";
 import { capitalise, cardName, formatArmies, formatCount, formatDuration } from "../format.js";
-import { copyButton } from "../icons.js";
+import { askCommand, playOnCommands } from "./commands.js";
 import { exchangePanel } from "./exchange.js";
+import { PLAYED_ON } from "./frame-store.js";
 
 /** @import { Decision, Game, Legal, Timeline } from "../types.js" */
+/** @import { Playhead } from "./playhead.js" */
 
 /** @param {Game} game @param {Legal} legal */
 function legalMoves(game, legal) {
@@ -38,7 +40,6 @@ let isMoveListOpen = false;
 
 /** @param {Timeline} timeline @param {Decision} decision */
 export function decisionPanel(timeline, { seat, number, phase, order, fallback, micros, legal, remarks = [] }) {
-  const command = `arbiter replay ask ${timeline.file ?? "FILE"} --decision ${number} BOT`;
   /** @param {ToggleEvent} event */
   const ontoggle = ({ newState }) => (isMoveListOpen = newState === "open");
   const items = legal && legalMoves(timeline.game, legal).map((move) => html("li", {}, move));
@@ -72,12 +73,16 @@ export function decisionPanel(timeline, { seat, number, phase, order, fallback, 
       fallback && " (played for it by the arbiter)",
     ),
     moves,
-    legal &&
-      html(
-        "div",
-        { class: "command" },
-        html("code", {}, command),
-        copyButton("copy", "Copy the command", () => command),
-      ),
+    legal && askCommand(timeline, number),
+    playOnCommands(timeline, { seat, number }),
   ];
+}
+
+/** In a game that went on from a position in another, says where that was, up to there. @param {Playhead} playhead */
+export function playedOnNote(playhead) {
+  const start = playhead.frameStore.timeline.played_on_from;
+  if (start === undefined || playhead.at > start) return null;
+  if (playhead.at === start) return html("p", { class: "played-on" }, PLAYED_ON);
+  const skip = html("button", { onclick: () => playhead.seek(start) }, "Go to where this one begins");
+  return html("p", { class: "played-on" }, "These moves are from the game that this one went on from.", skip);
 }

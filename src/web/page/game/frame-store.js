@@ -5,6 +5,7 @@
 /** @typedef {{ at: number, seat: number, kind: string, text: string }} Moment */
 
 const FRAMES_PER_SNAPSHOT = 128;
+export const PLAYED_ON = "This game begins here, from a position in another.";
 
 /** @param {Position} position @returns {Position} */
 const copy = ({ owners, armies, seats }) => ({ owners: [...owners], armies: [...armies], seats: [...seats] });
@@ -70,6 +71,7 @@ export class FrameStore {
   /** @param {number} at @param {SeatSummary[]} before */
   #recordMoments(at, before) {
     const { events = [], seats = [] } = this.frames[at];
+    if (at === this.timeline.played_on_from) this.moments.push({ at, seat: -1, kind: "played-on", text: PLAYED_ON });
     for (const { text, eliminated, forfeited, mission_claimed, traded } of events) {
       const out = eliminated ?? forfeited;
       if (out) this.moments.push({ at, seat: out.seat, kind: "out", text });

@@ -7,16 +7,16 @@ import { recall, remember } from "../storage.js";
 import { directionOf } from "./keys.js";
 import { GameScreen } from "./screen.js";
 
-/** @import { Frame, PageContext, Timeline } from "../types.js" */
+/** @import { PageContext, Timeline } from "../types.js" */
 
 /** Browsers refuse to change the URL many times a second. */
 const URL_INTERVAL_MS = 350;
 
-/** The frame that a URL's query names. @param {Frame[]} frames @param {URLSearchParams} query */
-function frameNamed(frames, query) {
+/** The frame that a URL's query names. @param {Timeline} timeline @param {URLSearchParams} query */
+function frameNamed({ frames, played_on_from }, query) {
   const forfeit = query.get("forfeit");
   const decision = Number(query.get("decision"));
-  if (forfeit === null && !decision) return Number(query.get("at"));
+  if (forfeit === null && !decision) return Number(query.get("at") ?? played_on_from ?? 0);
   const at = frames.findIndex((frame) =>
     forfeit === null
       ? (frame.decision?.number ?? 0) >= decision
@@ -97,5 +97,5 @@ export async function watchReplay(context, url, tournamentHref) {
   if (query.has("restarted"))
     context.warn("The game that you were following was interrupted. This is the one that counted.");
   const autoplays = query.size === 0 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  playhead.seek(frameBeforeReload() ?? frameNamed(screen.frameStore.frames, query), autoplays || query.has("play"));
+  playhead.seek(frameBeforeReload() ?? frameNamed(screen.timeline, query), autoplays || query.has("play"));
 }

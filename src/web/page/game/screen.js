@@ -8,7 +8,7 @@ import { header } from "../header.js";
 import { iconButton } from "../icons.js";
 import { chart } from "./chart.js";
 import { playbackControls } from "./controls.js";
-import { decisionPanel } from "./decision.js";
+import { decisionPanel, playedOnNote } from "./decision.js";
 import { FrameStore } from "./frame-store.js";
 import { bindKeys, playbackKeys } from "./keys.js";
 import { caption, eventsOf, logLines } from "./narration.js";
@@ -67,6 +67,11 @@ export class GameScreen {
     return this.frameStore.timeline;
   }
 
+  /** They come from every seat's secrets, so an audience sees none of them. */
+  get #shownChances() {
+    return this.isPresenting ? undefined : this.timeline.win_chances;
+  }
+
   get #title() {
     return this.timeline.number === null ? "Your game" : `Game ${this.timeline.number}`;
   }
@@ -80,10 +85,14 @@ export class GameScreen {
     this.#options = options;
     this.#help = bindKeys([...playbackKeys(playhead), ...keys, ...present], context.signal, () => this.isPresenting);
     this.isPresenting = !orders && context.query.has("present");
-    const strengths = chart(playhead, () => this.isPresenting);
+    const overTime = chart(
+      playhead,
+      () => this.isPresenting,
+      () => this.#shownChances,
+    );
     this.#root.append(
       this.#header,
-      html("main", {}, this.board.element, this.#caption, this.#controls, strengths),
+      html("main", {}, this.board.element, this.#caption, this.#controls, overTime),
       html("aside", {}, orders, this.#seats, this.#decision, this.#log),
       this.#help,
     );
@@ -115,6 +124,7 @@ export class GameScreen {
     const position = frameStore.position(playhead.at);
     const isOver = playhead.at === frameStore.last && timeline.result !== null;
     const missionCount = position.seats.flatMap(({ claimed, missions = [] }) => [...claimed, ...missions]).length;
+    const chances = this.#shownChances;
     const display = {
       isOver,
       isFoggy: position.owners.includes(-3),
@@ -128,10 +138,19 @@ export class GameScreen {
     setChildren(
       this.#seats,
       position.seats.map((summary, seat) =>
-        seatPanel(timeline, seat, summary, { ...display, hasTurn: seat === frame.turn }),
+        seatPanel(timeline, seat, summary, {
+          ...display,
+          hasTurn: seat === frame.turn,
+          chance: chances?.seats[seat][playhead.at],
+          luck: chances?.luck[seat],
+        }),
       ),
     );
-    setChildren(this.#decision, frame.decision && !isPresenting && decisionPanel(timeline, frame.decision));
+    setChildren(
+      this.#decision,
+      !isPresenting && playedOnNote(playhead),
+      frame.decision && !isPresenting && decisionPanel(timeline, frame.decision),
+    );
     setChildren(this.#controls, playbackControls(playhead, isPresenting));
     this.#drawLog();
     const hasLeft =

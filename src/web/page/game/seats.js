@@ -2,11 +2,20 @@
 
 import { seatIcon } from "../board/badge.js";
 import { html } from "../dom.js";
-import { cardName, formatDuration, formatEnum, formatNumber, formatOrdinal, missionText } from "../format.js";
+import {
+  cardName,
+  formatDuration,
+  formatEnum,
+  formatNumber,
+  formatOrdinal,
+  formatSigned,
+  missionText,
+} from "../format.js";
 import { icon } from "../icons.js";
+import { chanceTag, luckLine } from "./win-chances.js";
 
 /** @import { IconName } from "../icons.js" */
-/** @import { Game, SeatSummary, Timeline } from "../types.js" */
+/** @import { Game, Luck, SeatSummary, Timeline } from "../types.js" */
 
 /** @param {Game} game @param {number} id */
 export function card(game, id) {
@@ -39,9 +48,14 @@ const progressBar = (have, need) =>
  * @param {Timeline} timeline
  * @param {number} seat
  * @param {SeatSummary} summary
- * @param {{ hasTurn: boolean, isOver: boolean, isFoggy: boolean, hidesSecrets: boolean, isCrowded: boolean }} display
+ * @param {Record<"hasTurn" | "isOver" | "isFoggy" | "hidesSecrets" | "isCrowded", boolean> & { chance?: number, luck?: Luck }} display
  */
-export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, hidesSecrets, isCrowded }) {
+export function seatPanel(
+  timeline,
+  seat,
+  summary,
+  { hasTurn, isOver, isFoggy, hidesSecrets, isCrowded, chance, luck },
+) {
   const { game } = timeline;
   const { hand, missions = [] } = hidesSecrets ? { hand: undefined } : summary;
   const placing = timeline.result?.seats[seat];
@@ -66,8 +80,7 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
   // With many seats there is room for the words of only one seat's missions.
   const isBrief = isCrowded && !hasTurn;
   const exitReason = summary.status === "forfeited" ? (placing?.fault ?? "forfeited") : "out";
-  const luck =
-    isOver && placing?.luck ? `dice ${placing.luck > 0 ? "+" : "−"}${formatNumber(Math.abs(placing.luck))}` : null;
+  const diceNote = isOver && placing?.luck ? `dice ${formatSigned(placing.luck, 1)} armies` : null;
   return html(
     "section",
     {
@@ -84,13 +97,14 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
       timeline.number === null && seat === timeline.seat && html("span", { class: "tag" }, "you"),
       summary.status !== "playing" && html("span", { class: "tag" }, exitReason),
       isOver && placing && html("span", { class: `tag ${placing.won ? "won" : ""}` }, formatOrdinal(placing.place)),
-      luck &&
+      !isOver && summary.status === "playing" && chance !== undefined && chanceTag(chance),
+      diceNote &&
         html(
           "span",
           { class: "side-note", title: "Armies that its dice destroyed, beyond what was to be expected" },
-          luck,
+          diceNote,
         ),
-      !luck &&
+      !diceNote &&
         summary.clock_ms !== undefined &&
         html("span", { class: "side-note", title: "Time left" }, formatDuration(summary.clock_ms / 1000)),
     ),
@@ -108,6 +122,7 @@ export function seatPanel(timeline, seat, summary, { hasTurn, isOver, isFoggy, h
           html("dd", { title: `Cards: ${summary.cards}` }, cards),
         ),
       ),
+    isOver && luck && luckLine(luck),
     missionItems.length > 0 && html("ul", { class: `missions ${isBrief ? "brief" : ""}` }, missionItems),
     summary.status !== "playing" &&
       placing?.fault_detail &&

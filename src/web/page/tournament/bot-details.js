@@ -4,18 +4,9 @@ import { html } from "../dom.js";
 import { formatDuration, formatNumber, formatPercent } from "../format.js";
 import { botLink, botName, currentBots, formatRating } from "./bot-labels.js";
 import { matchupCell } from "./head-to-head.js";
-import { section, table } from "./section.js";
+import { row, section, table } from "./section.js";
 
-/** @import { Child } from "../dom.js" */
 /** @import { Standing, Standings } from "../types.js" */
-
-/** @param {...Child} cells */
-const row = (...cells) =>
-  html(
-    "tr",
-    {},
-    cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : html("td", {}, cell))),
-  );
 
 /** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */
 export function botSummary(tournamentHref, standings, bot) {

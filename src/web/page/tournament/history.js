@@ -2,6 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { formatNumber } from "../format.js";
+import { axes } from "./axes.js";
 import { botName } from "./bot-labels.js";
 import { section } from "./section.js";
 
@@ -60,19 +61,14 @@ export function historyChart(standings, bots, { games, elo }) {
   const y = (value) => BOTTOM - ((BOTTOM - TOP) * (value - axisMin)) / (axisMax - axisMin);
 
   const levels = Array.from({ length: (axisMax - axisMin) / step + 1 }, (_, index) => axisMin + index * step);
-  const axes = [
-    ...levels.flatMap((level) => [
-      svg("path", { d: `M${LEFT} ${y(level)}H${RIGHT}` }),
-      svg("text", { x: LEFT - 6, y: y(level), "text-anchor": "end" }, level),
+  const grid = axes(
+    { left: LEFT, right: RIGHT, bottom: BOTTOM },
+    levels.map((level) => [y(level), level]),
+    [0, Math.round(total / 2), total].map((played) => [
+      x(played),
+      played === total ? `${formatNumber(played)} games` : formatNumber(played),
     ]),
-    ...[0, Math.round(total / 2), total].map((played) =>
-      svg(
-        "text",
-        { x: x(played), y: BOTTOM + 18, "text-anchor": "middle" },
-        played === total ? `${formatNumber(played)} games` : formatNumber(played),
-      ),
-    ),
-  ];
+  );
   let labelY = -Infinity;
   const fromTop = series.toSorted((a, b) => b.end[1] - a.end[1]);
   const lines = fromTop.map(({ name, rank, points, index, end }) => {
@@ -96,11 +92,6 @@ export function historyChart(standings, bots, { games, elo }) {
   return section(
     "Ratings over time",
     subtitle,
-    svg(
-      "svg",
-      { class: "history", viewBox, role: "img", "aria-label": "Ratings over time" },
-      svg("g", { class: "axes" }, axes),
-      lines,
-    ),
+    svg("svg", { class: "history", viewBox, role: "img", "aria-label": "Ratings over time" }, grid, lines),
   );
 }

@@ -4,6 +4,7 @@ import { fetchJson, isPublished, poll } from "../api.js";
 import { html } from "../dom.js";
 import { formatCount, formatNumber } from "../format.js";
 import { announcement, header, site } from "../header.js";
+import { BotAnalysis } from "./analysis.js";
 import { botSummary, faults, opponents } from "./bot-details.js";
 import { currentBots } from "./bot-labels.js";
 import { bracket } from "./bracket.js";
@@ -70,15 +71,24 @@ function progress({ tournament, isCurrent }) {
   ];
 }
 
-/** @param {string} tournamentHref @param {Known} known @param {number} entry A bot's, or else NaN. */
-function standingsSections(tournamentHref, { tournament, standings, live, history, isCurrent }, entry) {
+/**
+ * @param {string} tournamentHref
+ * @param {Known} known
+ * @param {number} entry A bot's, or else NaN.
+ * @param {BotAnalysis} analysis
+ */
+function standingsSections(tournamentHref, { tournament, standings, live, history, isCurrent }, entry, analysis) {
   const bot = standings.standings.find((candidate) => candidate.entry === entry);
   const chart = history
     ? historyChart(standings, bot ? [bot] : currentBots(standings), history)
     : section("Ratings over time", "");
   const meetings = bot ? opponents(tournamentHref, standings, bot) : headToHead(tournamentHref, standings);
   const columns = html("div", { class: "two-columns", "data-key": "columns" }, chart, meetings);
-  if (bot) return [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot), columns];
+  if (bot) {
+    // A published site has no arbiter to work it out.
+    const analysed = isPublished() ? [] : analysis.sections(tournamentHref, bot);
+    return [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot), columns, ...analysed];
+  }
   if (!Number.isNaN(entry)) return [section("No such bot", "It has no rated games in this tournament.")];
   return [
     standings.bracket && bracket(tournamentHref, standings.bracket, standings),
@@ -95,6 +105,7 @@ export async function showTournament(context, id, subpage, entry) {
   const tournamentHref = `#/t/${id}`;
   /** @type {Known | undefined} */
   let known;
+  const analysis = new BotAnalysis(api, context.signal, () => known && draw(known));
 
   /** @param {string} text @param {string} [name] */
   const tab = (text, name) =>
@@ -111,7 +122,7 @@ export async function showTournament(context, id, subpage, entry) {
     const title = [html("h1", {}, tournament.name), html("span", { class: "status" }, progress(latest))];
     const sections = games
       ? [gamesSection(tournamentHref, context.query, standings, games)]
-      : standingsSections(tournamentHref, latest, entry);
+      : standingsSections(tournamentHref, latest, entry, analysis);
     const topBar = header(title, [html("nav", {}, tab("Standings"), tab("Games", "games"))]);
     context.render(tournament.name, topBar, html("main", { class: "sections" }, !subpage && announcement(), sections));
   }

@@ -13,6 +13,14 @@ export const section = (heading, subtitle, ...content) =>
     content,
   );
 
+/** @param {...Child} cells */
+export const row = (...cells) =>
+  html(
+    "tr",
+    {},
+    cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : html("td", {}, cell))),
+  );
+
 /** @param {string[]} headings @param {Node[]} rows @param {string} className */
 export const table = (headings, rows, className) =>
   html(

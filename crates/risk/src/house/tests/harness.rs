@@ -8,11 +8,11 @@ use crate::referee::GameKey;
 use crate::risk::{Ending, Game, Map, Mode, Rules, Seat, State};
 use crate::sim::Simulation;
 
-pub(super) fn classic(mode: Mode, seats: usize, options: &[(&str, &str)]) -> Arc<Game> {
+pub(crate) fn classic(mode: Mode, seats: usize, options: &[(&str, &str)]) -> Arc<Game> {
     game_on(Map::classic(), mode, seats, options)
 }
 
-pub(super) fn game_on(
+pub(crate) fn game_on(
     map: Arc<Map>,
     mode: Mode,
     seats: usize,
@@ -23,7 +23,7 @@ pub(super) fn game_on(
     Arc::new(Game::new(map, rules, seats).unwrap())
 }
 
-pub(super) fn key(seed: u64) -> GameKey {
+pub(crate) fn key(seed: u64) -> GameKey {
     GameKey::derive(&GameKey::secret_from_seed(seed), 0, 0)
 }
 
@@ -50,7 +50,7 @@ pub(super) fn play_watched(
 }
 
 /// A generated map of its own for each seed.
-pub(super) fn generated(territories: usize, seed: u64) -> Arc<Map> {
+pub(crate) fn generated(territories: usize, seed: u64) -> Arc<Map> {
     Arc::new(mapgen::generate(territories, key(seed).map_seed()))
 }
 

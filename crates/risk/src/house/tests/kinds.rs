@@ -6,7 +6,17 @@ use crate::risk::Mode;
 
 #[test]
 fn names_read_back() {
-    for name in ["random", "turtle", "raider", "strategist", "search", "search:1", "search:1000"] {
+    for name in [
+        "random",
+        "turtle",
+        "raider",
+        "strategist",
+        "search",
+        "search:1",
+        "search:1000",
+        "level:0",
+        "level:10",
+    ] {
         let bot: HouseBot = name.parse().unwrap();
         assert_eq!(bot.to_string(), name);
         assert_eq!(bot.is_slow(), name.starts_with("search"));
@@ -18,6 +28,7 @@ fn a_wrong_name_or_effort_is_explained() {
     for name in ["search:0", "search:1001", "search:", "search:-1", "search:99999999999"] {
         assert!(name.parse::<HouseBot>().unwrap_err().to_string().contains("from 1 to 1000"));
     }
+    assert!("level:13".parse::<HouseBot>().unwrap_err().to_string().contains("from 0 to 12"));
     assert!("serch".parse::<HouseBot>().unwrap_err().to_string().contains("strategist, search"));
 }
 

@@ -1,5 +1,5 @@
 mod difficulty;
-mod harness;
+pub(crate) mod harness;
 mod kinds;
 mod looking_ahead;
 mod maps;

@@ -1,7 +1,8 @@
 //! Each bot is clearly stronger than the one before it.
 
 use super::harness::{against_field, classic, game_on, generated};
-use crate::house::HouseBot::{self, Raider, Random, Strategist};
+use crate::house::HouseBot::{self, Level, Raider, Random, Strategist};
+use crate::house::{STRATEGIST_LEVEL, TOP_LEVEL};
 use crate::risk::Mode;
 
 const RULE_SETS: [Mode; 2] = [Mode::Domination, Mode::Mission];
@@ -80,5 +81,35 @@ fn measure_the_quick_bots() {
         let score = against_field(|_| game.clone(), Strategist, Strategist, 0..2000);
         let micros = begun.elapsed().as_secs_f64() * 1e6 / 2000.0 / score.decisions;
         println!("four strategists, {mode}: {score:.3?}, {micros:.1} µs a decision");
+    }
+}
+
+/// By how much a level leads the one below it, from its wins against three of that one.
+fn lead_of_level(level: u32, mode: Mode, games: u64) -> f64 {
+    let game = classic(mode, 4, &[]);
+    let wins = against_field(|_| game.clone(), Level(level), Level(level - 1), 0..games).wins;
+    400.0 * libm::log10(3.0 * wins / (1.0 - wins))
+}
+
+#[test]
+fn each_quick_level_is_stronger_than_the_one_before() {
+    for (mode, level) in RULE_SETS
+        .into_iter()
+        .flat_map(|mode| (1..=STRATEGIST_LEVEL).map(move |level| (mode, level)))
+    {
+        let lead = lead_of_level(level, mode, 200);
+        assert!((0.0..350.0).contains(&lead), "level {level} leads by {lead} in {mode}");
+    }
+}
+
+#[test]
+#[ignore = "a measurement for docs/house-bots.md"]
+fn measure_the_levels() {
+    for level in 1..=TOP_LEVEL {
+        let games = if level > STRATEGIST_LEVEL { 300 } else { 3000 };
+        println!(
+            "level {level} leads by {:.0?}",
+            RULE_SETS.map(|mode| lead_of_level(level, mode, games))
+        );
     }
 }

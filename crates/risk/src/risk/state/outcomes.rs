@@ -5,13 +5,22 @@ use smallvec::SmallVec;
 use super::attack::Fight;
 use super::{Stage, State};
 use crate::risk::odds::kill_chances;
-use crate::risk::{CardId, Order, Picture, Seat};
+use crate::risk::{Battle, CardId, Order, Picture, Seat};
 
 /// The armies on a battle's two territories when its dice stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct BattleEnd {
     pub attackers: u32,
     pub defenders: u32,
+}
+
+impl BattleEnd {
+    pub(crate) fn after(self, fought: &Battle) -> Self {
+        Self {
+            attackers: self.attackers - fought.attacker_lost,
+            defenders: self.defenders - fought.defender_lost,
+        }
+    }
 }
 
 /// The dice that a legal order is about to have rolled.

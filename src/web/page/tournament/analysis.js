@@ -1,0 +1,162 @@
+// Where one bot gains and loses, on its page.
+
+import { fetchJson } from "../api.js";
+import { html } from "../dom.js";
+import { capitalise, formatCount, formatNumber, formatPercent, formatSigned } from "../format.js";
+import { roundPlots } from "./round-plots.js";
+import { row, section, table } from "./section.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Standing } from "../types.js" */
+/**
+ * Chances, and changes in them, are out of 1.
+ * @typedef {Record<"armies" | "territories" | "income" | "largest_stack" | "continents" | "win_chance", number>} Holdings
+ * @typedef {{ round: number, games: number, bot: Holdings, opponents: Holdings | null }} Round
+ * @typedef {{ kind: string, decisions: number, loss: number, opponents_loss: number }} Kind
+ * @typedef {{ game: number, decision: number, round: number, loss: number, order: string, preferred: string | null }} Mistake
+ * @typedef {{ bot: string, games: number, wins: number, luck: number, rounds: Round[], kinds: Kind[], worst: Mistake[] }} Analysis
+ */
+
+/** @param {number} change */
+const formatPoints = (change) => formatSigned(100 * change, 1);
+
+/** @param {string} name */
+const sideLegend = (name) =>
+  html(
+    "p",
+    { class: "side-legend" },
+    html("bdi", { "data-side": "bot" }, name),
+    html("span", { "data-side": "opponents" }, "its opponents"),
+  );
+
+/** @param {Kind[]} kinds */
+function kindsTable(kinds) {
+  const gains = kinds.flatMap(({ loss, opponents_loss }) => [-loss, -opponents_loss]);
+  const lowest = Math.min(0, ...gains);
+  const highest = Math.max(0.01, ...gains);
+  /** @param {number} gain */
+  const offsetOf = (gain) => `${(100 * (gain - lowest)) / (highest - lowest)}%`;
+  /** @param {string} side @param {number} gain */
+  function bar(side, gain) {
+    const style = { "--from": offsetOf(Math.min(0, gain)), "--to": offsetOf(Math.max(0, gain)) };
+    return html("div", { "data-side": side, style });
+  }
+  const rows = kinds.map(({ kind, decisions, loss, opponents_loss }) =>
+    row(
+      capitalise(kind.replace("-", " ")),
+      formatNumber(decisions),
+      html(
+        "div",
+        { class: "bars", style: { "--zero": offsetOf(0) } },
+        bar("bot", -loss),
+        bar("opponents", -opponents_loss),
+      ),
+      formatPoints(-loss),
+      formatPoints(-opponents_loss),
+      html("b", {}, formatPoints(opponents_loss - loss)),
+    ),
+  );
+  return table(["Decision", "A game", "Lost or gained", "It", "They", "Gap"], rows, "kinds");
+}
+
+/** @param {string} tournamentHref @param {Mistake[]} worst */
+function worstList(tournamentHref, worst) {
+  if (worst.length === 0) return html("p", { class: "empty" }, "No decision stands out.");
+  const items = worst.map(({ game, decision, round, loss, order, preferred }) =>
+    html(
+      "li",
+      {},
+      html("b", {}, formatPoints(-loss)),
+      html(
+        "div",
+        {},
+        html(
+          "a",
+          { href: `${tournamentHref}/game/${game}?decision=${decision}` },
+          `Game ${game}, decision ${decision}`,
+        ),
+        html("small", {}, round === 0 ? " in the set-up" : ` in round ${round}`),
+        html("p", {}, capitalise(order)),
+        preferred !== null && html("p", { class: "preferred" }, `house:search prefers: ${preferred}`),
+      ),
+    ),
+  );
+  return html("ol", { class: "worst" }, items);
+}
+
+/** @param {string} tournamentHref @param {Analysis} analysis @param {Child} updateButton */
+function analysisSections(tournamentHref, { bot, games, wins, luck, rounds, kinds, worst }, updateButton) {
+  const summary =
+    `It won ${formatPercent(wins, games)} of these games, and luck gave it ${formatPoints(luck)} points of that. ` +
+    "The plots have the means at the start of each round, while it was in the game.";
+  return [
+    section(
+      "Analysis",
+      `its latest ${formatCount(games, "game")} with a replay`,
+      html("p", { class: "analysis-summary" }, summary, updateButton),
+      sideLegend(bot),
+      roundPlots(rounds),
+    ),
+    html(
+      "div",
+      { class: "two-columns", "data-key": "decisions" },
+      section("Its decisions", "points of win chance in a game, apart from luck", sideLegend(bot), kindsTable(kinds)),
+      section("Its worst decisions", "points of win chance", worstList(tournamentHref, worst)),
+    ),
+  ];
+}
+
+/** An analysis takes the arbiter seconds, so it is fetched once, and again only if the reader asks. */
+export class BotAnalysis {
+  /** @type {Analysis | undefined} */
+  #analysis;
+  #failure = "";
+  #isLoading = false;
+  /** How many games the bot had played when it was last asked for. @type {number | undefined} */
+  #askedAfter;
+
+  /** @param {string} api The tournament's. @param {AbortSignal} signal @param {() => void} redraw */
+  constructor(api, signal, redraw) {
+    this.api = api;
+    this.signal = signal;
+    this.redraw = redraw;
+  }
+
+  /** @param {Standing} bot */
+  async #load({ entry, games }) {
+    this.#askedAfter = games;
+    this.#isLoading = true;
+    this.#failure = "";
+    try {
+      this.#analysis = await fetchJson(`${this.api}/analysis/${entry}`, { signal: this.signal });
+    } catch (error) {
+      this.#failure = error instanceof Error ? error.message : `${error}`;
+    }
+    this.#isLoading = false;
+    this.redraw();
+  }
+
+  /** @param {Standing} bot @param {string} text */
+  #reloadButton(bot, text) {
+    const onclick = () => {
+      this.#load(bot);
+      this.redraw();
+    };
+    return html("button", { onclick, disabled: this.#isLoading }, this.#isLoading ? "Analysing…" : text);
+  }
+
+  /** The first call asks for the analysis. @param {string} tournamentHref @param {Standing} bot */
+  sections(tournamentHref, bot) {
+    if (this.#askedAfter === undefined) this.#load(bot);
+    /** @param {string} text @param {Child} [button] */
+    const status = (text, button) => [
+      section("Analysis", "", html("p", { class: "analysis-summary empty", role: "status" }, text, button)),
+    ];
+    if (this.#failure) return status(`There is no analysis: ${this.#failure}.`, this.#reloadButton(bot, "Try again"));
+    if (!this.#analysis) return status("Analysing its latest games, which takes a few seconds…");
+    const isOutOfDate = this.#isLoading || bot.games !== this.#askedAfter;
+    const updateButton = isOutOfDate && this.#reloadButton(bot, "Include its newer games");
+    if (this.#analysis.games > 0) return analysisSections(tournamentHref, this.#analysis, updateButton);
+    return status("None of its latest games has a replay that can be analysed.", updateButton);
+  }
+}

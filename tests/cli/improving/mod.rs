@@ -1,0 +1,75 @@
+//! An author's loop: analysing a bot, playing on from its positions, and tuning it.
+
+mod analysing;
+mod tuning;
+mod what_if;
+
+use arbiter::client::{Bot, Client, GameStart, Params, Prompt, Reply};
+use arbiter::risk::{Order, Phase};
+use arbiter::sim::HouseBot;
+
+use crate::support::Scratch;
+
+/// A strategist with faults that its parameters switch on.
+struct Flawed {
+    strategist: Box<dyn Bot + Send>,
+    params: Params,
+    seed: u32,
+}
+
+impl Flawed {
+    fn new(start: &GameStart) -> Self {
+        Self {
+            strategist: HouseBot::Strategist.new_bot(start),
+            params: start.params.clone(),
+            seed: start.seed,
+        }
+    }
+}
+
+impl Bot for Flawed {
+    fn decide(&mut self, prompt @ Prompt { view, legal, .. }: &Prompt) -> Reply {
+        let sound = self.strategist.decide(prompt);
+        let turn = self.seed.wrapping_add(view.round.wrapping_mul(0x9e37_79b9));
+        let is_lazy = f64::from(turn) / f64::from(u32::MAX) < self.params["laziness"];
+        if is_lazy && view.phase == Some(Phase::Attack) {
+            return Order::Done.into();
+        }
+        // The planted blunder: it deploys as far from the fighting as it can.
+        if f64::from(view.round) == self.params["blunder_round"]
+            && view.phase == Some(Phase::Deploy)
+            && legal.deploy_armies > 0
+        {
+            let danger = |&id: &_| view.targets_from(id).count();
+            let safest = legal.deploy_territories.iter().copied().min_by_key(danger).unwrap();
+            return Reply::from(Order::deploy_all(safest, legal.deploy_armies))
+                .with_note("blunder");
+        }
+        sound.with_metric(
+            "laziness",
+            if prompt.decision_id == 0 { self.params["laziness"] } else { 0.0 },
+        )
+    }
+}
+
+#[test]
+#[ignore = "the bot that the other tests launch"]
+fn flawed_bot() {
+    if let Ok(client) = Client::from_env() {
+        client.max_games(64).run(Flawed::new).unwrap();
+    }
+}
+
+/// A scratch folder with the bot in `flawed`.
+fn with_flawed_bot() -> Scratch {
+    let scratch = Scratch::new();
+    let program = std::env::current_exe().unwrap();
+    let manifest = format!(
+        "run = \"'{}' --ignored --exact improving::flawed_bot\"\n\n[params]\n\
+         laziness = {{ value = 0.0, min = 0, max = 1 }}\n\
+         blunder_round = {{ value = 100, min = 1, max = 100 }}\n",
+        program.display()
+    );
+    scratch.write("flawed/bot.toml", manifest);
+    scratch
+}
