@@ -81,6 +81,8 @@ test("a published knockout works from a plain file server, under any path", asyn
   const page = await harness.open(`http://127.0.0.1:${server.address().port}/some/path/`);
   await page.getByText(/won by [a-d]/).waitFor();
   await page.locator(".leaderboard").getByRole("link", { name: "a", exact: true }).click();
+  await page.getByRole("heading", { name: "Opponents" }).waitFor();
+  assert.equal(await page.getByRole("heading", { name: "Analysis" }).count(), 0);
   await page.getByRole("link", { name: "The games that it lost" }).click();
   const games = (await harness.run("games", "cup", "--bot", "a", "--json"))
     .trim()
@@ -92,6 +94,6 @@ test("a published knockout works from a plain file server, under any path", asyn
   await page.getByRole("link", { name: "Older" }).first().click();
   await page.getByRole("link", { name: "Newer" }).first().waitFor();
   await page.getByRole("link", { name: "Watch" }).last().click();
-  await page.locator(".game").waitFor();
+  await page.locator(".win-chance").first().waitFor();
   assert.match(page.url(), /game\/1\b/);
 });

@@ -87,7 +87,7 @@ test("an export has no notes or rejections unless they are asked for", async () 
     assert.deepEqual([publicExport.includes(secret), privateExport.includes(secret)], [false, true], secret);
 });
 
-test("an export opens from disk with the world's shapes and each seat's view", async () => {
+test("an export opens from disk with the world's shapes, win chances and each seat's view", async () => {
   const replay = await harness.play(
     "house:raider",
     "house:strategist",
@@ -101,9 +101,12 @@ test("an export opens from disk with the world's shapes and each seat's view", a
   const served = await harness.open(await harness.watch(replay));
   for (const page of [file, served]) {
     await seek(page, 140);
+    await page.locator(".win-chance").first().waitFor();
     await page.getByLabel("Point of view").selectOption("1");
     await page.locator('.territory[data-owner="-3"]').first().waitFor();
   }
   assert.deepEqual(await shownBoard(file), await shownBoard(served));
   assert.deepEqual(await file.locator(".board-area").boundingBox(), await served.locator(".board-area").boundingBox());
+  await file.keyboard.press(",");
+  assert.match(await file.locator(".play-on code").first().textContent(), /^arbiter play .* --from FILE --decision/);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { connect, createServer } from "node:net";
 import { after, afterEach, test } from "node:test";
-import { Harness, PHONE, eventually, getJson, pointAt, shownBoard } from "./support.js";
+import { Harness, PHONE, WIN_CHANCES, eventually, getJson, pointAt, shownBoard } from "./support.js";
 
 const harness = new Harness();
 afterEach(() => harness.closePages());
@@ -297,6 +297,26 @@ test("the page recovers from a cut network, and a second tab keeps up", async ()
   await second.press("End attacks");
   await first.waitFor("fortify");
   await eventually(async () => !(await first.page.getByText("out of date").isVisible()));
+});
+
+test("two tabs of one seat both learn the result, though one is slow to ask", async () => {
+  const { urls, exited } = await start("play human house:raider --rule setup=auto");
+  const [quick, slow] = await Promise.all([Person.open(urls[0]), Person.open(urls[0])]);
+  await slow.waitFor("deploy");
+  // Once it has heard of the deployment, its next request is held until the game is over.
+  const held = [];
+  await slow.page.route("**/api/v1/seat?*", (route) => held.push(route));
+  await quick.press(/^Put \d+ here/);
+  await quick.press("Deploy");
+  await quick.waitFor("attack");
+  await eventually(() => held.length > 0);
+  quick.page.once("dialog", (dialog) => dialog.accept());
+  await quick.press("Resign");
+  await quick.page.getByText("You came 2nd").waitFor();
+  await held[0].continue();
+  await slow.page.getByText("You came 2nd").waitFor();
+  assert.equal(await slow.page.locator(WIN_CHANCES).count(), 0);
+  assert.equal(await exited, 0);
 });
 
 test("on a phone, either way up, the panel leaves the board clear and taps play a turn", async () => {

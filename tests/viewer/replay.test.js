@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { Harness, eventually, getJson, scriptedBot, seek, shownBoard } from "./support.js";
+import { Harness, WIN_CHANCES, eventually, getJson, scriptedBot, seek, shownBoard, shownFrame } from "./support.js";
 
 const harness = new Harness();
 const HOUSE = ["a=house:strategist", "b=house:raider", "c=house:strategist", "d=house:raider"];
@@ -23,8 +23,6 @@ async function prompts(file, seat) {
   assert.equal(frames.length, rows.length);
   return rows.map((row, nth) => ({ at: frames[nth], ...JSON.parse(row) }));
 }
-
-const shownFrame = async (page) => Number(await page.locator(".game").getAttribute("data-at"));
 
 test("the board and the panels equal the replay's state, in whatever order moments are visited", async () => {
   const page = await harness.open(url);
@@ -78,7 +76,7 @@ test("the keys, the chart and the address all move through the game", async () =
   assert.match(await page.locator(".banner").textContent(), /wins/);
 });
 
-test("presenting shows no secret and nothing still to come, whatever is pressed", async () => {
+test("presenting shows no secret, no win chance and nothing still to come, whatever is pressed", async () => {
   const { game, opening, steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
   const eventsUpTo = (at) => [...opening, ...steps.slice(0, at).flatMap(({ events }) => events)];
   /** The words for the missions and cards that have been drawn by then, and not shown. */
@@ -112,16 +110,30 @@ test("presenting shows no secret and nothing still to come, whatever is pressed"
   for (const at of [0, firstCard, Math.round(0.7 * steps.length)]) {
     await seek(page, at);
     assert.ok((await shownSecrets()).length >= 4);
+    assert.ok((await page.locator(WIN_CHANCES).count()) > 0);
     await page.getByRole("button", { name: "Present" }).click();
     for (const key of ["End", "n", ".", ",", "]", "1", "a", "?", "Escape", " ", " ", "ArrowRight"]) {
       await page.keyboard.press(key);
       assert.deepEqual(await shownSecrets(), [], `at ${at}, after ${key}`);
+      assert.equal(await page.locator(WIN_CHANCES).count(), 0, `at ${at}, after ${key}`);
     }
     assert.ok((await shownFrame(page)) < at + 60);
     assert.equal(await page.locator(".presenting").count(), 1);
     assert.equal(await page.locator(".scrubber, .frame-count, .decision h2, .held, .won, .game a").count(), 0);
     await page.keyboard.press("p");
   }
+
+  // A swing has its words beside the chart, and the end has each seat's luck.
+  await page.locator(".swings button").first().click();
+  await page.keyboard.press("p");
+  assert.equal(await page.locator(WIN_CHANCES).count(), 0);
+  await page.goto(`${url}#/?at=${steps.length}&present`);
+  await page.locator(".banner", { hasText: "wins" }).waitFor();
+  for (const button of await page.locator(".playback-controls button, .plot").all()) {
+    assert.equal(await page.locator(WIN_CHANCES).count(), 0);
+    await button.click();
+  }
+  assert.equal(await page.locator(WIN_CHANCES).count(), 0);
 });
 
 test("a link or a reload keeps the moment, and another point of view keeps the speed, zoom and chart", async () => {
@@ -187,7 +199,7 @@ test("a seat's view under fog is what the seat was sent, and its timeline holds 
     await seek(page, frame);
     assert.deepEqual(await shownBoard(page), { owners: view.owners, armies: view.armies });
     assert.equal(
-      await page.locator(".command code").textContent(),
+      await page.locator(".decision > .command code").textContent(),
       `arbiter replay ask ${foggy} --decision ${frame + 1} BOT`,
     );
   }

@@ -159,6 +159,12 @@ export async function seek(page, at) {
   await page.waitForSelector(`.game[data-at="${at}"]`);
 }
 
+export const shownFrame = async (page) => Number(await page.locator(".game").getAttribute("data-at"));
+
+/** Selects everything that a game's screen shows of win chances. */
+export const WIN_CHANCES =
+  '.win-chance, .luck, .swings button, .swing-dot, option[value="chance"], .axis-max:has-text("%"), .chart-note:has-text("points")';
+
 /** The owners and armies that the board shows, by territory. */
 export const shownBoard = (page) =>
   page.evaluate(() => ({

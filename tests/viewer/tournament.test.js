@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { Harness, eventually, getJson, scriptedBot, shownBoard } from "./support.js";
+import { Harness, WIN_CHANCES, eventually, getJson, scriptedBot, shownBoard } from "./support.js";
 
 const LISTENING = /Listening on (\S+)\n/;
 
@@ -171,6 +171,8 @@ test("a live game shows public information only, and becomes its replay", async 
   await page.waitForSelector(`.game[data-at="${timeline.frames.length - 1}"]`);
   await page.getByRole("button", { name: "Pause" }).click();
   const shown = await shownBoard(page);
+  assert.equal(timeline.win_chances, undefined);
+  assert.equal(await page.locator(WIN_CHANCES).count(), 0);
   release();
   await page.getByLabel("Point of view").waitFor();
   assert.deepEqual(await shownBoard(page), shown);

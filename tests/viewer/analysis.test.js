@@ -1,0 +1,60 @@
+// The analysis on a bot's page.
+
+import assert from "node:assert/strict";
+import { after, afterEach, before, test } from "node:test";
+import { Harness, eventually, getJson } from "./support.js";
+
+const harness = new Harness();
+const CUP = "tournament --bot house:random --bot house:raider --seed 1 --rule setup=auto --rule round_limit=6";
+const play = (flags) => harness.run(...`${CUP} ${flags}`.split(" "));
+let url;
+before(async () => {
+  await play("--games 4 --out cup");
+  url = await harness.watch("cup");
+});
+afterEach(() => harness.closePages());
+after(() => harness.close());
+
+test("a bot's page plots its analysis, asks for it once, and links to its worst decisions", async () => {
+  const { kinds, worst } = await getJson(`${url}api/v1/tournaments/1/analysis/0`);
+  const page = await harness.open(url);
+  const held = [];
+  await page.route("**/analysis/*", (route) => held.push(route));
+  await page.locator(".leaderboard").getByRole("link", { name: "random" }).click();
+  await page.getByText("Analysing its latest games").waitFor();
+  await eventually(() => held.length > 0);
+  await held[0].continue();
+  await page.getByText("its latest 4 games").waitFor();
+  await page.waitForResponse("**/api/v1/tournaments");
+  assert.equal(held.length, 1);
+  assert.equal(await page.locator(".round-plots svg").count(), 6);
+  assert.equal(await page.getByRole("img", { name: "Largest stack by round" }).locator(".line").count(), 2);
+  const gains = await page.locator(".kinds td:nth-child(4)").allTextContents();
+  assert.equal(gains.length, kinds.length);
+  gains.forEach((text, nth) => assert.ok(Math.abs(Number(text.replace("−", "-")) + 100 * kinds[nth].loss) < 0.06));
+
+  assert.equal(await page.locator(".worst li").count(), worst.length);
+  const [{ game, decision, order, preferred }] = worst;
+  assert.equal(await page.locator(".preferred").first().textContent(), `house:search prefers: ${preferred}`);
+  await page.locator(".worst a").first().click();
+  await page.getByRole("heading", { name: `Game ${game}`, exact: true }).waitFor();
+  await page.getByRole("heading", { name: `Decision ${decision}` }).waitFor();
+  assert.equal((await page.locator(".decision .order").textContent()).toLowerCase(), order.toLowerCase());
+});
+
+test("a bot's page says why it has no analysis, and can ask again", async () => {
+  await play("--games 2 --replays none --out bare");
+  const page = await harness.open(await harness.watch("bare"));
+  await page.route("**/analysis/*", (route) => route.fulfill({ status: 500, json: { error: "the disk failed" } }));
+  await page.locator(".leaderboard").getByRole("link", { name: "random" }).click();
+  await page.getByText("There is no analysis: the disk failed.").waitFor();
+  await page.unroute("**/analysis/*");
+  await page.getByRole("button", { name: "Try again" }).click();
+  await page.getByText("None of its latest games has a replay").waitFor();
+
+  await play("--games 4 --replays none --out bare");
+  const asked = page.waitForResponse("**/analysis/0");
+  await page.getByRole("button", { name: "Include its newer games" }).click();
+  await asked;
+  await page.locator(".analysis-summary button").waitFor({ state: "detached" });
+});
