@@ -18,8 +18,9 @@ from .bot import Bot, log
 from .errors import ArbiterError
 
 # Replies are sent in batches, and a finished one waits at most this many seconds for the rest.
-# Less would gain little, because Python switches to the sending thread only every 5 ms.
 MAX_HOLD = 0.01
+# A smaller batch than this saves the arbiter less waiting than it costs to send.
+MIN_BATCH = 64
 
 
 class Client:
@@ -89,7 +90,8 @@ class Client:
         request = pb.PlayRequest()
         replies = request.replies
         send_by = time.perf_counter() + MAX_HOLD
-        for prompt in updates.prompts:
+        first_batch = _first_batch_size(len(updates.prompts), len(games))
+        for answered, prompt in enumerate(updates.prompts, 1):
             game = games.get(prompt.game_id)
             if game is None:
                 log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
@@ -101,14 +103,27 @@ class Client:
                     game.answer(bot.decide(position), replies)
                 except Exception as error:
                     game.resign(error, replies)
-            if time.perf_counter() > send_by:
+            if answered == first_batch or time.perf_counter() > send_by:
                 self._outbox.put(request)
+                # Or Python would switch to the sending thread only after 5 ms.
+                time.sleep(0)
                 request = pb.PlayRequest()
                 replies = request.replies
                 send_by = time.perf_counter() + MAX_HOLD
         if replies.replies:
             self._outbox.put(request)
         games.end(updates.ends)
+
+
+def _first_batch_size(prompts: int, games: int) -> int | None:
+    """How many replies to send ahead of the rest, if any.
+
+    When most games wait for the bot, the arbiter is idle. Given half of the replies, it plays
+    those games on while the bot answers the others.
+    """
+    half = prompts // 2
+    is_arbiter_idle = prompts >= games * 3 // 4
+    return half if is_arbiter_idle and half >= MIN_BATCH else None
 
 
 def run(

@@ -28,7 +28,9 @@ def deploy(placements: Mapping[int, int]) -> Order:
     add = order.deploy.placements.add
     for territory, armies in placements.items():
         if armies:
-            add(territory=territory, armies=armies)
+            placement = add()
+            placement.territory = territory
+            placement.armies = armies
     return order
 
 

@@ -103,6 +103,12 @@ def test_an_exception_costs_one_game(arbiter, base, caplog):
     assert "hopeless" in replay_text
 
 
+def test_many_games_are_answered_in_halves(arbiter):
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=256")
+    Client(Bot, max_games=256, **endpoint).play()
+    assert faults(arbiter, process) == {None: 256}
+
+
 def test_returning_no_order_is_explained(arbiter, caplog):
     class WrongTypeBot(Bot):
         def deploy(self, position):
