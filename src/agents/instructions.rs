@@ -20,6 +20,9 @@ Example:
 /// `extra` is what the user adds.
 pub(crate) fn instructions(game: &Game, extra: &str) -> String {
     let mut parts = vec![rules(game), map(game), PLAN.to_owned()];
+    if game.rules().talk {
+        parts.push(super::talk::instructions());
+    }
     if !extra.is_empty() {
         parts.push(format!("# Further instructions\n{extra}"));
     }

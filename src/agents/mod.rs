@@ -12,6 +12,7 @@ mod position;
 mod provider;
 mod seat;
 mod steps;
+mod talk;
 #[cfg(test)]
 mod tests;
 

@@ -185,6 +185,7 @@ impl ModelSeat {
             map: Some(prompt.view.map()),
             view: question.is_second_try.then_some(&prompt.view),
             is_bounded: matches!(model.settings.provider, Provider::Compatible | Provider::Ollama),
+            has_talk: prompt.diplomacy.is_some(),
         });
         let instructions = self.instructions.clone();
         let is_first_request = self.is_first_request;

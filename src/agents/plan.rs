@@ -3,7 +3,10 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
-use crate::risk::{Map, Owner, TerritoryId, View};
+use super::talk::{PlannedMessage, PlannedOffer};
+use crate::referee::Talk;
+use crate::referee::talk::{MAX_MESSAGE_CHARS, MAX_TRUCE_ROUNDS};
+use crate::risk::{Game, Map, Owner, TerritoryId, View};
 
 /// Providers limit the values in a schema. On a larger map a territory is any text.
 const MAX_NAMES_IN_SCHEMA: usize = 250;
@@ -25,6 +28,12 @@ pub(crate) struct Plan {
     #[serde(deserialize_with = "or_default")]
     pub look_again: bool,
     pub fortify: Option<PlannedMove>,
+    #[serde(deserialize_with = "or_default")]
+    pub say: Vec<PlannedMessage>,
+    #[serde(deserialize_with = "or_default")]
+    pub offer_truce: Vec<PlannedOffer>,
+    #[serde(deserialize_with = "or_default")]
+    pub accept_truce: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -71,6 +80,16 @@ impl Plan {
         Self::from_value(value)
     }
 
+    pub(super) fn talk(&self) -> Vec<Talk> {
+        let messages = self.say.iter().map(|it| Talk::Say { to: it.to, text: it.text.clone() });
+        let acceptances = self.accept_truce.iter().copied().map(Talk::AcceptTruce);
+        let offers = self
+            .offer_truce
+            .iter()
+            .map(|it| Talk::OfferTruce { to: Some(it.to), rounds: it.rounds });
+        messages.chain(acceptances).chain(offers).collect()
+    }
+
     pub(super) fn from_value(value: Value) -> Result<Self, String> {
         if !value.is_object() {
             return Err("it is not a JSON object".into());
@@ -90,9 +109,10 @@ pub(super) struct SchemaOptions<'a> {
     /// Lengths and numbers have limits, which keep a small model from running on. Hosted providers
     /// refuse some of these keywords.
     pub is_bounded: bool,
+    pub has_talk: bool,
 }
 
-pub(super) fn schema(SchemaOptions { map, view, is_bounded }: SchemaOptions) -> Value {
+pub(super) fn schema(SchemaOptions { map, view, is_bounded, has_talk }: SchemaOptions) -> Value {
     let with_bounds = |mut schema: Value, bounds: &[(&str, usize)]| {
         for &(keyword, bound) in bounds.iter().filter(|_| is_bounded) {
             schema[keyword] = bound.into();
@@ -128,7 +148,7 @@ pub(super) fn schema(SchemaOptions { map, view, is_bounded }: SchemaOptions) -> 
     let attack =
         object(json!({ "from": any, "to": any, "floor": count(1, 999), "move_in": count(1, 999) }));
     let fortify = object(json!({ "from": any, "to": any, "armies": count(1, 999) }));
-    let mut plan = object(json!({
+    let mut fields = json!({
         "memo": with_bounds(json!({ "type": "string" }), &[("maxLength", 400)]),
         "pick": list(free.clone().unwrap_or(any), free.is_some(), 24),
         "trade_sets": count(0, 9),
@@ -136,7 +156,18 @@ pub(super) fn schema(SchemaOptions { map, view, is_bounded }: SchemaOptions) -> 
         "attacks": list(attack, false, 24),
         "look_again": { "type": "boolean" },
         "fortify": { "anyOf": [fortify, { "type": "null" }] },
-    }));
+    });
+    if has_talk {
+        let seat = || count(0, *Game::SEATS.end() - 1);
+        let text = with_bounds(json!({ "type": "string" }), &[("maxLength", MAX_MESSAGE_CHARS)]);
+        let message =
+            object(json!({ "to": { "anyOf": [seat(), { "type": "null" }] }, "text": text }));
+        let offer = object(json!({ "to": seat(), "rounds": count(1, MAX_TRUCE_ROUNDS as usize) }));
+        fields["say"] = list(message, false, 5);
+        fields["offer_truce"] = list(offer, false, 5);
+        fields["accept_truce"] = list(seat(), false, 5);
+    }
+    let mut plan = object(fields);
     if let Some(all) = all {
         plan["$defs"] = json!({ "territory": all });
     }
@@ -151,6 +182,12 @@ pub(super) fn object(properties: Value) -> Value {
 }
 
 /// The size of the usual schema, which providers count as part of the prompt.
-pub(crate) fn schema_bytes(map: &Map) -> usize {
-    schema(SchemaOptions { map: Some(map), ..SchemaOptions::default() }).to_string().len()
+pub(crate) fn schema_bytes(game: &Game) -> usize {
+    schema(SchemaOptions {
+        map: Some(game.map()),
+        has_talk: game.rules().talk,
+        ..SchemaOptions::default()
+    })
+    .to_string()
+    .len()
 }

@@ -14,6 +14,8 @@ pub(super) fn news(view: &View, event: &Event) -> Option<String> {
         }
         Event::Battle(_) | Event::Placed { .. } | Event::MovedIn(_) => None,
         Event::TurnStarted { .. } | Event::CardDrawn { .. } | Event::MissionDrawn { .. } => None,
+        // Seats' own words are kept apart from the arbiter's.
+        Event::Said { .. } => None,
         _ => Some(narrator.event(event)),
     }
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use super::plan::Plan;
 use super::position::{news, position, task};
 use super::steps::{Halt, Steps};
+use super::talk::Conversation;
 use crate::client::{GameStart, Prompt, Reply};
+use crate::referee::Talk;
 use crate::risk::{Order, Phase};
 
 const REQUESTS_PER_TURN: i32 = 3;
@@ -34,9 +36,11 @@ pub(crate) struct PlanningSeat {
     requests_left: i32,
     last_decision: Option<u32>,
     memo: String,
+    conversation: Conversation,
     turn: Turn,
     /// These go with the next reply.
     note: String,
+    talk: Vec<Talk>,
     metrics: BTreeMap<&'static str, f64>,
 }
 
@@ -67,7 +71,9 @@ impl PlanningSeat {
             last_decision: None,
             memo: String::new(),
             turn: Turn::default(),
+            conversation: Conversation::default(),
             note: String::new(),
+            talk: Vec::new(),
             metrics: BTreeMap::new(),
         }
     }
@@ -114,6 +120,8 @@ impl PlanningSeat {
                     self.memo = shortened(plan.memo.trim());
                     self.note.clone_from(&self.memo);
                 }
+                self.talk = plan.talk();
+                self.conversation.forget_dropped();
                 self.turn.steps = Some(Steps::new(plan, prompt.view.phase));
             }
             Err(cause) => self.note_mistake(&shortened(&cause)),
@@ -133,6 +141,7 @@ impl PlanningSeat {
             self.add_metric("turns", 1.0);
             self.add_metric("fallbacks", 0.0);
         }
+        self.conversation.follow(prompt);
         let lines = &mut self.turn.news;
         lines.extend(prompt.events.iter().filter_map(|event| news(view, event)));
         lines.drain(..lines.len().saturating_sub(MAX_NEWS_LINES));
@@ -150,6 +159,8 @@ impl PlanningSeat {
 
     fn note_mistake(&mut self, cause: &str) {
         self.turn.mistakes += 1;
+        // A plan that never gave an order is withdrawn whole.
+        self.talk.clear();
         if self.is_rationed && self.turn.mistakes > 1 {
             self.fall_back(cause);
         }
@@ -181,6 +192,7 @@ impl PlanningSeat {
                 self.turn.news.iter().map(|line| format!("- {line}")).collect();
             parts.push(format!("# Lately\n{}", lines.join("\n")));
         }
+        parts.extend(prompt.diplomacy.iter().map(|it| self.conversation.describe(view, it)));
         parts.push(position(&self.start, prompt));
         let (reason, is_second_try) = self.turn.reason.clone().unwrap_or_default();
         parts.push(format!("# Now\n{}", format!("{reason}\n{}", task(view)).trim_start()));
@@ -189,6 +201,7 @@ impl PlanningSeat {
 
     fn reply(&mut self, order: Order) -> Next {
         let mut reply = Reply::from(order).with_note(std::mem::take(&mut self.note));
+        reply = self.talk.drain(..).fold(reply, Reply::with_talk);
         for (name, value) in std::mem::take(&mut self.metrics) {
             reply = reply.with_metric(name, value);
         }

@@ -10,6 +10,7 @@ use crate::store::{Database, ResultsSource};
 pub(super) const BOT_HELP: &str = "\
 A BOT is [NAME=]KIND, where KIND is one of:
   house:random, house:turtle, house:raider, house:strategist, house:search
+  house:diplomat    a strategist that makes truces, with --rule talk=true
   house:level:N     a graded opponent, from 0 (random) through 10 (strategist) to 12 (search)
   FOLDER [ARG]...   a folder with a bot.toml
   COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
@@ -25,7 +26,7 @@ pub(super) struct RuleFlags {
     /// domination, mission or secret-mission [default: domination]
     #[arg(long, value_name = "RULES")]
     rules: Option<String>,
-    /// Set an option of the rules, such as round_limit=50, setup=auto or fog=true
+    /// Set an option of the rules, such as round_limit=50, setup=auto, fog=true or talk=true
     #[arg(long = "rule", value_name = "KEY=VALUE", value_parser = key_and_value)]
     options: Vec<(String, String)>,
     /// A map file, `classic`, or `random:N` for a new map each game. Several take turns

@@ -10,7 +10,7 @@ use super::progress::play_with_progress;
 use super::{forecast, models, what_if};
 use crate::config::{Format, Origin, RunOptions};
 use crate::replay::words::counted;
-use crate::risk::Game;
+use crate::risk::{Game, Status};
 use crate::stats::standings::{GameListing, Lister, Options, Standings};
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
@@ -54,6 +54,18 @@ pub(super) async fn run(Args { bots, from, decision, games, flags }: Args) -> Re
     let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
     if is_forecast {
         return forecast::run(&settings, &options, json);
+    }
+    if let Some(origin) = &settings.origin {
+        let branch = origin.branch()?;
+        for (seat, bot) in branch.state().game().seats().zip(&settings.bots) {
+            let status = branch.state().status(seat);
+            if status != Status::Playing {
+                tracing::info!(
+                    "seat {seat} is out by then ({status}), so {} gives no order",
+                    bot.name
+                );
+            }
+        }
     }
     let has_models = settings.has_models();
     let (stored, _) = play_with_progress(options, settings, Vec::new()).await?;

@@ -28,12 +28,15 @@ pub(super) struct Args {
     /// The most games to list and replay for each tournament. The standings count them all
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     last: usize,
+    /// Leave out everything that the seats said. Their truces stay
+    #[arg(long)]
+    no_talk: bool,
 }
 
-pub(super) async fn run(Args { source, to, last }: Args) -> Result<()> {
+pub(super) async fn run(Args { source, to, last, no_talk }: Args) -> Result<()> {
     let found = source.source().open_all().await?;
     let ids: Vec<_> = found.iter().map(|it| it.tournament.id).collect();
-    let replays = web::publish(&found[0].store, &found[0].folder, &ids, last, &to).await;
+    let replays = web::publish(&found[0].store, &found[0].folder, &ids, last, !no_talk, &to).await;
     found[0].store.close().await;
     print(format!(
         "Wrote a site with {} to {}. A browser needs it served, as by:\n\n  python3 -m http.server --directory {}",

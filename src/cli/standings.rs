@@ -6,7 +6,9 @@ use super::flags::SourceFlags;
 use super::output::{Style, TextTable, duration, percent, print, print_json};
 use super::{models, standings_csv};
 use crate::replay::words::counted;
-use crate::stats::standings::{Options, SkippedListing, Stage, Standing, Standings, UnknownBot};
+use crate::stats::standings::{
+    Options, SkippedListing, Stage, Standing, Standings, Truces, UnknownBot,
+};
 use crate::store::StoredTournament;
 use crate::usage::OrUsage;
 
@@ -99,6 +101,15 @@ pub(super) fn summary(standings: &Standings) -> String {
     let caveats = caveats(standings);
     if !caveats.is_empty() {
         text += &format!("\n{}\n", caveats.join("\n"));
+    }
+    if standings.standings.iter().any(|bot| bot.truces.is_some()) {
+        let mut table = TextTable::new(["<truces"].into_iter().chain(Truces::HEADINGS));
+        for bot in standings.standings.iter().filter(|bot| bot.current) {
+            table.push(
+                [label(standings, bot)].into_iter().chain(bot.truces.unwrap_or_default().cells()),
+            );
+        }
+        text += &format!("\n{table}");
     }
     if let Some(placings) = &standings.knockout {
         let mut table = TextTable::new(["place", "<bot"]);

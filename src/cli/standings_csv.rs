@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::output::{csv_line, csv_text};
-use crate::stats::standings::Standings;
+use crate::stats::standings::{Standings, Truces};
 use crate::store::Teams;
 
 const FAULT_KINDS: [&str; 4] = ["crash", "timeout", "illegal", "resigned"];
@@ -73,8 +73,10 @@ pub(super) fn write(standings: &Standings, teams: &Teams) -> Result<String> {
         standings.standings.iter().flat_map(|bot| bot.metrics.keys()).collect();
     let headings =
         headings.into_iter().chain(FAULT_KINDS).chain(["place", "version"]).map(String::from);
+    let has_talk = standings.standings.iter().any(|bot| bot.truces.is_some());
+    let truces = Truces::HEADINGS.iter().filter(|_| has_talk).map(|name| format!("truces_{name}"));
     let headings: Vec<String> =
-        headings.chain(metrics.iter().map(|name| format!("metric_{name}"))).collect();
+        headings.chain(truces).chain(metrics.iter().map(|name| format!("metric_{name}"))).collect();
     let columns = TeamColumns::of(teams);
     let mut text = csv_line(headings.iter().cloned().chain(columns.headings()))?;
     for bot in standings.standings.iter().filter(|bot| bot.current || teams.0.is_empty()) {
@@ -109,6 +111,7 @@ pub(super) fn write(standings: &Standings, teams: &Teams) -> Result<String> {
                 .into_iter()
                 .chain(faults)
                 .chain([place, csv_text(&bot.version)])
+                .chain(bot.truces.into_iter().flat_map(Truces::cells))
                 .chain(sums)
                 .chain(columns.cells(&bot.bot)),
         )?;

@@ -70,7 +70,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
             }
             url.extend(args.game.map(|number| format!("/game/{number}")));
             let audience = if args.public { Audience::Public } else { Audience::Organiser };
-            web::routes(Site { store, folder, live: None, audience, hosts })
+            web::routes(Site { store, folder, live: None, audience, shows_messages: true, hosts })
         }
     };
     url.extend(args.decision.map(|number| format!("?decision={number}")));

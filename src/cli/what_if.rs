@@ -10,7 +10,7 @@ use crate::store::StoredTournament;
 
 pub(super) async fn report(stored: StoredTournament, decision: u32, json: bool) -> Result<()> {
     let StoredTournament { store, tournament, folder } = stored;
-    let seats = SeatChance::of_each_seat(&store, &tournament).await?;
+    let seats = SeatChance::of_each_seat(&store, &tournament, decision).await?;
     store.close().await;
     if json {
         return print_json(

@@ -37,7 +37,7 @@ pub(crate) use dial::{Dialler, is_loopback};
 use games::ActiveBots;
 
 pub use arbiter_risk::bot::{
-    Bot, Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl,
+    Bot, Diplomacy, Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl, Truce,
 };
 use arbiter_risk::wire::pb::play_request::Kind as Request;
 use arbiter_risk::wire::{Encode, PROTOCOL_VERSION, ProtoWriter, WireError, pb};

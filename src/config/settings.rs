@@ -343,8 +343,10 @@ impl Settings {
         );
         same("--seats", &earlier.seats, &self.seats)?;
         same("--rules", &earlier.rules, &self.rules)?;
-        for (key, then) in &earlier.options {
-            same(&format!("--rule {key}"), &Some(then), &self.options.get(key))?;
+        for ((key, then), (_, now)) in
+            earlier.rules()?.options().iter().zip(&self.rules()?.options())
+        {
+            same(&format!("--rule {key}"), then, now)?;
         }
         same("--time", &earlier.time, &self.time)?;
         same("--seed", &earlier.seed, &self.seed)?;

@@ -142,7 +142,7 @@ fn play_sample(
     let key = GameKey::derive(&[0; 32], number, 1);
     let game = factory.game(map, key)?;
     let extra = settings.bots[entry.index()].model().map_or("", |model| &model.instructions);
-    let fixed_bytes = instructions(&game, extra).len() + schema_bytes(game.map());
+    let fixed_bytes = instructions(&game, extra).len() + schema_bytes(&game);
     let (mut referee, _) =
         Referee::new(game.clone(), key, vec![Entrant::new(""); lineup.len()], None);
     referee.spare_steps();

@@ -237,10 +237,11 @@ impl Started<'_> {
         // A trial's games and logs are not kept.
         let is_trial = self.settings.format == Format::FieldTrial;
         let reported = if is_trial { Roster::default() } else { self.roster.clone() };
+        let first_decision = self.settings.origin.as_ref().map_or(0, |origin| origin.decision);
         let arena = Arena {
             source,
             factory: self.settings.game_factory()?,
-            recorder: Recorder::to_store(queue.clone(), reported, self.host.logs()),
+            recorder: Recorder::to_store(queue.clone(), reported, self.host.logs(), first_decision),
             live: Some((self.host.live_games().clone(), queue.id())),
             journals: queue.journals.clone(),
         };

@@ -118,6 +118,9 @@ pub(super) async fn timeline(
     let made = tokio::task::block_in_place(|| {
         let mut replay = Replay::from_bytes(&bytes)?;
         replay.strip_private(|_| is_private);
+        if !shared.site.shows_messages {
+            replay.strip_messages();
+        }
         show_names(&mut replay, &teams, !is_private);
         anyhow::Ok(Timeline::of_replay(&replay, view.seat)?.with_path(path.as_deref()).to_json())
     });

@@ -61,6 +61,8 @@ pub(crate) struct Site {
     /// tournament that is running in `folder`, if one is.
     pub live: Option<LiveGames>,
     pub audience: Audience,
+    /// Whether finished games have what the seats said.
+    pub shows_messages: bool,
     pub hosts: Hosts,
 }
 

@@ -32,6 +32,7 @@ pub(crate) async fn publish(
     folder: &Path,
     ids: &[TournamentId],
     last: usize,
+    shows_messages: bool,
     to: &Path,
 ) -> Result<usize> {
     let index = viewer::index(PageMode::Published);
@@ -41,6 +42,7 @@ pub(crate) async fn publish(
         folder: folder.into(),
         live: None,
         audience: Audience::Public,
+        shows_messages,
         hosts: Hosts::Any,
     };
     let publisher = Publisher { store, routes: routes(site), to };

@@ -15,3 +15,4 @@ mod new;
 mod organising;
 mod sandbox;
 mod support;
+mod talk;

@@ -1,7 +1,7 @@
 //! The [`Bot`] trait, and the messages that a bot gets and gives.
 
 pub use crate::referee::{
-    Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl,
+    Diplomacy, Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl, Truce,
 };
 
 /// Plays one seat of one game.

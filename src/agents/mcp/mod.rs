@@ -43,9 +43,10 @@ fn tools() -> Vec<Tool> {
             .with_annotations(ToolAnnotations::new().read_only(is_read_only))
     };
     let nothing = || object(json!({}));
-    let mut plan = schema(SchemaOptions::default());
+    let mut plan = schema(SchemaOptions { has_talk: true, ..SchemaOptions::default() });
     plan["required"] = json!([]);
     plan["properties"]["attacks"]["items"]["required"] = json!(["from", "to"]);
+    plan["properties"]["say"]["items"]["required"] = json!(["text"]);
     let armies =
         |description| json!({ "type": "integer", "minimum": 1, "description": description });
     let battle = object(json!({

@@ -39,6 +39,9 @@ pub(in crate::cli) struct Args {
     /// Keep every seat's notes, transcripts and rejected orders, which are otherwise left out
     #[arg(long)]
     private: bool,
+    /// Leave out everything that the seats said. Their truces stay
+    #[arg(long, conflicts_with_all = ["private", "transcripts"])]
+    pub(super) no_talk: bool,
     #[command(flatten)]
     pub(super) database: DatabaseFlag,
 }
@@ -67,6 +70,9 @@ pub(super) async fn run(args: &Args) -> Result<()> {
     }
     let mut replay = read(&args.file)?;
     replay.strip_private(|_| args.private);
+    if args.no_talk {
+        replay.strip_messages();
+    }
     if args.is_printed() {
         return print(replay.to_json());
     }

@@ -8,6 +8,7 @@ use super::seat_of;
 use crate::cli::output::print;
 use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::files::{NewFile, Readers};
+use crate::referee::Talk;
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
 use crate::run::for_each_verified_replay;
@@ -36,7 +37,10 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
         by_seat.iter().filter(|rows| !rows.is_empty()).try_for_each(|rows| write(rows))
     };
     let rows = if args.transcripts { transcript_rows } else { decision_rows };
-    let convert = |replay: Replay| {
+    let convert = |mut replay: Replay| {
+        if args.no_talk {
+            replay.strip_messages();
+        }
         chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
     };
     let database = args.database.database.clone();
@@ -81,6 +85,13 @@ fn decision_rows(replay: &Replay, seat: Seat) -> Result<String> {
                 "order": order.to_message::<pb::risk::Order>(),
                 "outcome": outcome,
             });
+            if let Some(diplomacy) = &prompt.diplomacy {
+                let reply = pb::Reply::of_talk(&Talk::of_events(&step.events));
+                row["diplomacy"] = json!(pb::Diplomacy::from(diplomacy));
+                row["say"] = json!(reply.say);
+                row["offer_truce"] = json!(reply.offer_truce);
+                row["accept_truce"] = json!(reply.accept_truce);
+            }
             if rows.is_empty() {
                 row["game"] = serde_json::to_value(pb::risk::Game::from(&*replay.game))?;
             }

@@ -89,10 +89,13 @@ impl Transcript<'_> {
     fn game(&mut self) -> Result<()> {
         let mut playback = Playback::new(self.replay)?;
         self.events(&playback, None)?;
-        loop {
+        for index in 0.. {
+            if index == self.replay.earlier_steps() && !self.replay.earlier_plays.is_empty() {
+                self.line(None, "(Up to here, this is another game, which other bots played.)")?;
+            }
             let decision = playback.state().decisions() + 1;
             let remarks = playback.remarks();
-            let Some(step) = playback.advance()? else { return Ok(()) };
+            let Some(step) = playback.advance()? else { break };
             let is_own = self.sees(step.seat);
             let is_another_seats_forfeit =
                 matches!(&step.action, Action::Forfeit(seats) if !seats.contains(&step.seat));
@@ -109,7 +112,12 @@ impl Transcript<'_> {
                     )?;
                 }
                 Action::Order(order)
-                    if is_own && step.events.first().is_none_or(is_between_turns) =>
+                    if is_own
+                        && step
+                            .events
+                            .iter()
+                            .find(|event| !event.is_talk())
+                            .is_none_or(is_between_turns) =>
                 {
                     self.line(number.take(), &format!("{name}: {}", self.narrator.order(order)))?;
                 }
@@ -117,6 +125,7 @@ impl Transcript<'_> {
             }
             self.events(&playback, number)?;
         }
+        Ok(())
     }
 
     fn events(&mut self, playback: &Playback<'_>, mut number: Option<u32>) -> Result<()> {
@@ -130,6 +139,7 @@ impl Transcript<'_> {
                         income.map(|armies| format!(", {armies} armies")).unwrap_or_default();
                     writeln!(self.text, "\nRound {round}: {}{income}", self.narrator.seat(seat))?;
                 }
+                Some(event) if event.is_talk() => self.line(None, &self.narrator.event(&event))?,
                 Some(event) => self.line(number.take(), &self.narrator.event(&event))?,
                 None => {}
             }

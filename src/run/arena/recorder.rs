@@ -38,13 +38,21 @@ pub(in crate::run) enum Recorder {
 pub(in crate::run) struct FaultReporter {
     roster: Roster,
     logs: PathBuf,
+    /// Earlier faults came with the position that the games go on from.
+    first_decision: u32,
     counts: HashMap<EntryId, u32>,
 }
 
 impl Recorder {
     /// Only the faults of the bots on `roster` are logged.
-    pub(in crate::run) fn to_store(queue: Arc<Queue>, roster: Roster, logs: &Path) -> Self {
-        let faults = FaultReporter { roster, logs: logs.to_owned(), counts: HashMap::new() };
+    pub(in crate::run) fn to_store(
+        queue: Arc<Queue>,
+        roster: Roster,
+        logs: &Path,
+        first_decision: u32,
+    ) -> Self {
+        let faults =
+            FaultReporter { roster, logs: logs.to_owned(), first_decision, counts: HashMap::new() };
         Self::Store { queue, faults }
     }
 
@@ -156,7 +164,8 @@ fn last_replay_number(folder: &Path) -> u32 {
 impl FaultReporter {
     fn report(&mut self, game: &FinishedGame) {
         for (&entry, seat) in game.claim.lineup.iter().zip(&game.result.seats) {
-            let Some(fault) = &seat.fault else { continue };
+            let is_new = seat.fault_decision >= self.first_decision;
+            let Some(fault) = seat.fault.as_ref().filter(|_| is_new) else { continue };
             METRICS.count_fault(fault.kind);
             // A ladder's bots are not on the roster. Its entrants read their own faults.
             let Some(player) = self.roster.player(entry) else { continue };

@@ -1,6 +1,6 @@
 //! The cases of the check, each a moment in a real game.
 
-use crate::client::Prompt;
+use crate::client::{Diplomacy, Prompt};
 use crate::risk::{Mode, Phase, Picture};
 
 pub(super) struct Case {
@@ -43,6 +43,15 @@ const fn opening(name: &'static str, seats: usize) -> Case {
     Case { seats, turns: 4, ..moment(name, from) }
 }
 
+/// Among diplomats, for long enough that a truce of theirs runs out.
+const fn with_talk(name: &'static str, from: fn(&Prompt) -> bool) -> Case {
+    Case { options: &[("talk", "true"), ("setup", "auto")], turns: 4, ..moment(name, from) }
+}
+
+fn diplomacy_at_turn(prompt: &Prompt) -> Option<&Diplomacy> {
+    prompt.diplomacy.as_ref().filter(|_| is_phase(prompt, Phase::Deploy))
+}
+
 pub(super) fn is_phase(prompt: &Prompt, phase: Phase) -> bool {
     prompt.view.phase == Some(phase)
 }
@@ -55,7 +64,7 @@ fn cannot_attack(Prompt { view, .. }: &Prompt) -> bool {
     view.mine().all(|id| view.board.armies(id) == 1 || view.targets_from(id).next().is_none())
 }
 
-pub(super) const CASES: [Case; 25] = [
+pub(super) const CASES: [Case; 28] = [
     Case { turns: 1, ..opening("picking territories and placing armies", 4) },
     Case {
         options: &[("setup", "deal")],
@@ -104,6 +113,15 @@ pub(super) const CASES: [Case; 25] = [
         options: &[("setup", "auto")],
         ..opening("a secret mission", 4)
     },
+    with_talk("messages, and an offer of a truce", |p| {
+        diplomacy_at_turn(p).is_some_and(|it| it.offers.iter().any(|offer| offer.to == p.view.seat))
+    }),
+    with_talk("a truce that runs out", |p| {
+        diplomacy_at_turn(p).is_some_and(|it| !it.truces.is_empty())
+    }),
+    with_talk("a broken truce", |p| {
+        diplomacy_at_turn(p).is_some_and(|it| !it.betrayals.is_empty())
+    }),
     Case {
         options: &[("round_limit", "20")],
         turns: u32::MAX,

@@ -14,6 +14,8 @@ use crate::risk::{Event, Game, Map, Order, Phase, Rules, Seat, Status};
 
 /// The games searched for a rare moment. Every case comes up long before the last.
 const GAMES_SEARCHED: u32 = 2000;
+/// Other seats may say anything.
+const AWKWARD_MESSAGE: &str = "Two lines,\n\"quoted\", with \\ and {braces}: ¿tregua? 停战 🕊";
 
 /// A game in which house bots play every seat but the bot's.
 pub(super) struct CaseGame {
@@ -55,7 +57,12 @@ impl CaseGame {
         let (table, _) =
             Table::new(game.clone(), key, game.seats().map(entrant).collect(), time_control);
         // The random bot holds on to its cards and asks to move in, which the others never do.
-        let kinds = [HouseBot::Raider, HouseBot::Random].into_iter().cycle();
+        let kinds = if game.rules().talk {
+            [HouseBot::Diplomat; 2]
+        } else {
+            [HouseBot::Raider, HouseBot::Random]
+        };
+        let kinds = kinds.into_iter().cycle();
         let house =
             game.seats().zip(kinds).map(|(seat, kind)| kind.new_bot(&table.start(seat))).collect();
         let history = vec![Vec::new(); case.seats];
@@ -90,9 +97,14 @@ impl CaseGame {
 
     fn let_house_play(&mut self) {
         let Some(prompt) = self.table.prompt() else { return };
-        let reply = self.house[prompt.view.seat.index()].decide(prompt);
+        let mut reply = self.house[prompt.view.seat.index()].decide(prompt);
+        if !reply.talk.is_empty() {
+            reply = reply.say(AWKWARD_MESSAGE);
+        }
         let order = reply.order().cloned().unwrap_or_else(|| prompt.legal.plainest());
-        self.table.carry_out(&order, false).expect("house bots give legal orders");
+        self.table
+            .carry_out_with_talk(&order, &reply.talk, false)
+            .expect("house bots give legal orders");
     }
 
     pub(super) fn start(&self) -> GameStart {
@@ -142,9 +154,10 @@ impl CaseGame {
         self.history[self.seat.index()].clear();
         self.table.charge(self.seat, elapsed);
         match reply.choice {
-            Choice::Order(order) => {
-                self.table.carry_out(&order, false).map_err(|rejection| rejection.message)
-            }
+            Choice::Order(order) => self
+                .table
+                .carry_out_with_talk(&order, &reply.talk, false)
+                .map_err(|rejection| rejection.message),
             Choice::Malformed(rejection) => Err(rejection.message),
             Choice::Resign if reply.note.is_empty() => Err("it resigned".into()),
             Choice::Resign => Err(format!("it resigned: {}", reply.note)),

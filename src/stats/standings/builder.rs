@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::{FaultListing, Lister, Meeting, Standing, Standings, Wins};
+use super::{FaultListing, Lister, Meeting, Standing, Standings, Truces, Wins};
 use crate::referee::SeatResult;
 use crate::risk::Ending;
 use crate::stats::rating::{GameCounts, Ratings, fit};
@@ -42,6 +42,7 @@ struct BotTotals {
     luck: f64,
     luck_variance: f64,
     metrics: BTreeMap<String, f64>,
+    truces: Truces,
     /// By the other's entry: the games with it, and this bot's wins in them.
     meetings: Vec<(u32, Wins)>,
 }
@@ -57,6 +58,7 @@ impl BotTotals {
         self.decisions += u64::from(result.decisions);
         self.seconds += result.time.as_secs_f64();
         self.luck += result.luck;
+        self.truces.add(result.truces);
         self.luck_variance += result.luck_variance;
         if let Some(fault) = result.fault {
             let kind = fault.kind.into();
@@ -266,6 +268,7 @@ impl StandingsBuilder {
             },
             metrics: bot.metrics.clone(),
             model: None,
+            truces: Some(bot.truces),
             head_to_head: met.iter().filter_map(meeting).collect(),
             withdrawn: entered.withdrawn.clone(),
             entry: EntryId(entry),

@@ -8,6 +8,7 @@ mod listing;
 mod model;
 mod rated;
 mod seats;
+mod truces;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -23,6 +24,7 @@ pub(crate) use listing::{GameListing, Lister};
 pub(crate) use model::ModelReport;
 use rated::RatedGames;
 pub(crate) use seats::SeatChance;
+pub(crate) use truces::Truces;
 
 use crate::config::Settings;
 use crate::risk::nearest;
@@ -125,6 +127,9 @@ pub(crate) struct Standing {
     pub metrics: BTreeMap<String, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelReport>,
+    /// Only if the games have talk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truces: Option<Truces>,
     /// Against each bot that it met.
     pub head_to_head: Vec<Meeting>,
     pub withdrawn: Option<String>,
@@ -282,7 +287,9 @@ impl Standings {
 
         let settings = Settings::of(tournament)?;
         let usage = store.model_usage(tournament.id).await?;
+        let has_talk = settings.rules()?.talk;
         for row in &mut standings.standings {
+            row.truces = row.truces.filter(|_| has_talk);
             let model = settings.bots.get(row.entry.index()).and_then(|bot| bot.model());
             row.model =
                 model.map(|model| ModelReport::new(model, usage.get(&row.entry), &row.metrics));

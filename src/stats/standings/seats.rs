@@ -18,7 +18,12 @@ pub(crate) struct SeatChance {
 }
 
 impl SeatChance {
-    pub(crate) async fn of_each_seat(store: &Store, tournament: &Tournament) -> Result<Vec<Self>> {
+    /// The games began at `first_decision`, and any earlier fault was another bot's.
+    pub(crate) async fn of_each_seat(
+        store: &Store,
+        tournament: &Tournament,
+        first_decision: u32,
+    ) -> Result<Vec<Self>> {
         let entries = store.entries(tournament.id).await?.into_iter();
         let mut seats: Vec<Self> =
             entries.map(|entry| Self { bot: entry.bot.name, ..Self::default() }).collect();
@@ -26,7 +31,8 @@ impl SeatChance {
             let winners = game.result.seats.iter().filter(|seat| seat.has_won()).count().max(1);
             for (total, seat) in seats.iter_mut().zip(&game.result.seats) {
                 total.wins += f64::from(seat.has_won()) / winners as f64;
-                total.faults += u32::from(seat.fault.is_some());
+                total.faults +=
+                    u32::from(seat.fault.is_some() && seat.fault_decision >= first_decision);
             }
             Ok(())
         };

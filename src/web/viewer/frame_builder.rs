@@ -1,5 +1,7 @@
 //! Turning a run of scenes into frames, each of which holds only what changed.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::scene::{Panel, Scene};
@@ -30,6 +32,9 @@ struct NarratedEvent {
     /// For an audience, if `text` gives a card or a mission away.
     #[serde(skip_serializing_if = "Option::is_none")]
     public_text: Option<String>,
+    /// Whether an audience must not know of it at all.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
     #[serde(flatten)]
     event: pb::risk::Event,
 }
@@ -65,12 +70,32 @@ pub(super) struct FrameBuilder {
     pub frames: Vec<Frame>,
     board: Board,
     panels: Vec<Option<Panel>>,
+    /// Those that the events so far have told of, each both ways round.
+    truces: BTreeSet<(Seat, Seat)>,
 }
 
 impl FrameBuilder {
     pub(super) fn new(game: &Game) -> Self {
         let board = Board::empty(game.map().territories().len());
-        Self { frames: Vec::new(), board, panels: game.seats().map(|_| None).collect() }
+        Self {
+            frames: Vec::new(),
+            board,
+            panels: game.seats().map(|_| None).collect(),
+            truces: BTreeSet::new(),
+        }
+    }
+
+    fn follow_truces(&mut self, event: &Event) {
+        match *event {
+            Event::TruceMade(offer) => {
+                self.truces.extend([(offer.seat, offer.to), (offer.to, offer.seat)])
+            }
+            Event::TruceBroken(end) | Event::TruceEnded(end) => {
+                self.truces.remove(&(end.seat, end.other));
+                self.truces.remove(&(end.other, end.seat));
+            }
+            _ => {}
+        }
     }
 
     pub(super) fn push(
@@ -87,16 +112,21 @@ impl FrameBuilder {
             .map(|id| (id.index(), owner_code(scene.board.owner(id)), scene.board.armies(id)))
             .collect();
         self.board.clone_from(&scene.board);
+        events.iter().for_each(|event| self.follow_truces(event));
 
         let changed_panel = |(seat, last): (Seat, &mut Option<Panel>)| {
-            let panel = scene.panel(game, seat);
+            let partners = self.truces.iter().filter(|(own, _)| *own == seat);
+            let panel = scene.panel(game, seat, partners.map(|(_, other)| other.index()).collect());
             (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
         };
         let told = |event: &Event| {
-            let public = event.clone().in_public().filter(|public| public != event);
+            let public = event.clone().in_public();
             NarratedEvent {
                 text: narrator.event(event),
-                public_text: public.map(|public| narrator.event(&public)),
+                private: public.is_none(),
+                public_text: public
+                    .filter(|public| public != event)
+                    .map(|public| narrator.event(&public)),
                 event: event.to_message(),
             }
         };

@@ -32,6 +32,8 @@ struct OpenPrompt {
     rejection: Option<String>,
     /// The armies that the seat has yet to place.
     reserve: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diplomacy: Option<pb::Diplomacy>,
 }
 
 #[derive(Debug, Serialize)]
@@ -60,6 +62,7 @@ impl HumanSeat {
             decision_id: prompt.decision_id,
             phase: phase.to_string(),
             reserve: prompt.view.reserve,
+            diplomacy: prompt.diplomacy.as_ref().map(Into::into),
             legal: prompt.legal.to_message(),
             rejection: prompt.rejection.map(|rejection| rejection.message),
         });

@@ -37,6 +37,9 @@ pub(super) struct Panel {
     continents: Vec<usize>,
     cards: u32,
     claimed: Vec<usize>,
+    /// The seats that it has a truce with. Presentations must not show these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    truces: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hand: Option<Vec<usize>>,
     /// Each is the mission, how much of it is done, and how much it needs.
@@ -143,7 +146,7 @@ impl Scene {
         }
     }
 
-    pub(super) fn panel(&self, game: &Game, seat: Seat) -> Panel {
+    pub(super) fn panel(&self, game: &Game, seat: Seat, truces: Vec<usize>) -> Panel {
         let own = &self.seats[seat.index()];
         let map = game.map();
         let board = &self.board;
@@ -159,6 +162,7 @@ impl Scene {
                 .map(ContinentId::index)
                 .collect(),
             cards: own.cards,
+            truces,
             claimed: claimed.map(|(_, mission)| mission.index()).collect(),
             hand: own.hand.as_ref().map(|hand| hand.iter().map(|card| card.index()).collect()),
             missions: own.missions.as_ref().map(|missions| {

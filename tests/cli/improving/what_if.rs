@@ -129,3 +129,17 @@ fn mistakes_are_refused_before_any_game() {
         scratch.run(&format!("{STRATEGISTS} {FROM} {last} --games 5 --out on --json"), &[]).json();
     assert_eq!(more["games"], 5);
 }
+
+#[test]
+fn a_forfeit_in_the_past_is_not_blamed_on_the_seats_new_bot() {
+    let scratch = Scratch::new();
+    let hello = r#"{\"hello\":{\"protocol_version\":1}}"#;
+    let silent = format!("stdio:sh -c 'echo \"{hello}\"; cat >/dev/null'");
+    scratch
+        .run("play house:raider house:raider --time 0.01+0 --seed 1 --out first", &[&silent])
+        .ok();
+    let ran = scratch.run(&format!("{STRATEGISTS} {FROM} 50 --games 3 --json"), &[]);
+    assert_eq!(ran.stderr.trim(), "seat 2 is out by then (forfeited), so c gives no order");
+    let seat = &ran.json()["seats"][2];
+    assert_eq!((&seat["faults"], &seat["chance"]), (&0.into(), &0.0.into()));
+}

@@ -1,6 +1,7 @@
 //! The house bots. They use only what any bot in Rust can: `bot` and `risk`. None reads
 //! events, so inside the arbiter they are sent none.
 
+mod diplomat;
 mod level;
 mod raider;
 mod random;
@@ -53,6 +54,8 @@ pub enum HouseBot {
     /// A graded opponent, from level 0, which is `Random`, to level 12, which is `Search`. Level 10
     /// is `Strategist`. A higher number counts as 12.
     Level(u32),
+    /// A strategist that makes, keeps and breaks truces, under the option `talk`.
+    Diplomat,
 }
 
 /// A name that no house bot has.
@@ -72,6 +75,7 @@ impl HouseBot {
             Self::Turtle => Box::new(turtle::Turtle),
             Self::Raider => Box::new(raider::Raider),
             Self::Strategist => Box::new(strategist::Strategist::new(start.game.map())),
+            Self::Diplomat => Box::new(diplomat::Diplomat::new(start)),
             Self::Search(effort) => {
                 let (least, most) = search::EFFORTS.into_inner();
                 Box::new(search::Search::new(start, effort.clamp(least, most)))
@@ -98,6 +102,7 @@ impl fmt::Display for HouseBot {
             Self::Turtle => "turtle",
             Self::Raider => "raider",
             Self::Strategist => "strategist",
+            Self::Diplomat => "diplomat",
             Self::Search(search::USUAL_EFFORT) => "search",
             Self::Search(effort) => return write!(f, "search:{effort}"),
             Self::Level(level) => return write!(f, "level:{level}"),
@@ -125,11 +130,12 @@ impl FromStr for HouseBot {
                 ))
             });
         }
-        let mut kinds = Self::QUICK.into_iter().chain([Self::Search(search::USUAL_EFFORT)]);
+        let mut kinds =
+            Self::QUICK.into_iter().chain([Self::Diplomat, Self::Search(search::USUAL_EFFORT)]);
         kinds.find(|kind| kind.to_string() == name).ok_or_else(|| {
             ParseHouseBotError(format!(
                 "there is no house bot {name:?}; there are random, turtle, raider, strategist, \
-                 search, search:EFFORT and level:0 to level:{TOP_LEVEL}"
+                 search, search:EFFORT, diplomat and level:0 to level:{TOP_LEVEL}"
             ))
         })
     }

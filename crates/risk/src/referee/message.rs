@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Fault, Params, TimeControl};
+use super::{Diplomacy, Fault, Params, Talk, TimeControl};
 use crate::risk::{Attack, Event, Game, Legal, Order, Outcome, Rejection, Seat, View};
 
 /// A bot has a seat in a new game.
@@ -61,6 +61,8 @@ pub struct Prompt {
     pub events_skipped: u32,
     /// Why the last order was refused, if this is the same decision again.
     pub rejection: Option<Rejection>,
+    /// The seat's truces and offers, under the option `talk` alone.
+    pub diplomacy: Option<Diplomacy>,
 }
 
 impl Prompt {
@@ -74,6 +76,7 @@ impl Prompt {
             events: Vec::new(),
             events_skipped: 0,
             rejection: None,
+            diplomacy: None,
         }
     }
 }
@@ -87,6 +90,8 @@ pub struct Reply {
     #[doc(hidden)]
     pub note: String,
     pub(crate) metrics: Vec<(String, f64)>,
+    #[doc(hidden)]
+    pub talk: Vec<Talk>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +132,7 @@ impl Reply {
 
 impl From<Choice> for Reply {
     fn from(choice: Choice) -> Self {
-        Self { choice, note: String::new(), metrics: Vec::new() }
+        Self { choice, note: String::new(), metrics: Vec::new(), talk: Vec::new() }
     }
 }
 

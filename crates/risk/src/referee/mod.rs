@@ -1,11 +1,14 @@
 //! One game with clocks and faults: inputs in, outputs out. It reads no clock and does no I/O,
 //! so whoever drives it says how long each reply took.
 
+mod diplomacy;
 mod key;
+mod mailbox;
 mod message;
 mod params;
 mod result;
 mod table;
+pub mod talk;
 #[cfg(test)]
 pub(crate) mod tests;
 mod time_control;
@@ -13,6 +16,7 @@ mod time_control;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use diplomacy::{Diplomacy, Talk, Truce, TruceCounts};
 pub use key::GameKey;
 pub use message::Choice;
 pub use message::{GameEnd, GameStart, Prompt, Reply};
@@ -137,7 +141,7 @@ impl Referee {
         let note = reply.note[..reply.note.floor_char_boundary(MAX_NOTE_BYTES)].to_owned();
         let metrics = reply.metrics.iter().filter(|(name, _)| name.len() <= MAX_METRIC_NAME_BYTES);
         let metrics = metrics.take(MAX_METRICS).cloned().collect();
-        Reply { choice: reply.choice.clone(), note, metrics }
+        Reply { choice: reply.choice.clone(), note, metrics, talk: reply.talk.clone() }
     }
 
     /// For a game that gets no replay.
@@ -158,15 +162,18 @@ impl Referee {
         }
         self.charge(seat, elapsed);
         self.table.mark_answered();
-        let Reply { choice, note, metrics } = reply;
+        let Reply { choice, note, metrics, talk } = reply;
         self.add_metrics(seat, metrics);
         let decision = self.table.state().decisions() + 1;
         let mut remark = Remark { decision, note, rejection: None, order: None, exchange: None };
 
         let rejection = match choice {
-            Choice::Order(order) => match self.table.carry_out(&order, false) {
+            Choice::Order(order) => match self.table.carry_out_with_talk(&order, &talk, false) {
                 Ok(()) => {
                     self.log_remark(seat, remark);
+                    if !talk.is_empty() {
+                        self.log_dropped_talk(seat, decision);
+                    }
                     self.push_step(seat, Action::Order(order));
                     return self.open_next_decision();
                 }
@@ -291,6 +298,17 @@ impl Referee {
         remark.note.shrink_to_fit();
         log.bytes += remark.note.len() + remark.rejection.as_ref().map_or(0, |r| r.message.len());
         log.remarks.push(remark);
+    }
+
+    fn log_dropped_talk(&mut self, seat: Seat, decision: u32) {
+        let causes = self.table.dropped_talk(seat).join("; ");
+        if !causes.is_empty() {
+            let note = format!("The arbiter dropped some talk: {causes}.");
+            self.log_remark(
+                seat,
+                Remark { decision, note, rejection: None, order: None, exchange: None },
+            );
+        }
     }
 
     fn add_metrics(&mut self, seat: Seat, metrics: Vec<(String, f64)>) {

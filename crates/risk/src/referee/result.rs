@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::TruceCounts;
 use crate::risk::{Ending, Event, Order, Rejection, Seat};
 
 /// The bot in a seat.
@@ -206,6 +207,8 @@ pub struct SeatResult {
     pub luck_variance: f64,
     /// The sums of its replies' named numbers.
     pub metrics: BTreeMap<String, f64>,
+    /// Its truces, under the option `talk`.
+    pub truces: TruceCounts,
     /// The chance to win that luck gave it, if that was worked out.
     #[doc(hidden)]
     pub win_luck: f64,

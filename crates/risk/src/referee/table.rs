@@ -4,15 +4,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::mailbox::Mailbox;
+use super::talk::Negotiations;
 use super::{
-    Entrant, Fault, GameEnd, GameKey, GameResult, GameStart, Params, Prompt, SeatResult,
+    Entrant, Fault, GameEnd, GameKey, GameResult, GameStart, Params, Prompt, SeatResult, Talk,
     TimeControl,
 };
 use crate::risk::{Event, Game, KeyedChance, Order, Record, Rejection, Seat, State, Status};
-
-/// The most that a mailbox holds, so that it fits in one message. An event weighs 8 and a roll 1,
-/// which is about a third of their bytes.
-const MAILBOX_WEIGHT: usize = 300_000;
 
 #[derive(Clone)]
 pub struct Table {
@@ -22,6 +20,8 @@ pub struct Table {
     lineup: Arc<[Entrant]>,
     time_control: Option<TimeControl>,
     players: Vec<Player>,
+    /// Under the option `talk`.
+    negotiations: Option<Box<Negotiations>>,
     /// What the last change brought about.
     records: Vec<Record>,
     prompt: Prompt,
@@ -40,31 +40,6 @@ struct Player {
     /// It is sent events even after it has left the game.
     follows_to_end: bool,
     result: SeatResult,
-}
-
-/// The events that a seat has yet to be sent.
-#[derive(Clone, Default)]
-struct Mailbox {
-    events: Vec<Event>,
-    weight: usize,
-    skipped: u32,
-}
-
-impl Mailbox {
-    #[inline]
-    fn push(&mut self, event: Event) {
-        let weight = match &event {
-            Event::Battle(battle) => 8 + battle.rolls().len(),
-            _ => 8,
-        };
-        if self.weight + weight > MAILBOX_WEIGHT {
-            self.skipped += self.events.len() as u32;
-            self.events.clear();
-            self.weight = 0;
-        }
-        self.weight += weight;
-        self.events.push(event);
-    }
 }
 
 fn full_allowance(time_control: Option<TimeControl>, entrant: &Entrant) -> Option<Duration> {
@@ -109,6 +84,7 @@ impl Table {
             players: state.game().seats().zip(&lineup).map(player).collect(),
             prompt: Prompt::blank(state.game().clone(), Seat(0)),
             prompt_is_open: false,
+            negotiations: state.game().rules().talk.then(|| Box::new(Negotiations::new(&state))),
             records: Vec::new(),
             state,
             key,
@@ -230,6 +206,9 @@ impl Table {
         player.prompts += 1;
         prompt.time_left = time_left;
         prompt.rejection = rejection;
+        if let Some(negotiations) = &self.negotiations {
+            prompt.diplomacy = Some(negotiations.seen_by(seat));
+        }
         self.state.observe(seat, &mut prompt.view);
         prompt.legal.refill(&prompt.view);
         prompt.events.clear();
@@ -265,15 +244,36 @@ impl Table {
     }
 
     pub fn carry_out(&mut self, order: &Order, is_fallback: bool) -> Result<(), Rejection> {
+        self.carry_out_with_talk(order, &[], is_fallback)
+    }
+
+    pub fn carry_out_with_talk(
+        &mut self,
+        order: &Order,
+        talk: &[Talk],
+        is_fallback: bool,
+    ) -> Result<(), Rejection> {
         let seat = self.state.deciding();
         self.records.clear();
+        if let Some(negotiations) = &mut self.negotiations {
+            self.state.check(order)?;
+            negotiations.before_order(&self.state, order, talk, &mut self.records);
+        }
         self.state.apply(order, &mut self.chance, &mut self.records)?;
+        if let Some(negotiations) = &mut self.negotiations {
+            negotiations.after_change(&self.state, true, &mut self.records);
+        }
         if let Some(seat) = seat.filter(|_| !is_fallback) {
             self.result_mut(seat).decisions += 1;
         }
         self.prompt_is_open = false;
         self.publish();
         Ok(())
+    }
+
+    /// Why some of the talk in the seat's last reply was dropped.
+    pub(super) fn dropped_talk(&self, seat: Seat) -> &[String] {
+        self.negotiations.as_ref().map_or(&[], |negotiations| negotiations.dropped(seat))
     }
 
     /// Forfeits seats that are playing, and closes the prompt if it can no longer be answered.
@@ -286,6 +286,9 @@ impl Table {
         }
         self.records.clear();
         self.state.forfeit(&seats, &mut self.records);
+        if let Some(negotiations) = &mut self.negotiations {
+            negotiations.after_change(&self.state, false, &mut self.records);
+        }
         let asked = self.prompt.view.seat;
         if self.prompt_is_open && (seats.contains(&asked) || self.state.outcome().is_some()) {
             self.players[asked.index()].mailbox = self.unanswered(asked);
@@ -316,11 +319,11 @@ impl Table {
             }
         }
         let records = std::mem::take(&mut self.records);
-        records.iter().for_each(|record| self.update_clock_and_luck(record.event()));
+        records.iter().for_each(|record| self.update_clocks_and_results(record.event()));
         self.records = records;
     }
 
-    fn update_clock_and_luck(&mut self, event: &Event) {
+    fn update_clocks_and_results(&mut self, event: &Event) {
         match event {
             Event::TurnStarted { seat, .. } => {
                 if let (Some(allowance), Some(time)) =
@@ -344,6 +347,15 @@ impl Table {
                         result.luck_variance += variance;
                     }
                 }
+            }
+            Event::TruceOffered(offer) => self.result_mut(offer.seat).truces.offered += 1,
+            Event::TruceMade(offer) => {
+                self.result_mut(offer.seat).truces.made += 1;
+                self.result_mut(offer.to).truces.made += 1;
+            }
+            Event::TruceBroken(betrayal) => {
+                self.result_mut(betrayal.seat).truces.broken += 1;
+                self.result_mut(betrayal.other).truces.suffered += 1;
             }
             _ => {}
         }

@@ -36,7 +36,7 @@ pub use writer::{ReplayWriter, Unfinished, WriteError};
 
 pub use crate::referee::{
     Action, Entrant, Exchange, Fault, FaultKind, GameKey, GameResult, Remark, SeatResult, Step,
-    TimeControl,
+    TimeControl, TruceCounts,
 };
 use crate::risk::{Event, Game, Seat};
 
@@ -108,6 +108,13 @@ impl Replay {
             if let Some(fault) = &mut result.fault {
                 fault.detail.clear();
             }
+        }
+    }
+
+    /// Removes everything that the seats said. Their truces stay, and the replay still verifies.
+    pub fn strip_messages(&mut self) {
+        for step in &mut self.steps {
+            step.events.retain(|event| !matches!(event, Event::Said { .. }));
         }
     }
 

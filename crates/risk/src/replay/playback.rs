@@ -3,7 +3,7 @@
 use super::words::Narrator;
 use super::{Action, Fault, Remark, Replay, SeatResult, Step};
 use crate::bot::{GameEnd, GameStart, Prompt};
-use crate::referee::Table;
+use crate::referee::{Table, Talk};
 use crate::risk::{Event, Legal, OnFault, Record, Seat, State, Status};
 
 /// Where a replay differs from what the rules make of its key and orders.
@@ -165,7 +165,10 @@ impl<'a> Playback<'a> {
                 for _ in usize::from(is_fallback)..rejected {
                     self.table.ask(None);
                 }
-                let carried_out = self.table.carry_out(order, is_fallback);
+                // The rules must make the same events of the talk that the recorded ones show.
+                let has_talk = self.replay.game.rules().talk && !is_fallback;
+                let talk = if has_talk { Talk::of_events(&step.events) } else { Vec::new() };
+                let carried_out = self.table.carry_out_with_talk(order, &talk, is_fallback);
                 carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?;
             }
         }
@@ -221,6 +224,7 @@ impl<'a> Playback<'a> {
         for (seat, (recorded, computed)) in recorded.seats.iter().zip(&computed.seats).enumerate() {
             same(&format!("seat {seat}'s fault"), fault(recorded), fault(computed))?;
             same(&format!("seat {seat}'s decisions"), recorded.decisions, computed.decisions)?;
+            same(&format!("seat {seat}'s truces"), recorded.truces, computed.truces)?;
             let luck = |seat: &SeatResult| (seat.luck, seat.luck_variance);
             same(&format!("seat {seat}'s luck"), luck(recorded), luck(computed))?;
         }

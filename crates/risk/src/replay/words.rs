@@ -1,6 +1,9 @@
 //! Events and orders in plain words.
 
-use crate::risk::{Battle, CardId, Event, Game, MissionId, Move, Order, Owner, Seat, TerritoryId};
+use crate::risk::{
+    Battle, CardId, Event, Game, MissionId, Move, Order, Owner, Seat, TerritoryId, TruceEnd,
+    TruceOffer,
+};
 
 const ROLLS_LISTED: usize = 8;
 
@@ -17,6 +20,12 @@ pub struct Narrator<'a> {
 pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     let count = count.into();
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A seat's words as a JSON string, on one line, so that they cannot pass for the arbiter's own.
+fn quoted(text: &str) -> String {
+    let one_line = text.replace(['\u{85}', '\u{2028}', '\u{2029}'], "\n");
+    serde_json::Value::from(one_line).to_string()
 }
 
 fn armies(count: u32) -> String {
@@ -146,6 +155,24 @@ impl<'a> Narrator<'a> {
                 format!("{} {}", self.does(seat, "claims"), self.mission(mission))
             }
             Event::Forfeited(seat) => self.does(seat, "forfeits"),
+            Event::Said { seat, to, ref text } => {
+                let listener = to.map_or("all".into(), |to| self.seat(to));
+                format!("{} to {listener}: {}", self.does(seat, "says"), quoted(text))
+            }
+            Event::TruceOffered(TruceOffer { seat, to, rounds }) => {
+                let rounds = counted(rounds, "round", "rounds");
+                format!("{} {} a truce of {rounds}", self.does(seat, "offers"), self.seat(to))
+            }
+            Event::TruceMade(TruceOffer { seat, to, rounds }) => {
+                let rounds = counted(rounds, "round", "rounds");
+                format!("{} a truce of {rounds} with {}", self.does(to, "accepts"), self.seat(seat))
+            }
+            Event::TruceBroken(TruceEnd { seat, other }) => {
+                format!("{} a truce with {}", self.does(seat, "breaks"), self.seat(other))
+            }
+            Event::TruceEnded(TruceEnd { seat, other }) => {
+                format!("The truce between {} and {} is over", self.seat(seat), self.seat(other))
+            }
         }
     }
 

@@ -162,7 +162,11 @@ pub(super) fn header(
     };
     pb::Replay {
         format_version: FORMAT_VERSION,
-        rules_revision: if earlier_plays.is_empty() { 1 } else { RULES_REVISION },
+        rules_revision: if game.rules().talk || !earlier_plays.is_empty() {
+            RULES_REVISION
+        } else {
+            1
+        },
         earlier_plays: earlier_plays.iter().map(earlier_play).collect(),
         number,
         game: Some(game.into()),

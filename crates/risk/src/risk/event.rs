@@ -1,5 +1,7 @@
 //! What happens in a game, and what each seat may learn of it.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::id::SeatSet;
@@ -93,9 +95,58 @@ pub enum Event {
     },
     /// A seat stopped playing.
     Forfeited(Seat),
+    /// A seat said something. This and the kinds below come only with the option `talk`.
+    #[non_exhaustive]
+    Said {
+        /// The speaker.
+        seat: Seat,
+        /// The one seat that is told besides the speaker, or `None` for all.
+        to: Option<Seat>,
+        /// The speaker's own words, which need not be true.
+        text: Arc<str>,
+    },
+    /// A truce was offered. Only its two seats are told.
+    TruceOffered(TruceOffer),
+    /// An offer was accepted. Only its two seats are told.
+    TruceMade(TruceOffer),
+    /// A seat attacked another with which it had a truce. Every seat is told.
+    TruceBroken(TruceEnd),
+    /// A truce ran out, or one of its seats left the game. Only its two seats are told.
+    TruceEnded(TruceEnd),
+}
+
+/// An offer of a truce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TruceOffer {
+    /// Who offered it.
+    pub seat: Seat,
+    /// To whom.
+    pub to: Seat,
+    /// How long it lasts once it is accepted.
+    pub rounds: u32,
+}
+
+/// The seats of a truce that is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TruceEnd {
+    /// One of them: the attacker, if it was broken.
+    pub seat: Seat,
+    /// The other.
+    pub other: Seat,
 }
 
 impl Event {
+    /// Whether it is a message, or about a truce.
+    pub fn is_talk(&self) -> bool {
+        use Event::{Said, TruceBroken, TruceEnded, TruceMade, TruceOffered};
+        matches!(
+            self,
+            Said { .. } | TruceOffered(_) | TruceMade(_) | TruceBroken(_) | TruceEnded(_)
+        )
+    }
+
     /// What a spectator may know of this event, in a game without fog.
     #[doc(hidden)]
     pub fn in_public(self) -> Option<Self> {
@@ -170,7 +221,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub(super) fn new(event: Event) -> Self {
+    pub(crate) fn new(event: Event) -> Self {
         Self::at(event, SeatSet::ALL)
     }
 
@@ -214,7 +265,15 @@ impl Record {
             Event::MissionDrawn { seat, mission } => {
                 Event::MissionDrawn { seat, mission: mission.filter(|_| viewer == seat) }
             }
-            Event::Placed { .. }
+            Event::Said { seat, to: Some(other), .. }
+            | Event::TruceOffered(TruceOffer { seat, to: other, .. })
+            | Event::TruceMade(TruceOffer { seat, to: other, .. })
+            | Event::TruceEnded(TruceEnd { seat, other }) => {
+                return (viewer == seat || viewer == other).then(|| self.event.clone());
+            }
+            Event::Said { to: None, .. }
+            | Event::TruceBroken(_)
+            | Event::Placed { .. }
             | Event::Traded { .. }
             | Event::Conquered { .. }
             | Event::MissionClaimed { .. }

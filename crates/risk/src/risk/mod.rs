@@ -28,7 +28,7 @@ pub use board::{Board, Owner};
 pub use card::{Card, Picture};
 pub use chance::{Chance, KeyedChance, Stream};
 pub use dice::Roll;
-pub use event::{Battle, Event, Move, Record};
+pub use event::{Battle, Event, Move, Record, TruceEnd, TruceOffer};
 pub use game::{Game, GameError};
 pub use id::{CardId, ContinentId, MissionId, Seat, TerritoryId};
 pub use legal::{AttackOption, FortifyRange, Legal, MoveInRange, TradeOption};

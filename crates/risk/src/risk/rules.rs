@@ -109,6 +109,8 @@ pub struct Rules {
     pub reveal_names: bool,
     /// What a third illegal order at one decision costs.
     pub on_fault: OnFault,
+    /// Seats may send messages and make truces.
+    pub talk: bool,
 }
 
 /// An option that does not exist, or a value that it does not take.
@@ -136,6 +138,7 @@ impl Rules {
             fog: false,
             reveal_names: false,
             on_fault: OnFault::Forfeit,
+            talk: false,
         }
     }
 
@@ -153,6 +156,7 @@ impl Rules {
             "fog" => self.fog = switch(key, value)?,
             "reveal_names" => self.reveal_names = switch(key, value)?,
             "on_fault" => self.on_fault = value.parse()?,
+            "talk" => self.talk = switch(key, value)?,
             _ => {
                 let known = self.options().map(|(name, _)| name);
                 return Err(RuleError(format!(
@@ -167,7 +171,7 @@ impl Rules {
 
     /// Every option with its value, as [`Rules::set`] takes them.
     #[doc(hidden)]
-    pub fn options(&self) -> [(&'static str, String); 11] {
+    pub fn options(&self) -> [(&'static str, String); 12] {
         [
             ("setup", self.setup.to_string()),
             ("neutral", self.neutral.to_string()),
@@ -180,6 +184,7 @@ impl Rules {
             ("fog", self.fog.to_string()),
             ("reveal_names", self.reveal_names.to_string()),
             ("on_fault", self.on_fault.to_string()),
+            ("talk", self.talk.to_string()),
         ]
     }
 }

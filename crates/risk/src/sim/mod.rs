@@ -30,7 +30,7 @@ use crate::bot::{Bot, GameEnd, GameStart, Prompt, Reply};
 pub use crate::house::{HouseBot, ParseHouseBotError};
 use crate::luck::Estimator;
 use crate::referee::{Entrant, GameKey, Referee, Table};
-pub use crate::referee::{GameResult, SeatResult};
+pub use crate::referee::{GameResult, SeatResult, TruceCounts};
 use crate::risk::{Game, Order, Rejection, Seat, State, View};
 
 /// A game in progress, with its own dice.

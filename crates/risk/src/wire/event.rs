@@ -58,6 +58,15 @@ impl Ids<'_> {
                 Event::MissionClaimed { seat: self.seat(seat)?, mission: self.mission(mission)? }
             }
             Kind::Forfeited(pb::Forfeited { seat }) => Event::Forfeited(self.seat(seat)?),
+            Kind::Said(pb::Said { seat, to, text }) => Event::Said {
+                seat: self.seat(seat)?,
+                to: to.map(|id| self.seat(id)).transpose()?,
+                text: text.into(),
+            },
+            Kind::TruceOffered(offer) => Event::TruceOffered(self.truce_offer(offer)?),
+            Kind::TruceMade(offer) => Event::TruceMade(self.truce_offer(offer)?),
+            Kind::TruceBroken(end) => Event::TruceBroken(self.truce_end(end)?),
+            Kind::TruceEnded(end) => Event::TruceEnded(self.truce_end(end)?),
         })
     }
 

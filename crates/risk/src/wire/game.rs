@@ -106,6 +106,7 @@ impl From<&Rules> for pb::Rules {
             decision_limit: rules.decision_limit,
             fog: rules.fog,
             reveal_names: rules.reveal_names,
+            talk: rules.talk,
             on_fault: rules.on_fault.code(),
         }
     }
@@ -125,6 +126,7 @@ impl pb::Rules {
             decision_limit: self.decision_limit,
             fog: self.fog,
             reveal_names: self.reveal_names,
+            talk: self.talk,
             on_fault: OnFault::from_code(self.on_fault)?,
         })
     }

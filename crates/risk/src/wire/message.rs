@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::talk::add_talk;
 use super::{Coded, Decoded, Encode, Ids, WireError, pb, required, write_events};
 use crate::referee::{Choice, GameEnd, GameStart, Prompt, Reply, TimeControl};
 use crate::risk::{Ending, Game, Outcome};
@@ -93,6 +94,7 @@ impl pb::Prompt {
             events: Ids(game).events(self.events)?,
             events_skipped: self.events_skipped,
             rejection: self.rejection.map(pb::risk::Rejection::read).transpose()?,
+            diplomacy: self.diplomacy.map(|it| Ids(game).diplomacy(it)).transpose()?,
         })
     }
 }
@@ -108,7 +110,9 @@ impl pb::Reply {
             _ if self.resign => Choice::Resign,
             order => order.read().map_or_else(Choice::Malformed, Choice::Order),
         };
-        Reply { choice, note: self.note, metrics: self.metrics.into_iter().collect() }
+        let metrics = self.metrics.into_iter().collect();
+        let reply = Reply { choice, note: self.note, metrics, talk: Vec::new() };
+        add_talk(reply, self.say, self.accept_truce, self.offer_truce)
     }
 }
 

@@ -8,6 +8,7 @@ mod message;
 mod order;
 mod request;
 mod result;
+mod talk;
 #[cfg(test)]
 mod tests;
 mod view;

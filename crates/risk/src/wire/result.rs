@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Coded, Decoded, Encode, Ids, WireError, coded, each, pb};
 use crate::referee::{
-    Action, Entrant, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step,
+    Action, Entrant, Exchange, Fault, FaultKind, GameResult, Remark, SeatResult, Step, TruceCounts,
 };
 use crate::risk::{Ending, Order};
 
@@ -34,6 +34,7 @@ impl From<&GameResult> for pb::Outcome {
             luck: seat.luck,
             luck_variance: seat.luck_variance,
             win_luck: seat.win_luck,
+            truces: (seat.truces != TruceCounts::default()).then(|| seat.truces.into()),
             metrics: seat
                 .metrics
                 .iter()
@@ -62,6 +63,7 @@ impl pb::Outcome {
                 luck: seat.luck,
                 luck_variance: seat.luck_variance,
                 win_luck: seat.win_luck,
+                truces: seat.truces.unwrap_or_default().into(),
                 metrics: seat
                     .metrics
                     .into_iter()

@@ -84,6 +84,14 @@ impl Strategist {
         order.unwrap_or_else(|| legal.plainest())
     }
 
+    /// The profit, in armies, of the best campaign that it could afford with this many more.
+    pub(super) fn best_profit(&mut self, view: &View, armies: u32) -> f32 {
+        self.summary.update(view);
+        let candidates = self.candidates(view, objectives(view, &self.summary, armies as f32));
+        let affordable = candidates.iter().filter(|candidate| candidate.is_affordable(armies));
+        affordable.map(|candidate| candidate.profit).fold(0.0, f32::max)
+    }
+
     fn evaluate(&mut self, view: &View, objective: Objective) -> Option<Candidate> {
         let summary = &self.summary;
         let all_in = objective.worth >= VICTORY || matches!(objective.aim, Aim::Eliminate(_));

@@ -1,4 +1,5 @@
 mod difficulty;
+mod diplomacy;
 pub(crate) mod harness;
 mod kinds;
 mod looking_ahead;

@@ -3,6 +3,7 @@ mod faults;
 mod keys;
 mod mail;
 mod remarks;
+mod talk;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -30,7 +30,7 @@ fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 impl State {
-    pub(super) fn check(&self, order: &Order) -> Checked {
+    pub(crate) fn check(&self, order: &Order) -> Checked {
         let Some(phase) = self.phase() else {
             return Err(Code::WrongPhase.because("the game is over"));
         };

@@ -104,6 +104,7 @@ impl Ledger {
                 assert_eq!(self.statuses[seat.index()], Status::Playing);
                 self.statuses[seat.index()] = Status::Forfeited;
             }
+            _ => panic!("the state knows nothing of talk: {event:?}"),
         }
     }
 

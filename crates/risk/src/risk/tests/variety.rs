@@ -54,6 +54,7 @@ impl TestRng {
             fog: self.one_in(2),
             reveal_names: self.one_in(4),
             on_fault: self.among(&[OnFault::Forfeit, OnFault::Fallback]),
+            talk: seed % 4 == 3,
         };
         let piles: &[Pile] = match mode {
             Mode::Domination => &[],

@@ -31,7 +31,7 @@ pub fn game_id_of(bytes: &[u8]) -> Decoded<u32> {
 }
 
 /// Makes `prompt` what an encoded `Prompt` of `game` says. Anything unusual is left to the
-/// generated code: a rejection, a rare event, a later version's field, or damage.
+/// generated code: a rejection, talk, a rare event, a later version's field, or damage.
 pub fn read_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) -> Decoded<()> {
     if read_usual_prompt(bytes, game, prompt).is_none() {
         *prompt = decode_with_prost(bytes)?.read(game)?;
@@ -40,7 +40,16 @@ pub fn read_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) -> Decod
 }
 
 pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) -> Option<()> {
-    let Prompt { decision_id, time_left, view, legal, events, events_skipped, rejection } = prompt;
+    let Prompt {
+        decision_id,
+        time_left,
+        view,
+        legal,
+        events,
+        events_skipped,
+        rejection,
+        diplomacy,
+    } = prompt;
     let fields = &mut Scanner(bytes);
     let bounds = Bounds::of(game);
     if !Arc::ptr_eq(&view.game, game) {
@@ -53,6 +62,7 @@ pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) ->
     fields.nested(5, |fields| bounds.legal(fields, legal))??;
     fields.repeated(6, events, |fields| bounds.event(fields))?;
     *rejection = None;
+    *diplomacy = None;
     *events_skipped = fields.number(8)?;
     fields.0.is_empty().then_some(())
 }

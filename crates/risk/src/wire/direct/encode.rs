@@ -2,7 +2,9 @@
 
 use super::ProtoWriter;
 use crate::referee::{Action, Choice, Prompt, Reply, Step};
-use crate::risk::{Attack, Event, Legal, Move, Order, Owner, TerritoryId, View};
+use crate::risk::{
+    Attack, Event, Legal, Move, Order, Owner, TerritoryId, TruceEnd, TruceOffer, View,
+};
 use crate::wire::message::millis;
 use crate::wire::{Coded, owner_code, pb};
 
@@ -30,6 +32,14 @@ impl ProtoWriter<'_> {
         self.list(field, ids, |id| id.0);
     }
 
+    fn truce_offer(&mut self, field: u32, offer: TruceOffer) {
+        self.nested(field, |writer| writer.generated(&pb::risk::TruceOffer::from(offer)));
+    }
+
+    fn truce_end(&mut self, field: u32, end: TruceEnd) {
+        self.nested(field, |writer| writer.generated(&pb::risk::TruceEnd::from(end)));
+    }
+
     fn events(&mut self, field: u32, events: &[Event]) {
         events.iter().for_each(|event| self.nested(field, |writer| event.encode(writer)));
     }
@@ -49,6 +59,9 @@ impl Encode for (u32, &Prompt) {
             writer.nested(7, |writer| writer.generated(&pb::risk::Rejection::from(rejection)));
         }
         writer.number(8, prompt.events_skipped);
+        if let Some(diplomacy) = &prompt.diplomacy {
+            writer.nested(9, |writer| writer.generated(&pb::Diplomacy::from(diplomacy)));
+        }
     }
 }
 
@@ -62,10 +75,10 @@ impl Encode for (u32, u32, &Reply) {
             writer.nested(3, |writer| order.encode(writer));
         }
         writer.number(4, matches!(reply.choice, Choice::Resign));
-        if !reply.note.is_empty() || !reply.metrics.is_empty() {
+        if !reply.note.is_empty() || !reply.metrics.is_empty() || !reply.talk.is_empty() {
             let note = reply.note.clone();
             let metrics = reply.metrics.iter().cloned().collect();
-            writer.generated(&pb::Reply { note, metrics, ..pb::Reply::default() });
+            writer.generated(&pb::Reply { note, metrics, ..pb::Reply::of_talk(&reply.talk) });
         }
     }
 }
@@ -274,6 +287,15 @@ impl Encode for Event {
                 writer.number(2, mission.0);
             }),
             Self::Forfeited(seat) => writer.nested(12, |writer| writer.number(1, seat.0)),
+            Self::Said { seat, to, ref text } => writer.nested(13, |writer| {
+                writer.number(1, seat.0);
+                writer.optional(2, to.map(|to| to.0.into()));
+                writer.encoded(3, text.as_bytes());
+            }),
+            Self::TruceOffered(offer) => writer.truce_offer(14, offer),
+            Self::TruceMade(offer) => writer.truce_offer(15, offer),
+            Self::TruceBroken(end) => writer.truce_end(16, end),
+            Self::TruceEnded(end) => writer.truce_end(17, end),
         }
     }
 }

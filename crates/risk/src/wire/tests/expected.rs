@@ -29,6 +29,7 @@ pub(super) fn prompt(game_id: u32, prompt: &Prompt) -> pb::Prompt {
         events: each(&prompt.events, event),
         rejection: prompt.rejection.as_ref().map(Into::into),
         events_skipped: prompt.events_skipped,
+        diplomacy: prompt.diplomacy.as_ref().map(Into::into),
     }
 }
 
@@ -40,6 +41,7 @@ pub(super) fn reply(game_id: u32, decision_id: u32, reply: &Reply) -> pb::Reply 
         resign: reply.choice == Choice::Resign,
         note: reply.note.clone(),
         metrics: reply.metrics.iter().cloned().collect(),
+        ..pb::Reply::of_talk(&reply.talk)
     }
 }
 
@@ -214,6 +216,13 @@ fn event(event: &Event) -> risk::Event {
             Kind::MissionClaimed(risk::MissionClaimed { seat: seat(by), mission: mission.0 })
         }
         Event::Forfeited(by) => Kind::Forfeited(risk::Forfeited { seat: seat(by) }),
+        Event::Said { seat: by, to, ref text } => {
+            Kind::Said(risk::Said { seat: seat(by), to: to.map(seat), text: text.to_string() })
+        }
+        Event::TruceOffered(offer) => Kind::TruceOffered(offer.into()),
+        Event::TruceMade(offer) => Kind::TruceMade(offer.into()),
+        Event::TruceBroken(end) => Kind::TruceBroken(end.into()),
+        Event::TruceEnded(end) => Kind::TruceEnded(end.into()),
     };
     risk::Event { kind: Some(kind) }
 }

@@ -4,6 +4,7 @@ mod expected;
 mod round_trips;
 mod secrecy;
 mod sizes;
+mod talk;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +37,11 @@ impl Input {
             250..300 => Reply::from(legal.plainest()).with_note("so").with_metric("cost", 0.25),
             _ => rng.order(view, legal).into(),
         };
+        let reply = if view.game.rules().talk {
+            with_some_talk(reply, view.statuses.len(), rng)
+        } else {
+            reply
+        };
         Self::Reply(reply, Duration::from_millis(rng.below(20).into()))
     }
 
@@ -44,6 +50,18 @@ impl Input {
             Self::Reply(reply, elapsed) => referee.answer(reply, elapsed),
             Self::Crash(seat) => referee.crash(&[seat]),
         }
+    }
+}
+
+/// Some of it is for seats that cannot hear it, or over a limit.
+fn with_some_talk(reply: Reply, seats: usize, rng: &mut TestRng) -> Reply {
+    let seat = Seat(rng.below(seats + 1) as u8);
+    match rng.below(12) {
+        0 => reply.say("é\n".repeat(rng.below(260) as usize)),
+        1 => reply.say_to(seat, "for you"),
+        2 | 3 => reply.offer_truce(seat, rng.below(12)),
+        4..8 => reply.accept_truce(seat),
+        _ => reply,
     }
 }
 

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::*;
-use crate::referee::Action;
+use crate::referee::{Action, Step, Talk};
 use crate::risk::tests::disguise::Disguise;
 use crate::risk::tests::scene::rules;
 use crate::risk::{Map, Order, State};
 
 /// The open prompt if it is the viewer's, and the end that it would get now.
-fn bytes_for(viewer: Seat, referee: &Referee) -> (Option<Vec<u8>>, Vec<u8>) {
+pub(super) fn bytes_for(viewer: Seat, referee: &Referee) -> (Option<Vec<u8>>, Vec<u8>) {
     let prompt = referee.prompt().filter(|prompt| prompt.view.seat == viewer);
     let end = pb::GameEnd::write(0, &referee.table().end(viewer));
     (prompt.map(|prompt| pb::Prompt::write(0, prompt).encode_to_vec()), end.encode_to_vec())
@@ -79,7 +79,7 @@ fn play_twins(seed: u64, coverage: &mut Coverage) {
             Input::Reply(..) if prompt.view.seat != viewer => match steps.first() {
                 // What another seat got wrong never happened in the twin.
                 None => continue,
-                Some(step) => repeat_otherwise(&step.action, &mut twin, &mut rng),
+                Some(step) => repeat_otherwise(step, &mut twin, &mut rng),
             },
             input => input.feed(&mut twin),
         }
@@ -93,7 +93,7 @@ fn play_twins(seed: u64, coverage: &mut Coverage) {
 }
 
 /// Has the twin's seat take the same step, with all that is its own business changed.
-fn repeat_otherwise(action: &Action, twin: &mut Referee, rng: &mut TestRng) {
+fn repeat_otherwise(Step { action, events, .. }: &Step, twin: &mut Referee, rng: &mut TestRng) {
     let mistakes = match action {
         Action::Order(_) => rng.among(&[0, 0, 0, 1, 2]),
         Action::Fallback(_) => 3,
@@ -104,6 +104,7 @@ fn repeat_otherwise(action: &Action, twin: &mut Referee, rng: &mut TestRng) {
     }
     if let Action::Order(order) = action {
         let reply = Reply::from(order.clone()).with_note("hidden").with_metric("tokens", 5.0);
+        let reply = Talk::of_events(events).into_iter().fold(reply, Reply::with_talk);
         twin.answer(reply, Duration::from_millis(1));
     }
 }

@@ -368,6 +368,7 @@ class Prompt(google.protobuf.message.Message):
     EVENTS_FIELD_NUMBER: builtins.int
     REJECTION_FIELD_NUMBER: builtins.int
     EVENTS_SKIPPED_FIELD_NUMBER: builtins.int
+    DIPLOMACY_FIELD_NUMBER: builtins.int
     game_id: builtins.int
     """As in the game's start."""
     decision_id: builtins.int
@@ -392,6 +393,9 @@ class Prompt(google.protobuf.message.Message):
         """
     events_skipped: builtins.int
     """How many older events were left out to keep the message within its limit."""
+    @property
+    def diplomacy(self) -> global___Diplomacy:
+        """The seat's truces and offers. Absent unless the rule option `talk` is on."""
     def __init__(
         self,
         *,
@@ -403,12 +407,73 @@ class Prompt(google.protobuf.message.Message):
         events: collections.abc.Iterable[arbiter_bot._proto.risk.v1.event_pb2.Event] | None = ...,
         rejection: arbiter_bot._proto.risk.v1.order_pb2.Rejection | None = ...,
         events_skipped: builtins.int = ...,
+        diplomacy: global___Diplomacy | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["_time_left_ms", b"_time_left_ms", "legal", b"legal", "rejection", b"rejection", "time_left_ms", b"time_left_ms", "view", b"view"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["_time_left_ms", b"_time_left_ms", "decision_id", b"decision_id", "events", b"events", "events_skipped", b"events_skipped", "game_id", b"game_id", "legal", b"legal", "rejection", b"rejection", "time_left_ms", b"time_left_ms", "view", b"view"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_time_left_ms", b"_time_left_ms", "diplomacy", b"diplomacy", "legal", b"legal", "rejection", b"rejection", "time_left_ms", b"time_left_ms", "view", b"view"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_time_left_ms", b"_time_left_ms", "decision_id", b"decision_id", "diplomacy", b"diplomacy", "events", b"events", "events_skipped", b"events_skipped", "game_id", b"game_id", "legal", b"legal", "rejection", b"rejection", "time_left_ms", b"time_left_ms", "view", b"view"]) -> None: ...
     def WhichOneof(self, oneof_group: typing_extensions.Literal["_time_left_ms", b"_time_left_ms"]) -> typing_extensions.Literal["time_left_ms"] | None: ...
 
 global___Prompt = Prompt
+
+@typing_extensions.final
+class Diplomacy(google.protobuf.message.Message):
+    """How a seat stands with the others."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TRUCES_FIELD_NUMBER: builtins.int
+    OFFERS_FIELD_NUMBER: builtins.int
+    BETRAYALS_FIELD_NUMBER: builtins.int
+    MESSAGES_LEFT_FIELD_NUMBER: builtins.int
+    DROPPED_FIELD_NUMBER: builtins.int
+    @property
+    def truces(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Truce]:
+        """Its truces."""
+    @property
+    def offers(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[arbiter_bot._proto.risk.v1.event_pb2.TruceOffer]:
+        """The open offers, to it and from it. It may accept those to it during its own turn."""
+    @property
+    def betrayals(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[arbiter_bot._proto.risk.v1.event_pb2.TruceEnd]:
+        """Who has broken a truce with whom, in the whole game. Each pair is listed once."""
+    messages_left: builtins.int
+    """How many more messages it may send in this turn. 0 in another seat's turn."""
+    @property
+    def dropped(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Why some of the talk in its last reply was dropped, if any was. That is no fault."""
+    def __init__(
+        self,
+        *,
+        truces: collections.abc.Iterable[global___Truce] | None = ...,
+        offers: collections.abc.Iterable[arbiter_bot._proto.risk.v1.event_pb2.TruceOffer] | None = ...,
+        betrayals: collections.abc.Iterable[arbiter_bot._proto.risk.v1.event_pb2.TruceEnd] | None = ...,
+        messages_left: builtins.int = ...,
+        dropped: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["betrayals", b"betrayals", "dropped", b"dropped", "messages_left", b"messages_left", "offers", b"offers", "truces", b"truces"]) -> None: ...
+
+global___Diplomacy = Diplomacy
+
+@typing_extensions.final
+class Truce(google.protobuf.message.Message):
+    """A truce that a seat has."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: builtins.int
+    LAST_ROUND_FIELD_NUMBER: builtins.int
+    seat: builtins.int
+    """The other seat."""
+    last_round: builtins.int
+    """The last round in which this seat's own turn is under the truce."""
+    def __init__(
+        self,
+        *,
+        seat: builtins.int = ...,
+        last_round: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["last_round", b"last_round", "seat", b"seat"]) -> None: ...
+
+global___Truce = Truce
 
 @typing_extensions.final
 class Replies(google.protobuf.message.Message):
@@ -457,6 +522,9 @@ class Reply(google.protobuf.message.Message):
     RESIGN_FIELD_NUMBER: builtins.int
     NOTE_FIELD_NUMBER: builtins.int
     METRICS_FIELD_NUMBER: builtins.int
+    SAY_FIELD_NUMBER: builtins.int
+    OFFER_TRUCE_FIELD_NUMBER: builtins.int
+    ACCEPT_TRUCE_FIELD_NUMBER: builtins.int
     game_id: builtins.int
     """From the prompt."""
     decision_id: builtins.int
@@ -475,6 +543,17 @@ class Reply(google.protobuf.message.Message):
         """Numbers for the standings to total, such as tokens or cost. In one game, a seat may use 16
         names of up to 32 bytes each. Other names, and numbers that are not finite, are dropped.
         """
+    @property
+    def say(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Say]:
+        """Things to say. This and the next two fields count only with the rule option `talk`, in the seat's
+        own turn, and if the order is accepted. They take effect before the order does.
+        """
+    @property
+    def offer_truce(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___OfferTruce]:
+        """Truces to offer, at most 10 a turn. An offer replaces any earlier one to the same seat."""
+    @property
+    def accept_truce(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The seats whose offers to accept."""
     def __init__(
         self,
         *,
@@ -484,11 +563,62 @@ class Reply(google.protobuf.message.Message):
         resign: builtins.bool = ...,
         note: builtins.str = ...,
         metrics: collections.abc.Mapping[builtins.str, builtins.float] | None = ...,
+        say: collections.abc.Iterable[global___Say] | None = ...,
+        offer_truce: collections.abc.Iterable[global___OfferTruce] | None = ...,
+        accept_truce: collections.abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["order", b"order"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["decision_id", b"decision_id", "game_id", b"game_id", "metrics", b"metrics", "note", b"note", "order", b"order", "resign", b"resign"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["accept_truce", b"accept_truce", "decision_id", b"decision_id", "game_id", b"game_id", "metrics", b"metrics", "note", b"note", "offer_truce", b"offer_truce", "order", b"order", "resign", b"resign", "say", b"say"]) -> None: ...
 
 global___Reply = Reply
+
+@typing_extensions.final
+class Say(google.protobuf.message.Message):
+    """A message. A seat may send 10 a turn."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TO_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    to: builtins.int
+    """The seat that it is for. Absent for all."""
+    text: builtins.str
+    """1 to 500 characters."""
+    def __init__(
+        self,
+        *,
+        to: builtins.int | None = ...,
+        text: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_to", b"_to", "to", b"to"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_to", b"_to", "text", b"text", "to", b"to"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["_to", b"_to"]) -> typing_extensions.Literal["to"] | None: ...
+
+global___Say = Say
+
+@typing_extensions.final
+class OfferTruce(google.protobuf.message.Message):
+    """An offer of a truce, which the other seat may accept during its next turn."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TO_FIELD_NUMBER: builtins.int
+    ROUNDS_FIELD_NUMBER: builtins.int
+    to: builtins.int
+    """The other seat. Required."""
+    rounds: builtins.int
+    """From 1 to 10."""
+    def __init__(
+        self,
+        *,
+        to: builtins.int | None = ...,
+        rounds: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_to", b"_to", "to", b"to"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_to", b"_to", "rounds", b"rounds", "to", b"to"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["_to", b"_to"]) -> typing_extensions.Literal["to"] | None: ...
+
+global___OfferTruce = OfferTruce
 
 @typing_extensions.final
 class Leave(google.protobuf.message.Message):

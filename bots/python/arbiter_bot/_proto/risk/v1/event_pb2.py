@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13risk/v1/event.proto\x12\x07risk.v1\"\xfa\x03\n\x05\x45vent\x12,\n\x0cturn_started\x18\x01 \x01(\x0b\x32\x14.risk.v1.TurnStartedH\x00\x12!\n\x06placed\x18\x02 \x01(\x0b\x32\x0f.risk.v1.PlacedH\x00\x12!\n\x06traded\x18\x03 \x01(\x0b\x32\x0f.risk.v1.TradedH\x00\x12!\n\x06\x62\x61ttle\x18\x04 \x01(\x0b\x32\x0f.risk.v1.BattleH\x00\x12\'\n\tconquered\x18\x05 \x01(\x0b\x32\x12.risk.v1.ConqueredH\x00\x12\"\n\x08moved_in\x18\x06 \x01(\x0b\x32\x0e.risk.v1.MovedH\x00\x12#\n\tfortified\x18\x07 \x01(\x0b\x32\x0e.risk.v1.MovedH\x00\x12)\n\neliminated\x18\x08 \x01(\x0b\x32\x13.risk.v1.EliminatedH\x00\x12(\n\ncard_drawn\x18\t \x01(\x0b\x32\x12.risk.v1.CardDrawnH\x00\x12.\n\rmission_drawn\x18\n \x01(\x0b\x32\x15.risk.v1.MissionDrawnH\x00\x12\x32\n\x0fmission_claimed\x18\x0b \x01(\x0b\x32\x17.risk.v1.MissionClaimedH\x00\x12\'\n\tforfeited\x18\x0c \x01(\x0b\x32\x12.risk.v1.ForfeitedH\x00\x42\x06\n\x04kind\"J\n\x0bTurnStarted\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05round\x18\x02 \x01(\r\x12\x13\n\x06income\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_income\":\n\x06Placed\x12\r\n\x05owner\x18\x01 \x01(\x11\x12\x11\n\tterritory\x18\x02 \x01(\r\x12\x0e\n\x06\x61rmies\x18\x03 \x01(\r\"5\n\x06Traded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x03 \x01(\r\"\xa9\x01\n\x06\x42\x61ttle\x12\x10\n\x08\x61ttacker\x18\x01 \x01(\x11\x12\x10\n\x08\x64\x65\x66\x65nder\x18\x02 \x01(\x11\x12\x13\n\x06source\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\r\n\x05rolls\x18\x05 \x03(\r\x12\x15\n\rattacker_lost\x18\x06 \x01(\r\x12\x15\n\rdefender_lost\x18\x07 \x01(\rB\t\n\x07_sourceB\t\n\x07_target\">\n\tConquered\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\tterritory\x18\x02 \x01(\r\x12\x10\n\x08\x64\x65\x66\x65nder\x18\x03 \x01(\x11\"e\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x06source\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x06\x61rmies\x18\x04 \x01(\rB\t\n\x07_sourceB\t\n\x07_target\"I\n\nEliminated\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02\x62y\x18\x02 \x01(\r\x12\x12\n\ncard_count\x18\x03 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x04 \x03(\r\"5\n\tCardDrawn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\x04\x63\x61rd\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_card\">\n\x0cMissionDrawn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x14\n\x07mission\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_mission\"/\n\x0eMissionClaimed\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07mission\x18\x02 \x01(\r\"\x19\n\tForfeited\x12\x0c\n\x04seat\x18\x01 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13risk/v1/event.proto\x12\x07risk.v1\"\xc7\x05\n\x05\x45vent\x12,\n\x0cturn_started\x18\x01 \x01(\x0b\x32\x14.risk.v1.TurnStartedH\x00\x12!\n\x06placed\x18\x02 \x01(\x0b\x32\x0f.risk.v1.PlacedH\x00\x12!\n\x06traded\x18\x03 \x01(\x0b\x32\x0f.risk.v1.TradedH\x00\x12!\n\x06\x62\x61ttle\x18\x04 \x01(\x0b\x32\x0f.risk.v1.BattleH\x00\x12\'\n\tconquered\x18\x05 \x01(\x0b\x32\x12.risk.v1.ConqueredH\x00\x12\"\n\x08moved_in\x18\x06 \x01(\x0b\x32\x0e.risk.v1.MovedH\x00\x12#\n\tfortified\x18\x07 \x01(\x0b\x32\x0e.risk.v1.MovedH\x00\x12)\n\neliminated\x18\x08 \x01(\x0b\x32\x13.risk.v1.EliminatedH\x00\x12(\n\ncard_drawn\x18\t \x01(\x0b\x32\x12.risk.v1.CardDrawnH\x00\x12.\n\rmission_drawn\x18\n \x01(\x0b\x32\x15.risk.v1.MissionDrawnH\x00\x12\x32\n\x0fmission_claimed\x18\x0b \x01(\x0b\x32\x17.risk.v1.MissionClaimedH\x00\x12\'\n\tforfeited\x18\x0c \x01(\x0b\x32\x12.risk.v1.ForfeitedH\x00\x12\x1d\n\x04said\x18\r \x01(\x0b\x32\r.risk.v1.SaidH\x00\x12,\n\rtruce_offered\x18\x0e \x01(\x0b\x32\x13.risk.v1.TruceOfferH\x00\x12)\n\ntruce_made\x18\x0f \x01(\x0b\x32\x13.risk.v1.TruceOfferH\x00\x12)\n\x0ctruce_broken\x18\x10 \x01(\x0b\x32\x11.risk.v1.TruceEndH\x00\x12(\n\x0btruce_ended\x18\x11 \x01(\x0b\x32\x11.risk.v1.TruceEndH\x00\x42\x06\n\x04kind\"J\n\x0bTurnStarted\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05round\x18\x02 \x01(\r\x12\x13\n\x06income\x18\x03 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_income\":\n\x06Placed\x12\r\n\x05owner\x18\x01 \x01(\x11\x12\x11\n\tterritory\x18\x02 \x01(\r\x12\x0e\n\x06\x61rmies\x18\x03 \x01(\r\"5\n\x06Traded\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x03 \x01(\r\"\xa9\x01\n\x06\x42\x61ttle\x12\x10\n\x08\x61ttacker\x18\x01 \x01(\x11\x12\x10\n\x08\x64\x65\x66\x65nder\x18\x02 \x01(\x11\x12\x13\n\x06source\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\r\n\x05rolls\x18\x05 \x03(\r\x12\x15\n\rattacker_lost\x18\x06 \x01(\r\x12\x15\n\rdefender_lost\x18\x07 \x01(\rB\t\n\x07_sourceB\t\n\x07_target\">\n\tConquered\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\tterritory\x18\x02 \x01(\r\x12\x10\n\x08\x64\x65\x66\x65nder\x18\x03 \x01(\x11\"e\n\x05Moved\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x06source\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x13\n\x06target\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x06\x61rmies\x18\x04 \x01(\rB\t\n\x07_sourceB\t\n\x07_target\"I\n\nEliminated\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02\x62y\x18\x02 \x01(\r\x12\x12\n\ncard_count\x18\x03 \x01(\r\x12\r\n\x05\x63\x61rds\x18\x04 \x03(\r\"5\n\tCardDrawn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\x04\x63\x61rd\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_card\">\n\x0cMissionDrawn\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x14\n\x07mission\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\n\n\x08_mission\"/\n\x0eMissionClaimed\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07mission\x18\x02 \x01(\r\"\x19\n\tForfeited\x12\x0c\n\x04seat\x18\x01 \x01(\r\":\n\x04Said\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x02to\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04text\x18\x03 \x01(\tB\x05\n\x03_to\"6\n\nTruceOffer\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\n\n\x02to\x18\x02 \x01(\r\x12\x0e\n\x06rounds\x18\x03 \x01(\r\"\'\n\x08TruceEnd\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05other\x18\x02 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -21,27 +21,33 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arbiter_bot._proto.risk.v1.
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   _globals['_EVENT']._serialized_start=33
-  _globals['_EVENT']._serialized_end=539
-  _globals['_TURNSTARTED']._serialized_start=541
-  _globals['_TURNSTARTED']._serialized_end=615
-  _globals['_PLACED']._serialized_start=617
-  _globals['_PLACED']._serialized_end=675
-  _globals['_TRADED']._serialized_start=677
-  _globals['_TRADED']._serialized_end=730
-  _globals['_BATTLE']._serialized_start=733
-  _globals['_BATTLE']._serialized_end=902
-  _globals['_CONQUERED']._serialized_start=904
-  _globals['_CONQUERED']._serialized_end=966
-  _globals['_MOVED']._serialized_start=968
-  _globals['_MOVED']._serialized_end=1069
-  _globals['_ELIMINATED']._serialized_start=1071
-  _globals['_ELIMINATED']._serialized_end=1144
-  _globals['_CARDDRAWN']._serialized_start=1146
-  _globals['_CARDDRAWN']._serialized_end=1199
-  _globals['_MISSIONDRAWN']._serialized_start=1201
-  _globals['_MISSIONDRAWN']._serialized_end=1263
-  _globals['_MISSIONCLAIMED']._serialized_start=1265
-  _globals['_MISSIONCLAIMED']._serialized_end=1312
-  _globals['_FORFEITED']._serialized_start=1314
-  _globals['_FORFEITED']._serialized_end=1339
+  _globals['_EVENT']._serialized_end=744
+  _globals['_TURNSTARTED']._serialized_start=746
+  _globals['_TURNSTARTED']._serialized_end=820
+  _globals['_PLACED']._serialized_start=822
+  _globals['_PLACED']._serialized_end=880
+  _globals['_TRADED']._serialized_start=882
+  _globals['_TRADED']._serialized_end=935
+  _globals['_BATTLE']._serialized_start=938
+  _globals['_BATTLE']._serialized_end=1107
+  _globals['_CONQUERED']._serialized_start=1109
+  _globals['_CONQUERED']._serialized_end=1171
+  _globals['_MOVED']._serialized_start=1173
+  _globals['_MOVED']._serialized_end=1274
+  _globals['_ELIMINATED']._serialized_start=1276
+  _globals['_ELIMINATED']._serialized_end=1349
+  _globals['_CARDDRAWN']._serialized_start=1351
+  _globals['_CARDDRAWN']._serialized_end=1404
+  _globals['_MISSIONDRAWN']._serialized_start=1406
+  _globals['_MISSIONDRAWN']._serialized_end=1468
+  _globals['_MISSIONCLAIMED']._serialized_start=1470
+  _globals['_MISSIONCLAIMED']._serialized_end=1517
+  _globals['_FORFEITED']._serialized_start=1519
+  _globals['_FORFEITED']._serialized_end=1544
+  _globals['_SAID']._serialized_start=1546
+  _globals['_SAID']._serialized_end=1604
+  _globals['_TRUCEOFFER']._serialized_start=1606
+  _globals['_TRUCEOFFER']._serialized_end=1660
+  _globals['_TRUCEEND']._serialized_start=1662
+  _globals['_TRUCEEND']._serialized_end=1701
 # @@protoc_insertion_point(module_scope)

@@ -38,6 +38,11 @@ class Event(google.protobuf.message.Message):
     MISSION_DRAWN_FIELD_NUMBER: builtins.int
     MISSION_CLAIMED_FIELD_NUMBER: builtins.int
     FORFEITED_FIELD_NUMBER: builtins.int
+    SAID_FIELD_NUMBER: builtins.int
+    TRUCE_OFFERED_FIELD_NUMBER: builtins.int
+    TRUCE_MADE_FIELD_NUMBER: builtins.int
+    TRUCE_BROKEN_FIELD_NUMBER: builtins.int
+    TRUCE_ENDED_FIELD_NUMBER: builtins.int
     @property
     def turn_started(self) -> global___TurnStarted:
         """A turn began."""
@@ -74,6 +79,21 @@ class Event(google.protobuf.message.Message):
     @property
     def forfeited(self) -> global___Forfeited:
         """A seat forfeited."""
+    @property
+    def said(self) -> global___Said:
+        """A seat said something. This and the kinds below come only with the rule option `talk`."""
+    @property
+    def truce_offered(self) -> global___TruceOffer:
+        """A seat offered another a truce. Only those two are told."""
+    @property
+    def truce_made(self) -> global___TruceOffer:
+        """An offer was accepted. Only its two seats are told."""
+    @property
+    def truce_broken(self) -> global___TruceEnd:
+        """A seat attacked another with which it had a truce. Every seat is told."""
+    @property
+    def truce_ended(self) -> global___TruceEnd:
+        """A truce ran out, or one of its seats left the game. Only its two seats are told."""
     def __init__(
         self,
         *,
@@ -89,10 +109,15 @@ class Event(google.protobuf.message.Message):
         mission_drawn: global___MissionDrawn | None = ...,
         mission_claimed: global___MissionClaimed | None = ...,
         forfeited: global___Forfeited | None = ...,
+        said: global___Said | None = ...,
+        truce_offered: global___TruceOffer | None = ...,
+        truce_made: global___TruceOffer | None = ...,
+        truce_broken: global___TruceEnd | None = ...,
+        truce_ended: global___TruceEnd | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["battle", b"battle", "card_drawn", b"card_drawn", "conquered", b"conquered", "eliminated", b"eliminated", "forfeited", b"forfeited", "fortified", b"fortified", "kind", b"kind", "mission_claimed", b"mission_claimed", "mission_drawn", b"mission_drawn", "moved_in", b"moved_in", "placed", b"placed", "traded", b"traded", "turn_started", b"turn_started"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["battle", b"battle", "card_drawn", b"card_drawn", "conquered", b"conquered", "eliminated", b"eliminated", "forfeited", b"forfeited", "fortified", b"fortified", "kind", b"kind", "mission_claimed", b"mission_claimed", "mission_drawn", b"mission_drawn", "moved_in", b"moved_in", "placed", b"placed", "traded", b"traded", "turn_started", b"turn_started"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["turn_started", "placed", "traded", "battle", "conquered", "moved_in", "fortified", "eliminated", "card_drawn", "mission_drawn", "mission_claimed", "forfeited"] | None: ...
+    def HasField(self, field_name: typing_extensions.Literal["battle", b"battle", "card_drawn", b"card_drawn", "conquered", b"conquered", "eliminated", b"eliminated", "forfeited", b"forfeited", "fortified", b"fortified", "kind", b"kind", "mission_claimed", b"mission_claimed", "mission_drawn", b"mission_drawn", "moved_in", b"moved_in", "placed", b"placed", "said", b"said", "traded", b"traded", "truce_broken", b"truce_broken", "truce_ended", b"truce_ended", "truce_made", b"truce_made", "truce_offered", b"truce_offered", "turn_started", b"turn_started"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["battle", b"battle", "card_drawn", b"card_drawn", "conquered", b"conquered", "eliminated", b"eliminated", "forfeited", b"forfeited", "fortified", b"fortified", "kind", b"kind", "mission_claimed", b"mission_claimed", "mission_drawn", b"mission_drawn", "moved_in", b"moved_in", "placed", b"placed", "said", b"said", "traded", b"traded", "truce_broken", b"truce_broken", "truce_ended", b"truce_ended", "truce_made", b"truce_made", "truce_offered", b"truce_offered", "turn_started", b"turn_started"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["turn_started", "placed", "traded", "battle", "conquered", "moved_in", "fortified", "eliminated", "card_drawn", "mission_drawn", "mission_claimed", "forfeited", "said", "truce_offered", "truce_made", "truce_broken", "truce_ended"] | None: ...
 
 global___Event = Event
 
@@ -409,3 +434,79 @@ class Forfeited(google.protobuf.message.Message):
     def ClearField(self, field_name: typing_extensions.Literal["seat", b"seat"]) -> None: ...
 
 global___Forfeited = Forfeited
+
+@typing_extensions.final
+class Said(google.protobuf.message.Message):
+    """A seat said something. The text is that seat's own, and need not be true."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: builtins.int
+    TO_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    seat: builtins.int
+    """The speaker."""
+    to: builtins.int
+    """The one seat that is told, besides the speaker. Absent if every seat is."""
+    text: builtins.str
+    """Up to 500 characters, of any kind."""
+    def __init__(
+        self,
+        *,
+        seat: builtins.int = ...,
+        to: builtins.int | None = ...,
+        text: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["_to", b"_to", "to", b"to"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["_to", b"_to", "seat", b"seat", "text", b"text", "to", b"to"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["_to", b"_to"]) -> typing_extensions.Literal["to"] | None: ...
+
+global___Said = Said
+
+@typing_extensions.final
+class TruceOffer(google.protobuf.message.Message):
+    """An offer of a truce."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: builtins.int
+    TO_FIELD_NUMBER: builtins.int
+    ROUNDS_FIELD_NUMBER: builtins.int
+    seat: builtins.int
+    """The seat that offered it."""
+    to: builtins.int
+    """The seat that it was offered to."""
+    rounds: builtins.int
+    """How long it lasts once it is accepted, from 1 to 10."""
+    def __init__(
+        self,
+        *,
+        seat: builtins.int = ...,
+        to: builtins.int = ...,
+        rounds: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["rounds", b"rounds", "seat", b"seat", "to", b"to"]) -> None: ...
+
+global___TruceOffer = TruceOffer
+
+@typing_extensions.final
+class TruceEnd(google.protobuf.message.Message):
+    """A truce is over."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: builtins.int
+    OTHER_FIELD_NUMBER: builtins.int
+    seat: builtins.int
+    """One of its seats: the attacker, if it was broken."""
+    other: builtins.int
+    """The other."""
+    def __init__(
+        self,
+        *,
+        seat: builtins.int = ...,
+        other: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["other", b"other", "seat", b"seat"]) -> None: ...
+
+global___TruceEnd = TruceEnd

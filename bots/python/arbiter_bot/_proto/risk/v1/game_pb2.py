@@ -13,29 +13,29 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12risk/v1/game.proto\x12\x07risk.v1\"s\n\x04Game\x12\x19\n\x03map\x18\x01 \x01(\x0b\x32\x0c.risk.v1.Map\x12\x1d\n\x05rules\x18\x02 \x01(\x0b\x32\x0e.risk.v1.Rules\x12\r\n\x05seats\x18\x03 \x01(\r\x12\"\n\x08missions\x18\x04 \x03(\x0b\x32\x10.risk.v1.Mission\"\x82\x01\n\x03Map\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x0bterritories\x18\x02 \x03(\x0b\x32\x12.risk.v1.Territory\x12&\n\ncontinents\x18\x03 \x03(\x0b\x32\x12.risk.v1.Continent\x12\x1c\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\r.risk.v1.Card\"b\n\tTerritory\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tcontinent\x18\x02 \x01(\r\x12\x12\n\nneighbours\x18\x03 \x03(\r\x12 \n\x08position\x18\x04 \x01(\x0b\x32\x0e.risk.v1.Point\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x11\x12\t\n\x01y\x18\x02 \x01(\x11\"=\n\tContinent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x62onus\x18\x02 \x01(\r\x12\x13\n\x0bterritories\x18\x03 \x03(\r\"O\n\x04\x43\x61rd\x12!\n\x07picture\x18\x01 \x01(\x0e\x32\x10.risk.v1.Picture\x12\x16\n\tterritory\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0c\n\n_territory\"\xbc\x02\n\x05Rules\x12\x1b\n\x04mode\x18\x01 \x01(\x0e\x32\r.risk.v1.Mode\x12\x1d\n\x05setup\x18\x02 \x01(\x0e\x32\x0e.risk.v1.Setup\x12\x0f\n\x07neutral\x18\x03 \x01(\x08\x12\x16\n\x0emid_turn_trade\x18\x04 \x01(\x08\x12\x1f\n\x07\x66ortify\x18\x05 \x01(\x0e\x32\x0e.risk.v1.Reach\x12\x17\n\x0fterritory_bonus\x18\x06 \x01(\x08\x12 \n\x04sets\x18\x07 \x01(\x0e\x32\x12.risk.v1.SetValues\x12\x13\n\x0bround_limit\x18\x08 \x01(\r\x12\x16\n\x0e\x64\x65\x63ision_limit\x18\t \x01(\r\x12\x0b\n\x03\x66og\x18\n \x01(\x08\x12\x14\n\x0creveal_names\x18\x0b \x01(\x08\x12\"\n\x08on_fault\x18\x0c \x01(\x0e\x32\x10.risk.v1.OnFault\"Q\n\x07Mission\x12\x1b\n\x04pile\x18\x01 \x01(\x0e\x32\r.risk.v1.Pile\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1b\n\x04goal\x18\x03 \x01(\x0b\x32\r.risk.v1.Goal\"v\n\x04Goal\x12\x1f\n\x04kind\x18\x01 \x01(\x0e\x32\x11.risk.v1.GoalKind\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x12\n\ncontinents\x18\x03 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x04 \x01(\r\x12\x11\n\x04seat\x18\x05 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat*v\n\x07Picture\x12\x17\n\x13PICTURE_UNSPECIFIED\x10\x00\x12\x14\n\x10PICTURE_INFANTRY\x10\x01\x12\x13\n\x0fPICTURE_CAVALRY\x10\x02\x12\x15\n\x11PICTURE_ARTILLERY\x10\x03\x12\x10\n\x0cPICTURE_WILD\x10\x04*\\\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x13\n\x0fMODE_DOMINATION\x10\x01\x12\x10\n\x0cMODE_MISSION\x10\x02\x12\x17\n\x13MODE_SECRET_MISSION\x10\x03*O\n\x05Setup\x12\x15\n\x11SETUP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSETUP_CLAIM\x10\x01\x12\x0e\n\nSETUP_DEAL\x10\x02\x12\x0e\n\nSETUP_AUTO\x10\x03*C\n\x05Reach\x12\x15\n\x11REACH_UNSPECIFIED\x10\x00\x12\x0f\n\x0bREACH_CHAIN\x10\x01\x12\x12\n\x0eREACH_ADJACENT\x10\x02*l\n\tSetValues\x12\x1a\n\x16SET_VALUES_UNSPECIFIED\x10\x00\x12\x15\n\x11SET_VALUES_RISING\x10\x01\x12\x14\n\x10SET_VALUES_FIXED\x10\x02\x12\x16\n\x12SET_VALUES_CLASSIC\x10\x03*P\n\x07OnFault\x12\x18\n\x14ON_FAULT_UNSPECIFIED\x10\x00\x12\x14\n\x10ON_FAULT_FORFEIT\x10\x01\x12\x15\n\x11ON_FAULT_FALLBACK\x10\x02*s\n\x04Pile\x12\x14\n\x10PILE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPILE_CAPTAIN\x10\x01\x12\x0e\n\nPILE_MAJOR\x10\x02\x12\x10\n\x0cPILE_COLONEL\x10\x03\x12\x10\n\x0cPILE_GENERAL\x10\x04\x12\x0f\n\x0bPILE_SECRET\x10\x05*\x87\x02\n\x08GoalKind\x12\x19\n\x15GOAL_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19GOAL_KIND_HOLD_CONTINENTS\x10\x01\x12\x1e\n\x1aGOAL_KIND_HOLD_TERRITORIES\x10\x02\x12\x1e\n\x1aGOAL_KIND_GAIN_TERRITORIES\x10\x03\x12!\n\x1dGOAL_KIND_CONQUER_TERRITORIES\x10\x04\x12#\n\x1fGOAL_KIND_CONQUER_ON_CONTINENTS\x10\x05\x12\x1b\n\x17GOAL_KIND_ELIMINATE_ANY\x10\x06\x12\x1c\n\x18GOAL_KIND_ELIMINATE_SEAT\x10\x07\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12risk/v1/game.proto\x12\x07risk.v1\"s\n\x04Game\x12\x19\n\x03map\x18\x01 \x01(\x0b\x32\x0c.risk.v1.Map\x12\x1d\n\x05rules\x18\x02 \x01(\x0b\x32\x0e.risk.v1.Rules\x12\r\n\x05seats\x18\x03 \x01(\r\x12\"\n\x08missions\x18\x04 \x03(\x0b\x32\x10.risk.v1.Mission\"\x82\x01\n\x03Map\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\'\n\x0bterritories\x18\x02 \x03(\x0b\x32\x12.risk.v1.Territory\x12&\n\ncontinents\x18\x03 \x03(\x0b\x32\x12.risk.v1.Continent\x12\x1c\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\r.risk.v1.Card\"b\n\tTerritory\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tcontinent\x18\x02 \x01(\r\x12\x12\n\nneighbours\x18\x03 \x03(\r\x12 \n\x08position\x18\x04 \x01(\x0b\x32\x0e.risk.v1.Point\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x11\x12\t\n\x01y\x18\x02 \x01(\x11\"=\n\tContinent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x62onus\x18\x02 \x01(\r\x12\x13\n\x0bterritories\x18\x03 \x03(\r\"O\n\x04\x43\x61rd\x12!\n\x07picture\x18\x01 \x01(\x0e\x32\x10.risk.v1.Picture\x12\x16\n\tterritory\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x0c\n\n_territory\"\xca\x02\n\x05Rules\x12\x1b\n\x04mode\x18\x01 \x01(\x0e\x32\r.risk.v1.Mode\x12\x1d\n\x05setup\x18\x02 \x01(\x0e\x32\x0e.risk.v1.Setup\x12\x0f\n\x07neutral\x18\x03 \x01(\x08\x12\x16\n\x0emid_turn_trade\x18\x04 \x01(\x08\x12\x1f\n\x07\x66ortify\x18\x05 \x01(\x0e\x32\x0e.risk.v1.Reach\x12\x17\n\x0fterritory_bonus\x18\x06 \x01(\x08\x12 \n\x04sets\x18\x07 \x01(\x0e\x32\x12.risk.v1.SetValues\x12\x13\n\x0bround_limit\x18\x08 \x01(\r\x12\x16\n\x0e\x64\x65\x63ision_limit\x18\t \x01(\r\x12\x0b\n\x03\x66og\x18\n \x01(\x08\x12\x14\n\x0creveal_names\x18\x0b \x01(\x08\x12\"\n\x08on_fault\x18\x0c \x01(\x0e\x32\x10.risk.v1.OnFault\x12\x0c\n\x04talk\x18\r \x01(\x08\"Q\n\x07Mission\x12\x1b\n\x04pile\x18\x01 \x01(\x0e\x32\r.risk.v1.Pile\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1b\n\x04goal\x18\x03 \x01(\x0b\x32\r.risk.v1.Goal\"v\n\x04Goal\x12\x1f\n\x04kind\x18\x01 \x01(\x0e\x32\x11.risk.v1.GoalKind\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x12\n\ncontinents\x18\x03 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x04 \x01(\r\x12\x11\n\x04seat\x18\x05 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat*v\n\x07Picture\x12\x17\n\x13PICTURE_UNSPECIFIED\x10\x00\x12\x14\n\x10PICTURE_INFANTRY\x10\x01\x12\x13\n\x0fPICTURE_CAVALRY\x10\x02\x12\x15\n\x11PICTURE_ARTILLERY\x10\x03\x12\x10\n\x0cPICTURE_WILD\x10\x04*\\\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x13\n\x0fMODE_DOMINATION\x10\x01\x12\x10\n\x0cMODE_MISSION\x10\x02\x12\x17\n\x13MODE_SECRET_MISSION\x10\x03*O\n\x05Setup\x12\x15\n\x11SETUP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSETUP_CLAIM\x10\x01\x12\x0e\n\nSETUP_DEAL\x10\x02\x12\x0e\n\nSETUP_AUTO\x10\x03*C\n\x05Reach\x12\x15\n\x11REACH_UNSPECIFIED\x10\x00\x12\x0f\n\x0bREACH_CHAIN\x10\x01\x12\x12\n\x0eREACH_ADJACENT\x10\x02*l\n\tSetValues\x12\x1a\n\x16SET_VALUES_UNSPECIFIED\x10\x00\x12\x15\n\x11SET_VALUES_RISING\x10\x01\x12\x14\n\x10SET_VALUES_FIXED\x10\x02\x12\x16\n\x12SET_VALUES_CLASSIC\x10\x03*P\n\x07OnFault\x12\x18\n\x14ON_FAULT_UNSPECIFIED\x10\x00\x12\x14\n\x10ON_FAULT_FORFEIT\x10\x01\x12\x15\n\x11ON_FAULT_FALLBACK\x10\x02*s\n\x04Pile\x12\x14\n\x10PILE_UNSPECIFIED\x10\x00\x12\x10\n\x0cPILE_CAPTAIN\x10\x01\x12\x0e\n\nPILE_MAJOR\x10\x02\x12\x10\n\x0cPILE_COLONEL\x10\x03\x12\x10\n\x0cPILE_GENERAL\x10\x04\x12\x0f\n\x0bPILE_SECRET\x10\x05*\x87\x02\n\x08GoalKind\x12\x19\n\x15GOAL_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19GOAL_KIND_HOLD_CONTINENTS\x10\x01\x12\x1e\n\x1aGOAL_KIND_HOLD_TERRITORIES\x10\x02\x12\x1e\n\x1aGOAL_KIND_GAIN_TERRITORIES\x10\x03\x12!\n\x1dGOAL_KIND_CONQUER_TERRITORIES\x10\x04\x12#\n\x1fGOAL_KIND_CONQUER_ON_CONTINENTS\x10\x05\x12\x1b\n\x17GOAL_KIND_ELIMINATE_ANY\x10\x06\x12\x1c\n\x18GOAL_KIND_ELIMINATE_SEAT\x10\x07\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arbiter_bot._proto.risk.v1.game_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_PICTURE']._serialized_start=1078
-  _globals['_PICTURE']._serialized_end=1196
-  _globals['_MODE']._serialized_start=1198
-  _globals['_MODE']._serialized_end=1290
-  _globals['_SETUP']._serialized_start=1292
-  _globals['_SETUP']._serialized_end=1371
-  _globals['_REACH']._serialized_start=1373
-  _globals['_REACH']._serialized_end=1440
-  _globals['_SETVALUES']._serialized_start=1442
-  _globals['_SETVALUES']._serialized_end=1550
-  _globals['_ONFAULT']._serialized_start=1552
-  _globals['_ONFAULT']._serialized_end=1632
-  _globals['_PILE']._serialized_start=1634
-  _globals['_PILE']._serialized_end=1749
-  _globals['_GOALKIND']._serialized_start=1752
-  _globals['_GOALKIND']._serialized_end=2015
+  _globals['_PICTURE']._serialized_start=1092
+  _globals['_PICTURE']._serialized_end=1210
+  _globals['_MODE']._serialized_start=1212
+  _globals['_MODE']._serialized_end=1304
+  _globals['_SETUP']._serialized_start=1306
+  _globals['_SETUP']._serialized_end=1385
+  _globals['_REACH']._serialized_start=1387
+  _globals['_REACH']._serialized_end=1454
+  _globals['_SETVALUES']._serialized_start=1456
+  _globals['_SETVALUES']._serialized_end=1564
+  _globals['_ONFAULT']._serialized_start=1566
+  _globals['_ONFAULT']._serialized_end=1646
+  _globals['_PILE']._serialized_start=1648
+  _globals['_PILE']._serialized_end=1763
+  _globals['_GOALKIND']._serialized_start=1766
+  _globals['_GOALKIND']._serialized_end=2029
   _globals['_GAME']._serialized_start=31
   _globals['_GAME']._serialized_end=146
   _globals['_MAP']._serialized_start=149
@@ -49,9 +49,9 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_CARD']._serialized_start=475
   _globals['_CARD']._serialized_end=554
   _globals['_RULES']._serialized_start=557
-  _globals['_RULES']._serialized_end=873
-  _globals['_MISSION']._serialized_start=875
-  _globals['_MISSION']._serialized_end=956
-  _globals['_GOAL']._serialized_start=958
-  _globals['_GOAL']._serialized_end=1076
+  _globals['_RULES']._serialized_end=887
+  _globals['_MISSION']._serialized_start=889
+  _globals['_MISSION']._serialized_end=970
+  _globals['_GOAL']._serialized_start=972
+  _globals['_GOAL']._serialized_end=1090
 # @@protoc_insertion_point(module_scope)

@@ -465,6 +465,7 @@ class Rules(google.protobuf.message.Message):
     FOG_FIELD_NUMBER: builtins.int
     REVEAL_NAMES_FIELD_NUMBER: builtins.int
     ON_FAULT_FIELD_NUMBER: builtins.int
+    TALK_FIELD_NUMBER: builtins.int
     mode: global___Mode.ValueType
     """How the game is won."""
     setup: global___Setup.ValueType
@@ -493,6 +494,8 @@ class Rules(google.protobuf.message.Message):
     """Seats are told which bot sits where."""
     on_fault: global___OnFault.ValueType
     """What happens after the third illegal order at one decision."""
+    talk: builtins.bool
+    """Seats may send messages and make truces."""
     def __init__(
         self,
         *,
@@ -508,8 +511,9 @@ class Rules(google.protobuf.message.Message):
         fog: builtins.bool = ...,
         reveal_names: builtins.bool = ...,
         on_fault: global___OnFault.ValueType = ...,
+        talk: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["decision_limit", b"decision_limit", "fog", b"fog", "fortify", b"fortify", "mid_turn_trade", b"mid_turn_trade", "mode", b"mode", "neutral", b"neutral", "on_fault", b"on_fault", "reveal_names", b"reveal_names", "round_limit", b"round_limit", "sets", b"sets", "setup", b"setup", "territory_bonus", b"territory_bonus"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["decision_limit", b"decision_limit", "fog", b"fog", "fortify", b"fortify", "mid_turn_trade", b"mid_turn_trade", "mode", b"mode", "neutral", b"neutral", "on_fault", b"on_fault", "reveal_names", b"reveal_names", "round_limit", b"round_limit", "sets", b"sets", "setup", b"setup", "talk", b"talk", "territory_bonus", b"territory_bonus"]) -> None: ...
 
 global___Rules = Rules
 
