@@ -19,8 +19,10 @@ need_arbiter
 "$venv/bin/ruff" format --check
 (
     cd bots/python
-    "$venv/bin/mypy" --exclude sb3.py arbiter_bot benchmarks examples generate.py ../starters/python/bot.py
-    # It has the same module name as the starter.
+    "$venv/bin/mypy" --exclude 'sb3.py|tunable' arbiter_bot benchmarks examples generate.py \
+        ../starters/python/bot.py
+    # These have the same module name as the starter.
     "$venv/bin/mypy" ../stdio/bot.py
+    "$venv/bin/mypy" examples/tunable/bot.py
     "$venv/bin/pytest" --numprocesses=2 --ignore=tests/native
 )
