@@ -20,14 +20,13 @@ class TunableBot(Bot):
         number = self.board.continent_of[territory]
         bonus = self.board.continents[number].bonus
         owner = position.owners[territory]
-        worth: float = 1
-        worth += self.params["complete"] * bonus / len(position.missing(number)) ** 2
+        worth = 1 + self.params["complete"] * bonus / len(position.missing(number)) ** 2
         if owner >= 0:
             if owner in self.prey:
                 worth += self.params["hunt"] * position.view.hand_sizes[owner]
             if position.holder(number) == owner:
                 worth += self.params["spoil"] * bonus
-        return worth
+        return float(worth)
 
     def guard(self, position: Position, territory: int) -> int:
         """How many armies should stay on a territory. Only a whole continent is worth guarding."""
