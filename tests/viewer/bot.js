@@ -4,6 +4,8 @@
 //   --hold N FILE     from its Nth prompt on, it answers only once FILE exists
 //   --crash N         it exits at its Nth prompt
 //   --long-game       it rolls one die at a time and takes one territory a turn
+//   --say TEXT        each turn it says that to all, whispers to the next seat and offers it a truce,
+//                     and accepts every offer
 
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline";
@@ -28,9 +30,23 @@ function orderFor({ legal, view }) {
   return { attack: { source: attack.source, target: attack.target, dice: isLongGame ? 1 : attack.dice } };
 }
 
+function talkFor({ legal, view, diplomacy }, { seat, seats }) {
+  if (!legal.deploy || option("--say") === undefined) return {};
+  const to = (seat + 1) % seats;
+  return {
+    say: [{ text: option("--say") }, { to, text: `whisper ${view.round}` }],
+    offer_truce: [{ to, rounds: 2 }],
+    accept_truce: diplomacy.offers.filter((offer) => offer.to === seat).map((offer) => offer.seat),
+  };
+}
+
+/** By game: its own seat, and how many there are. */
+const tables = new Map();
 send({ hello: { protocol_version: 1 } });
 for await (const line of createInterface(process.stdin)) {
-  for (const prompt of JSON.parse(line).updates?.prompts ?? []) {
+  const { starts = [], prompts = [] } = JSON.parse(line).updates ?? {};
+  for (const { game_id, seat, game } of starts) tables.set(game_id, { seat, seats: game.seats });
+  for (const prompt of prompts) {
     const { game_id, decision_id } = prompt;
     if (decision_id >= Number(option("--crash"))) process.exit(3);
     if (decision_id === Number(option("--hold"))) console.error("holding");
@@ -38,6 +54,7 @@ for await (const line of createInterface(process.stdin)) {
       await new Promise((done) => setTimeout(done, 50));
     const order =
       decision_id === 0 && option("--illegal-first") !== undefined ? { pick: { territory: 999 } } : orderFor(prompt);
-    send({ replies: { replies: [{ game_id, decision_id, order, note: option("--note") }] } });
+    const talk = talkFor(prompt, tables.get(game_id));
+    send({ replies: { replies: [{ game_id, decision_id, order, note: option("--note"), ...talk }] } });
   }
 }

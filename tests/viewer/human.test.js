@@ -1,65 +1,12 @@
 import assert from "node:assert/strict";
 import { connect, createServer } from "node:net";
 import { after, afterEach, test } from "node:test";
+import { Person, positionOf } from "./person.js";
 import { Harness, PHONE, WIN_CHANCES, eventually, getJson, pointAt, shownBoard } from "./support.js";
 
 const harness = new Harness();
 afterEach(() => harness.closePages());
 after(() => harness.close());
-
-/** One person's page, and the arbiter's own account of their seat. */
-class Person {
-  constructor(url, page) {
-    this.url = url;
-    this.page = page;
-    this.api = new URL("/api/v1/seat", url);
-    this.headers = { authorization: `Bearer ${url.split("/").at(-1)}`, "content-type": "application/json" };
-  }
-
-  static async open(url, options) {
-    return new Person(url, await harness.open(url, options));
-  }
-
-  sitting = async () => (await getJson(this.api, { headers: this.headers })).sitting;
-  press = (name) => this.page.getByRole("button", { name, exact: typeof name === "string" }).click();
-  waitFor = (state) => this.page.waitForSelector(`.orders[data-state="${state}"]`);
-
-  /** Answers prompts without the page, until `orderFor` gives no order or the game is over. */
-  async playUntil(orderFor) {
-    for (let query = ""; ;) {
-      // The arbiter exits as soon as the pages have the result, which may be before this asks.
-      const answer = await getJson(`${this.api}?${query}`, { headers: this.headers }).catch(() => undefined);
-      if (!answer) return;
-      const { version, sitting } = answer;
-      query = `version=${version}`;
-      if (sitting?.film.result) return;
-      if (!sitting?.question) continue;
-      const order = orderFor(sitting.question, positionOf(sitting.film));
-      if (!order) return;
-      const body = JSON.stringify({ game_id: sitting.game_id, decision_id: sitting.question.decision_id, order });
-      await fetch(this.api, { method: "POST", headers: this.headers, body }).catch(() => undefined);
-    }
-  }
-
-  /** A territory of seat 0, and a neighbour of it with one army. */
-  async easyAttack() {
-    const { territories } = (await this.sitting()).film.game.map;
-    const { owners, armies } = await shownBoard(this.page);
-    const isWeakEnemy = (id) => owners[id] !== 0 && armies[id] === 1;
-    const source = territories.findIndex(({ neighbours }, id) => owners[id] === 0 && neighbours.some(isWeakEnemy));
-    const target = territories[source].neighbours.find(isWeakEnemy);
-    return { source, target, names: [source, target].map((id) => territories[id].name), armies: armies[source] };
-  }
-}
-
-function positionOf({ frames, game, seat }) {
-  const armies = [];
-  const owners = [];
-  for (const [id, owner, count] of frames.flatMap(({ board = [] }) => board)) [owners[id], armies[id]] = [owner, count];
-  const isFront = (id) => game.map.territories[id].neighbours.some((next) => owners[next] !== seat);
-  const eliminated = frames.flatMap(({ events = [] }) => events).find((event) => event.eliminated)?.eliminated;
-  return { armies, owners, isFront, eliminated, conquests: frames.at(-1).events?.some(({ moved_in }) => moved_in) };
-}
 
 /** Attacks wherever the odds are good, and trades only when it must. */
 function raid({ legal }, { armies, isFront }) {
@@ -87,7 +34,7 @@ const USUAL = "play human rival=house:raider house:turtle --rules mission --rule
 
 test("a person plays a turn by mouse, with no clock, and is told no more than a bot", async () => {
   const { urls, exited, out } = await start(USUAL);
-  const me = await Person.open(urls[0]);
+  const me = await Person.open(harness, urls[0]);
   const { page } = me;
   await me.waitFor("deploy");
   const { source, target, armies } = await me.easyAttack();
@@ -137,7 +84,7 @@ test("a person plays a turn by mouse, with no clock, and is told no more than a 
 });
 
 test("a turn by keyboard takes under 25 presses", async () => {
-  const me = await Person.open((await start(USUAL)).urls[0]);
+  const me = await Person.open(harness, (await start(USUAL)).urls[0]);
   await me.waitFor("deploy");
   const { target, names } = await me.easyAttack();
   const [from, to] = names.map((name) => [...name.slice(0, 3)]);
@@ -159,7 +106,7 @@ test("a turn by keyboard takes under 25 presses", async () => {
 });
 
 test("half a deployment outlasts a reload and a look back, and a double click gives one order", async () => {
-  const me = await Person.open((await start(USUAL)).urls[0]);
+  const me = await Person.open(harness, (await start(USUAL)).urls[0]);
   const { page } = me;
   await me.waitFor("deploy");
   const { source } = await me.easyAttack();
@@ -186,7 +133,10 @@ test("half a deployment outlasts a reload and a look back, and a double click gi
 });
 
 test("a forced trade says so, and the bonus goes where it is put", async () => {
-  const me = await Person.open((await start("play human house:turtle house:turtle --rule setup=auto")).urls[0]);
+  const me = await Person.open(
+    harness,
+    (await start("play human house:turtle house:turtle --rule setup=auto")).urls[0],
+  );
   const isForced = ({ legal }) => legal.trades.length > 0 && !legal.deploy;
   const oneConquest = (question, position) => (position.conquests ? { done: {} } : raid(question, position));
   await me.playUntil((question, position) => !isForced(question) && oneConquest(question, position));
@@ -209,7 +159,7 @@ test("two people under fog follow each other's turns, see no more than their sea
   harness.write("ring.map", ["[Continents]", "Ring=1", "[Territories]", ...ring.map(territory)].join("\n"));
   const flags = "--map ring.map --rule fog=true --rule setup=auto";
   const { urls, exited, out } = await start(`play ann=human bob=human cat=human ${flags}`, 3);
-  const [ann, bob, cat] = await Promise.all(urls.map((url) => Person.open(url)));
+  const [ann, bob, cat] = await Promise.all(urls.map((url) => Person.open(harness, url)));
   await bob.page.getByText("Waiting for ann").waitFor();
   await ann.playUntil((question, position) => question.phase !== "fortify" && raid(question, position));
   await bob.page
@@ -256,7 +206,7 @@ test("two people under fog follow each other's turns, see no more than their sea
 test("a page that is left open goes on with its game when the arbiter is killed and started again", async () => {
   const args = `${USUAL} --seed 1 --out killed`.split(" ");
   const first = await harness.start(args, /(http:\S+)\n/);
-  const me = await Person.open(first.captured);
+  const me = await Person.open(harness, first.captured);
   await me.press(/^Put \d+ here/);
   await me.press("Deploy");
   await me.waitFor("attack");
@@ -285,8 +235,8 @@ test("the page recovers from a cut network, and a second tab keeps up", async ()
     return browser.pipe(arbiter).pipe(browser);
   });
   await new Promise((done) => relay.listen(0, "127.0.0.1", done).unref());
-  const first = await Person.open(url.replace(/:\d+/, `:${relay.address().port}`));
-  const second = await Person.open(url);
+  const first = await Person.open(harness, url.replace(/:\d+/, `:${relay.address().port}`));
+  const second = await Person.open(harness, url);
   await first.press(/^Put \d+ here/);
   isCut = true;
   sockets.forEach((socket) => socket.destroy());
@@ -301,7 +251,7 @@ test("the page recovers from a cut network, and a second tab keeps up", async ()
 
 test("two tabs of one seat both learn the result, though one is slow to ask", async () => {
   const { urls, exited } = await start("play human house:raider --rule setup=auto");
-  const [quick, slow] = await Promise.all([Person.open(urls[0]), Person.open(urls[0])]);
+  const [quick, slow] = await Promise.all([Person.open(harness, urls[0]), Person.open(harness, urls[0])]);
   await slow.waitFor("deploy");
   // Once it has heard of the deployment, its next request is held until the game is over.
   const held = [];
@@ -321,7 +271,7 @@ test("two tabs of one seat both learn the result, though one is slow to ask", as
 
 test("on a phone, either way up, the panel leaves the board clear and taps play a turn", async () => {
   for (const viewport of [PHONE.viewport, { width: 844, height: 390 }]) {
-    const me = await Person.open((await start(USUAL)).urls[0], { ...PHONE, viewport });
+    const me = await Person.open(harness, (await start(USUAL)).urls[0], { ...PHONE, viewport });
     const { page } = me;
     const tap = (name) => page.getByRole("button", { name }).tap();
     await me.waitFor("deploy");
@@ -355,7 +305,7 @@ test("on a phone, either way up, the panel leaves the board clear and taps play 
 
 test("in a tournament the result stays until the next game is asked for", async () => {
   const words = "tournament --bot human --bot house:raider --games 2";
-  const me = await Person.open((await start(words)).urls[0]);
+  const me = await Person.open(harness, (await start(words)).urls[0]);
   await me.page.getByText(/free\. Choose/).waitFor();
   await me.playUntil(({ legal }) => legal.picks.length > 0 && { pick: { territory: legal.picks[0] } });
   await me.page.getByText(/You have \d+ armies left to place/).waitFor();

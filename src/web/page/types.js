@@ -7,7 +7,7 @@
  * @typedef {{ name: string, territories: Territory[], continents: Continent[], cards: Card[] }} GameMap
  * @typedef {object} Game
  * @property {GameMap} map
- * @property {{ mode: string, fog: boolean, territory_bonus: boolean }} rules
+ * @property {{ mode: string, fog: boolean, territory_bonus: boolean, talk: boolean }} rules
  * @property {number} seats
  * @property {{ pile: string, text: string }[]} missions
  */
@@ -21,6 +21,7 @@
  * @property {number[]} continents
  * @property {number} cards
  * @property {number[]} claimed
+ * @property {number[]} [truces] The seats that it has a truce with. An audience must not see them.
  * @property {number[]} [hand]
  * @property {[mission: number, have: number, need: number][]} [missions]
  * @property {number} [clock_ms]
@@ -36,9 +37,11 @@
  * @property {number} attacker_lost
  * @property {number} defender_lost
  * @typedef {{ seat: number, source?: number, target?: number, armies: number }} Move
+ * @typedef {{ seat: number, to: number, rounds: number }} TruceOffer
  * @typedef {object} GameEvent Has its words, and exactly one of the other properties.
  * @property {string} text
  * @property {string} [public_text] For an audience, if `text` gives a card or a mission away.
+ * @property {boolean} [private] Whether an audience must not know of it at all.
  * @property {{ seat: number, round: number }} [turn_started]
  * @property {{ owner: number, territory: number, armies: number }} [placed]
  * @property {{ seat: number, cards: number[], armies: number }} [traded]
@@ -51,6 +54,11 @@
  * @property {{ seat: number }} [mission_drawn]
  * @property {{ seat: number }} [mission_claimed]
  * @property {{ seat: number }} [forfeited]
+ * @property {{ seat: number, to?: number, text: string }} [said]
+ * @property {TruceOffer} [truce_offered]
+ * @property {TruceOffer} [truce_made]
+ * @property {{ seat: number, other: number }} [truce_broken]
+ * @property {{ seat: number, other: number }} [truce_ended]
  */
 
 /**
@@ -127,7 +135,24 @@
  */
 
 /**
- * @typedef {{ decision_id: number, phase: string, legal: Legal, rejection: string | null, reserve: number }} Question
+ * @typedef {object} Diplomacy
+ * @property {{ seat: number, last_round: number }[]} truces
+ * @property {TruceOffer[]} offers To the seat, and from it.
+ * @property {number} messages_left
+ * @property {string[]} dropped Why some of the last reply's talk was dropped.
+ */
+
+/**
+ * @typedef {object} Question
+ * @property {number} decision_id
+ * @property {string} phase
+ * @property {Legal} legal
+ * @property {string | null} rejection
+ * @property {number} reserve
+ * @property {Diplomacy} [diplomacy]
+ */
+
+/**
  * @typedef {{ id: number, name: string, state: string, stopped: boolean, played: number, target: number }} Tournament
  * @typedef {{ entry: number, games: number, wins: number, losses: number }} Matchup
  */
@@ -155,6 +180,7 @@
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
  * @property {{ model: string, served_as: string | null, fallback_share: number, tokens: number, cost: number | null, hardly_played: boolean }} [model]
+ * @property {Record<"offered" | "made" | "kept" | "broken" | "suffered", number>} [truces]
  * @property {Matchup[]} head_to_head
  * @property {string | null} withdrawn
  * @property {boolean} current

@@ -11,8 +11,9 @@ import { swingButtons, swingText } from "./win-chances.js";
 /** Trades are not marked if there are more of them than this, and likewise continents. */
 const MAX_MINOR_MOMENTS = 45;
 /** @type {Record<string, string>} */
-const SYMBOLS = { out: "✕", claim: "★", continent: "⚑", trade: "▪", "played-on": "▼" };
+const SYMBOLS = { out: "✕", claim: "★", continent: "⚑", trade: "▪", betrayal: "†", "played-on": "▼" };
 const SYMBOL_LEGEND = `${SYMBOLS.continent} continent  ${SYMBOLS.trade} set  ${SYMBOLS.claim} mission  ${SYMBOLS.out} out`;
+const TALK_SYMBOL_LEGEND = `${SYMBOL_LEGEND}  ${SYMBOLS.betrayal} betrayal`;
 const STRENGTHS = [
   ["armies", "Armies"],
   ["territories", "Territories"],
@@ -92,7 +93,7 @@ export function chart(playhead, hidesFuture, shownChances) {
 
   /** @param {string} measure @param {WinChances | undefined} chances */
   function drawLegend(measure, chances) {
-    const { names } = playhead.frameStore.timeline;
+    const { names, game } = playhead.frameStore.timeline;
     const measures = chances ? [["chance", "Win chance"], ...STRENGTHS] : STRENGTHS;
     const swingsHere = chances?.swings.filter(({ frame }) => frame === playhead.at) ?? [];
     const swingNote = swingsHere.map((swing) => swingText(names, swing)).join("; ");
@@ -100,7 +101,7 @@ export function chart(playhead, hidesFuture, shownChances) {
       legend,
       select("What the chart shows", measures, measure, choose),
       html("span", { class: "chart-note" }, isPartial(-1) ? "dashed: only what this seat could see" : swingNote),
-      html("span", { class: "symbol-legend" }, SYMBOL_LEGEND),
+      html("span", { class: "symbol-legend" }, game.rules.talk ? TALK_SYMBOL_LEGEND : SYMBOL_LEGEND),
     );
   }
 

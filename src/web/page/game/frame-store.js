@@ -3,6 +3,7 @@
 /** @import { Frame, GameEvent, SeatSummary, Timeline } from "../types.js" */
 /** @typedef {{ owners: number[], armies: number[], seats: SeatSummary[] }} Position */
 /** @typedef {{ at: number, seat: number, kind: string, text: string }} Moment */
+/** @typedef {{ at: number, event: GameEvent }} TalkLine */
 
 const FRAMES_PER_SNAPSHOT = 128;
 export const PLAYED_ON = "This game begins here, from a position in another.";
@@ -23,8 +24,24 @@ function applyFrame(position, frame) {
 export function actorOf(event) {
   const seatEvent =
     event.turn_started ?? event.traded ?? event.conquered ?? event.moved_in ?? event.fortified ?? event.card_drawn;
-  const seat = (seatEvent ?? event.mission_drawn ?? event.mission_claimed ?? event.forfeited)?.seat;
-  return seat ?? event.placed?.owner ?? event.battle?.attacker ?? event.eliminated?.by ?? -1;
+  const talkEvent = event.said ?? event.truce_offered ?? event.truce_broken;
+  const seat = (seatEvent ?? talkEvent ?? event.mission_drawn ?? event.mission_claimed ?? event.forfeited)?.seat;
+  return seat ?? event.placed?.owner ?? event.battle?.attacker ?? event.eliminated?.by ?? event.truce_made?.to ?? -1;
+}
+
+/** @param {GameEvent} event */
+const isTalk = (event) =>
+  Boolean(event.said ?? event.truce_offered ?? event.truce_made ?? event.truce_broken ?? event.truce_ended);
+
+/**
+ * Of all talk, only a betrayal stays in its frame. So seats' words never reach the log or the caption,
+ * and neither the steps nor the pace of playback can tell of private talk.
+ * @param {Frame} frame @returns {Frame}
+ */
+function withoutTalk(frame) {
+  if (!frame.events?.some(isTalk)) return frame;
+  const events = frame.events.filter((event) => event.truce_broken ?? !isTalk(event));
+  return { ...frame, events: events.length > 0 ? events : undefined };
 }
 
 export class FrameStore {
@@ -34,6 +51,8 @@ export class FrameStore {
   turns = [];
   /** @type {Moment[]} */
   moments = [];
+  /** @type {TalkLine[]} */
+  talk = [];
   /** The last frame with any events. A seat gets none once it has left the game. */
   lastWithEvents = 0;
   /** @type {Position[]} */
@@ -55,15 +74,17 @@ export class FrameStore {
 
   /** @param {Frame[]} frames */
   extend(frames) {
-    for (const frame of frames) {
+    for (const whole of frames) {
+      const frame = withoutTalk(whole);
       this.frames.push(frame);
       const at = this.last;
+      for (const event of whole.events?.filter(isTalk) ?? []) this.talk.push({ at, event });
       const before = [...this.#latest.seats];
       applyFrame(this.#latest, frame);
       if (at % FRAMES_PER_SNAPSHOT === 0) this.#snapshots.push(copy(this.#latest));
       if (at === 0 || frame.events?.some((event) => event.turn_started))
         this.turns.push({ at, seats: [...this.#latest.seats] });
-      if (frame.events) this.lastWithEvents = at;
+      if (whole.events) this.lastWithEvents = at;
       this.#recordMoments(at, before);
     }
   }
@@ -72,11 +93,12 @@ export class FrameStore {
   #recordMoments(at, before) {
     const { events = [], seats = [] } = this.frames[at];
     if (at === this.timeline.played_on_from) this.moments.push({ at, seat: -1, kind: "played-on", text: PLAYED_ON });
-    for (const { text, eliminated, forfeited, mission_claimed, traded } of events) {
+    for (const { text, eliminated, forfeited, mission_claimed, traded, truce_broken } of events) {
       const out = eliminated ?? forfeited;
       if (out) this.moments.push({ at, seat: out.seat, kind: "out", text });
       if (mission_claimed) this.moments.push({ at, seat: mission_claimed.seat, kind: "claim", text });
       if (traded) this.moments.push({ at, seat: traded.seat, kind: "trade", text });
+      if (truce_broken) this.moments.push({ at, seat: truce_broken.seat, kind: "betrayal", text });
     }
     for (const [seat, { continents }] of seats) {
       for (const id of continents.filter((continent) => !before[seat]?.continents.includes(continent))) {

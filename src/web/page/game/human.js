@@ -5,6 +5,8 @@ import { html, setChildren } from "../dom.js";
 import { formatOrdinal } from "../format.js";
 import { gesture } from "../gestures.js";
 import { notice } from "../header.js";
+import { Composer } from "../talk/composer.js";
+import { Outbox, replyFields } from "../talk/outbox.js";
 import { resultText } from "./narration.js";
 import { OrderForm } from "./order-form.js";
 import { GameScreen } from "./screen.js";
@@ -46,6 +48,8 @@ class Seat {
   /** What comes after the game. @type {"unknown" | "another" | "none"} */
   #next = "unknown";
   #panel = html("section", { class: "orders", "aria-label": "Your move" });
+  /** @type {Composer | undefined} */
+  #composer;
 
   /** @param {string} token @param {GameScreen} screen @param {Sitting} sitting */
   constructor(token, screen, { game_id, question }) {
@@ -53,9 +57,12 @@ class Seat {
     this.screen = screen;
     this.gameId = game_id;
     this.#panel.dataset.owner = `${screen.timeline.seat}`;
+    this.outbox = new Outbox(`${token} ${game_id}`);
+    if (screen.timeline.game.rules.talk)
+      this.#composer = new Composer(screen.frameStore, this.outbox, () => this.#draw());
     this.#ask(question);
     screen.playhead.listeners.push(() => this.#draw());
-    screen.show({ orders: this.#panel });
+    screen.show({ orders: this.#panel, composer: this.#composer?.element });
     screen.playhead.isLive = screen.timeline.result === null;
     screen.playhead.speed = 2;
     screen.playhead.follow();
@@ -97,28 +104,41 @@ class Seat {
   /** @param {Question | null} question */
   #ask(question) {
     const key = `${this.token} ${this.gameId} ${question?.decision_id}`;
-    const actions = { send: (/** @type {object} */ reply) => this.#send(reply), redraw: () => this.#draw() };
-    if (question) this.#isSent = false;
+    const actions = {
+      send: (/** @type {object} */ reply) => this.#send(reply),
+      redraw: () => this.#draw(),
+      isAccepting: (/** @type {number} */ seat) => this.outbox.accepts(seat),
+    };
+    if (question) {
+      this.#isSent = false;
+      this.#composer?.ask(question);
+    }
     // The form stays while its order is carried out, which is over too soon to show anything else.
     if (question || !this.#isSent) this.#form = question && new OrderForm(this.screen, question, key, actions);
   }
 
   /** @param {object} reply */
   async #send(reply) {
-    if (this.#isSent) return;
-    const body = JSON.stringify({ game_id: this.gameId, decision_id: this.#form?.question.decision_id, ...reply });
-    const { context, playhead } = this.screen;
     const form = this.#form;
+    if (this.#isSent || !form) return;
+    const talk = this.outbox.take(form.question);
+    const ids = { game_id: this.gameId, decision_id: form.question.decision_id };
+    const body = JSON.stringify({ ...ids, ...reply, ...replyFields(talk) });
+    const { context, playhead } = this.screen;
     this.#isSent = true;
     playhead.follow();
     // The arbiter takes one answer for each decision, so sending it again is safe.
-    while (!context.signal.aborted && this.#form === form) {
+    for (let tries = 1; !context.signal.aborted && this.#form === form; tries++) {
       try {
         return await fetchJson("api/v1/seat", { method: "POST", headers: headersFor(this.token), body });
       } catch (error) {
-        // Another tab has answered, and the next update says what came of that.
-        if (hasStatus(error, 409)) return;
-        await sleep(RETRY_MS);
+        if (!hasStatus(error, 409)) {
+          await sleep(RETRY_MS);
+          continue;
+        }
+        // Another tab has answered, or else an earlier try did arrive. The next update says what came of that.
+        if (tries === 1) this.outbox.putBack(talk);
+        return this.#draw();
       }
     }
   }
@@ -128,6 +148,7 @@ class Seat {
     if (state !== this.#form?.question.phase) this.screen.board.setChoices(null);
     this.#panel.dataset.state = state;
     setChildren(this.#panel, content);
+    this.#composer?.draw();
     const focused = document.activeElement;
     if (!gesture.pointer && (focused === document.body || focused?.matches(":disabled"))) {
       /** @type {HTMLElement | null} */

@@ -40,10 +40,10 @@ export const playbackKeys = (playhead) => [
  * @param {Element} control @param {string} key
  */
 function needsKey(control, key) {
-  if (control.matches(".orders :is(select, input), input[type=text]")) return true;
+  if (control.matches(":is(.orders, .composer) :is(select, input, textarea), input[type=text]")) return true;
   if (gesture.pointer) return false;
   if (key === " ") return control.matches("button, summary, select");
-  return key.length > 1 && control.matches("select, .log");
+  return key.length > 1 && control.matches("select, .log, .conversation");
 }
 
 /**

@@ -27,7 +27,8 @@ export function logLines(playhead, hidesSecrets, limit) {
   for (let at = playhead.at; at >= 0 && lines.length < limit; at--) {
     const events = eventsOf(playhead.frameStore.frames[at], hidesSecrets);
     for (const event of events.slice(lines.length - limit).reverse()) {
-      const isMajor = event.eliminated ?? event.mission_claimed ?? event.forfeited ?? event.traded;
+      const isMajor =
+        event.eliminated ?? event.mission_claimed ?? event.forfeited ?? event.traded ?? event.truce_broken;
       const kind = `${event.turn_started ? "turn" : ""} ${isMajor ? "major" : ""} ${at === playhead.at ? "now" : ""}`;
       lines.push(
         html(
@@ -91,7 +92,9 @@ export function resultText({ result, names }) {
 
 /** The result, or else the frame's main event. @param {Timeline} timeline @param {GameEvent[]} events @param {boolean} isOver */
 export function caption(timeline, events, isOver) {
-  const major = events.find(({ eliminated, mission_claimed, forfeited }) => eliminated ?? mission_claimed ?? forfeited);
+  const major =
+    events.find(({ eliminated, mission_claimed, forfeited }) => eliminated ?? mission_claimed ?? forfeited) ??
+    events.find((event) => event.truce_broken);
   const main = events.find((event) => event.battle ?? event.traded) ?? events.at(-1);
   const pictures = html(
     "div",

@@ -30,7 +30,7 @@ export class OrderForm {
 
   /**
    * @param {GameScreen} screen @param {Question} question @param {string} key Tells this prompt from all others.
-   * @param {{ send: (reply: object) => void, redraw: () => void }} actions
+   * @param {{ send: (reply: object) => void, redraw: () => void, isAccepting: (seat: number) => boolean }} actions
    */
   constructor(screen, question, key, actions) {
     this.screen = screen;
@@ -114,10 +114,9 @@ export class OrderForm {
     }
     if (attacks.length > 0) {
       const ranges = attacks.map(({ source, target }) => ({ sources: [source], targets: [target] }));
-      return this.#sourceAndTarget("Attack", "Conquer a territory to earn a card.", ranges, (source, target) => [
-        this.#button("Fight to the end", { attack: { source, target, floor: 1 } }, { class: "primary" }),
-        this.#button("Roll once", { attack: { source, target } }),
-      ]);
+      return this.#sourceAndTarget("Attack", "Conquer a territory to earn a card.", ranges, (source, target) =>
+        this.#attackButtons(source, target),
+      );
     }
     if (fortifies.length > 0) {
       return this.#sourceAndTarget("Fortify", "One move, which ends your turn.", fortifies, (source, target) =>
@@ -130,6 +129,25 @@ export class OrderForm {
     return claims.length > 0
       ? { heading: "Claim a mission", hint: "It counts only once you claim it." }
       : { heading: "Your move", hint: "There is nothing more to do in this phase." };
+  }
+
+  /** @param {number} source @param {number} target */
+  #attackButtons(source, target) {
+    const warning = this.#betrayalWarning(target);
+    return [
+      warning && html("p", { class: "rejected", role: "alert", "data-key": "betrayal" }, warning),
+      this.#button("Fight to the end", { attack: { source, target, floor: 1 } }, { class: "primary" }, warning),
+      this.#button("Roll once", { attack: { source, target } }, {}, warning),
+    ];
+  }
+
+  /** An acceptance that goes with the attack takes effect first, so it counts as a truce. @param {number} target */
+  #betrayalWarning(target) {
+    const { frameStore, timeline } = this.screen;
+    const owner = frameStore.position(frameStore.last).owners[target];
+    const hasTruce = this.question.diplomacy?.truces.some(({ seat }) => seat === owner);
+    if (!hasTruce && !this.actions.isAccepting(owner)) return undefined;
+    return `This attack breaks your truce with ${timeline.names[owner]}, and everyone will be told.`;
   }
 
   /** @param {Legal} legal */
@@ -279,9 +297,11 @@ export class OrderForm {
   }
 
   /** The second click of a double click may land on a button that has just appeared, so it sends nothing.
-   * @param {string} label @param {object} order @param {Record<string, string | boolean>} [attributes] */
-  #button(label, order, attributes = {}) {
-    const onclick = () => gesture.count === 1 && this.actions.send({ order });
+   * @param {string} label @param {object} order @param {Record<string, string | boolean>} [attributes]
+   * @param {string} [warning] What the person must agree to first. */
+  #button(label, order, attributes = {}, warning) {
+    const isConfirmed = () => !warning || confirm(`${warning} Go ahead?`);
+    const onclick = () => gesture.count === 1 && isConfirmed() && this.actions.send({ order });
     return html("button", { "data-key": label, ...attributes, onclick }, label);
   }
 

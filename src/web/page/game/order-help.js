@@ -14,6 +14,10 @@ const WAYS_TO_WIN = {
   MODE_SECRET_MISSION: "Complete your secret mission in your own turn, or be the last player left. It needs no claim.",
 };
 
+const TALK_HELP =
+  "Messages, offers and acceptances go out with your next order. A truce is known only to its two seats, and binds " +
+  "nobody. An attack breaks it, and everyone is told who did that.";
+
 let isOpen = false;
 
 /** @param {Game} game */
@@ -21,10 +25,15 @@ export function rulesHelp({ rules }) {
   /** @param {ToggleEvent} event */
   const ontoggle = ({ newState }) => (isOpen = newState === "open");
   const bonus = rules.territory_bonus ? " Once a turn, a traded card that shows your territory puts 2 more there." : "";
+  const topics = [
+    ...(rules.mode === "MODE_DOMINATION" ? [] : ["missions"]),
+    "cards",
+    ...(rules.talk ? ["truces"] : []),
+  ];
   return html(
     "details",
     { "data-key": "help", open: isOpen, ontoggle },
-    html("summary", {}, rules.mode === "MODE_DOMINATION" ? "How cards work" : "How missions and cards work"),
+    html("summary", {}, `How ${new Intl.ListFormat("en-GB").format(topics)} work`),
     html("p", {}, html("b", {}, "To win. "), WAYS_TO_WIN[rules.mode]),
     html(
       "p",
@@ -33,6 +42,7 @@ export function rulesHelp({ rules }) {
       "A turn with a conquest earns one. Three alike, or one of each, are a set, and a wild card stands for any. " +
         `Trade a set for armies before you deploy. With five cards you must.${bonus}`,
     ),
+    rules.talk && html("p", {}, html("b", {}, "Talk. "), TALK_HELP),
   );
 }
 

@@ -15,7 +15,8 @@ const MAX_BACKLOG_FRAMES = 400;
 function frameDurationMs({ round, events = [] }) {
   if (events.length === 0) return 0;
   if (round === 0) return 60;
-  if (events.some((event) => event.eliminated ?? event.mission_claimed ?? event.forfeited)) return 2400;
+  if (events.some((event) => event.eliminated ?? event.mission_claimed ?? event.forfeited ?? event.truce_broken))
+    return 2400;
   return events.some((event) => event.battle ?? event.traded) ? 900 : 550;
 }
 

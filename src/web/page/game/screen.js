@@ -6,6 +6,7 @@ import { html, setChildren } from "../dom.js";
 import { formatEnum } from "../format.js";
 import { header } from "../header.js";
 import { iconButton } from "../icons.js";
+import { Conversation } from "../talk/conversation.js";
 import { chart } from "./chart.js";
 import { playbackControls } from "./controls.js";
 import { decisionPanel, playedOnNote } from "./decision.js";
@@ -24,6 +25,7 @@ import { seatPanel } from "./seats.js";
  * @property {() => Child[]} [tools]
  * @property {Binding[]} [keys]
  * @property {HTMLElement} [orders] A person's panel. A game that has one cannot be presented.
+ * @property {HTMLElement} [composer] Where a person writes, in a game with talk.
  */
 
 const LOG_LINES = 40;
@@ -37,6 +39,8 @@ export class GameScreen {
   #options = {};
   /** @type {HTMLDialogElement | undefined} */
   #help;
+  /** @type {Conversation | undefined} */
+  #conversation;
   #logLimit = LOG_LINES;
   #header = html("div", { class: "game-header" });
   #seats = html("div", { class: "seats" });
@@ -79,7 +83,7 @@ export class GameScreen {
   /** @param {ScreenOptions} options */
   show(options) {
     const { playhead, context } = this;
-    const { keys = [], orders } = options;
+    const { keys = [], orders, composer } = options;
     /** @type {Binding[]} */
     const present = orders ? [] : [[["p"], "Present, giving nothing away", () => this.#togglePresenting()]];
     this.#options = options;
@@ -90,10 +94,13 @@ export class GameScreen {
       () => this.isPresenting,
       () => this.#shownChances,
     );
+    if (this.timeline.game.rules.talk) this.#conversation = new Conversation(playhead, composer);
+    const talk = this.#conversation?.element;
+    const panels = orders ? [orders, talk, this.#seats, this.#decision] : [this.#seats, this.#decision, talk];
     this.#root.append(
       this.#header,
       html("main", {}, this.board.element, this.#caption, this.#controls, overTime),
-      html("aside", {}, orders, this.#seats, this.#decision, this.#log),
+      html("aside", {}, panels, this.#log),
       this.#help,
     );
     context.mount(this.#title, this.#root);
@@ -152,6 +159,7 @@ export class GameScreen {
       frame.decision && !isPresenting && decisionPanel(timeline, frame.decision),
     );
     setChildren(this.#controls, playbackControls(playhead, isPresenting));
+    this.#conversation?.draw(isPresenting);
     this.#drawLog();
     const hasLeft =
       timeline.seat !== null &&

@@ -12,6 +12,7 @@ import {
   missionText,
 } from "../format.js";
 import { icon } from "../icons.js";
+import { seatLabel } from "../talk/words.js";
 import { chanceTag, luckLine } from "./win-chances.js";
 
 /** @import { IconName } from "../icons.js" */
@@ -57,7 +58,7 @@ export function seatPanel(
   { hasTurn, isOver, isFoggy, hidesSecrets, isCrowded, chance, luck },
 ) {
   const { game } = timeline;
-  const { hand, missions = [] } = hidesSecrets ? { hand: undefined } : summary;
+  const { hand, missions = [], truces = [] } = hidesSecrets ? { hand: undefined } : summary;
   const placing = timeline.result?.seats[seat];
   const isPartial = isFoggy && seat !== timeline.seat && summary.status !== "eliminated";
   /** @param {"territories" | "armies" | "income"} name */
@@ -121,6 +122,13 @@ export function seatPanel(
           html("dt", { class: "visually-hidden" }, "cards"),
           html("dd", { title: `Cards: ${summary.cards}` }, cards),
         ),
+      ),
+    truces.length > 0 &&
+      html(
+        "p",
+        { class: "truces" },
+        "Truce with ",
+        truces.map((other) => seatLabel(timeline, other)),
       ),
     isOver && luck && luckLine(luck),
     missionItems.length > 0 && html("ul", { class: `missions ${isBrief ? "brief" : ""}` }, missionItems),

@@ -15,6 +15,7 @@ import { historyChart } from "./history.js";
 import { leaderboard } from "./leaderboard.js";
 import { POLL_MS, loadTournaments, stateOf } from "./list.js";
 import { section } from "./section.js";
+import { truces } from "./truces.js";
 
 /** @import { PageContext, Standings, Tournament } from "../types.js" */
 /** @import { GamesPage } from "./games.js" */
@@ -87,12 +88,19 @@ function standingsSections(tournamentHref, { tournament, standings, live, histor
   if (bot) {
     // A published site has no arbiter to work it out.
     const analysed = isPublished() ? [] : analysis.sections(tournamentHref, bot);
-    return [botSummary(tournamentHref, standings, bot), faults(tournamentHref, bot), columns, ...analysed];
+    return [
+      botSummary(tournamentHref, standings, bot),
+      faults(tournamentHref, bot),
+      truces(tournamentHref, standings, [bot]),
+      columns,
+      ...analysed,
+    ];
   }
   if (!Number.isNaN(entry)) return [section("No such bot", "It has no rated games in this tournament.")];
   return [
     standings.bracket && bracket(tournamentHref, standings.bracket, standings),
     leaderboard(tournamentHref, standings),
+    truces(tournamentHref, standings, currentBots(standings)),
     leftOut(standings),
     stateOf(tournament) === "running" && liveSection(tournamentHref, isCurrent ? live : []),
     columns,
