@@ -37,3 +37,15 @@ node --test --test-reporter=spec --test-timeout=300000 --test-name-pattern='^typ
     bots/starters/tests/starters.test.js | tee starter.log
 # Node also passes if the pattern matches no test.
 grep -q 'typescript won' starter.log
+
+# Both know nothing of talk, and play among seats that offer them truces.
+"$ARBITER" tournament --bot "python=$python bots/starters/python/bot.py" --bot starters/typescript \
+    --bot house:diplomat --bot house:diplomat --seats 4 --games 4 --seed 1 --time 120+5 \
+    --rule talk=true --rule round_limit=15 --out talk --json >talk.json
+"$python" - <<'PYTHON'
+import json
+
+rows = json.load(open("talk.json"))["standings"]
+assert [(row["games"], row["faults"]) for row in rows] == [(4, 0)] * 4, rows
+assert sum(row["truces"]["offered"] for row in rows) > 0, rows
+PYTHON

@@ -1,31 +1,40 @@
 """The games that a client is playing, each with its own bot. No I/O."""
 
+import inspect
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from . import pb
-from .bot import Resign, Seat, as_note, log
+from ._talk import Conversation
+from .bot import Resign, Seat, as_note, conversation_of, log
 from .position import Position
 
 B = TypeVar("B", bound=Seat)
+
+# With the longest notes, this many replies stay well within a message's 4 MiB.
+MAX_REPLIES = 1024
+# And this many, with the longest messages as well.
+MAX_REPLIES_WITH_TALK = 128
 
 
 class ActiveGame(Generic[B]):
     """One game and its bot. The last reply is kept, as a reconnection may repeat its prompt."""
 
-    __slots__ = ("bot", "decision_id", "failure", "game_id", "reply")
+    __slots__ = ("bot", "conversation", "decision_id", "failure", "game_id", "reply")
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B], start: pb.GameStart) -> None:
         self.game_id = start.game_id
         self.decision_id = -1
         self.reply: pb.Reply | None = None
         self.bot: B | None = None
+        self.conversation: Conversation | None = None
         self.failure = ""
         try:
             bot = new_bot(start)
             if not hasattr(bot, "_remarks"):
                 raise TypeError(f"{type(bot).__name__} must call super().__init__(start)")
             self.bot = bot
+            self.conversation = conversation_of(bot)
         except Exception as error:
             self.failure = self._report_error(error)
 
@@ -37,10 +46,27 @@ class ActiveGame(Generic[B]):
         if bot is None:
             raise Resign(self.failure)
         position = Position(bot.game, prompt, bot.board)
+        if self.conversation is not None:
+            self.conversation.follow(position)
         if prompt.HasField("rejection"):
             bot.rejected(prompt.rejection)
         bot.observe(position)
         return bot, position
+
+    def negotiate(self, position: Position) -> object:
+        """Calls the bot's `negotiate` if that is due. An `AsyncBot`'s result is to be awaited."""
+        conversation = self.conversation
+        if conversation is None or not conversation.is_time_to_negotiate(position):
+            return None
+        messages = conversation.begin_negotiating(position)
+        hook: Any = getattr(self.bot, "negotiate", None)
+        try:
+            inspect.signature(hook).bind(position, messages)
+        except (TypeError, ValueError):
+            # A bot from before there was talk may use the name for something else.
+            log.warning("game %d: `negotiate` does not take (position, messages)", self.game_id)
+            return None
+        return hook(position, messages)
 
     def answer(self, order: pb.Order, replies: pb.Replies) -> None:
         if type(order) is not pb.Order:
@@ -68,6 +94,8 @@ class ActiveGame(Generic[B]):
         if bot is not None and bot._remarks is not None:
             reply.MergeFrom(bot._remarks)
             bot._remarks = None
+        if self.conversation is not None:
+            self.conversation.add_to(reply)
         return reply
 
     def _report_error(self, error: Exception) -> str:
@@ -83,6 +111,8 @@ class ActiveGames(dict[int, ActiveGame[B]]):
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B]) -> None:
         self._new_bot = new_bot
+        self.max_replies = MAX_REPLIES
+        """The most replies to send in one message."""
 
     def keep_only(self, resumed: Iterable[int]) -> None:
         for game_id in self.keys() - set(resumed):
@@ -96,6 +126,8 @@ class ActiveGames(dict[int, ActiveGame[B]]):
                 start_copy = pb.GameStart()
                 start_copy.CopyFrom(start)
                 self[start.game_id] = ActiveGame(self._new_bot, start_copy)
+                if start.game.rules.talk:
+                    self.max_replies = MAX_REPLIES_WITH_TALK
 
     def end(self, ends: Iterable[pb.GameEnd]) -> None:
         for end in ends:

@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import grpc
@@ -12,9 +13,6 @@ from ._connect import PLAY_METHOD, Backoff, Connector, hello_request
 from ._games import ActiveGame, ActiveGames
 from .bot import Seat, log, methods_for
 from .position import Position
-
-# With the longest notes, this many replies stay well within a message's 4 MiB.
-MAX_REPLIES = 1024
 
 
 class AsyncBot(Seat):
@@ -30,6 +28,9 @@ class AsyncBot(Seat):
             if order is not None:
                 return order
         return orders.plainest(position.legal)
+
+    async def negotiate(self, position: Position, messages: Sequence[pb.Said]) -> None:
+        """As `Bot.negotiate`."""
 
     async def claim(self, position: Position) -> pb.Order | None:
         """As `Bot.claim`."""
@@ -150,8 +151,9 @@ class AsyncClient:
                     await call.write(pb.PlayRequest(leave=pb.Leave()))
                 unsent = self._unsent.replies
                 self._unsent = pb.Replies()
-                for first in range(0, len(unsent), MAX_REPLIES):
-                    replies = pb.Replies(replies=unsent[first : first + MAX_REPLIES])
+                max_replies = self._games.max_replies
+                for first in range(0, len(unsent), max_replies):
+                    replies = pb.Replies(replies=unsent[first : first + max_replies])
                     await call.write(pb.PlayRequest(replies=replies))
                 await self._wake_writer.wait()
 
@@ -183,6 +185,10 @@ class AsyncClient:
     async def _answer(self, game: ActiveGame[AsyncBot], prompt: pb.Prompt) -> None:
         try:
             bot, position = game.begin_decision(prompt)
+            if game.conversation is not None:
+                negotiation = game.negotiate(position)
+                if inspect.isawaitable(negotiation):
+                    await negotiation
             order = await bot.decide(position)
             game.answer(order, self._unsent)
         except Exception as error:

@@ -2,11 +2,12 @@
 
 import logging
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from . import orders, pb
 from ._params import Params
+from ._talk import Conversation
 from .board import Board
 from .position import Position
 
@@ -36,6 +37,8 @@ class Seat:
         self._has_missions = bool(start.game.missions)
         # The note and the metrics that go with the next reply.
         self._remarks: pb.Reply | None = None
+        # The name is mangled, so that it cannot clash with one of a subclass.
+        self.__conversation = Conversation() if start.game.rules.talk else None
 
     def note(self, text: str) -> None:
         """Keep a line with this decision in the replay. No other seat sees it."""
@@ -48,6 +51,25 @@ class Seat:
         reply = self._remarks or pb.Reply()
         self._remarks = reply
         reply.metrics[name] += amount
+
+    def say(self, text: str, to: int | None = None) -> None:
+        """Say up to 500 characters to one seat, or to all. A seat may send 10 messages a turn.
+
+        All talk goes with this seat's next accepted order in its own turn. Without the rule option
+        `talk`, it does nothing.
+        """
+        if self.__conversation is not None:
+            self.__conversation.say(text, to)
+
+    def offer_truce(self, seat: int, rounds: int) -> None:
+        """Offer a truce of 1 to 10 rounds, which `seat` may accept during its next turn."""
+        if self.__conversation is not None:
+            self.__conversation.offer_truce(seat, rounds)
+
+    def accept_truce(self, seat: int) -> None:
+        """Accept one of `position.offers`. It is in `position.truces` from the next prompt."""
+        if self.__conversation is not None:
+            self.__conversation.accept_truce(seat)
 
     def observe(self, position: Position) -> None:
         """Called once for every prompt, before the decision. The place to read events."""
@@ -74,6 +96,13 @@ class Bot(Seat):
             if order is not None:
                 return order
         return orders.plainest(position.legal)
+
+    def negotiate(self, position: Position, messages: Sequence[pb.Said]) -> None:
+        """With the rule option `talk`: called once in each of this seat's turns, before `decide`.
+
+        `messages` has all that other seats have said since the last call. In the set-up, it is
+        called only when there is an offer to answer.
+        """
 
     def claim(self, position: Position) -> pb.Order | None:
         """A mission is complete. By default it is claimed at once."""
@@ -131,6 +160,12 @@ def methods_for(position: Position, has_missions: bool) -> tuple[str, ...]:
         if legal.HasField("deploy"):
             methods += ("deploy",)
     return ("claim", *methods) if has_missions and legal.claims else methods
+
+
+def conversation_of(bot: Seat) -> Conversation | None:
+    """The bot's talk, if its game has any."""
+    conversation: Conversation | None = getattr(bot, "_Seat__conversation", None)
+    return conversation
 
 
 def as_note(text: str) -> str:

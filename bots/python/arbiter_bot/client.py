@@ -91,6 +91,7 @@ class Client:
         replies = request.replies
         send_by = time.perf_counter() + MAX_HOLD
         first_batch = _first_batch_size(len(updates.prompts), len(games))
+        max_replies = games.max_replies
         for answered, prompt in enumerate(updates.prompts, 1):
             game = games.get(prompt.game_id)
             if game is None:
@@ -100,10 +101,13 @@ class Client:
             else:
                 try:
                     bot, position = game.begin_decision(prompt)
+                    if game.conversation is not None:
+                        game.negotiate(position)
                     game.answer(bot.decide(position), replies)
                 except Exception as error:
                     game.resign(error, replies)
-            if answered == first_batch or time.perf_counter() > send_by:
+            is_full = answered == first_batch or answered % max_replies == 0
+            if is_full or time.perf_counter() > send_by:
                 self._outbox.put(request)
                 # Or Python would switch to the sending thread only after 5 ms.
                 time.sleep(0)

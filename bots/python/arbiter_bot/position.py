@@ -72,6 +72,31 @@ class Position:
         """The seconds on the seat's clock when the prompt was sent, if there is a clock."""
         return self.prompt.time_left_ms / 1000 if self.prompt.HasField("time_left_ms") else None
 
+    @property
+    def truces(self) -> dict[int, int]:
+        """By seat with which this one has a truce: the last round in which our turn is under it."""
+        # Bots ask this before each attack, and reading an absent message is slow.
+        if not self.prompt.HasField("diplomacy"):
+            return {}
+        return {truce.seat: truce.last_round for truce in self.prompt.diplomacy.truces}
+
+    @property
+    def offers(self) -> dict[int, int]:
+        """By seat that has offered this one a truce: for how many rounds."""
+        offers = self.prompt.diplomacy.offers
+        return {offer.seat: offer.rounds for offer in offers if offer.to == self.seat}
+
+    @property
+    def betrayals(self) -> Sequence[pb.TruceEnd]:
+        """Each `seat` that has broken a truce in this game, and the `other` that it attacked."""
+        return self.prompt.diplomacy.betrayals
+
+    @property
+    def messages(self) -> list[pb.Said]:
+        """What other seats said since the last prompt. It need not be true."""
+        said = (event.said for event in self.prompt.events if event.HasField("said"))
+        return [message for message in said if message.seat != self.seat]
+
     def sample(self, seed: int | None = None) -> "State":
         """A whole game that fits what this seat knows, at this decision. It needs the engine.
 

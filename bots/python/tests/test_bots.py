@@ -1,5 +1,7 @@
 """The bots that are shipped, run as their users run them."""
 
+import json
+
 import pytest
 from conftest import BOTS, command
 
@@ -29,6 +31,18 @@ def test_the_tutorial_bot_beats_raider(arbiter, rules):
     flags = "--games=100", f"--rules={rules}", "--rule=round_limit=30"
     rows = arbiter.standings(f"--bot=me={command(TUTORIAL)}", "--bot=house:raider", *flags)
     assert rows["me"]["wins"] > rows["raider"]["wins"]
+    assert rows["me"]["faults"] == 0
+
+
+def test_the_tunable_bot_beats_raider(arbiter):
+    tunable = BOTS / "python/examples/tunable"
+    folder = arbiter.folder / "me"
+    folder.mkdir()
+    run = json.dumps(command(tunable / "bot.py"))
+    params = (tunable / "bot.toml").read_text().partition("\n")[2]
+    (folder / "bot.toml").write_text(f"run = {run}\n{params}")
+    rows = arbiter.standings("--bot=me", "--bot=house:raider", "--games=20")
+    assert rows["me"]["wins"] >= 15
     assert rows["me"]["faults"] == 0
 
 

@@ -1,6 +1,7 @@
 #include "strategy.h"
 
 #include <algorithm>
+#include <limits>
 #include <string>
 
 namespace {
@@ -39,6 +40,11 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
     return interior ? 0 : view.armies(territory);
   };
   const auto advantage = [&](const risk::v1::AttackOption& option) {
+    for (const auto& truce : prompt.diplomacy().truces()) {
+      if (view.owners(option.target()) == static_cast<int>(truce.seat())) {
+        return std::numeric_limits<int64_t>::min();
+      }
+    }
     return int64_t{view.armies(option.source())} - view.armies(option.target());
   };
 
@@ -82,4 +88,18 @@ risk::v1::Order Strategy::Decide(const arbiter::v1::Prompt& prompt) {
     }
   }
   return order;
+}
+
+void Strategy::Talk(const arbiter::v1::Prompt& prompt, arbiter::v1::Reply& reply) {
+  const uint32_t seat = prompt.view().seat();
+  // A seat talks only in its own turn.
+  if (prompt.view().turn() != seat) return;
+  for (const auto& offer : prompt.diplomacy().offers()) {
+    if (offer.to() == seat) {
+      reply.add_accept_truce(offer.seat());
+      auto* message = reply.add_say();
+      message->set_to(offer.seat());
+      message->set_text("Agreed.");
+    }
+  }
 }

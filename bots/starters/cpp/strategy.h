@@ -10,6 +10,9 @@ class Strategy {
   // Answers a prompt. An exception here resigns this game and no other.
   risk::v1::Order Decide(const arbiter::v1::Prompt& prompt);
 
+  // Adds to the reply, after Decide. With `--rule talk=true`, it accepts every offer of a truce.
+  void Talk(const arbiter::v1::Prompt& prompt, arbiter::v1::Reply& reply);
+
  private:
   risk::v1::Game game_;
   double lead_;

@@ -159,6 +159,7 @@ func (c *client) answer(prompt *pb.Prompt) (reply *pb.Reply) {
 		log.Printf("game %d: an order was refused: %s", prompt.GameId, prompt.Rejection.Message)
 	}
 	reply.Order = c.games[prompt.GameId].Decide(prompt)
+	c.games[prompt.GameId].Talk(prompt, reply)
 	return reply
 }
 

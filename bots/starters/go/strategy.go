@@ -1,13 +1,18 @@
 package main
 
-import "bot/pb"
+import (
+	"math"
+
+	"bot/pb"
+)
 
 // Strategy piles its armies up in one place, and attacks while it outnumbers a neighbour.
 // Each game has its own.
 type Strategy struct {
-	game *pb.Game
-	view *pb.View
-	lead float64
+	game   *pb.Game
+	view   *pb.View
+	truces []*pb.Truce
+	lead   float64
 }
 
 // NewStrategy is called at the start of a game.
@@ -26,6 +31,7 @@ func param(start *pb.GameStart, name string, fallback float64) float64 {
 // Decide answers a prompt. A panic here resigns this game and no other.
 func (s *Strategy) Decide(prompt *pb.Prompt) *pb.Order {
 	s.view = prompt.View
+	s.truces = prompt.GetDiplomacy().GetTruces()
 	switch legal := prompt.Legal; {
 	case len(legal.Claims) > 0:
 		return &pb.Order{Kind: &pb.Order_Claim{Claim: &pb.Claim{Mission: &legal.Claims[0]}}}
@@ -49,10 +55,26 @@ func (s *Strategy) Decide(prompt *pb.Prompt) *pb.Order {
 	}
 }
 
+// Talk adds to the reply, after Decide. With `--rule talk=true`, it accepts every offer of a truce.
+func (s *Strategy) Talk(prompt *pb.Prompt, reply *pb.Reply) {
+	if s.view.Turn != s.view.Seat {
+		return // A seat talks only in its own turn.
+	}
+	for _, offer := range prompt.GetDiplomacy().GetOffers() {
+		if offer.To == s.view.Seat {
+			reply.AcceptTruce = append(reply.AcceptTruce, offer.Seat)
+			reply.Say = append(reply.Say, &pb.Say{To: &offer.Seat, Text: "Agreed."})
+		}
+	}
+}
+
 var done = &pb.Order{Kind: &pb.Order_Done{Done: &pb.Done{}}}
 
 func (s *Strategy) attack(options []*pb.AttackOption) *pb.Order {
 	advantage := func(option *pb.AttackOption) int {
+		if s.isUnderTruce(option.Target) {
+			return math.MinInt
+		}
 		return int(s.view.Armies[option.Source]) - int(s.view.Armies[option.Target])
 	}
 	option := best(options, advantage)
@@ -77,6 +99,16 @@ func (s *Strategy) fortify(moves []*pb.FortifyRange) *pb.Order {
 		}
 	}
 	return done
+}
+
+// isUnderTruce says whether this seat has a truce with the territory's owner.
+func (s *Strategy) isUnderTruce(territory uint32) bool {
+	for _, truce := range s.truces {
+		if s.view.Owners[territory] == int32(truce.Seat) {
+			return true
+		}
+	}
+	return false
 }
 
 // ownNeighbours counts the territory's neighbours that this seat holds.

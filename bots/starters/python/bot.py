@@ -3,7 +3,9 @@
 The library claims missions and makes forced trades. A method that returns None passes.
 """
 
-from arbiter_bot import Bot, Order, Position, orders, run
+from collections.abc import Sequence
+
+from arbiter_bot import Bot, Order, Position, orders, pb, run
 
 
 class MyBot(Bot):
@@ -22,13 +24,20 @@ class MyBot(Bot):
         for option in position.legal.attacks:
             source = option.source
             target = option.target
-            if armies[source] > ratio * armies[target] + 1:
+            is_ahead = armies[source] > ratio * armies[target] + 1
+            if is_ahead and position.view.owners[target] not in position.truces:
                 return orders.attack(source, target, move_in=armies[source] - 1)
         return None
 
     def fortify(self, position: Position) -> Order | None:
         # This bot never fortifies. Try moving armies from the interior to a border.
         return None
+
+    def negotiate(self, position: Position, messages: Sequence[pb.Said]) -> None:
+        # Called once a turn, with `--rule talk=true`. Try self.offer_truce(seat, rounds).
+        for seat in position.offers:
+            self.accept_truce(seat)
+            self.say("Agreed.", to=seat)
 
 
 if __name__ == "__main__":

@@ -76,6 +76,17 @@ for (const language of languages) {
       assert.notDeepEqual(await seededGame(t, language, "--param", `me:${other}`), game);
     });
 
+    test("makes truces with diplomats, and breaks none", async (t) => {
+      const words = `tournament --games 12 --seats 3 --seed 1 --json --rule talk=true
+        --rule setup=deal --rule round_limit=15 --bot house:diplomat --bot house:diplomat`;
+      const flags = [...words.split(/\s+/), ...CLOCK, "--bot", `me=${folder(language)}`];
+      const { standings } = JSON.parse((await arbiter(scratch(t), ...flags)).stdout);
+      const { truces, faults } = standings.find(({ bot }) => bot === "me");
+      assert.deepEqual({ faults, broken: truces.broken }, { faults: 0, broken: 0 });
+      t.diagnostic(`${language} made ${truces.made} truces`);
+      assert.ok(truces.made > 0);
+    });
+
     test("plays over TLS, and comes back when the connection is cut", async (t) => {
       const remote = await tournament(t, "--bot house:random --games 4");
       const tlsFiles = certificate(t);

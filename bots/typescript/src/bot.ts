@@ -1,5 +1,7 @@
+import { Conversation } from "./conversation.js";
 import { required } from "./error.js";
 import type { GameEnd, GameStart } from "../generated/arbiter/v1/play.js";
+import type { Said } from "../generated/risk/v1/event.js";
 import type { Game } from "../generated/risk/v1/game.js";
 import type { Attack, Fortify, Order, Placement, Trade } from "../generated/risk/v1/order.js";
 import { type DeployRange, type MoveInRange, Phase } from "../generated/risk/v1/view.js";
@@ -36,6 +38,14 @@ export function takeRemarks(bot: Bot): Remarks | undefined {
   const pending = remarks.get(bot);
   remarks.delete(bot);
   return pending;
+}
+
+const conversations = new WeakMap<Bot, Conversation>();
+
+export function conversationOf(bot: Bot): Conversation {
+  const conversation = conversations.get(bot) ?? new Conversation();
+  conversations.set(bot, conversation);
+  return conversation;
 }
 
 /**
@@ -91,6 +101,14 @@ export class Bot {
     return position.legal.claims[0];
   }
 
+  /**
+   * With the rule option `talk`: called once in each of this seat's turns, before {@link decide}.
+   * `messages` has all that other seats have said since the last call. In the set-up, it is called
+   * only when there is an offer to answer.
+   */
+  negotiate(position: Position, messages: Said[]): Answer<void>;
+  negotiate(): void {}
+
   /** Called when the game has ended. */
   gameOver(end: GameEnd): Answer<void>;
   gameOver(): void {}
@@ -124,6 +142,24 @@ export class Bot {
   metric(name: string, value: number): void {
     const { metrics } = remarksOf(this);
     metrics.set(name, (metrics.get(name) ?? 0) + value);
+  }
+
+  /**
+   * Says up to 500 characters to one seat, or to all. A seat may send 10 messages a turn. All talk
+   * goes with this seat's next accepted order in its own turn, and needs the rule option `talk`.
+   */
+  say(text: string, to?: number): void {
+    conversationOf(this).say(text, to);
+  }
+
+  /** Offers a truce of 1 to 10 rounds, which `seat` may accept during its next turn. */
+  offerTruce(seat: number, rounds: number): void {
+    conversationOf(this).offerTruce(seat, rounds);
+  }
+
+  /** Accepts one of `position.offers()`. It is in `position.truces()` from the next decision. */
+  acceptTruce(seat: number): void {
+    conversationOf(this).acceptTruce(seat);
   }
 
   /** Gives up this game. */

@@ -111,7 +111,8 @@ export class Connection {
   #enqueue(reply: Reply): void {
     this.#unsent.push(reply);
     if (this.#unsent.length === 1) setImmediate(() => this.#flush());
-    if (this.#unsent.length === MAX_REPLIES_PER_BATCH) this.#flush();
+    // Messages can be long, and a batch of them could pass the limit of 4 MiB.
+    if (this.#unsent.length === MAX_REPLIES_PER_BATCH || reply.say.length > 0) this.#flush();
   }
 
   /** If the stream has ended, the replies are dropped. The next one repeats their prompts. */

@@ -1,6 +1,14 @@
 /** The games that a client is playing, each with its own bot. They outlive a connection. */
 
-import { type Bot, type BotClass, Resignation, type Start, takeRemarks } from "./bot.js";
+import {
+  type Bot,
+  type BotClass,
+  conversationOf,
+  Resignation,
+  type Start,
+  takeRemarks,
+} from "./bot.js";
+import { silence } from "./conversation.js";
 import { required } from "./error.js";
 import { type GameEnd, type GameStart, type Prompt, Reply } from "../generated/arbiter/v1/play.js";
 import { Position } from "./position.js";
@@ -37,12 +45,15 @@ class ActiveGame {
       resign: false,
       note: "",
       metrics: {},
+      ...silence(),
     };
     if (rejection) console.error(`game ${gameId}: an order was refused: ${rejection.message}`);
     try {
       this.#bot ??= new this.botClass(this.start);
+      if (position.diplomacy) await this.#negotiate(this.#bot, position);
       const order = await this.#bot.decide(position);
-      const reply = this.#withRemarks({ ...emptyReply, order });
+      const talk = position.diplomacy && conversationOf(this.#bot).take(position);
+      const reply = this.#withRemarks({ ...emptyReply, order, ...talk });
       // An order with 2.5 armies throws here, where it costs one game and not the connection.
       Reply.encode(reply);
       return reply;
@@ -57,6 +68,14 @@ class ActiveGame {
         note: "the bot threw an exception; its log says where",
       };
     }
+  }
+
+  async #negotiate(bot: Bot, position: Position): Promise<void> {
+    const dropped = position.rejection ? [] : (position.diplomacy?.dropped ?? []);
+    for (const cause of dropped) console.error(`game ${this.start.gameId}: talk dropped: ${cause}`);
+    const messages = conversationOf(bot).follow(position);
+    // A bot from before there was talk may have a field of this name.
+    if (messages && typeof bot.negotiate === "function") await bot.negotiate(position, messages);
   }
 
   #withRemarks(reply: Reply): Reply {

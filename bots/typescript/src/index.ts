@@ -7,7 +7,7 @@ export { type BattleOdds, battleOdds } from "./odds.js";
 export { type HeldMission, Owner, Position } from "./position.js";
 
 export { Ending, FaultKind } from "../generated/arbiter/v1/play.js";
-export type { Fault, GameEnd, TimeControl } from "../generated/arbiter/v1/play.js";
+export type { Diplomacy, Fault, GameEnd, TimeControl, Truce } from "../generated/arbiter/v1/play.js";
 export type * from "../generated/risk/v1/event.js";
 export type {
   Card,

@@ -1,6 +1,6 @@
 import { required } from "./error.js";
-import type { Prompt } from "../generated/arbiter/v1/play.js";
-import type { Event } from "../generated/risk/v1/event.js";
+import type { Diplomacy, Prompt } from "../generated/arbiter/v1/play.js";
+import type { Event, Said, TruceEnd } from "../generated/risk/v1/event.js";
 import type { Card, Game, Map as GameMap, Mission } from "../generated/risk/v1/game.js";
 import type { Rejection } from "../generated/risk/v1/order.js";
 import type { Legal, MissionProgress, View } from "../generated/risk/v1/view.js";
@@ -32,6 +32,8 @@ export class Position {
   readonly rejection: Rejection | undefined;
   /** What is on the seat's clock, if there is one. */
   readonly timeLeftMs: number | undefined;
+  /** The seat's truces and offers as the arbiter sent them, if the rule option `talk` is on. */
+  readonly diplomacy: Diplomacy | undefined;
 
   constructor(
     /** The map, rules and mission piles. */
@@ -45,6 +47,7 @@ export class Position {
     this.eventsSkipped = prompt.eventsSkipped;
     this.rejection = prompt.rejection;
     this.timeLeftMs = prompt.timeLeftMs;
+    this.diplomacy = prompt.diplomacy;
   }
 
   /** The territory's name. */
@@ -145,5 +148,26 @@ export class Position {
       ...lookUp(this.game.missions, progress.mission, "mission"),
       ...progress,
     }));
+  }
+
+  /** By seat with which this one has a truce: the last round in which our turn is under it. */
+  truces(): Map<number, number> {
+    return new Map(this.diplomacy?.truces.map(({ seat, lastRound }) => [seat, lastRound]));
+  }
+
+  /** By seat that has offered this one a truce: for how many rounds. */
+  offers(): Map<number, number> {
+    const offers = this.diplomacy?.offers.filter(({ to }) => to === this.view.seat);
+    return new Map(offers?.map(({ seat, rounds }) => [seat, rounds]));
+  }
+
+  /** Each `seat` that has broken a truce in this game, and the `other` that it attacked. */
+  betrayals(): TruceEnd[] {
+    return this.diplomacy?.betrayals ?? [];
+  }
+
+  /** What other seats said since the last decision. It need not be true. */
+  messages(): Said[] {
+    return this.events.flatMap(({ said }) => (said && said.seat !== this.view.seat ? [said] : []));
   }
 }

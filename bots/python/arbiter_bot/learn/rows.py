@@ -44,6 +44,7 @@ def read_rows(path: str | Path) -> Iterator[Row]:
                 if game is None:
                     raise KeyError("game")
                 seen = {key: row[key] for key in ("view", "legal", "events")}
+                seen["diplomacy"] = row.get("diplomacy")
                 prompt = ParseDict(seen, pb.Prompt(), ignore_unknown_fields=True)
                 order = ParseDict(row["order"], pb.Order(), ignore_unknown_fields=True)
                 outcome = Outcome(*(row["outcome"][key] for key in Outcome._fields))

@@ -180,7 +180,9 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
       System.err.println("game " + game + ": an order was refused: " + reason);
     }
     try {
-      return reply.setOrder(games.get(game).decide(prompt));
+      reply.setOrder(games.get(game).decide(prompt));
+      games.get(game).talk(prompt, reply);
+      return reply;
     } catch (RuntimeException | AssertionError | StackOverflowError error) {
       error.printStackTrace();
       return reply.setResign(true).setNote("the bot threw " + error);

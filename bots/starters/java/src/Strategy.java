@@ -1,5 +1,7 @@
 import arbiter.v1.Play.GameStart;
 import arbiter.v1.Play.Prompt;
+import arbiter.v1.Play.Reply;
+import arbiter.v1.Play.Truce;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +19,7 @@ final class Strategy {
   private final Game game;
   private final double lead;
   private View view;
+  private List<Truce> truces;
 
   Strategy(GameStart start) {
     game = start.getGame();
@@ -27,6 +30,7 @@ final class Strategy {
   /** Answers a prompt. An exception here resigns this game and no other. */
   Order decide(Prompt prompt) {
     view = prompt.getView();
+    truces = prompt.getDiplomacy().getTrucesList();
     Legal legal = prompt.getLegal();
     Order.Builder order = Order.newBuilder().setDone(Done.getDefaultInstance());
     if (legal.getClaimsCount() > 0) {
@@ -49,6 +53,19 @@ final class Strategy {
       fortify(legal.getFortifiesList(), order);
     }
     return order.build();
+  }
+
+  /** Adds to the reply, after decide. With `--rule talk=true`, it accepts every truce offered. */
+  void talk(Prompt prompt, Reply.Builder reply) {
+    if (view.getTurn() != view.getSeat()) {
+      return; // A seat talks only in its own turn.
+    }
+    for (var offer : prompt.getDiplomacy().getOffersList()) {
+      if (offer.getTo() == view.getSeat()) {
+        reply.addAcceptTruce(offer.getSeat());
+        reply.addSayBuilder().setTo(offer.getSeat()).setText("Agreed.");
+      }
+    }
   }
 
   private void attack(AttackOption option, Order.Builder order) {
@@ -74,6 +91,11 @@ final class Strategy {
   }
 
   private int advantage(AttackOption option) {
+    for (Truce truce : truces) {
+      if (truce.getSeat() == view.getOwners(option.getTarget())) {
+        return Integer.MIN_VALUE;
+      }
+    }
     return view.getArmies(option.getSource()) - view.getArmies(option.getTarget());
   }
 

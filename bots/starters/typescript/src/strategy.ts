@@ -19,7 +19,9 @@ export class Strategy extends Bot {
   }
 
   override attack(position: Position) {
-    const option = best(position.legal.attacks, (o) => position.odds(o.source, o.target));
+    const truces = position.truces();
+    const options = position.legal.attacks.filter((o) => !truces.has(position.owner(o.target)));
+    const option = best(options, (o) => position.odds(o.source, o.target));
     if (!option) return undefined;
     const { source, target } = option;
     const odds = position.odds(source, target);
@@ -38,6 +40,14 @@ export class Strategy extends Bot {
       }
     }
     return undefined;
+  }
+
+  /** Called once a turn, with `--rule talk=true`. Try `this.offerTruce(seat, rounds)`. */
+  override negotiate(position: Position) {
+    for (const seat of position.offers().keys()) {
+      this.acceptTruce(seat);
+      this.say("Agreed.", seat);
+    }
   }
 }
 
