@@ -23,14 +23,14 @@ fn a_correct_bot_passes_every_case_but_the_one_that_it_did_not_ask_for() {
         assert_eq!(case["result"], if is_optional { "skipped" } else { "passed" }, "{case}");
         assert_eq!(case["decisions"] == 0, is_optional, "{case}");
     }
-    assert_eq!(report["passed"], 24);
+    assert_eq!(report["passed"], 27);
 }
 
 #[test]
 fn a_failure_gives_the_position_the_order_and_the_reason() {
     let scratch = Scratch::new();
     let ran = scratch.run("check", &[&stubborn_bot(&scratch, r#"{"defend": {"dice": 3}}"#)]);
-    ran.fails(1, "stubborn failed 25 of 25 cases");
+    ran.fails(1, "stubborn failed 28 of 28 cases");
     let defence =
         ran.stdout.split("FAIL").find(|case| case.contains("choosing defence dice")).unwrap();
     for words in [

@@ -105,7 +105,11 @@ impl HumanSeat {
 
     /// A frame for each thing that was done, the last of which is the view itself.
     fn catch_up(&mut self, events: &[Event], view: View) {
+        let comes_with_order =
+            |event: &Event| event.is_talk() && !matches!(event, Event::TruceEnded(_));
         let go_together = |before: &Event, event: &Event| match event {
+            _ if comes_with_order(before) => true,
+            _ if comes_with_order(event) => false,
             Event::Placed { owner, .. } => {
                 matches!(before, Event::Placed { owner: same, .. } if same == owner)
             }

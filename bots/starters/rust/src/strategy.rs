@@ -1,5 +1,5 @@
 use arbiter::client::{Bot, GameStart, Prompt, Reply};
-use arbiter::risk::{Attack, BattleOdds, Legal, Order, TerritoryId, View};
+use arbiter::risk::{Attack, BattleOdds, Legal, Order, Seat, TerritoryId, View};
 
 /// Piles its armies up in one place, and attacks while the odds are good. One plays each game.
 pub struct Strategy {
@@ -16,16 +16,24 @@ impl Strategy {
 
 impl Bot for Strategy {
     /// A panic here resigns this game and no other.
-    fn decide(&mut self, Prompt { view, legal, .. }: &Prompt) -> Reply {
+    fn decide(&mut self, Prompt { view, legal, diplomacy, .. }: &Prompt) -> Reply {
+        // With `--rule talk=true` it accepts every truce that it is offered, and keeps it.
+        let offers = diplomacy.iter().flat_map(|diplomacy| &diplomacy.offers);
+        let offers = offers.filter(|offer| offer.to == view.seat && view.turn == view.seat);
+        let accepted: Vec<Seat> = offers.map(|offer| offer.seat).collect();
+        let truces = diplomacy.iter().flat_map(|diplomacy| &diplomacy.truces);
+        let partners: Vec<Seat> = truces.map(|truce| truce.seat).chain(accepted.clone()).collect();
+
         let claim = legal.claims.first().copied().map(Order::Claim);
-        claim
+        let order = claim
             .or_else(|| Some(legal.trades.first()?.order()))
             .or_else(|| pick(view, legal))
             .or_else(|| deploy(view, legal))
-            .or_else(|| attack(view, legal, self.caution))
+            .or_else(|| attack(view, legal, self.caution, &partners))
             .or_else(|| fortify(view, legal))
-            .unwrap_or_else(|| legal.plainest())
-            .into()
+            .unwrap_or_else(|| legal.plainest());
+        let accept = |reply: Reply, seat| reply.accept_truce(seat).say_to(seat, "Agreed.");
+        accepted.into_iter().fold(order.into(), accept)
     }
 }
 
@@ -38,11 +46,16 @@ fn deploy(view: &View, legal: &Legal) -> Option<Order> {
     Some(Order::deploy_all(spearhead(view, &legal.deploy_territories)?, legal.deploy_armies))
 }
 
-fn attack(view: &View, legal: &Legal, caution: f32) -> Option<Order> {
+fn attack(view: &View, legal: &Legal, caution: f32, partners: &[Seat]) -> Option<Order> {
     let spare = |id| view.board.armies(id) - 1;
-    let with_odds = legal.attacks.iter().map(|option| {
-        (BattleOdds::of(spare(option.source), view.board.armies(option.target)).conquest, option)
-    });
+    let is_partners = |id| partners.iter().any(|&seat| view.board.holds(seat, id));
+    let with_odds =
+        legal.attacks.iter().filter(|option| !is_partners(option.target)).map(|option| {
+            (
+                BattleOdds::of(spare(option.source), view.board.armies(option.target)).conquest,
+                option,
+            )
+        });
     let (odds, best) = with_odds.max_by(|a, b| a.0.total_cmp(&b.0))?;
     let attack = Attack::down_to(best.source, best.target, 1).moving_in(spare(best.source));
     (odds >= caution).then_some(attack.into())

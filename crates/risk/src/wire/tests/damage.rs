@@ -215,7 +215,7 @@ fn random_damage_is_refused_or_harmless() {
     let mut rng = TestRng::new(0);
     let mut verdicts = [0; 2];
     let mut count = |is_read: bool| verdicts[usize::from(is_read)] += 1;
-    for seed in 0..60 {
+    for seed in 0..70 {
         let (game, mut referee) = play(seed, |referee, input| {
             let (Some(prompt), true) = (referee.prompt(), rng.one_in(4)) else { return };
             for message in damaged(&pb::Prompt::write(1, prompt), &mut rng) {

@@ -44,7 +44,7 @@ fn what_is_written_is_what_the_generated_code_would_write() {
             assert_written_as(&step, expected::step(&step));
         }
     }
-    assert_eq!((kinds_of_event.len(), kinds_of_order.len()), (12, 9));
+    assert_eq!((kinds_of_event.len(), kinds_of_order.len()), (17, 9));
 }
 
 #[test]
@@ -75,7 +75,8 @@ fn a_usual_prompt_is_read_directly_whatever_was_read_before() {
                     Eliminated { .. } | MissionDrawn { .. } | MissionClaimed { .. } | Forfeited(_)
                 )
             };
-            let is_usual = prompt.rejection.is_none() && !prompt.events.iter().any(is_rare);
+            let is_plain = prompt.rejection.is_none() && prompt.diplomacy.is_none();
+            let is_usual = is_plain && !prompt.events.iter().any(is_rare);
             assert_eq!(read_usual_prompt(&bytes, game, read).is_some(), is_usual);
             direct += u32::from(is_usual);
             read_prompt(&bytes, game, read).unwrap();

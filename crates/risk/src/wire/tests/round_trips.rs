@@ -61,7 +61,7 @@ fn steps_results_and_remarks() {
         }
     }
     // Missions are drawn before the first step, so that kind of event comes only in prompts.
-    assert_eq!((events.len(), actions.len(), faults.len()), (11, 3, 4));
+    assert_eq!((events.len(), actions.len(), faults.len()), (16, 3, 4));
 }
 
 #[test]
