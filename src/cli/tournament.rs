@@ -31,7 +31,7 @@ pub(super) struct Args {
     /// A tournament file, which the flags override
     #[arg(value_name = "FILE.toml")]
     file: Option<PathBuf>,
-    /// Enter a bot [default: four graded house bots]
+    /// Enter a bot [default: four graded house bots, or with --seed random, turtle, raider and strategist]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
     /// Enter every folder in DIR that has a bot.toml, and skip those that are broken

@@ -32,6 +32,13 @@ fn house_bots_play_as_processes_and_are_ranked() {
 }
 
 #[test]
+fn every_bot_in_the_default_field_wins_some_games() {
+    let result = Scratch::new().run("tournament --json --replays none", &[]).json();
+    let rows = result["standings"].as_array().unwrap();
+    assert!(rows.len() == 4 && rows.iter().all(|row| row["upper_bound"] == false), "{result}");
+}
+
+#[test]
 fn a_seed_gives_the_same_games_inside_or_as_processes_at_any_concurrency() {
     let outcome = |bot: fn(&str) -> String, flags: &str| {
         let scratch = Scratch::new();

@@ -1,5 +1,6 @@
 //! A bot's worst decisions. A fall in the estimated win chance may be the estimate's own error, so a
-//! decision counts only as far as the order that `house:search` prefers would have done better.
+//! decision counts only as far as the order that `house:search` prefers does better when the turn is
+//! played out.
 
 use serde::Serialize;
 
@@ -12,13 +13,15 @@ use crate::referee::{Action, GameStart};
 use crate::replay::Replay;
 use crate::replay::review::ReviewedStep;
 use crate::replay::words::Narrator;
-use crate::risk::{Legal, Order, Seat, State};
+use crate::risk::{KeyedChance, Legal, Order, Seat, State};
 
 /// A smaller loss is within the estimate's noise.
 const LEAST_LOSS: f32 = 0.01;
 const SUSPECTS_PER_GAME: usize = 3;
 /// For each decision that is to be listed, this many are put to `house:search`.
-const SUSPECTS_PER_PLACE: usize = 12;
+const SUSPECTS_PER_PLACE: usize = 20;
+/// How often the rest of the turn is played out, after each of the two orders.
+const PLAYOUTS: u8 = 64;
 const ADVISER: HouseBot = HouseBot::Search(10);
 
 #[derive(Debug, Serialize)]
@@ -67,13 +70,33 @@ impl Suspect {
     }
 
     fn advice(&self) -> Option<Order> {
-        let game = self.before.game();
         self.before.deciding().filter(|&seat| seat == self.seat)?;
-        let mut prompt = Prompt::blank(game.clone(), self.seat);
-        prompt.view = self.before.view(self.seat);
-        prompt.legal = Legal::of(&prompt.view);
-        let mut adviser = ADVISER.new_bot(&GameStart::blank(game.clone(), self.seat));
-        adviser.decide(&prompt).order().cloned()
+        let mut adviser = ADVISER.new_bot(&GameStart::blank(self.before.game().clone(), self.seat));
+        adviser.decide(&prompt_at(&self.before, self.seat)).order().cloned()
+    }
+
+    /// The seat's win chance once a strategist has finished the turn that `first` is given in.
+    fn chance_after(&self, first: &Order) -> Option<f32> {
+        let game = self.before.game();
+        let estimator = Estimator::of(game.rules().mode);
+        let is_same_turn = |state: &State| {
+            (state.round(), state.turn()) == (self.before.round(), self.before.turn())
+        };
+        let mut sum = 0.0;
+        for playout in 0..PLAYOUTS {
+            let mut dice = KeyedChance::new([playout; 32]);
+            let mut strategist =
+                HouseBot::Strategist.new_bot(&GameStart::blank(game.clone(), self.seat));
+            let mut state = self.before.clone();
+            let mut log = Vec::new();
+            state.apply(first, &mut dice, &mut log).ok()?;
+            while let Some(seat) = state.deciding().filter(|_| is_same_turn(&state)) {
+                let reply = strategist.decide(&prompt_at(&state, seat));
+                state.apply(reply.order()?, &mut dice, &mut log).ok()?;
+            }
+            sum += estimator.chances(&state)[self.seat.index()];
+        }
+        Some(sum / f32::from(PLAYOUTS))
     }
 
     fn confirm(&self) -> Option<WorstDecision> {
@@ -81,10 +104,7 @@ impl Suspect {
         let advice = self.advice();
         let mut loss = self.loss;
         if let (Ok(order), Some(advice)) = (&self.order, &advice) {
-            let estimator = Estimator::of(state.game().rules().mode);
-            let chance_after =
-                |order| Some(estimator.chances_after(state, order)?[self.seat.index()]);
-            loss = loss.min(chance_after(advice)? - chance_after(order)?);
+            loss = loss.min(self.chance_after(advice)? - self.chance_after(order)?);
         }
         let narrator = Narrator::anonymous(state.game());
         (loss >= LEAST_LOSS).then(|| WorstDecision {
@@ -98,6 +118,13 @@ impl Suspect {
             preferred: advice.map(|order| narrator.order(&order)),
         })
     }
+}
+
+fn prompt_at(state: &State, seat: Seat) -> Prompt {
+    let mut prompt = Prompt::blank(state.game().clone(), seat);
+    prompt.view = state.view(seat);
+    prompt.legal = Legal::of(&prompt.view);
+    prompt
 }
 
 fn keep(suspects: &mut Vec<Suspect>, count: usize) {

@@ -67,6 +67,7 @@ const ROUTES: &[(&str, Access)] = &[
     ("/api/v1/tournaments", Access::Anyone),
     ("/api/v1/tournaments/{id}/standings", Access::Anyone),
     ("/api/v1/tournaments/{id}/history", Access::Anyone),
+    ("/api/v1/tournaments/{id}/analysis/{entry}", Access::Anyone),
     ("/api/v1/tournaments/{id}/games", Access::Anyone),
     ("/api/v1/tournaments/{id}/games/{number}", Access::Anyone),
     ("/api/v1/tournaments/{id}/live", Access::Anyone),
@@ -173,7 +174,8 @@ fn every_route_lets_in_only_its_own_callers_and_shows_no_secret() {
                 assert_eq!(refusal, access.refusal(caller), "{route} for {caller:?}");
             } else {
                 let number = if route.contains("live") { "2" } else { "1" };
-                let path = route.replace("{id}", "1").replace("{number}", number);
+                let path =
+                    route.replace("{entry}", "0").replace("{id}", "1").replace("{number}", number);
                 let path = path
                     .replace("{*path}", "main.js")
                     .replace("{name}", "cup")

@@ -17,10 +17,10 @@ fn number(value: &Value) -> f64 {
 #[test]
 fn a_planted_blunder_comes_out_on_top() {
     let scratch = with_flawed_bot();
-    scratch.run(AGAINST_STRATEGISTS, &["--param=flawed:blunder_round=5"]).ok();
+    scratch.run(AGAINST_STRATEGISTS, &["--param=flawed:blunder_round=1"]).ok();
     let analysis = scratch.run("analyse cup --bot flawed --json", &[]).json();
     assert_eq!(analysis["games"], 120);
-    assert_eq!(analysis["kinds"][0]["kind"], "deploy", "{:#}", analysis["kinds"]);
+    assert_eq!(analysis["kinds"][0]["kind"], "attack", "{:#}", analysis["kinds"]);
 
     let worst = analysis["worst"].as_array().unwrap();
     assert!(worst.is_sorted_by(|a, b| number(&a["loss"]) >= number(&b["loss"])));

@@ -5,7 +5,7 @@ mod tuning;
 mod what_if;
 
 use arbiter::client::{Bot, Client, GameStart, Params, Prompt, Reply};
-use arbiter::risk::{Order, Phase};
+use arbiter::risk::{Attack, Order, Phase};
 use arbiter::sim::HouseBot;
 
 use crate::support::Scratch;
@@ -35,15 +35,17 @@ impl Bot for Flawed {
         if is_lazy && view.phase == Some(Phase::Attack) {
             return Order::Done.into();
         }
-        // The planted blunder: it deploys as far from the fighting as it can.
-        if f64::from(view.round) == self.params["blunder_round"]
-            && view.phase == Some(Phase::Deploy)
-            && legal.deploy_armies > 0
+        // The planted blunder: it burns a stack against a strong neighbour, one die at a time.
+        let armies = |id| view.board.armies(id);
+        let large =
+            legal.attacks.iter().filter(|it| armies(it.source) > 5 && armies(it.target) > 2);
+        let worst = large.max_by_key(|it| armies(it.target));
+        if let Some(option) =
+            worst.filter(|_| f64::from(view.round) == self.params["blunder_round"])
         {
-            let danger = |&id: &_| view.targets_from(id).count();
-            let safest = legal.deploy_territories.iter().copied().min_by_key(danger).unwrap();
-            return Reply::from(Order::deploy_all(safest, legal.deploy_armies))
-                .with_note("blunder");
+            let mut attack = Attack::down_to(option.source, option.target, 1);
+            attack.dice = Some(1);
+            return Reply::from(attack).with_note("blunder");
         }
         sound.with_metric(
             "laziness",

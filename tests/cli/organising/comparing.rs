@@ -98,7 +98,7 @@ fn taking_luck_out_narrows_the_interval_and_leaves_the_wins_as_they_are() {
     assert!(result["variance_ratio"].as_f64().unwrap() > 1.2, "{result}");
     let standings = scratch.run("standings cup --json", &[]).json();
     let row = standings["standings"].as_array().unwrap().iter().find(|row| row["bot"] == "a");
-    assert_eq!(row.unwrap()["wins"], result["new_wins"]);
+    assert_eq!(row.unwrap()["wins"].as_f64(), result["new_wins"].as_f64());
 }
 
 #[test]
