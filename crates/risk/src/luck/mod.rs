@@ -16,7 +16,7 @@ pub use features::{FEATURES, describe};
 
 use crate::house::search::network::ValueNetwork;
 use crate::referee::{Action, Entrant, GameKey};
-use crate::risk::{Event, Game, KeyedChance, Mode, Order, Record, Seat, State, Status};
+use crate::risk::{Event, Game, Mode, Order, Record, Seat, State, Status};
 
 /// By seat. Seats that a game does not have are 0.
 pub type Chances = [f32; 6];
@@ -89,17 +89,6 @@ impl Estimator {
     /// `None` if the order, which must be legal, rolls no dice, or too many to work out.
     pub fn battle_odds(&self, state: &State, order: &Order) -> Option<RatedBattle> {
         RatedBattle::new(self, &state.coming_battle(order)?)
-    }
-
-    /// The win chances to expect after a legal order, whatever the dice do.
-    pub fn chances_after(&self, state: &State, order: &Order) -> Option<Chances> {
-        let mut after = state.clone();
-        let mut records = Vec::new();
-        after.apply(order, &mut KeyedChance::new([0; 32]), &mut records).ok()?;
-        Some(match self.battle_odds(state, order) {
-            Some(odds) => odds.expected(),
-            None => difference(self.chances(&after), self.luck_of_draw(&records, &after)),
-        })
     }
 
     /// All the luck that one seat had in a game, from the game's key and actions.
