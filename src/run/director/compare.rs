@@ -11,6 +11,9 @@ use crate::store::{GameRow, Store, Tournament, TournamentId};
 
 /// After this many games that say nothing, the user is told.
 const GAMES_BEFORE_WARNING: u32 = 200;
+/// One very long game holds the verdict up, and on one machine later games only slow that game down.
+/// So those that are queued after the last whole block are an eighth of the usual number.
+const GAMES_AHEAD_DIVISOR: u32 = 8;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Comparison {
@@ -103,7 +106,11 @@ impl Compare {
             let lineups = schedule::compare_blocks(field, director.settings.seats);
             Box::new(lineups.skip(tournament.scheduled as usize))
         });
-        let count = director.games_to_queue(tournament, tournament.target);
+        let last = match director.queue.store.is_shared() {
+            true => tournament.target,
+            false => tournament.target.min(self.games + director.games_ahead / GAMES_AHEAD_DIVISOR),
+        };
+        let count = director.games_to_queue(tournament, last);
         Ok(NextStep::Queue(upcoming.take(count).map(to_entries).collect()))
     }
 
