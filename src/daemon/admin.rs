@@ -187,6 +187,20 @@ impl AdminService for Admin {
         .into())
     }
 
+    async fn rebuild_submission(
+        &self,
+        request: Request<pb::RebuildSubmissionRequest>,
+    ) -> RpcResult<pb::RebuildSubmissionResponse> {
+        let id = request.get_ref().id;
+        let submissions = self.0.submissions()?;
+        let Some(queued) = self.0.store.requeue_submission(id).await.map_err(internal)? else {
+            let cause = format!("there is no submission {id} that failed its build or its check");
+            return Err(Status::not_found(cause));
+        };
+        submissions.changed.notify_one();
+        Ok(pb::RebuildSubmissionResponse { submission: Some(queued.into()) }.into())
+    }
+
     type ExportCodeStream = BoxStream<'static, Result<pb::ExportCodeResponse, Status>>;
 
     async fn export_code(
@@ -208,7 +222,8 @@ impl AdminService for Admin {
         request: Request<pb::StartFinalRequest>,
     ) -> RpcResult<pb::StartFinalResponse> {
         let (tournament, seeding) = self.0.start_final(request.into_inner()).await?;
-        Ok(pb::StartFinalResponse { tournament: Some(self.0.status(&tournament)?), seeding }.into())
+        let tournament = Some(self.0.status(&tournament)?);
+        Ok(pb::StartFinalResponse { tournament, seeding, is_qualifying: false }.into())
     }
 
     type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;
@@ -227,7 +242,7 @@ impl AdminService for Admin {
         };
         let failed = |error| Status::internal(format!("the database cannot be copied: {error:#}"));
         let chunks = ReaderStream::with_capacity(copy.await.map_err(failed)?, BACKUP_CHUNK_BYTES)
-            .map_ok(|data| pb::BackUpResponse { data: data.into() })
+            .map_ok(|data| pb::BackUpResponse { data: data.into(), ..Default::default() })
             .map_err(move |error| failed(error.into()));
         Ok(Response::new(chunks.boxed()))
     }

@@ -49,7 +49,7 @@ impl Accounts {
     ) -> Result<Vec<pb::ImportedEntrant>, Status> {
         let (mut new, mut teams, mut imported) = (Vec::new(), Teams::default(), Vec::new());
         let mut given_names = HashMap::new();
-        for pb::ListedTeam { name: given, display_name, owner, extra_columns } in list {
+        for pb::ListedTeam { name: given, display_name, owner, extra_columns, .. } in list {
             check_name("team's name", &given).map_err(invalid)?;
             for text in [&display_name, &owner].into_iter().filter(|text| !text.is_empty()) {
                 check_name("display name or owner", text)
@@ -88,6 +88,7 @@ impl Accounts {
                 name: name.clone(),
                 display_name: team.display_name.clone(),
                 token,
+                is_new: known.is_none(),
             });
             teams.0.insert(name, team);
         }

@@ -93,6 +93,18 @@ impl Store {
         self.write(update).await.map(drop)
     }
 
+    /// `None` unless it had failed. One with no version could not be unpacked, and has no files.
+    pub(crate) async fn requeue_submission(&self, id: i64) -> Result<Option<Submission>> {
+        let update = sql!(
+            self,
+            "UPDATE submissions SET state = 'queued', reason = '', log = ''
+             WHERE id = $1 AND state = 'failed' AND version <> ''
+             RETURNING id, entrant, version, submitted_at, state, reason"
+        );
+        let rows = update.bind(id).fetch_all(&self.writer).await?;
+        rows.first().map(submission).transpose()
+    }
+
     /// The latest of an entrant's, or of everyone's if that is empty. Newest first.
     pub(crate) async fn submissions(&self, entrant: &str, limit: u32) -> Result<Vec<Submission>> {
         let select = || {

@@ -66,6 +66,11 @@ pub(super) enum Command {
         /// The team
         name: Option<String>,
     },
+    /// Build and check a submission that failed once more, as after mending the server
+    Rebuild {
+        /// The submission's number
+        id: i64,
+    },
     /// Refuse submissions from now on, or from a set time. The ladder plays on
     Freeze {
         /// As in '2027-03-01 23:59', in this machine's time zone, or with an offset
@@ -178,6 +183,11 @@ impl Admin {
                     print(format!("\n{}", listed.log))
                 }
             }
+            Command::Rebuild { id } => {
+                let request = self.dialler.request(pb::RebuildSubmissionRequest { id });
+                let queued = response(self.service.rebuild_submission(request).await)?;
+                show_submissions(queued.submission, None, self.json)
+            }
             Command::Freeze { at, lift } => self.freeze(at, lift).await,
             Command::Export { to } => self.export(&to).await,
             Command::Final { top, format, games, name } => {
@@ -250,6 +260,7 @@ impl Admin {
                 display_name,
                 owner,
                 extra_columns: Vec::from_iter(extra_columns.into_iter().map(cell)),
+                private_heading: String::new(),
             }
         };
         let teams: Vec<pb::ListedTeam> =
@@ -266,7 +277,7 @@ impl Admin {
                 .into_iter()
                 .chain(extra_headings),
         )?;
-        for (pb::ImportedEntrant { name, display_name, token }, team) in
+        for (pb::ImportedEntrant { name, display_name, token, .. }, team) in
             entrants.into_iter().zip(&teams)
         {
             let link =

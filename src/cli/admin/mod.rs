@@ -184,8 +184,9 @@ impl Admin {
         if path.exists() {
             return Err(usage(format!("{} exists already", path.display())));
         }
-        let mut parts =
-            response(self.service.back_up(self.dialler.request(pb::BackUpRequest {})).await)?;
+        let mut parts = response(
+            self.service.back_up(self.dialler.request(pb::BackUpRequest::default())).await,
+        )?;
         let unwritable = || format!("cannot write {}", path.display());
         DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(unwritable)?;
         let mut file = NewFile::create(&path, Readers::Owner)?;

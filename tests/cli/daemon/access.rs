@@ -55,6 +55,7 @@ const ROUTES: &[(&str, Access)] = &[
     ("/arbiter.v1.AdminService/UpdateEntrant", Access::Organiser),
     ("/arbiter.v1.AdminService/UpdateCompetition", Access::Organiser),
     ("/arbiter.v1.AdminService/ListSubmissions", Access::Organiser),
+    ("/arbiter.v1.AdminService/RebuildSubmission", Access::Organiser),
     ("/arbiter.v1.AdminService/ExportCode", Access::Organiser),
     ("/arbiter.v1.AdminService/StartFinal", Access::Organiser),
     ("/grpc.health.v1.Health/Check", Access::Anyone),
