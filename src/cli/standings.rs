@@ -45,7 +45,7 @@ fn anchor(text: &str) -> Result<(String, f64), &'static str> {
 
 pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result<()> {
     let StoredTournament { store, tournament, folder } = source.source().open().await?;
-    let options = Options { exclude, anchor, is_public: false };
+    let options = Options { exclude, anchor };
     let standings = Standings::of(&store, &tournament, &folder, &options).await;
     let teams = store.teams(Some(tournament.id)).await;
     store.close().await;

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::cache::Version;
 use super::{ApiError, ApiResult, Shared, response};
-use crate::stats::standings::{History, Options, Standings};
+use crate::stats::standings::{History, Options, PublicStandings, Standings};
 use crate::store::{RunState, Store, Tournament, TournamentId};
 
 pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, ApiError> {
@@ -70,9 +70,12 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
     let (tournament, version) = with_version(&site.store, id).await?;
     let id = tournament.id;
     let compute = async move {
-        let options = Options { is_public: !is_private, ..Options::default() };
-        let standings = Standings::of(&site.store, &tournament, &site.folder, &options).await?;
-        Ok(serde_json::to_vec(&standings)?)
+        let store = &site.store;
+        let all = Standings::of(store, &tournament, &site.folder, &Options::default()).await?;
+        if is_private {
+            return Ok(serde_json::to_vec(&all)?);
+        }
+        Ok(serde_json::to_vec(&PublicStandings::of(&all, &store.teams(Some(id)).await?))?)
     };
     Ok(response::json(shared.standings.get(id, version, compute).await?))
 }

@@ -1,4 +1,4 @@
-//! What a tournament's recorded games add up to. The types here are the JSON that users get.
+//! What a tournament's recorded games add up to. The types here are the JSON that the organiser gets.
 
 mod bracket;
 mod builder;
@@ -6,6 +6,7 @@ mod history;
 mod knockout;
 mod listing;
 mod model;
+mod public;
 mod rated;
 mod seats;
 mod truces;
@@ -22,13 +23,14 @@ pub(crate) use history::History;
 pub(crate) use knockout::KnockoutProgress;
 pub(crate) use listing::{GameListing, Lister};
 pub(crate) use model::ModelReport;
+pub(crate) use public::PublicStandings;
 use rated::RatedGames;
 pub(crate) use seats::SeatChance;
 pub(crate) use truces::Truces;
 
 use crate::config::Settings;
 use crate::risk::nearest;
-use crate::store::{Entry, EntryId, Store, TeamStatus, Teams, Tournament, VoidedGame};
+use crate::store::{Entry, EntryId, Store, TeamStatus, Tournament, VoidedGame};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -36,8 +38,6 @@ pub(crate) struct Options {
     pub exclude: Vec<String>,
     /// A bot and the Elo to pin it at.
     pub anchor: Option<(String, f64)>,
-    /// Leaves out hidden teams, and whatever may quote a bot's output or name the organiser's files.
-    pub is_public: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -222,17 +222,11 @@ impl Standings {
         options: &Options,
     ) -> Result<Self> {
         let mut lister = Lister::new(store, tournament, folder).await?;
-        let listed = |VoidedGame { game, reason, voided_at }| {
-            let mut game = lister.list(game);
-            // Standings are shown to anyone.
-            game.replay = None;
-            for seat in &mut game.seats {
-                seat.fault_detail = None;
-                seat.log = None;
-            }
-            VoidedListing { reason, voided_at: format!("{voided_at:.0}"), game }
-        };
-        let voided = store.voided_games(tournament.id).await?.into_iter().map(listed).collect();
+        let mut voided = Vec::new();
+        for VoidedGame { game, reason, voided_at } in store.voided_games(tournament.id).await? {
+            let game = GameListing { replay: None, ..lister.list(game) };
+            voided.push(VoidedListing { reason, voided_at: format!("{voided_at:.0}"), game });
+        }
         let rated = RatedGames::of(store, tournament, lister.entries.len()).await?;
         lister.entries =
             rated.entries.iter().map(|&entry| lister.entries[entry.index()].clone()).collect();
@@ -302,36 +296,6 @@ impl Standings {
         });
         standings.skipped = skipped.collect();
         standings.disqualified = disqualified.into_iter().collect();
-        if options.is_public {
-            standings.make_public(&teams);
-        }
         Ok(standings)
-    }
-
-    fn make_public(&mut self, teams: &Teams) {
-        let mask = |name: &mut String| *name = teams.public_name(name).to_owned();
-        self.standings.retain(|row| !row.hidden);
-        for row in &mut self.standings {
-            row.withdrawn.iter_mut().for_each(String::clear);
-            for fault in &mut row.first_faults {
-                fault.detail = String::new();
-                fault.log = None;
-            }
-            row.head_to_head.retain(|meeting| teams.status(&meeting.bot) != TeamStatus::Hidden);
-            // A class list's owner may be a person's name or address.
-            row.owner.take_if(|_| teams.0.contains_key(&row.bot));
-        }
-        for entry in &mut self.skipped {
-            (entry.reason, entry.log) = (None, None);
-        }
-        self.knockout.iter_mut().flatten().for_each(|placing| mask(&mut placing.bot));
-        for stage in self.bracket.iter_mut().flatten() {
-            let seated = stage.tables.iter_mut().flat_map(|table| &mut table.bots);
-            seated.chain(&mut stage.byes).for_each(|bot| mask(&mut bot.bot));
-        }
-        self.voided
-            .iter_mut()
-            .flat_map(|it| &mut it.game.seats)
-            .for_each(|seat| mask(&mut seat.bot));
     }
 }

@@ -162,7 +162,7 @@
  * @property {string} bot
  * @property {number} entry
  * @property {string} version
- * @property {string | null} owner
+ * @property {string | null} [owner] This and the causes of faults are for the organiser.
  * @property {number} rank
  * @property {number} [place]
  * @property {number} elo
@@ -175,7 +175,7 @@
  * @property {number[]} seat_games
  * @property {number[]} seat_wins
  * @property {Record<string, number>} faults_by_kind
- * @property {{ kind: string, game: number, seat: number, decision: number, detail: string, log: string | null }[]} first_faults
+ * @property {{ kind: string, game: number, seat: number, decision: number, detail?: string, log?: string | null }[]} first_faults
  * @property {number} seconds_a_decision
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
@@ -184,7 +184,7 @@
  * @property {Matchup[]} head_to_head
  * @property {string | null} withdrawn
  * @property {boolean} current
- * @property {boolean} hidden
+ * @property {boolean} [hidden]
  * @property {string | null} display_name
  */
 
@@ -196,7 +196,7 @@
  * @property {Record<string, number>} endings
  * @property {"elo" | "low" | "place"} ranked_by
  * @property {Stage[]} [bracket]
- * @property {{ bot: string, reason: string | null }[]} skipped
+ * @property {{ bot: string, reason?: string | null }[]} skipped
  * @property {string[]} disqualified
  */
 

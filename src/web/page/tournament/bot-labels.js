@@ -12,7 +12,7 @@ export function botName(standings, { bot, display_name, entry, version, owner, c
   const name = display_name ?? bot;
   if (!current) return `${name} ${version.slice(0, 12) || `#${entry}`}`;
   const hasNamesake = currentBots(standings).some((other) => other.bot === bot && other.entry !== entry);
-  return hasNamesake ? `${name} (${owner ?? "no owner"})` : name;
+  return hasNamesake ? `${name} (${owner ?? `#${entry}`})` : name;
 }
 
 /** @param {string} tournamentHref @param {Standings} standings @param {Standing} bot */

@@ -6,7 +6,7 @@ import { botName } from "./bot-labels.js";
 import { section, table } from "./section.js";
 
 /** @import { Standings } from "../types.js" */
-/** @typedef {{ entry: number, bot: string, place: number, won: boolean, fault: string | null, fault_detail: string | null }} SeatRow */
+/** @typedef {{ entry: number, bot: string, place: number, won: boolean, fault: string | null, fault_detail?: string | null }} SeatRow */
 /** @typedef {{ id: number, end: string, rounds: number, has_replay: boolean, seats: SeatRow[] }} GameRow */
 /** @typedef {{ total: number, games: GameRow[], next: number | null, previous: number | null }} GamesPage */
 
