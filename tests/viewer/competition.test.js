@@ -63,6 +63,52 @@ test("a team signs up, submits, reads its logs, challenges and watches its game"
   await page.getByText("Not signed in").waitFor();
 });
 
+test("each tab keeps to its team, and no link or sign-up loses another team's token", async () => {
+  const admin = async (...words) => (await harness.run("admin", "--data", "tabs", ...words)).trim();
+  const serve = "serve --data tabs --listen 127.0.0.1:0 --no-ladder".split(" ");
+  const { captured: address } = await harness.start(serve, /Listening on (\S+)\n/);
+  const [red, blue] = [await admin("add", "red"), await admin("add", "blue")];
+  const shows = (page, team) => page.getByRole("heading", { name: team, exact: true }).waitFor();
+  const first = await harness.open(`${address}/#/me/${red}`);
+  await shows(first, "red");
+  async function openTab(url) {
+    const [tab] = await Promise.all([
+      first.context().waitForEvent("page"),
+      first.evaluate((href) => void open(href, "_blank", "noopener"), url),
+    ]);
+    return tab;
+  }
+  const second = await openTab(`${address}/#/me/${blue}`);
+  await shows(second, "blue");
+
+  async function nextToken(page) {
+    await page.bringToFront();
+    return (await page.waitForRequest("**/api/v1/me")).headers().authorization;
+  }
+  assert.equal(await nextToken(first), `Bearer ${red}`);
+  await first.reload();
+  await shows(first, "red");
+
+  for (const bad of [blue.slice(0, 30), `${red}0`, "..."]) {
+    await second.goto(`${address}/#/me/${bad}`);
+    await second.getByText("This link is wrong").waitFor();
+    await second.goto(`${address}/#/me`);
+    await shows(second, "blue");
+  }
+  await shows(await openTab(`${address}/#/me`), "blue");
+
+  await second.goto(await admin("invite"));
+  await second.getByLabel("Team's name").fill("green");
+  await second.getByRole("button", { name: "Sign up" }).click();
+  await shows(second, "green");
+  await second.getByRole("button", { name: "Sign out" }).click();
+  await second.goto(`${address}/#/me`);
+  await second.getByRole("button", { name: "blue" }).click();
+  await shows(second, "blue");
+  assert.equal(await second.getByRole("button", { name: "green" }).count(), 0);
+  assert.equal(await nextToken(first), `Bearer ${red}`);
+});
+
 test("a published knockout works from a plain file server, under any path", async (context) => {
   const bots = ["a", "b", "c", "d"].flatMap((name) => ["--bot", `${name}=house:raider`]);
   await harness.run("tournament", ...bots, ..."--format knockout --seats 2 --games 20 --seed 1 --out cup".split(" "));

@@ -76,6 +76,19 @@ test("the keys, the chart and the address all move through the game", async () =
   assert.match(await page.locator(".banner").textContent(), /wins/);
 });
 
+test("a presentation's chart does not name the cards that an elimination brought", async () => {
+  const conquest = await harness.play(...HOUSE, "--seed", "7");
+  const address = await harness.watch(conquest);
+  const { frames } = await getJson(`${address}api/v1/replay`);
+  const isTaking = ({ eliminated }) => eliminated?.cards.length > 0;
+  const at = frames.findIndex(({ events }) => events?.some(isTaking));
+  const { text, public_text } = frames[at].events.find(isTaking);
+  assert.notEqual(text, public_text);
+  const page = await harness.open(`${address}#/?at=${at}&present`);
+  assert.equal(await page.locator('.presenting .moments [data-kind="out"]').last().getAttribute("title"), public_text);
+  assert.ok(!(await page.content()).includes(text));
+});
+
 test("presenting shows no secret, no win chance and nothing still to come, whatever is pressed", async () => {
   const { game, opening, steps } = JSON.parse(await harness.run("replay", "export", replay, "--to", "-"));
   const eventsUpTo = (at) => [...opening, ...steps.slice(0, at).flatMap(({ events }) => events)];

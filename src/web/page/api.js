@@ -1,6 +1,6 @@
 // Requests to the arbiter. An exported file has no server, so its responses are embedded in it.
 
-import { recall } from "./storage.js";
+import { entrantToken } from "./entrant/teams.js";
 
 /** @import { PageContext } from "./types.js" */
 
@@ -12,8 +12,6 @@ export const RETRY_MS = 1000;
 
 /** A published site has no arbiter, but a file for each answer. */
 export const isPublished = () => document.body.dataset.mode === "published";
-
-export const entrantToken = () => recall("token", "localStorage") ?? "";
 
 export class ApiError extends Error {
   /** @param {number} status 0 if the arbiter could not be reached. @param {string} message */
@@ -34,7 +32,7 @@ export async function fetchJson(url, init) {
   if (embedded) return inflateJson(fromBase64(embedded.text));
   if (isPublished() && url.startsWith("api/")) return fetchPublished(url, init);
   if (url.startsWith("api/v1/me")) {
-    init = { ...init, headers: { ...init?.headers, authorization: `Bearer ${entrantToken()}` } };
+    init = { ...init, headers: { authorization: `Bearer ${entrantToken()}`, ...init?.headers } };
   }
   const unreachable = () => Promise.reject(new ApiError(0, "the arbiter is not answering; it may have stopped"));
   const response = await fetch(url, init).catch(unreachable);

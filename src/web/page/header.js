@@ -1,7 +1,7 @@
 // The bar at the top of every page.
 
-import { entrantToken } from "./api.js";
 import { html } from "./dom.js";
+import { entrantToken } from "./entrant/teams.js";
 import { iconButton } from "./icons.js";
 import { recall, remember } from "./storage.js";
 
@@ -56,8 +56,8 @@ export function header(title, tools = [], hasLinks = true) {
   );
 }
 
-/** A page with only a message. @param {string} heading @param {string} text */
-export const notice = (heading, text) => [
+/** A page with only a message. @param {string} heading @param {string} text @param {Child} [more] */
+export const notice = (heading, text, more) => [
   header([]),
-  html("main", { class: "notice", role: "alert" }, html("h1", {}, heading), html("p", {}, text)),
+  html("main", { class: "notice", role: "alert" }, html("h1", {}, heading), html("p", {}, text), more),
 ];

@@ -1,15 +1,15 @@
 // An entrant's own page: submitting, challenging, and what became of both.
 
-import { entrantToken, fetchJson, hasStatus, poll } from "../api.js";
+import { fetchJson, hasStatus, poll } from "../api.js";
 import { html, select, setChildren } from "../dom.js";
 import { capitalise } from "../format.js";
 import { watchReplay } from "../game/replay.js";
 import { announcement, header, notice } from "../header.js";
-import { remember } from "../storage.js";
 import { loadTournaments } from "../tournament/list.js";
 import { section } from "../tournament/section.js";
 import { form, postJson } from "./form.js";
 import { gamesTable, submissionsTable } from "./tables.js";
+import { entrantToken, savedTeams, signIn, signOut } from "./teams.js";
 
 /** @import { PageContext, Tournament } from "../types.js" */
 /** @import { OwnGame, Submission } from "./tables.js" */
@@ -37,20 +37,35 @@ export async function showEntrant(context, [first, tournament, game]) {
   if (first === "game") {
     return watchReplay(context, `${API}/tournaments/${tournament}/games/${game}`, `#/me?tournament=${tournament}`);
   }
-  if (first) {
-    // The token leaves the address, which people copy and show.
-    remember("token", first.replace(/\W/g, ""), "localStorage");
-    return location.replace(`#/me?${context.query}`);
-  }
   try {
-    await showOverview(context);
+    await (first ? openLink(context, first.replace(/\W/g, "")) : showOverview(context));
   } catch (error) {
     if (!hasStatus(error, 401)) throw error;
-    const text = entrantToken()
-      ? "This link is wrong, or has been replaced. Ask the organiser for a new one."
-      : "Open the link that the organiser gave your team.";
-    context.render("Not signed in", ...notice("Not signed in", text));
+    const text =
+      first || entrantToken()
+        ? "This link is wrong, cut short or replaced. Ask the organiser for a new one."
+        : "Open the link that the organiser gave your team.";
+    context.render("Not signed in", ...notice("Not signed in", text, teamLinks(first ?? entrantToken())));
   }
+}
+
+/** Nothing is stored until the arbiter has accepted the token. @param {PageContext} context @param {string} token */
+async function openLink({ query, signal }, token) {
+  /** @type {Overview} */
+  const me = await fetchJson(API, { signal, headers: { authorization: `Bearer ${token}` } });
+  signIn({ name: me.display_name, token });
+  // The token leaves the address, which people copy and show.
+  location.replace(`#/me?${query}`);
+}
+
+/** Leads to the other teams that are signed in here. @param {string} [exceptToken] */
+export function teamLinks(exceptToken) {
+  const others = savedTeams().filter(({ token }) => token !== exceptToken);
+  const links = others.flatMap(({ name, token }) => [
+    " ",
+    html("button", { class: "quiet", onclick: () => location.assign(`#/me/${token}`) }, html("bdi", {}, name)),
+  ]);
+  return links.length > 0 && html("p", { class: "controls" }, "Signed in on this browser:", links);
 }
 
 /** @param {PageContext} context */
@@ -115,14 +130,14 @@ async function showOverview(context) {
   ];
   const tools = [
     html("a", { href: "#/" }, "Standings"),
-    html("button", { class: "quiet", onclick: signOut }, "Sign out"),
+    html("button", { class: "quiet", onclick: leave }, "Sign out"),
   ];
   context.mount(me.display_name, header(title, tools), html("main", { class: "sections entrant" }, sections));
   poll(context, POLL_MS, update);
 }
 
-function signOut() {
-  remember("token", "", "localStorage");
+function leave() {
+  signOut();
   location.assign("#/");
 }
 
@@ -167,6 +182,7 @@ function access({ starters }, isNew) {
       html("p", {}, "To submit from a terminal:"),
       html("pre", {}, commands),
     ),
+    teamLinks(token),
   );
 }
 

@@ -5,6 +5,7 @@ import { announcement, header } from "../header.js";
 import { loadTournaments } from "../tournament/list.js";
 import { section } from "../tournament/section.js";
 import { form, postJson } from "./form.js";
+import { teamLinks } from "./page.js";
 
 /** @import { PageContext } from "../types.js" */
 
@@ -18,6 +19,6 @@ export async function signUp(context, code) {
     return "";
   }
   const fields = [html("label", {}, "Team's name ", name)];
-  const content = section("Sign up", "once for each team", form("Sign up", fields, send));
+  const content = section("Sign up", "once for each team", teamLinks(), form("Sign up", fields, send));
   context.mount("Sign up", header([]), html("main", { class: "sections entrant" }, announcement(), content));
 }

@@ -93,7 +93,10 @@ export class FrameStore {
   #recordMoments(at, before) {
     const { events = [], seats = [] } = this.frames[at];
     if (at === this.timeline.played_on_from) this.moments.push({ at, seat: -1, kind: "played-on", text: PLAYED_ON });
-    for (const { text, eliminated, forfeited, mission_claimed, traded, truce_broken } of events) {
+    for (const event of events) {
+      const { eliminated, forfeited, mission_claimed, traded, truce_broken } = event;
+      // The chart is shown in presentations too.
+      const text = event.public_text ?? event.text;
       const out = eliminated ?? forfeited;
       if (out) this.moments.push({ at, seat: out.seat, kind: "out", text });
       if (mission_claimed) this.moments.push({ at, seat: mission_claimed.seat, kind: "claim", text });
