@@ -29,6 +29,7 @@ mod shim;
 mod standings;
 mod standings_csv;
 mod submit;
+mod talk_flags;
 mod tournament;
 mod tune;
 mod void;

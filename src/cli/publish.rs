@@ -6,12 +6,14 @@ use anyhow::Result;
 
 use super::flags::SourceFlags;
 use super::output::{print, quoted};
+use super::talk_flags::TalkFlags;
 use crate::replay::words::counted;
 use crate::web;
 
 const EXAMPLES: &str = "\
 The site has standings, brackets, bots' pages and replays, and nothing private. It works from any
-static host, under any path. Publishing to the same folder again replaces it.
+static host, under any path. Publishing to the same folder again replaces it, once the new
+site is whole.
 
 Examples:
   arbiter publish results/cup --to site
@@ -28,15 +30,13 @@ pub(super) struct Args {
     /// The most games to list and replay for each tournament. The standings count them all
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     last: usize,
-    /// Leave out everything that the seats said. Their truces stay
-    #[arg(long)]
-    no_talk: bool,
+    #[command(flatten)]
+    talk: TalkFlags,
 }
 
-pub(super) async fn run(Args { source, to, last, no_talk }: Args) -> Result<()> {
+pub(super) async fn run(Args { source, to, last, talk }: Args) -> Result<()> {
     let found = source.source().open_all().await?;
-    let ids: Vec<_> = found.iter().map(|it| it.tournament.id).collect();
-    let replays = web::publish(&found[0].store, &found[0].folder, &ids, last, !no_talk, &to).await;
+    let replays = web::publish(&found, last, talk.messages(), &to).await;
     found[0].store.close().await;
     print(format!(
         "Wrote a site with {} to {}. A browser needs it served, as by:\n\n  python3 -m http.server --directory {}",

@@ -7,10 +7,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::flags::SourceFlags;
 use super::output::{eprint, print};
+use super::talk_flags::PrivateTalkFlag;
 use crate::run::signals;
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
-use crate::web::{self, Audience, Hosts, Site, listen, local_address, open_browser, serve};
+use crate::web::{
+    self, Audience, Hosts, SecretLink, Shown, Site, listen, local_address, open_browser, serve,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("folder", |arg| arg.value_name("PATH").help("A replay file or a results folder")))]
+#[command(mut_arg("private_talk", |arg| arg.requires("public")))]
 pub(super) struct Args {
     #[command(flatten)]
     source: SourceFlags,
@@ -36,9 +40,11 @@ pub(super) struct Args {
     /// Print the address without opening a browser
     #[arg(long)]
     no_open: bool,
-    /// Show a results folder as to the public: no notes, rejected orders or details of faults
+    /// Show a results folder to anyone, with no token: no notes, private talk or details of faults
     #[arg(long)]
     public: bool,
+    #[command(flatten)]
+    talk: PrivateTalkFlag,
 }
 
 pub(super) async fn run(args: Args) -> Result<()> {
@@ -46,15 +52,15 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let bound = listener.local_addr()?.ip();
     // A public site has no secret, and a proxy reaches it by a name that it cannot know.
     let hosts = if args.public { Hosts::Any } else { Hosts::own(&args.listen, bound) };
-    let mut url = format!("http://{}/", local_address(&listener)?);
+    let mut fragment = String::new();
     let source = args.source.source();
-    let routes = match source.folder.as_deref().filter(|path| path.is_file()) {
+    let mut routes = match source.folder.as_deref().filter(|path| path.is_file()) {
         Some(_) if args.public => {
             return Err(usage("--public is for a results folder; `replay export` shares one game"));
         }
         Some(_) if args.game.is_some() => return Err(usage("--game is for a results folder")),
         Some(file) => {
-            url.extend(args.decision.map(|_| "#/"));
+            fragment.extend(args.decision.map(|_| "#/"));
             web::replay_routes(file.to_owned(), hosts)
         }
         None if args.game.is_none() && args.decision.is_some() => {
@@ -66,16 +72,25 @@ pub(super) async fn run(args: Args) -> Result<()> {
                 None => source.open_all().await?.remove(0),
             };
             if source.names_tournament() || args.game.is_some() {
-                url += &format!("#/t/{}", tournament.id);
+                fragment += &format!("#/t/{}", tournament.id);
             }
-            url.extend(args.game.map(|number| format!("/game/{number}")));
-            let audience = if args.public { Audience::Public } else { Audience::Organiser };
+            fragment.extend(args.game.map(|number| format!("/game/{number}")));
+            let shown =
+                if source.names_tournament() { Shown::Only(tournament.id) } else { Shown::All };
+            let public = Audience::Spectators { shown, messages: args.talk.messages() };
+            let audience = if args.public { public } else { Audience::Organiser };
             web::routes(Site { store, folder, live: None, audience, shows_messages: true, hosts })
         }
     };
-    url.extend(args.decision.map(|number| format!("?decision={number}")));
-    if !bound.is_loopback() && !args.public {
-        tracing::warn!("whoever can reach {} can read the bots' notes", args.listen);
+    fragment.extend(args.decision.map(|number| format!("?decision={number}")));
+    let origin = format!("http://{}", local_address(&listener)?);
+    let mut url = format!("{origin}/{fragment}");
+    let mut url_for_browser = url.clone();
+    if !args.public {
+        let link = SecretLink::generate();
+        url = format!("{origin}{}{fragment}", link.path());
+        url_for_browser = format!("{origin}{}{fragment}", link.single_use_path());
+        routes = link.protect(routes);
     }
     let interrupted = signals::interruption()?;
     print(&url)?;
@@ -83,7 +98,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
         eprint("Press Ctrl-C to stop.");
     }
     if !args.no_open {
-        open_browser(&url);
+        open_browser(&url_for_browser);
     }
     let serving = serve(listener, routes, None, CancellationToken::new());
     interrupted.run_until_cancelled(serving).await.unwrap_or(Ok(()))

@@ -11,9 +11,11 @@ use tonic::{Request, Response, Status};
 
 use super::{Daemon, internal};
 use crate::config::Settings;
-use crate::replay::Replay;
+use crate::replay::{Messages, Replay, SharedReplay};
+use crate::risk::Seat;
 use crate::run::Entrant;
-use crate::store::{Entry, EntryId, GameRow, ReplayState, Tournament};
+use crate::store::{Entry, EntryId, GameRow, ReplayState, Teams, Tournament};
+use crate::web::public_entrant;
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_server::EntrantService;
 
@@ -33,12 +35,24 @@ struct Participation {
     tournament: Tournament,
     entries: Vec<Entry>,
     own: Vec<EntryId>,
+    /// The other teams.
+    rivals: Teams,
 }
 
 impl Participation {
+    fn name_of(&self, entry: EntryId) -> String {
+        let name = self.entries.get(entry.index()).map_or("", |entry| &entry.bot.name);
+        self.rivals.public_name(name).into()
+    }
+
+    fn copy_of(&self, game: &GameRow, replay: &Replay, messages: Messages) -> SharedReplay {
+        let seats = replay.game.seats().zip(&game.lineup);
+        let own_seats: Vec<Seat> =
+            seats.filter(|(_, entry)| self.own.contains(entry)).map(|(seat, _)| seat).collect();
+        SharedReplay::new(replay, &own_seats, messages, |it| public_entrant(it, &self.rivals))
+    }
+
     fn listings(&self, game: &GameRow) -> Vec<pb::OwnGame> {
-        let name =
-            |entry: &EntryId| self.entries.get(entry.index()).map(|entry| entry.bot.name.clone());
         let seats = (0..).zip(game.lineup.iter().zip(&game.result.seats));
         let own_seats = seats.filter(|(_, (entry, _))| self.own.contains(entry));
         let listings = own_seats.map(|(seat, (&entry, result))| pb::OwnGame {
@@ -46,7 +60,7 @@ impl Participation {
             version: self.entries[entry.index()].bot.version.clone(),
             seat,
             place: result.place,
-            names: game.lineup.iter().map(|entry| name(entry).unwrap_or_default()).collect(),
+            names: game.lineup.iter().map(|&entry| self.name_of(entry)).collect(),
             fault: result.fault.as_ref().map(Into::into),
             has_replay: game.replay == ReplayState::Kept,
         });
@@ -72,7 +86,9 @@ impl OwnGames {
                 && bots.get(entry.index()).is_none_or(|bot| bot.kind.is_entrant())
         };
         let own = EntryId::all(entries.len()).filter(is_own).collect();
-        Ok(Participation { tournament, entries, own })
+        let mut rivals = self.daemon.store.teams(Some(tournament.id)).await.map_err(internal)?;
+        rivals.0.remove(&entrant.name);
+        Ok(Participation { tournament, entries, own, rivals })
     }
 
     async fn finished_game(&self, part: &Participation, number: u32) -> Result<GameRow, Status> {
@@ -125,7 +141,7 @@ impl OwnGames {
         })
     }
 
-    /// Gives `convert` the replay, without the other bots' private parts.
+    /// Gives `convert` the entrant's copy of the replay.
     pub(super) async fn replay<T>(
         &self,
         entrant: &Entrant,
@@ -142,16 +158,13 @@ impl OwnGames {
             ReplayState::Pruned => return Err(Status::not_found("that replay has been pruned")),
             ReplayState::NotKept => return Err(Status::not_found("that replay was not kept")),
         }
-        let stripped = async {
-            let file = store.replays(&part.tournament)?.get(game.attempt_id()).await?;
-            let strip = move || {
-                let mut replay = Replay::from_bytes(&file)?;
-                replay.strip_private(|seat| part.own.contains(&game.lineup[seat.index()]));
-                convert(replay)
-            };
-            tokio::task::block_in_place(strip)
-        };
-        stripped.await.map_err(internal)
+        let replays = store.replays(&part.tournament).map_err(internal)?;
+        let file = replays.get(game.attempt_id()).await.map_err(internal)?;
+        let messages = Messages::Heard;
+        let converted = tokio::task::block_in_place(|| {
+            convert(part.copy_of(&game, &Replay::from_bytes(&file)?, messages).into_replay())
+        });
+        converted.map_err(internal)
     }
 }
 

@@ -1,10 +1,8 @@
 //! Starting the daemon: its folder, its store and its port.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rustix::fs::Mode;
 
 use super::network::Tls;
 use super::{Config, Daemon, credentials};
@@ -31,7 +29,7 @@ pub(crate) async fn serve(
     on_listening: impl FnOnce(&str),
 ) -> Result<()> {
     let tls = endpoints.tls.map(|(chain, key)| Tls::load(&chain, &key)).transpose().or_usage()?;
-    let folder = take_folder(&config.folder)?;
+    let folder = ResultsFolder::take(Some(&config.folder))?;
     let spill_file = tempfile::tempfile_in(&folder.path);
     spill_into(spill_file.with_context(|| format!("cannot write in {}", folder.path.display()))?);
     let admin_token = credentials::token_or_new(&folder.path).or_usage()?;
@@ -55,12 +53,4 @@ pub(crate) async fn serve(
     tracing::info!(address, data = %folder.path.display(), "listening");
     on_listening(&address);
     daemon.serve(listener, tls).await
-}
-
-/// The database has what bots wrote for their owners alone, so every file is made private.
-fn take_folder(path: &Path) -> Result<ResultsFolder> {
-    rustix::process::umask(Mode::RWXG | Mode::RWXO);
-    let made = fs::create_dir_all(path);
-    made.with_context(|| format!("cannot make the data folder {}", path.display())).or_usage()?;
-    ResultsFolder::take(Some(path))
 }

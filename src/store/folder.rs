@@ -1,11 +1,13 @@
 //! Results folders: taking one to write in, and what one says of where its results are.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail};
+use rustix::fs::Mode;
 
 use super::{Store, Tournament};
 use crate::files::{self, Readers};
@@ -13,6 +15,8 @@ use crate::usage::{OrUsage, usage};
 
 /// Where new results folders go.
 const DEFAULT_PARENT: &str = "results";
+/// The mode bit of a folder that all accounts share.
+const STICKY: u32 = 0o1000;
 const LOCK_RETRIES: u32 = 10;
 const LOCK_RETRY_DELAY: Duration = Duration::from_millis(20);
 
@@ -30,8 +34,10 @@ pub(crate) struct DatabasePointer {
 }
 
 impl ResultsFolder {
-    /// Takes `out`, or else a new folder in `results/`.
+    /// Takes `out`, or else a new folder in `results/`. Results have what bots wrote for their owners
+    /// alone, so every file that this process makes from now on is private.
     pub(crate) fn take(out: Option<&Path>) -> Result<Self> {
+        rustix::process::umask(Mode::RWXG | Mode::RWXO);
         let made = match out {
             Some(path) => fs::create_dir_all(path).map(|()| path.to_owned()),
             None => create_dated_folder(Path::new(DEFAULT_PARENT)),
@@ -50,7 +56,12 @@ impl ResultsFolder {
             }
         }
         match locked {
-            Ok(()) => Ok(Self { path, _lock: lock }),
+            Ok(()) => {
+                if let Err(error) = close_to_others(&path) {
+                    tracing::warn!("other accounts may be able to list {shown}: {error}");
+                }
+                Ok(Self { path, _lock: lock })
+            }
             Err(TryLockError::WouldBlock) => bail!("another arbiter is using {shown}"),
             Err(TryLockError::Error(error)) => {
                 Err(error).with_context(|| format!("cannot lock {shown}"))
@@ -98,6 +109,22 @@ impl ResultsFolder {
         }
         Ok(())
     }
+}
+
+/// For a folder that was there already. One that has other files, such as `.` or `/tmp`, stays as it
+/// is unless the results in it are open to others.
+fn close_to_others(folder: &Path) -> io::Result<()> {
+    let is_empty = folder.read_dir()?.next().is_none();
+    let has_open_results = is_open_to_others(&folder.join(Store::FILE));
+    let is_common = folder.metadata()?.permissions().mode() & STICKY != 0;
+    if is_open_to_others(folder) && (is_empty || has_open_results) && !is_common {
+        fs::set_permissions(folder, Permissions::from_mode(0o700))?;
+    }
+    Ok(())
+}
+
+fn is_open_to_others(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.permissions().mode() & 0o077 != 0)
 }
 
 fn create_dated_folder(parent: &Path) -> io::Result<PathBuf> {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::IntoResponse;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::{ApiError, ApiResult, Shared, response, tournaments};
-use crate::replay::Replay;
-use crate::store::{Entry, GameFilter, GameRow, ReplayState, Teams, Tournament};
+use super::{ApiError, ApiResult, Audience, Shared, response, tournaments};
+use crate::replay::{Entrant, Messages, Replay, SeatResult, SharedReplay};
+use crate::store::{
+    Entry, EntryId, GameFilter, GameRow, ReplayState, TeamStatus, Teams, Tournament,
+};
 use crate::web::viewer::Timeline;
 
 const GAMES_PER_PAGE: u32 = 50;
@@ -19,6 +20,114 @@ const LADDER_GAMES_SEARCHED: u32 = 100_000;
 #[derive(Deserialize)]
 pub(crate) struct PointOfView {
     pub seat: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct GamesPage<Seat> {
+    total: u32,
+    games: Vec<ListedGame<Seat>>,
+    next: Option<u32>,
+    previous: Option<u32>,
+}
+
+/// All but its seats is public.
+#[derive(Serialize)]
+pub(super) struct ListedGame<Seat> {
+    id: u32,
+    attempt: u32,
+    end: String,
+    finished_at: String,
+    rounds: u32,
+    decisions: u32,
+    pub has_replay: bool,
+    seats: Vec<Seat>,
+}
+
+#[derive(Serialize)]
+pub(super) struct PublicSeat {
+    entry: EntryId,
+    bot: String,
+    version: String,
+    place: u32,
+    won: bool,
+    fault: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct OrganisersSeat {
+    #[serde(flatten)]
+    seat: PublicSeat,
+    fault_detail: Option<String>,
+}
+
+impl<Seat> ListedGame<Seat> {
+    fn new(game: &GameRow, seat_of: impl Fn(EntryId, &SeatResult) -> Seat) -> Self {
+        let seats = game.lineup.iter().zip(&game.result.seats);
+        Self {
+            id: game.number,
+            attempt: game.attempt,
+            end: game.result.ending.to_string(),
+            finished_at: format!("{:.0}", game.finished_at),
+            rounds: game.result.rounds,
+            decisions: game.result.decisions,
+            has_replay: game.replay == ReplayState::Kept,
+            seats: seats.map(|(&entry, result)| seat_of(entry, result)).collect(),
+        }
+    }
+}
+
+impl ListedGame<PublicSeat> {
+    pub(super) fn for_public(game: &GameRow, entries: &[Entry], teams: &Teams) -> Self {
+        Self::new(game, |entry, result| {
+            PublicSeat::new(entry, public_entrant(&entrant_of(entry, entries), teams), result)
+        })
+    }
+}
+
+impl ListedGame<OrganisersSeat> {
+    fn for_organiser(game: &GameRow, entries: &[Entry]) -> Self {
+        Self::new(game, |entry, result| OrganisersSeat {
+            seat: PublicSeat::new(entry, entrant_of(entry, entries), result),
+            fault_detail: result.fault.as_ref().map(|fault| fault.detail.clone()),
+        })
+    }
+}
+
+impl PublicSeat {
+    fn new(entry: EntryId, entrant: Entrant, result: &SeatResult) -> Self {
+        Self {
+            entry,
+            bot: entrant.name,
+            version: entrant.version,
+            place: result.place,
+            won: result.has_won(),
+            fault: result.fault.as_ref().map(|fault| fault.kind.into()),
+        }
+    }
+}
+
+fn entrant_of(entry: EntryId, entries: &[Entry]) -> Entrant {
+    entries.get(entry.index()).map_or_else(|| Entrant::new("?"), |it| Entrant::from(&it.bot))
+}
+
+/// A bot as others know it. A hidden team has neither a name nor a version.
+pub(crate) fn public_entrant(entrant: &Entrant, teams: &Teams) -> Entrant {
+    let mut shown = Entrant::new(teams.public_name(&entrant.name));
+    shown.chooses_defence = entrant.chooses_defence;
+    shown.untimed = entrant.untimed;
+    if teams.status(&entrant.name) != TeamStatus::Hidden {
+        shown.version.clone_from(&entrant.version);
+    }
+    shown
+}
+
+/// The game as a spectator gets it, under the names that pages use.
+pub(super) fn public_replay(replay: &Replay, teams: &Teams, messages: Messages) -> SharedReplay {
+    SharedReplay::new(replay, &[], messages, |entrant| {
+        let mut shown = public_entrant(entrant, teams);
+        shown.name = teams.label(&entrant.name, true).into();
+        shown
+    })
 }
 
 /// Gives the replay's seats the names that pages use.
@@ -46,48 +155,17 @@ pub(super) async fn list(
         searcher.find_games(id, &filter, after, GAMES_PER_PAGE).await
     });
     let page = search.await??;
-    let is_private = shared.is_private();
+    let (total, next, previous) = (page.total, page.older, page.newer);
     let entries = store.entries(id).await?;
+    if shared.is_private() {
+        let games = page.games.iter().map(|game| ListedGame::for_organiser(game, &entries));
+        return Ok(
+            Json(GamesPage { total, games: games.collect(), next, previous }).into_response()
+        );
+    }
     let teams = store.teams(Some(id)).await?;
-    let row = |game| game_json(game, &entries, &teams, is_private);
-    let games: Vec<_> = page.games.into_iter().map(row).collect();
-    let page =
-        json!({ "total": page.total, "games": games, "next": page.older, "previous": page.newer });
-    Ok(Json(page).into_response())
-}
-
-pub(super) fn game_json(
-    game: GameRow,
-    entries: &[Entry],
-    teams: &Teams,
-    is_private: bool,
-) -> serde_json::Value {
-    let GameRow { number, attempt, lineup, result, replay, finished_at, .. } = game;
-    let seats = lineup.iter().zip(&result.seats).map(|(&entry, seat)| {
-        let bot = entries.get(entry.index()).map(|entry| &entry.bot);
-        let name = bot.map(|bot| if is_private { &bot.name } else { teams.public_name(&bot.name) });
-        let fault = seat.fault.as_ref().map(|fault| fault.kind.to_string());
-        let detail = seat.fault.as_ref().filter(|_| is_private).map(|fault| &fault.detail);
-        json!({
-            "entry": entry,
-            "bot": name,
-            "version": bot.map(|bot| &bot.version),
-            "place": seat.place,
-            "won": seat.has_won(),
-            "fault": fault,
-            "fault_detail": detail,
-        })
-    });
-    json!({
-        "id": number,
-        "attempt": attempt,
-        "end": result.ending.to_string(),
-        "finished_at": format!("{finished_at:.0}"),
-        "rounds": result.rounds,
-        "decisions": result.decisions,
-        "has_replay": replay == ReplayState::Kept,
-        "seats": seats.collect::<Vec<_>>(),
-    })
+    let games = page.games.iter().map(|game| ListedGame::for_public(game, &entries, &teams));
+    Ok(Json(GamesPage { total, games: games.collect(), next, previous }).into_response())
 }
 
 pub(super) async fn timeline(
@@ -112,17 +190,21 @@ pub(super) async fn timeline(
         Err(error) if is_private => return Err(ApiError::unprocessable(error)),
         bytes => bytes?,
     };
-    let path = replays.locate(game.attempt_id()).filter(|_| is_private);
+    let path = replays.locate(game.attempt_id());
     let teams = store.teams(Some(tournament.id)).await?;
     // Not on another thread, where it would outlive its permit if the request were dropped.
     let made = tokio::task::block_in_place(|| {
         let mut replay = Replay::from_bytes(&bytes)?;
-        replay.strip_private(|_| is_private);
-        if !shared.site.shows_messages {
-            replay.strip_messages();
-        }
-        show_names(&mut replay, &teams, !is_private);
-        anyhow::Ok(Timeline::of_replay(&replay, view.seat)?.with_path(path.as_deref()).to_json())
+        let timeline = match shared.site.audience {
+            Audience::Organiser => {
+                show_names(&mut replay, &teams, false);
+                Timeline::of_replay(&replay, view.seat)?.with_path(path.as_deref())
+            }
+            Audience::Spectators { messages, .. } => {
+                Timeline::of_replay(&public_replay(&replay, &teams, messages), view.seat)?
+            }
+        };
+        anyhow::Ok(timeline.to_json())
     });
     Ok(response::json(made.map_err(ApiError::unprocessable)?))
 }

@@ -1,5 +1,6 @@
 //! The viewer over HTTP: the page, and the JSON under `/api/v1/` that it draws.
 
+mod access;
 mod analysis;
 mod browser;
 mod cache;
@@ -7,11 +8,14 @@ mod feed;
 mod games;
 mod guard;
 mod human;
+mod link;
 mod live;
 mod live_games;
 mod publish;
 mod response;
 mod server;
+mod site_folder;
+mod site_hashes;
 mod tournaments;
 pub(crate) mod viewer;
 
@@ -22,16 +26,19 @@ use std::time::Instant;
 use axum::Router;
 use axum::extract::{Path, Query};
 use axum::http::header::CONTENT_TYPE;
+use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse};
 use axum::routing::get;
 use tokio::sync::{Mutex, Semaphore};
 
+pub(crate) use access::{Audience, Shown, Visitor};
 pub(crate) use browser::open_browser;
 use cache::Cache;
 pub(crate) use feed::Feed;
-pub(crate) use games::{PointOfView, show_names};
+pub(crate) use games::{PointOfView, public_entrant, show_names};
 pub(crate) use guard::Hosts;
 pub(crate) use human::Humans;
+pub(crate) use link::SecretLink;
 pub(crate) use live_games::{LiveGame, LiveGames};
 pub(crate) use publish::publish;
 use response::{ApiError, ApiResult, json};
@@ -41,15 +48,6 @@ use viewer::{PageMode, Timeline};
 
 use crate::replay::Replay;
 use crate::store::{EntryId, Store, TournamentId};
-
-/// Who is looking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Audience {
-    /// Everything that was recorded.
-    Organiser,
-    /// No notes, rejected orders, details of faults or paths, and no names in live games.
-    Public,
-}
 
 /// A store's tournaments, as they are to be shown.
 #[derive(Clone, Debug)]
@@ -61,7 +59,6 @@ pub(crate) struct Site {
     /// tournament that is running in `folder`, if one is.
     pub live: Option<LiveGames>,
     pub audience: Audience,
-    /// Whether finished games have what the seats said.
     pub shows_messages: bool,
     pub hosts: Hosts,
 }
@@ -91,7 +88,7 @@ impl Shared {
 /// The page at `/`, and all that it needs. The router has no fallback, so it merges with others.
 pub(crate) fn routes(site: Site) -> Router {
     let hosts = site.hosts.clone();
-    let shared = Shared {
+    let shared = Arc::new(Shared {
         site,
         standings: Cache::new(),
         histories: Cache::new(),
@@ -99,17 +96,18 @@ pub(crate) fn routes(site: Site) -> Router {
         analysis_turn: Mutex::new(Instant::now()),
         timeline_permits: Semaphore::new(Shared::MAX_CONCURRENT_TIMELINES),
         search_permits: Arc::new(Semaphore::new(1)),
-    };
+    });
     let api = Router::new()
-        .route("/api/v1/tournaments", get(tournaments::list))
         .route("/api/v1/tournaments/{id}/standings", get(tournaments::standings))
         .route("/api/v1/tournaments/{id}/history", get(tournaments::history))
         .route("/api/v1/tournaments/{id}/analysis/{entry}", get(analysis::of_bot))
         .route("/api/v1/tournaments/{id}/games", get(games::list))
         .route("/api/v1/tournaments/{id}/games/{number}", get(games::timeline))
         .route("/api/v1/tournaments/{id}/live", get(live::list))
-        .route("/api/v1/tournaments/{id}/live/{number}", get(live::timeline));
-    with_page(api.with_state(Arc::new(shared)), PageMode::Tournaments, hosts)
+        .route("/api/v1/tournaments/{id}/live/{number}", get(live::timeline))
+        .route_layer(from_fn_with_state(shared.clone(), access::require_sight))
+        .route("/api/v1/tournaments", get(tournaments::list));
+    with_page(api.with_state(shared), PageMode::Tournaments, hosts)
 }
 
 /// The page for one replay file, which is read afresh each time.
@@ -134,5 +132,5 @@ fn with_page(api: Router, mode: PageMode, hosts: Hosts) -> Router {
 }
 
 pub(crate) fn guarded(routes: Router, hosts: Hosts) -> Router {
-    routes.route_layer(axum::middleware::from_fn_with_state(hosts, guard::guard))
+    routes.route_layer(from_fn_with_state(hosts, guard::guard))
 }

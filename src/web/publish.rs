@@ -1,147 +1,161 @@
 //! A static site: the page, and each answer that the public site would give it, as a file.
 
-use std::fs;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use axum::Router;
-use axum::body::{Body, Bytes, to_bytes};
-use axum::http::Request;
-use futures_util::{StreamExt, TryStreamExt, stream};
-use serde_json::{Value, json};
-use tonic::codegen::Service;
+use anyhow::{Result, ensure};
+use serde::Serialize;
 
-use super::games::game_json;
-use super::viewer::{self, PageMode};
-use super::{Audience, Hosts, Shared, Site, routes};
-use crate::files;
-use crate::store::{ReplayState, Store, TournamentId};
-use crate::usage::usage;
+use super::games::{ListedGame, PublicSeat, public_replay};
+use super::site_folder::{DraftSite, INDEX, REPLAYS};
+use super::tournaments::{TournamentList, TournamentSummary, public_standings};
+use super::viewer::{self, PageMode, Timeline};
+use crate::replay::{Messages, Replay};
+use crate::stats::replays::for_each_replay;
+use crate::stats::standings::{History, Lister};
+use crate::store::{GameRow, StoredTournament, Teams};
 
 const DEFLATE_LEVEL: u8 = 7;
 
-struct Publisher<'a> {
-    store: &'a Store,
-    routes: Router,
-    to: &'a Path,
+struct Publisher {
+    site: DraftSite,
+    /// The most games of each tournament.
+    last: usize,
+    messages: Messages,
+    replays: usize,
+    skipped: usize,
 }
 
-/// Publishes these tournaments, each with its `last` games. Returns how many replays it wrote.
+/// One game's files.
+struct PublishedGame {
+    number: u32,
+    replay: Vec<u8>,
+    packed_timeline: Vec<u8>,
+}
+
+#[derive(Serialize)]
+struct GameList {
+    games: Vec<ListedGame<PublicSeat>>,
+}
+
+/// Publishes one or more tournaments of one store, each with its `last` games. Returns how many
+/// replays it wrote.
 pub(crate) async fn publish(
-    store: &Store,
-    folder: &Path,
-    ids: &[TournamentId],
+    tournaments: &[StoredTournament],
     last: usize,
-    shows_messages: bool,
+    messages: Messages,
     to: &Path,
 ) -> Result<usize> {
-    let index = viewer::index(PageMode::Published);
-    clear(to)?;
-    let site = Site {
-        store: store.clone(),
-        folder: folder.into(),
-        live: None,
-        audience: Audience::Public,
-        shows_messages,
-        hosts: Hosts::Any,
-    };
-    let publisher = Publisher { store, routes: routes(site), to };
-    publisher.write("index.html", index.as_bytes())?;
-    for file in viewer::files().into_iter().filter(|file| !file.path().ends_with("index.html")) {
-        publisher.write(Path::new("page").join(file.path()), file.contents())?;
+    let mut site = DraftSite::begin(to)?;
+    site.write(INDEX, viewer::index(PageMode::Published).as_bytes())?;
+    for file in viewer::files().into_iter().filter(|file| !file.path().ends_with(INDEX)) {
+        site.write(&format!("page/{}", file.path().display()), file.contents())?;
     }
 
-    let mut list: Value = serde_json::from_slice(&publisher.get("api/v1/tournaments").await?)?;
-    let tournaments = list["tournaments"].as_array_mut().context("there is no list")?;
-    let id_of = |listed: &Value| listed["id"].as_i64().map(TournamentId);
-    tournaments.retain(|listed| id_of(listed).is_some_and(|id| ids.contains(&id)));
-    let mut replays = 0;
-    for id in tournaments.iter().filter_map(id_of) {
-        replays += publisher.tournament(id, last).await?;
+    let mut publisher = Publisher { site, last, messages, replays: 0, skipped: 0 };
+    let store = &tournaments[0].store;
+    let stopped = store.stopped_tournaments().await?;
+    let mut summaries = Vec::new();
+    for stored in tournaments {
+        publisher.write_tournament(stored).await?;
+        let has_no_runner = stopped.contains(&stored.tournament.id);
+        summaries.push(TournamentSummary::of(&stored.tournament, has_no_runner));
     }
-    publisher.write_answer("api/v1/tournaments", list.to_string().as_bytes())?;
-    Ok(replays)
+    let list = TournamentList::new(summaries, store.competition().await?, false);
+    publisher.write_answer("api/v1/tournaments", &list)?;
+
+    // Then it is their folder or bucket that is out of reach, and the old site may be the only copy.
+    ensure!(
+        publisher.replays > 0 || publisher.skipped <= 1,
+        "none of the {} replays could be read, so nothing was published; --last 0 leaves the games out",
+        publisher.skipped
+    );
+    publisher.site.finish()?;
+    Ok(publisher.replays)
 }
 
-/// Removes an earlier site, which may have what is no longer public. Other files stay.
-fn clear(folder: &Path) -> Result<()> {
-    let index = fs::read_to_string(folder.join("index.html"));
-    let is_site = index.is_ok_and(|text| text.contains("data-mode=\"published\""));
-    if !is_site
-        && let Some(name) =
-            ["index.html", "api", "page"].into_iter().find(|name| folder.join(name).exists())
-    {
-        return Err(usage(format!(
-            "{} has a {name} that `arbiter publish` did not write; name another folder",
-            folder.display()
-        )));
-    }
-    ["api", "page"].into_iter().try_for_each(|name| files::remove_folder(&folder.join(name)))
-}
+impl Publisher {
+    async fn write_tournament(&mut self, stored: &StoredTournament) -> Result<()> {
+        let StoredTournament { store, tournament, folder } = stored;
+        let api = format!("api/v1/tournaments/{}", tournament.id);
+        let standings = public_standings(store, tournament, folder).await?;
+        self.write_answer(&format!("{api}/standings"), &standings)?;
+        self.write_answer(&format!("{api}/history"), &History::of(store, tournament).await?)?;
 
-impl Publisher<'_> {
-    async fn tournament(&self, id: TournamentId, last: usize) -> Result<usize> {
-        let api = format!("api/v1/tournaments/{id}");
-        for part in ["standings", "history"] {
-            let url = format!("{api}/{part}");
-            self.write_answer(&url, &self.get(&url).await?)?;
+        let mut latest = VecDeque::new();
+        store
+            .for_each_game(tournament.id, |game| {
+                latest.push_front(game);
+                latest.truncate(self.last);
+                Ok(())
+            })
+            .await?;
+        let lister = Lister::new(store, tournament, folder).await?;
+        let teams = store.teams(Some(tournament.id)).await?;
+        let wanted = latest.iter().map(|game| game.number).collect();
+        let written = self.write_replays(stored, &lister, &teams, &wanted).await?;
+
+        let mut games = Vec::new();
+        for game in &latest {
+            let mut listed = ListedGame::for_public(game, &lister.entries, &teams);
+            listed.has_replay = written.contains(&game.number);
+            games.push(listed);
         }
-        let mut games = std::collections::VecDeque::new();
-        let keep_latest = |game| {
-            games.push_front(game);
-            games.truncate(last);
-            Ok(())
-        };
-        self.store.for_each_game(id, keep_latest).await?;
-
-        let kept = games.iter().filter(|game| game.replay == ReplayState::Kept);
-        let urls: Vec<String> = kept.map(|game| format!("{api}/games/{}", game.number)).collect();
-        let replays = urls.len();
-        let fetches = stream::iter(urls).map(|url| {
-            let routes = self.routes.clone();
-            tokio::spawn(async move { anyhow::Ok((deflate(&get(routes, &url).await?), url)) })
-        });
-        let written = fetches.buffer_unordered(Shared::MAX_CONCURRENT_TIMELINES).map(|fetched| {
-            let (packed, url) = fetched??;
-            self.write(file_name(&url), &packed)
-        });
-        written.try_collect::<()>().await?;
-
-        let (entries, teams) = (self.store.entries(id).await?, self.store.teams(Some(id)).await?);
-        let rows: Vec<Value> =
-            games.into_iter().map(|game| game_json(game, &entries, &teams, false)).collect();
-        self.write_answer(
-            &format!("{api}/games"),
-            json!({ "games": rows }).to_string().as_bytes(),
-        )?;
-        Ok(replays)
+        self.write_answer(&format!("{api}/games"), &GameList { games })
     }
 
-    async fn get(&self, url: &str) -> Result<Bytes> {
-        get(self.routes.clone(), url).await
+    /// Returns the numbers of the games whose replays were sound.
+    async fn write_replays(
+        &mut self,
+        stored: &StoredTournament,
+        lister: &Lister,
+        teams: &Teams,
+        wanted: &BTreeSet<u32>,
+    ) -> Result<BTreeSet<u32>> {
+        let id = stored.tournament.id;
+        let messages = self.messages;
+        let mut written = BTreeSet::new();
+        for_each_replay(
+            stored,
+            lister,
+            |game: &GameRow| wanted.contains(&game.number),
+            |replay| PublishedGame::of(&replay, teams, messages),
+            |converted| {
+                let PublishedGame { number, replay, packed_timeline } = match converted {
+                    Ok(game) => game,
+                    Err(error) => {
+                        tracing::warn!("a replay is left out of the site: {error:#}");
+                        self.skipped += 1;
+                        return Ok(());
+                    }
+                };
+                written.insert(number);
+                self.site.write(&format!("{REPLAYS}/{id}/{number:06}.replay"), &replay)?;
+                let url = format!("api/v1/tournaments/{id}/games/{number}");
+                self.site.write(&file_name(&url), &packed_timeline)
+            },
+        )
+        .await?;
+        self.replays += written.len();
+        Ok(written)
     }
 
-    fn write_answer(&self, url: &str, json: &[u8]) -> Result<()> {
-        self.write(file_name(url), &deflate(json))
-    }
-
-    /// A site is made again if this is cut off, so no file is flushed.
-    fn write(&self, path: impl AsRef<Path>, contents: &[u8]) -> Result<()> {
-        let path = self.to.join(path);
-        let written = path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(&path, contents));
-        written.with_context(|| format!("cannot write {}", path.display()))
+    fn write_answer(&mut self, url: &str, answer: &impl Serialize) -> Result<()> {
+        self.site.write(&file_name(url), &deflate(&serde_json::to_vec(answer)?))
     }
 }
 
-async fn get(mut routes: Router, url: &str) -> Result<Bytes> {
-    let response = routes.call(Request::get(format!("/{url}")).body(Body::empty())?).await?;
-    let is_ok = response.status().is_success();
-    let body = to_bytes(response.into_body(), usize::MAX).await?;
-    ensure!(is_ok, "cannot publish {url}: {}", String::from_utf8_lossy(&body));
-    Ok(body)
+impl PublishedGame {
+    fn of(replay: &Replay, teams: &Teams, messages: Messages) -> Result<Self> {
+        let shared = public_replay(replay, teams, messages);
+        let timeline = Timeline::of_replay(&shared, None)
+            .map_err(|error| error.context(format!("game {}", shared.number)))?;
+        Ok(Self {
+            number: shared.number,
+            replay: shared.to_bytes(),
+            packed_timeline: deflate(&timeline.to_json()),
+        })
+    }
 }
 
 /// No host takes this ending for an encoding, and so unpacks the file by itself.

@@ -1,22 +1,79 @@
 //! The tournaments in a store, and what their games add up to.
 
-use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
+use anyhow::Result;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::IntoResponse;
+use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::json;
 
 use super::cache::Version;
-use super::{ApiError, ApiResult, Shared, response};
+use super::{ApiError, ApiResult, Shared, Site, response};
 use crate::stats::standings::{History, Options, PublicStandings, Standings};
-use crate::store::{RunState, Store, Tournament, TournamentId};
+use crate::store::{Competition, RunState, Store, Tournament, TournamentId};
+
+/// All that a list says of a tournament. Its settings have the seed and the bots' commands.
+#[derive(Serialize)]
+pub(super) struct TournamentSummary {
+    id: i64,
+    name: String,
+    state: String,
+    stopped: bool,
+    played: u32,
+    target: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct TournamentList {
+    tournaments: Vec<TournamentSummary>,
+    site: SiteSummary,
+}
+
+#[derive(Serialize)]
+struct SiteSummary {
+    title: String,
+    announcement: String,
+    freeze_at: Option<Timestamp>,
+    /// Whether teams have pages of their own here.
+    has_entrants: bool,
+}
+
+impl TournamentSummary {
+    /// `has_no_runner` is whether nothing is playing it.
+    pub(super) fn of(tournament: &Tournament, has_no_runner: bool) -> Self {
+        Self {
+            id: tournament.id.0,
+            name: tournament.name.clone(),
+            state: tournament.state.to_string(),
+            stopped: tournament.state == RunState::Running && has_no_runner,
+            played: tournament.played,
+            target: tournament.target,
+        }
+    }
+}
+
+impl TournamentList {
+    pub(super) fn new(
+        tournaments: Vec<TournamentSummary>,
+        competition: Competition,
+        has_entrants: bool,
+    ) -> Self {
+        let Competition { title, announcement, freeze_at, .. } = competition;
+        Self { tournaments, site: SiteSummary { title, announcement, freeze_at, has_entrants } }
+    }
+}
+
+pub(super) fn missing(id: i64) -> ApiError {
+    ApiError::missing(format!("there is no tournament {id}"))
+}
 
 pub(super) async fn find(store: &Store, id: i64) -> Result<Tournament, ApiError> {
     let found = store.find_tournament(TournamentId(id)).await?;
-    found.ok_or_else(|| ApiError::missing(format!("there is no tournament {id}")))
+    found.ok_or_else(|| missing(id))
 }
 
 pub(super) async fn with_version(
@@ -33,17 +90,8 @@ pub(super) async fn with_version(
     Ok((tournament, Version { counts, teams }))
 }
 
-/// `has_no_runner` is whether nothing is playing it.
 pub(crate) fn tournament_json(tournament: &Tournament, has_no_runner: bool) -> serde_json::Value {
-    let Tournament { id, name, state, played, target, .. } = tournament;
-    json!({
-        "id": id.0,
-        "name": name,
-        "state": state.to_string(),
-        "stopped": *state == RunState::Running && has_no_runner,
-        "played": played,
-        "target": target,
-    })
+    json!(TournamentSummary::of(tournament, has_no_runner))
 }
 
 pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
@@ -51,17 +99,22 @@ pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
     // In this order, one that finishes meanwhile is not taken to have stopped.
     let stopped = store.stopped_tournaments().await?;
     let mut tournaments = store.tournaments().await?;
-    let challenges: HashSet<_> = store.challenges().await?.iter().map(|it| it.tournament).collect();
-    tournaments.retain(|it| shared.is_private() || !challenges.contains(&it.id));
-    let each = tournaments.iter().map(|it| tournament_json(it, stopped.contains(&it.id)));
-    let competition = store.competition().await?;
-    let site = json!({
-        "title": competition.title,
-        "announcement": competition.announcement,
-        "freeze_at": competition.freeze_at,
-        "has_entrants": shared.site.live.is_some() && !shared.is_private(),
-    });
-    Ok(Json(json!({ "tournaments": each.collect::<Vec<_>>(), "site": site })).into_response())
+    let kinds = store.hosted_kinds(None).await?;
+    tournaments.retain(|it| shared.site.audience.sees(it.id, kinds.get(&it.id).copied()));
+    let each = tournaments.iter().map(|it| TournamentSummary::of(it, stopped.contains(&it.id)));
+    let summaries = each.collect();
+    let has_entrants = shared.site.live.is_some() && !shared.is_private();
+    let list = TournamentList::new(summaries, store.competition().await?, has_entrants);
+    Ok(Json(list).into_response())
+}
+
+pub(super) async fn public_standings(
+    store: &Store,
+    tournament: &Tournament,
+    folder: &std::path::Path,
+) -> Result<PublicStandings> {
+    let all = Standings::of(store, tournament, folder, &Options::default()).await?;
+    Ok(PublicStandings::of(&all, &store.teams(Some(tournament.id)).await?))
 }
 
 pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> ApiResult {
@@ -70,12 +123,12 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
     let (tournament, version) = with_version(&site.store, id).await?;
     let id = tournament.id;
     let compute = async move {
-        let store = &site.store;
-        let all = Standings::of(store, &tournament, &site.folder, &Options::default()).await?;
+        let Site { store, folder, .. } = &site;
         if is_private {
+            let all = Standings::of(store, &tournament, folder, &Options::default()).await?;
             return Ok(serde_json::to_vec(&all)?);
         }
-        Ok(serde_json::to_vec(&PublicStandings::of(&all, &store.teams(Some(id)).await?))?)
+        Ok(serde_json::to_vec(&public_standings(store, &tournament, folder).await?)?)
     };
     Ok(response::json(shared.standings.get(id, version, compute).await?))
 }

@@ -110,7 +110,7 @@ fn what_was_said_is_shown_and_exported_to_those_who_may_know_it() {
         !scratch.has_text("quiet.replay", WORDS) && scratch.has_text("quiet.replay", "truce_made")
     );
 
-    for (flags, has_words) in [("", true), ("--no-talk", false)] {
+    for (flags, has_words) in [("", false), ("--private-talk", true), ("--no-talk", false)] {
         scratch.run(&format!("publish game --to site {flags}"), &[]).ok();
         let packed = std::fs::read(scratch.path("site/api/v1/tournaments/1/games/1.bin")).unwrap();
         let json = miniz_oxide::inflate::decompress_to_vec_zlib(&packed).unwrap();

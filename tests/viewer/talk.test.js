@@ -29,7 +29,7 @@ before(async () => {
     "cup",
   );
   url = await harness.watch("cup");
-  timeline = await getJson(new URL("/api/v1/tournaments/1/games/1", url));
+  timeline = await getJson(new URL("api/v1/tournaments/1/games/1", url));
   events = timeline.frames.flatMap((frame, at) => (frame.events ?? []).map((event) => ({ at, ...event })));
 });
 
@@ -68,7 +68,7 @@ test("seats' words stay text, and truces are on the panels, the timeline and the
   assert.deepEqual(await lines.allTextContents(), latest);
 
   await page.getByRole("link", { name: "Standings" }).click();
-  const [first] = (await getJson(new URL("/api/v1/tournaments/1/standings", url))).standings;
+  const [first] = (await getJson(new URL("api/v1/tournaments/1/standings", url))).standings;
   const row = page.locator(".truce-counts tbody tr").first();
   await row.waitFor();
   const { offered, made, kept, broken, suffered } = first.truces;

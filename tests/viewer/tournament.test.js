@@ -252,9 +252,11 @@ test("pages say when the tournament stops or the server is gone, and follow a ga
   await first.stop();
   await live.getByText("Stopped").waitFor();
   await games.getByText("stopped").waitFor();
-  await watcher.stop();
-  for (const page of [live, games]) await page.getByText("This page is out of date").waitFor();
-  await harness.watch("again", "--listen", new URL(watcher.captured).host);
+  for (const page of [live, games]) {
+    await page.route("**/api/**", (route) => route.abort());
+    await page.getByText("This page is out of date: the arbiter is not answering").waitFor();
+    await page.unroute("**/api/**");
+  }
   await harness.start(args, /(holding)/);
   await live.getByText("Interrupted, and begun again").waitFor();
   const { frames } = await getJson(`${watcher.captured}api/v1/tournaments/1/live/1`);
@@ -262,6 +264,11 @@ test("pages say when the tournament stops or the server is gone, and follow a ga
   harness.write("again.go", "");
   await games.getByRole("link", { name: "Watch" }).waitFor();
   assert.equal(await games.getByText("This page is out of date").count(), 0);
+
+  await watcher.stop();
+  await games.getByText("This page is out of date: the arbiter is not answering").waitFor();
+  await harness.watch("again", "--listen", new URL(watcher.captured).host);
+  await games.getByText("each run has a new one").waitFor();
 });
 
 test("a daemon's ladder is shown over TLS, with what ranks it", async () => {

@@ -7,8 +7,10 @@ use anyhow::Result;
 use super::{read, rows};
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
+use crate::cli::talk_flags::TalkFlags;
 use crate::files::{self, Readers};
-use crate::replay::Replay;
+use crate::replay::{Entrant, Replay, SharedReplay};
+use crate::risk::Seat;
 use crate::usage::usage;
 
 const EXAMPLES: &str = "\
@@ -21,6 +23,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("no_talk", |arg| arg.conflicts_with_all(["private", "transcripts"])))]
 pub(in crate::cli) struct Args {
     /// A replay file; for rows, also a folder of them or a results folder
     pub(super) file: PathBuf,
@@ -36,12 +39,11 @@ pub(in crate::cli) struct Args {
     /// Write a row for each request to a language model, instead of one for each decision
     #[arg(long)]
     pub(super) transcripts: bool,
-    /// Keep every seat's notes, transcripts and rejected orders, which are otherwise left out
+    /// Keep every seat's notes, transcripts, rejected orders and private talk, which are otherwise left out
     #[arg(long)]
     private: bool,
-    /// Leave out everything that the seats said. Their truces stay
-    #[arg(long, conflicts_with_all = ["private", "transcripts"])]
-    pub(super) no_talk: bool,
+    #[command(flatten)]
+    talk: TalkFlags,
     #[command(flatten)]
     pub(super) database: DatabaseFlag,
 }
@@ -49,6 +51,21 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn is_printed(&self) -> bool {
         self.to == Path::new("-")
+    }
+
+    fn is_private(&self) -> bool {
+        self.private || self.transcripts
+    }
+
+    pub(super) fn readers(&self) -> Readers {
+        if self.is_private() { Readers::Owner } else { Readers::Usual }
+    }
+
+    /// What was asked for of a replay, for a reader who played `own_seats`.
+    pub(super) fn copy_of(&self, replay: &Replay, own_seats: &[Seat]) -> SharedReplay {
+        let all: Vec<Seat> = replay.game.seats().collect();
+        let own_seats = if self.is_private() { &all } else { own_seats };
+        SharedReplay::new(replay, own_seats, self.talk.messages(), Entrant::clone)
     }
 }
 
@@ -68,26 +85,25 @@ pub(super) async fn run(args: &Args) -> Result<()> {
             "--seat, --bot, --transcripts and a folder each go together with a .jsonl file",
         ));
     }
-    let mut replay = read(&args.file)?;
-    replay.strip_private(|_| args.private);
-    if args.no_talk {
-        replay.strip_messages();
-    }
+    let replay = args.copy_of(&read(&args.file)?, &[]);
     if args.is_printed() {
         return print(replay.to_json());
     }
-    write(&replay, &args.to)
+    files::write(&args.to, args.readers(), convert(&replay, &args.to)?)
 }
 
 /// Writes a replay in the form that the file's ending names.
 pub(in crate::cli) fn write(replay: &Replay, file: &Path) -> Result<()> {
-    let contents = match ending_of(file).as_str() {
-        "json" => (replay.to_json() + "\n").into_bytes(),
-        "html" => crate::web::viewer::export(replay)?.into_bytes(),
-        "replay" => replay.to_bytes(),
-        _ => return Err(usage("--to must end in .html, .json, .jsonl or .replay")),
-    };
-    files::write(file, Readers::Usual, contents)
+    files::write(file, Readers::Usual, convert(replay, file)?)
+}
+
+fn convert(replay: &Replay, file: &Path) -> Result<Vec<u8>> {
+    match ending_of(file).as_str() {
+        "json" => Ok((replay.to_json() + "\n").into_bytes()),
+        "html" => Ok(crate::web::viewer::export(replay)?.into_bytes()),
+        "replay" => Ok(replay.to_bytes()),
+        _ => Err(usage("--to must end in .html, .json, .jsonl or .replay")),
+    }
 }
 
 pub(in crate::cli) fn ending_of(file: &Path) -> String {

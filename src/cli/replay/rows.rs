@@ -7,7 +7,7 @@ use super::export::Args;
 use super::seat_of;
 use crate::cli::output::print;
 use crate::cli::progress::{Display, above_bar, with_progress};
-use crate::files::{NewFile, Readers};
+use crate::files::NewFile;
 use crate::referee::Talk;
 use crate::replay::{Action, Playback, Replay};
 use crate::risk::Seat;
@@ -20,7 +20,7 @@ pub(super) async fn export(args: &Args) -> Result<()> {
     if args.is_printed() {
         return for_each_game(args, |rows| above_bar(|| print(rows))).await;
     }
-    let mut file = NewFile::create(&args.to, Readers::Usual)?;
+    let mut file = NewFile::create(&args.to, args.readers())?;
     for_each_game(args, |rows| file.append(rows)).await?;
     file.finish()
 }
@@ -37,11 +37,11 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
         by_seat.iter().filter(|rows| !rows.is_empty()).try_for_each(|rows| write(rows))
     };
     let rows = if args.transcripts { transcript_rows } else { decision_rows };
-    let convert = |mut replay: Replay| {
-        if args.no_talk {
-            replay.strip_messages();
-        }
-        chosen_seats(&replay, args)?.into_iter().map(|seat| rows(&replay, seat)).collect()
+    let is_for_one_bot = args.seat.is_some() || args.bot.is_some();
+    let convert = |replay: Replay| {
+        let seats = chosen_seats(&replay, args)?;
+        let copy = args.copy_of(&replay, if is_for_one_bot { &seats } else { &[] });
+        seats.into_iter().map(|seat| rows(&copy, seat)).collect()
     };
     let database = args.database.database.clone();
     with_progress(Display::Bar, async |progress| {

@@ -4,6 +4,7 @@ mod access;
 mod ladder;
 mod limits;
 mod maintenance;
+mod privacy;
 mod proxy;
 mod reconnecting;
 mod restarting;

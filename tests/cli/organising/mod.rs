@@ -6,6 +6,7 @@ mod files;
 mod formats;
 mod hosting;
 mod messages;
+mod publishing;
 mod replays;
 mod resuming;
 mod tables;

@@ -12,6 +12,7 @@ mod file;
 mod playback;
 #[doc(hidden)]
 pub mod review;
+mod shared;
 mod size;
 mod spill;
 #[cfg(test)]
@@ -29,6 +30,8 @@ pub use branch::Branch;
 pub use branch::EarlierPlay;
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
+#[doc(hidden)]
+pub use shared::{Messages, SharedReplay};
 #[doc(hidden)]
 pub use spill::spill_into;
 #[doc(hidden)]
@@ -99,23 +102,16 @@ impl Replay {
 
     /// Removes what only a seat's owner may read, for every seat but those that `keep` accepts:
     /// notes, transcripts, rejected orders, and the details of faults, which may quote them.
+    /// Messages stay, private ones too: see [`Self::strip_messages`].
     pub fn strip_private(&mut self, keep: impl Fn(Seat) -> bool) {
-        let private = self.remarks.iter_mut().zip(&mut self.result.seats);
-        for (_, (remarks, result)) in
-            self.game.seats().zip(private).filter(|(seat, _)| !keep(*seat))
-        {
-            remarks.clear();
-            if let Some(fault) = &mut result.fault {
-                fault.detail.clear();
-            }
-        }
+        let kept: Vec<Seat> = self.game.seats().filter(|&seat| keep(seat)).collect();
+        *self = SharedReplay::new(self, &kept, Messages::All, Entrant::clone).into_replay();
     }
 
     /// Removes everything that the seats said. Their truces stay, and the replay still verifies.
     pub fn strip_messages(&mut self) {
-        for step in &mut self.steps {
-            step.events.retain(|event| !matches!(event, Event::Said { .. }));
-        }
+        let all: Vec<Seat> = self.game.seats().collect();
+        *self = SharedReplay::new(self, &all, Messages::None, Entrant::clone).into_replay();
     }
 
     /// The replay as the JSON form of the protocol's `Replay` message.

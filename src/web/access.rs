@@ -1,0 +1,80 @@
+//! Who is looking, and which tournaments they may see.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, Request, State};
+use axum::middleware::Next;
+use serde::Deserialize;
+
+use super::{ApiResult, Shared, tournaments};
+use crate::replay::Messages;
+use crate::store::{HostedKind, TournamentId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Audience {
+    /// Everything that was recorded.
+    Organiser,
+    /// Only the public types, and no names in live games.
+    Spectators { shown: Shown, messages: Messages },
+}
+
+/// Which of a store's tournaments were made public. A shared database may hold other people's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shown {
+    /// All but challenges.
+    All,
+    /// The daemon's, but for challenges.
+    Hosted,
+    Only(TournamentId),
+}
+
+/// Whose token a request to the daemon came with.
+#[derive(Clone, Debug)]
+pub(crate) enum Visitor {
+    Organiser,
+    Team(String),
+}
+
+impl Audience {
+    #[allow(non_upper_case_globals)]
+    pub(crate) const Public: Self =
+        Self::Spectators { shown: Shown::Hosted, messages: Messages::Heard };
+
+    /// `kind` is `None` for a tournament that is not the daemon's.
+    pub(super) fn sees(self, id: TournamentId, kind: Option<HostedKind>) -> bool {
+        let Self::Spectators { shown, .. } = self else { return true };
+        match shown {
+            Shown::All => kind != Some(HostedKind::Challenge),
+            Shown::Hosted => kind == Some(HostedKind::Organised),
+            Shown::Only(only) => id == only,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct OfTournament {
+    id: i64,
+}
+
+/// Stands before every route of one tournament. To others, one that they may not see is not there.
+pub(super) async fn require_sight(
+    State(shared): State<Arc<Shared>>,
+    Path(OfTournament { id }): Path<OfTournament>,
+    request: Request,
+    next: Next,
+) -> ApiResult {
+    let id = TournamentId(id);
+    let store = &shared.site.store;
+    let kind = store.hosted_kinds(Some(id)).await?.remove(&id);
+    let has_part = match request.extensions().get::<Visitor>().cloned() {
+        Some(Visitor::Organiser) => kind.is_some(),
+        Some(Visitor::Team(team)) if kind.is_some() => {
+            store.entries(id).await?.iter().any(|entry| entry.bot.name == team)
+        }
+        _ => false,
+    };
+    if has_part || shared.site.audience.sees(id, kind) {
+        return Ok(next.run(request).await);
+    }
+    Err(tournaments::missing(id.0))
+}
