@@ -1,6 +1,8 @@
 //! What users stored with the first release opens whole, its command lines are accepted, and its
 //! seeded games are the same. The files that these tests read are never made again.
 
+mod second;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -43,24 +45,21 @@ fn the_replay_reads_whole_and_verifies() {
     assert_has(&serde_json::from_str(&replay.to_json()).unwrap(), &stored_json("game.json")[0]);
 }
 
-/// A scratch folder with a copy of the release's results folder.
-fn released_results() -> Scratch {
+/// A scratch folder with a copy of what is in this folder.
+fn copy_of(folder: &str) -> Scratch {
     let scratch = Scratch::new();
-    for entry in walkdir::WalkDir::new(frozen("cup")).into_iter().map(Result::unwrap) {
-        let copy = scratch.path(entry.path().strip_prefix(frozen("")).unwrap());
-        if entry.file_type().is_dir() {
-            fs::create_dir(copy)
-        } else {
-            fs::copy(entry.path(), copy).map(drop)
+    for entry in walkdir::WalkDir::new(frozen(folder)).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(frozen(folder)).unwrap().to_str().unwrap();
+            scratch.write(name, fs::read(entry.path()).unwrap());
         }
-        .unwrap();
     }
     scratch
 }
 
 #[test]
 fn the_results_folder_reads_whole_where_it_cannot_be_written() {
-    let scratch = released_results();
+    let scratch = copy_of("");
     let set_mode = |path, mode| {
         fs::set_permissions(scratch.path(path), PermissionsExt::from_mode(mode)).unwrap()
     };
@@ -82,7 +81,7 @@ fn the_results_folder_reads_whole_where_it_cannot_be_written() {
 
 #[test]
 fn the_results_folder_reads_whole_and_goes_on() {
-    let scratch = released_results();
+    let scratch = copy_of("");
     assert_has(
         &scratch.run("games cup --json", &[]).json_lines().into(),
         &stored_json("games.json").into(),
@@ -102,6 +101,9 @@ fn the_released_migrations_for_postgresql_are_unchanged() {
     let released = [
         (include_str!("../../migrations/postgres/1_results.sql"), "5aba98081643fd36"),
         (include_str!("../../migrations/postgres/2_daemon.sql"), "be76bab6a035f2c2"),
+        (include_str!("../../migrations/postgres/3_models.sql"), "2d4bfc97fef7edab"),
+        (include_str!("../../migrations/postgres/4_competitions.sql"), "801327025a5dab57"),
+        (include_str!("../../migrations/postgres/5_tuning.sql"), "5592e818546e0bc6"),
     ];
     for (text, hash) in released {
         assert_eq!(&blake3::hash(text.as_bytes()).to_hex()[..16], hash);

@@ -1,0 +1,1 @@
+exec arbiter bot raider
