@@ -1,5 +1,6 @@
 //! A bot that the arbiter starts, and starts again when it dies.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -279,12 +280,13 @@ impl Launched {
         drop(permit);
         let cause = match hello {
             Ok(()) => {
+                let sharing = link.share_cores(&launcher.registry.cores, process.cpu());
                 self.links.lock()[index] = Some(link.clone());
                 if let Some(report) = first_start.take() {
                     let _ = report.send(Ok(()));
                 }
                 launcher.registry.notify_capacity_changed();
-                self.wait_for_end(&link, &mut process).await
+                self.wait_for_end(&link, &mut process, sharing).await
             }
             Err(cause) => cause,
         };
@@ -308,7 +310,12 @@ impl Launched {
     }
 
     /// Waits until the process is of no more use, and says what became of it.
-    async fn wait_for_end(&self, link: &Link, process: &mut Process) -> String {
+    async fn wait_for_end(
+        &self,
+        link: &Link,
+        process: &mut Process,
+        sharing: impl Future<Output = Infallible>,
+    ) -> String {
         let is_dismissed = tokio::select! {
             biased;
             () = link.retired() => true,
@@ -318,6 +325,7 @@ impl Launched {
             }
             status = process.exit() => return describe(status),
             () = link.disconnected() => false,
+            never = sharing => match never {},
         };
         if let Some(fault) = link.fault() {
             return fault.detail;

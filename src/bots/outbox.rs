@@ -5,6 +5,7 @@ use std::task::Waker;
 
 use prost::Message;
 
+use crate::wire::pb::play_response::Kind;
 use crate::wire::{ProtoWriter, pb};
 
 /// A batch stops growing here, well under the limit on a message.
@@ -24,7 +25,8 @@ pub(super) enum List {
 
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
-    welcome: Option<pb::Welcome>,
+    /// The welcome and pings, which go ahead of any updates.
+    notices: VecDeque<Kind>,
     updates: VecDeque<Updates>,
     items: usize,
     prompts: usize,
@@ -37,11 +39,24 @@ struct Updates {
     fields: Vec<u8>,
     items: usize,
     prompts: usize,
+    has_ends: bool,
+}
+
+impl Updates {
+    /// A bot reads starts before ends. In one message it would have more games than it offered.
+    fn can_take(&self, list: List) -> bool {
+        self.fields.len() < MAX_BATCH_BYTES && !(list == List::Starts && self.has_ends)
+    }
 }
 
 impl Outbox {
     pub(super) fn new(welcome: pb::Welcome) -> Self {
-        Self { welcome: Some(welcome), ..Self::default() }
+        Self { notices: [Kind::Welcome(welcome)].into(), ..Self::default() }
+    }
+
+    pub(super) fn ping(&mut self) {
+        self.notices.push_back(Kind::Ping(pb::Ping {}));
+        self.wake();
     }
 
     pub(super) fn items(&self) -> usize {
@@ -49,7 +64,7 @@ impl Outbox {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.welcome.is_none() && self.items == 0
+        self.notices.is_empty() && self.items == 0
     }
 
     /// Whether the batch may wait to grow: of the bot's `open_prompts`, more have been sent than
@@ -59,18 +74,19 @@ impl Outbox {
         unanswered >= MIN_PROMPTS_TO_BATCH
             && unanswered > self.prompts
             && self.updates.len() == 1
-            && self.welcome.is_none()
+            && self.notices.is_empty()
     }
 
     /// Adds the item whose fields `write` appends. The caller wakes the sender.
     pub(super) fn push(&mut self, list: List, write: impl FnOnce(&mut ProtoWriter)) {
-        if self.updates.back().is_none_or(|last| last.fields.len() >= MAX_BATCH_BYTES) {
+        if self.updates.back().is_none_or(|last| !last.can_take(list)) {
             let fields = Vec::with_capacity(1024);
-            self.updates.push_back(Updates { fields, items: 0, prompts: 0 });
+            self.updates.push_back(Updates { fields, items: 0, prompts: 0, has_ends: false });
         }
         let Some(last) = self.updates.back_mut() else { return };
         ProtoWriter(&mut last.fields).nested(list as u32, write);
         last.items += 1;
+        last.has_ends |= list == List::Ends;
         self.items += 1;
         if list == List::Prompts {
             last.prompts += 1;
@@ -90,11 +106,10 @@ impl Outbox {
 
     /// The next `PlayResponse`, encoded.
     pub(super) fn pop(&mut self) -> Option<Vec<u8>> {
-        if let Some(welcome) = self.welcome.take() {
-            let kind = Some(pb::play_response::Kind::Welcome(welcome));
-            return Some(pb::PlayResponse { kind }.encode_to_vec());
+        if let Some(notice) = self.notices.pop_front() {
+            return Some(pb::PlayResponse { kind: Some(notice) }.encode_to_vec());
         }
-        let Updates { fields, items, prompts } = self.updates.pop_front()?;
+        let Updates { fields, items, prompts, .. } = self.updates.pop_front()?;
         self.items -= items;
         self.prompts -= prompts;
         let mut message = Vec::with_capacity(fields.len() + 6);

@@ -15,9 +15,11 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::log::{Log, Tail};
+use super::meter::Cpu;
 use super::{Launcher, Link, stdio};
 use crate::bots::sandbox::SandboxGuard;
 use crate::config::Command;
+use crate::cores::cores;
 
 const OUTPUT_TAIL_BYTES: usize = 2000;
 const OUTPUT_TAIL_LINES: usize = 12;
@@ -85,6 +87,10 @@ impl Process {
             let _ = timeout(KILL_TIMEOUT, relay).await;
         }
         status
+    }
+
+    pub(super) fn cpu(&self) -> Option<Cpu> {
+        Cpu::of(self.shim.id()?, cores() as f64)
     }
 
     /// Says so if its sandbox has killed it, or a child of it, for its memory.

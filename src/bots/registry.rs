@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use super::clock::Clock;
 use super::{Link, LinkOptions};
+use crate::cores::cores;
 use crate::token;
 
 /// Links by the hash of their token. A token is good for as long as someone holds its link.
@@ -16,6 +17,8 @@ pub(crate) struct LinkRegistry {
     links: Mutex<HashMap<[u8; 32], Weak<Link>>>,
     clock: Clock,
     capacity_changes: watch::Sender<()>,
+    /// A permit for each launched bot that may think at once.
+    pub(super) cores: Arc<Semaphore>,
 }
 
 impl LinkRegistry {
@@ -24,6 +27,7 @@ impl LinkRegistry {
             links: Mutex::default(),
             clock: Clock::start(),
             capacity_changes: watch::Sender::new(()),
+            cores: Arc::new(Semaphore::new(cores())),
         })
     }
 

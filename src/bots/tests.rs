@@ -7,11 +7,10 @@ use tokio::sync::watch;
 
 use super::clock::Clock;
 use super::log::Log;
-use super::meter::Meter;
 use super::outbox::{List, Outbox};
 use super::*;
 use crate::config::log_file_name;
-use crate::referee::{Entrant, Fault, FaultKind, GameKey, Referee};
+use crate::referee::{Entrant, Fault, FaultKind, GameKey, Referee, TimeControl};
 use crate::risk::{Game, Map, Rules, Seat};
 use crate::wire::pb::play_request::Kind as Request;
 use crate::wire::pb::play_response::Kind as Response;
@@ -19,21 +18,6 @@ use crate::wire::{MAX_MESSAGE_BYTES, pb};
 
 const fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
-}
-
-#[test]
-fn prompts_that_are_open_together_share_the_time() {
-    let mut meter = Meter::default();
-    let first = meter.open(ms(100));
-    let (second, _third) = (meter.open(ms(110)), meter.open(ms(110)));
-    assert_eq!(meter.answer(first, ms(140)), ms(10 + 10));
-    meter.withdraw(ms(160));
-    assert_eq!(meter.silence(second, ms(170)), ms(30));
-    assert_eq!(meter.answer(second, ms(170)), ms(10 + 10 + 10));
-
-    let after_a_rest = meter.open(ms(1000));
-    assert_eq!(meter.silence(after_a_rest, ms(1005)), ms(5));
-    assert_eq!(meter.answer(after_a_rest, ms(1005)), ms(5));
 }
 
 #[tokio::test]
@@ -68,6 +52,19 @@ fn an_outbox_sends_the_welcome_and_then_all_in_order_in_lists_that_fit() {
         messages += 1;
     }
     assert!(ids.into_iter().eq(0..5000) && messages < 100 && outbox.is_empty());
+}
+
+#[test]
+fn a_start_never_comes_before_an_earlier_end() {
+    let mut outbox = Outbox::default();
+    for list in [List::Starts, List::Ends, List::Starts, List::Prompts, List::Starts, List::Ends] {
+        outbox.push(list, |_| {});
+    }
+    let counts = std::iter::from_fn(|| outbox.pop()).map(|message| match read_response(&message) {
+        Response::Updates(updates) => (updates.starts.len(), updates.ends.len()),
+        other => panic!("{other:?}"),
+    });
+    assert_eq!(counts.collect::<Vec<_>>(), [(1, 1), (2, 1)]);
 }
 
 #[test]
@@ -157,10 +154,18 @@ impl Fixture {
         seat.ask(self.referee.prompt().unwrap());
         (seat, inbox)
     }
+
+    fn with_clocks(mut self) -> Self {
+        let game = self.referee.table().state().game().clone();
+        let lineup = vec![Entrant::new("bot"); 3];
+        let time = TimeControl::parse("20").unwrap();
+        self.referee = Referee::new(game, GameKey([0; 32]), lineup, time).0;
+        self
+    }
 }
 
 #[tokio::test]
-async fn an_answer_counts_once_for_its_own_prompt_with_its_share_of_the_time() {
+async fn an_answer_counts_once_for_its_own_prompt() {
     let fixture = Fixture::new(LAUNCHED);
     let (mut connection, _outbound) = fixture.link.connect(hello()).unwrap();
     let ((_first, inbox), (_second, other_inbox)) = (fixture.ask(), fixture.ask());
@@ -169,7 +174,7 @@ async fn an_answer_counts_once_for_its_own_prompt_with_its_share_of_the_time() {
     for (game, decision, counts) in [(0, 1, false), (7, 0, false), (0, 0, true), (0, 0, false)] {
         assert!(connection.receive(reply(game, decision), 10).await);
         let charged = inbox.try_take().and_then(|input| input.answer).map(|answer| answer.charged);
-        assert_eq!(charged, counts.then_some(ms(50)));
+        assert_eq!(charged, counts.then_some(ms(100)));
     }
     assert!(other_inbox.try_take().is_none());
 }
@@ -198,7 +203,50 @@ async fn a_bot_that_works_through_its_prompts_is_not_silent() {
     fixture.clock.advance(ms(90));
     connection.receive(reply(0, 0), 10).await;
     fixture.clock.advance(ms(40));
-    assert_eq!(second.check_deadline(Some(ms(100))), PromptStatus::Open(ms(100 - 45 - 40)));
+    assert_eq!(second.check_deadline(Some(ms(100))), PromptStatus::Open(ms(100 - 40)));
+}
+
+#[tokio::test]
+async fn a_slow_bots_other_games_wait_uncharged_until_it_answers_or_hangs() {
+    let fixture = Fixture::new(REMOTE).with_clocks();
+    let (mut connection, mut outbound) = fixture.link.connect(hello()).unwrap();
+    let [(_first, _), (second, _), (third, _), (fourth, _)] = [(); 4].map(|()| fixture.ask());
+    assert_eq!(drain(&mut outbound), (4, 1));
+    fixture.clock.advance(ms(900));
+    connection.receive(reply(0, 0), 10).await;
+    assert_eq!(drain(&mut outbound), (0, 1));
+    assert_eq!(second.check_deadline(Some(ms(1000))), PromptStatus::Open(ms(1000)));
+
+    fixture.clock.advance(ms(1001));
+    assert_eq!(second.check_deadline(Some(ms(1000))), PromptStatus::TimedOut(ms(1001)));
+    assert_eq!(drain(&mut outbound), (0, 0), "it may still be thinking about that game");
+    fixture.clock.advance(ms(5001));
+    third.check_deadline(Some(ms(1000)));
+    assert_eq!(drain(&mut outbound), (0, 2));
+    fixture.clock.advance(ms(1001));
+    assert_eq!(fourth.check_deadline(Some(ms(1000))), PromptStatus::TimedOut(ms(1001)));
+}
+
+#[tokio::test]
+async fn a_launched_bot_is_asked_only_once_it_has_a_core() {
+    let cores = Arc::new(tokio::sync::Semaphore::new(1));
+    let [first, second] = [(); 2].map(|()| Fixture::new(LAUNCHED).with_clocks());
+    let mut sharing = Box::pin(futures_util::future::join(
+        first.link.share_cores(&cores, None),
+        second.link.share_cores(&cores, None),
+    ));
+    let (mut connection, mut first_outbound) = first.link.connect(hello()).unwrap();
+    let (_connection, mut second_outbound) = second.link.connect(hello()).unwrap();
+    sharing.as_mut().now_or_never();
+    let (_first_seat, (second_seat, _)) = (first.ask(), second.ask());
+    sharing.as_mut().now_or_never();
+    assert_eq!((drain(&mut first_outbound), drain(&mut second_outbound)), ((1, 1), (1, 0)));
+
+    second.clock.advance(ms(5000));
+    connection.receive(reply(0, 0), 10).await;
+    sharing.as_mut().now_or_never();
+    assert_eq!(drain(&mut second_outbound), (0, 1));
+    assert_eq!(second_seat.check_deadline(Some(ms(100))), PromptStatus::Open(ms(100)));
 }
 
 #[test]

@@ -219,6 +219,12 @@ impl Client {
                 *welcomed = true;
                 games.keep_only(&welcome.resumed_games);
             }
+            if message.ping.is_some() {
+                let pong = pb::PlayRequest { kind: Some(Request::Pong(pb::Pong {})) };
+                let _ = outgoing.send(pong.encode_to_vec()).await;
+                // Lets the connection write before the bot blocks this thread.
+                tokio::task::yield_now().await;
+            }
             let Some(updates) = message.updates else { continue };
             for start in updates.starts {
                 games.start(start)?;

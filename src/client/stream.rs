@@ -20,6 +20,8 @@ pub(super) struct RawResponse {
     pub welcome: Option<pb::Welcome>,
     #[prost(message, optional, tag = "2")]
     pub updates: Option<RawUpdates>,
+    #[prost(message, optional, tag = "3")]
+    pub ping: Option<pb::Ping>,
 }
 
 #[derive(Message)]

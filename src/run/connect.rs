@@ -7,7 +7,7 @@ use tokio::runtime::Handle;
 
 use super::signals;
 use super::single_bot::{SingleBot, SingleBotRun};
-use crate::bots::Roster;
+use crate::bots::{Player, Roster};
 use crate::client::{Bot, Client, GameEnd, GameStart, Prompt, Reply};
 use crate::config::RunOptions;
 use crate::store::EntryId;
@@ -59,7 +59,15 @@ fn wait_for<T>(work: impl Future<Output = T>) -> T {
 
 impl<'a> Relay<'a> {
     fn new(bot: &SingleBot, roster: &Roster, start: &GameStart, client: &'a Client) -> Self {
-        Self { run: wait_for(SingleBotRun::begin(bot, roster, start.clone())).map(Some), client }
+        Self { run: Self::begin(bot, roster, start).map(Some), client }
+    }
+
+    fn begin(bot: &SingleBot, roster: &Roster, start: &GameStart) -> Result<SingleBotRun> {
+        // A knockout may give it several seats at one table, and they can't wait for one another.
+        if let Some(Player::Launched(launched)) = roster.player(EntryId(0)) {
+            launched.make_room(1)?;
+        }
+        wait_for(SingleBotRun::begin(bot, roster, start.clone()))
     }
 }
 

@@ -92,6 +92,7 @@ class AsyncClient:
         self._unsent = pb.Replies()
         self._wake_writer = asyncio.Event()
         self._is_leaving = False
+        self._owes_pong = False
 
     async def play(self) -> None:
         """Plays until the arbiter has no more games, reconnecting. Raises `ArbiterError`."""
@@ -129,6 +130,9 @@ class AsyncClient:
                         backoff.was_welcomed = True
                         self._resume(response.welcome)
                         welcomed.set()
+                    elif response.HasField("ping"):
+                        self._owes_pong = True
+                        self._wake_writer.set()
                     else:
                         self._handle(response.updates)
             finally:
@@ -146,6 +150,9 @@ class AsyncClient:
             has_left = False
             while True:
                 self._wake_writer.clear()
+                if self._owes_pong:
+                    self._owes_pong = False
+                    await call.write(pb.PlayRequest(pong=pb.Pong()))
                 if self._is_leaving and not has_left:
                     has_left = True
                     await call.write(pb.PlayRequest(leave=pb.Leave()))

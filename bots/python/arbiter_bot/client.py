@@ -79,6 +79,9 @@ class Client:
                     if response.HasField("welcome"):
                         backoff.was_welcomed = True
                         self._games.keep_only(response.welcome.resumed_games)
+                    elif response.HasField("ping"):
+                        outbox.put(pb.PlayRequest(pong=pb.Pong()))
+                        _let_sender_run()
                     else:
                         self._handle(response.updates)
             finally:
@@ -109,14 +112,18 @@ class Client:
             is_full = answered == first_batch or answered % max_replies == 0
             if is_full or time.perf_counter() > send_by:
                 self._outbox.put(request)
-                # Or Python would switch to the sending thread only after 5 ms.
-                time.sleep(0)
+                _let_sender_run()
                 request = pb.PlayRequest()
                 replies = request.replies
                 send_by = time.perf_counter() + MAX_HOLD
         if replies.replies:
             self._outbox.put(request)
         games.end(updates.ends)
+
+
+def _let_sender_run() -> None:
+    """Python would otherwise switch to the sending thread only after 5 ms."""
+    time.sleep(0)
 
 
 def _first_batch_size(prompts: int, games: int) -> int | None:

@@ -123,6 +123,11 @@ grpc::Status PlayStream(const std::string& address, const std::string& token, Ga
       for (const uint32_t id : message.welcome().resumed_games()) resumed.insert(games.extract(id));
       games = std::move(resumed);
     }
+    if (message.has_ping()) {
+      pb::PlayRequest pong;
+      pong.mutable_pong();
+      stream->Write(pong);
+    }
     Handle(message.updates(), games, *stream);
   }
   return stream->Finish();

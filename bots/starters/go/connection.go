@@ -121,6 +121,9 @@ func (c *client) playStream(address, token string) error {
 			}
 			c.games = resumed
 		}
+		if message.GetPing() != nil {
+			_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Pong{Pong: &pb.Pong{}}})
+		}
 		c.handle(message.GetUpdates(), stream)
 	}
 }

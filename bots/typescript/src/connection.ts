@@ -30,6 +30,12 @@ const CONNECTION_LOST_CODES = [
 
 type Stream = ClientDuplexStream<PlayRequest, PlayResponse>;
 
+/** HTTP/2 sends a message one turn after it is written. Lets it, before a bot blocks again. */
+async function untilSent(): Promise<void> {
+  await nextLoopTurn();
+  await nextLoopTurn();
+}
+
 export class Connection {
   welcomed = false;
   #stream: Stream | undefined;
@@ -85,6 +91,10 @@ export class Connection {
         this.welcomed = true;
         this.games.keepOnly(message.welcome.resumedGames);
       }
+      if (message.ping) {
+        stream.write({ pong: {} });
+        await untilSent();
+      }
       if (message.updates) await this.#handle(message.updates);
     }
   }
@@ -98,9 +108,7 @@ export class Connection {
       await Promise.race([answered, nextLoopTurn()]);
       if (performance.now() - batchStart > MAX_BATCH_DELAY_MS) {
         this.#flush();
-        // HTTP/2 sends a message one turn after it is written. Let it, before a bot blocks again.
-        await nextLoopTurn();
-        await nextLoopTurn();
+        await untilSent();
         batchStart = performance.now();
       }
     }

@@ -145,6 +145,7 @@ impl Connection {
             }
             (Some(Kind::Hello(_)), _) => return Err("`hello` is sent once, as the first message"),
             (Some(Kind::Leave(_)), _) => self.link.dismiss(),
+            (Some(Kind::Pong(_)), _) => self.link.session.lock().take_pong(self.id, now),
             (None, _) => {}
         }
         Ok(true)

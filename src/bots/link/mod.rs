@@ -4,6 +4,7 @@
 //! carries the bot's messages uses it through a [`Connection`] and an [`Outbound`].
 
 mod connection;
+mod cores;
 mod seat;
 mod seats;
 mod session;
@@ -188,7 +189,7 @@ impl Link {
         self.update(|session, now| {
             session.disconnect(reason, now);
             if let Some(fault) = fault {
-                session.forfeit_all(&fault, now);
+                session.forfeit_all(&fault);
             }
         });
     }

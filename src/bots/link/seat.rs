@@ -65,6 +65,11 @@ impl Link {
         let _ = self.params.set(params);
     }
 
+    /// Refunds each round trip, up to `limit`. Call it before the bot connects.
+    pub(crate) fn refund_lag(&self, limit: Duration) {
+        self.session.lock().set_lag_limit(limit);
+    }
+
     /// Gives the bot a seat, whether or not it has room: [`Link::load`] says that.
     pub(crate) fn take_seat(self: &Arc<Self>, inbox: &Arc<GameInbox>, seat: Seat) -> LinkSeat {
         self.seat_in(&mut self.session.lock(), inbox, seat)
@@ -147,12 +152,10 @@ impl LinkSeat {
         self.link.session.lock().send_start(&message)
     }
 
-    /// Sends a prompt and starts its meter.
+    /// Sends a prompt and starts its meter, once it is its turn.
     pub(crate) fn ask(&self, prompt: &Prompt) {
         let now = self.link.clock.now();
-        let mut session = self.link.session.lock();
-        session.open_prompt(self.game_id, prompt.decision_id, now);
-        self.send_prompt(&mut session, prompt);
+        self.link.session.lock().ask(self.game_id, prompt, now);
     }
 
     /// Sends the open prompt to a bot that has reconnected. Its meter has run all the while.
@@ -178,6 +181,11 @@ impl LinkSeat {
     pub(crate) fn check_deadline(&self, allowance: Option<Duration>) -> PromptStatus {
         let now = self.link.clock.now();
         self.link.session.lock().check_deadline(self.game_id, allowance, now)
+    }
+
+    /// What is taken off each of its decisions.
+    pub(crate) fn lag(&self) -> Duration {
+        self.link.session.lock().seats().meter.distance.measured()
     }
 
     /// Sends the end, and gives the seat up.

@@ -1,13 +1,13 @@
 //! The seats that one bot holds, their open prompts, and the time that those take.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::state::ConnectionId;
 use crate::bots::GameInbox;
 use crate::bots::inbox::Answer;
-use crate::bots::meter::{Meter, Opened};
+use crate::bots::meter::{Arrival, Meter, Opened};
 use crate::referee::Fault;
 use crate::risk::Seat;
 use crate::wire::pb;
@@ -15,7 +15,16 @@ use crate::wire::pb;
 #[derive(Debug, Default)]
 pub(super) struct Seats {
     by_game_id: HashMap<u32, HeldSeat>,
-    meter: Meter,
+    /// Prompts that wait for their turn, uncharged.
+    waiting: VecDeque<WaitingPrompt>,
+    pub meter: Meter,
+}
+
+#[derive(Debug)]
+pub(super) struct WaitingPrompt {
+    pub game_id: u32,
+    pub decision_id: u32,
+    pub encoded: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -31,14 +40,6 @@ struct HeldSeat {
 struct OpenPrompt {
     decision_id: u32,
     opened: Opened,
-}
-
-/// How long a prompt has been open.
-pub(super) struct PromptTime {
-    /// Its share of the time, among all the prompts that the bot has open.
-    pub charged: Duration,
-    /// How long the bot has answered no prompt at all.
-    pub silence: Duration,
 }
 
 impl Seats {
@@ -58,8 +59,8 @@ impl Seats {
         self.by_game_id.insert(game_id, HeldSeat { inbox, seat, prompt: None, started_on: None });
     }
 
-    pub(super) fn remove(&mut self, game_id: u32, now: Duration) {
-        self.withdraw_prompt(game_id, now);
+    pub(super) fn remove(&mut self, game_id: u32) {
+        self.withdraw_prompt(game_id);
         self.by_game_id.remove(&game_id);
     }
 
@@ -82,37 +83,56 @@ impl Seats {
         game_ids
     }
 
-    pub(super) fn open_prompt(&mut self, game_id: u32, decision_id: u32, now: Duration) {
-        self.withdraw_prompt(game_id, now);
-        if let Some(held) = self.by_game_id.get_mut(&game_id) {
-            held.prompt = Some(OpenPrompt { decision_id, opened: self.meter.open(now) });
+    pub(super) fn waiting_prompts(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub(super) fn add_waiting(&mut self, prompt: WaitingPrompt) {
+        if self.by_game_id.contains_key(&prompt.game_id) {
+            self.waiting.push_back(prompt);
         }
     }
 
-    /// Closes the game's open prompt unanswered.
-    pub(super) fn withdraw_prompt(&mut self, game_id: u32, now: Duration) {
+    pub(super) fn next_waiting(&mut self) -> Option<WaitingPrompt> {
+        self.waiting.pop_front()
+    }
+
+    pub(super) fn open_prompt(
+        &mut self,
+        game_id: u32,
+        decision_id: u32,
+        is_timed: bool,
+        now: Duration,
+    ) {
+        let Some(held) = self.by_game_id.get_mut(&game_id) else { return };
+        if held.prompt.is_some() {
+            self.meter.withdraw();
+        }
+        held.prompt = Some(OpenPrompt { decision_id, opened: self.meter.open(is_timed, now) });
+    }
+
+    /// Closes the game's prompt unanswered.
+    pub(super) fn withdraw_prompt(&mut self, game_id: u32) {
+        self.waiting.retain(|prompt| prompt.game_id != game_id);
         let Some(held) = self.by_game_id.get_mut(&game_id) else { return };
         if held.prompt.take().is_some() {
-            self.meter.withdraw(now);
+            self.meter.withdraw();
         }
     }
 
     /// `None` if the game has no open prompt.
-    pub(super) fn prompt_time(&mut self, game_id: u32, now: Duration) -> Option<PromptTime> {
-        let opened = self.by_game_id.get(&game_id)?.prompt?.opened;
-        let charged = self.meter.charge(opened, now);
-        let silence = self.meter.silence(opened, now);
-        Some(PromptTime { charged, silence })
+    pub(super) fn opened(&self, game_id: u32) -> Option<Opened> {
+        Some(self.by_game_id.get(&game_id)?.prompt?.opened)
     }
 
     /// Passes a reply on to its game. Returns whether it answered an open prompt.
-    pub(super) fn answer(&mut self, reply: pb::Reply, now: Duration) -> bool {
+    pub(super) fn answer(&mut self, reply: pb::Reply, arrival: &mut Arrival) -> bool {
         let decision_id = reply.decision_id;
         let Some(held) = self.by_game_id.get_mut(&reply.game_id) else { return false };
         let Some(prompt) = held.prompt.take_if(|open| open.decision_id == decision_id) else {
             return false;
         };
-        let charged = self.meter.answer(prompt.opened, now);
+        let charged = self.meter.answer(prompt.opened, arrival);
         let answer = Answer { seat: held.seat, decision_id, reply: reply.read(), charged };
         held.inbox.send(|input| input.answer = Some(answer));
         true
@@ -134,10 +154,11 @@ impl Seats {
         }
     }
 
-    pub(super) fn forfeit_all(&mut self, fault: &Fault, now: Duration) {
+    pub(super) fn forfeit_all(&mut self, fault: &Fault) {
+        self.waiting.clear();
         for (_, held) in self.by_game_id.drain() {
             if held.prompt.is_some() {
-                self.meter.withdraw(now);
+                self.meter.withdraw();
             }
             held.inbox.forfeit(held.seat, fault.clone());
         }

@@ -86,6 +86,9 @@ async fn play_seated(
     let mut result = referee.table().result();
     for (seat, occupant) in game.seats().zip(occupants) {
         let Occupant::Link(link) = occupant else { continue };
+        if let Some(result) = &mut result {
+            result.seats[seat.index()].lag = link.lag();
+        }
         // A bot knows its games only by these ids, so they are what its author searches for.
         // A resignation's detail is the bot's own note, and stays as it was written.
         if let Some(fault) = result.as_mut().and_then(|it| it.seats[seat.index()].fault.as_mut())

@@ -39,6 +39,8 @@ pub struct PlayStream {
     waiting: VecDeque<Update>,
     /// Every message that has been read, as it was sent.
     pub received: Vec<u8>,
+    /// Without this it skips them, as a bot that does not know them would.
+    pub answers_pings: bool,
     runtime: Runtime,
 }
 
@@ -62,7 +64,14 @@ impl PlayStream {
             grpc.streaming(request, "/arbiter.v1.PlayService/Play".parse().unwrap(), Bytes).await
         };
         let incoming = runtime.block_on(call)?.into_inner();
-        Ok(Self { outgoing, incoming, waiting: VecDeque::new(), received: Vec::new(), runtime })
+        Ok(Self {
+            outgoing,
+            incoming,
+            waiting: VecDeque::new(),
+            received: Vec::new(),
+            answers_pings: false,
+            runtime,
+        })
     }
 
     /// Dials, and offers to play this many games at once.
@@ -89,8 +98,30 @@ impl PlayStream {
         self.send(Request::Replies(pb::Replies { replies: vec![reply] }))
     }
 
-    /// The next message, or `None` if the stream has ended with OK.
+    /// Sends the reply from another thread, once `think` has returned there.
+    pub fn reply_after(&self, think: impl FnOnce() + Send + 'static, reply: pb::Reply) {
+        let kind = Some(Request::Replies(pb::Replies { replies: vec![reply] }));
+        let outgoing = self.outgoing.clone();
+        std::thread::spawn(move || {
+            think();
+            let _ = outgoing.blocking_send(pb::PlayRequest { kind }.encode_to_vec());
+        });
+    }
+
+    /// The next message other than a ping, or `None` if the stream has ended with OK.
     pub fn response(&mut self) -> Result<Option<Response>, Status> {
+        loop {
+            match self.message()? {
+                Some(Response::Ping(_)) if self.answers_pings => {
+                    self.send(Request::Pong(pb::Pong {}));
+                }
+                Some(Response::Ping(_)) => {}
+                other => return Ok(other),
+            }
+        }
+    }
+
+    fn message(&mut self) -> Result<Option<Response>, Status> {
         let next = async { tokio::time::timeout(TIMEOUT, self.incoming.message()).await };
         let message = self.runtime.block_on(next).expect("the arbiter has gone silent")?;
         let Some(bytes) = message else { return Ok(None) };

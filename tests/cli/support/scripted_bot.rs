@@ -19,6 +19,10 @@ const SCRIPT_PREFIX: &str = "script:";
 pub enum BotAction {
     /// For this many milliseconds.
     Sleep(u64),
+    /// Keeps a core busy for this many milliseconds of its time.
+    Work(u64),
+    /// Starts this many threads that spin for ever.
+    Spin(usize),
     Exit(i32),
     /// Neither reads nor exits, and keeps its stream open.
     Hang,
@@ -44,6 +48,7 @@ pub enum BotAction {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ScriptedBot {
     max_games: u32,
+    side_by_side: bool,
     before_hello: Vec<BotAction>,
     /// What to do at which prompts. The process counts its prompts from 0, over all its games.
     actions: Vec<(RangeInclusive<u32>, Vec<BotAction>)>,
@@ -56,6 +61,11 @@ impl ScriptedBot {
 
     pub fn max_games(self, max_games: u32) -> Self {
         Self { max_games, ..self }
+    }
+
+    /// Answers each prompt on a thread of its own. Its actions then cannot change the reply.
+    pub fn side_by_side(self) -> Self {
+        Self { side_by_side: true, ..self }
     }
 
     pub fn before_hello(self, actions: impl Into<Vec<BotAction>>) -> Self {
@@ -101,7 +111,13 @@ impl ScriptedBot {
             let Update::Prompt(prompt) = update else { continue };
             let mut reply = plain_reply(&prompt);
             let due = self.actions.iter().filter(|(prompts, _)| prompts.contains(&count));
-            for action in due.flat_map(|(_, actions)| actions) {
+            let actions: Vec<BotAction> = due.flat_map(|(_, actions)| actions.clone()).collect();
+            count += 1;
+            if self.side_by_side {
+                stream.reply_after(move || actions.iter().for_each(perform_without_prompt), reply);
+                continue;
+            }
+            for action in &actions {
                 match action {
                     BotAction::Answer => _ = stream.reply(reply.clone()),
                     BotAction::Illegal => reply = reply_with(&prompt, deploy(u32::MAX, &[1])),
@@ -117,14 +133,27 @@ impl ScriptedBot {
                 }
             }
             stream.reply(reply);
-            count += 1;
         }
     }
+}
+
+fn time_on_a_core() -> Duration {
+    let times = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    Duration::from_nanos(times.split(' ').next().unwrap().parse().unwrap())
 }
 
 fn perform_without_prompt(action: &BotAction) {
     match action {
         BotAction::Sleep(milliseconds) => std::thread::sleep(Duration::from_millis(*milliseconds)),
+        BotAction::Work(milliseconds) => {
+            let until = time_on_a_core() + Duration::from_millis(*milliseconds);
+            while time_on_a_core() < until {}
+        }
+        BotAction::Spin(threads) => {
+            for _ in 0..*threads {
+                std::thread::spawn(|| std::iter::repeat(()).for_each(std::hint::black_box));
+            }
+        }
         BotAction::Exit(status) => std::process::exit(*status),
         // Longer than any test waits, but finite, so that a failed test leaves no process.
         BotAction::Hang => std::thread::sleep(3 * TIMEOUT),

@@ -3,6 +3,7 @@ import arbiter.v1.Play.GameStart;
 import arbiter.v1.Play.Hello;
 import arbiter.v1.Play.PlayRequest;
 import arbiter.v1.Play.PlayResponse;
+import arbiter.v1.Play.Pong;
 import arbiter.v1.Play.Prompt;
 import arbiter.v1.Play.Replies;
 import arbiter.v1.Play.Reply;
@@ -148,6 +149,9 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     if (message.hasWelcome()) {
       welcomed = true;
       games.keySet().retainAll(message.getWelcome().getResumedGamesList());
+    }
+    if (message.hasPing()) {
+      call.sendMessage(PlayRequest.newBuilder().setPong(Pong.getDefaultInstance()).build());
     }
     for (GameStart start : message.getUpdates().getStartsList()) {
       try {

@@ -201,6 +201,8 @@ pub struct SeatResult {
     pub decisions: u32,
     /// All the time that it was charged.
     pub time: Duration,
+    /// For a remote bot, the round trip that was taken off each decision.
+    pub lag: Duration,
     /// The armies that its rolls destroyed, less the number to expect of those rolls.
     pub luck: f64,
     /// The variance of `luck` under fair dice.

@@ -31,6 +31,7 @@ impl From<&GameResult> for pb::Outcome {
             fault_decision: seat.fault_decision,
             decisions: seat.decisions,
             seconds: seat.time.as_secs_f64(),
+            lag_seconds: seat.lag.as_secs_f64(),
             luck: seat.luck,
             luck_variance: seat.luck_variance,
             win_luck: seat.win_luck,
@@ -58,8 +59,8 @@ impl pb::Outcome {
                 fault: seat.fault.map(pb::Fault::read).transpose()?,
                 fault_decision: seat.fault_decision,
                 decisions: seat.decisions,
-                time: Duration::try_from_secs_f64(seat.seconds)
-                    .map_err(|_| WireError(format!("{} is no number of seconds", seat.seconds)))?,
+                time: duration(seat.seconds)?,
+                lag: duration(seat.lag_seconds)?,
                 luck: seat.luck,
                 luck_variance: seat.luck_variance,
                 win_luck: seat.win_luck,
@@ -78,6 +79,11 @@ impl pb::Outcome {
             seats,
         })
     }
+}
+
+fn duration(seconds: f64) -> Decoded<Duration> {
+    Duration::try_from_secs_f64(seconds)
+        .map_err(|_| WireError(format!("{seconds} is no number of seconds")))
 }
 
 fn stored_order(order: Option<pb::risk::Order>) -> Decoded<Option<Order>> {

@@ -101,6 +101,7 @@ class PlayRequest(google.protobuf.message.Message):
     LEAVE_FIELD_NUMBER: builtins.int
     NEW_GAME_FIELD_NUMBER: builtins.int
     ABANDON_GAME_FIELD_NUMBER: builtins.int
+    PONG_FIELD_NUMBER: builtins.int
     @property
     def hello(self) -> global___Hello:
         """The first message, sent once."""
@@ -116,6 +117,9 @@ class PlayRequest(google.protobuf.message.Message):
     @property
     def abandon_game(self) -> global___AbandonGame:
         """Abandons a game. Only for the client of `arbiter host`."""
+    @property
+    def pong(self) -> global___Pong:
+        """The answer to `ping`."""
     def __init__(
         self,
         *,
@@ -124,10 +128,11 @@ class PlayRequest(google.protobuf.message.Message):
         leave: global___Leave | None = ...,
         new_game: global___NewGame | None = ...,
         abandon_game: global___AbandonGame | None = ...,
+        pong: global___Pong | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["abandon_game", b"abandon_game", "hello", b"hello", "kind", b"kind", "leave", b"leave", "new_game", b"new_game", "replies", b"replies"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["abandon_game", b"abandon_game", "hello", b"hello", "kind", b"kind", "leave", b"leave", "new_game", b"new_game", "replies", b"replies"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["hello", "replies", "leave", "new_game", "abandon_game"] | None: ...
+    def HasField(self, field_name: typing_extensions.Literal["abandon_game", b"abandon_game", "hello", b"hello", "kind", b"kind", "leave", b"leave", "new_game", b"new_game", "pong", b"pong", "replies", b"replies"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["abandon_game", b"abandon_game", "hello", b"hello", "kind", b"kind", "leave", b"leave", "new_game", b"new_game", "pong", b"pong", "replies", b"replies"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["hello", "replies", "leave", "new_game", "abandon_game", "pong"] | None: ...
 
 global___PlayRequest = PlayRequest
 
@@ -139,23 +144,54 @@ class PlayResponse(google.protobuf.message.Message):
 
     WELCOME_FIELD_NUMBER: builtins.int
     UPDATES_FIELD_NUMBER: builtins.int
+    PING_FIELD_NUMBER: builtins.int
     @property
     def welcome(self) -> global___Welcome:
         """The answer to `hello`."""
     @property
     def updates(self) -> global___Updates:
         """New games, prompts and results."""
+    @property
+    def ping(self) -> global___Ping:
+        """Answer it at once with `pong`."""
     def __init__(
         self,
         *,
         welcome: global___Welcome | None = ...,
         updates: global___Updates | None = ...,
+        ping: global___Ping | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["kind", b"kind", "updates", b"updates", "welcome", b"welcome"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["kind", b"kind", "updates", b"updates", "welcome", b"welcome"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["welcome", "updates"] | None: ...
+    def HasField(self, field_name: typing_extensions.Literal["kind", b"kind", "ping", b"ping", "updates", b"updates", "welcome", b"welcome"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["kind", b"kind", "ping", b"ping", "updates", b"updates", "welcome", b"welcome"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["kind", b"kind"]) -> typing_extensions.Literal["welcome", "updates", "ping"] | None: ...
 
 global___PlayResponse = PlayResponse
+
+@typing_extensions.final
+class Ping(google.protobuf.message.Message):
+    """Measures the round trip, which is taken off the time of each decision. It is never sent to a bot
+    that the arbiter launched.
+    """
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___Ping = Ping
+
+@typing_extensions.final
+class Pong(google.protobuf.message.Message):
+    """A bot has read a `Ping`."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___Pong = Pong
 
 @typing_extensions.final
 class Hello(google.protobuf.message.Message):

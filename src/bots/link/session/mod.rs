@@ -1,11 +1,14 @@
 //! All that a link knows of its bot. The fields are private, so every change of state is here.
 
+mod prompts;
+
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::cores::CoreClaim;
 use super::seats::Seats;
 use super::state::{CloseReason, ConnectionId, ConnectionState, LinkState, SharedCloseReason};
-use super::{LinkOptions, LinkStatus, PromptStatus};
+use super::{LinkOptions, LinkStatus};
 use crate::bots::GameInbox;
 use crate::bots::outbox::{List, Outbox};
 use crate::referee::{Fault, FaultKind};
@@ -26,6 +29,8 @@ pub(super) struct Session {
     hello: Option<pb::Hello>,
     last_connection: ConnectionId,
     seats: Seats,
+    /// `Some` if the bot runs on this machine.
+    claim: Option<CoreClaim>,
     next_game_id: u32,
     /// When it last had a game or was able to take one.
     last_active: Duration,
@@ -39,6 +44,7 @@ impl Session {
             hello: None,
             last_connection: ConnectionId::default(),
             seats: Seats::default(),
+            claim: None,
             next_game_id: 0,
             last_active: now,
         }
@@ -139,7 +145,7 @@ impl Session {
         if self.hello.as_ref().is_some_and(|earlier| earlier.version != hello.version) {
             // A game is played to its end by the version that is rated for it.
             let fault = Fault::new(FaultKind::Crash, "another version took its place");
-            self.forfeit_all(&fault, now);
+            self.forfeit_all(&fault);
         }
         self.hello = Some(hello);
         self.seats.notify_reconnected();
@@ -160,7 +166,27 @@ impl Session {
             is_leaving: false,
             silent_since: None,
         });
+        self.seats.meter.distance.reconnected();
+        self.ping(now);
         Ok((self.last_connection, close_reason))
+    }
+
+    pub(super) fn set_lag_limit(&mut self, limit: Duration) {
+        self.seats.meter.distance.set_limit(limit);
+    }
+
+    fn ping(&mut self, now: Duration) {
+        let Some(connection) = self.state.connection_mut() else { return };
+        if self.seats.meter.distance.ping(now) {
+            connection.outbox.ping();
+        }
+    }
+
+    pub(super) fn take_pong(&mut self, id: ConnectionId, now: Duration) {
+        if self.is_current(id) {
+            self.seats.meter.distance.pong(now);
+            self.ping(now);
+        }
     }
 
     /// Starts the bot's grace, as it stops being there for games.
@@ -185,6 +211,7 @@ impl Session {
         connection.close_reason.get_or_init(|| reason);
         connection.outbox.wake();
         self.state = LinkState::Disconnected { since: now, was_leaving: connection.is_leaving };
+        self.send_waiting(now);
     }
 
     pub(super) fn has_been_silent_too_long(&self, now: Duration) -> bool {
@@ -196,19 +223,22 @@ impl Session {
     pub(super) fn close(&mut self, reason: CloseReason, fault: Fault, now: Duration) {
         if self.fault().is_none() {
             self.disconnect(reason, now);
-            self.forfeit_all(&fault, now);
+            self.forfeit_all(&fault);
             self.state = LinkState::Closed(fault);
         }
     }
 
-    pub(super) fn forfeit_all(&mut self, fault: &Fault, now: Duration) {
-        self.seats.forfeit_all(fault, now);
+    pub(super) fn forfeit_all(&mut self, fault: &Fault) {
+        self.seats.forfeit_all(fault);
     }
 
     /// Returns the game's id on this link.
     pub(super) fn add_seat(&mut self, inbox: &Arc<GameInbox>, seat: Seat) -> u32 {
         let game_id = self.next_game_id;
         self.next_game_id = game_id.wrapping_add(1);
+        if let Some(claim) = self.claim.as_ref().filter(|_| self.seats.is_empty()) {
+            claim.changed.notify_one();
+        }
         match self.fault() {
             Some(fault) => inbox.forfeit(seat, fault.clone()),
             None => self.seats.add(game_id, inbox.clone(), seat),
@@ -217,7 +247,8 @@ impl Session {
     }
 
     pub(super) fn remove_seat(&mut self, game_id: u32, now: Duration) {
-        self.seats.remove(game_id, now);
+        self.seats.remove(game_id);
+        self.send_waiting(now);
         self.last_active = now;
         // The stream of a bot that is leaving ends after its last game.
         if let Some(connection) = self.state.connection_mut().filter(|open| open.is_leaving) {
@@ -253,79 +284,5 @@ impl Session {
     pub(super) fn outbox(&mut self, id: ConnectionId) -> Option<&mut Outbox> {
         let connection = self.state.connection_mut()?;
         (connection.id == id).then_some(&mut connection.outbox)
-    }
-
-    pub(super) fn open_prompt(&mut self, game_id: u32, decision_id: u32, now: Duration) {
-        self.seats.open_prompt(game_id, decision_id, now);
-    }
-
-    /// What the game's open prompt has been charged so far.
-    pub(super) fn charged(&mut self, game_id: u32, now: Duration) -> Option<Duration> {
-        Some(self.seats.prompt_time(game_id, now)?.charged)
-    }
-
-    /// Passes replies on to their games, and returns how many answered an open prompt. `None` if
-    /// the connection that they came on has ended.
-    pub(super) fn take_replies(
-        &mut self,
-        id: ConnectionId,
-        replies: Vec<pb::Reply>,
-        now: Duration,
-    ) -> Option<usize> {
-        let connection = self.state.connection_mut().filter(|connection| connection.id == id)?;
-        connection.silent_since = None;
-        let mut answers = 0;
-        for reply in replies {
-            answers += usize::from(self.seats.answer(reply, now));
-        }
-        let outbox = &mut connection.outbox;
-        if !outbox.is_empty() && !outbox.can_wait(self.seats.open_prompts()) {
-            outbox.wake();
-        }
-        Some(answers)
-    }
-
-    /// Closes the game's open prompt if it is overdue.
-    pub(super) fn check_deadline(
-        &mut self,
-        game_id: u32,
-        allowance: Option<Duration>,
-        now: Duration,
-    ) -> PromptStatus {
-        let Some(time) = self.seats.prompt_time(game_id, now) else {
-            // Its answer, or its forfeit, is in the game's inbox.
-            return PromptStatus::WITHOUT_DEADLINE;
-        };
-        let used = time.charged.max(time.silence);
-        let status = match allowance {
-            None if self.has_outstayed_grace(now) => PromptStatus::disconnected(),
-            None => return PromptStatus::WITHOUT_DEADLINE,
-            Some(allowance) if used <= allowance => return PromptStatus::Open(allowance - used),
-            Some(_) if !self.is_connected() => PromptStatus::disconnected(),
-            Some(allowance) => {
-                self.note_timeout(time.silence > allowance, now);
-                PromptStatus::TimedOut(used)
-            }
-        };
-        self.seats.withdraw_prompt(game_id, now);
-        status
-    }
-
-    fn has_outstayed_grace(&self, now: Duration) -> bool {
-        match (self.state.disconnected_since(), self.options.grace) {
-            (Some(since), Some(grace)) => now.saturating_sub(since) > grace,
-            _ => false,
-        }
-    }
-
-    fn note_timeout(&mut self, was_silent: bool, now: Duration) {
-        let Some(connection) = self.state.connection_mut() else { return };
-        if !was_silent {
-            connection.silent_since = None;
-            return;
-        }
-        connection.silent_since.get_or_insert(now);
-        // A process that hangs would lose every later game too, so it is replaced.
-        connection.is_leaving |= self.options.is_launched();
     }
 }
