@@ -9,20 +9,16 @@ import resource
 import shutil
 import statistics
 import subprocess
-import sys
-import tarfile
 import tempfile
 import timeit
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from arbiter_bot.learn import gymnasium as environments
 
-RELEASED = Path(__file__).parents[3] / "tests/data/frozen/libraries.tar.gz"
 RUNS = 3
 SEED = 1
 
@@ -53,26 +49,19 @@ def step_through(env: Any, actions: Any) -> None:
             env.step(each)
 
 
-def vector_steps_per_cpu_second(actions_file: str) -> float:
-    actions = np.load(actions_file)
-    env = environments.RiskVectorEnv(256)
+def vector_steps_per_cpu_second(actions: Any, arbiter: str | None) -> float:
+    env = environments.RiskVectorEnv(256, arbiter=arbiter)
     started = cpu_seconds()
     step_through(env, actions)
     return float(actions.size / (cpu_seconds() - started))
 
 
-def measure_vector(scratch: str) -> None:
-    actions_file = f"{scratch}/actions.npy"
-    np.save(actions_file, random_actions(environments.RiskVectorEnv(256), 400))
-    with tarfile.open(RELEASED) as archive:
-        archive.extractall(scratch, filter="data")
-    variables = os.environ | {"PYTHONPATH": f"{scratch}/bots/python"}
-    released = float(
-        subprocess.check_output([sys.executable, __file__, actions_file], env=variables)
-    )
-    native = median(lambda: vector_steps_per_cpu_second(actions_file))
+def measure_vector() -> None:
+    actions = random_actions(environments.RiskVectorEnv(256), 400)
+    hosted = vector_steps_per_cpu_second(actions, "arbiter")
+    native = median(lambda: vector_steps_per_cpu_second(actions, None))
     print(f"RiskVectorEnv(256): {native:,.0f} steps a CPU-second", end=", ")
-    print(f"{native / released:.1f} times the release's {released:,.0f}")
+    print(f"{native / hosted:.1f} times the {hosted:,.0f} through `arbiter host`")
 
 
 def referee_decisions_per_second(scratch: str) -> float:
@@ -144,11 +133,7 @@ def median(measure: Callable[[], float]) -> float:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        # This process has the released library.
-        print(vector_steps_per_cpu_second(sys.argv[1]))
-    else:
-        measure_engine()
-        with tempfile.TemporaryDirectory() as folder:
-            measure_vector(folder)
-            measure_threads(folder)
+    measure_engine()
+    measure_vector()
+    with tempfile.TemporaryDirectory() as folder:
+        measure_threads(folder)

@@ -26,6 +26,14 @@ def test_it_beats_random(arbiter, bot, rules):
     assert rows["me"]["faults"] == 0
 
 
+def test_a_bot_of_protocol_1_plays_among_seats_that_talk_to_it(arbiter):
+    old = command(BOTS.parent / "tests/data/frozen/protocol-1-bot.py")
+    bots = f"--bot=me=stdio:{old}", "--bot=house:diplomat", "--bot=house:diplomat"
+    rows = arbiter.standings(*bots, "--games=6", "--rule=talk=true", "--rule=round_limit=15")
+    assert (rows["me"]["games"], rows["me"]["faults"]) == (6, 0)
+    assert rows["diplomat"]["truces"]["offered"] > 0
+
+
 @pytest.mark.parametrize("rules", ["domination", "mission"])
 def test_the_tutorial_bot_beats_raider(arbiter, rules):
     flags = "--games=100", f"--rules={rules}", "--rule=round_limit=30"

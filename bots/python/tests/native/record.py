@@ -1,4 +1,4 @@
-"""Prints a digest of all that seeded environments return. The first release can run it."""
+"""Prints a digest of all that seeded environments return."""
 
 import hashlib
 import json

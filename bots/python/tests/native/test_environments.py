@@ -1,10 +1,10 @@
-"""The native environments against the released ones, and against the Python encoder."""
+"""The native environments against a record of them, and against the Python encoder."""
 
+import hashlib
 import json
 import os
 import subprocess
 import sys
-import tarfile
 from contextlib import closing
 from pathlib import Path
 
@@ -40,31 +40,43 @@ def assert_same_games(envs, steps):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    ("digest", "settings"),
     [
-        {"opponents": ["house:raider"] * 3},
-        {"opponents": ["house:strategist"], "options": {"fog": True, "round_limit": 8}},
-        {"opponents": ["house:random", "house:turtle"], "rules": "mission", "map": ISLES},
-        {
-            "opponents": ["house:raider"] * 5,
-            "rules": "secret-mission",
-            "options": {"setup": "deal"},
-        },
+        ("053591238b192681", {"opponents": ["house:raider"] * 3}),
+        (
+            "c03df7b2ef5a0174",
+            {"opponents": ["house:strategist"], "options": {"fog": True, "round_limit": 8}},
+        ),
+        (
+            "bc76d29433677f02",
+            {"opponents": ["house:random", "house:turtle"], "rules": "mission", "map": ISLES},
+        ),
+        (
+            "c449996778df2d8a",
+            {
+                "opponents": ["house:raider"] * 5,
+                "rules": "secret-mission",
+                "options": {"setup": "deal"},
+            },
+        ),
     ],
 )
-def test_they_return_what_the_release_did(settings, tmp_path):
-    with tarfile.open(BOTS.parent / "tests/data/frozen/libraries.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    script = [sys.executable, Path(__file__).with_name("record.py"), json.dumps(settings)]
-
-    def record(**variables):
+def test_observations_stay_what_policies_were_trained_on(digest, settings):
+    def record(more, **variables):
+        script = [
+            sys.executable,
+            Path(__file__).with_name("record.py"),
+            json.dumps(settings | more),
+        ]
         env = os.environ | variables
-        return subprocess.check_output(script, env=env, text=True, timeout=WAIT_TIMEOUT).split("\n")
+        printed = subprocess.check_output(script, env=env, text=True, timeout=WAIT_TIMEOUT)
+        return printed.splitlines()
 
-    released = record(PYTHONPATH=str(tmp_path / "bots/python"))
     # With no program to start, these games can only be played in the process.
-    assert record(ARBITER="none") == released
-    assert len(released) > 1500
+    native = record({}, ARBITER="none")
+    assert native == record({"arbiter": os.environ["ARBITER"]})
+    observations = "".join(line.split()[1] for line in native)
+    assert hashlib.sha256(observations.encode()).hexdigest()[:16] == digest
 
 
 @pytest.mark.parametrize(
