@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::Mode;
 use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,12 @@ pub(crate) enum Readers {
 pub(crate) struct NewFile {
     path: PathBuf,
     temporary: NamedTempFile,
+}
+
+/// From now on, for this process and its children. Replays and logs have what bots wrote for their
+/// owners alone.
+pub(crate) fn make_new_files_private() {
+    rustix::process::umask(Mode::RWXG | Mode::RWXO);
 }
 
 pub(crate) fn write(path: &Path, readers: Readers, contents: impl AsRef<[u8]>) -> Result<()> {

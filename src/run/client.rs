@@ -14,6 +14,7 @@ use crate::bots::{
     Build, GameInbox, HostRequest, Link, LinkOptions, Occupant, Player, Roster, Seating,
 };
 use crate::config::{Format, Invitation, RunOptions, Settings};
+use crate::files;
 use crate::referee::Entrant;
 use crate::risk::Seat;
 use crate::store::{Claim, EntryId, Withdrawals};
@@ -39,6 +40,7 @@ pub(crate) async fn host_games(
     invite: fn(&Invitation) -> Result<()>,
 ) -> Result<()> {
     let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
+    files::make_new_files_private();
     if let Some(folder) = &replays {
         std::fs::create_dir_all(folder).context("cannot make the folder for replays").or_usage()?;
     }

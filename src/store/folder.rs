@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail};
-use rustix::fs::Mode;
 
 use super::{Store, Tournament};
 use crate::files::{self, Readers};
@@ -34,10 +33,9 @@ pub(crate) struct DatabasePointer {
 }
 
 impl ResultsFolder {
-    /// Takes `out`, or else a new folder in `results/`. Results have what bots wrote for their owners
-    /// alone, so every file that this process makes from now on is private.
+    /// Takes `out`, or else a new folder in `results/`.
     pub(crate) fn take(out: Option<&Path>) -> Result<Self> {
-        rustix::process::umask(Mode::RWXG | Mode::RWXO);
+        files::make_new_files_private();
         let made = match out {
             Some(path) => fs::create_dir_all(path).map(|()| path.to_owned()),
             None => create_dated_folder(Path::new(DEFAULT_PARENT)),
