@@ -108,6 +108,20 @@ def test_twins_give_the_same_samples(rules):
         assert finished(samples[0]) == finished(samples[1])
 
 
+def test_a_sample_deals_no_card_that_was_traded_in_public():
+    state = State.new(4, options=AUTO, seed=1)
+    traded = set()
+    while len(traded) < 12:
+        order = state.house_order()
+        traded.update(order.trade.cards)
+        state.apply(order)
+    position = state.position()
+    assert set(position.view.discards) == traded
+    for seed in range(50):
+        sample = position.sample(seed)
+        assert all(traded.isdisjoint(sample.position(seat).view.hand) for seat in range(4))
+
+
 def test_copies_go_on_as_the_original_would():
     state = midgame().position().sample(seed=4).clone(seed=5)
     state.ask_for_defence(1)

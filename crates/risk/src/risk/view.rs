@@ -114,6 +114,8 @@ pub struct View {
     pub sets_traded: u32,
     /// How many cards are left to draw before the traded ones are shuffled in.
     pub deck_size: u32,
+    /// The cards that have been traded since the deck was last shuffled, in that order.
+    pub discards: Vec<CardId>,
     /// The armies that it has yet to place.
     pub reserve: u32,
     /// What it has done in this turn; nothing in another's.
@@ -142,6 +144,7 @@ impl View {
             claimed: Vec::new(),
             sets_traded: 0,
             deck_size: 0,
+            discards: Vec::new(),
             reserve: 0,
             so_far: TurnSoFar::default(),
             feats: Feats::default(),

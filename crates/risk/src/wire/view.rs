@@ -49,6 +49,7 @@ impl pb::View {
             })?,
             sets_traded: self.sets_traded,
             deck_size: self.deck_size,
+            discards: each(self.discards, |id| ids.card(id))?,
             reserve: self.reserve,
             so_far: TurnSoFar {
                 conquests: so_far.conquests,

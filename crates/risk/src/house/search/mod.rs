@@ -158,8 +158,12 @@ impl Search {
     /// The view with a guess at what fog hides.
     fn without_fog(&mut self, view: &View) -> View {
         let mut clear = view.clone();
-        if let Some(guess) =
-            view.game.rules().fog.then(|| State::sample(view, &mut self.chance)).flatten()
+        if let Some(guess) = view
+            .game
+            .rules()
+            .fog
+            .then(|| State::sample_forgetting_trades(view, &mut self.chance))
+            .flatten()
         {
             clear.board = guess.board().clone();
         }

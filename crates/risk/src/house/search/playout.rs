@@ -56,7 +56,7 @@ impl Planner {
         let mut strategist = Strategist::new(view.map());
         while trials.len() > 1 {
             for _ in 0..playouts / trials.len() as u32 {
-                let sample = State::sample(view, chance)?;
+                let sample = State::sample_forgetting_trades(view, chance)?;
                 let dice = chance.below(Stream::Dice, u32::MAX);
                 for Trial { plan, sum } in &mut trials {
                     let end = play_round(sample.clone(), plan, &mut strategist, dice);

@@ -1,5 +1,6 @@
 //! What a bot needs to search: sampled positions, supposed boards and battle odds.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::harness::{classic, key, play_watched};
@@ -41,6 +42,32 @@ fn a_sample_looks_the_same_as_the_view_that_it_came_from() {
             }
         });
     }
+}
+
+#[test]
+fn a_sample_deals_no_traded_card_until_the_deck_is_reshuffled() {
+    let mut with_discards = 0;
+    let mut dealt_again = 0;
+    for (seed, game) in games() {
+        let mut chance = key(!seed).chance();
+        let mut ever_traded = BTreeSet::new();
+        watch(&game, seed, |state| {
+            let view = state.view(state.deciding().unwrap());
+            let held = view.hand_sizes.iter().sum::<u32>() + view.deck_size;
+            assert_eq!(held as usize + view.discards.len(), game.map().cards().len());
+            ever_traded.extend(view.discards.iter().copied());
+            with_discards += u32::from(!view.discards.is_empty());
+
+            let sample = State::sample(&view, &mut chance).unwrap();
+            for seat in game.seats().filter(|&seat| seat != view.seat) {
+                let mut hands = state.hand(seat).iter().chain(sample.hand(seat));
+                assert!(hands.all(|card| !view.discards.contains(card)));
+                dealt_again +=
+                    sample.hand(seat).iter().filter(|it| ever_traded.contains(*it)).count();
+            }
+        });
+    }
+    assert!(with_discards > 1000 && dealt_again > 0, "{with_discards}, {dealt_again}");
 }
 
 #[test]

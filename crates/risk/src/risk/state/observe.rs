@@ -29,6 +29,7 @@ impl State {
             claimed,
             sets_traded,
             deck_size,
+            discards,
             reserve,
             so_far,
             feats,
@@ -49,6 +50,7 @@ impl State {
         claimed.clone_from(&self.claimed);
         *sets_traded = self.sets_traded;
         *deck_size = self.deck.len() as u32;
+        discards.clone_from(&self.discards);
         *reserve = own.reserve;
         *so_far = if viewer == self.turn { self.so_far.clone() } else { TurnSoFar::default() };
         *feats = if self.game.missions().is_empty() { Feats::default() } else { own.feats.clone() };

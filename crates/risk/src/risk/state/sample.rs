@@ -12,6 +12,16 @@ impl State {
     /// and territories are drawn at random. `None` if the view is of no decision to make, or if
     /// [`View::suppose`] has left a held territory with no army.
     pub fn sample(view: &View, chance: &mut impl Chance) -> Option<Self> {
+        Self::sample_knowing(view, &view.discards, chance)
+    }
+
+    /// As [`State::sample`], but any card may be dealt, traded or not. The search bot was released
+    /// like this, and must keep playing the same games.
+    pub(crate) fn sample_forgetting_trades(view: &View, chance: &mut impl Chance) -> Option<Self> {
+        Self::sample_knowing(view, &[], chance)
+    }
+
+    fn sample_knowing(view: &View, discards: &[CardId], chance: &mut impl Chance) -> Option<Self> {
         let is_unmanned = |id| {
             view.board.armies(id) == 0
                 && matches!(view.board.owner(id), Owner::Seat(_) | Owner::Neutral)
@@ -64,7 +74,7 @@ impl State {
                 guess.feats.starting_territories = share as u32;
             }
         }
-        state.guess_cards(view, chance);
+        state.guess_cards(view, discards, chance);
         state.guess_behind_fog(view, chance);
         state.guess_missions(view.seat, chance);
         Some(state)
@@ -77,18 +87,25 @@ impl State {
             .collect()
     }
 
-    fn guess_cards(&mut self, view: &View, chance: &mut impl Chance) {
-        let all = CardId::first(view.map().cards().len());
-        let mut unseen: Vec<CardId> = all.filter(|card| !view.hand.contains(card)).collect();
-        shuffle(chance, Stream::Deck, &mut unseen);
-        let mut draw = |count: u32| unseen.split_off(unseen.len().saturating_sub(count as usize));
+    fn guess_cards(&mut self, view: &View, discards: &[CardId], chance: &mut impl Chance) {
+        let mut is_unseen = vec![true; view.map().cards().len()];
+        for card in &view.hand {
+            is_unseen[card.index()] = false;
+        }
+        // The discards lie at the bottom, which only an edited view has enough cards to reach.
+        let mut pile = discards.to_vec();
+        pile.retain(|card| std::mem::take(&mut is_unseen[card.index()]));
+        let bottom = pile.len();
+        pile.extend(CardId::first(is_unseen.len()).filter(|card| is_unseen[card.index()]));
+        shuffle(chance, Stream::Deck, &mut pile[bottom..]);
+        let mut draw = |count: u32| pile.split_off(pile.len().saturating_sub(count as usize));
         for seat in self.rivals_on_map(view.seat) {
             let hand = &mut self.seats[seat.index()].hand;
             hand.extend(draw(view.hand_sizes[seat.index()]));
             hand.sort_unstable();
         }
         self.deck = draw(view.deck_size);
-        self.discards = unseen;
+        self.discards = pile;
     }
 
     fn guess_missions(&mut self, viewer: Seat, chance: &mut impl Chance) {

@@ -172,6 +172,7 @@ impl Bounds {
             claimed,
             sets_traded,
             deck_size,
+            discards,
             reserve,
             so_far,
             feats,
@@ -222,6 +223,7 @@ impl Bounds {
             let (source, target) = self.ends(fields)?;
             Some(Front { source, target, dice: fields.number(3)? })
         })?;
+        fields.list(18, self.cards, cleared(discards), CardId)?;
         let lengths = [board.owners.len(), board.armies.len(), hand_sizes.len(), statuses.len()];
         (lengths == [self.territories, self.territories, self.seats, self.seats]).then_some(())
     }

@@ -148,6 +148,7 @@ impl Encode for View {
                 writer.number(3, front.dice);
             });
         }
+        writer.list(18, &self.discards, |card| card.0);
     }
 }
 

@@ -80,6 +80,7 @@ fn view(view: &View) -> risk::View {
         }),
         sets_traded: view.sets_traded,
         deck_size: view.deck_size,
+        discards: each(&view.discards, |card| card.0),
         reserve: view.reserve,
         so_far: (view.turn == view.seat).then(|| risk::TurnSoFar {
             conquests: view.so_far.conquests,

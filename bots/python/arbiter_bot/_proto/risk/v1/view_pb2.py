@@ -13,39 +13,39 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12risk/v1/view.proto\x12\x07risk.v1\"\xa6\x03\n\x04View\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05round\x18\x02 \x01(\r\x12\x0c\n\x04turn\x18\x03 \x01(\r\x12\x1d\n\x05phase\x18\x04 \x01(\x0e\x32\x0e.risk.v1.Phase\x12\x0e\n\x06owners\x18\x05 \x03(\x11\x12\x0e\n\x06\x61rmies\x18\x06 \x03(\r\x12\x0c\n\x04hand\x18\x07 \x03(\r\x12\x12\n\nhand_sizes\x18\x08 \x03(\r\x12!\n\x08statuses\x18\t \x03(\x0e\x32\x0f.risk.v1.Status\x12*\n\x08missions\x18\n \x03(\x0b\x32\x18.risk.v1.MissionProgress\x12(\n\x07\x63laimed\x18\x0b \x03(\x0b\x32\x17.risk.v1.ClaimedMission\x12\x13\n\x0bsets_traded\x18\x0c \x01(\r\x12\x11\n\tdeck_size\x18\r \x01(\r\x12\x0f\n\x07reserve\x18\x0e \x01(\r\x12\"\n\x06so_far\x18\x0f \x01(\x0b\x32\x12.risk.v1.TurnSoFar\x12\x1d\n\x05\x66\x65\x61ts\x18\x10 \x01(\x0b\x32\x0e.risk.v1.Feats\x12\x1d\n\x05\x66ront\x18\x11 \x01(\x0b\x32\x0e.risk.v1.Front\">\n\x0fMissionProgress\x12\x0f\n\x07mission\x18\x01 \x01(\r\x12\x0c\n\x04have\x18\x02 \x01(\r\x12\x0c\n\x04need\x18\x03 \x01(\r\"/\n\x0e\x43laimedMission\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07mission\x18\x02 \x01(\r\"t\n\tTurnSoFar\x12\x11\n\tconquests\x18\x01 \x01(\r\x12\x12\n\ncontinents\x18\x02 \x03(\r\x12\x0f\n\x07\x63laimed\x18\x03 \x01(\x08\x12\x1d\n\x15territory_bonus_taken\x18\x04 \x01(\x08\x12\x10\n\x08\x64\x65ployed\x18\x05 \x01(\x08\"j\n\x05\x46\x65\x61ts\x12\x1c\n\x14starting_territories\x18\x01 \x01(\r\x12\x16\n\x0emost_conquests\x18\x02 \x01(\r\x12\x17\n\x0fmost_continents\x18\x03 \x01(\r\x12\x12\n\neliminated\x18\x04 \x03(\r\"5\n\x05\x46ront\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\x0c\n\x04\x64ice\x18\x03 \x01(\r\"\x8e\x02\n\x05Legal\x12\r\n\x05picks\x18\x01 \x03(\r\x12$\n\x06trades\x18\x02 \x03(\x0b\x32\x14.risk.v1.TradeOption\x12$\n\x06\x64\x65ploy\x18\x03 \x01(\x0b\x32\x14.risk.v1.DeployRange\x12&\n\x07\x61ttacks\x18\x04 \x03(\x0b\x32\x15.risk.v1.AttackOption\x12\x13\n\x0b\x64\x65\x66\x65nd_dice\x18\x05 \x01(\r\x12%\n\x07move_in\x18\x06 \x01(\x0b\x32\x14.risk.v1.MoveInRange\x12(\n\tfortifies\x18\x07 \x03(\x0b\x32\x15.risk.v1.FortifyRange\x12\x0e\n\x06\x63laims\x18\x08 \x03(\r\x12\x0c\n\x04\x64one\x18\t \x01(\x08\"G\n\x0bTradeOption\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x02 \x01(\r\x12\x19\n\x11\x62onus_territories\x18\x03 \x03(\r\"2\n\x0b\x44\x65ployRange\x12\x0e\n\x06\x61rmies\x18\x01 \x01(\r\x12\x13\n\x0bterritories\x18\x02 \x03(\r\"<\n\x0c\x41ttackOption\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\x0c\n\x04\x64ice\x18\x03 \x01(\r\"J\n\x0bMoveInRange\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\r\n\x05least\x18\x03 \x01(\r\x12\x0c\n\x04most\x18\x04 \x01(\r\"0\n\x0c\x46ortifyRange\x12\x0f\n\x07sources\x18\x01 \x03(\r\x12\x0f\n\x07targets\x18\x02 \x03(\r*\xac\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PICK\x10\x01\x12\x0f\n\x0bPHASE_PLACE\x10\x02\x12\x10\n\x0cPHASE_DEPLOY\x10\x03\x12\x10\n\x0cPHASE_ATTACK\x10\x04\x12\x10\n\x0cPHASE_DEFEND\x10\x05\x12\x11\n\rPHASE_MOVE_IN\x10\x06\x12\x11\n\rPHASE_FORTIFY\x10\x07\x12\x0f\n\x0bPHASE_CLAIM\x10\x08*a\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_PLAYING\x10\x01\x12\x15\n\x11STATUS_ELIMINATED\x10\x02\x12\x14\n\x10STATUS_FORFEITED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12risk/v1/view.proto\x12\x07risk.v1\"\xb8\x03\n\x04View\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05round\x18\x02 \x01(\r\x12\x0c\n\x04turn\x18\x03 \x01(\r\x12\x1d\n\x05phase\x18\x04 \x01(\x0e\x32\x0e.risk.v1.Phase\x12\x0e\n\x06owners\x18\x05 \x03(\x11\x12\x0e\n\x06\x61rmies\x18\x06 \x03(\r\x12\x0c\n\x04hand\x18\x07 \x03(\r\x12\x12\n\nhand_sizes\x18\x08 \x03(\r\x12!\n\x08statuses\x18\t \x03(\x0e\x32\x0f.risk.v1.Status\x12*\n\x08missions\x18\n \x03(\x0b\x32\x18.risk.v1.MissionProgress\x12(\n\x07\x63laimed\x18\x0b \x03(\x0b\x32\x17.risk.v1.ClaimedMission\x12\x13\n\x0bsets_traded\x18\x0c \x01(\r\x12\x11\n\tdeck_size\x18\r \x01(\r\x12\x0f\n\x07reserve\x18\x0e \x01(\r\x12\"\n\x06so_far\x18\x0f \x01(\x0b\x32\x12.risk.v1.TurnSoFar\x12\x1d\n\x05\x66\x65\x61ts\x18\x10 \x01(\x0b\x32\x0e.risk.v1.Feats\x12\x1d\n\x05\x66ront\x18\x11 \x01(\x0b\x32\x0e.risk.v1.Front\x12\x10\n\x08\x64iscards\x18\x12 \x03(\r\">\n\x0fMissionProgress\x12\x0f\n\x07mission\x18\x01 \x01(\r\x12\x0c\n\x04have\x18\x02 \x01(\r\x12\x0c\n\x04need\x18\x03 \x01(\r\"/\n\x0e\x43laimedMission\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07mission\x18\x02 \x01(\r\"t\n\tTurnSoFar\x12\x11\n\tconquests\x18\x01 \x01(\r\x12\x12\n\ncontinents\x18\x02 \x03(\r\x12\x0f\n\x07\x63laimed\x18\x03 \x01(\x08\x12\x1d\n\x15territory_bonus_taken\x18\x04 \x01(\x08\x12\x10\n\x08\x64\x65ployed\x18\x05 \x01(\x08\"j\n\x05\x46\x65\x61ts\x12\x1c\n\x14starting_territories\x18\x01 \x01(\r\x12\x16\n\x0emost_conquests\x18\x02 \x01(\r\x12\x17\n\x0fmost_continents\x18\x03 \x01(\r\x12\x12\n\neliminated\x18\x04 \x03(\r\"5\n\x05\x46ront\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\x0c\n\x04\x64ice\x18\x03 \x01(\r\"\x8e\x02\n\x05Legal\x12\r\n\x05picks\x18\x01 \x03(\r\x12$\n\x06trades\x18\x02 \x03(\x0b\x32\x14.risk.v1.TradeOption\x12$\n\x06\x64\x65ploy\x18\x03 \x01(\x0b\x32\x14.risk.v1.DeployRange\x12&\n\x07\x61ttacks\x18\x04 \x03(\x0b\x32\x15.risk.v1.AttackOption\x12\x13\n\x0b\x64\x65\x66\x65nd_dice\x18\x05 \x01(\r\x12%\n\x07move_in\x18\x06 \x01(\x0b\x32\x14.risk.v1.MoveInRange\x12(\n\tfortifies\x18\x07 \x03(\x0b\x32\x15.risk.v1.FortifyRange\x12\x0e\n\x06\x63laims\x18\x08 \x03(\r\x12\x0c\n\x04\x64one\x18\t \x01(\x08\"G\n\x0bTradeOption\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\r\x12\x0e\n\x06\x61rmies\x18\x02 \x01(\r\x12\x19\n\x11\x62onus_territories\x18\x03 \x03(\r\"2\n\x0b\x44\x65ployRange\x12\x0e\n\x06\x61rmies\x18\x01 \x01(\r\x12\x13\n\x0bterritories\x18\x02 \x03(\r\"<\n\x0c\x41ttackOption\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\x0c\n\x04\x64ice\x18\x03 \x01(\r\"J\n\x0bMoveInRange\x12\x0e\n\x06source\x18\x01 \x01(\r\x12\x0e\n\x06target\x18\x02 \x01(\r\x12\r\n\x05least\x18\x03 \x01(\r\x12\x0c\n\x04most\x18\x04 \x01(\r\"0\n\x0c\x46ortifyRange\x12\x0f\n\x07sources\x18\x01 \x03(\r\x12\x0f\n\x07targets\x18\x02 \x03(\r*\xac\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_PICK\x10\x01\x12\x0f\n\x0bPHASE_PLACE\x10\x02\x12\x10\n\x0cPHASE_DEPLOY\x10\x03\x12\x10\n\x0cPHASE_ATTACK\x10\x04\x12\x10\n\x0cPHASE_DEFEND\x10\x05\x12\x11\n\rPHASE_MOVE_IN\x10\x06\x12\x11\n\rPHASE_FORTIFY\x10\x07\x12\x0f\n\x0bPHASE_CLAIM\x10\x08*a\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_PLAYING\x10\x01\x12\x15\n\x11STATUS_ELIMINATED\x10\x02\x12\x14\n\x10STATUS_FORFEITED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arbiter_bot._proto.risk.v1.view_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_PHASE']._serialized_start=1437
-  _globals['_PHASE']._serialized_end=1609
-  _globals['_STATUS']._serialized_start=1611
-  _globals['_STATUS']._serialized_end=1708
+  _globals['_PHASE']._serialized_start=1455
+  _globals['_PHASE']._serialized_end=1627
+  _globals['_STATUS']._serialized_start=1629
+  _globals['_STATUS']._serialized_end=1726
   _globals['_VIEW']._serialized_start=32
-  _globals['_VIEW']._serialized_end=454
-  _globals['_MISSIONPROGRESS']._serialized_start=456
-  _globals['_MISSIONPROGRESS']._serialized_end=518
-  _globals['_CLAIMEDMISSION']._serialized_start=520
-  _globals['_CLAIMEDMISSION']._serialized_end=567
-  _globals['_TURNSOFAR']._serialized_start=569
-  _globals['_TURNSOFAR']._serialized_end=685
-  _globals['_FEATS']._serialized_start=687
-  _globals['_FEATS']._serialized_end=793
-  _globals['_FRONT']._serialized_start=795
-  _globals['_FRONT']._serialized_end=848
-  _globals['_LEGAL']._serialized_start=851
-  _globals['_LEGAL']._serialized_end=1121
-  _globals['_TRADEOPTION']._serialized_start=1123
-  _globals['_TRADEOPTION']._serialized_end=1194
-  _globals['_DEPLOYRANGE']._serialized_start=1196
-  _globals['_DEPLOYRANGE']._serialized_end=1246
-  _globals['_ATTACKOPTION']._serialized_start=1248
-  _globals['_ATTACKOPTION']._serialized_end=1308
-  _globals['_MOVEINRANGE']._serialized_start=1310
-  _globals['_MOVEINRANGE']._serialized_end=1384
-  _globals['_FORTIFYRANGE']._serialized_start=1386
-  _globals['_FORTIFYRANGE']._serialized_end=1434
+  _globals['_VIEW']._serialized_end=472
+  _globals['_MISSIONPROGRESS']._serialized_start=474
+  _globals['_MISSIONPROGRESS']._serialized_end=536
+  _globals['_CLAIMEDMISSION']._serialized_start=538
+  _globals['_CLAIMEDMISSION']._serialized_end=585
+  _globals['_TURNSOFAR']._serialized_start=587
+  _globals['_TURNSOFAR']._serialized_end=703
+  _globals['_FEATS']._serialized_start=705
+  _globals['_FEATS']._serialized_end=811
+  _globals['_FRONT']._serialized_start=813
+  _globals['_FRONT']._serialized_end=866
+  _globals['_LEGAL']._serialized_start=869
+  _globals['_LEGAL']._serialized_end=1139
+  _globals['_TRADEOPTION']._serialized_start=1141
+  _globals['_TRADEOPTION']._serialized_end=1212
+  _globals['_DEPLOYRANGE']._serialized_start=1214
+  _globals['_DEPLOYRANGE']._serialized_end=1264
+  _globals['_ATTACKOPTION']._serialized_start=1266
+  _globals['_ATTACKOPTION']._serialized_end=1326
+  _globals['_MOVEINRANGE']._serialized_start=1328
+  _globals['_MOVEINRANGE']._serialized_end=1402
+  _globals['_FORTIFYRANGE']._serialized_start=1404
+  _globals['_FORTIFYRANGE']._serialized_end=1452
 # @@protoc_insertion_point(module_scope)

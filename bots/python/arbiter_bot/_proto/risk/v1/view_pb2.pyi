@@ -125,6 +125,7 @@ class View(google.protobuf.message.Message):
     SO_FAR_FIELD_NUMBER: builtins.int
     FEATS_FIELD_NUMBER: builtins.int
     FRONT_FIELD_NUMBER: builtins.int
+    DISCARDS_FIELD_NUMBER: builtins.int
     seat: builtins.int
     """The seat whose view this is."""
     round: builtins.int
@@ -173,6 +174,11 @@ class View(google.protobuf.message.Message):
     @property
     def front(self) -> global___Front:
         """The battle that waits for an answer, in PHASE_DEFEND and PHASE_MOVE_IN."""
+    @property
+    def discards(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The cards that have been traded since the deck was last shuffled, in that order. No seat holds
+        one, and none is in the deck.
+        """
     def __init__(
         self,
         *,
@@ -193,9 +199,10 @@ class View(google.protobuf.message.Message):
         so_far: global___TurnSoFar | None = ...,
         feats: global___Feats | None = ...,
         front: global___Front | None = ...,
+        discards: collections.abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["feats", b"feats", "front", b"front", "so_far", b"so_far"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["armies", b"armies", "claimed", b"claimed", "deck_size", b"deck_size", "feats", b"feats", "front", b"front", "hand", b"hand", "hand_sizes", b"hand_sizes", "missions", b"missions", "owners", b"owners", "phase", b"phase", "reserve", b"reserve", "round", b"round", "seat", b"seat", "sets_traded", b"sets_traded", "so_far", b"so_far", "statuses", b"statuses", "turn", b"turn"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["armies", b"armies", "claimed", b"claimed", "deck_size", b"deck_size", "discards", b"discards", "feats", b"feats", "front", b"front", "hand", b"hand", "hand_sizes", b"hand_sizes", "missions", b"missions", "owners", b"owners", "phase", b"phase", "reserve", b"reserve", "round", b"round", "seat", b"seat", "sets_traded", b"sets_traded", "so_far", b"so_far", "statuses", b"statuses", "turn", b"turn"]) -> None: ...
 
 global___View = View
 
