@@ -113,7 +113,7 @@ impl Episode {
                 _ if state.status(seat) != Status::Playing => -1,
                 None => 0,
                 Some(outcome) if outcome.ending == Ending::Adjudicated => 0,
-                Some(outcome) if outcome.places[seat.index()] == 1 => 1,
+                Some(_) if state.has_won(seat) => 1,
                 Some(_) => -1,
             };
         }

@@ -24,6 +24,12 @@ pub type Chances = [f32; 6];
 /// How many other deals a game's own is compared with.
 const OTHER_DEALS: u32 = 12;
 
+/// What chance did to the win chances in one step.
+pub struct StepLuck {
+    pub dice: Chances,
+    pub cards: Chances,
+}
+
 /// Estimates win chances from the whole position, secrets included.
 #[derive(Clone)]
 pub struct Estimator(pub ValueNetwork<FEATURES>);
@@ -44,11 +50,11 @@ impl Estimator {
     /// Once the game is over, these are the seats' shares of the win.
     pub fn chances(&self, state: &State) -> Chances {
         let mut chances = Chances::default();
-        if let Some(outcome) = state.outcome() {
-            let winners = outcome.places.iter().filter(|&&place| place == 1).count();
-            for (seat, &place) in state.game().seats().zip(&outcome.places) {
-                let has_won = place == 1 && state.status(seat) != Status::Forfeited;
-                chances[seat.index()] = f32::from(has_won) / winners as f32;
+        if state.outcome().is_some() {
+            let winners = state.game().seats().filter(|&seat| state.has_won(seat));
+            let count = winners.clone().count();
+            for seat in winners {
+                chances[seat.index()] = 1.0 / count as f32;
             }
             return chances;
         }
@@ -74,7 +80,7 @@ impl Estimator {
     }
 
     /// The luck in the card that was drawn, if the `records` that led to `after` have one.
-    pub fn luck_of_draw(&self, records: &[Record], after: &State) -> Chances {
+    fn luck_of_draw(&self, records: &[Record], after: &State) -> Chances {
         let mut luck = Chances::default();
         for record in records {
             let Event::CardDrawn { seat, card: Some(card) } = *record.event() else { continue };
@@ -89,6 +95,23 @@ impl Estimator {
     /// `None` if the order, which must be legal, rolls no dice, or too many to work out.
     pub fn battle_odds(&self, state: &State, order: &Order) -> Option<RatedBattle> {
         RatedBattle::new(self, &state.coming_battle(order)?)
+    }
+
+    /// The luck in a step whose `records` led to `after`. `odds` are those of its order, if any.
+    pub fn luck_of_step(
+        &self,
+        odds: Option<&RatedBattle>,
+        records: &[Record],
+        after: &State,
+    ) -> StepLuck {
+        let mut dice = Chances::default();
+        for record in records {
+            if let (Some(odds), Event::Battle(fought)) = (odds, record.event()) {
+                dice = difference(odds.after(fought), odds.expected());
+                break;
+            }
+        }
+        StepLuck { dice, cards: self.luck_of_draw(records, after) }
     }
 
     /// All the luck that one seat had in a game, from the game's key and actions.
@@ -121,12 +144,9 @@ impl Estimator {
             };
             let odds = self.battle_odds(&state, order);
             state.apply(order, &mut chance, &mut records).expect("the referee accepted it");
-            if let (Some(odds), Some(Event::Battle(fought))) =
-                (odds, records.first().map(Record::event))
-            {
-                luck += odds.after(fought)[seat.index()] - odds.expected()[seat.index()];
-            }
-            luck += self.luck_of_draw(&records, &state)[seat.index()];
+            let StepLuck { dice, cards } = self.luck_of_step(odds.as_ref(), &records, &state);
+            luck += dice[seat.index()];
+            luck += cards[seat.index()];
         }
         luck
     }

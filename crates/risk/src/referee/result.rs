@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::TruceCounts;
-use crate::risk::{Ending, Event, Order, Rejection, Seat};
+use crate::risk::{Ending, Event, Order, Rejection, Seat, is_win};
 
 /// The bot in a seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -185,6 +185,13 @@ impl GameResult {
     pub fn rated_places(&self) -> Option<Vec<u32>> {
         self.seats.iter().any(SeatResult::has_won).then(|| self.places())
     }
+
+    /// The share of a win that the seat at this index has: 1 unless it is shared, or 0.
+    #[doc(hidden)]
+    pub fn win_share(&self, seat: usize) -> f64 {
+        let winners = self.seats.iter().filter(|seat| seat.has_won()).count();
+        if self.seats[seat].has_won() { 1.0 / winners as f64 } else { 0.0 }
+    }
 }
 
 /// How a game came out for one seat.
@@ -219,6 +226,6 @@ pub struct SeatResult {
 impl SeatResult {
     #[doc(hidden)]
     pub fn has_won(&self) -> bool {
-        self.place == 1 && self.fault.is_none()
+        is_win(self.place, self.fault.is_some())
     }
 }

@@ -1,7 +1,7 @@
-//! A finished game's win chances, with each change in them put down to luck or to a decision.
+//! A finished game's win chances, and the luck in each of its steps.
 
 use super::{Action, Mismatch, Playback, Replay, Step};
-use crate::luck::{Chances, Estimator, difference};
+use crate::luck::{Chances, Estimator, StepLuck, difference};
 use crate::risk::{Seat, State};
 
 /// Walks through a replay, as a [`Playback`] does.
@@ -13,10 +13,12 @@ pub struct Review<'a> {
     pub deal: Chances,
 }
 
-/// One step, and the three parts of the change that it made to the win chances.
+/// One step, and what it did to the win chances.
 pub struct ReviewedStep<'a> {
     pub step: &'a Step,
     pub before: State,
+    /// The change to expect of the order. The estimate errs in another way in each phase, so this
+    /// only suggests where to look, and a sum of these means nothing.
     pub decision: Chances,
     pub dice: Chances,
     pub cards: Chances,
@@ -56,17 +58,11 @@ impl<'a> Review<'a> {
         let Some(step) = self.playback.advance()? else { return Ok(None) };
         let after = self.playback.state();
         let earlier = std::mem::replace(&mut self.chances, self.estimator.chances(after));
-        let cards = self.estimator.luck_of_draw(self.playback.records(), after);
-        let before_draw = difference(self.chances, cards);
         let odds = step.action.order().and_then(|order| self.estimator.battle_odds(&before, order));
-        let expected = odds.map_or(before_draw, |odds| odds.expected());
+        let StepLuck { dice, cards } =
+            self.estimator.luck_of_step(odds.as_ref(), self.playback.records(), after);
+        let expected = odds.map_or(difference(self.chances, cards), |odds| odds.expected());
         let decision = difference(expected, earlier);
-        Ok(Some(ReviewedStep {
-            step,
-            before,
-            decision,
-            dice: difference(before_draw, expected),
-            cards,
-        }))
+        Ok(Some(ReviewedStep { step, before, decision, dice, cards }))
     }
 }

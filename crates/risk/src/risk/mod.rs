@@ -36,6 +36,7 @@ pub use map::{Continent, Map, Territory};
 pub use mission::{Feats, Goal, Mission, Pile, Progress};
 pub use odds::{BattleOdds, conquest_chance};
 pub use order::{Attack, Order, Placement, Rejection, RejectionCode};
+pub(crate) use outcome::is_win;
 pub use outcome::{Ending, Outcome};
 pub use rules::{Mode, OnFault, Reach, RuleError, Rules, SetValues, Setup};
 pub use state::State;

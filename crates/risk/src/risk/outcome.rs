@@ -26,3 +26,8 @@ pub struct Outcome {
     /// By seat: its place, from 1. Equal seats share one.
     pub places: Vec<u32>,
 }
+
+/// The one meaning of "won". If every seat forfeits, some come first and none has won.
+pub(crate) fn is_win(place: u32, has_forfeited: bool) -> bool {
+    place == 1 && !has_forfeited
+}

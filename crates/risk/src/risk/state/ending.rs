@@ -1,7 +1,7 @@
 //! Forfeits, the end of the game, and places.
 
 use super::{Stage, State};
-use crate::risk::{Ending, Event, Outcome, Record, Seat, Status};
+use crate::risk::{Ending, Event, Outcome, Record, Seat, Status, is_win};
 
 /// How well a seat did. Later variants and larger fields are better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +28,13 @@ impl State {
             }
         }
         self.finish_if_alone(log);
+    }
+
+    /// Whether the game is over, and `seat` has won it, alone or with others.
+    #[doc(hidden)]
+    pub fn has_won(&self, seat: Seat) -> bool {
+        let has_forfeited = self.seats[seat.index()].forfeited_at.is_some();
+        self.outcome().is_some_and(|outcome| is_win(outcome.places[seat.index()], has_forfeited))
     }
 
     pub(super) fn playing(&self) -> impl Iterator<Item = Seat> {
