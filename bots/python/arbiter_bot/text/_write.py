@@ -24,7 +24,8 @@ _SET_VALUES = {
 _HOW_TO_PLAY = """\
 A turn: trade card sets for armies, deploy, attack as often as you like, fortify once.
 You get territories/3 armies (at least 3) and the bonus of each continent that is wholly yours.
-A turn with a conquest earns a card. Attackers roll up to 3 dice, defenders 2, and win ties."""
+A turn with a conquest earns a card.
+The attacker rolls up to 3 dice and the defender up to 2. The defender wins ties."""
 _HOW_TO_ANSWER = """\
 Answer with one order, alone on the last line, in one of the forms listed under "Orders".
 An attack rolls until it wins or has one army left. After it you may add `floor N` (stop at N \
