@@ -69,13 +69,6 @@ impl NewFile {
         self.temporary.persist(&self.path).map(drop).with_context(|| cannot_write(&self.path))
     }
 
-    /// Fails if there is a file of its name.
-    pub(crate) fn finish_if_absent(self) -> Result<()> {
-        self.flush()?;
-        let placed = self.temporary.persist_noclobber(&self.path);
-        placed.map(drop).with_context(|| cannot_write(&self.path))
-    }
-
     fn flush(&self) -> Result<()> {
         self.temporary.as_file().sync_all().with_context(|| cannot_write(&self.path))
     }

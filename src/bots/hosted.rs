@@ -21,7 +21,8 @@ use crate::referee::{Fault, FaultKind, GameResult};
 use crate::risk::Seat;
 use crate::store::TournamentId;
 
-/// An entrant keeps this many logs of games that it forfeited, and as many of its other games.
+/// In each tournament, an entrant keeps this many logs of games that it forfeited, and as many of
+/// its other games.
 const LOGS_KEPT: usize = 25;
 const FAULT_LOGS: &str = "faults";
 const OTHER_LOGS: &str = "games";
@@ -49,6 +50,7 @@ pub(crate) struct HostedBot {
 pub(crate) struct HostedGame {
     /// Each with the path of its log. A bot that failed to start has no process.
     seats: Vec<(Seat, Option<Arc<Launched>>, PathBuf)>,
+    tournament: TournamentId,
     stop: DropGuard,
     _slot: OwnedSemaphorePermit,
 }
@@ -128,6 +130,12 @@ impl HostedBots {
         (!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
+    pub(crate) fn remove_logs(&self, entrant: &str, tournament: TournamentId) {
+        for kind in [FAULT_LOGS, OTHER_LOGS] {
+            remove_old_logs(&self.launcher.logs.join(entrant).join(kind), tournament, 0);
+        }
+    }
+
     pub(crate) async fn shut_down(&self) {
         self.launcher.shut_down().await;
     }
@@ -155,7 +163,8 @@ impl HostedGame {
         let host = bots.first().context("the game has no hosted bot")?.1.host.clone();
         let slot = host.slots.clone().acquire_owned().await?;
         let stop = host.launcher.stop.child_token();
-        let mut started = Self { seats: Vec::new(), stop: stop.clone().drop_guard(), _slot: slot };
+        let mut started =
+            Self { seats: Vec::new(), tournament, stop: stop.clone().drop_guard(), _slot: slot };
         let starts = bots.into_iter().map(|(seat, bot)| {
             let folder = host.launcher.logs.join(&bot.name).join(OTHER_LOGS);
             let name = log_name(tournament, game, seat);
@@ -197,14 +206,14 @@ impl HostedGame {
             }
             let has_faulted =
                 result.is_some_and(|result| result.seats[seat.index()].fault.is_some());
-            if let Err(error) = file_log(&log, has_faulted) {
+            if let Err(error) = file_log(&log, self.tournament, has_faulted) {
                 tracing::warn!("cannot keep {}: {error:#}", log.display());
             }
         }
     }
 }
 
-fn file_log(log: &Path, has_faulted: bool) -> Result<()> {
+fn file_log(log: &Path, tournament: TournamentId, has_faulted: bool) -> Result<()> {
     let (Some(mut folder), Some(name)) = (log.parent().map(Path::to_owned), log.file_name()) else {
         bail!("it is in no folder");
     };
@@ -216,12 +225,24 @@ fn file_log(log: &Path, has_faulted: bool) -> Result<()> {
         fs::create_dir_all(&folder)?;
         fs::rename(log, folder.join(name))?;
     }
-    let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
-    let mut logs: Vec<_> = fs::read_dir(&folder)?.flatten().filter_map(dated).collect();
+    remove_old_logs(&folder, tournament, LOGS_KEPT);
+    Ok(())
+}
+
+/// Leaves the newest `kept` of one tournament's logs, and all those of other tournaments.
+fn remove_old_logs(folder: &Path, tournament: TournamentId, kept: usize) {
+    let prefix = format!("{tournament}-");
+    let mut logs = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix)
+            && let Ok(modified) = entry.metadata().and_then(|file| file.modified())
+        {
+            logs.push((modified, entry.path()));
+        }
+    }
     logs.sort();
-    for (_, old) in &logs[..logs.len().saturating_sub(LOGS_KEPT)] {
+    for (_, old) in &logs[..logs.len().saturating_sub(kept)] {
         // Another game may be removing it too.
         let _ = fs::remove_file(old);
     }
-    Ok(())
 }

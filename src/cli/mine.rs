@@ -59,6 +59,12 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List what --tournament can name, with the latest challenges by and against the team
+    Tournaments {
+        /// Print JSON, one tournament a line
+        #[arg(long)]
+        json: bool,
+    },
     /// Fetch a replay, with the bot's own notes and rejected orders
     Replay {
         /// The game's number
@@ -115,6 +121,7 @@ pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
             eprint(format!("Next: arbiter replay show {}", quoted(path.display())));
             Ok(())
         }
+        Command::Tournaments { json } => tournaments(json).await,
         Command::Submissions { id, json } => submissions(id, json).await,
         Command::Log { game } => log(tournament, game).await,
         Command::Challenge { name, games: count, json } => {
@@ -123,6 +130,18 @@ pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
             show(games(&dialler, service, first, usize::MAX).await?, json)
         }
     }
+}
+
+async fn tournaments(as_json: bool) -> Result<()> {
+    let overview: Overview = EntrantApi::from_env()?.get("").await?;
+    let mut table = TextTable::new(["<tournament", "<state"]);
+    for ListedTournament { name, state } in overview.tournaments {
+        if as_json {
+            print_json(&json!({ "name": name, "state": state }))?;
+        }
+        table.push([name, state]);
+    }
+    if as_json { Ok(()) } else { print(table) }
 }
 
 async fn submissions(id: Option<i64>, as_json: bool) -> Result<()> {

@@ -51,7 +51,7 @@ pub(super) struct Args {
     /// Where new tournaments' replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the data folder]
     #[arg(long, value_name = "DIR|URL|none")]
     replays: Option<String>,
-    /// Remove the oldest replays once all take more than this
+    /// Remove the oldest replays of ladder games and challenges once they take more than this
     #[arg(long, value_name = "SIZE", default_value = "10GB", value_parser = size)]
     replay_limit: u64,
     /// The most games that one entrant plays at once, if it offers that many

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tonic::Status;
 
 use super::rate_limit::RateLimit;
-use super::{Config, check_label, internal};
+use super::{Config, check_label, credentials, internal};
 use crate::bots::service::Connector;
 use crate::bots::{CloseReason, HostedBots, LinkOptions, LinkRegistry};
 use crate::config::check_name;
@@ -29,13 +29,18 @@ pub(super) struct Account {
     pub entrant: Arc<Entrant>,
     pub open_calls: Arc<Semaphore>,
     pub rate: Mutex<RateLimit>,
-    /// `None` once it is revoked.
-    token_hash: Mutex<Option<TokenHash>>,
+    /// The one in the store, and that of its link. There are none once it is revoked.
+    token_hashes: Mutex<Vec<TokenHash>>,
 }
 
 impl Account {
     pub(super) fn is_revoked(&self) -> bool {
-        self.token_hash.lock().is_none()
+        self.token_hashes.lock().is_empty()
+    }
+
+    pub(super) fn row(&self) -> EntrantRow {
+        let token_hash = self.token_hashes.lock().first().copied();
+        EntrantRow { name: self.entrant.name.clone(), owner: self.entrant.owner(), token_hash }
     }
 
     /// For a stream that came with this token, which may be revoked before its `Hello`.
@@ -46,8 +51,8 @@ impl Account {
     ) -> Connector {
         Arc::new(move |first| {
             // Held until the stream is connected, so that a revocation cannot come in between.
-            let token_hash = self.token_hash.lock();
-            if *token_hash != Some(presented) {
+            let token_hashes = self.token_hashes.lock();
+            if !token_hashes.contains(&presented) {
                 return Err(CloseReason::Revoked);
             }
             if let Some(Kind::Hello(hello)) = &first.kind
@@ -70,6 +75,7 @@ pub(super) struct Accounts {
     registry: Arc<LinkRegistry>,
     parallel: u32,
     grace: Duration,
+    link_key: [u8; 32],
     by_name: Mutex<BTreeMap<String, Arc<Account>>>,
     by_token: Mutex<HashMap<TokenHash, Arc<Account>>>,
     /// Held from a change in the store until it is made here too.
@@ -89,6 +95,7 @@ impl Accounts {
             registry: registry.clone(),
             parallel: config.parallel,
             grace: config.grace,
+            link_key: credentials::link_key(&config.folder)?,
             by_name: Mutex::default(),
             by_token: Mutex::default(),
             changing: tokio::sync::Mutex::default(),
@@ -107,14 +114,45 @@ impl Accounts {
         Ok(())
     }
 
-    /// Adds entrants and changes teams. The caller holds `changing`.
-    pub(super) async fn put(&self, new: Vec<EntrantRow>, teams: Teams) -> Result<(), Status> {
-        self.store.put_entrants(&new, &teams).await.map_err(internal)?;
-        for row in new {
-            tracing::info!(bot = row.name, owner = row.owner, "entrant added");
-            self.insert(row);
+    /// Adds entrants or changes their owners, and changes teams. The caller holds `changing`.
+    pub(super) async fn put(&self, rows: Vec<EntrantRow>, teams: Teams) -> Result<(), Status> {
+        self.store.put_entrants(&rows, &teams).await.map_err(internal)?;
+        for row in rows {
+            tracing::info!(bot = row.name, owner = row.owner, "entrant registered");
+            match self.entrants.named(&row.name) {
+                Ok(known) => known.set_owner(row.owner),
+                Err(_) => self.insert(row),
+            }
         }
         self.set_teams(teams).map_err(internal)
+    }
+
+    /// The token for a team that a class list adds.
+    pub(super) fn first_token(&self, name: &str) -> String {
+        token::derive(&self.link_key, name)
+    }
+
+    /// The token in a team's link, which can be worked out at any time. If the stored one is not
+    /// the team's first, this one works beside it, and ends with it.
+    pub(super) fn link_token(&self, name: &str, stored: TokenHash) -> String {
+        let first = self.first_token(name);
+        if token::hash(&first) == stored {
+            return first;
+        }
+        token::derive(&self.link_key, &format!("{name} {}", const_hex::encode(stored)))
+    }
+
+    /// Lets in the `stored` token and the link's, and no others.
+    fn admit(&self, account: &Arc<Account>, stored: Option<TokenHash>) {
+        let mut hashes = account.token_hashes.lock();
+        let mut by_token = self.by_token.lock();
+        for old in hashes.drain(..) {
+            by_token.remove(&old);
+        }
+        if let Some(stored) = stored {
+            hashes.extend([stored, token::hash(&self.link_token(&account.entrant.name, stored))]);
+        }
+        by_token.extend(hashes.iter().map(|&hash| (hash, account.clone())));
     }
 
     fn insert(&self, EntrantRow { name, owner, token_hash }: EntrantRow) {
@@ -129,11 +167,9 @@ impl Accounts {
             entrant: self.entrants.add(name.clone(), owner, link),
             open_calls: Arc::new(Semaphore::new(MAX_OPEN_CALLS)),
             rate: Mutex::new(RateLimit::new(CALL_BURST, CALLS_PER_SECOND)),
-            token_hash: Mutex::new(token_hash),
+            token_hashes: Mutex::default(),
         });
-        if let Some(hash) = token_hash {
-            self.by_token.lock().insert(hash, account.clone());
-        }
+        self.admit(&account, token_hash);
         self.by_name.lock().insert(name, account);
     }
 
@@ -178,18 +214,11 @@ impl Accounts {
         let account = self.named(name)?;
         let token_hash = token.map(token::hash);
         let _changing = self.changing.lock().await;
-        let Entrant { name, owner, .. } = &*account.entrant;
-        let row = EntrantRow { name: name.clone(), owner: owner.clone(), token_hash };
+        let name = &account.entrant.name;
+        let row = EntrantRow { token_hash, ..account.row() };
         self.store.put_entrants(&[row], &Teams::default()).await.map_err(internal)?;
 
-        let mut current = account.token_hash.lock();
-        let mut by_token = self.by_token.lock();
-        if let Some(old) = std::mem::replace(&mut *current, token_hash) {
-            by_token.remove(&old);
-        }
-        if let Some(hash) = token_hash {
-            by_token.insert(hash, account.clone());
-        }
+        self.admit(&account, token_hash);
         let fault = Fault::new(FaultKind::Crash, "its token was revoked");
         account.entrant.link.disconnect(CloseReason::Revoked, Some(fault));
         tracing::info!(bot = name, replaced = token.is_some(), "token revoked");

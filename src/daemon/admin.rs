@@ -1,34 +1,17 @@
 //! The admin service. Only the organiser gets this far.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
+use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use futures_util::{StreamExt, TryStreamExt};
-use tokio_util::io::ReaderStream;
 use tonic::{Request, Response, Status};
 
-use super::{Daemon, internal};
-use crate::store::{RunState, Store, Submission};
+use super::{Daemon, backup, internal};
+use crate::store::{RunState, Submission};
 use crate::token;
 use crate::wire::pb;
 use crate::wire::pb::admin_service_server::AdminService;
-
-const BACKUP_CHUNK_BYTES: usize = 256 * 1024;
-/// Of the folders that copies are made in. No organiser would give one this name.
-const BACKUP_PREFIX: &str = ".copying-";
-
-pub(super) fn remove_unfinished_backups(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_name().to_string_lossy().starts_with(BACKUP_PREFIX) {
-            fs::remove_dir_all(entry.path())?;
-        }
-    }
-    Ok(())
-}
 
 const SUBMISSIONS_LISTED: u32 = 1000;
 
@@ -86,7 +69,7 @@ impl AdminService for Admin {
             let team = entrant.team.lock().clone();
             pb::EntrantStatus {
                 name: entrant.name.clone(),
-                owner: entrant.owner.clone(),
+                owner: entrant.owner(),
                 revoked: account.is_revoked(),
                 connected: status.is_connected,
                 version: status.version,
@@ -155,6 +138,8 @@ impl AdminService for Admin {
         request: Request<pb::UpdateEntrantRequest>,
     ) -> RpcResult<pb::UpdateEntrantResponse> {
         self.0.accounts.update_team(request.into_inner()).await?;
+        self.0.restart_without_disqualified().await.map_err(internal)?;
+        self.0.submissions.iter().for_each(|submissions| submissions.changed.notify_one());
         Ok(pb::UpdateEntrantResponse {}.into())
     }
 
@@ -221,29 +206,12 @@ impl AdminService for Admin {
         &self,
         request: Request<pb::StartFinalRequest>,
     ) -> RpcResult<pb::StartFinalResponse> {
-        let (tournament, seeding) = self.0.start_final(request.into_inner()).await?;
-        let tournament = Some(self.0.status(&tournament)?);
-        Ok(pb::StartFinalResponse { tournament, seeding, is_qualifying: false }.into())
+        self.0.start_final(request.into_inner()).await.map(Response::new)
     }
 
-    type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;
+    type BackUpStream = backup::Parts;
 
-    async fn back_up(&self, _: Request<pb::BackUpRequest>) -> RpcResult<Self::BackUpStream> {
-        if self.0.store.is_shared() {
-            return Err(Status::failed_precondition("the database is PostgreSQL; use pg_dump"));
-        }
-        // The copy is unlinked once it is open, so nothing is left unless the daemon dies first.
-        let copy = async {
-            let folder =
-                tempfile::Builder::new().prefix(BACKUP_PREFIX).tempdir_in(&self.0.config.folder)?;
-            let path = folder.path().join(Store::FILE);
-            self.0.store.copy_to(&path).await?;
-            anyhow::Ok(tokio::fs::File::open(path).await?)
-        };
-        let failed = |error| Status::internal(format!("the database cannot be copied: {error:#}"));
-        let chunks = ReaderStream::with_capacity(copy.await.map_err(failed)?, BACKUP_CHUNK_BYTES)
-            .map_ok(|data| pb::BackUpResponse { data: data.into(), ..Default::default() })
-            .map_err(move |error| failed(error.into()));
-        Ok(Response::new(chunks.boxed()))
+    async fn back_up(&self, request: Request<pb::BackUpRequest>) -> RpcResult<backup::Parts> {
+        backup::start(self.0.clone(), request.get_ref().with_files).map(Response::new)
     }
 }

@@ -1,84 +1,125 @@
 //! Building and checking submissions, one at a time, and putting those that pass into play.
+//!
+//! A verdict is given only when the server was in working order, and is never taken back.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
-use std::time::Duration;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use tokio::task::block_in_place;
 
 use super::Daemon;
+use super::disk::LeastRoom;
 use super::submissions::Submissions;
-use crate::config::{BotSettings, Code};
+use crate::bots::sandbox::Sandbox;
+use crate::config::{BotKind, BotSettings, Code, Settings};
 use crate::files::{self, Readers};
+use crate::run::periodic::report_failure;
 use crate::run::{Trial, examine};
-use crate::store::{Submission, SubmissionState};
+use crate::store::{Submission, SubmissionState, TeamStatus};
 
-/// After a failure of the machine's, such as a full disk.
+/// The least wait after a failure of the machine's, such as a full disk.
 const RETRY_DELAY: Duration = Duration::from_secs(10);
 /// An entrant keeps this many of its latest builds, which games under way may be using.
 const BUILDS_KEPT: usize = 3;
+
+/// One version of one entrant's code.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Build {
+    entrant: String,
+    version: String,
+}
+
+impl From<&Submission> for Build {
+    fn from(submission: &Submission) -> Self {
+        Self { entrant: submission.entrant.clone(), version: submission.version.clone() }
+    }
+}
+
+struct Verdict {
+    /// `None` if it passed.
+    failure: Option<String>,
+    log: String,
+}
 
 pub(super) struct Builder<'a> {
     daemon: &'a Daemon,
     submissions: &'a Submissions,
     /// By entrant: its builds since the queue was last empty, so that teams take turns.
     turns: HashMap<String, u32>,
-    /// Submissions that passed, whose build is gone and could not be made again.
-    lost: HashSet<i64>,
+    /// When each build that came to nothing is tried again. The others go ahead meanwhile.
+    put_off: HashMap<Build, Instant>,
+    /// Submissions that have failed once since the freeze.
+    failed_once: BTreeSet<i64>,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(daemon: &'a Daemon, submissions: &'a Submissions) -> Self {
-        Self { daemon, submissions, turns: HashMap::new(), lost: HashSet::new() }
+        Self {
+            daemon,
+            submissions,
+            turns: HashMap::new(),
+            put_off: HashMap::new(),
+            failed_once: BTreeSet::new(),
+        }
     }
 
     pub(super) async fn run(mut self) -> Infallible {
         loop {
             if let Err(error) = self.step().await {
-                tracing::error!(
-                    error = format!("{error:#}"),
-                    "a build failed through no fault of its own, and will be tried again"
-                );
+                report_failure("building submissions", &error);
                 tokio::time::sleep(RETRY_DELAY).await;
             }
         }
     }
 
     async fn step(&mut self) -> Result<()> {
-        for missing in self.put_into_play().await? {
-            if let (Some(failure), _) = self.build(&missing).await? {
-                tracing::error!(
-                    bot = missing.entrant,
-                    failure,
-                    "a submission that had passed cannot be built again"
-                );
-                self.lost.insert(missing.id);
-            }
-            self.submissions.changed.notify_one();
-        }
-        let store = &self.daemon.store;
-        let queued = store.queued_submissions().await?.into_iter();
-        let Some(next) = queued.min_by_key(|it| (self.turns.get(&it.entrant).copied(), it.id))
-        else {
+        self.put_into_play().await?;
+        self.put_off.retain(|_, until| *until > Instant::now());
+        let mut missing = self.builds_in_use().await?;
+        missing.retain(|build| !self.is_built(build) && !self.put_off.contains_key(build));
+        let mut queued = self.daemon.store.queued_submissions().await?;
+        queued.retain(|it| !self.put_off.contains_key(&Build::from(it)));
+        let next = queued.iter().min_by_key(|it| (self.turns.get(&it.entrant).copied(), it.id));
+
+        let started = Instant::now();
+        let (build, done) = if let Some(build) = missing.first() {
+            (build.clone(), self.rebuild(build).await)
+        } else if let Some(next) = next {
+            *self.turns.entry(next.entrant.clone()).or_default() += 1;
+            (Build::from(next), self.judge(next).await)
+        } else {
             self.turns.clear();
-            self.submissions.changed.notified().await;
+            self.wait_for_work().await;
             return Ok(());
         };
-        *self.turns.entry(next.entrant.clone()).or_default() += 1;
-        let (failure, log) = self.build(&next).await?;
-        store.judge_submission(next.id, failure.as_deref(), &log).await?;
-        self.put_into_play().await?;
-        tracing::info!(bot = next.entrant, id = next.id, failure, "submission judged");
-        self.remove_old_builds(&next.entrant).await
+        if let Err(error) = done {
+            let what = format!("a build of {}'s, which will be tried again,", build.entrant);
+            report_failure(&what, &error);
+            self.put_off(build, started);
+        }
+        Ok(())
     }
 
-    /// Gives each entrant the submission that should play. Returns those that have no build, as
-    /// after a restore from a backup.
-    pub(super) async fn put_into_play(&self) -> Result<Vec<Submission>> {
+    /// A slow build waits longer, so that it does not take the builder from the others.
+    fn put_off(&mut self, build: Build, started: Instant) {
+        self.put_off.insert(build, Instant::now() + RETRY_DELAY.max(started.elapsed()));
+    }
+
+    async fn wait_for_work(&self) {
+        let changed = self.submissions.changed.notified();
+        match self.put_off.values().min() {
+            Some(&until) => tokio::time::timeout_at(until.into(), changed).await.unwrap_or(()),
+            None => changed.await,
+        }
+    }
+
+    /// Gives each entrant the submission that should play, if that is built.
+    pub(super) async fn put_into_play(&self) -> Result<()> {
         let mut playing = self.daemon.playing_submissions().await?;
-        let hosted = &self.submissions.hosted;
-        let mut missing = Vec::new();
         for entrant in self.daemon.accounts.entrants.all() {
             let mut current = entrant.hosted.lock();
             let Some(submission) = playing.remove(&entrant.name) else {
@@ -86,81 +127,136 @@ impl<'a> Builder<'a> {
                 continue;
             };
             if current.as_ref().is_none_or(|bot| bot.version != submission.version) {
-                *current = hosted.bot(&entrant.name, &submission.version).ok();
-            }
-            if current.is_none() && !self.lost.contains(&submission.id) {
-                missing.push(submission);
-            }
-        }
-        Ok(missing)
-    }
-
-    /// Returns why it failed, if it did, and its log.
-    async fn build(
-        &self,
-        Submission { entrant, version, .. }: &Submission,
-    ) -> Result<(Option<String>, String)> {
-        let hosted = &self.submissions.hosted;
-        if hosted.bot(entrant, version).is_ok() {
-            return Ok((None, "The same code has been built and checked before.\n".into()));
-        }
-        let archive = self.submissions.archive(version);
-        if !archive.exists() {
-            return Ok((
-                Some("the arbiter no longer has its files; submit it again".into()),
-                String::new(),
-            ));
-        }
-        let folder = hosted.builds_of(entrant).join(version);
-        block_in_place(|| {
-            files::remove_folder(&folder)?;
-            Code::read(&archive)?.write_to(&folder)
-        })?;
-        let (failure, log) = match BotSettings::untrusted(entrant, &folder) {
-            Ok(bot) => {
-                let verdict = examine(&self.submissions.config.settings, bot, Trial::Check).await?;
-                (verdict.failure, verdict.log)
-            }
-            Err(error) => (Some(format!("{error:#}")), String::new()),
-        };
-        // The build may have changed bot.toml.
-        let failure = failure.or_else(|| {
-            BotSettings::untrusted(entrant, &folder).err().map(|error| format!("{error:#}"))
-        });
-        block_in_place(|| match failure {
-            Some(_) => files::remove_folder(&folder),
-            None => {
-                // The mark must not outlast a power cut that the build does not.
-                rustix::fs::sync();
-                files::write(&hosted.ready_mark(entrant, version), Readers::Owner, "")
-            }
-        })?;
-        let without_folder = |text: String| text.replace(&format!("{}/", folder.display()), "");
-        Ok((failure.map(without_folder), without_folder(log)))
-    }
-
-    async fn remove_old_builds(&self, entrant: &str) -> Result<()> {
-        let store = &self.daemon.store;
-        let latest = store.submissions(entrant, u32::MAX).await?.into_iter();
-        let mut passed: Vec<String> =
-            latest.filter(|it| it.state == SubmissionState::Passed).map(|it| it.version).collect();
-        let old = passed.split_off(BUILDS_KEPT.min(passed.len()));
-        let mut kept: HashSet<String> = passed.into_iter().collect();
-        kept.extend(self.daemon.playing_submissions().await?.remove(entrant).map(|it| it.version));
-        for hosted in store.hosted().await? {
-            let tournament = hosted.tournament;
-            if !tournament.state.is_over() && Some(&*tournament.name) != self.daemon.ladder_name() {
-                kept.extend(
-                    store.entries(tournament.id).await?.into_iter().map(|entry| entry.bot.version),
-                );
-            }
-        }
-        for version in old.iter().filter(|&version| !kept.contains(version)) {
-            let hosted = &self.submissions.hosted;
-            if std::fs::remove_file(hosted.ready_mark(entrant, version)).is_ok() {
-                block_in_place(|| files::remove_folder(&hosted.builds_of(entrant).join(version)))?;
+                *current = self.submissions.hosted.bot(&entrant.name, &submission.version).ok();
             }
         }
         Ok(())
     }
+
+    /// Those that play on the ladder, or in a tournament that is not over.
+    async fn builds_in_use(&self) -> Result<BTreeSet<Build>> {
+        let playing = self.daemon.playing_submissions().await?;
+        let mut builds: BTreeSet<Build> = playing.values().map(Build::from).collect();
+        let mut tournaments = self.daemon.store.hosted().await?;
+        tournaments.retain(|hosted| !hosted.tournament.state.is_over());
+        for hosted in tournaments {
+            for bot in Settings::of(&hosted.tournament)?.bots {
+                if let BotKind::Hosted { version } = bot.kind {
+                    builds.insert(Build { entrant: bot.name, version });
+                }
+            }
+        }
+        let teams = self.daemon.store.teams(None).await?;
+        builds.retain(|build| teams.status(&build.entrant) != TeamStatus::Disqualified);
+        Ok(builds)
+    }
+
+    fn is_built(&self, Build { entrant, version }: &Build) -> bool {
+        self.submissions.hosted.bot(entrant, version).is_ok()
+    }
+
+    /// For code that has passed, and whose build is gone, as after a restore from a backup.
+    async fn rebuild(&self, build: &Build) -> Result<()> {
+        let failure = self.build(build, Trial::Build).await?.failure;
+        let mut unbuildable = self.submissions.unbuildable.lock();
+        let Some(failure) = failure else {
+            unbuildable.remove(&build.version);
+            return Ok(());
+        };
+        unbuildable.insert(build.version.clone(), failure.clone());
+        bail!("its code was accepted, and now {failure}")
+    }
+
+    async fn judge(&mut self, submission: &Submission) -> Result<()> {
+        let Submission { id, entrant, .. } = submission;
+        let build = Build::from(submission);
+        let started = Instant::now();
+        let Verdict { failure, log } = if self.is_built(&build) {
+            let log = "The same code has been built and checked before.\n".into();
+            Verdict { failure: None, log }
+        } else {
+            self.build(&build, Trial::Check).await?
+        };
+        // The team can no longer try again by itself, and the cause may be a registry's bad moment.
+        let is_frozen = self.daemon.accounts.entrants.competition.lock().is_frozen();
+        if failure.is_some() && is_frozen && self.failed_once.insert(*id) {
+            self.put_off(build, started);
+            return Ok(());
+        }
+        self.daemon.store.judge_submission(*id, failure.as_deref(), &log).await?;
+        self.put_into_play().await?;
+        tracing::info!(bot = entrant, id, failure, "submission judged");
+        self.remove_old_builds(entrant).await
+    }
+
+    /// An error is the server's, and says nothing of the code.
+    async fn build(&self, Build { entrant, version }: &Build, trial: Trial) -> Result<Verdict> {
+        let hosted = &self.submissions.hosted;
+        let folder = hosted.builds_of(entrant).join(version);
+        let archive = self.submissions.archive(version);
+        let unpacked = block_in_place(|| {
+            files::remove_folder(&folder)?;
+            let code = Code::read(&archive).with_context(|| archive.display().to_string())?;
+            code.write_to(&folder)
+        });
+        let verdict = match unpacked {
+            Ok(()) => self.examine(entrant, &folder, trial).await,
+            Err(error) if is_name_too_long(&error) => {
+                let failure = Some("the name of one of its files is too long".into());
+                Ok(Verdict { failure, log: String::new() })
+            }
+            Err(error) => Err(error),
+        };
+        block_in_place(|| match &verdict {
+            Ok(Verdict { failure: None, .. }) => {
+                // The mark must not outlast a power cut that the build does not.
+                rustix::fs::sync();
+                files::write(&hosted.ready_mark(entrant, version), Readers::Owner, "")
+            }
+            _ => files::remove_folder(&folder),
+        })?;
+        verdict
+    }
+
+    async fn examine(&self, entrant: &str, folder: &Path, trial: Trial) -> Result<Verdict> {
+        let settings = &self.submissions.config.settings;
+        let (mut failure, mut log) = (None, String::new());
+        if let Ok(bot) = BotSettings::untrusted(entrant, folder) {
+            let (verdict, room) = LeastRoom::during(folder, examine(settings, bot, trial)).await?;
+            (failure, log) = (verdict.failure, verdict.log);
+            let policy = settings.launching.sandbox.as_ref();
+            let allowance_mib = policy.and_then(|policy| policy.build_disk).unwrap_or_default();
+            room.check(failure.as_deref(), &log, allowance_mib << 20)?;
+        }
+        // Read after the build too, which may have changed bot.toml.
+        if let (None, Err(error)) = (&failure, BotSettings::untrusted(entrant, folder)) {
+            failure = Some(format!("{error:#}"));
+        }
+        if failure.is_some() {
+            // If the arbiter's own program fails in a sandbox too, the failure is not the team's.
+            block_in_place(|| Sandbox::for_bots(settings, None))?;
+        }
+        let prefix = format!("{}/", folder.display());
+        let failure = failure.map(|text| text.replace(&prefix, ""));
+        Ok(Verdict { failure, log: log.replace(&prefix, "") })
+    }
+
+    async fn remove_old_builds(&self, entrant: &str) -> Result<()> {
+        let mut passed = self.daemon.store.submissions(entrant, u32::MAX).await?;
+        passed.retain(|it| it.state == SubmissionState::Passed);
+        let mut kept = self.builds_in_use().await?;
+        kept.extend(passed.iter().take(BUILDS_KEPT).map(Build::from));
+        let hosted = &self.submissions.hosted;
+        for old in passed.iter().filter(|&it| !kept.contains(&Build::from(it))) {
+            if std::fs::remove_file(hosted.ready_mark(entrant, &old.version)).is_ok() {
+                let folder = hosted.builds_of(entrant).join(&old.version);
+                block_in_place(|| files::remove_folder(&folder))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_name_too_long(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::InvalidFilename)
 }

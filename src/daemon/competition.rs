@@ -1,20 +1,19 @@
-//! A competition's course: its site and freeze, entrants' challenges, and the final.
+//! A competition's course: its site and freeze, and entrants' challenges.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use tonic::Status;
 
-use super::creation::{CheckedTournament, MAX_STAGE};
+use super::creation::CheckedTournament;
 use super::submissions::DAY;
-use super::{Daemon, check_label, internal, invalid};
+use super::{Daemon, internal, invalid};
 use crate::config::{BotKind, BotSettings, Format, Settings};
 use crate::house::HouseBot;
-use crate::run::{DEFAULT_GAMES_PER_TABLE, Entrant};
-use crate::stats::standings::{Options, Standings};
-use crate::store::{EntryId, Submission, TeamStatus, Tournament};
+use crate::run::Entrant;
+use crate::store::{Submission, TeamStatus, Tournament};
 use crate::token;
 use crate::wire::pb;
 
@@ -22,6 +21,8 @@ const MAX_TITLE_CHARS: usize = 200;
 const MAX_ANNOUNCEMENT_CHARS: usize = 4000;
 pub(super) const MAX_CHALLENGE_GAMES: u32 = 20;
 const CHALLENGE_GAMES_PER_DAY: u32 = 100;
+/// Both teams keep their logs of this many of a challenger's latest challenges.
+const CHALLENGES_WITH_LOGS: usize = 5;
 
 fn within(text: String, what: &str, limit: usize) -> Result<String, Status> {
     if text.chars().count() > limit {
@@ -34,7 +35,7 @@ fn within(text: String, what: &str, limit: usize) -> Result<String, Status> {
 pub(super) fn entered(entrant: &Entrant, submission: Option<&Submission>) -> BotSettings {
     let kind =
         submission.map_or(BotKind::Remote, |it| BotKind::Hosted { version: it.version.clone() });
-    BotSettings { owner: entrant.owner.clone(), ..BotSettings::new(entrant.name.clone(), kind) }
+    BotSettings { owner: entrant.owner(), ..BotSettings::new(entrant.name.clone(), kind) }
 }
 
 impl Daemon {
@@ -52,21 +53,25 @@ impl Daemon {
     pub(super) async fn settled_submissions(&self) -> Result<BTreeMap<String, Submission>, Status> {
         self.submissions()?;
         let competition = self.accounts.entrants.competition.lock().clone();
+        // In this order, one that passes in between is in both lists and not in neither.
         let queued = self.store.queued_submissions().await.map_err(internal)?;
-        let in_time = queued
-            .iter()
-            .filter(|it| competition.freeze_at.is_some_and(|time| it.submitted_at < time));
-        if let waiting @ 1.. = in_time.count()
-            && competition.is_frozen()
-        {
-            let cause = format!(
-                "submissions from before the freeze are still being built ({waiting} left); try again when they are done"
-            );
-            return Err(Status::failed_precondition(cause));
-        }
-        let teams = self.store.teams(None).await.map_err(internal)?;
         let mut playing = self.playing_submissions().await.map_err(internal)?;
+        let teams = self.store.teams(None).await.map_err(internal)?;
         playing.retain(|name, _| teams.status(name) != TeamStatus::Disqualified);
+        let awaited: BTreeSet<&str> = queued
+            .iter()
+            .filter(|it| competition.freeze_at.is_some_and(|time| it.submitted_at < time))
+            .filter(|it| teams.status(&it.entrant) != TeamStatus::Disqualified)
+            .filter(|it| playing.get(&it.entrant).is_none_or(|current| current.id < it.id))
+            .map(|it| it.entrant.as_str())
+            .collect();
+        if competition.is_frozen() && !awaited.is_empty() {
+            return Err(Status::failed_precondition(format!(
+                "submissions from before the freeze are still being built, for {}; try again when \
+                 they are done",
+                Vec::from_iter(awaited).join(", ")
+            )));
+        }
         Ok(playing)
     }
 
@@ -105,96 +110,11 @@ impl Daemon {
         })
     }
 
-    fn ladder_settings(&self) -> Result<&Settings, Status> {
+    pub(super) fn ladder_settings(&self) -> Result<&Settings, Status> {
         let ladder = self.config.ladder.as_ref();
         let refusal =
             || Status::failed_precondition("this takes the ladder's rules, and there is no ladder");
         ladder.map(|ladder| &ladder.settings).ok_or_else(refusal)
-    }
-
-    /// Returns the final, and its teams from the best down.
-    pub(super) async fn start_final(
-        self: &Arc<Self>,
-        request: pb::StartFinalRequest,
-    ) -> Result<(Tournament, Vec<String>), Status> {
-        check_label("a tournament's", &request.name).map_err(invalid)?;
-        let ladder_settings = self.ladder_settings()?;
-        let playing = self.settled_submissions().await?;
-        if !self.accounts.entrants.competition.lock().is_frozen() {
-            return Err(Status::failed_precondition(
-                "a final is played with frozen code; run `arbiter admin freeze` first",
-            ));
-        }
-        let ladder = self.hosted_named(self.ladder_name().unwrap_or_default()).await?.tournament;
-        let standings =
-            Standings::of(&self.store, &ladder, &self.config.folder, &Options::default()).await;
-        let standings = standings.map_err(internal)?.standings;
-        let mut entrants = self.accounts.entrants.all();
-        entrants.retain(|it| {
-            playing.contains_key(&it.name) && it.team.lock().status == TeamStatus::Active
-        });
-        let rank = |name: &str| {
-            standings
-                .iter()
-                .find(|row| row.bot == name && row.version == playing[name].version)
-                .filter(|row| row.games > 0)
-        };
-        if request.top.is_some_and(|top| (top as usize) < entrants.len())
-            && let Some(unrated) = entrants.iter().find(|it| rank(&it.name).is_none())
-        {
-            let cause = format!(
-                "{}'s frozen code has no ladder game yet, so the cut would be unfair; let the ladder run",
-                unrated.name
-            );
-            return Err(Status::failed_precondition(cause));
-        }
-        entrants.sort_by_key(|it| rank(&it.name).map_or(usize::MAX, |row| row.rank));
-        entrants.truncate(request.top.map_or(usize::MAX, |top| top as usize));
-        if entrants.len() < 2 {
-            return Err(Status::failed_precondition(
-                "a final needs two teams with a submission that passed",
-            ));
-        }
-
-        let bots: Vec<BotSettings> =
-            entrants.iter().map(|it| entered(it, playing.get(&it.name))).collect();
-        let mut settings = Settings { format: Format::RoundRobin, bots, ..ladder_settings.clone() };
-        let games = match request.format() {
-            pb::TournamentFormat::RoundRobin => {
-                request.games.unwrap_or_else(|| settings.default_games())
-            }
-            pb::TournamentFormat::Knockout => {
-                let games_per_table = request.games.unwrap_or(DEFAULT_GAMES_PER_TABLE);
-                settings.format = Format::Knockout {
-                    games_per_table,
-                    seeding: EntryId::all(entrants.len()).collect(),
-                };
-                games_per_table
-            }
-            _ => return Err(Status::invalid_argument("a final is a round robin or a knockout")),
-        };
-        let max_games = if settings.format == Format::RoundRobin {
-            MAX_STAGE
-        } else {
-            MAX_STAGE / entrants.len()
-        };
-        if !(1..=max_games).contains(&(games as usize)) {
-            return Err(Status::invalid_argument(format!(
-                "this final can have 1 to {max_games} games"
-            )));
-        }
-        settings.planned_games = Some(games);
-        let checked = CheckedTournament {
-            name: request.name,
-            settings,
-            games,
-            concurrency: None,
-            keeps_replays: true,
-        };
-        Ok((
-            self.create_tournament(checked).await?,
-            entrants.iter().map(|it| it.name.clone()).collect(),
-        ))
     }
 
     /// Starts unrated games against a team's submission or a house bot. Strategists fill the table.
@@ -244,7 +164,20 @@ impl Daemon {
             CheckedTournament { name, settings, games, concurrency: Some(1), keeps_replays: true };
         let tournament = self.create_tournament(checked).await?;
         self.store.add_challenge(tournament.id, &entrant.name).await.map_err(internal)?;
+        self.remove_old_challenge_logs(entrant).await.map_err(internal)?;
         Ok(tournament)
+    }
+
+    /// A team's challenges take the place only of its own earlier ones.
+    async fn remove_old_challenge_logs(&self, challenger: &Entrant) -> Result<()> {
+        let Some(submissions) = &self.submissions else { return Ok(()) };
+        let all = self.store.challenges().await?;
+        let mut own = all.iter().rev().filter(|it| it.entrant == challenger.name);
+        if let Some(old) = own.nth(CHALLENGES_WITH_LOGS) {
+            submissions.hosted.remove_logs(&old.entrant, old.tournament);
+            submissions.hosted.remove_logs(&old.opponent, old.tournament);
+        }
+        Ok(())
     }
 
     /// Those whom the entrant may challenge, besides house bots.

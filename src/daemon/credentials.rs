@@ -14,6 +14,8 @@ pub(crate) const DEFAULT_FOLDER: &str = "arbiter-data";
 /// Where the daemon leaves its address, for `arbiter admin` on the same machine.
 const ADDRESS_FILE: &str = "address";
 const TOKEN_FILE: &str = "admin-token";
+/// What the tokens in teams' links are derived from. Without it they work, and cannot be shown.
+pub(super) const LINK_KEY_FILE: &str = "link-key";
 const VARIABLE: &str = "ARBITER_ADMIN_TOKEN";
 const MIN_CHARS: usize = 20;
 const MAX_BYTES: u64 = 1024;
@@ -49,6 +51,16 @@ pub(super) fn token_or_new(folder: &Path) -> Result<String> {
         files::write(&path, Readers::Owner, token::generate() + "\n")?;
     }
     token(folder)
+}
+
+/// Makes the file if there is none.
+pub(super) fn link_key(folder: &Path) -> Result<[u8; 32]> {
+    let path = folder.join(LINK_KEY_FILE);
+    if !path.exists() {
+        files::write(&path, Readers::Owner, const_hex::encode(token::random_secret()) + "\n")?;
+    }
+    let key = const_hex::decode_to_array(read_text(&path, MAX_BYTES)?.trim());
+    key.with_context(|| format!("{} is damaged; restore it, or remove it", path.display()))
 }
 
 pub(super) fn write_address(folder: &Path, address: &str) -> Result<()> {

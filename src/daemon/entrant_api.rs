@@ -99,7 +99,9 @@ async fn overview(State(own): Own, Extension(entrant): Caller) -> ApiResult {
     let store = &daemon.store;
     let challenges = store.challenges().await?;
     let own_challenges = challenges.iter().rev().filter(|it| it.entrant == entrant.name);
-    let listed: Vec<_> = own_challenges.take(CHALLENGES_LISTED).map(|it| it.tournament).collect();
+    let by_rivals = challenges.iter().rev().filter(|it| it.opponent == entrant.name);
+    let latest = own_challenges.take(CHALLENGES_LISTED).chain(by_rivals.take(CHALLENGES_LISTED));
+    let listed: Vec<_> = latest.map(|it| it.tournament).collect();
     let mut tournaments = Vec::new();
     for tournament in store.tournaments().await? {
         let is_challenge =

@@ -65,6 +65,25 @@ impl Daemon {
         Ok(())
     }
 
+    /// A tournament withdraws such teams as it starts. Its games under way are played again.
+    pub(super) async fn restart_without_disqualified(self: &Arc<Self>) -> Result<()> {
+        let mut tasks = self.hosting.tasks.lock().await;
+        let mut running = self.store.hosted().await?;
+        running.retain(|hosted| hosted.tournament.state == RunState::Running);
+        for hosted in running {
+            let id = hosted.tournament.id;
+            if self.disqualified_in(&hosted.tournament).await?.is_empty() {
+                continue;
+            }
+            if let Some(task) = tasks.remove(&id) {
+                task.stop.cancel();
+                task.handle.await?;
+            }
+            tasks.insert(id, self.spawn(hosted));
+        }
+        Ok(())
+    }
+
     fn spawn(self: &Arc<Self>, hosted: Hosted) -> Task {
         let stop = self.stop.child_token();
         let handle =
@@ -100,6 +119,11 @@ impl Daemon {
         stop: &CancellationToken,
     ) -> Result<()> {
         note.send_replace(String::new());
+        // It may have finished just as it was stopped for a restart.
+        let tournament = &self.store.tournament(tournament.id).await?;
+        if tournament.state.is_over() || !self.withdraw_disqualified(tournament).await? {
+            return Ok(());
+        }
         let mut settings = Settings::of(tournament)?;
         settings.launching.journal = self.config.journal;
         let launches = settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Program(_)));
@@ -168,16 +192,20 @@ impl Daemon {
         Ok(hosted)
     }
 
+    pub(super) async fn check_name_is_free(&self, name: &str) -> Result<(), Status> {
+        if self.store.tournament_named(name).await.map_err(internal)?.is_some() {
+            let cause = format!("there is a tournament {name:?} already; use another --name");
+            return Err(Status::already_exists(cause));
+        }
+        Ok(())
+    }
+
     pub(super) async fn create_tournament(
         self: &Arc<Self>,
         checked: CheckedTournament,
     ) -> Result<Tournament, Status> {
         let mut tasks = self.hosting.tasks.lock().await;
-        if self.store.tournament_named(&checked.name).await.map_err(internal)?.is_some() {
-            let cause =
-                format!("there is a tournament {:?} already; use another --name", checked.name);
-            return Err(Status::already_exists(cause));
-        }
+        self.check_name_is_free(&checked.name).await?;
         let hosted = self.store_tournament(&checked).await.map_err(internal)?;
         tasks.retain(|_, task| !task.handle.is_finished());
         tasks.insert(hosted.tournament.id, self.spawn(hosted.clone()));

@@ -14,6 +14,17 @@ impl Daemon {
         self.config.ladder.as_ref().map(|ladder| ladder.name.as_str())
     }
 
+    /// The one that runs, and any earlier ones.
+    pub(super) async fn ladders(&self) -> Result<Vec<Tournament>> {
+        let mut ladders = Vec::new();
+        for tournament in self.store.tournaments().await? {
+            if Settings::of(&tournament)?.format == Format::Ladder {
+                ladders.push(tournament);
+            }
+        }
+        Ok(ladders)
+    }
+
     /// Makes the store's ladders agree with the flags. The one that they name goes on, or begins.
     /// Any other is finished until it is named again.
     pub(super) async fn open_ladder(&self) -> Result<()> {

@@ -6,24 +6,30 @@
 mod accounts;
 mod admin;
 mod auth;
+mod backup;
 mod builder;
 mod competition;
 mod creation;
 pub(crate) mod credentials;
+mod cut;
+mod disk;
 mod entrant_api;
+mod finals;
 mod hosting;
 mod ladder;
 mod metrics;
 mod network;
 mod own_games;
+mod pruning;
 mod rate_limit;
 mod startup;
 mod submissions;
 mod teams;
+mod withdrawals;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -31,6 +37,7 @@ use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use tokio::net::TcpListener;
+use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::server::NamedService;
@@ -97,6 +104,8 @@ struct Daemon {
     live: LiveGames,
     connections: Arc<Connections>,
     replay_bytes: AtomicU64,
+    /// A backup reads this, and no replay is pruned meanwhile.
+    replays_in_use: RwLock<()>,
     stop: CancellationToken,
 }
 
@@ -134,13 +143,14 @@ impl Daemon {
             live: LiveGames::default(),
             connections: Connections::new(config.max_connections)?,
             replay_bytes: AtomicU64::new(0),
+            replays_in_use: RwLock::default(),
             config,
             admin_token_hash,
             store,
             registry,
             stop,
         });
-        admin::remove_unfinished_backups(&daemon.config.folder)?;
+        backup::remove_unfinished(&daemon.config.folder)?;
         if let Some(submissions) = &daemon.submissions {
             Builder::new(&daemon, submissions).put_into_play().await?;
         }
@@ -152,15 +162,12 @@ impl Daemon {
     /// Serves until the daemon is stopped, and for a bounded time after.
     async fn serve(self: Arc<Self>, listener: TcpListener, tls: Option<Tls>) -> Result<()> {
         let (routes, health) = self.routes().await?;
+        let ladders = self.ladders().await?;
         let closing = CancellationToken::new();
         let network =
             network::serve(listener, tls, routes, self.connections.clone(), closing.clone());
         let network = tokio::spawn(network);
-        let pruning = repeat("pruning replays", Duration::from_secs(2), || async {
-            let (bytes, failure) = self.store.prune(self.config.replay_limit).await?;
-            self.replay_bytes.store(bytes, Ordering::Relaxed);
-            failure.map_or(Ok(()), Err)
-        });
+        let pruning = self.keep_pruning(&ladders);
         let checking_links = repeat("finding dead connections", Duration::from_secs(1), || async {
             for entrant in self.accounts.entrants.all() {
                 entrant.link.check_alive();

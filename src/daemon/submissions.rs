@@ -1,6 +1,6 @@
 //! Taking uploads. One is on disk and in the store before its sender is told that it is accepted.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,6 +10,7 @@ use axum::body::Body;
 use futures_util::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
+use rustix::io::Errno;
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::{Notify, Semaphore};
@@ -27,7 +28,8 @@ pub(super) const DAY: SignedDuration = SignedDuration::from_hours(24);
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 /// For one entrant.
 const MAX_QUEUED: usize = 3;
-const UPLOADS: &str = "uploads";
+/// Within the daemon's folder.
+const UPLOADS: &str = "submissions/uploads";
 
 #[derive(Clone)]
 pub(crate) struct SubmissionConfig {
@@ -43,6 +45,9 @@ pub(super) struct Submissions {
     pub hosted: Arc<HostedBots>,
     /// Wakes the builder.
     pub changed: Notify,
+    /// By version: why code that had passed could not be built again.
+    pub unbuildable: Mutex<HashMap<String, String>>,
+    /// The daemon's.
     folder: PathBuf,
     uploading: Mutex<HashSet<String>>,
     /// An archive is unpacked in memory, so one is at a time.
@@ -63,13 +68,13 @@ impl Submissions {
         }
         let hosted =
             HostedBots::open(&config.settings.launching, registry, &folder, config.max_games)?;
-        let folder = folder.join("submissions");
         files::remove_folder(&folder.join(UPLOADS))?;
         std::fs::create_dir_all(folder.join(UPLOADS))?;
         Ok(Self {
             config,
             hosted,
             changed: Notify::new(),
+            unbuildable: Mutex::default(),
             folder,
             uploading: Mutex::default(),
             unpacking: Semaphore::new(1),
@@ -77,7 +82,7 @@ impl Submissions {
     }
 
     pub(super) fn archive(&self, version: &str) -> PathBuf {
-        self.folder.join(format!("{version}.zip"))
+        self.folder.join(archive_path(version))
     }
 
     async fn receive(&self, body: Body) -> Result<NamedTempFile, Status> {
@@ -94,6 +99,18 @@ impl Submissions {
         file.flush().await.map_err(internal)?;
         Ok(upload)
     }
+}
+
+/// Within the daemon's folder.
+pub(super) fn archive_path(version: &str) -> String {
+    format!("submissions/{version}.zip")
+}
+
+/// Whether the system failed to read a file, whatever is in it.
+fn is_system_failure(error: &anyhow::Error) -> bool {
+    let causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    let mut numbers = causes.filter_map(Errno::from_io_error);
+    numbers.any(|number| [Errno::MFILE, Errno::NFILE, Errno::NOMEM, Errno::IO].contains(&number))
 }
 
 fn check_size(bytes: u64) -> Result<(), Status> {
@@ -171,6 +188,7 @@ impl Daemon {
                 files::write(&submissions.archive(&version), Readers::Owner, code.to_zip("")?)?;
                 anyhow::Ok((version, None))
             }
+            Err(error) if is_system_failure(&error) => Err(error),
             Err(error) => Ok((String::new(), Some(format!("{error:#}")))),
         });
         let (version, failure) = stored.map_err(internal)?;

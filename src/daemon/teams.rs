@@ -1,12 +1,14 @@
 //! Registering teams under names in any script, and changing what the organiser has said of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Context;
 use tonic::Status;
 
-use super::accounts::Accounts;
+use super::accounts::{Account, Accounts};
 use super::{check_label, invalid};
+use crate::config::class_list::{folded, plain_heading};
 use crate::config::{RunOptions, check_name};
 use crate::store::{EntrantRow, Team, Teams};
 use crate::token;
@@ -23,6 +25,65 @@ fn entrant_name(given: &str) -> String {
         return joined;
     }
     format!("team-{}", &blake3::hash(given.to_lowercase().as_bytes()).to_hex()[..6])
+}
+
+fn check_names(listed: &pb::ListedTeam) -> anyhow::Result<()> {
+    if listed.private_heading.is_empty() {
+        check_name("team's name", &listed.name).with_context(|| format!("{:?}", listed.name))?;
+    }
+    for text in [&listed.display_name, &listed.owner].into_iter().filter(|text| !text.is_empty()) {
+        check_name("display name or owner", text).with_context(|| listed.name.clone())?;
+    }
+    Ok(())
+}
+
+fn same_entrant(one: &str, other: &str, name: &str) -> Status {
+    let cause = format!("{one:?} and {other:?} would both be the entrant {name}; change one");
+    Status::invalid_argument(cause)
+}
+
+/// What the list lacks stays as it is.
+fn update_from_list(team: &mut Team, listed: &pb::ListedTeam) {
+    if !listed.display_name.is_empty() {
+        team.display_name.clone_from(&listed.display_name);
+    }
+    for pb::ExtraColumn { heading, value } in &listed.extra_columns {
+        let mut columns = team.extra_columns.iter_mut();
+        match columns.find(|(other, _)| plain_heading(other) == plain_heading(heading)) {
+            Some((_, stored)) => stored.clone_from(value),
+            None => team.extra_columns.push((heading.clone(), value.clone())),
+        }
+    }
+}
+
+/// The name that its entrant's name was made from, if it still goes by that.
+fn first_given_name(account: &Account) -> Option<String> {
+    let display_name = account.entrant.team.lock().display_name.clone();
+    let is_first = !display_name.is_empty() && entrant_name(&display_name) == account.entrant.name;
+    is_first.then_some(display_name)
+}
+
+/// The accounts by what a class list may call them: a private column's heading and its value, or no
+/// heading and the name that a team was first given.
+struct Registered(HashMap<(String, String), Vec<Arc<Account>>>);
+
+impl Registered {
+    fn among(accounts: Vec<Arc<Account>>, list: &[pb::ListedTeam]) -> Self {
+        let headings: HashSet<String> =
+            list.iter().map(|team| plain_heading(&team.private_heading)).collect();
+        let mut found: HashMap<_, Vec<_>> = HashMap::new();
+        for account in accounts {
+            let mut names = account.entrant.team.lock().extra_columns.clone();
+            names.extend(first_given_name(&account).map(|name| (String::new(), name)));
+            for (heading, name) in names {
+                let heading = plain_heading(&heading);
+                if headings.contains(&heading) {
+                    found.entry((heading, folded(&name))).or_default().push(account.clone());
+                }
+            }
+        }
+        Self(found)
+    }
 }
 
 impl Accounts {
@@ -47,59 +108,84 @@ impl Accounts {
         &self,
         list: Vec<pb::ListedTeam>,
     ) -> Result<Vec<pb::ImportedEntrant>, Status> {
-        let (mut new, mut teams, mut imported) = (Vec::new(), Teams::default(), Vec::new());
+        let (mut rows, mut teams, mut imported) = (Vec::new(), Teams::default(), Vec::new());
         let mut given_names = HashMap::new();
-        for pb::ListedTeam { name: given, display_name, owner, extra_columns, .. } in list {
-            check_name("team's name", &given).map_err(invalid)?;
-            for text in [&display_name, &owner].into_iter().filter(|text| !text.is_empty()) {
-                check_name("display name or owner", text)
-                    .with_context(|| given.clone())
-                    .map_err(invalid)?;
+        let registered = Registered::among(self.all(), &list);
+        for listed in list {
+            check_names(&listed).map_err(invalid)?;
+            let known = self.known_as(&listed, &registered)?;
+            let (mut row, mut team) = match &known {
+                Some(account) => (account.row(), account.entrant.team.lock().clone()),
+                None => self.new_entrant(&listed),
+            };
+            if let Some(other) = given_names.insert(row.name.to_lowercase(), listed.name.clone()) {
+                return Err(same_entrant(&other, &listed.name, &row.name));
             }
-            let known =
-                self.named(&entrant_name(&given)).ok().map(|account| account.entrant.clone());
-            let name =
-                known.as_ref().map_or_else(|| entrant_name(&given), |known| known.name.clone());
-            if let Some(other) = given_names.insert(name.to_lowercase(), given.clone()) {
-                let cause =
-                    format!("{other:?} and {given:?} would both be the entrant {name}; change one");
-                return Err(Status::invalid_argument(cause));
-            }
-            let mut team =
-                known.as_ref().map(|known| known.team.lock().clone()).unwrap_or_default();
-            team.extra_columns =
-                extra_columns.into_iter().map(|cell| (cell.heading, cell.value)).collect();
-            if !display_name.is_empty() {
-                team.display_name = display_name;
-            } else if known.is_none() && name != given {
-                team.display_name = given;
-            }
-            let mut token = String::new();
-            if known.is_none() {
-                token = token::generate();
-                let owner = if owner.is_empty() { name.clone() } else { owner };
-                new.push(EntrantRow {
-                    name: name.clone(),
-                    owner,
-                    token_hash: Some(token::hash(&token)),
-                });
-            }
+            update_from_list(&mut team, &listed);
             imported.push(pb::ImportedEntrant {
-                name: name.clone(),
+                name: row.name.clone(),
                 display_name: team.display_name.clone(),
-                token,
+                token: row.token_hash.map(|it| self.link_token(&row.name, it)).unwrap_or_default(),
                 is_new: known.is_none(),
             });
-            teams.0.insert(name, team);
+            teams.0.insert(row.name.clone(), team);
+            if !listed.owner.is_empty() {
+                row.owner = listed.owner;
+            }
+            if known.is_none_or(|account| account.row() != row) {
+                rows.push(row);
+            }
         }
-        if self.all().len() + new.len() > RunOptions::MAX_BOTS {
+        let added = imported.iter().filter(|entrant| entrant.is_new).count();
+        if self.all().len() + added > RunOptions::MAX_BOTS {
             return Err(Status::failed_precondition(format!(
                 "a competition has at most {} teams",
                 RunOptions::MAX_BOTS
             )));
         }
-        self.put(new, teams).await?;
+        self.put(rows, teams).await?;
         Ok(imported)
+    }
+
+    /// The account of a listed team that is registered already.
+    fn known_as(
+        &self,
+        listed: &pb::ListedTeam,
+        registered: &Registered,
+    ) -> Result<Option<Arc<Account>>, Status> {
+        let key = (plain_heading(&listed.private_heading), folded(&listed.name));
+        match registered.0.get(&key).map(Vec::as_slice) {
+            Some([account]) => return Ok(Some(account.clone())),
+            Some([one, other, ..]) => {
+                return Err(Status::invalid_argument(format!(
+                    "{:?} could be the entrant {} or {}; give --team-column another heading",
+                    listed.name, one.entrant.name, other.entrant.name
+                )));
+            }
+            _ => {}
+        }
+        let Ok(account) = self.named(&entrant_name(&listed.name)) else { return Ok(None) };
+        let name = &account.entrant.name;
+        let is_other =
+            |first: &String| folded(first) != key.1 && !name.eq_ignore_ascii_case(&listed.name);
+        // Such as C++ and C#. The list would get the link of a team that is not on it.
+        match first_given_name(&account).filter(is_other) {
+            Some(first) => Err(same_entrant(&first, &listed.name, name)),
+            None => Ok(Some(account)),
+        }
+    }
+
+    fn new_entrant(&self, listed: &pb::ListedTeam) -> (EntrantRow, Team) {
+        let mut name = entrant_name(&listed.name);
+        let mut team = Team::default();
+        if !listed.private_heading.is_empty() {
+            // A hash would give a student number away to whoever tried them all.
+            name = format!("team-{}", &token::generate()[..8]);
+        } else if name != listed.name {
+            team.display_name.clone_from(&listed.name);
+        }
+        let token_hash = Some(token::hash(&self.first_token(&name)));
+        (EntrantRow { owner: name.clone(), name, token_hash }, team)
     }
 
     pub(super) async fn update_team(&self, change: pb::UpdateEntrantRequest) -> Result<(), Status> {

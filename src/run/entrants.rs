@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use crate::bots::{HostedBot, HostedBots, Link, LinkRegistry, Roster};
 use crate::config::{BotKind, Launching, Settings};
-use crate::store::{Competition, Team};
+use crate::store::{Competition, Team, TeamStatus};
 use crate::web::LiveGames;
 
 /// How often a tournament checks which of its entrants are connected.
@@ -23,7 +23,7 @@ const DAY: Duration = Duration::from_secs(86_400);
 /// A bot that the organiser has let in. Its owner runs it, or submits it.
 pub(crate) struct Entrant {
     pub name: String,
-    pub owner: String,
+    owner: Mutex<String>,
     /// The same through every change of token, so that tournaments can keep it.
     pub link: Arc<Link>,
     pub team: Mutex<Team>,
@@ -62,6 +62,14 @@ pub(super) struct ReservedEntrants {
 }
 
 impl Entrant {
+    pub(crate) fn owner(&self) -> String {
+        self.owner.lock().clone()
+    }
+
+    pub(crate) fn set_owner(&self, owner: String) {
+        *self.owner.lock() = owner;
+    }
+
     /// Whether it may connect with this version, if it may have `limit` new ones in a day.
     pub(crate) fn may_use_version(&self, version: &str, limit: usize) -> bool {
         let versions = self.versions.lock();
@@ -96,7 +104,7 @@ impl Entrants {
     pub(crate) fn add(&self, name: String, owner: String, link: Arc<Link>) -> Arc<Entrant> {
         let entrant = Arc::new(Entrant {
             name: name.clone(),
-            owner,
+            owner: Mutex::new(owner),
             link,
             team: Mutex::default(),
             hosted: Mutex::default(),
@@ -124,8 +132,9 @@ impl Entrants {
 impl ReservedEntrants {
     pub(super) fn reserve(daemon: DaemonContext, settings: &Settings) -> Result<Self> {
         let remote = settings.bots.iter().filter(|bot| bot.kind == BotKind::Remote);
-        let reserved: Vec<Arc<Entrant>> =
+        let mut reserved: Vec<Arc<Entrant>> =
             remote.map(|bot| daemon.entrants.named(&bot.name)).collect::<Result<_>>()?;
+        reserved.retain(|entrant| entrant.team.lock().status != TeamStatus::Disqualified);
         for entrant in &reserved {
             entrant.tournaments.fetch_add(1, Ordering::Relaxed);
         }

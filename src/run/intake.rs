@@ -14,6 +14,8 @@ const MAX_LOG_PART_BYTES: usize = 32 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Trial {
+    /// It need only be built.
+    Build,
     /// It must say hello.
     Start,
     /// It must pass every case of `arbiter check`.
@@ -46,12 +48,15 @@ pub(crate) async fn examine(
     if let Err(error) = built {
         return Ok(Verdict { failure: Some(without_name(&error)), bot, log });
     }
+    if trial == Trial::Build {
+        return Ok(Verdict { failure: None, bot, log });
+    }
 
     let single =
         SingleBot::of_built(alone(settings, &bot), Network::Own { listen: None, echo: false })
             .await?;
     let tried = match trial {
-        Trial::Start => single.start().await.map(|_| Vec::new()),
+        Trial::Build | Trial::Start => single.start().await.map(|_| Vec::new()),
         Trial::Check => run_cases(&single, |_, _| {}).await,
     };
     let printed = single.close().await;

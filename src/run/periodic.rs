@@ -23,7 +23,7 @@ pub(crate) async fn repeat<F: Future<Output = Result<()>>>(
     }
 }
 
-pub(super) fn report_failure(what: &str, error: &Error) {
+pub(crate) fn report_failure(what: &str, error: &Error) {
     tracing::error!(error = format!("{error:#}"), "{what} failed");
     METRICS.failures.inc();
 }

@@ -19,6 +19,13 @@ pub(crate) struct Hosted {
     pub concurrency: Option<usize>,
 }
 
+pub(crate) struct Pruned {
+    /// How many were removed.
+    pub replays: usize,
+    /// Why some could not be.
+    pub failure: Option<Error>,
+}
+
 /// Replays of one tournament that are to be pruned.
 #[derive(Default)]
 struct OldReplays {
@@ -60,52 +67,60 @@ impl Store {
         Ok(tournaments.into_iter().filter_map(hosted).collect())
     }
 
-    /// Removes the oldest replays until the rest take `limit` bytes at most, and returns what
-    /// they take. The results stay. A tournament whose replays cannot be removed is left out of
-    /// the count, so that it costs the others nothing, and the cause is returned too.
-    pub(crate) async fn prune(&self, limit: u64) -> Result<(u64, Option<Error>)> {
-        let mut skipped = Vec::new();
-        let mut failure = None;
-        let mut taken = self.replay_disk_bytes(&skipped).await?;
+    /// Removes the oldest replays of these tournaments until the rest take `limit` bytes at most.
+    /// The results stay. A tournament whose replays cannot be removed is left out of the count, so
+    /// that it costs the others nothing.
+    pub(crate) async fn prune(&self, tournaments: Vec<TournamentId>, limit: u64) -> Result<Pruned> {
+        let mut among: Vec<i64> = tournaments.into_iter().map(|id| id.0).collect();
+        let mut pruned = Pruned { replays: 0, failure: None };
+        let mut taken = self.replay_disk_bytes(&among).await?;
         while taken > limit {
-            let oldest = self.oldest_replays(&skipped, taken - limit).await?;
+            let oldest = self.oldest_replays(&among, taken - limit).await?;
             if oldest.is_empty() {
                 break;
             }
             for (id, replays) in oldest {
+                let count = replays.attempts.len();
                 if let Err(error) = self.prune_games(id, replays.attempts).await {
-                    skipped.push(id.0);
-                    failure = Some(error);
-                    taken = self.replay_disk_bytes(&skipped).await?;
+                    among.retain(|&other| other != id.0);
+                    pruned.failure = Some(error);
+                    taken = self.replay_disk_bytes(&among).await?;
                     break;
                 }
+                pruned.replays += count;
                 taken = taken.saturating_sub(replays.disk_bytes);
             }
         }
-        Ok((taken, failure))
+        Ok(pruned)
     }
 
-    async fn replay_disk_bytes(&self, skipped: &[i64]) -> Result<u64> {
+    /// What the replays of all the daemon's tournaments take of a disk.
+    pub(crate) async fn hosted_replay_bytes(&self) -> Result<u64> {
+        let hosted = sqlx::query_scalar("SELECT tournament FROM hosted");
+        let hosted: Vec<i64> = hosted.fetch_all(&self.reader).await?;
+        self.replay_disk_bytes(&hosted).await
+    }
+
+    async fn replay_disk_bytes(&self, among: &[i64]) -> Result<u64> {
         let sum = sql!(self,
             "SELECT CAST(COALESCE(SUM(" replay_disk_bytes() "), 0) AS BIGINT) FROM games
-             WHERE " has_hosted_replay("$1")
+             WHERE " has_replay_among("$1")
         );
-        let bytes: i64 = sum.bind(list(skipped)).fetch_one(&self.reader).await?.try_get(0)?;
+        let bytes: i64 = sum.bind(list(among)).fetch_one(&self.reader).await?.try_get(0)?;
         Ok(bytes.try_into()?)
     }
 
     /// The oldest replays, until they take `wanted` bytes.
     async fn oldest_replays(
         &self,
-        skipped: &[i64],
+        among: &[i64],
         wanted: u64,
     ) -> Result<BTreeMap<TournamentId, OldReplays>> {
         let select = sql!(self,
             "SELECT tournament, number, attempt, " replay_disk_bytes() " FROM games
-             WHERE " has_hosted_replay("$1") " ORDER BY finished_at, tournament, number LIMIT $2"
+             WHERE " has_replay_among("$1") " ORDER BY finished_at, tournament, number LIMIT $2"
         );
-        let rows =
-            select.bind(list(skipped)).bind(REPLAYS_PER_PRUNE).fetch_all(&self.reader).await?;
+        let rows = select.bind(list(among)).bind(REPLAYS_PER_PRUNE).fetch_all(&self.reader).await?;
         let mut oldest: BTreeMap<TournamentId, OldReplays> = BTreeMap::new();
         let mut found = 0;
         for row in rows {

@@ -11,7 +11,7 @@ use tokio::task::block_in_place;
 
 use super::bucket::Bucket;
 use super::sql::sql;
-use super::{AttemptId, FinishedGame, GameRow, Store, Tournament};
+use super::{AttemptId, FinishedGame, GameRow, Store, Tournament, TournamentId};
 
 /// Up to this many files are flushed one by one. More go quicker with one flush of the file
 /// system, though that waits for other programs' writes too.
@@ -48,17 +48,18 @@ impl Store {
             for batch in games.chunks(REPLAYS_PER_COPY) {
                 let mut found = Vec::new();
                 for id in batch.iter().map(GameRow::attempt_id) {
-                    match from.get(id).await {
-                        Err(error) if is_missing(&error) => {}
-                        contents => found.push((file_name(id), contents?)),
-                    }
+                    found.extend(from.find(id).await?.map(|contents| (file_name(id), contents)));
                 }
                 let files = found.iter().map(|(name, contents)| (name.clone(), &contents[..]));
                 to.write(files.collect()).await?;
             }
         }
+        self.set_replay_place(tournament.id, place).await
+    }
+
+    pub(crate) async fn set_replay_place(&self, id: TournamentId, place: &str) -> Result<()> {
         let update = || sql!(self, "UPDATE tournaments SET replays = $1 WHERE id = $2");
-        self.write(|| update().bind(place).bind(tournament.id.0)).await.map(drop)
+        self.write(|| update().bind(place).bind(id.0)).await.map(drop)
     }
 
     /// Tries out and marks a place that is a server's, or that other machines must find.
@@ -159,6 +160,14 @@ impl Replays {
     /// Where one is, for people and their scripts.
     pub(crate) fn locate(&self, id: AttemptId) -> Option<String> {
         Some(format!("{}/{}", self.place()?, file_name(id)))
+    }
+
+    /// As [`Replays::get`], with `None` if there is no such file.
+    pub(crate) async fn find(&self, id: AttemptId) -> Result<Option<Vec<u8>>> {
+        match self.get(id).await {
+            Err(error) if is_missing(&error) => Ok(None),
+            contents => contents.map(Some),
+        }
     }
 
     /// The contents of one replay file.

@@ -105,12 +105,12 @@ macro_rules! fragment {
     // What a replay takes of a disk, which hands out whole blocks.
     ($dialect:ident replay_disk_bytes()) => { "(replay_bytes + 4095) / 4096 * 4096" };
 
-    // Whether a game has a replay, and is in one of the daemon's tournaments but those `$skipped`.
+    // Whether a game has a replay, and is in one of a list of tournaments.
     // The `+ 0` keeps SQLite on the index of replays, rather than reading every game by its key.
-    ($dialect:ident has_hosted_replay($skipped:literal)) => {
+    ($dialect:ident has_replay_among($list:literal)) => {
         concat!(
-            "replay_bytes > 0 AND tournament + 0 IN (SELECT tournament FROM hosted WHERE NOT (",
-            $crate::store::sql::fragment!($dialect is_in("tournament", $skipped)), "))"
+            "replay_bytes > 0 AND ",
+            $crate::store::sql::fragment!($dialect is_in("tournament + 0", $list))
         )
     };
 

@@ -36,6 +36,8 @@ pub(crate) struct Submission {
 pub(crate) struct Challenge {
     pub tournament: TournamentId,
     pub entrant: String,
+    /// Another entrant, or a house bot.
+    pub opponent: String,
     pub games: u32,
     pub created_at: Timestamp,
 }
@@ -174,14 +176,17 @@ impl Store {
         let select = || {
             sql!(
                 self,
-                "SELECT id, entrant, target, created_at FROM challenges
-                 JOIN tournaments ON id = tournament ORDER BY id"
+                "SELECT tournaments.id, entrant, target, created_at, bots.name FROM challenges
+                 JOIN tournaments ON tournaments.id = challenges.tournament
+                 JOIN entries ON entries.tournament = challenges.tournament AND entry = 1
+                 JOIN bots ON bots.id = entries.bot ORDER BY tournaments.id"
             )
         };
         let challenge = |row: &AnyRow| {
             Ok(Challenge {
                 tournament: TournamentId(row.try_get(0)?),
                 entrant: row.try_get(1)?,
+                opponent: row.try_get(4)?,
                 games: number(row, 2)?,
                 created_at: time(row, 3)?,
             })

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
 use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, Row};
 
 use super::sql::sql;
-use super::{EntrantRow, Store, TournamentId};
+use super::{EntrantRow, Entry, Store, TournamentId};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumString,
@@ -70,6 +70,15 @@ impl Teams {
     }
 }
 
+impl Entry {
+    /// The reason that is stored for the withdrawal of a disqualified team.
+    pub(crate) const DISQUALIFIED: &str = "it was disqualified";
+
+    pub(crate) fn is_disqualified(&self) -> bool {
+        self.withdrawn.as_deref() == Some(Self::DISQUALIFIED)
+    }
+}
+
 impl Competition {
     pub(crate) fn is_frozen(&self) -> bool {
         self.freeze_at.is_some_and(|time| time <= Timestamp::now())
@@ -99,14 +108,15 @@ impl Store {
         Ok(Teams(self.read(select).await?.iter().map(team_row).collect::<Result<_>>()?))
     }
 
-    /// Adds entrants or changes their tokens, and stores teams: all of that, or none of it.
+    /// Adds or changes entrants, and stores teams: all of that, or none of it.
     pub(crate) async fn put_entrants(&self, entrants: &[EntrantRow], teams: &Teams) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         for entrant in entrants {
+            self.follow_owner(&mut transaction, entrant).await?;
             let upsert = sql!(self,
                 "INSERT INTO entrants (name, owner, token_hash, created_at)
                  VALUES ($1, $2, $3, " now() ")
-                 ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash"
+                 ON CONFLICT (name) DO UPDATE SET owner = $2, token_hash = $3"
             );
             let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
             upsert
@@ -129,6 +139,32 @@ impl Store {
             upsert.execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
+    }
+
+    /// If the entrant is about to get another owner, so do its entries in the tournaments that are
+    /// not over. A rating is of an owner's bot, and would otherwise begin again.
+    async fn follow_owner(&self, connection: &mut AnyConnection, to: &EntrantRow) -> Result<()> {
+        let add_bots = sql!(
+            self,
+            "INSERT INTO bots (owner, name, version)
+             SELECT $2, name, version FROM bots
+             WHERE owner = (SELECT owner FROM entrants WHERE name = $1) AND name = $1
+             ON CONFLICT DO NOTHING"
+        );
+        add_bots.bind(&to.name).bind(&to.owner).execute(&mut *connection).await?;
+        let move_entries = sql!(
+            self,
+            "UPDATE entries SET bot = later.id FROM bots AS earlier, bots AS later
+             WHERE earlier.owner = (SELECT owner FROM entrants WHERE name = $1)
+             AND earlier.name = $1 AND earlier.id = entries.bot
+             AND later.owner = $2 AND later.name = $1 AND later.version = earlier.version
+             AND entries.tournament IN (SELECT id FROM tournaments JOIN hosted ON id = tournament
+                 WHERE state IN ('running', 'paused'))
+             AND NOT EXISTS (SELECT 1 FROM entries AS other
+                 WHERE other.tournament = entries.tournament AND other.bot = later.id)"
+        );
+        move_entries.bind(&to.name).bind(&to.owner).execute(connection).await?;
+        Ok(())
     }
 
     pub(crate) async fn competition(&self) -> Result<Competition> {

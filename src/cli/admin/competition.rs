@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
@@ -10,27 +11,21 @@ use serde_json::json;
 
 use super::{Admin, response, to_error};
 use crate::cli::mine::show_submissions;
-use crate::cli::output::{csv_line, csv_text, eprint, print, print_json};
+use crate::cli::output::{eprint, print, print_json};
 use crate::config::Code;
-use crate::config::class_list::{self, ListedTeam};
 use crate::daemon::check_label;
 use crate::store::TeamStatus;
-use crate::usage::{OrUsage, usage};
+use crate::usage::usage;
 use crate::wire::pb;
 
 /// The most that a bot's files can come to, packed.
 const MAX_EXPORT_BYTES: usize = 300 << 20;
+const QUALIFIER_POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Let in the teams of a class list, and print a token and a link for each, as CSV
-    Import {
-        /// It has a column headed `team` or `name`, and may have `display name`, `owner` and others
-        #[arg(value_name = "FILE.csv")]
-        file: PathBuf,
-        #[command(flatten)]
-        site: SiteUrl,
-    },
+    /// Let in the teams of a class list, and print a token and a link for each, as CSV. It can be repeated
+    Import(super::import::Args),
     /// Print a new link with which teams sign up by themselves. The last one stops working
     Invite {
         /// End signing up instead
@@ -57,7 +52,7 @@ pub(super) enum Command {
     },
     /// Take a team off the ladder and the public pages. Its games still count for the others
     Hide(Team),
-    /// Take a team out of the competition. Its games count for nobody
+    /// Take a team out of the competition, and of any tournament under way. Its games count for nobody
     Disqualify(Team),
     /// Undo `hide` or `disqualify`
     Restore(Team),
@@ -88,7 +83,7 @@ pub(super) enum Command {
     },
     /// Start a final among the frozen submissions, with the ladder's rules and seeded from it
     Final {
-        /// Only the ladder's best N teams
+        /// Only the best N teams. Those that the ladder leaves in doubt play a qualifier first
         #[arg(long, value_name = "N")]
         top: Option<u32>,
         /// Who plays whom
@@ -131,7 +126,7 @@ impl Admin {
     pub(super) async fn execute_for_competition(&mut self, command: Command) -> Result<()> {
         let unchanged = pb::UpdateCompetitionRequest::default();
         match command {
-            Command::Import { file, site } => self.import(&file, site).await,
+            Command::Import(args) => self.import(args).await,
             Command::Invite { close, site } => {
                 let code = self
                     .update(pb::UpdateCompetitionRequest { invite: Some(!close), ..unchanged })
@@ -196,15 +191,8 @@ impl Admin {
                 } else {
                     pb::TournamentFormat::RoundRobin
                 };
-                let request = self.dialler.request(pb::StartFinalRequest {
-                    name,
-                    format: format.into(),
-                    games,
-                    top,
-                });
-                let started = response(self.service.start_final(request).await)?;
-                eprint(format!("From the ladder's best down: {}", started.seeding.join(", ")));
-                self.show_tournaments(started.tournament)
+                let format = format.into();
+                self.start_final(pb::StartFinalRequest { name, format, games, top }).await
             }
         }
     }
@@ -213,7 +201,7 @@ impl Admin {
         if self.json { print_json(&json) } else { print(text) }
     }
 
-    fn site_url(&self, SiteUrl { site }: SiteUrl) -> String {
+    pub(super) fn site_url(&self, SiteUrl { site }: SiteUrl) -> String {
         let url = site.unwrap_or_else(|| self.address.clone());
         let url = url.trim().trim_end_matches('/');
         if url.contains("://") { url.into() } else { format!("http://{url}") }
@@ -252,51 +240,26 @@ impl Admin {
         self.report(&text, json!({ "freeze_at": (!lift).then_some(time) }))
     }
 
-    async fn import(&mut self, file: &Path, site: SiteUrl) -> Result<()> {
-        let listed = |ListedTeam { name, display_name, owner, extra_columns }| {
-            let cell = |(heading, value)| pb::ExtraColumn { heading, value };
-            pb::ListedTeam {
-                name,
-                display_name,
-                owner,
-                extra_columns: Vec::from_iter(extra_columns.into_iter().map(cell)),
-                private_heading: String::new(),
+    /// Waits for the qualifier first, if the cut needs one.
+    async fn start_final(&mut self, request: pb::StartFinalRequest) -> Result<()> {
+        let mut has_explained = false;
+        loop {
+            let call = self.dialler.request(request.clone());
+            let started = response(self.service.start_final(call).await)?;
+            if !started.is_qualifying {
+                eprint(format!("From the first seed down: {}", started.seeding.join(", ")));
+                return self.show_tournaments(started.tournament);
             }
-        };
-        let teams: Vec<pb::ListedTeam> =
-            class_list::read(file).or_usage()?.into_iter().map(listed).collect();
-        let request = self.dialler.request(pb::ImportEntrantsRequest { teams: teams.clone() });
-        let entrants = response(self.service.import_entrants(request).await)?.entrants;
-        let added = entrants.iter().filter(|entrant| !entrant.token.is_empty()).count();
-        let kept = entrants.len() - added;
-        let site = self.site_url(site);
-        let extra_headings = teams[0].extra_columns.iter().map(|cell| csv_text(&cell.heading));
-        let mut text = csv_line(
-            ["name", "display_name", "token", "link"]
-                .map(String::from)
-                .into_iter()
-                .chain(extra_headings),
-        )?;
-        for (pb::ImportedEntrant { name, display_name, token, .. }, team) in
-            entrants.into_iter().zip(&teams)
-        {
-            let link =
-                if token.is_empty() { String::new() } else { format!("{site}/#/me/{token}") };
-            self.confirm(&json!({ "name": name, "display_name": display_name, "token": token, "link": link }))?;
-            let extra = team.extra_columns.iter().map(|cell| csv_text(&cell.value));
-            text +=
-                &csv_line([name, csv_text(&display_name), token, link].into_iter().chain(extra))?;
+            if !std::mem::replace(&mut has_explained, true) {
+                let pb::TournamentStatus { name, games, .. } =
+                    started.tournament.unwrap_or_default();
+                eprint(format!(
+                    "The ladder has too few games for this cut, so the teams in doubt first play \
+                     {games} in {name}. If you stop waiting, the same command goes on."
+                ));
+            }
+            tokio::time::sleep(QUALIFIER_POLL_INTERVAL).await;
         }
-        if !self.json {
-            print(text)?;
-        }
-        let others = if kept > 0 {
-            format!(" Teams that were there already keep theirs: {kept}.")
-        } else {
-            String::new()
-        };
-        eprint(format!("New teams, whose tokens cannot be shown again: {added}.{others}"));
-        Ok(())
     }
 
     async fn export(&mut self, folder: &Path) -> Result<()> {

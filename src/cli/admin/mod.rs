@@ -1,13 +1,13 @@
 //! `arbiter admin`: the organiser's client of the daemon.
 
+mod backup;
 mod competition;
 mod create;
+mod import;
 
-use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde_json::json;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
@@ -15,8 +15,6 @@ use tonic::{Code, Response, Status};
 use super::output::{TextTable, eprint, print, print_json};
 use crate::client::Dialler;
 use crate::daemon::credentials;
-use crate::files::{NewFile, Readers};
-use crate::store::Store;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::admin_service_client::AdminServiceClient;
@@ -80,7 +78,7 @@ enum Command {
     Resume(Named),
     /// End a tournament for good, and keep its results
     Cancel(Named),
-    /// Copy the database while the daemon runs
+    /// Copy the results, replays, code and logs while the daemon runs
     Backup {
         /// The folder for the copy
         #[arg(value_name = "DIR")]
@@ -177,25 +175,6 @@ impl Admin {
             self.dialler.request(pb::SetTournamentStateRequest { name, state: state.into() });
         let changed = response(self.service.set_tournament_state(request).await)?;
         self.show_tournaments(changed.tournament)
-    }
-
-    async fn back_up(&mut self, folder: &Path) -> Result<()> {
-        let path = folder.join(Store::FILE);
-        if path.exists() {
-            return Err(usage(format!("{} exists already", path.display())));
-        }
-        let mut parts = response(
-            self.service.back_up(self.dialler.request(pb::BackUpRequest::default())).await,
-        )?;
-        let unwritable = || format!("cannot write {}", path.display());
-        DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(unwritable)?;
-        let mut file = NewFile::create(&path, Readers::Owner)?;
-        while let Some(part) = parts.message().await.map_err(to_error)? {
-            file.append(&part.data)?;
-        }
-        file.finish_if_absent()?;
-        eprint(format!("Wrote {}. Copy the replays next to it, if you want them.", path.display()));
-        self.confirm(&json!({ "database": path.to_string_lossy() }))
     }
 
     /// What a command with no other result prints for `--json`.

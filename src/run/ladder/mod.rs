@@ -253,7 +253,7 @@ impl<'a> Ladder<'a> {
         let entrants = self.entrants.all().into_iter().filter_map(|entrant| {
             let (version, player, room) =
                 self.player_for(&entrant, playing.contains(&*entrant.name))?;
-            let bot = BotId { owner: entrant.owner.clone(), name: entrant.name.clone(), version };
+            let bot = BotId { owner: entrant.owner(), name: entrant.name.clone(), version };
             Some(offer(bot, player, Some(room)))
         });
         house.chain(entrants).unzip()

@@ -55,6 +55,17 @@ pub(crate) enum StageResult {
     Out,
 }
 
+/// A game's places by seat, with the `disqualified` behind all others.
+pub(super) fn places_without(game: &GameRow, disqualified: &[EntryId]) -> Vec<u32> {
+    let mut places = game.result.places();
+    for (place, entry) in places.iter_mut().zip(&game.lineup) {
+        if disqualified.contains(entry) {
+            *place = u32::MAX;
+        }
+    }
+    places
+}
+
 impl Stage {
     /// `games` are those of its games that are recorded. They follow the first `earlier_games`.
     pub(super) fn new(
@@ -63,10 +74,12 @@ impl Stage {
         games: &[GameRow],
         entries: &[Entry],
         seeding: &[EntryId],
+        disqualified: &[EntryId],
     ) -> Self {
         let mut wins: HashMap<EntryId, Wins> = HashMap::new();
         for game in games {
-            for (&entry, share) in game.lineup.iter().zip(shares_of_win(&game.result.places())) {
+            let places = places_without(game, disqualified);
+            for (&entry, share) in game.lineup.iter().zip(shares_of_win(&places)) {
                 wins.entry(entry).or_default().0 += share;
             }
         }
@@ -110,6 +123,19 @@ impl Stage {
                 _ if self.is_final => StageResult::Winner,
                 _ => StageResult::Advances,
             });
+        }
+    }
+
+    /// Makes the final's results agree with the `ranking`, which lacks disqualified teams.
+    pub(super) fn name_winners(stages: &mut [Self], ranking: &[(usize, usize)]) {
+        let finals = stages.iter_mut().filter(|stage| stage.is_final);
+        for contender in finals.flat_map(|stage| &mut stage.tables).flat_map(|it| &mut it.bots) {
+            let is_first = ranking.contains(&(contender.entry.index(), 1));
+            contender.result = match contender.result {
+                Some(StageResult::Winner) if !is_first => Some(StageResult::Out),
+                Some(StageResult::Out) if is_first => Some(StageResult::Winner),
+                other => other,
+            };
         }
     }
 

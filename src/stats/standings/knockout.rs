@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::bracket::Stage;
+use super::bracket::{Stage, places_without};
 use crate::config::{Format, Settings};
 use crate::stats::schedule::Knockout;
-use crate::store::{EntryId, GameRow, Store, Tournament};
+use crate::store::{Entry, EntryId, GameRow, Store, TeamStatus, Tournament};
 
 pub(crate) struct KnockoutProgress {
     pub knockout: Knockout,
@@ -51,8 +51,13 @@ impl KnockoutProgress {
                 "games of the knockout are missing from the database"
             );
             let draw = self.knockout.draw();
-            let mut stage = Stage::new(draw, self.decided, &games, &entries, &self.seeding);
-            self.knockout.advance(&Vec::from_iter(games.iter().map(|game| game.result.places())));
+            let disqualified = disqualified_by(&entries, last);
+            let mut stage =
+                Stage::new(draw, self.decided, &games, &entries, &self.seeding, &disqualified);
+            // The next at its table takes the place of a team that was disqualified in this stage.
+            disqualified.iter().for_each(|entry| self.knockout.withdraw(entry.index()));
+            let places = games.iter().map(|game| places_without(game, &disqualified));
+            self.knockout.advance(&Vec::from_iter(places));
             stage.conclude(&self.knockout);
             self.stages.push(stage);
             self.decided = last;
@@ -77,6 +82,13 @@ impl KnockoutProgress {
     }
 }
 
+/// Those that were disqualified before any game after number `last` was queued.
+fn disqualified_by(entries: &[Entry], last: u32) -> Vec<EntryId> {
+    let all = EntryId::all(entries.len()).zip(entries);
+    let found = all.filter(|(_, entry)| entry.is_disqualified() && entry.withdrawn_at <= last);
+    found.map(|(id, _)| id).collect()
+}
+
 pub(super) struct Bracket {
     /// With the one that is under way.
     pub stages: Vec<Stage>,
@@ -90,12 +102,25 @@ pub(super) async fn bracket(store: &Store, tournament: &Tournament) -> Result<Op
     let Format::Knockout { games_per_table, seeding } = &settings.format else { return Ok(None) };
     let mut progress = KnockoutProgress::new(&settings, seeding, *games_per_table);
     let pending = progress.catch_up(store, tournament).await?.len() as u32;
+    let entries = store.entries(tournament.id).await?;
     if pending > 0 {
-        let games = progress.games_up_to(store, tournament, progress.decided + pending).await?;
-        let entries = store.entries(tournament.id).await?;
+        let last = progress.decided + pending;
+        let games = progress.games_up_to(store, tournament, last).await?;
         let draw = progress.knockout.draw();
-        progress.stages.push(Stage::new(draw, progress.decided, &games, &entries, seeding));
+        let disqualified = disqualified_by(&entries, last);
+        let stage = Stage::new(draw, progress.decided, &games, &entries, seeding, &disqualified);
+        progress.stages.push(stage);
+        return Ok(Some(Bracket { stages: progress.stages, ranking: None }));
     }
-    let ranking = (pending == 0).then(|| progress.knockout.ranking());
-    Ok(Some(Bracket { stages: progress.stages, ranking }))
+
+    // A team may be disqualified when all is over, too. Those behind it then move up.
+    let teams = store.teams(Some(tournament.id)).await?;
+    let mut ranked = progress.knockout.ranking();
+    ranked.retain(|&(bot, _)| teams.status(&entries[bot].bot.name) != TeamStatus::Disqualified);
+    let mut ranking = Vec::new();
+    for &(bot, place) in &ranked {
+        ranking.push((bot, 1 + ranked.partition_point(|&(_, other)| other < place)));
+    }
+    Stage::name_winners(&mut progress.stages, &ranking);
+    Ok(Some(Bracket { stages: progress.stages, ranking: Some(ranking) }))
 }

@@ -72,6 +72,31 @@ fn a_backup_taken_in_mid_tournament_can_be_served() {
 }
 
 #[test]
+fn a_backup_has_the_replays_wherever_they_were_and_says_which_are_lost() {
+    for flags in ["", "--replays elsewhere"] {
+        let daemon = Daemon::start(&format!("--no-ladder {flags}"));
+        daemon.create("cup", &format!("{HOUSE_GAMES}\ngames = 4")).ok();
+        daemon.await_finish("cup");
+        daemon.scratch.write("class.csv", "team\nred\n");
+        let team = daemon.admin("import class.csv --json").json();
+        let mut restored = Daemon::new();
+        let copy = restored.scratch.path("arbiter-data");
+        daemon.scratch.run("admin backup", &[copy.to_str().unwrap()]).ok();
+        let lost = daemon.scratch.path(text(&daemon.results("games", "cup")[0]["replay"]));
+        std::fs::remove_file(lost).unwrap();
+        let missing = &daemon.admin("backup partial --json").json()["missing"];
+        assert!(text(&missing[0]).ends_with("/000001.replay") && missing[1].is_null());
+        drop(daemon);
+
+        restored.scratch.run("replay verify arbiter-data", &[]).ok();
+        assert_eq!(replay_files(&restored), 4);
+        restored.serve("--no-ladder");
+        restored.scratch.write("class.csv", "team\nred\n");
+        assert_eq!(restored.admin("import class.csv --json").json()["token"], team["token"]);
+    }
+}
+
+#[test]
 fn long_games_side_by_side_leave_whole_replays() {
     let daemon = Daemon::start("--no-ladder");
     daemon.scratch.write(
@@ -88,37 +113,47 @@ fn long_games_side_by_side_leave_whole_replays() {
     }
 }
 
+fn replay_files(daemon: &Daemon) -> usize {
+    let all = walkdir::WalkDir::new(daemon.scratch.path("arbiter-data/replays")).into_iter();
+    all.flatten().filter(|file| file.path().extension().is_some_and(|it| it == "replay")).count()
+}
+
+/// Serves with these flags until the ladder has had this many games, and pauses it.
+fn play_ladder(daemon: &mut Daemon, ladder: &str, flags: &str, games: u64) {
+    daemon.serve(&format!("--seats 2 {SHORT_LADDER_GAMES} --ladder {ladder} {flags}"));
+    let _bot = daemon.bot(&daemon.add(ladder));
+    daemon.await_games(ladder, games);
+    daemon.admin(&format!("pause {ladder}")).ok();
+}
+
 #[test]
-fn the_oldest_replays_are_pruned_and_their_results_stay() {
-    let daemon = Daemon::start("--no-ladder --replay-limit 30KB");
-    for name in ["older", "newer"] {
-        daemon.create(name, &format!("{HOUSE_GAMES}\ngames = 10")).ok();
-        daemon.await_finish(name);
-    }
-    let files = || {
-        let all = walkdir::WalkDir::new(daemon.scratch.path("arbiter-data/replays")).into_iter();
-        all.flatten()
-            .filter(|file| file.path().extension().is_some_and(|it| it == "replay"))
-            .count()
-    };
-    let pruned =
-        |name| daemon.results("games", name).iter().filter(|it| it["pruned"] == true).count();
+fn the_oldest_replays_of_ladders_are_pruned_and_a_tournaments_never() {
+    let mut daemon = Daemon::start("--no-ladder --replay-limit 30KB");
+    daemon.create("final", &format!("{HOUSE_GAMES}\ngames = 10")).ok();
+    daemon.await_finish("final");
+    daemon.stop(Signal::TERM).ok();
+    play_ladder(&mut daemon, "older", "", 3);
+    daemon.stop(Signal::TERM).ok();
+    play_ladder(&mut daemon, "newer", "--house random --replay-limit 30KB", 10);
+
+    let kept =
+        |name| daemon.results("games", name).iter().filter(|it| it["pruned"] != true).count();
     // Each takes one block of 4,096 bytes.
-    wait_until("they are pruned", || files() == 7 && pruned("newer") == 3);
-    assert_eq!(pruned("older"), 10);
-    assert_eq!(daemon.played("older"), 10);
-    wait_until("it is counted", || daemon.metric("arbiter_replay_bytes") == Some(7 * 4096));
+    wait_until("they are pruned", || replay_files(&daemon) == 17 && kept("newer") == 7);
+    assert_eq!((kept("final"), kept("older")), (10, 0));
+    assert!(daemon.played("older") >= 3);
+    wait_until("it is counted", || daemon.metric("arbiter_replay_bytes") == Some(17 * 4096));
     daemon.scratch.run("replay verify arbiter-data", &[]).ok();
+    assert!(daemon.stop(Signal::TERM).stderr.contains("replays removed"));
 }
 
 #[test]
 fn replays_that_cannot_be_removed_are_reported_and_do_not_stop_the_pruning() {
-    let mut daemon = Daemon::start("--no-ladder");
+    let mut daemon = Daemon::new();
     for name in ["stuck", "newer"] {
-        daemon.create(name, &format!("{HOUSE_GAMES}\ngames = 4")).ok();
-        daemon.await_finish(name);
+        play_ladder(&mut daemon, name, "--house random", 4);
+        daemon.stop(Signal::TERM).ok();
     }
-    daemon.stop(Signal::TERM).ok();
     let oldest = daemon.scratch.path(text(&daemon.results("games", "stuck")[0]["replay"]));
     std::fs::remove_file(&oldest).unwrap();
     std::fs::create_dir(&oldest).unwrap();
@@ -127,6 +162,6 @@ fn replays_that_cannot_be_removed_are_reported_and_do_not_stop_the_pruning() {
 
     daemon.serve("--no-ladder --replay-limit 5KB");
     wait_until("it is reported", || daemon.metric("arbiter_failures_total") > Some(0));
-    assert_eq!(daemon.metric("arbiter_replay_bytes"), Some(4096));
+    assert_eq!(daemon.metric("arbiter_replay_bytes"), Some((daemon.played("stuck") + 1) * 4096));
     assert!(!unfinished_backup.exists());
 }

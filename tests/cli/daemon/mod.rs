@@ -1,6 +1,7 @@
 //! `arbiter serve`, with its admin client and real bots.
 
 mod access;
+mod importing;
 mod ladder;
 mod limits;
 mod maintenance;

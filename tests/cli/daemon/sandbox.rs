@@ -1,5 +1,8 @@
 //! A competition: `serve --sandbox`, from the class list to the published final.
 
+mod finals;
+mod nothing_lost;
+
 use std::io::{Cursor, Write};
 use std::net::{TcpListener, TcpStream};
 
@@ -101,7 +104,7 @@ fn teams_come_from_a_class_list_or_an_invitation() {
     let token = text(&first[1]["token"]);
     assert_eq!(first[1]["link"], format!("http://risk.example.org/#/me/{token}"));
     let again = daemon.admin("import class.csv --json").json_lines();
-    assert!(again.iter().all(|team| team["token"] == ""));
+    assert!(again[1]["token"] == token && again[1]["new"] == false);
     assert_eq!(daemon.get("me", token).1["display_name"], "青");
     assert_eq!(daemon.get("me", "wrong").0, 401);
     daemon.admin("add Red").fails(2, "there is an entrant \"red\" already");

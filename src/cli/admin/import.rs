@@ -1,0 +1,91 @@
+//! `arbiter admin import`: a class list in, and the teams' links out.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::competition::SiteUrl;
+use super::{Admin, response};
+use crate::cli::output::{csv_line, csv_text, eprint, print};
+use crate::config::class_list::{self, ClassList, ListedTeam};
+use crate::replay::words::counted;
+use crate::usage::OrUsage;
+use crate::wire::pb;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// It has a column headed `team`, or else a row for each team. It may have `display name`, `owner` and others
+    #[arg(value_name = "FILE.csv")]
+    file: PathBuf,
+    /// The column that names the teams. Rows that agree in it become one team
+    #[arg(long, value_name = "HEADING")]
+    team_column: Option<String>,
+    #[command(flatten)]
+    site: SiteUrl,
+}
+
+impl Admin {
+    pub(super) async fn import(&mut self, Args { file, team_column, site }: Args) -> Result<()> {
+        let list = class_list::read(&file, team_column.as_deref()).or_usage()?;
+        let teams = list.teams.iter().map(|team| listed(team, &list.heading)).collect();
+        let request = self.dialler.request(pb::ImportEntrantsRequest { teams });
+        let entrants = response(self.service.import_entrants(request).await)?.entrants;
+        describe(&list, &entrants);
+
+        let site = self.site_url(site);
+        let mut headings = Vec::from(["name", "display_name", "token", "link"].map(String::from));
+        headings.extend(list.teams[0].extra_columns.iter().map(|(heading, _)| csv_text(heading)));
+        let mut text = csv_line(headings)?;
+        for (entrant, team) in entrants.into_iter().zip(&list.teams) {
+            let pb::ImportedEntrant { name, display_name, token, is_new } = entrant;
+            let link =
+                if token.is_empty() { String::new() } else { format!("{site}/#/me/{token}") };
+            self.confirm(&json!({
+                "name": name, "display_name": display_name, "token": token, "link": link,
+                "new": is_new, "listed_as": team.name,
+            }))?;
+            let mut cells = vec![name, csv_text(&display_name), token, link];
+            cells.extend(team.extra_columns.iter().map(|(_, value)| csv_text(value)));
+            text += &csv_line(cells)?;
+        }
+        if self.json { Ok(()) } else { print(text) }
+    }
+}
+
+fn listed(team: &ListedTeam, heading: &str) -> pb::ListedTeam {
+    let cells = team.extra_columns.iter().cloned();
+    pb::ListedTeam {
+        name: team.name.clone(),
+        display_name: team.display_name.clone(),
+        owner: team.owner.clone(),
+        extra_columns: cells.map(|(heading, value)| pb::ExtraColumn { heading, value }).collect(),
+        private_heading: if team.is_private { heading.into() } else { String::new() },
+    }
+}
+
+/// Says how the list was read, so that a wrong reading is seen before any link is sent.
+fn describe(list: &ClassList, entrants: &[pb::ImportedEntrant]) {
+    eprint(format!(
+        "Took the column {:?} for the teams: {} made {}, with {} merged. \
+         --team-column HEADING takes another.",
+        list.heading,
+        counted(list.rows as u64, "row", "rows"),
+        counted(list.teams.len() as u64, "team", "teams"),
+        counted((list.rows - list.teams.len()) as u64, "row", "rows"),
+    ));
+    if !list.skipped.is_empty() {
+        let lines: Vec<String> = list.skipped.iter().map(usize::to_string).collect();
+        eprint(format!("Lines left out, as titles or headings: {}.", lines.join(", ")));
+    }
+    let new = entrants.iter().filter(|entrant| entrant.is_new).count();
+    eprint(format!("New teams: {new}. There already: {}.", entrants.len() - new));
+    let paired = entrants.iter().zip(&list.teams);
+    let renamed = paired.filter(|(entrant, team)| entrant.is_new && team.is_private).count();
+    if renamed > 0 {
+        eprint(format!(
+            "Teams that got a made-up name, since what the list calls them is personal: {renamed}. \
+             A `display name` column gives them better ones."
+        ));
+    }
+}

@@ -1,0 +1,58 @@
+//! When two names in a class list are the same, and when one must not be public.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// What people write for a student who has no team yet.
+const PLACEHOLDERS: [&str; 12] = [
+    "-",
+    "--",
+    "?",
+    "n/a",
+    "#n/a",
+    "#ref!",
+    "none",
+    "null",
+    "tbd",
+    "no team",
+    "no group",
+    "unassigned",
+];
+
+/// The name as it is shown: composed, with single spaces, and with nothing that only pasting adds.
+pub(super) fn tidy(text: &str) -> String {
+    let is_stray = |c: &char| matches!(c, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
+    let visible: String = text.nfc().filter(|c| !is_stray(c)).collect();
+    visible.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The same for two names that differ only in case, or in how their letters are encoded.
+pub(crate) fn folded(text: &str) -> String {
+    let mut plain = String::new();
+    for c in text.nfkc() {
+        match c {
+            '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
+            '\u{2018}' | '\u{2019}' => plain.push('\''),
+            '\u{201c}' | '\u{201d}' => plain.push('"'),
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => plain.push('-'),
+            _ => plain.push(c),
+        }
+    }
+    tidy(&plain).to_lowercase()
+}
+
+pub(super) fn is_placeholder(name: &str) -> bool {
+    name.is_empty() || PLACEHOLDERS.contains(&folded(name).as_str())
+}
+
+/// Whether it has an e-mail address or a student number. `numbers` are those that its row is known
+/// to have, however short.
+pub(super) fn is_personal(name: &str, numbers: &[&str]) -> bool {
+    let name = folded(name);
+    let has_address = name.split_once('@').is_some_and(|(_, domain)| domain.contains('.'));
+    let digits = name.chars().filter(char::is_ascii_digit).count();
+    let letters = name.chars().filter(|c| c.is_alphabetic()).count();
+    // Four digits among words are a year.
+    let looks_like_number = digits > 4 || (digits == 4 && letters <= 2);
+    let has_number = name.split(|c: char| !c.is_ascii_digit()).any(|run| numbers.contains(&run));
+    has_address || looks_like_number || has_number
+}

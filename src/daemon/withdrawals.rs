@@ -1,0 +1,49 @@
+//! Taking disqualified teams out of the tournaments that are not over.
+
+use anyhow::Result;
+
+use super::Daemon;
+use crate::config::{Format, Settings};
+use crate::store::{Entry, EntryId, RunState, TeamStatus, Tournament, withdrawals};
+
+impl Daemon {
+    /// The tournament's entries whose teams are disqualified, and that are not withdrawn yet.
+    pub(super) async fn disqualified_in(&self, tournament: &Tournament) -> Result<Vec<EntryId>> {
+        let withdrawn = withdrawals(&self.store.entries(tournament.id).await?);
+        let teams = self.store.teams(None).await?;
+        let mut disqualified = Vec::new();
+        for (entry, bot) in Settings::of(tournament)?.entries() {
+            if bot.kind.is_entrant()
+                && teams.status(&bot.name) == TeamStatus::Disqualified
+                && !withdrawn.contains_key(&entry)
+            {
+                disqualified.push(entry);
+            }
+        }
+        Ok(disqualified)
+    }
+
+    /// For a tournament that is about to be played. Returns whether it goes on.
+    pub(super) async fn withdraw_disqualified(&self, tournament: &Tournament) -> Result<bool> {
+        for entry in self.disqualified_in(tournament).await? {
+            self.store.withdraw(tournament.id, entry, Entry::DISQUALIFIED).await?;
+            tracing::info!(tournament = tournament.name, %entry, "disqualified team withdrawn");
+        }
+        let entries = self.store.entries(tournament.id).await?;
+        if !entries.iter().any(Entry::is_disqualified) {
+            return Ok(true);
+        }
+        let challenges = self.store.challenges().await?;
+        let is_challenge = challenges.iter().any(|it| it.tournament == tournament.id);
+        let has_two = entries.iter().filter(|entry| entry.withdrawn.is_none()).count() >= 2;
+        let goes_on = match Settings::of(tournament)?.format {
+            Format::RoundRobin => has_two && !is_challenge,
+            Format::Gauntlet => has_two && !entries[0].is_disqualified(),
+            _ => true,
+        };
+        if !goes_on {
+            self.store.set_state(tournament.id, RunState::Cancelled).await?;
+        }
+        Ok(goes_on)
+    }
+}
