@@ -1,80 +1,86 @@
-//! A language model in a seat: asking it until its provider answers, and counting what that costs.
+//! Asking a language model until its provider answers, and counting what that costs.
 
-use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::instructions::instructions;
-use super::ledger::{Ledger, Request};
-use super::plan::{Plan, SchemaOptions, schema};
-use super::provider::{Failure, FailureKind, ProviderClient};
-use super::seat::{Next, PlanningSeat, Question};
-use crate::client::{GameStart, Prompt};
-use crate::config::{ModelSettings, Provider};
+use super::context::{ContextWatch, has_cut_answer};
+use super::ledger::{Ledger, Request, charge};
+use super::provider::{Bill, Failure, FailureKind, ProviderClient};
+use super::usage::{Usage, estimated_tokens};
+use crate::config::ModelSettings;
 use crate::referee::Exchange;
-use crate::store::EntryId;
+use crate::store::Spent;
 
 const FIRST_RETRY_DELAY: Duration = Duration::from_millis(500);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(30);
 /// An address that has never answered is more likely wrong than down.
 const RETRY_FIRST_CONTACT_FOR: Duration = Duration::from_secs(3);
+/// Some models write an empty thought, or a few words, even when their reasoning is off.
+const STRAY_REASONING_TOKENS: u32 = 64;
 
 /// One entry's model, which all its games share.
 pub(crate) struct Model {
     name: String,
-    entry: EntryId,
-    settings: ModelSettings,
+    pub(super) settings: ModelSettings,
     client: ProviderClient,
     ledger: Arc<Ledger>,
+    context: Mutex<ContextWatch>,
+    /// In tokens, of its answers in this run.
+    longest_answer: AtomicU32,
     has_answered: AtomicBool,
     /// Whether the user has been told that its provider is failing.
     is_failing: AtomicBool,
 }
 
-impl fmt::Debug for Model {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Model").field(&self.name).finish()
-    }
-}
-
 impl Model {
-    pub(crate) fn new(
-        name: &str,
-        entry: EntryId,
-        settings: &ModelSettings,
-        ledger: Arc<Ledger>,
-    ) -> Result<Self> {
+    pub(crate) fn new(name: &str, settings: &ModelSettings, ledger: Arc<Ledger>) -> Result<Self> {
         Ok(Self {
             name: name.into(),
-            entry,
             settings: settings.clone(),
             client: ProviderClient::new(settings)?,
             ledger,
+            context: Mutex::default(),
+            longest_answer: AtomicU32::new(0),
             has_answered: AtomicBool::new(false),
             is_failing: AtomicBool::new(false),
         })
     }
 
     /// Tries until the provider answers. A lasting failure pauses every model.
-    async fn ask(
+    pub(super) async fn ask(
         &self,
         round: u32,
         instructions: &str,
         question: &str,
         schema: &Value,
     ) -> Result<(Exchange, Request)> {
+        let prompt = format!("{instructions}\n{question}");
+        let schema_bytes = if self.settings.schema { schema.to_string().len() } else { 0 };
+        let bytes_sent = prompt.len() + schema_bytes;
         let mut first_failure = None;
         let mut backoff = FIRST_RETRY_DELAY;
         loop {
-            let request = self.ledger.begin_request(round).await?;
+            let estimate = self.estimate(bytes_sent, self.longest_likely_answer());
+            let mut request = self.ledger.begin_request(&self.name, round, estimate).await?;
             let failure = match self.client.ask(instructions, question, schema).await {
-                Ok(exchange) => return self.accept(exchange, request).await,
+                Ok((exchange, usage)) => {
+                    return self.accept(&prompt, exchange, usage, request).await;
+                }
                 Err(failure) => failure,
             };
+            let cost = match failure.bill {
+                Bill::NotSent => Spent::default(),
+                Bill::Free => Spent { requests: 1, ..Spent::default() },
+                Bill::Reported(usage) => charge(&usage, &self.settings),
+                Bill::Unknown => estimate,
+                Bill::TimedOut => self.estimate(bytes_sent, self.settings.max_tokens),
+            };
+            request.settle(cost).await?;
             drop(request);
             let failing_for = first_failure.get_or_insert_with(Instant::now).elapsed();
             let Failure { message, .. } = &failure;
@@ -88,6 +94,18 @@ impl Model {
             tokio::time::sleep(delay).await;
             backoff = (backoff * 2).min(MAX_RETRY_DELAY);
         }
+    }
+
+    fn longest_likely_answer(&self) -> u32 {
+        match self.longest_answer.load(Ordering::Relaxed) {
+            0 => self.settings.max_tokens,
+            tokens => tokens,
+        }
+    }
+
+    fn estimate(&self, bytes_sent: usize, output: u32) -> Spent {
+        let usage = Usage { input: estimated_tokens(bytes_sent), output, ..Usage::default() };
+        charge(&usage, &self.settings)
     }
 
     fn retry_delay(
@@ -114,111 +132,75 @@ impl Model {
         Some(delay.max(asked_for.unwrap_or_default())).filter(|&delay| delay <= time_left)
     }
 
-    async fn accept(&self, exchange: Exchange, request: Request) -> Result<(Exchange, Request)> {
+    /// Counts an answer. It pauses every model if it is not the one that the record would claim.
+    async fn accept(
+        &self,
+        prompt: &str,
+        mut exchange: Exchange,
+        reported: Usage,
+        mut request: Request,
+    ) -> Result<(Exchange, Request)> {
+        let usage =
+            reported.or_estimate(prompt.len(), exchange.reasoning.len() + exchange.answer.len());
+        exchange.input_tokens = usage.input;
+        exchange.cached_tokens = usage.cache_reads;
+        exchange.output_tokens = usage.output;
+        exchange.microdollars = usage.microdollars(&self.settings).map(|cost| cost as u32);
         self.has_answered.store(true, Ordering::Relaxed);
         self.is_failing.store(false, Ordering::Relaxed);
-        let first_served_as = self.ledger.record(self.entry, &exchange).await?;
-        if exchange.model.is_empty() || exchange.model == first_served_as {
-            return Ok((exchange, request));
-        }
+        self.longest_answer.fetch_max(usage.output, Ordering::Relaxed);
+        let first_served_as = self.ledger.note_answer(&self.name, &exchange.model, &usage);
+        request.settle(charge(&usage, &self.settings)).await?;
+
+        let objection = self
+            .other_model(&first_served_as, &exchange)
+            .or_else(|| self.unwanted_reasoning(&exchange, &reported))
+            .or_else(|| self.small_context(prompt, &exchange, &reported));
+        let Some(reason) = objection else { return Ok((exchange, request)) };
         drop(request);
-        let reason = format!(
-            "{} began as {first_served_as:?}, but its provider now serves {:?}, and one rating \
-             cannot stand for both (use another --out)",
-            self.name, exchange.model
-        );
         Err(self.ledger.pause(reason).await)
     }
-}
 
-/// A model in one seat of one game.
-pub(crate) struct ModelSeat {
-    model: Arc<Model>,
-    /// `None` until its game starts.
-    seat: Option<PlanningSeat>,
-    instructions: Arc<str>,
-    is_first_request: bool,
-    /// What its answers at the open decision have taken.
-    thinking_time: Duration,
-}
+    fn other_model(&self, first_served_as: &str, exchange: &Exchange) -> Option<String> {
+        (!exchange.model.is_empty() && exchange.model != first_served_as).then(|| {
+            format!(
+                "{} began as {first_served_as:?}, but its provider now serves {:?}, and one rating \
+                 cannot stand for both (use another --out)",
+                self.name, exchange.model
+            )
+        })
+    }
 
-impl ModelSeat {
-    pub(crate) fn new(model: Arc<Model>) -> Self {
-        Self {
-            model,
-            seat: None,
-            instructions: "".into(),
-            is_first_request: true,
-            thinking_time: Duration::ZERO,
+    fn unwanted_reasoning(&self, exchange: &Exchange, reported: &Usage) -> Option<String> {
+        let tokens = reported.reasoning.max(estimated_tokens(exchange.reasoning.len()));
+        (self.settings.has_reasoning_off() && tokens > STRAY_REASONING_TOKENS).then(|| {
+            format!(
+                "{} has reasoning=none, but it reasoned for about {tokens} tokens. Turn that off at \
+                 its server, or leave the setting out and use another --out",
+                self.name
+            )
+        })
+    }
+
+    /// Hosted providers refuse what does not fit.
+    fn small_context(&self, prompt: &str, exchange: &Exchange, reported: &Usage) -> Option<String> {
+        if !self.settings.provider.is_own_server() {
+            return None;
         }
-    }
-
-    pub(crate) fn is_timed(&self) -> bool {
-        self.model.settings.timed
-    }
-
-    pub(crate) fn start(&mut self, start: &GameStart) {
-        self.instructions = instructions(&start.game, &self.model.settings.instructions).into();
-        self.seat = Some(PlanningSeat::for_model(start));
-    }
-
-    fn seat(&mut self) -> &mut PlanningSeat {
-        self.seat.as_mut().expect("its game has started")
-    }
-
-    /// With a reply comes the time to charge for it.
-    pub(crate) fn next(&mut self, prompt: &Prompt) -> (Next, Duration) {
-        match self.seat().next(prompt) {
-            reply @ Next::Reply(_) => (reply, std::mem::take(&mut self.thinking_time)),
-            question => (question, Duration::ZERO),
-        }
-    }
-
-    /// Puts a question to the model. Hand the answer to [`Self::take_answer`].
-    pub(crate) fn ask(
-        &self,
-        prompt: &Prompt,
-        question: Question,
-    ) -> impl Future<Output = Result<(Exchange, Request)>> + use<> {
-        let model = self.model.clone();
-        let schema = schema(SchemaOptions {
-            map: Some(prompt.view.map()),
-            view: question.is_second_try.then_some(&prompt.view),
-            is_bounded: matches!(model.settings.provider, Provider::Compatible | Provider::Ollama),
-            has_talk: prompt.diplomacy.is_some(),
-        });
-        let instructions = self.instructions.clone();
-        let is_first_request = self.is_first_request;
-        let round = prompt.view.round;
-        async move {
-            let (mut exchange, request) =
-                model.ask(round, &instructions, &question.text, &schema).await?;
-            if is_first_request {
-                exchange.instructions = instructions.to_string();
-            }
-            Ok((exchange, request))
-        }
-    }
-
-    pub(crate) fn take_answer(&mut self, prompt: &Prompt, exchange: &Exchange) {
-        self.is_first_request = false;
-        self.thinking_time += Duration::from_millis(exchange.millis.into());
-        let limit = self.model.settings.max_tokens;
-        let plan = Plan::read(&exchange.answer).map_err(|cause| {
-            if exchange.cut_off {
-                format!("it was cut off at the limit of {limit} tokens")
-            } else {
-                cause
-            }
-        });
-        let seat = self.seat();
-        seat.take_answer(prompt, &exchange.answer, plan);
-        seat.add_metric("requests", 1.0);
-        seat.add_metric("input_tokens", exchange.input_tokens.into());
-        seat.add_metric("cached_tokens", exchange.cached_tokens.into());
-        seat.add_metric("output_tokens", exchange.output_tokens.into());
-        if let Some(microdollars) = exchange.microdollars {
-            seat.add_metric("cost", f64::from(microdollars) / 1e6);
-        }
+        let max_tokens = self.settings.max_tokens;
+        let what = if self.context.lock().has_cut_prompt(prompt, reported.input) {
+            format!("cut its prompt down to {} tokens", reported.input)
+        } else if exchange.cut_off && has_cut_answer(reported, max_tokens) {
+            format!("cut its answer off after {} tokens", reported.output)
+        } else {
+            return None;
+        };
+        let needed = estimated_tokens(prompt.len()).saturating_add(max_tokens);
+        Some(format!(
+            "the server of {} {what}, since its context is too small. Give it one of {} tokens or \
+             more; Ollama takes that from OLLAMA_CONTEXT_LENGTH",
+            self.name,
+            needed.next_multiple_of(1024)
+        ))
     }
 }

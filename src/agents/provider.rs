@@ -11,24 +11,26 @@ use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget, webc};
 use serde_json::Value;
 
+use super::usage::Usage;
 use crate::config::{ModelSettings, Provider};
 use crate::referee::Exchange;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// The most that is kept of an answer, and of its reasoning.
-const MAX_TEXT_BYTES: usize = 1 << 20;
+pub(super) const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_ERROR_CHARS: usize = 600;
 const MAX_NAME_CHARS: usize = 200;
-/// For a provider that does not count tokens.
-const BYTES_PER_TOKEN: usize = 3;
+/// The reasons for an answer's end that mean that the provider broke it off.
+const BROKEN_OFF: [&str; 5] =
+    ["error", "insufficient_system_resource", "network_error", "abort", "aborted"];
+/// Google's models that cannot think, and refuse any setting for it.
+const GEMINI_WITHOUT_THINKING: [&str; 4] = ["gemini-1", "gemini-2.0", "gemma-2", "gemma-3"];
 
 /// Where each provider's format has these parts of a response.
 const ANSWER: [&str; 4] = ["/choices/0", "/content", "/candidates/0", "/promptFeedback"];
 const MODEL_NAME: [&str; 2] = ["/model", "/modelVersion"];
-const INPUT_TOKENS: [&str; 3] =
-    ["/usage/prompt_tokens", "/usage/input_tokens", "/usageMetadata/promptTokenCount"];
-const OUTPUT_TOKENS: [&str; 3] =
-    ["/usage/completion_tokens", "/usage/output_tokens", "/usageMetadata/candidatesTokenCount"];
+const FINISH_REASON: [&str; 3] =
+    ["/choices/0/finish_reason", "/stop_reason", "/candidates/0/finishReason"];
 const ERROR_MESSAGE: [&str; 5] =
     ["/error/message", "/choices/0/error/message", "/0/error/message", "/error", "/message"];
 
@@ -37,6 +39,19 @@ pub(super) struct Failure {
     pub kind: FailureKind,
     /// In the provider's own words, where it had any.
     pub message: String,
+    pub bill: Bill,
+}
+
+/// What a request that failed may have cost.
+pub(super) enum Bill {
+    NotSent,
+    /// The provider turned it away.
+    Free,
+    Reported(Usage),
+    /// The provider may have answered it, for all that we know.
+    Unknown,
+    /// The provider was still at it, and may go on to the limit of tokens.
+    TimedOut,
 }
 
 pub(super) enum FailureKind {
@@ -57,14 +72,14 @@ pub(super) struct ProviderClient {
 impl ProviderClient {
     pub(super) fn new(settings: &ModelSettings) -> Result<Self> {
         let access = &settings.access.0;
-        let url = access.base_url(settings.provider)?;
+        let url = settings.base_url()?;
         crate::tls::install_provider();
         // A redirect would carry the key to another host.
         let mut http = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(access.timeout);
-        if url::Url::parse(&url)?.host_str().is_some_and(crate::client::is_loopback) {
+        if access.is_on_this_machine() {
             http = http.no_proxy();
         }
         let adapter = match settings.provider {
@@ -83,12 +98,13 @@ impl ProviderClient {
         })
     }
 
+    /// The exchange has no counts yet, and the usage only those that the provider gave.
     pub(super) async fn ask(
         &self,
         instructions: &str,
         question: &str,
         schema: &Value,
-    ) -> Result<Exchange, Failure> {
+    ) -> Result<(Exchange, Usage), Failure> {
         let system = ChatMessage::system(instructions).with_options(CacheControl::Ephemeral);
         let request = ChatRequest::new(vec![system, ChatMessage::user(question)]);
         let started = Instant::now();
@@ -104,17 +120,32 @@ impl ProviderClient {
                 }
                 Err(error) => return Err(self.failure(&error)),
             };
-        let has_error = first_of(&body, &["/error", "/choices/0/error"]).is_some();
-        if has_error || first_of(&body, &ANSWER).is_none() {
-            // Some gateways send a failure as a success, with its real status inside.
-            let status = first_of(&body, &["/error/code"]).and_then(Value::as_u64).unwrap_or(502);
-            return Err(self.refusal(status as u16, &body.to_string(), None));
+        let usage = Usage::read(&body);
+        if let Some(mut failure) = self.failure_in_success(&body) {
+            if !usage.is_empty() {
+                failure.bill = Bill::Reported(usage);
+            }
+            return Err(failure);
         }
         let mut exchange = self.read(&body, response);
         exchange.request = question.into();
         exchange.millis = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
-        self.count_cost(&mut exchange, &body, instructions.len());
-        Ok(exchange)
+        Ok((exchange, usage))
+    }
+
+    /// Some providers send a failure as a success, with its real status inside or with none.
+    fn failure_in_success(&self, body: &Value) -> Option<Failure> {
+        let has_error = first_of(body, &["/error", "/choices/0/error"]).is_some();
+        if has_error || first_of(body, &ANSWER).is_none() {
+            let status = first_of(body, &["/error/code"]).and_then(Value::as_u64).unwrap_or(502);
+            return Some(self.refusal(status as u16, &body.to_string(), None));
+        }
+        let reason = first_of(body, &FINISH_REASON)?.as_str()?.to_ascii_lowercase();
+        BROKEN_OFF.contains(&reason.as_str()).then(|| Failure {
+            kind: FailureKind::Passing(None),
+            message: format!("an answer that it broke off ({reason})"),
+            bill: Bill::Unknown,
+        })
     }
 
     fn options(&self, schema: &Value) -> ChatOptions {
@@ -123,7 +154,7 @@ impl ProviderClient {
             .with_max_tokens(settings.max_tokens)
             .with_capture_raw_body(true)
             // Gemini refuses this for a model that cannot think.
-            .with_capture_reasoning_content(settings.reasoning.as_deref() != Some("none"))
+            .with_capture_reasoning_content(!settings.has_reasoning_off())
             .with_normalize_reasoning_content(true);
         options.temperature = settings.temperature;
         options.reasoning_effort =
@@ -132,6 +163,11 @@ impl ProviderClient {
             // This sends nothing. Without it, the end of a name such as `mistral-medium` would be
             // taken for an effort.
             options.reasoning_effort.get_or_insert(ReasoningEffort::Budget(0));
+        }
+        let can_think = !GEMINI_WITHOUT_THINKING.iter().any(|name| settings.model.contains(name));
+        if settings.provider == Provider::Gemini && settings.has_reasoning_off() && can_think {
+            // For `none` the library sends nothing, and then Gemini thinks.
+            options.reasoning_effort = Some(ReasoningEffort::Budget(0));
         }
         if settings.schema {
             options = options.with_response_format(JsonSpec::new("plan", schema.clone()));
@@ -146,20 +182,10 @@ impl ProviderClient {
         exchange.model =
             self.redacted(name).chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
         let Some(response) = response else {
-            let count =
-                |pointers| first_of(body, pointers).and_then(Value::as_u64).unwrap_or(0) as u32;
-            exchange.input_tokens = count(&INPUT_TOKENS);
-            exchange.output_tokens = count(&OUTPUT_TOKENS);
             let unread = first_of(body, &ANSWER).map(Value::to_string).unwrap_or_default();
             exchange.answer = self.redacted(&format!("Unreadable: {unread}"));
             return exchange;
         };
-        let count = |tokens: Option<i32>| tokens.unwrap_or(0).max(0) as u32;
-        let usage = &response.usage;
-        exchange.input_tokens = count(usage.prompt_tokens);
-        exchange.cached_tokens =
-            count(usage.prompt_tokens_details.as_ref().and_then(|it| it.cached_tokens));
-        exchange.output_tokens = count(usage.completion_tokens);
         exchange.cut_off =
             response.stop_reason.as_ref().is_some_and(|reason| reason.is_max_tokens());
         exchange.reasoning =
@@ -171,28 +197,18 @@ impl ProviderClient {
         exchange
     }
 
-    fn count_cost(&self, exchange: &mut Exchange, body: &Value, instruction_bytes: usize) {
-        if exchange.input_tokens == 0 && exchange.output_tokens == 0 {
-            let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u32;
-            exchange.input_tokens = tokens(instruction_bytes + exchange.request.len());
-            exchange.output_tokens = tokens(exchange.reasoning.len() + exchange.answer.len());
-        }
-        let at_given_prices = self.settings.microdollars(
-            exchange.input_tokens.into(),
-            exchange.cached_tokens.into(),
-            exchange.output_tokens.into(),
-        );
-        let reported =
-            body.pointer("/usage/cost").and_then(Value::as_f64).map(|dollars| dollars * 1e6);
-        exchange.microdollars = at_given_prices.or(reported).map(|cost| cost.round() as u32);
-    }
-
     fn failure(&self, error: &genai::Error) -> Failure {
         let genai::Error::WebModelCall { webc_error, .. } = error else {
             return Failure {
                 kind: FailureKind::Lasting,
                 message: self.excerpt(&error.to_string()),
+                bill: Bill::Unknown,
             };
+        };
+        let bill = match webc_error {
+            webc::Error::Reqwest(error) if error.is_connect() => Bill::NotSent,
+            webc::Error::Reqwest(error) if error.is_timeout() => Bill::TimedOut,
+            _ => Bill::Unknown,
         };
         let (kind, message) = match webc_error {
             webc::Error::ResponseFailedStatus { status, body, headers } => {
@@ -219,7 +235,7 @@ impl ProviderClient {
             }
             other => (FailureKind::Passing(None), other.to_string()),
         };
-        Failure { kind, message: self.excerpt(&message) }
+        Failure { kind, message: self.excerpt(&message), bill }
     }
 
     fn refusal(&self, status: u16, body: &str, wait: Option<Duration>) -> Failure {
@@ -231,6 +247,12 @@ impl ProviderClient {
         Failure {
             kind: if is_passing { FailureKind::Passing(wait) } else { FailureKind::Lasting },
             message: format!("HTTP {status}: {}", self.excerpt(words.unwrap_or(body))),
+            // With these a gateway says that it lost the answer, or gave up waiting for it.
+            bill: match status {
+                502 => Bill::Unknown,
+                408 | 504 | 524 => Bill::TimedOut,
+                _ => Bill::Free,
+            },
         }
     }
 

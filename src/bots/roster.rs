@@ -7,7 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
 use super::{GameInbox, HostedBot, Launched, Link, Occupant};
-use crate::agents::{Model, ModelSeat};
+use crate::agents::{ModelSeat, Planner};
 use crate::house;
 use crate::referee::{Entrant, Fault, FaultKind};
 use crate::risk::Seat;
@@ -17,7 +17,8 @@ use crate::store::{BotId, EntryId};
 #[derive(Clone, Debug)]
 pub(crate) enum Player {
     House(house::HouseBot),
-    Model(Arc<Model>),
+    /// A model, or an agent.
+    Model(Planner),
     Hosted(Arc<HostedBot>),
     Launched(Arc<Launched>),
     /// A link for each seat that the bot may have in one game.

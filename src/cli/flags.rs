@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::config::{BotSpec, Budget, RunOptions, SandboxOptions, Sharing};
+use crate::config::{BotSpec, Budget, DollarLimit, RunOptions, SandboxOptions, Sharing};
 use crate::house::{HouseBot, ParseHouseBotError};
 use crate::store::{Database, ResultsSource};
 
@@ -113,7 +113,7 @@ pub(super) struct ResultFlags {
     /// Where replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the results folder]
     #[arg(long, value_name = "DIR|URL|none")]
     replays: Option<String>,
-    /// Keep a journal of each game, so that it goes on from its last decision after any interruption [default: with an llm: or human seat]
+    /// Keep a journal of each game, so that it goes on from its last decision after any interruption [default: with an llm:, human or mcp seat]
     #[arg(long)]
     journal: bool,
     /// Print the result as JSON
@@ -123,20 +123,30 @@ pub(super) struct ResultFlags {
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Language models")]
-pub(super) struct ModelFlags {
-    /// Stop once the models have cost this much, over all runs on the results folder
-    #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
-    budget: Option<f64>,
+pub(super) struct BudgetFlags {
+    /// Stop once the models have cost this much. A results folder keeps it, and counts over all its
+    /// runs [default: 5, if a model has prices or is not on this machine]
+    #[arg(long, value_name = "DOLLARS|none")]
+    budget: Option<DollarLimit>,
     /// Stop once the models have used this many tokens, in and out
     #[arg(long, value_name = "N")]
     budget_tokens: Option<u64>,
+}
+
+impl BudgetFlags {
+    pub(super) fn budget(&self) -> Budget {
+        Budget { dollars: self.budget, tokens: self.budget_tokens }
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Language models")]
+pub(super) struct ModelFlags {
+    #[command(flatten)]
+    limits: BudgetFlags,
     /// Say what the run would cost and how much it would show, and play nothing
     #[arg(long)]
     pub forecast: bool,
-}
-
-fn dollars(text: &str) -> Result<f64, &'static str> {
-    text.trim_start_matches('$').parse().map_err(|_| "give dollars, as in 20 or 2.50")
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -209,7 +219,7 @@ impl SandboxFlags {
 impl GameFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
         let ResultFlags { out, replays, journal, .. } = self.results;
-        let budget = Budget { dollars: self.models.budget, tokens: self.models.budget_tokens };
+        let budget = self.models.limits.budget();
         RunOptions {
             out,
             replays,
@@ -281,6 +291,8 @@ pub(super) struct SingleBotFlags {
     listen: Option<String>,
     #[command(flatten)]
     sandbox: SandboxFlags,
+    #[command(flatten)]
+    limits: BudgetFlags,
 }
 
 impl SingleBotFlags {
@@ -293,6 +305,7 @@ impl SingleBotFlags {
             listen: self.listen,
             sandbox: self.sandbox.options(),
             time: Some(time.into()),
+            budget: self.limits.budget(),
             ..RunOptions::default()
         }
     }

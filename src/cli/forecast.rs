@@ -52,11 +52,14 @@ fn table(forecast: &Forecast) -> TextTable {
 }
 
 fn assumptions(forecast: &Forecast) -> String {
-    let mut text = "This expects games as long as raiders would play, two requests a turn, and no \
-        discount for caching.\nThe most is for games that all reach round_limit, and answers that all reach max_tokens."
+    let mut text = "This expects games as long as raiders would play, two requests a turn,\n\
+        reasoning unless a model has reasoning=none, and no discount for caching.\nThe most is for games that all reach round_limit, and answers that all reach max_tokens."
         .to_owned();
     if forecast.expected.dollars.is_none() {
         text += "\nFor dollars, give prices for a million tokens, as in 'llm:MODEL input_price=1.25 output_price=10'.";
+    }
+    if let Some(budget) = forecast.budget {
+        text += &format!("\nA new run stops at its budget of ${budget}, which --budget sets.");
     }
     text
 }

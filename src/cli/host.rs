@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{BOT_HELP, BotFlags, RuleFlags};
+use super::flags::{BOT_HELP, BotFlags, BudgetFlags, RuleFlags};
 use super::output::print_json;
 use crate::config::Invitation;
 use crate::run::host_games;
@@ -30,10 +30,13 @@ pub(super) struct Args {
     rules: RuleFlags,
     #[command(flatten)]
     running: BotFlags,
+    #[command(flatten)]
+    limits: BudgetFlags,
 }
 
-pub(super) async fn run(Args { bots, seats, replays, rules, running }: Args) -> Result<()> {
+pub(super) async fn run(Args { bots, seats, replays, rules, running, limits }: Args) -> Result<()> {
     let mut options = rules.options().over(running.options(bots));
+    options.budget = limits.budget();
     options.time.get_or_insert("none".into());
     host_games(options, seats, replays, |invitation: &Invitation| print_json(invitation)).await
 }

@@ -68,7 +68,6 @@ pub(super) async fn run(
 
     let (stored, conclusion) =
         play_with_progress(options.clone(), settings.clone(), Vec::new()).await?;
-    stored.store.close().await;
     let Conclusion::Tuned(tuning) = conclusion else { bail!("the tuning was cancelled") };
     let bot = &settings.bots[0];
     if !json {
@@ -82,7 +81,9 @@ pub(super) async fn run(
 
     tracing::info!("comparing the tuned values with the untuned on fresh games");
     let (options, check) = check_settings(&options, &settings, &stored, &tuning)?;
-    let (check, report) = compare(options, check).await?;
+    let compared = compare(options, check).await;
+    stored.store.close().await;
+    let (check, report) = compared?;
     if json {
         let (params, games, history) = (tuning.params, tuning.games, tuning.history);
         return print_json(

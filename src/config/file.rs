@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{BotSpec, Budget, FormatName, RunOptions, SandboxOptions, Sharing};
+use super::{BotSpec, Budget, DollarLimit, FormatName, RunOptions, SandboxOptions, Sharing};
 use crate::input::{InputError, read_text, read_toml};
 use crate::risk::Rules;
 use crate::store::Database;
@@ -38,7 +38,7 @@ struct File {
     listen: Option<String>,
     #[serde(default)]
     journal: bool,
-    budget: Option<f64>,
+    budget: Option<DollarLimit>,
     budget_tokens: Option<u64>,
     database: Option<Database>,
     name: Option<String>,
@@ -139,6 +139,7 @@ impl RunOptions {
             listen: file.listen,
             journal: file.journal,
             budget: Budget { dollars: file.budget, tokens: file.budget_tokens },
+            payer: None,
             sandbox: SandboxOptions {
                 sandbox: file.sandbox,
                 sandbox_cpus: file.sandbox_cpus,

@@ -1,6 +1,7 @@
 //! From flags and files to the settings of a run. Nothing here builds or starts a bot.
 
 mod bot;
+mod budget;
 pub(crate) mod class_list;
 mod command;
 mod file;
@@ -16,10 +17,11 @@ mod unstored;
 #[cfg(test)]
 pub(crate) use bot::PROMPT_VERSION;
 pub(crate) use bot::{
-    BotKind, BotSettings, BotSpec, Budget, Code, FolderEntry, Hashes, Invitation, Manifest,
+    Agent, BotKind, BotSettings, BotSpec, Code, FolderEntry, Hashes, Invitation, Manifest,
     ModelSettings, Param, Program, Provider, bots_in, check_name, check_untrusted_folder,
     code_version, log_file_name, name_all,
 };
+pub(crate) use budget::{Budget, DollarLimit, Payer};
 pub(crate) use command::Command;
 pub(crate) use games::{GameFactory, MapSource};
 pub(crate) use options::{FormatName, RunOptions, Sharing};

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::{
-    BotSettings, BotSpec, Budget, Format, Launching, MapSettings, MapSource, Origin,
-    SandboxOptions, Settings, name_all,
+    BotSettings, BotSpec, Budget, DollarLimit, Format, Launching, MapSettings, MapSource, Origin,
+    Payer, SandboxOptions, Settings, name_all,
 };
 use crate::input::{MissionFile, read_map};
 use crate::mapgen;
@@ -68,6 +68,8 @@ pub(crate) struct RunOptions {
     pub listen: Option<String>,
     pub journal: bool,
     pub budget: Budget,
+    /// Whose budget its models use, if not its own.
+    pub payer: Option<Payer>,
     pub sandbox: SandboxOptions,
     pub sharing: Sharing,
 }
@@ -119,6 +121,7 @@ impl RunOptions {
                 dollars: self.budget.dollars.or(file.budget.dollars),
                 tokens: self.budget.tokens.or(file.budget.tokens),
             },
+            payer: self.payer.or(file.payer),
             sandbox: self.sandbox.over(file.sandbox),
             sharing: Sharing {
                 database: self.sharing.database.or(file.sharing.database),
@@ -260,10 +263,12 @@ impl RunOptions {
             self.startup.is_none_or(is_sound),
             "startup must be above 0 and at most 86400 seconds"
         );
-        ensure!(
-            self.budget.dollars.is_none_or(|dollars| (0.0..=1e9).contains(&dollars)),
-            "a budget is a number of dollars, from 0 to 1000000000"
-        );
+        if let Some(DollarLimit::AtMost(dollars)) = self.budget.dollars {
+            ensure!(
+                (0.0..=1e9).contains(&dollars),
+                "a budget is a number of dollars, from 0 to 1000000000, or `none`"
+            );
+        }
         let sandbox = self.sandbox.policy(self.private_paths())?;
         // Games at once share their time, which would favour the stranger with most threads. And
         // the first machine to come would take all the games that its bots offer to play.

@@ -219,18 +219,19 @@ impl Settings {
         self.bots.iter().any(|bot| bot.model().is_some())
     }
 
-    /// Games with a model or a person cost too much to play again.
+    /// Games with a model, an agent or a person cost too much to play again.
     pub(crate) fn is_journaled(&self) -> bool {
-        let has_people = self.bots.iter().any(|bot| bot.kind == BotKind::Human);
-        self.launching.journal || has_people || self.has_models()
+        let is_costly = |bot: &BotSettings| {
+            matches!(bot.kind, BotKind::Model(_) | BotKind::Agent { .. } | BotKind::Human)
+        };
+        self.launching.journal || self.bots.iter().any(is_costly)
     }
 
     /// Fails for a model that has no address, or no key where it needs one.
     pub(crate) fn check_model_access(&self, withdrawn: &Withdrawals) -> Result<()> {
         for (_, bot) in self.entries().filter(|(entry, _)| !withdrawn.contains_key(entry)) {
             if let Some(model) = bot.model() {
-                let url = model.access.0.base_url(model.provider);
-                url.with_context(|| format!("bot {}", bot.name))?;
+                model.base_url().with_context(|| format!("bot {}", bot.name))?;
             }
         }
         Ok(())

@@ -1,13 +1,15 @@
 //! Where the caller of `arbiter mcp` plays: here against bots, or at a daemon.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::TournamentRun;
 use crate::agents::mcp::{AgentSeat, GameHost};
 use crate::client::Client;
-use crate::config::{BotKind, BotSettings, Format, RunOptions, Settings, Unstored};
+use crate::config::{Agent, BotKind, BotSettings, Format, RunOptions, Settings, Unstored};
 
 pub(crate) struct LocalGames {
     options: RunOptions,
@@ -26,7 +28,7 @@ impl LocalGames {
         );
         anyhow::ensure!(bots.iter().all(|bot| bot.name != name), "two bots are named {name:?}");
         crate::config::check_name("name", &name).context("the agent")?;
-        bots.insert(seat, BotSettings::new(name, BotKind::Agent { invitations: Unstored(None) }));
+        bots.insert(seat, BotSettings::new(name, BotKind::Agent { caller: Unstored(None) }));
         let settings = options.settings(Format::Single, bots.len(), bots)?;
         Ok(Self { options, settings, seat })
     }
@@ -35,9 +37,9 @@ impl LocalGames {
 #[tonic::async_trait]
 impl GameHost for LocalGames {
     async fn host(&self, seat: AgentSeat, stop: CancellationToken) -> Result<String> {
-        let (invitations, mut invited) = mpsc::channel(1);
+        let caller: Arc<dyn Agent> = Arc::new(seat);
         let mut settings = self.settings.clone();
-        settings.bots[self.seat].kind = BotKind::Agent { invitations: Unstored(Some(invitations)) };
+        settings.bots[self.seat].kind = BotKind::Agent { caller: Unstored(Some(caller)) };
         let run = TournamentRun {
             options: self.options.clone(),
             settings,
@@ -45,13 +47,8 @@ impl GameHost for LocalGames {
             progress: watch::Sender::default(),
             stop: Some(stop),
         };
-        let playing = tokio::spawn(async move {
-            let Some(invitation) = invited.recv().await else { return Ok(()) };
-            seat.play(Client::new(&invitation.address, &invitation.token)?).await
-        });
         let (stored, _) = run.play().await?;
         stored.store.close().await;
-        playing.await??;
         let folder = std::path::absolute(&stored.folder)?;
         Ok(format!("To watch it: arbiter watch {}", shell_words::quote(&folder.to_string_lossy())))
     }

@@ -9,7 +9,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::bot_port::{BotPort, PortOptions, busy_process_limit};
 use super::entrants::{DaemonContext, Entrants, ReservedEntrants};
-use crate::agents::{Ledger, Model};
+use crate::agents::{Ledger, Model, Planner};
 use crate::bots::{Launched, LinkRegistry, Player, Roster};
 use crate::config::{BotKind, Settings};
 use crate::cores::cores;
@@ -136,11 +136,12 @@ impl BotHost {
                 Player::Remote(try_join_all(links).await?)
             }
             (BotKind::Model(model), _) => {
-                Player::Model(Arc::new(Model::new(&bot.name, entry, model, self.ledger.clone())?))
+                let model = Model::new(&bot.name, model, self.ledger.clone())?;
+                Player::Model(Planner::Model(Arc::new(model)))
             }
-            (BotKind::Agent { invitations }, _) => {
-                let invitations = invitations.0.as_ref().context("only `arbiter mcp` has one")?;
-                Player::Remote(vec![self.port()?.invite_agent(&bot.name, invitations).await?])
+            (BotKind::Agent { caller }, _) => {
+                let caller = caller.0.clone().context("only `arbiter mcp` has one")?;
+                Player::Model(Planner::Agent(caller))
             }
             (BotKind::Hosted { version }, _) => {
                 let hosted = self

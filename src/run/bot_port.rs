@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 use super::seat_links::SeatLinks;
 use crate::bots::sandbox::Sandbox;
 use crate::bots::service::{PlayService, sandboxed};
-use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, Role};
+use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry};
 use crate::config::{BotKind, Invitation, Settings};
 use crate::cores::cores;
 use crate::token;
@@ -104,20 +104,6 @@ impl BotPort {
         let link = self.launcher.registry.register(token::hash(&token), options);
         self.remotes.lock().push(link.clone());
         (Invitation { address: self.launcher.address.clone(), token }, link)
-    }
-
-    /// A link for the caller of `arbiter mcp`, once it has dialled in.
-    pub(super) async fn invite_agent(
-        &self,
-        name: &str,
-        invitations: &mpsc::Sender<Invitation>,
-    ) -> Result<Arc<Link>> {
-        let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
-        let (invitation, link) = self.add_remote(options);
-        link.set_role(Role::Agent);
-        invitations.send(invitation).await.ok().context("the agent has gone")?;
-        link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
-        Ok(link)
     }
 
     /// Asks the user to start a bot, and waits for it: without a limit, unless `is_limited`.

@@ -30,6 +30,8 @@ pub(crate) struct Forecast {
     pub expected: Spend,
     /// If every game reached the round limit, and every answer the token limit.
     pub at_most: Spend,
+    /// The dollars at which a new run would stop, if any.
+    pub budget: Option<f64>,
     /// The width of a 95% interval, among equal bots.
     pub elo_interval: f64,
     pub models: Vec<ModelForecast>,
@@ -105,8 +107,12 @@ pub(crate) fn forecast(settings: &Settings, games: Option<u32>) -> Result<Foreca
         let turns = seats * f64::from(sample.turns) / sample_seats.max(1) as f64;
         let most_turns = seats * f64::from(settings.rules()?.round_limit + 2);
         let input = sample.prompt_bytes as f64 / f64::from(sample.turns.max(1)) / BYTES_PER_TOKEN;
-        let reasons = model.reasoning.as_deref().is_some_and(|effort| effort != "none");
-        let output = if reasons { USUAL_OUTPUT_TOKENS_WITH_REASONING } else { USUAL_OUTPUT_TOKENS };
+        // Most models reason unless they are told not to.
+        let output = if model.has_reasoning_off() {
+            USUAL_OUTPUT_TOKENS
+        } else {
+            USUAL_OUTPUT_TOKENS_WITH_REASONING
+        };
         models.push(ModelForecast {
             bot: bot.name.clone(),
             expected: Spend::of(
@@ -119,8 +125,11 @@ pub(crate) fn forecast(settings: &Settings, games: Option<u32>) -> Result<Foreca
         });
     }
     let scale = (lineups.len() as f64 / f64::from(games)).sqrt();
+    let budget = settings.launching.budget;
+    let is_paid = settings.bots.iter().filter_map(|bot| bot.model()).any(ModelSettings::is_paid);
     Ok(Forecast {
         games,
+        budget: budget.max_dollars().filter(|_| is_paid || budget.is_given()),
         expected: models.iter().map(|model| model.expected).fold(Spend::NOTHING, Spend::plus),
         at_most: models.iter().map(|model| model.at_most).fold(Spend::NOTHING, Spend::plus),
         elo_interval: (interval_width(settings.bots.len(), &lineups) * scale).round(),

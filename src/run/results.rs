@@ -7,7 +7,9 @@ use anyhow::{Context, Error, Result};
 
 use super::queue::Unfinished;
 use super::{replay_place, resume};
-use crate::config::{BotSettings, Format, RunOptions, Settings, Sharing, check_name};
+use crate::config::{
+    BotSettings, Format, Launching, Payer, RunOptions, Settings, Sharing, check_name,
+};
 use crate::files::{self, Readers};
 use crate::replay::words::counted;
 use crate::store::{
@@ -75,6 +77,10 @@ impl RunResults {
 
     pub(super) fn withdrawn(&self) -> &Withdrawals {
         &self.withdrawn
+    }
+
+    pub(super) fn payer(&self) -> Option<&Payer> {
+        self.options.payer.as_ref()
     }
 
     /// The results folder. It is empty until the folder has been taken.
@@ -190,8 +196,10 @@ impl RunResults {
         }
         if self.shared.is_some() {
             // Workers read from these how to launch the bots.
-            let launching = settings.launching.clone();
-            let stored = Settings { launching, ..Settings::of(tournament)? };
+            let mut stored = Settings::of(tournament)?;
+            // The ledger decides what becomes of the budget.
+            let budget = stored.launching.budget;
+            stored.launching = Launching { budget, ..settings.launching.clone() };
             store.set_settings(id, &stored.to_json()?).await?;
         }
         store.set_target(id, target).await?;

@@ -168,13 +168,19 @@ impl Started<'_> {
         }
         let directing = async {
             let mut _contact_file = None;
+            let mut payer = None;
             if let Record::Folder(results) = &games.record {
                 results.reopen(self.settings).await?;
                 _contact_file = Some(self.host.port()?.feed.write_contact_file(results.path())?);
+                payer = results.payer();
             }
             queue.recover().await?;
             if self.settings.has_models() {
-                self.host.ledger().open(&queue.store, queue.id()).await?;
+                let ledger = self.host.ledger();
+                match payer {
+                    Some(payer) => ledger.open(&payer.store, payer.tournament).await?,
+                    None => ledger.open(&queue.store, queue.id()).await?,
+                }
             }
             let conclusion = self.play_queue(&queue, &games).await;
             if let (Ok(Some(_)), Some(journals)) = (&conclusion, &queue.journals) {

@@ -102,7 +102,7 @@ async fn how_to_go_on(results: &RunResults) -> Result<String> {
         _ => String::new(),
     };
     store.close().await;
-    let folder = folder.to_string_lossy();
+    let folder = results.payer().map_or(&folder, |payer| &payer.folder).to_string_lossy();
     let out = shell_words::quote(&folder);
     let games = |count: usize| counted(count as u64, "unfinished game", "unfinished games");
     let unfinished = match results.unfinished {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::director::Tuning;
 use super::field::level_spec;
-use crate::config::{Format, RunOptions, Settings, SprtSettings, TuneSettings};
+use crate::config::{Format, Payer, RunOptions, Settings, SprtSettings, TuneSettings};
 use crate::house::STRATEGIST_LEVEL;
 use crate::store::StoredTournament;
 
@@ -72,6 +72,11 @@ pub(crate) fn check_settings(
     let mut options = RunOptions {
         out: Some(stored.folder.join(&name)),
         games: Some(CHECK_GAMES),
+        payer: Some(Payer {
+            store: stored.store.clone(),
+            tournament: stored.tournament.id,
+            folder: stored.folder.clone(),
+        }),
         seed: options.seed.map(|seed| !seed),
         ..options.clone()
     };

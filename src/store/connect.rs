@@ -87,6 +87,8 @@ impl Store {
                 move |connection, _| {
                     Box::pin(async move {
                         connection.execute("PRAGMA busy_timeout = 30000").await?;
+                        // On macOS a plain fsync leaves the data in the drive's cache.
+                        connection.execute("PRAGMA fullfsync = ON").await?;
                         // The system caches the file anyway. This reads it, and so may fail: the
                         // pool would hide that and try again, but the next statement reports it.
                         let _ = connection.execute("PRAGMA cache_size = -256").await;
@@ -147,4 +149,13 @@ pub(super) async fn migrate(connection: &mut AnyConnection, dialect: Dialect) ->
         Err(MigrateError::Execute(cause)) => Err(cause.into()),
         other => Ok(other?),
     }
+}
+
+#[tokio::test]
+async fn sqlite_is_asked_to_flush_the_drives_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::create_in(folder.path()).await.unwrap();
+    let setting = sqlx::query_scalar("PRAGMA fullfsync").fetch_one(&store.writer);
+    let is_on: i64 = setting.await.unwrap();
+    assert_eq!(is_on, 1);
 }

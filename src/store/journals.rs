@@ -1,18 +1,19 @@
 //! The files that let games outlive their arbiter. Each holds a game's key, so only the arbiter's
 //! user can read them.
 //!
-//! A journal is a row of frames, one for each flush: a length, a checksum and the contents. Only
-//! the last frame can be torn, and nobody has acted on that one.
+//! A journal is a row of frames, one for each flush: a length, a checksum and the contents. The
+//! file appears with its first frame whole. Only the last can be torn, and nobody has acted on that.
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::{AttemptId, TournamentId};
+use crate::files::{self, Readers};
 
 const CHECKSUM_BYTES: usize = 8;
 
@@ -59,6 +60,11 @@ impl Journals {
 
     pub(crate) fn earlier(&self) -> Vec<AttemptId> {
         self.earlier.iter().copied().collect()
+    }
+
+    /// Fails if one of these games' journals is damaged.
+    pub(crate) fn check(&self, games: &[AttemptId]) -> Result<()> {
+        games.iter().try_for_each(|&id| self.of(id).map(drop))
     }
 
     /// How many games have a journal now.
@@ -114,7 +120,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         contents.extend(frame);
         rest = after;
     }
-    if (1..rest.len()).any(|start| split_frame(&rest[start..]).is_some()) {
+    if contents.is_empty() || !is_torn_frame(rest) {
         bail!("it is damaged; remove it, and the game is played again with new dice");
     }
     let file = OpenOptions::new().write(true).open(path)?;
@@ -122,6 +128,15 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     // The last run may have been killed between its write and its flush.
     file.sync_all()?;
     Ok(contents)
+}
+
+/// Whether what follows the whole frames can be one write that was cut short. After a power cut,
+/// any part of it may be zeros.
+fn is_torn_frame(rest: &[u8]) -> bool {
+    let Some((length, after)) = rest.split_first_chunk() else { return true };
+    let length = u32::from_le_bytes(*length) as usize;
+    let is_one_frame = length == 0 || after.len() <= CHECKSUM_BYTES + length;
+    is_one_frame && (1..rest.len()).all(|start| split_frame(&rest[start..]).is_none())
 }
 
 fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
@@ -150,15 +165,16 @@ impl JournalFile {
     }
 }
 
-fn write_frame(path: &Path, contents: &[u8], is_new: bool) -> io::Result<()> {
-    let length = u32::try_from(contents.len()).map_err(io::Error::other)?;
-    let mut file = OpenOptions::new().append(true).create(is_new).mode(0o600).open(path)?;
-    file.write_all(&[&length.to_le_bytes()[..], &checksum(contents), contents].concat())?;
-    file.sync_data()?;
-    match path.parent() {
-        Some(folder) if is_new => File::open(folder)?.sync_all(),
-        _ => Ok(()),
+fn write_frame(path: &Path, contents: &[u8], is_new: bool) -> Result<()> {
+    let length = u32::try_from(contents.len())?;
+    let frame = [&length.to_le_bytes()[..], &checksum(contents), contents].concat();
+    if is_new {
+        files::write(path, Readers::Owner, frame)?;
+        return Ok(File::open(path.parent().context("it has no folder")?)?.sync_all()?);
     }
+    let mut file = OpenOptions::new().append(true).open(path)?;
+    file.write_all(&frame)?;
+    Ok(file.sync_data()?)
 }
 
 #[test]
@@ -182,4 +198,31 @@ fn a_torn_end_is_cut_off_and_damage_before_it_is_refused() {
         assert!(read(&path).is_err());
         assert_eq!(fs::read(&path).unwrap(), damaged);
     }
+}
+
+#[test]
+fn zeros_are_damage_unless_they_can_be_the_last_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("1-1.journal");
+    write_frame(&path, b"first ", true).unwrap();
+    let first_length = fs::read(&path).unwrap().len();
+    write_frame(&path, b"second", false).unwrap();
+    let second_length = fs::read(&path).unwrap().len();
+    write_frame(&path, b"third", false).unwrap();
+    let whole = fs::read(&path).unwrap();
+    for kept in (0..first_length).chain(first_length + 1..second_length) {
+        let mut zeroed = whole.clone();
+        zeroed[kept..].fill(0);
+        fs::write(&path, &zeroed).unwrap();
+        assert!(read(&path).unwrap_err().to_string().contains("damaged"), "{kept}");
+        assert_eq!(fs::read(&path).unwrap(), zeroed);
+    }
+    for kept in second_length..whole.len() {
+        let mut zeroed = whole.clone();
+        zeroed[kept..].fill(0);
+        fs::write(&path, &zeroed).unwrap();
+        assert_eq!(read(&path).unwrap(), b"first second");
+    }
+    fs::write(&path, b"").unwrap();
+    assert!(read(&path).is_err());
 }

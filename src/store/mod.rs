@@ -45,7 +45,7 @@ pub(crate) use hosted::Hosted;
 pub(crate) use ids::{AttemptId, EntryId, TournamentId};
 pub(crate) use journals::{JournalFile, Journals};
 pub(crate) use kinds::HostedKind;
-pub(crate) use model_usage::ModelUsage;
+pub(crate) use model_usage::{ModelUsage, Spent};
 pub(crate) use postgres::{Database, setup_remedy};
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;

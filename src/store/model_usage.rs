@@ -1,6 +1,7 @@
 //! What a tournament's language models have used, over all its runs.
 
 use std::collections::BTreeMap;
+use std::ops::{AddAssign, SubAssign};
 
 use anyhow::Result;
 use sqlx::Row;
@@ -13,20 +14,37 @@ use super::{EntryId, Store, TournamentId};
 pub(crate) struct ModelUsage {
     /// The provider's own name for the model, from its first answer.
     pub served_as: String,
+    pub spent: Spent,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spent {
     pub requests: i64,
     pub tokens: i64,
     /// As counted against a budget: at an assumed price, if the real one is unknown.
     pub microdollars: i64,
 }
 
+impl AddAssign for Spent {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.tokens += other.tokens;
+        self.microdollars += other.microdollars;
+    }
+}
+
+impl SubAssign for Spent {
+    fn sub_assign(&mut self, other: Self) {
+        self.requests -= other.requests;
+        self.tokens -= other.tokens;
+        self.microdollars -= other.microdollars;
+    }
+}
+
 fn usage_row(row: &AnyRow) -> Result<(EntryId, ModelUsage)> {
-    let usage = ModelUsage {
-        served_as: row.try_get(1)?,
-        requests: row.try_get(2)?,
-        tokens: row.try_get(3)?,
-        microdollars: row.try_get(4)?,
-    };
-    Ok((EntryId(number(row, 0)? as usize), usage))
+    let spent =
+        Spent { requests: row.try_get(2)?, tokens: row.try_get(3)?, microdollars: row.try_get(4)? };
+    Ok((EntryId(number(row, 0)? as usize), ModelUsage { served_as: row.try_get(1)?, spent }))
 }
 
 impl Store {
@@ -45,7 +63,6 @@ impl Store {
         self.read(select).await?.iter().map(usage_row).collect()
     }
 
-    /// Stores a model's totals, unless later ones are there already.
     pub(crate) async fn set_model_usage(
         &self,
         id: TournamentId,
@@ -58,15 +75,14 @@ impl Store {
                 "INSERT INTO model_usage (tournament, entry, served_as, requests, tokens, microdollars)
                  VALUES ($1, $2, $3, $4, $5, $6)
                  ON CONFLICT (tournament, entry) DO UPDATE
-                 SET served_as = $3, requests = $4, tokens = $5, microdollars = $6
-                 WHERE model_usage.requests < $4"
+                 SET served_as = $3, requests = $4, tokens = $5, microdollars = $6"
             )
             .bind(id.0)
             .bind(entry.index() as i64)
             .bind(usage.served_as.clone())
-            .bind(usage.requests)
-            .bind(usage.tokens)
-            .bind(usage.microdollars)
+            .bind(usage.spent.requests)
+            .bind(usage.spent.tokens)
+            .bind(usage.spent.microdollars)
         };
         self.write(upsert).await.map(drop)
     }

@@ -1,10 +1,11 @@
-//! An agent's game, between the tools that it calls and the client that holds its seat.
+//! An agent's game, between the tools that it calls and its seat.
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::watch;
+use tokio::runtime::Handle;
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -14,6 +15,7 @@ use crate::agents::plan::Plan;
 use crate::agents::position::news;
 use crate::agents::seat::{Next, PlanningSeat};
 use crate::client::{Bot, Client, GameEnd, GameStart, Prompt, Reply};
+use crate::config::Agent;
 
 /// How long a tool waits for the agent's turn. Callers often give up after a minute.
 const TURN_WAIT: Duration = Duration::from_secs(45);
@@ -43,7 +45,7 @@ enum Stage {
     /// A resignation is sent as `None`.
     Asking {
         question: String,
-        answers: mpsc::Sender<Option<Plan>>,
+        answers: mpsc::Sender<Option<String>>,
     },
     Over(Said),
 }
@@ -111,7 +113,8 @@ impl AgentGames {
         }))
     }
 
-    pub(super) async fn play(&self, plan: Plan) -> Said {
+    /// `plan` is JSON.
+    pub(super) async fn play(&self, plan: String) -> Said {
         self.answer(Some(plan))?;
         self.look().await
     }
@@ -121,11 +124,11 @@ impl AgentGames {
         self.look().await
     }
 
-    fn answer(&self, answer: Option<Plan>) -> Result<(), &'static str> {
+    fn answer(&self, answer: Option<String>) -> Result<(), &'static str> {
         let mut answered = Ok(());
         self.state.send_modify(|state| match &state.stage {
             Stage::Asking { answers, .. } => {
-                let _ = answers.send(answer);
+                let _ = answers.try_send(answer);
                 state.stage = Stage::Waiting;
             }
             Stage::NoGame => answered = Err(NO_GAME),
@@ -137,30 +140,28 @@ impl AgentGames {
 }
 
 /// The agent's side of one game.
+#[derive(Clone)]
 pub(crate) struct AgentSeat(watch::Sender<GameState>);
 
 impl AgentSeat {
-    /// Plays one game at the arbiter that `client` dials.
+    /// Plays one game at the daemon that `client` dials.
     pub(crate) async fn play(self, client: Client) -> Result<()> {
         let new_bot = {
             let client = client.clone();
             move |start: &GameStart| {
                 client.leave();
-                self.0.send_modify(|state| {
-                    state.unread_instructions = Some(instructions(&start.game, ""))
-                });
-                AgentBot { seat: PlanningSeat::for_agent(start), state: self.0.clone() }
+                self.start(start);
+                AgentBot { seat: PlanningSeat::for_agent(start), agent: self.clone() }
             }
         };
-        // The bot blocks this thread while the agent thinks. The connection has other threads.
-        let runtime = tokio::runtime::Handle::current();
+        let runtime = Handle::current();
         Ok(tokio::task::spawn_blocking(move || runtime.block_on(client.play(new_bot))).await??)
     }
 }
 
 struct AgentBot {
     seat: PlanningSeat,
-    state: watch::Sender<GameState>,
+    agent: AgentSeat,
 }
 
 impl Bot for AgentBot {
@@ -170,16 +171,33 @@ impl Bot for AgentBot {
                 Next::Reply(reply) => return reply,
                 Next::Question(question) => question.text,
             };
-            let (answers, answer) = mpsc::channel();
-            self.state.send_modify(|state| state.stage = Stage::Asking { question, answers });
-            match answer.recv() {
-                Ok(Some(plan)) => self.seat.take_answer(prompt, "", Ok(plan)),
-                Ok(None) | Err(_) => return Reply::resign(),
+            // This blocks the thread while the agent thinks. The connection has other threads.
+            let asking = self.agent.ask(question);
+            match tokio::task::block_in_place(|| Handle::current().block_on(asking)) {
+                Some(plan) => self.seat.take_answer(prompt, &plan, Plan::read(&plan)),
+                None => return Reply::resign(),
             }
         }
     }
 
     fn game_over(&mut self, end: &GameEnd) {
+        self.agent.end(end);
+    }
+}
+
+#[tonic::async_trait]
+impl Agent for AgentSeat {
+    fn start(&self, start: &GameStart) {
+        self.0.send_modify(|state| state.unread_instructions = Some(instructions(&start.game, "")));
+    }
+
+    async fn ask(&self, question: String) -> Option<String> {
+        let (answers, mut answer) = mpsc::channel(1);
+        self.0.send_modify(|state| state.stage = Stage::Asking { question, answers });
+        answer.recv().await.flatten()
+    }
+
+    fn end(&self, end: &GameEnd) {
         let events: Vec<String> =
             end.events.iter().filter_map(|event| news(&end.view, event)).collect();
         let latest = &events[events.len().saturating_sub(LAST_EVENTS_SHOWN)..];
@@ -200,6 +218,6 @@ impl Bot for AgentBot {
             }
             None => "The game is over: the arbiter abandoned it, and it does not count.".into(),
         });
-        self.state.send_modify(|state| state.result = lines.join("\n"));
+        self.0.send_modify(|state| state.result = lines.join("\n"));
     }
 }

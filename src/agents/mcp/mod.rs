@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 pub(crate) use game::{AgentGames, AgentSeat, GameHost};
 
 use super::plan::{Plan, SchemaOptions, object, schema};
+use super::provider::MAX_TEXT_BYTES;
 use crate::risk::BattleOdds;
 
 const INSTRUCTIONS: &str = "Play Risk. Call new_game, and read the rules that it returns. Then call \
@@ -106,8 +107,11 @@ impl ServerHandler for Server {
         let said = match &*request.name {
             "new_game" => self.0.new_game().await,
             "look" => self.0.look().await,
-            "play" => match Plan::from_value(arguments) {
-                Ok(plan) => self.0.play(plan).await,
+            "play" if arguments.to_string().len() > MAX_TEXT_BYTES => {
+                Err("A plan has at most 1 MiB. Nothing was played.".into())
+            }
+            "play" => match Plan::from_value(arguments.clone()) {
+                Ok(_) => self.0.play(arguments.to_string()).await,
                 Err(cause) => Err(format!("That is no plan: {cause}. Nothing was played.")),
             },
             "odds" => odds(arguments),

@@ -1,6 +1,7 @@
 //! What users write to name a bot, turned into something that can be built, recognised again,
 //! and run.
 
+mod agent;
 mod archive;
 mod code;
 #[cfg(test)]
@@ -18,18 +19,19 @@ mod untrusted;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use tokio::sync::mpsc;
 
+pub(crate) use agent::Agent;
 pub(crate) use code::Code;
 pub(crate) use fingerprint::{Hashes, code_version};
 pub(crate) use folders::{FolderEntry, bots_in};
 pub(crate) use manifest::Manifest;
+pub(crate) use model::ModelSettings;
 #[cfg(test)]
 pub(crate) use model::PROMPT_VERSION;
-pub(crate) use model::{Budget, ModelSettings};
 pub(crate) use naming::{check_name, log_file_name, name_all};
 pub(crate) use params::Param;
 pub(crate) use provider::Provider;
@@ -87,9 +89,8 @@ pub(crate) enum BotKind {
     },
     /// The caller of `arbiter mcp`, which has no clock.
     Agent {
-        /// Where to send what it dials in with.
         #[serde(skip)]
-        invitations: Unstored<Option<mpsc::Sender<Invitation>>>,
+        caller: Unstored<Option<Arc<dyn Agent>>>,
     },
 }
 

@@ -59,13 +59,6 @@ pub(crate) struct ModelSettings {
     pub access: Unstored<Access>,
 }
 
-/// When a run's language models must stop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Budget {
-    pub dollars: Option<f64>,
-    pub tokens: Option<u64>,
-}
-
 impl ModelSettings {
     /// `text` is what follows `llm:`. Its files are relative to `base`.
     pub(super) fn read(text: &str, base: &Path) -> Result<Self> {
@@ -157,6 +150,27 @@ impl ModelSettings {
         Ok(())
     }
 
+    /// The URL that requests' paths are added to, or why the model cannot be asked as it is set.
+    pub(crate) fn base_url(&self) -> Result<String> {
+        let always_thinks =
+            ["gemini-2.5-pro", "gemini-3", "gemma-4"].iter().any(|name| self.model.contains(name));
+        ensure!(
+            !(self.provider == Provider::Gemini && always_thinks && self.has_reasoning_off()),
+            "{} cannot be kept from thinking, so give reasoning=low instead of none",
+            self.model
+        );
+        self.access.0.base_url(self.provider)
+    }
+
+    pub(crate) fn has_reasoning_off(&self) -> bool {
+        self.reasoning.as_deref() == Some("none")
+    }
+
+    /// Whether its requests must be taken to cost money.
+    pub(crate) fn is_paid(&self) -> bool {
+        self.input_price.is_some() || !self.access.0.is_on_this_machine()
+    }
+
     /// The cost in millionths of a dollar, if the prices are known.
     pub(crate) fn microdollars(&self, input: f64, cached: f64, output: f64) -> Option<f64> {
         let input_price = self.input_price?;
@@ -193,9 +207,10 @@ mod tests {
     }
 
     #[test]
-    fn the_provider_comes_from_the_setting_then_the_url_then_the_name() {
+    fn the_provider_comes_from_the_setting_then_the_bots_own_url_then_the_name() {
         let url = [("LLM_URL", "http://localhost:1/v1")];
         assert_eq!(model("claude-x", &[]).provider, Provider::Anthropic);
+        assert_eq!(model("gpt-oss-20b", &[]).provider, Provider::Compatible);
         assert_eq!(model("claude-x", &url).provider, Provider::Compatible);
         assert_eq!(model("claude-x provider=gemini", &url).provider, Provider::Gemini);
     }

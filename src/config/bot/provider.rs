@@ -59,11 +59,18 @@ impl Provider {
 
     fn of_model(model: &str) -> Self {
         match model.split('-').next().unwrap_or_default() {
+            // OpenAI publishes these weights, and leaves serving them to others.
+            "gpt" if model.starts_with("gpt-oss") => Self::Compatible,
             "claude" => Self::Anthropic,
             "gemini" => Self::Gemini,
             "gpt" | "chatgpt" | "o1" | "o3" | "o4" => Self::OpenAi,
             _ => Self::Compatible,
         }
+    }
+
+    /// Whether it is a server that anyone can run, as opposed to one company's service.
+    pub(crate) fn is_own_server(self) -> bool {
+        matches!(self, Self::Compatible | Self::Ollama)
     }
 
     /// The variables that may hold its key. The first is the usual one.
@@ -122,7 +129,8 @@ impl Access {
             Some(value.trim().to_owned()).filter(|value| !value.is_empty())
         };
         let of_this_bot = |name| own.contains_key(name).then(|| variable(name))?;
-        let has_url = self.url.is_some() || variable("LLM_URL").is_some();
+        // The arbiter's own `LLM_URL` may be left over, so it redirects no name that is known.
+        let has_url = self.url.is_some() || of_this_bot("LLM_URL").is_some();
         let implied = if has_url { Provider::Compatible } else { Provider::of_model(model) };
         let provider = self.named_provider.unwrap_or(implied);
         let urls =
@@ -133,8 +141,13 @@ impl Access {
         provider
     }
 
+    pub(crate) fn is_on_this_machine(&self) -> bool {
+        let url = self.url.as_deref().and_then(|url| url::Url::parse(url).ok());
+        url.is_some_and(|url| url.host_str().is_some_and(crate::client::is_loopback))
+    }
+
     /// The URL that requests' paths are added to, or why no request can be made.
-    pub(crate) fn base_url(&self, provider: Provider) -> Result<String> {
+    pub(super) fn base_url(&self, provider: Provider) -> Result<String> {
         let Some(given) = &self.url else {
             bail!(
                 "nothing says who serves it. Set LLM_URL to an OpenAI-compatible endpoint, or add \
@@ -143,10 +156,9 @@ impl Access {
         };
         let parsed = url::Url::parse(given).ok().filter(|url| url.scheme().starts_with("http"));
         let mut url = parsed.context("its URL must be whole, as in http://localhost:8080/v1")?;
-        let needs_key = !matches!(provider, Provider::Compatible | Provider::Ollama);
         ensure!(
-            self.key.is_some() || !needs_key,
-            "it needs a key: set {}",
+            self.key.is_some() || provider.is_own_server(),
+            "it needs a key: set {}. If another server has this model, add url= after its name",
             provider.key_variables()[0]
         );
         ensure!(

@@ -126,7 +126,10 @@ impl Driver {
             if self.people.is_some() {
                 self.update_people();
             }
-            let Some(prompt) = self.referee.prompt() else { return Ok(()) };
+            let Some(prompt) = self.referee.prompt() else {
+                self.tell_planners_the_end();
+                return Ok(());
+            };
             let (reply, elapsed) = match &mut self.occupants[prompt.view.seat.index()] {
                 Occupant::House(bot) if bot.is_slow() => {
                     bot.decide_off_runtime(prompt.clone()).await
@@ -300,6 +303,14 @@ impl Driver {
             self.resend(seat);
         }
         Ok(())
+    }
+
+    fn tell_planners_the_end(&self) {
+        for (seat, occupant) in Seat::first(self.occupants.len()).zip(&self.occupants) {
+            if let Occupant::Model(model) = occupant {
+                model.end(&self.referee.table().end(seat));
+            }
+        }
     }
 
     fn update_people(&mut self) {

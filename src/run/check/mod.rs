@@ -79,6 +79,8 @@ pub(super) async fn run_cases(
         } else {
             run_case(bot, &roster, case).await?
         };
+        // A spent budget or a failing provider says nothing of the bot.
+        bot.host.ledger().check()?;
         on_case(&report, &reports);
         reports.push(report);
     }

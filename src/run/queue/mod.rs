@@ -175,6 +175,7 @@ impl Queue {
         if held.is_empty() {
             return Ok(());
         }
+        journals.check(&Vec::from_iter(held.iter().copied()))?;
         let mut claims = self.store.queued(self.id()).await?;
         claims.retain(|claim| held.contains(&claim.id()));
         if let Some(leases) = self.leases() {

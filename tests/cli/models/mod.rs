@@ -2,9 +2,12 @@
 
 mod answers;
 mod failures;
+mod identity;
+mod mcp;
 mod money;
 mod record;
 pub mod stand_in;
+mod usage;
 
 use serde_json::{Value, json};
 

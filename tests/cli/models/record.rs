@@ -84,3 +84,18 @@ fn a_key_is_neither_stored_nor_logged_nor_given_to_another_bot() {
     assert!(!scratch.has_text("cup", KEY));
     assert!(!ran.stderr.contains(KEY));
 }
+
+#[test]
+fn a_journal_of_zeros_is_called_damaged_and_the_game_does_not_start_again() {
+    let scratch = Scratch::new();
+    let server = StandIn::sound();
+    let bot = model("openai", &server, "");
+    scratch.model_games(&bot, "--games 1 --budget 0.01").fails(1, "is spent");
+    let journal = scratch.path("cup/journals/1/1-1.journal");
+    let length = std::fs::read(&journal).unwrap().len();
+    std::fs::write(&journal, vec![0; length]).unwrap();
+    let ran = scratch.model_games(&bot, "--games 1 --budget 1");
+    ran.fails(1, "1-1.journal: it is damaged");
+    assert!(!ran.stderr.contains("going on"), "{ran:?}");
+    assert_eq!(server.count(), 1);
+}

@@ -44,6 +44,8 @@ class HostOptions(TypedDict, total=False):
     """A mission file, instead of the usual cards."""
     replays: str | Path
     """A folder to keep replays in. By default there are none."""
+    budget: float | str
+    """The dollars that `llm:` opponents may cost, or `"none"`. By default 5."""
     arbiter: str | Path
     """The binary. By default $ARBITER, or `arbiter` on the PATH or beside Python."""
 
@@ -205,7 +207,7 @@ def _command(opponents: Sequence[str], seats: int, options: HostOptions) -> list
     return [*command, "--", *opponents]
 
 
-_FLAGS = ("rules", "map", "missions", "replays")
+_FLAGS = ("rules", "map", "missions", "replays", "budget")
 
 
 def _read(responses: Iterator[pb.PlayResponse], inbox: "SimpleQueue[pb.Updates | str]") -> None:
