@@ -127,6 +127,7 @@ fn seat_result(result: &SeatResult, is_own: bool) -> SeatResult {
         fault_decision: result.fault_decision,
         decisions: result.decisions,
         time: result.time,
+        lag: result.lag,
         luck: result.luck,
         luck_variance: result.luck_variance,
         metrics: result.metrics.clone(),
