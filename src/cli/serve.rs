@@ -10,6 +10,7 @@ use super::flags::house_bot;
 use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags};
 use super::output::print;
 use super::progress;
+use super::talk_flags::PrivateTalkFlag;
 use crate::config::{Format, RunOptions};
 use crate::cores::cores;
 use crate::daemon::credentials::DEFAULT_FOLDER;
@@ -72,6 +73,8 @@ pub(super) struct Args {
     /// Keep a journal of each game, so that it goes on from its last decision after a restart
     #[arg(long)]
     journal: bool,
+    #[command(flatten)]
+    talk: PrivateTalkFlag,
     #[command(flatten)]
     ladder: LadderFlags,
     #[command(flatten)]
@@ -192,6 +195,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
         max_connections: args.max_connections as usize,
         allows_commands: args.allow_commands,
         journal: args.journal,
+        messages: args.talk.messages(),
     };
     let tls = args.tls_cert.zip(args.tls_key);
     let endpoints = Endpoints { listen: args.listen, tls, database: args.database.database };

@@ -18,6 +18,7 @@ use super::accounts::{Account, CALLS_PER_SECOND, MAX_OPEN_CALLS};
 use super::network::{ConnectionGuard, Connections};
 use crate::bots::service::{bearer_token, wrong_token};
 use crate::token;
+use crate::web::Visitor;
 
 enum Caller {
     Organiser,
@@ -97,6 +98,21 @@ pub(super) async fn require_entrant(
     request.extensions_mut().insert(account.connector(hash, daemon.config.max_versions));
     let guards = (permit, guard.mark_authenticated());
     hold_until_sent(next.run(request).await, guards)
+}
+
+/// Lets anyone in, and tells the viewer whose token came with the request, if one did.
+pub(super) async fn name_visitor(
+    State(daemon): State<Arc<Daemon>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    if let Ok(caller) = identify(&daemon, request.headers()) {
+        request.extensions_mut().insert(match caller {
+            Caller::Organiser => Visitor::Organiser,
+            Caller::Entrant(account, _) => Visitor::Team(account.entrant.name.clone()),
+        });
+    }
+    next.run(request).await
 }
 
 pub(super) async fn limit_anonymous(

@@ -160,10 +160,15 @@ impl Daemon {
             ..ladder_settings.clone()
         };
         let name = format!("challenge-{number}-{}", &token::generate()[..4]);
-        let checked =
-            CheckedTournament { name, settings, games, concurrency: Some(1), keeps_replays: true };
+        let checked = CheckedTournament {
+            name,
+            settings,
+            games,
+            concurrency: Some(1),
+            keeps_replays: true,
+            challenger: Some(entrant.name.clone()),
+        };
         let tournament = self.create_tournament(checked).await?;
-        self.store.add_challenge(tournament.id, &entrant.name).await.map_err(internal)?;
         self.remove_old_challenge_logs(entrant).await.map_err(internal)?;
         Ok(tournament)
     }

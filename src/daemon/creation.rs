@@ -31,6 +31,8 @@ pub(super) struct CheckedTournament {
     pub games: u32,
     pub concurrency: Option<usize>,
     pub keeps_replays: bool,
+    /// The entrant that asked for it, if it is a challenge.
+    pub challenger: Option<String>,
 }
 
 /// Entrants' and tournaments' names go into paths, URLs and metrics, and must not pass for one
@@ -127,6 +129,7 @@ fn read_request(
         games: request.games,
         concurrency: options.concurrency,
         keeps_replays: !request.discard_replays,
+        challenger: None,
     })
 }
 

@@ -21,6 +21,7 @@ use crate::config::Code;
 use crate::config::starters::Language;
 use crate::house::HouseBot;
 use crate::run::Entrant;
+use crate::store::HostedKind;
 use crate::token;
 use crate::web::viewer::Timeline;
 use crate::web::{self, Hosts, PointOfView};
@@ -102,11 +103,11 @@ async fn overview(State(own): Own, Extension(entrant): Caller) -> ApiResult {
     let by_rivals = challenges.iter().rev().filter(|it| it.opponent == entrant.name);
     let latest = own_challenges.take(CHALLENGES_LISTED).chain(by_rivals.take(CHALLENGES_LISTED));
     let listed: Vec<_> = latest.map(|it| it.tournament).collect();
+    let kinds = store.hosted_kinds(None).await?;
     let mut tournaments = Vec::new();
     for tournament in store.tournaments().await? {
-        let is_challenge =
-            challenges.binary_search_by_key(&tournament.id.0, |it| it.tournament.0).is_ok();
-        if !is_challenge || listed.contains(&tournament.id) {
+        let is_organised = kinds.get(&tournament.id) == Some(&HostedKind::Organised);
+        if is_organised || listed.contains(&tournament.id) {
             tournaments.push(web::tournament_json(&tournament, false));
         }
     }

@@ -121,8 +121,14 @@ impl Daemon {
             planned_games: Some(games),
             ..ladder.clone()
         };
-        let checked =
-            CheckedTournament { name, settings, games, concurrency: None, keeps_replays: true };
+        let checked = CheckedTournament {
+            name,
+            settings,
+            games,
+            concurrency: None,
+            keeps_replays: true,
+            challenger: None,
+        };
         self.create_tournament(checked).await
     }
 
@@ -188,6 +194,13 @@ impl Daemon {
         }
         settings.planned_games = Some(games);
         let name = request.name.clone();
-        Ok(CheckedTournament { name, settings, games, concurrency: None, keeps_replays: true })
+        Ok(CheckedTournament {
+            name,
+            settings,
+            games,
+            concurrency: None,
+            keeps_replays: true,
+            challenger: None,
+        })
     }
 }

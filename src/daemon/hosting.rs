@@ -178,7 +178,8 @@ impl Daemon {
     }
 
     pub(super) async fn store_tournament(&self, checked: &CheckedTournament) -> Result<Hosted> {
-        let CheckedTournament { name, settings, games, concurrency, keeps_replays } = checked;
+        let CheckedTournament { name, settings, games, concurrency, keeps_replays, challenger } =
+            checked;
         // Another daemon may share the place, and some file systems ignore case.
         let replays = match self.config.replays.trim_end_matches('/') {
             place if place.is_empty() || !keeps_replays => String::new(),
@@ -187,7 +188,7 @@ impl Daemon {
         let bots: Vec<BotId> = settings.bots.iter().map(BotSettings::id).collect();
         let settings = &settings.to_json()?;
         let new = NewTournament { name, settings, replays: &replays, target: *games, bots: &bots };
-        let hosted = self.store.host(new, *concurrency).await?;
+        let hosted = self.store.host(new, *concurrency, challenger.as_deref()).await?;
         tracing::info!(tournament = name, "tournament created");
         Ok(hosted)
     }

@@ -51,6 +51,7 @@ impl Daemon {
             games: 0,
             concurrency: None,
             keeps_replays: true,
+            challenger: None,
         };
         self.store_tournament(&new).await.map(drop)
     }

@@ -56,11 +56,12 @@ use submissions::Submissions;
 
 use crate::bots::service::PlayService;
 use crate::bots::{CloseReason, LinkRegistry};
+use crate::replay::Messages;
 use crate::run::LadderConfig;
 use crate::run::periodic::repeat;
 use crate::store::Store;
 use crate::token::TokenHash;
-use crate::web::{self, Audience, Hosts, LiveGames, Site};
+use crate::web::{self, Audience, Hosts, LiveGames, Shown, Site};
 use crate::wire::pb::admin_service_server::AdminServiceServer;
 use crate::wire::pb::entrant_service_server::EntrantServiceServer;
 
@@ -89,6 +90,8 @@ pub(crate) struct Config {
     pub max_connections: usize,
     pub allows_commands: bool,
     pub journal: bool,
+    /// Those that spectators and rivals get of a finished game.
+    pub messages: Messages,
     /// `None` if it takes none.
     pub submissions: Option<SubmissionConfig>,
 }
@@ -240,11 +243,12 @@ impl Daemon {
             store: self.store.clone(),
             folder: self.config.folder.clone(),
             live: Some(self.live.clone()),
-            audience: Audience::Public,
+            audience: Audience::Spectators { shown: Shown::Hosted, messages: self.config.messages },
             // It is reached by names that it cannot know, such as a proxy's, and shows no secret.
             hosts: Hosts::Any,
         };
         let for_anyone = web::routes(site)
+            .route_layer(from_fn_with_state(self.clone(), auth::name_visitor))
             .merge(entrant_api::for_browsers(entrant_api::open_routes(self.clone())))
             .route("/metrics", get(metrics::page).with_state(self.clone()))
             .route_service(&route(&health), health)

@@ -34,14 +34,21 @@ struct OldReplays {
 }
 
 impl Store {
+    /// A challenge is stored as one from the start, or anyone could see it.
     pub(crate) async fn host(
         &self,
         new: NewTournament<'_>,
         concurrency: Option<usize>,
+        challenger: Option<&str>,
     ) -> Result<Hosted> {
         let limit = i64::try_from(concurrency.unwrap_or(0))?;
         let insert = sql!(self, "INSERT INTO hosted (concurrency, tournament) VALUES ($1, $2)");
-        let tournament = self.create_with(new, Some(insert.bind(limit))).await?;
+        let mut inserts = vec![insert.bind(limit)];
+        if let Some(entrant) = challenger {
+            let insert = sql!(self, "INSERT INTO challenges (entrant, tournament) VALUES ($1, $2)");
+            inserts.push(insert.bind(entrant.to_owned()));
+        }
+        let tournament = self.create_with(new, inserts).await?;
         Ok(Hosted { tournament, concurrency })
     }
 

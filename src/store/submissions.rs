@@ -161,16 +161,6 @@ impl Store {
         self.read(select).await?.iter().map(submission).collect()
     }
 
-    pub(crate) async fn add_challenge(
-        &self,
-        tournament: TournamentId,
-        entrant: &str,
-    ) -> Result<()> {
-        let insert = sql!(self, "INSERT INTO challenges (tournament, entrant) VALUES ($1, $2)");
-        insert.bind(tournament.0).bind(entrant).execute(&self.writer).await?;
-        Ok(())
-    }
-
     /// Oldest first.
     pub(crate) async fn challenges(&self) -> Result<Vec<Challenge>> {
         let select = || {

@@ -101,14 +101,14 @@ fn tournament_row(row: &AnyRow) -> Result<Tournament> {
 
 impl Store {
     pub(crate) async fn create_tournament(&self, new: NewTournament<'_>) -> Result<Tournament> {
-        self.create_with(new, None).await
+        self.create_with(new, Vec::new()).await
     }
 
-    /// Commits the tournament together with `also`, which gets its id as its last parameter.
+    /// Commits the tournament together with `also`, each of which gets its id as its last parameter.
     pub(super) async fn create_with(
         &self,
         new: NewTournament<'_>,
-        also: Option<Query>,
+        also: Vec<Query>,
     ) -> Result<Tournament> {
         let replays = self.create_replay_place(new.replays).await?;
         let mut transaction = self.writer.begin().await?;
@@ -125,7 +125,7 @@ impl Store {
         for bot in new.bots {
             enter(&mut transaction, id, bot).await?;
         }
-        if let Some(query) = also {
+        for query in also {
             query.bind(id.0).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;

@@ -36,10 +36,6 @@ pub(crate) enum Visitor {
 }
 
 impl Audience {
-    #[allow(non_upper_case_globals)]
-    pub(crate) const Public: Self =
-        Self::Spectators { shown: Shown::Hosted, messages: Messages::Heard };
-
     /// `kind` is `None` for a tournament that is not the daemon's.
     pub(super) fn sees(self, id: TournamentId, kind: Option<HostedKind>) -> bool {
         let Self::Spectators { shown, .. } = self else { return true };

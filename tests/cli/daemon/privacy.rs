@@ -20,7 +20,8 @@ use crate::models::stand_in::StandIn;
 use crate::support::protocol::{Update, plain_reply};
 use crate::support::results::{SHORT_GAMES, assert_contains};
 use crate::support::{
-    ARBITER, Background, BotAction, PlayStream, Scratch, ScriptedBot, pb, wait_until,
+    ARBITER, Background, BotAction, PlayStream, Scratch, ScriptedBot, Signal, pb, process_bot,
+    wait_until,
 };
 
 /// Begins every private text that the test supplies.
@@ -184,7 +185,7 @@ fn check_results_folder() {
 }
 
 fn check_daemon() {
-    let daemon = Daemon::start("--no-ladder");
+    let mut daemon = Daemon::start("--no-ladder");
     let list = "team,owner,Email,Student number\n\
                 ann,marked-ann,marked-mail@example.org,marked-1\n\
                 bob,marked-bob,marked-mail@example.com,marked-2\n";
@@ -238,6 +239,11 @@ fn check_daemon() {
         let fetched = listed + &unpacked(&daemon.scratch.path("1.replay"));
         assert_eq!(found_in(&fetched, &secrets), own);
     }
+
+    daemon.stop(Signal::TERM);
+    daemon.serve("--no-ladder --private-talk");
+    let all_talk = set_of(&["marked-talk-0-1", "marked-talk-1-2", "marked-talk-2-0"]);
+    assert_eq!(found_in(&crawl(&site, ""), &secrets), all_talk);
 }
 
 #[test]
@@ -254,12 +260,18 @@ fn a_challenge_is_seen_only_by_its_teams_and_the_organiser() {
     daemon.await_games("ladder", 1);
     daemon.mine(&ann, "challenge house:turtle --games 1").ok();
     drop(bot);
+    let admin_token = daemon.scratch.read("arbiter-data/admin-token");
     let site = format!("http://{}/", daemon.address);
     let watch = daemon.scratch.start("watch arbiter-data --public --no-open", &[]);
     let watched = watch.line("http://");
-    for (site, token, expected) in
-        [(&site, "", 404), (&site, "0123", 404), (&site, &rival, 404), (&watched, "", 404)]
-    {
+    for (site, token, expected) in [
+        (&site, "", 404),
+        (&site, "0123", 404),
+        (&site, &rival, 404),
+        (&watched, "", 404),
+        (&site, &ann, 200),
+        (&site, admin_token.trim(), 200),
+    ] {
         for part in PARTS.into_iter().chain(["live"]) {
             let (status, _) = get(&format!("{site}api/v1/tournaments/2/{part}"), token);
             assert_eq!(status, expected, "{site} {part} with {token:?}");
@@ -334,4 +346,12 @@ fn results_are_private_whatever_the_umask_and_the_folder_were() {
             assert!(file.file_name() == "README" || !is_open(file.path()), "{file:?}");
         }
     }
+
+    // As an earlier release left it.
+    for path in ["new", "new/results.db"] {
+        std::fs::set_permissions(scratch.path(path), Permissions::from_mode(0o755)).unwrap();
+    }
+    let bot = process_bot("raider");
+    scratch.run(&format!("play house:turtle {SHORT_GAMES} --out new"), &[&bot]);
+    assert!(!is_open(&scratch.path("new")));
 }
