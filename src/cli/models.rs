@@ -29,6 +29,13 @@ pub(super) fn caveats(standings: &Standings) -> Vec<String> {
             "{} is {name} (provider {}, prompt version {}, settings {}).",
             row.bot, settings.provider, settings.prompt_version, row.version
         ));
+        if model.cost.is_some() && model.spent.tokens as u64 > model.tokens {
+            lines.push(format!(
+                "With its requests that got no answer, or whose games do not count, {} has cost about {}.",
+                row.bot,
+                dollars(Some(model.spent.dollars))
+            ));
+        }
         if model.hardly_played {
             lines.push(format!(
                 "warning: {} hardly played. A fallback finished {} of its turns, so its results say little \

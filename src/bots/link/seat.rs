@@ -28,8 +28,6 @@ pub(crate) struct LinkSeat {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Bot,
-    /// It has no clock.
-    Agent,
     /// A person has no clock, and is told of the game while waiting.
     Person,
 }

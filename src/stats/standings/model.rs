@@ -23,6 +23,16 @@ pub(crate) struct ModelReport {
     pub tokens: u64,
     /// In dollars, if its prices are known.
     pub cost: Option<f64>,
+    pub spent: SpentReport,
+}
+
+/// What a budget counts: every request that was sent, also outside the games that count.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct SpentReport {
+    pub requests: i64,
+    pub tokens: i64,
+    /// At an assumed price, if the real one is unknown.
+    pub dollars: f64,
 }
 
 impl ModelReport {
@@ -33,6 +43,7 @@ impl ModelReport {
     ) -> Self {
         let metric = |name: &str| metrics.get(name).copied().unwrap_or(0.0);
         let fallback_share = metric("fallbacks") / metric("turns").max(1.0);
+        let spent = usage.map(|usage| usage.spent).unwrap_or_default();
         Self {
             settings: settings.clone(),
             served_as: usage.map(|usage| usage.served_as.clone()).filter(|name| !name.is_empty()),
@@ -40,6 +51,11 @@ impl ModelReport {
             hardly_played: fallback_share >= HARDLY_PLAYED,
             tokens: (metric("input_tokens") + metric("output_tokens")) as u64,
             cost: metrics.get("cost").map(|cost| (cost * 1e6).round() / 1e6),
+            spent: SpentReport {
+                requests: spent.requests,
+                tokens: spent.tokens,
+                dollars: spent.microdollars as f64 / 1e6,
+            },
         }
     }
 }

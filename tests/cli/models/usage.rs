@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::Json;
 use axum::response::IntoResponse;
-use sqlx::Connection;
 
 use super::money::PRICES;
 use super::*;
@@ -13,15 +12,9 @@ use crate::support::{Signal, wait_until};
 
 /// The requests and the dollars that count against the budget.
 fn ledger(scratch: &Scratch) -> (usize, f64) {
-    let url = format!("sqlite://{}", scratch.path("cup/results.db").display());
-    let reading = async {
-        let mut database = sqlx::SqliteConnection::connect(&url).await.unwrap();
-        let select = sqlx::query_as("SELECT requests, microdollars FROM model_usage");
-        select.fetch_one(&mut database).await.unwrap()
-    };
-    let (requests, microdollars): (i64, i64) =
-        tokio::runtime::Runtime::new().unwrap().block_on(reading);
-    (requests as usize, microdollars as f64 / 1e6)
+    let table = scratch.run("standings cup --json", &[]).json();
+    let spent = &row(&table, "m")["model"]["spent"];
+    (spent["requests"].as_u64().unwrap() as usize, spent["dollars"].as_f64().unwrap())
 }
 
 #[test]
@@ -129,7 +122,8 @@ fn a_failure_that_may_be_billed_uses_up_the_budget() {
         // The model is asked as if nothing had happened.
         let mended = StandIn::sound();
         let bot = model("openai", &mended, PRICES);
-        scratch.model_games(&bot, "--games 1 --budget 1").ok();
+        let printed = scratch.model_games(&bot, "--games 1 --budget 1").ok();
+        assert_contains(&printed, "m has cost about $");
         assert_eq!(mended.requests()[0].question(), server.requests()[0].question());
     }
     is_over.store(true, Ordering::Relaxed);
