@@ -32,6 +32,8 @@ impl Link {
     ) -> impl Future<Output = Infallible> {
         let changed = self.session.lock().run_here(cpu);
         async move {
+            // The link outlasts its process for as long as its games go on, and they need the core.
+            scopeguard::defer!(self.session.lock().give_up_core());
             loop {
                 let wants_core = self.session.lock().wants_core();
                 let is_playing = !self.session.lock().seats().is_empty();

@@ -90,6 +90,12 @@ impl Session {
         }
     }
 
+    pub(in crate::bots::link) fn give_up_core(&mut self) {
+        if let Some(claim) = &mut self.claim {
+            claim.core = None;
+        }
+    }
+
     pub(in crate::bots::link) fn look_in(&mut self, now: Duration) {
         let is_asleep = self.seats.meter.look_in(LOOK_INTERVAL, now);
         if let Some(claim) = &mut self.claim
