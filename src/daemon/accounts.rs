@@ -118,10 +118,12 @@ impl Accounts {
     pub(super) async fn put(&self, rows: Vec<EntrantRow>, teams: Teams) -> Result<(), Status> {
         self.store.put_entrants(&rows, &teams).await.map_err(internal)?;
         for row in rows {
-            tracing::info!(bot = row.name, owner = row.owner, "entrant registered");
             match self.entrants.named(&row.name) {
                 Ok(known) => known.set_owner(row.owner),
-                Err(_) => self.insert(row),
+                Err(_) => {
+                    tracing::info!(bot = row.name, owner = row.owner, "entrant added");
+                    self.insert(row);
+                }
             }
         }
         self.set_teams(teams).map_err(internal)
