@@ -15,7 +15,7 @@ use super::Daemon;
 use super::disk::LeastRoom;
 use super::submissions::Submissions;
 use crate::bots::sandbox::Sandbox;
-use crate::config::{BotKind, BotSettings, Code, Settings};
+use crate::config::{BotKind, BotSettings, Code, Manifest, Settings};
 use crate::files::{self, Readers};
 use crate::run::periodic::report_failure;
 use crate::run::{Trial, examine};
@@ -151,8 +151,11 @@ impl<'a> Builder<'a> {
         Ok(builds)
     }
 
+    /// It opens no file, so that a lack of descriptors cannot get a build that is in use removed.
     fn is_built(&self, Build { entrant, version }: &Build) -> bool {
-        self.submissions.hosted.bot(entrant, version).is_ok()
+        let hosted = &self.submissions.hosted;
+        let manifest = hosted.builds_of(entrant).join(version).join(Manifest::FILE);
+        hosted.ready_mark(entrant, version).exists() && manifest.exists()
     }
 
     /// For code that has passed, and whose build is gone, as after a restore from a backup.
@@ -195,6 +198,8 @@ impl<'a> Builder<'a> {
         let folder = hosted.builds_of(entrant).join(version);
         let archive = self.submissions.archive(version);
         let unpacked = block_in_place(|| {
+            // A mark may have outlasted its folder, and no game must start from half a build.
+            let _ = std::fs::remove_file(hosted.ready_mark(entrant, version));
             files::remove_folder(&folder)?;
             let code = Code::read(&archive).with_context(|| archive.display().to_string())?;
             code.write_to(&folder)

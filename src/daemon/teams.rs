@@ -164,10 +164,10 @@ impl Accounts {
             }
             _ => {}
         }
-        let Ok(account) = self.named(&entrant_name(&listed.name)) else { return Ok(None) };
+        let named = self.named(&entrant_name(&listed.name));
+        let Ok(account) = named.or_else(|_| self.named(&key.1)) else { return Ok(None) };
         let name = &account.entrant.name;
-        let is_other =
-            |first: &String| folded(first) != key.1 && !name.eq_ignore_ascii_case(&listed.name);
+        let is_other = |first: &String| folded(first) != key.1 && folded(name) != key.1;
         // Such as C++ and C#. The list would get the link of a team that is not on it.
         match first_given_name(&account).filter(is_other) {
             Some(first) => Err(same_entrant(&first, &listed.name, name)),

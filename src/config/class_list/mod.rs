@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 pub(crate) use headings::plain as plain_heading;
 use headings::{Meaning, TeamColumn, columns};
 pub(crate) use names::folded;
-use names::{is_personal, is_placeholder, tidy};
+use names::{is_personal, is_placeholder, roughly, tidy};
 use table::{Row, Table};
 
 use super::RunOptions;
@@ -105,11 +105,19 @@ fn members_by_team<'a>(table: &'a Table, column: &TeamColumn) -> Result<Vec<Vec<
     for row in &table.rows {
         let name = tidy(&row.cells[column.index]);
         ensure!(!is_placeholder(&name), "line {} has no team under {heading:?}", row.line);
-        let position = *positions.entry(folded(&name)).or_insert(teams.len());
+        let position = *positions.entry(roughly(&name)).or_insert(teams.len());
         let Some(members) = teams.get_mut(position) else {
             teams.push(vec![row]);
             continue;
         };
+        let first = &members[0].cells[column.index];
+        ensure!(
+            folded(first) == folded(&name),
+            "lines {} and {} have {first:?} and {name:?} under {heading:?}; spell them the same if \
+             they are one team, and less alike if not",
+            members[0].line,
+            row.line
+        );
         ensure!(
             column.merges,
             "lines {} and {} both have {name:?} under {heading:?}. If they are one team, give \

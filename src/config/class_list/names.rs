@@ -3,20 +3,9 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// What people write for a student who has no team yet.
-const PLACEHOLDERS: [&str; 12] = [
-    "-",
-    "--",
-    "?",
-    "n/a",
-    "#n/a",
-    "#ref!",
-    "none",
-    "null",
-    "tbd",
-    "no team",
-    "no group",
-    "unassigned",
-];
+const PLACEHOLDERS: [&str; 7] = ["n/a", "none", "null", "tbd", "no team", "no group", "unassigned"];
+/// What programs write for a value that is missing. In another case it could be a name.
+const MISSING: [&str; 5] = ["NA", "NaN", "nan", "#N/A", "?"];
 
 /// The name as it is shown: composed, with single spaces, and with nothing that only pasting adds.
 pub(super) fn tidy(text: &str) -> String {
@@ -40,8 +29,20 @@ pub(crate) fn folded(text: &str) -> String {
     tidy(&plain).to_lowercase()
 }
 
+/// The same for two names of which one is probably a slip for the other, as "Team1." or "01" is.
+pub(super) fn roughly(name: &str) -> String {
+    let name = folded(name).replace(' ', "");
+    let name = name.trim_end_matches(['.', ',', ';']);
+    name.strip_suffix(".0").unwrap_or(name).trim_start_matches('0').into()
+}
+
 pub(super) fn is_placeholder(name: &str) -> bool {
-    name.is_empty() || PLACEHOLDERS.contains(&folded(name).as_str())
+    let plain = folded(name);
+    let is_spreadsheet_error = name.starts_with('#') && name.ends_with(['!', '?']);
+    plain.chars().all(|c| c == '-')
+        || is_spreadsheet_error
+        || MISSING.contains(&name)
+        || PLACEHOLDERS.contains(&plain.as_str())
 }
 
 /// Whether it has an e-mail address or a student number. `numbers` are those that its row is known

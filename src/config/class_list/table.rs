@@ -97,7 +97,8 @@ impl Table {
             let is_too_wide = row.cells.iter().skip(width).any(|cell| !cell.is_empty());
             ensure!(!is_too_wide, "line {line} has more cells than there are headings");
             let cells: Vec<String> = row.filled().map(|cell| plain(cell)).collect();
-            if cells == known {
+            // A list that was pasted from a chat ends with the fence of its block.
+            if cells == known || cells == ["```"] {
                 table.skipped.push(line);
                 continue;
             }

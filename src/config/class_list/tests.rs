@@ -20,6 +20,7 @@ fn a_list_reads_the_same_however_it_was_saved() {
         "Games, spring\nProject teams\ngroup_name;displayname;Student\nred é;Rouge, Inc;Ann\nblue;青;Bo\nred é;;Cy",
         "team;display name;Student\nred e\u{301};Rouge, Inc;Ann\nblue;青;Bo\nred\u{a0} é\u{200b};;Cy",
         "team;display name;Student\nred é;Rouge, Inc;Ann\nTeam;Display name;student\nblue;青;Bo\nred é;;Cy",
+        "```csv\nteam;display name;Student\nred é;Rouge, Inc;Ann\nblue;青;Bo\nｒｅｄ é;;Cy\n```\n",
         "team;display name;Student;Student\nred é;Rouge, Inc;Ann;Cy\nblue;青; \"Bo\";",
     ] {
         assert_eq!(teams(text), clean, "{text:?}");
@@ -70,6 +71,10 @@ fn a_list_that_is_ambiguous_is_refused_with_its_line() {
         ("Equipe de jeu,Rôle\nrouge,chef\nbleu,student\nvert,chef\n", "must have headings"),
         ("name,mail\n,a@example.org\n", "line 2 has no team under \"name\""),
         ("team,student\nred,Al\n\nN/A,Bea\n", "line 4 has no team"),
+        ("team\n#REF!\n", "line 2 has no team"),
+        ("team\n1\nNaN\n", "line 3 has no team"),
+        ("team\nTeam 1\nteam1.\n", "lines 2 and 3 have"),
+        ("team\n1\n10\n01.0\n", "lines 2 and 4 have"),
         ("name\nSmith, Ann\n", "line 2 has more cells"),
         ("team,group\nred,Monday\n", "any of [\"team\", \"group\"]"),
         ("name,Lab group\nAl,Monday\n", "any of [\"Lab group\", \"name\"]"),

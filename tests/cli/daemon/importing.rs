@@ -44,7 +44,7 @@ fn a_list_never_gets_the_link_of_a_team_with_another_name() {
     let daemon = Daemon::start("--no-ladder");
     let first = daemon.tokens("team\nC++\nCafé\n");
     daemon.import("team\nC#\n", "").fails(2, "would both be the entrant C");
-    assert_eq!(daemon.tokens("team\nc\nCAFE\u{301}\n"), first);
+    assert_eq!(daemon.tokens("team\nｃ\nCAFE\u{301}\n"), first);
 }
 
 #[test]
