@@ -2,7 +2,7 @@
 //!
 //! [`Run`] is the one runner. `tournament`, `worker`, `client` and the daemon each describe a run
 //! as data, and the runner builds its bots, starts them, plays its games and closes.
-//! `check` and `ask` put prompts to one bot outside any game, and `replays` verifies recorded games.
+//! `check` and `ask` put prompts to one bot outside any game, and `verify` checks recorded games.
 
 mod agent;
 mod analyse;
@@ -33,6 +33,7 @@ pub(crate) mod signals;
 mod single_bot;
 mod tournament;
 mod tuning;
+mod verify;
 mod void;
 mod worker;
 
@@ -57,5 +58,6 @@ pub(crate) use tournament::{
     DEFAULT_GAMES_PER_TABLE, TournamentRun, tournament_format, tournament_settings,
 };
 pub(crate) use tuning::{check_settings, tune_settings};
+pub(crate) use verify::{Verification, verify};
 pub(crate) use void::void_game;
 pub(crate) use worker::{WorkerOptions, work};

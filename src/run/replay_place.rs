@@ -32,11 +32,10 @@ pub(super) async fn take_over(
     store: &Store,
     tournament: &mut Tournament,
 ) -> Result<()> {
-    let mark = mark_of(folder)?;
-    if !is_elsewhere(&tournament.replays) || tournament.replays.ends_with(&mark) {
+    if is_own(folder, tournament)? {
         return Ok(());
     }
-    let own = format!("{}{mark}", tournament.replays);
+    let own = format!("{}{}", tournament.replays, mark_of(folder)?);
     tracing::info!(
         "another folder may use {}, so this one's replays go to {own}",
         tournament.replays
@@ -44,6 +43,11 @@ pub(super) async fn take_over(
     store.copy_replays(tournament, &own).await?;
     tournament.replays = own;
     Ok(())
+}
+
+/// Whether no folder but this one writes where the tournament's replays are.
+pub(super) fn is_own(folder: &Path, tournament: &Tournament) -> Result<bool> {
+    Ok(!is_elsewhere(&tournament.replays) || tournament.replays.ends_with(&mark_of(folder)?))
 }
 
 fn is_elsewhere(place: &str) -> bool {

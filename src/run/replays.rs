@@ -45,7 +45,7 @@ pub(crate) async fn for_each_verified_replay<T: Send>(
     Ok(())
 }
 
-fn replay_files(path: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn replay_files(path: &Path) -> Result<Vec<PathBuf>> {
     let metadata = path.metadata().with_context(|| path.display().to_string()).or_usage()?;
     if !metadata.is_dir() {
         return Ok(vec![path.to_owned()]);

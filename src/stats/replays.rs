@@ -64,5 +64,6 @@ pub(crate) fn replay_of(
         "{file}: the database has another result for game {}",
         game.number
     );
+    game.check_replay_hash(contents).context(file)?;
     Ok(replay)
 }

@@ -10,7 +10,7 @@ use sqlx::any::AnyRow;
 
 use super::queue::{attempts, bind_attempts, claim};
 use super::sql::{list, number, sql};
-use super::{AttemptId, Claim, EntryId, Replays, Store, TournamentId, entry_list};
+use super::{AttemptId, Checksum, Claim, EntryId, Replays, Store, TournamentId, entry_list};
 use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
 
@@ -42,6 +42,9 @@ pub(crate) struct GameRow {
     pub map: u32,
     pub result: GameResult,
     pub replay: ReplayState,
+    /// Of the replay file as it was recorded, unless none was, or there were no hashes then.
+    pub replay_hash: Option<blake3::Hash>,
+    pub is_from_before_hashes: bool,
     pub finished_at: jiff::Timestamp,
 }
 
@@ -49,10 +52,54 @@ impl GameRow {
     pub(crate) fn attempt_id(&self) -> AttemptId {
         AttemptId { number: self.number, attempt: self.attempt }
     }
+
+    /// Fails if the row has a hash, and `contents` is not the replay file that it was taken of.
+    pub(crate) fn check_replay_hash(&self, contents: &[u8]) -> Result<()> {
+        ensure!(
+            self.replay_hash.is_none_or(|hash| hash == blake3::hash(contents)),
+            "the replay of game {} has been altered: it does not have the hash in the game's row",
+            self.number
+        );
+        Ok(())
+    }
+}
+
+/// The columns that repeat parts of a result, so that games can be searched and rated by them.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub(super) struct SearchColumns {
+    pub winners: String,
+    pub faulted: String,
+    pub ending: String,
+}
+
+impl SearchColumns {
+    pub(super) fn of(lineup: &[EntryId], result: &GameResult) -> Self {
+        Self {
+            winners: entries_where(lineup, result, SeatResult::has_won),
+            faulted: entries_where(lineup, result, |seat| seat.fault.is_some()),
+            ending: result.ending.to_string(),
+        }
+    }
+}
+
+fn entries_where(
+    lineup: &[EntryId],
+    result: &GameResult,
+    is_chosen: fn(&SeatResult) -> bool,
+) -> String {
+    let seats = lineup.iter().zip(&result.seats);
+    entry_list(seats.filter(|(_, seat)| is_chosen(seat)).map(|(&entry, _)| entry))
 }
 
 pub(super) fn game_row(row: &AnyRow) -> Result<GameRow> {
-    read_game(claim(row)?, number(row, 3)?, row.try_get(4)?, row.try_get(5)?, row.try_get(6)?)
+    read_game(
+        claim(row)?,
+        number(row, 3)?,
+        row.try_get(4)?,
+        row.try_get(5)?,
+        row.try_get(6)?,
+        row.try_get(7)?,
+    )
 }
 
 pub(super) fn read_game(
@@ -61,6 +108,7 @@ pub(super) fn read_game(
     outcome: &[u8],
     replay_bytes: i64,
     finished_at_millis: i64,
+    replay_hash: Option<&str>,
 ) -> Result<GameRow> {
     let Claim { number, attempt, lineup, .. } = claim;
     let read = || {
@@ -75,29 +123,42 @@ pub(super) fn read_game(
             1.. => ReplayState::Kept,
         };
         let finished_at = jiff::Timestamp::from_millisecond(finished_at_millis)?;
-        Ok(GameRow { number, attempt, lineup, map, result, replay, finished_at })
+        let is_from_before_hashes = replay_hash.is_none();
+        let replay_hash = replay_hash.filter(|hex| !hex.is_empty()).map(str::parse).transpose()?;
+        Ok(GameRow {
+            number,
+            attempt,
+            lineup,
+            map,
+            result,
+            replay,
+            replay_hash,
+            is_from_before_hashes,
+            finished_at,
+        })
     };
     read().with_context(|| format!("game {number} is damaged in the database"))
 }
 
-/// The columns that `commit` inserts, in its order.
-fn columns(game: &FinishedGame) -> impl Serialize {
+/// The columns that `commit` inserts, in its order, and what they add to the checksum.
+fn columns(game: &FinishedGame) -> (impl Serialize, Checksum) {
     let FinishedGame { claim, map, result, replay } = game;
-    let entries_where = |chosen: fn(&SeatResult) -> bool| {
-        let seats = claim.lineup.iter().zip(&result.seats);
-        entry_list(seats.filter(|(_, seat)| chosen(seat)).map(|(&entry, _)| entry))
-    };
-    (
+    let SearchColumns { winners, faulted, ending } = SearchColumns::of(&claim.lineup, result);
+    let outcome = pb::Outcome::from(result).encode_to_vec();
+    let replay_hash = replay.as_deref().map(blake3::hash);
+    let columns = (
         claim.number,
         claim.attempt,
-        entries_where(|_| true),
-        entries_where(SeatResult::has_won),
-        entries_where(|seat| seat.fault.is_some()),
-        result.ending.to_string(),
+        entry_list(claim.lineup.iter().copied()),
+        winners,
+        faulted,
+        ending,
         *map,
-        const_hex::encode(pb::Outcome::from(result).encode_to_vec()),
+        const_hex::encode(&outcome),
         replay.as_ref().map_or(0, Vec::len),
-    )
+        replay_hash.map(|hash| hash.to_string()).unwrap_or_default(),
+    );
+    (columns, Checksum::of_row(claim, *map, &outcome, replay_hash))
 }
 
 fn attempt_ids(games: &[FinishedGame]) -> Vec<AttemptId> {
@@ -141,20 +202,31 @@ impl Store {
             return Ok(counted);
         }
 
-        let current = games.iter().filter(|game| counted.contains(&game.claim.id()));
-        let rows = list(current.map(columns));
+        let mut rows = Vec::new();
+        let mut checksum = Checksum::default();
+        for game in games.iter().filter(|game| counted.contains(&game.claim.id())) {
+            let (row, of_row) = columns(game);
+            rows.push(row);
+            checksum.add(of_row);
+        }
         let insert = sql!(self,
             "INSERT INTO games (tournament, number, attempt, lineup, winners, faulted, ending, map,
-                 outcome, replay_bytes, finished_at)
+                 outcome, replay_bytes, replay_hash, finished_at)
              SELECT $1, CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), value ->> 2,
                  value ->> 3, value ->> 4, value ->> 5, CAST(value ->> 6 AS BIGINT),
-                 " from_hex("value ->> 7") ", CAST(value ->> 8 AS BIGINT), " now() "
+                 " from_hex("value ->> 7") ", CAST(value ->> 8 AS BIGINT), value ->> 9,
+                 " now() "
              FROM " rows("$2")
         );
-        insert.bind(id.0).bind(rows).execute(&mut *transaction).await?;
+        insert.bind(id.0).bind(list(rows)).execute(&mut *transaction).await?;
 
-        let count = sql!(self, "UPDATE tournaments SET played = played + $2 WHERE id = $1");
-        count.bind(id.0).bind(counted.len() as i64).execute(&mut *transaction).await?;
+        let count = sql!(
+            self,
+            "UPDATE tournaments SET played = played + $2, checksum = (checksum + $3) % $4
+             WHERE id = $1"
+        );
+        let count = count.bind(id.0).bind(counted.len() as i64);
+        count.bind(checksum.0).bind(Checksum::MODULUS).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(counted)
     }

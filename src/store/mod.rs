@@ -4,6 +4,7 @@
 //! A game is keyed by (tournament, number, attempt). Only the latest attempt can be recorded,
 //! and its replay is durable before it is.
 
+mod audit;
 mod bucket;
 mod connect;
 mod entrants;
@@ -38,6 +39,7 @@ use std::time::Duration;
 use sqlx::AnyPool;
 use sqlx::any::AnyRow;
 
+pub(crate) use audit::{Checksum, RawGame};
 pub(crate) use entrants::EntrantRow;
 pub(crate) use folder::{DatabasePointer, ResultsFolder};
 pub(crate) use games::{FinishedGame, GameRow, ReplayState};

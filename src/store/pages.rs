@@ -36,13 +36,14 @@ impl Page {
 }
 
 fn game(number: u32, columns: &str) -> Result<GameRow> {
-    let mut columns = columns.splitn(6, ' ');
+    let mut columns = columns.splitn(7, ' ');
     let mut next = || columns.next().context("a column is missing");
     let claim = Claim::new(number, next()?.parse()?, read_entry_list(next()?)?);
     let map = next()?.parse()?;
     let replay_bytes = next()?.parse()?;
     let finished_at = next()?.parse()?;
-    read_game(claim, map, &const_hex::decode(next()?)?, replay_bytes, finished_at)
+    let outcome = const_hex::decode(next()?)?;
+    read_game(claim, map, &outcome, replay_bytes, finished_at, columns.next())
 }
 
 impl Store {
@@ -50,7 +51,8 @@ impl Store {
         let select = || {
             sql!(self,
                 "SELECT max(number), string_agg(concat_ws(' ',
-                     number, attempt, lineup, map, replay_bytes, finished_at, " to_hex("outcome") "), ';')
+                     number, attempt, lineup, map, replay_bytes, finished_at, " to_hex("outcome") ")
+                     || COALESCE(' ' || replay_hash, ''), ';')
                  FROM (" select_games() " WHERE tournament = $1 AND number > $2
                        ORDER BY number LIMIT $3) AS page
                  HAVING count(*) > 0"

@@ -45,15 +45,10 @@ impl Store {
             let games = self.games_after(tournament.id, after).await?;
             let Some(last) = games.last() else { break };
             after = last.number;
-            for batch in games.chunks(REPLAYS_PER_COPY) {
-                let mut found = Vec::new();
-                for id in batch.iter().map(GameRow::attempt_id) {
-                    found.extend(from.find(id).await?.map(|contents| (file_name(id), contents)));
-                }
-                let files = found.iter().map(|(name, contents)| (name.clone(), &contents[..]));
-                to.write(files.collect()).await?;
-            }
+            from.copy(&games, &to).await?;
         }
+        let voided = self.voided_games(tournament.id).await?;
+        from.copy(&Vec::from_iter(voided.into_iter().map(|voided| voided.game)), &to).await?;
         self.set_replay_place(tournament.id, place).await
     }
 
@@ -84,6 +79,16 @@ fn file_name(AttemptId { number, attempt }: AttemptId) -> String {
         _ => format!("{number:06}-{attempt}.replay"),
     }
 }
+
+fn attempt_named(name: &str) -> Option<AttemptId> {
+    let stem = name.strip_suffix(".replay")?;
+    let (number, attempt) = stem.split_once('-').unwrap_or((stem, "1"));
+    let id = AttemptId { number: number.parse().ok()?, attempt: attempt.parse().ok()? };
+    (file_name(id) == name).then_some(id)
+}
+
+/// A `.replay` file, and the attempt whose name it has.
+type ReplayFile = (PathBuf, Option<AttemptId>);
 
 impl Replays {
     /// `place` is empty, a URL, or a folder from `base`.
@@ -189,6 +194,36 @@ impl Replays {
         contents
             .await
             .with_context(|| self.locate(id).unwrap_or_else(|| "replays are not kept".into()))
+    }
+
+    /// The replay files that are there, in order. `None` unless the place is a folder.
+    pub(crate) fn files(&self) -> Result<Option<Vec<ReplayFile>>> {
+        let Self::Folder(folder) = self else { return Ok(None) };
+        let mut files = Vec::new();
+        if folder.exists() {
+            for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+                let entry = entry?;
+                let name = entry.file_name().to_string_lossy().into_owned();
+                if name.ends_with(".replay") {
+                    files.push((entry.path(), attempt_named(&name)));
+                }
+            }
+        }
+        files.sort();
+        Ok(Some(files))
+    }
+
+    /// Copies those of the games' replays that are there.
+    async fn copy(&self, games: &[GameRow], to: &Self) -> Result<()> {
+        for batch in games.chunks(REPLAYS_PER_COPY) {
+            let mut found = Vec::new();
+            for id in batch.iter().map(GameRow::attempt_id) {
+                found.extend(self.find(id).await?.map(|contents| (file_name(id), contents)));
+            }
+            let files = found.iter().map(|(name, contents)| (name.clone(), &contents[..]));
+            to.write(files.collect()).await?;
+        }
+        Ok(())
     }
 
     /// Returns once the games' replays would survive a power cut.

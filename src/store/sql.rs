@@ -123,7 +123,8 @@ macro_rules! fragment {
 
     // What `game_row` reads.
     ($dialect:ident select_games()) => {
-        "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at FROM games"
+        "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at, replay_hash
+         FROM games"
     };
 
     // What `submission` reads.

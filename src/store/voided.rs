@@ -16,7 +16,7 @@ pub(crate) struct VoidedGame {
 }
 
 fn voided_row(row: &AnyRow) -> Result<VoidedGame> {
-    Ok(VoidedGame { game: game_row(row)?, reason: row.try_get(7)?, voided_at: time(row, 8)? })
+    Ok(VoidedGame { game: game_row(row)?, reason: row.try_get(8)?, voided_at: time(row, 9)? })
 }
 
 impl Store {
@@ -34,9 +34,9 @@ impl Store {
         let of_game = |query: super::Query| query.bind(id.0).bind(i64::from(game));
         let keep = sql!(self,
             "INSERT INTO voided_games (tournament, number, attempt, lineup, map, outcome,
-                 replay_bytes, finished_at, reason, voided_at)
+                 replay_bytes, finished_at, replay_hash, reason, voided_at)
              SELECT tournament, number, attempt, lineup, map, outcome, replay_bytes, finished_at,
-                 $3, " now() "
+                 replay_hash, $3, " now() "
              FROM games WHERE tournament = $1 AND number = $2"
         );
         let kept = of_game(keep).bind(reason.to_owned()).execute(&mut *transaction).await?;
@@ -66,8 +66,8 @@ impl Store {
         let select = || {
             sql!(
                 self,
-                "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at, reason,
-                     voided_at
+                "SELECT number, attempt, lineup, map, outcome, replay_bytes, finished_at, replay_hash,
+                     reason, voided_at
                  FROM voided_games WHERE tournament = $1 ORDER BY number, attempt"
             )
             .bind(id.0)

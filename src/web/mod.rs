@@ -43,6 +43,8 @@ pub(crate) use live_games::{LiveGame, LiveGames};
 pub(crate) use publish::publish;
 use response::{ApiError, ApiResult, json};
 pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
+pub(crate) use site_folder::files_of_site;
+pub(crate) use site_hashes::SiteHashes;
 pub(crate) use tournaments::tournament_json;
 use viewer::{PageMode, Timeline};
 

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use walkdir::WalkDir;
 
 use super::site_hashes::{self, SiteHashes};
 use crate::files;
@@ -87,6 +88,21 @@ impl Drop for DraftSite {
             tracing::warn!("{error:#}");
         }
     }
+}
+
+/// The paths within `site` of the files that are the site's own, in order.
+pub(crate) fn files_of_site(site: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let parts = [INDEX].into_iter().chain(FOLDERS).map(|name| site.join(name));
+    for part in parts.filter(|part| part.exists()) {
+        for entry in WalkDir::new(part).follow_links(true).sort_by_file_name() {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                names.push(entry.path().strip_prefix(site)?.to_string_lossy().into());
+            }
+        }
+    }
+    Ok(names)
 }
 
 fn check_is_replaceable(folder: &Path) -> Result<()> {

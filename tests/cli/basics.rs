@@ -27,7 +27,8 @@ fn house_bots_play_as_processes_and_are_ranked() {
             assert!(scratch.path(game["replay"].as_str().unwrap()).is_file());
             assert!(game["seats"].as_array().unwrap().iter().all(|seat| seat["fault"].is_null()));
         }
-        assert_eq!(scratch.run("replay verify cup", &[]).ok(), "48 replays verified\n");
+        let said = scratch.run("replay verify cup", &[]).ok();
+        assert!(said.starts_with("48 of 48 games verified\n"), "{said}");
     }
 }
 

@@ -92,7 +92,8 @@ fn the_results_folder_reads_whole_and_goes_on() {
     let extended =
         scratch.run("tournament --out cup --games 9 --json", &[file.to_str().unwrap()]).json();
     assert_eq!(extended["games"], 9);
-    assert_eq!(scratch.run("replay verify cup", &[]).ok(), "9 replays verified\n");
+    let said = scratch.run("replay verify cup", &[]).ok();
+    assert!(said.starts_with("9 of 9 games verified\n"), "{said}");
 }
 
 /// SQLite's are pinned by the checksums in the databases here.

@@ -1,52 +1,105 @@
-//! `arbiter replay verify`: do the key and the orders give this game?
+//! `arbiter replay verify`: are these the games that were played?
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 
 use crate::cli::flags::DatabaseFlag;
-use crate::cli::output::print;
-use crate::cli::progress::{Display, above_bar, with_progress};
+use crate::cli::output::{print, print_json};
+use crate::cli::progress::{Display, with_progress};
 use crate::replay::words::counted;
-use crate::run::for_each_verified_replay;
-use crate::usage::usage;
+use crate::run::{Verification, verify};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "In a results folder, each game's recorded result must be its replay's too.\n\n\
-    Example:\n  arbiter replay verify results/cup"
-)]
+#[command(after_help = "\
+In a results folder it also finds rows and replays that are missing, added or altered. Whoever can \
+write in the folder can forge all of it, so keep the digest somewhere else.
+
+Examples:
+  arbiter replay verify results/cup
+  arbiter replay verify results/cup --digest $(cat cup.digest)")]
 pub(in crate::cli) struct Args {
-    /// Replay files, folders of them, or results folders
+    /// Replay files, folders of them, results folders or published sites
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Fail unless the digest is this one, which an earlier run printed
+    #[arg(long, value_name = "HEX")]
+    digest: Option<blake3::Hash>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     database: DatabaseFlag,
 }
 
-pub(super) async fn run(Args { paths, database }: Args) -> Result<()> {
-    let mut checked = 0u64;
-    let mut failed = 0u64;
-    let mut count = |verdict: Result<()>| {
-        checked += 1;
-        if let Err(failure) = verdict {
-            failed += 1;
-            // A closed pipe must not turn a failed check into a quiet exit.
-            let _ = above_bar(|| print(format!("{failure:#}")));
+pub(super) async fn run(args: Args) -> Result<()> {
+    let found = match verify_all(&args).await {
+        Ok(found) => found,
+        Err(error) => {
+            if args.json {
+                let _ = print_json(&json!({ "ok": false, "error": format!("{error:#}") }));
+            }
+            return Err(error);
         }
-        Ok(())
     };
-    for path in paths {
-        let database = database.database.clone();
-        with_progress(Display::Bar, async |progress| {
-            for_each_verified_replay(&path, database, progress, |_| Ok(()), &mut count).await
-        })
-        .await?;
+    let printed = if args.json { print_as_json(&found) } else { print_in_words(&found, &args) };
+    // A closed pipe must not turn a failed check into a quiet exit.
+    let problems = counted(found.problems.len() as u64, "problem", "problems");
+    ensure!(found.problems.is_empty(), "{problems} found; {}", tally(&found));
+    printed
+}
+
+async fn verify_all(args: &Args) -> Result<Verification> {
+    let mut found = Verification::default();
+    with_progress(Display::Bar, async |progress| {
+        for path in &args.paths {
+            verify(path, args.database.database.clone(), progress, &mut found).await?;
+        }
+        anyhow::Ok(())
+    })
+    .await?;
+    if let Some(kept) = args.digest.filter(|&kept| kept != found.digest()) {
+        found.problems.push(format!("something has changed since the digest was {kept}"));
     }
-    if checked == 0 {
-        return Err(usage("there are no replays there"));
+    Ok(found)
+}
+
+fn tally(found: &Verification) -> String {
+    format!("{} of {} games verified", found.verified, found.games)
+}
+
+fn print_as_json(found: &Verification) -> Result<()> {
+    print_json(&json!({
+        "ok": found.problems.is_empty(),
+        "games": found.games,
+        "verified": found.verified,
+        "unplayed": found.unplayed,
+        "voided": found.voided,
+        "problems": found.problems,
+        "unchecked": found.unchecked(),
+        "digest": found.digest().to_string(),
+    }))
+}
+
+fn print_in_words(found: &Verification, args: &Args) -> Result<()> {
+    for problem in &found.problems {
+        print(problem)?;
     }
-    let replays = counted(checked, "replay", "replays");
-    ensure!(failed == 0, "{failed} of {replays} failed");
-    print(format!("{replays} verified"))
+    print(tally(found))?;
+    if found.unplayed > 0 {
+        print(format!(
+            "Unfinished: {} yet to be played",
+            counted(found.unplayed, "game", "games")
+        ))?;
+    }
+    for game in &found.voided {
+        print(format!("Voided: game {} of {}: {}", game.id, game.tournament, game.reason))?;
+    }
+    for unchecked in found.unchecked() {
+        print(format!("Not checked: {unchecked}"))?;
+    }
+    let digest = found.digest();
+    let remark = if args.digest == Some(digest) { " (unchanged)" } else { "" };
+    print(format!("Digest: {digest}{remark}"))
 }

@@ -32,7 +32,7 @@ use crate::store::{EntryId, GameRow, RunState, Store, Tournament, TournamentId};
 /// How often to look for results that other machines recorded.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Enough queued games to keep the quickest bots busy between two polls.
-const MIN_GAMES_AHEAD: u32 = 8192;
+pub(super) const MIN_GAMES_AHEAD: u32 = 8192;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Progress {

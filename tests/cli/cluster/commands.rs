@@ -83,7 +83,8 @@ fn replays_go_to_s3_from_a_results_folder_too() {
     let play = format!("play house:raider house:turtle --out one --json {S3}");
     run(&play, "wrong").fails(1, "cannot write replays in s3://replays/cli/one-");
     assert!(run(&play, PASSWORD).json()["replay"].as_str().unwrap().starts_with("s3://replays/"));
-    assert_eq!(run("replay verify one", PASSWORD).ok(), "1 replay verified\n");
+    let said = run("replay verify one", PASSWORD).ok();
+    assert!(said.starts_with("1 of 1 games verified\n"), "{said}");
 }
 
 #[test]

@@ -124,10 +124,8 @@ impl Cluster {
         assert_eq!(outcome(games, table), *ON_ONE_MACHINE);
         let counts = "SELECT played, (SELECT count(*) FROM queue) FROM tournaments";
         assert_eq!(self.query(counts), format!("{GAMES}|0"));
-        assert_eq!(
-            self.run("replay verify results/cup").ok(),
-            format!("{GAMES} replays verified\n")
-        );
+        let said = self.run("replay verify results/cup").ok();
+        assert!(said.starts_with(&format!("{GAMES} of {GAMES} games verified\n")), "{said}");
     }
 }
 

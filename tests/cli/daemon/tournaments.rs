@@ -230,7 +230,8 @@ fn a_game_whose_unfinished_replay_is_lost_is_played_again() {
     daemon.await_finish("cup");
     assert!(text(&daemon.results("games", "cup")[0]["replay"]).ends_with("000001-2.replay"));
     assert_eq!(daemon.metric("arbiter_failures_total"), Some(0));
-    assert_eq!(daemon.scratch.run("replay verify arbiter-data", &[]).ok(), "1 replay verified\n");
+    let said = daemon.scratch.run("replay verify arbiter-data", &[]).ok();
+    assert!(said.starts_with("1 of 1 games verified\n"), "{said}");
     assert!(daemon.stop(Signal::TERM).stderr.contains("game 1 does not count"));
 }
 

@@ -11,7 +11,7 @@ fn play(scratch: &Scratch, words: &str) -> Ran {
 
 fn assert_verifies(scratch: &Scratch, folder: &str, games: u32) {
     let said = scratch.run("replay verify", &[folder]).ok();
-    assert_eq!(said.trim(), format!("{games} replays verified"));
+    assert!(said.starts_with(&format!("{games} of {games} games verified\n")), "{said}");
 }
 
 #[test]

@@ -47,7 +47,8 @@ fn a_seed_repeats_a_game_and_every_replay_is_kept() {
     assert_eq!(views[0], views[1]);
     assert_ne!(views[1], views[2]);
     assert_ne!(views[2], views[3]);
-    assert_eq!(scratch.run("replay verify kept", &[]).ok(), "4 replays verified\n");
+    let said = scratch.run("replay verify kept", &[]).ok();
+    assert!(said.starts_with("4 of 4 games verified\n"), "{said}");
 }
 
 #[test]

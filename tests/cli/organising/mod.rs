@@ -10,4 +10,5 @@ mod publishing;
 mod replays;
 mod resuming;
 mod tables;
+mod verifying;
 mod voiding;

@@ -58,7 +58,7 @@ fn verify_names_an_altered_cut_off_missing_or_swapped_replay() {
     };
     let fails = |path: &str, words: &str| {
         let ran = scratch.run("replay verify", &[path]);
-        ran.fails(1, "1 of ");
+        ran.fails(1, "1 problem found");
         assert_contains(&ran.stdout, FILE);
         assert_contains(&ran.stdout, words);
     };

@@ -50,7 +50,7 @@ impl Scratch {
         assert_eq!(ids, Vec::from_iter(1..=games as u64));
         assert_eq!(self.replay_files(), games);
         let report = self.run("replay verify cup", &[]).ok();
-        assert!(report.starts_with(&format!("{games} replay")), "{report}");
+        assert!(report.starts_with(&format!("{games} of {games} games verified\n")), "{report}");
     }
 }
 

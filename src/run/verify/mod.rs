@@ -1,0 +1,127 @@
+//! Verifying results: are these the games that were played, all of them, and unaltered?
+
+mod report;
+mod site;
+mod tournament;
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tokio::sync::watch;
+
+use report::Unchecked;
+pub(crate) use report::Verification;
+use tournament::TournamentCheck;
+
+use super::Progress;
+use super::replays::replay_files;
+use crate::cores::map_on_all_cores;
+use crate::replay::Replay;
+use crate::stats::replays::{REPLAYS_PER_BATCH, verified};
+use crate::store::{
+    Database, HostedKind, ResultsFolder, ResultsSource, Store, StoredTournament, TournamentId,
+};
+use crate::usage::usage;
+use crate::web::SiteHashes;
+
+/// Adds to `found` what `path` holds: a replay file, a folder of them, a site or a results folder.
+pub(crate) async fn verify(
+    path: &Path,
+    database: Option<Database>,
+    progress: &watch::Sender<Progress>,
+    found: &mut Verification,
+) -> Result<()> {
+    if !ResultsFolder::exists_at(path) {
+        return match SiteHashes::read(path)? {
+            Some(listed) => site::verify(path, listed, progress, found),
+            None => verify_files(path, progress, found),
+        };
+    }
+    let source = ResultsSource::in_folder(path, database);
+    let first = source.open_all().await?.into_iter().next().context("it has no tournament")?;
+    let only = source.names_tournament().then_some(first.tournament.id);
+    // Games may be recorded meanwhile, and the counters must agree with the rows.
+    let snapshot = first.store.snapshot();
+    let checked = verify_folder(path, &first.store, &snapshot, only, progress, found).await;
+    snapshot.close().await;
+    first.store.close().await;
+    checked
+}
+
+async fn verify_folder(
+    folder: &Path,
+    live: &Store,
+    snapshot: &Store,
+    only: Option<TournamentId>,
+    progress: &watch::Sender<Progress>,
+    found: &mut Verification,
+) -> Result<()> {
+    let mut tournaments = snapshot.tournaments().await?;
+    tournaments.retain(|tournament| only.is_none_or(|id| id == tournament.id));
+    let kinds = snapshot.hosted_kinds(only).await?;
+    for (name, team) in snapshot.teams(only).await?.0 {
+        found.add_to_digest(&(name, team.display_name, team.status));
+    }
+    let games = tournaments.iter().map(|it| it.played).fold(0, u32::saturating_add);
+    progress.send_modify(|progress| progress.target = progress.target.saturating_add(games));
+
+    let has_several = tournaments.len() > 1;
+    for tournament in tournaments {
+        let kind = kinds.get(&tournament.id).copied();
+        let is_hosted = kind.is_some();
+        found.add_to_digest(&(is_hosted, kind == Some(HostedKind::Challenge)));
+        let stored =
+            StoredTournament { store: snapshot.clone(), tournament, folder: folder.into() };
+        let earlier_problems = found.problems.len();
+        if let Err(error) = TournamentCheck::run(&stored, live, is_hosted, progress, found).await {
+            found.problems.push(format!("the results cannot be read: {error:#}"));
+        }
+        if has_several {
+            for problem in &mut found.problems[earlier_problems..] {
+                *problem = format!("{}: {problem}", stored.tournament.name);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn verify_files(
+    path: &Path,
+    progress: &watch::Sender<Progress>,
+    found: &mut Verification,
+) -> Result<()> {
+    let files = replay_files(path)?;
+    if files.is_empty() {
+        return Err(usage(format!("there are no replays in {}", path.display())));
+    }
+    progress.send_modify(|progress| progress.target += files.len() as u32);
+    for batch in files.chunks(REPLAYS_PER_BATCH) {
+        for verdict in map_on_all_cores(batch, |file| verify_file(file)) {
+            found.games += 1;
+            found.note_unchecked(Unchecked::LoneFile);
+            match verdict {
+                Ok(hash) => {
+                    found.verified += 1;
+                    found.add_to_digest(&hash.to_string());
+                }
+                Err(error) => found.problems.push(format!("{error:#}")),
+            }
+        }
+        progress.send_modify(|progress| progress.played += batch.len() as u32);
+    }
+    Ok(())
+}
+
+/// Returns the file's hash.
+fn verify_file(file: &Path) -> Result<blake3::Hash> {
+    verified(Replay::read(file), file.display())?;
+    hash_of(file)
+}
+
+fn hash_of(file: &Path) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    let read = File::open(file).and_then(|contents| hasher.update_reader(contents).map(drop));
+    read.with_context(|| file.display().to_string())?;
+    Ok(hasher.finalize())
+}

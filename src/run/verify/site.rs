@@ -1,0 +1,47 @@
+//! A published site, checked against its list of hashes.
+
+use std::path::Path;
+
+use anyhow::Result;
+use tokio::sync::watch;
+
+use super::report::{Unchecked, Verification};
+use super::{hash_of, verify_file};
+use crate::cores::map_on_all_cores;
+use crate::run::Progress;
+use crate::web::{SiteHashes, files_of_site};
+
+pub(super) fn verify(
+    site: &Path,
+    SiteHashes(mut listed): SiteHashes,
+    progress: &watch::Sender<Progress>,
+    found: &mut Verification,
+) -> Result<()> {
+    let games = listed.keys().filter(|name| is_replay(name)).count();
+    found.games += games as u64;
+    found.note_unchecked(Unchecked::Site);
+    progress.send_modify(|progress| progress.target += games as u32);
+    let names = files_of_site(site)?;
+    let hashes = map_on_all_cores(&names, |name| {
+        if !is_replay(name) {
+            return hash_of(&site.join(name));
+        }
+        progress.send_modify(|progress| progress.played += 1);
+        verify_file(&site.join(name))
+    });
+    for (name, hash) in names.iter().zip(hashes) {
+        found.add_to_digest(&(name, hash.as_ref().ok().map(ToString::to_string)));
+        match (listed.remove(name), hash) {
+            (None, _) => found.problems.push(format!("{name} has been added to the site")),
+            (_, Err(error)) => found.problems.push(format!("{error:#}")),
+            (Some(kept), Ok(hash)) if kept == hash => found.verified += u64::from(is_replay(name)),
+            _ => found.problems.push(format!("{name} has been altered")),
+        }
+    }
+    found.problems.extend(listed.keys().map(|name| format!("{name} is missing from the site")));
+    Ok(())
+}
+
+fn is_replay(name: &str) -> bool {
+    name.ends_with(".replay")
+}
