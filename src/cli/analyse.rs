@@ -49,18 +49,25 @@ pub(super) async fn run(Args { source, bot, worst, json }: Args) -> Result<()> {
         }
         return print_json(&all);
     }
-    let Analysis { bot, games, wins, luck, .. } = &analysis;
     print(format!(
-        "{bot} won {} of {}. Luck gave it {} points of that.\n\n\
-         At the start of each round, while it was in the game (its opponents in brackets):\n\n{}\n\
-         Points of win chance that its decisions gained or lost in a game, apart from luck:\n\n{}\n{}",
+        "{}\n\n\
+         At the start of each round, while it was in the game (its opponents in brackets):\n\n{}\n{}",
+        summary(&analysis),
+        rounds(&analysis.rounds),
+        worst_decisions(&source, &analysis.worst),
+    ))
+}
+
+fn summary(Analysis { bot, games, seats, wins, luck, luck_margin, .. }: &Analysis) -> String {
+    let in_seats = if seats > games { format!(", with {seats} seats") } else { String::new() };
+    format!(
+        "{bot} won {} of {}{in_seats}.\n\
+         Luck moved its estimated win chance by {} points a game. Within ±{:.1} is ordinary.",
         percent(*wins, (*games).into()),
         counted(*games, "game", "games"),
         points(*luck),
-        rounds(&analysis.rounds),
-        kinds(&analysis),
-        worst_decisions(&source, &analysis.worst),
-    ))
+        100.0 * luck_margin,
+    )
 }
 
 fn points(change: f64) -> String {
@@ -77,7 +84,7 @@ fn rounds(rounds: &[Round]) -> String {
         "income",
         "largest stack",
         "continents",
-        "win chance",
+        "went on to win",
     ];
     let mut table = TextTable::new(headings);
     let cells = |it: &Holdings| {
@@ -93,21 +100,6 @@ fn rounds(rounds: &[Round]) -> String {
         let mut theirs = opponents.iter().flat_map(cells).map(|cell| format!(" ({cell})"));
         let both = cells(bot).map(|own| own + &theirs.next().unwrap_or_default());
         table.push([round.to_string(), games.to_string()].into_iter().chain(both));
-    }
-    table.to_string()
-}
-
-fn kinds(analysis: &Analysis) -> String {
-    let mut table =
-        TextTable::new(["<decision", "a game", &analysis.bot, "opponents", "difference"]);
-    for kind in &analysis.kinds {
-        table.push([
-            kind.kind.to_string(),
-            format!("{:.1}", kind.decisions),
-            points(-kind.loss),
-            points(-kind.opponents_loss),
-            points(kind.opponents_loss - kind.loss),
-        ]);
     }
     table.to_string()
 }

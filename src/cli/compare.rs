@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::flags::{BOT_HELP, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
 use super::progress::{Display, play_with_progress, with_progress};
+use super::standings::limit_caveat;
 use crate::config::{BotSpec, Format, RunOptions, Settings, SprtSettings};
 use crate::replay::words::counted;
 use crate::run::{Comparison, Conclusion, choose_field};
@@ -98,17 +99,20 @@ pub(super) async fn compare(
 
     let (results, conclusion) = play_with_progress(options, settings, Vec::new()).await?;
     let StoredTournament { store, tournament, folder } = results;
-    let mut about_models = String::new();
+    let standings = Standings::of(&store, &tournament, &folder, &Options::default()).await?;
+    let mut caveats = String::new();
+    if let Some(caveat) = limit_caveat(standings.adjudicated(), standings.games) {
+        caveats += &format!("\n{caveat}\n");
+    }
     if has_models {
-        let standings = Standings::of(&store, &tournament, &folder, &Options::default()).await?;
-        about_models = super::models::report(&standings);
+        caveats += &super::models::report(&standings);
     }
     store.close().await;
     let Conclusion::Compared(comparison) = conclusion else {
         bail!("the comparison was cancelled")
     };
     let verdict = describe(&comparison, &names, test);
-    Ok((comparison, format!("{verdict}{about_models}\nResults: {}", folder.display())))
+    Ok((comparison, format!("{verdict}{caveats}\nResults: {}", folder.display())))
 }
 
 fn describe(comparison: &Comparison, [new, old]: &[String; 2], test: SprtSettings) -> String {

@@ -48,7 +48,8 @@ pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()>
     } else if !style.json {
         written(writeln!(out, "  game  end          rounds  places by seat"))?;
     }
-    let listed = store.for_each_game(tournament.id, |game| {
+    let listed = store.for_each_game(tournament.id, |mut game| {
+        lister.forget_earlier_faults(&mut game);
         if !is_wanted(&game) {
             return Ok(());
         }

@@ -69,8 +69,8 @@ pub(super) async fn run(Args { bots, from, decision, games, flags }: Args) -> Re
     }
     let has_models = settings.has_models();
     let (stored, _) = play_with_progress(options, settings, Vec::new()).await?;
-    if let Some(decision) = decision.filter(|_| games.is_some()) {
-        return what_if::report(stored, decision, json).await;
+    if decision.is_some() && games.is_some() {
+        return what_if::report(stored, json).await;
     }
 
     let StoredTournament { store, tournament, folder } = stored;
@@ -121,7 +121,7 @@ fn describe(game: &GameListing, about_models: &str) -> String {
             fault,
         ]);
     }
-    let winners = game.seats.iter().filter(|seat| seat.place == 1 && seat.fault.is_none());
+    let winners = game.seats.iter().filter(|seat| seat.won);
     let winners = winners.map(|seat| seat.bot.as_str());
     let rounds = counted(game.rounds, "round", "rounds");
     let decisions = counted(game.decisions, "decision", "decisions");

@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::flags::SourceFlags;
 use super::output::{Style, TextTable, duration, percent, print, print_json};
-use super::{models, standings_csv};
+use super::{models, standings_csv, what_if};
 use crate::replay::words::counted;
 use crate::stats::standings::{
-    Options, SkippedListing, Stage, Standing, Standings, Truces, UnknownBot,
+    Options, SeatChances, SkippedListing, Stage, Standing, Standings, Truces, UnknownBot,
 };
 use crate::store::StoredTournament;
-use crate::usage::OrUsage;
+use crate::usage::{OrUsage, usage};
 
 /// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
 const GRID_BOTS: usize = 10;
@@ -45,6 +45,15 @@ fn anchor(text: &str) -> Result<(String, f64), &'static str> {
 
 pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result<()> {
     let StoredTournament { store, tournament, folder } = source.source().open().await?;
+    if let Some(chances) = SeatChances::of(&store, &tournament).await? {
+        store.close().await;
+        if !exclude.is_empty() || anchor.is_some() {
+            return Err(usage(
+                "these games go on from one position, so there are no ratings to change",
+            ));
+        }
+        return print_chances(&chances, style);
+    }
     let options = Options { exclude, anchor };
     let standings = Standings::of(&store, &tournament, &folder, &options).await;
     let teams = store.teams(Some(tournament.id)).await;
@@ -66,6 +75,27 @@ pub(super) async fn run(Args { source, exclude, anchor, style }: Args) -> Result
         let details = if standings.games > 0 { details(&standings) } else { String::new() };
         print(format!("{games}{left_out}\n\n{}\n{details}", summary(&standings)))
     }
+}
+
+fn print_chances(chances: &SeatChances, style: Style) -> Result<()> {
+    if style.json {
+        print_json(chances)
+    } else if style.csv {
+        print(what_if::to_csv(chances)?)
+    } else {
+        print(what_if::describe(chances))
+    }
+}
+
+/// What to say if some of the games were not played to their end.
+pub(super) fn limit_caveat(adjudicated: u32, games: u32) -> Option<String> {
+    let games = counted(games, "game", "games");
+    (adjudicated > 0).then(|| {
+        format!(
+            "{adjudicated} of {games} reached the round limit or the decision limit, and went to \
+             the seat that was ahead."
+        )
+    })
 }
 
 /// The table, and whatever a reader must know to trust it.
@@ -130,7 +160,7 @@ fn label(standings: &Standings, bot: &Standing) -> String {
 }
 
 fn caveats(standings: &Standings) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(limit_caveat(standings.adjudicated(), standings.games));
     if standings.ranked_by == "low" && standings.games > 0 {
         lines.push("A ladder ranks bots by the low end of their interval.".into());
     }

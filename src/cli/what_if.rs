@@ -1,38 +1,62 @@
-//! What `arbiter play --from --games` prints.
+//! Each seat's chance, as `play --from --games` and `standings` print it.
 
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Context, Result};
 
-use super::output::{TextTable, percent, print, print_json, quoted};
+use super::output::{TextTable, csv_line, csv_text, percent, print, print_json, quoted};
+use super::standings::limit_caveat;
 use crate::replay::words::counted;
-use crate::stats::standings::SeatChance;
+use crate::stats::standings::SeatChances;
 use crate::store::StoredTournament;
 
-pub(super) async fn report(stored: StoredTournament, decision: u32, json: bool) -> Result<()> {
+pub(super) async fn report(stored: StoredTournament, json: bool) -> Result<()> {
     let StoredTournament { store, tournament, folder } = stored;
-    let seats = SeatChance::of_each_seat(&store, &tournament, decision).await?;
+    let chances = SeatChances::of(&store, &tournament).await;
     store.close().await;
+    let chances = chances?.context("its games do not go on from a position")?;
     if json {
-        return print_json(
-            &json!({ "decision": decision, "games": tournament.played, "seats": seats }),
-        );
+        return print_json(&chances);
     }
+    let folder = folder.display();
+    let table = describe(&chances);
+    print(format!("{table}\nResults: {folder}\nNext:    arbiter watch {}", quoted(&folder)))
+}
+
+pub(super) fn describe(chances: &SeatChances) -> String {
     let mut table = TextTable::new(["seat", "<bot", "chance", "95% interval", "faults"]);
-    for (number, seat) in seats.into_iter().enumerate() {
-        let [chance, low, high] =
-            [seat.chance, seat.low, seat.high].map(|share| percent(share, 1.0));
+    for (number, seat) in chances.seats.iter().enumerate() {
+        let (chance, interval) = if seat.out {
+            ("-".into(), "out by then".into())
+        } else if chances.games == 0 {
+            ("-".into(), "no games".into())
+        } else {
+            let interval = format!("{} to {}", percent(seat.low, 1.0), percent(seat.high, 1.0));
+            (percent(seat.chance, 1.0), interval)
+        };
         table.push([
             number.to_string(),
-            seat.bot,
+            seat.bot.clone(),
             chance,
-            format!("{low} to {high}"),
+            interval,
             seat.faults.to_string(),
         ]);
     }
-    let games = counted(tournament.played, "game", "games");
-    let folder = folder.display();
-    print(format!(
-        "{games} from decision {decision}\n\n{table}\nResults: {folder}\nNext:    arbiter watch {}",
-        quoted(&folder)
-    ))
+    let games = counted(chances.games, "game", "games");
+    let mut text = format!("{games} from decision {}\n\n{table}", chances.decision);
+    if let Some(caveat) = limit_caveat(chances.adjudicated, chances.games) {
+        text += &format!("\n{caveat}\n");
+    }
+    text
+}
+
+pub(super) fn to_csv(chances: &SeatChances) -> Result<String> {
+    let headings = ["seat", "bot", "out", "games", "wins", "chance", "low", "high", "faults"];
+    let mut text = csv_line(headings.map(String::from))?;
+    for (number, seat) in chances.seats.iter().enumerate() {
+        let mut cells = vec![number.to_string(), csv_text(&seat.bot), seat.out.to_string()];
+        cells.push(chances.games.to_string());
+        cells.extend([seat.wins, seat.chance, seat.low, seat.high].map(|it| it.to_string()));
+        cells.push(seat.faults.to_string());
+        text += &csv_line(cells)?;
+    }
+    Ok(text)
 }

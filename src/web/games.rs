@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ApiError, ApiResult, Audience, Shared, response, tournaments};
 use crate::replay::{Entrant, Messages, Replay, SeatResult, SharedReplay};
+use crate::stats::standings::Lister;
 use crate::store::{
     Entry, EntryId, GameFilter, GameRow, ReplayState, TeamStatus, Teams, Tournament,
 };
@@ -143,7 +144,8 @@ pub(super) async fn list(
     Query(filter): Query<GameFilter>,
 ) -> ApiResult {
     let store = &shared.site.store;
-    let Tournament { id, scheduled, target, .. } = tournaments::find(store, id).await?;
+    let tournament = tournaments::find(store, id).await?;
+    let Tournament { id, scheduled, target, .. } = tournament;
     // Only a ladder has no target. It grows for months, and anyone may ask.
     let is_bounded = target == 0 && !shared.is_private();
     let after = if is_bounded { scheduled.saturating_sub(LADDER_GAMES_SEARCHED) } else { 0 };
@@ -154,9 +156,11 @@ pub(super) async fn list(
         let _permit = permit;
         searcher.find_games(id, &filter, after, GAMES_PER_PAGE).await
     });
-    let page = search.await??;
+    let mut page = search.await??;
     let (total, next, previous) = (page.total, page.older, page.newer);
-    let entries = store.entries(id).await?;
+    let lister = Lister::new(store, &tournament, &shared.site.folder).await?;
+    page.games.iter_mut().for_each(|game| lister.forget_earlier_faults(game));
+    let entries = lister.entries;
     if shared.is_private() {
         let games = page.games.iter().map(|game| ListedGame::for_organiser(game, &entries));
         return Ok(
@@ -195,6 +199,7 @@ pub(super) async fn timeline(
     // Not on another thread, where it would outlive its permit if the request were dropped.
     let made = tokio::task::block_in_place(|| {
         let mut replay = Replay::from_bytes(&bytes)?;
+        game.check_replay_hash(&bytes)?;
         let timeline = match shared.site.audience {
             Audience::Organiser => {
                 show_names(&mut replay, &teams, false);

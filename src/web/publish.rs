@@ -96,7 +96,8 @@ impl Publisher {
         let written = self.write_replays(stored, &lister, &teams, &wanted).await?;
 
         let mut games = Vec::new();
-        for game in &latest {
+        for game in &mut latest {
+            lister.forget_earlier_faults(game);
             let mut listed = ListedGame::for_public(game, &lister.entries, &teams);
             listed.has_replay = written.contains(&game.number);
             games.push(listed);

@@ -13,7 +13,8 @@ use serde_json::json;
 
 use super::cache::Version;
 use super::{ApiError, ApiResult, Shared, Site, response};
-use crate::stats::standings::{History, Options, PublicStandings, Standings};
+use crate::config::Settings;
+use crate::stats::standings::{History, Options, PublicStandings, SeatChances, Standings};
 use crate::store::{Competition, RunState, Store, Tournament, TournamentId};
 
 /// All that a list says of a tournament. Its settings have the seed and the bots' commands.
@@ -108,13 +109,24 @@ pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
     Ok(Json(list).into_response())
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum PublicResults {
+    Ratings(Box<PublicStandings>),
+    Chances(SeatChances),
+}
+
 pub(super) async fn public_standings(
     store: &Store,
     tournament: &Tournament,
     folder: &std::path::Path,
-) -> Result<PublicStandings> {
+) -> Result<PublicResults> {
+    if let Some(chances) = SeatChances::of(store, tournament).await? {
+        return Ok(PublicResults::Chances(chances));
+    }
     let all = Standings::of(store, tournament, folder, &Options::default()).await?;
-    Ok(PublicStandings::of(&all, &store.teams(Some(tournament.id)).await?))
+    let teams = store.teams(Some(tournament.id)).await?;
+    Ok(PublicResults::Ratings(Box::new(PublicStandings::of(&all, &teams))))
 }
 
 pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<i64>) -> ApiResult {
@@ -124,7 +136,7 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
     let id = tournament.id;
     let compute = async move {
         let Site { store, folder, .. } = &site;
-        if is_private {
+        if is_private && Settings::of(&tournament)?.origin.is_none() {
             let all = Standings::of(store, &tournament, folder, &Options::default()).await?;
             return Ok(serde_json::to_vec(&all)?);
         }

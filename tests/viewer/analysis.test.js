@@ -16,7 +16,7 @@ afterEach(() => harness.closePages());
 after(() => harness.close());
 
 test("a bot's page plots its analysis, asks for it once, and links to its worst decisions", async () => {
-  const { kinds, worst } = await getJson(`${url}api/v1/tournaments/1/analysis/0`);
+  const { worst } = await getJson(`${url}api/v1/tournaments/1/analysis/0`);
   const page = await harness.open(url);
   const held = [];
   await page.route("**/analysis/*", (route) => held.push(route));
@@ -29,9 +29,7 @@ test("a bot's page plots its analysis, asks for it once, and links to its worst 
   assert.equal(held.length, 1);
   assert.equal(await page.locator(".round-plots svg").count(), 6);
   assert.equal(await page.getByRole("img", { name: "Largest stack by round" }).locator(".line").count(), 2);
-  const gains = await page.locator(".kinds td:nth-child(4)").allTextContents();
-  assert.equal(gains.length, kinds.length);
-  gains.forEach((text, nth) => assert.ok(Math.abs(Number(text.replace("−", "-")) + 100 * kinds[nth].loss) < 0.06));
+  assert.match(await page.locator(".analysis-summary").textContent(), /Within ±\d+\.\d is ordinary/);
 
   assert.equal(await page.locator(".worst li").count(), worst.length);
   const [{ game, decision, order, preferred }] = worst;

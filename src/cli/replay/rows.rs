@@ -70,8 +70,9 @@ fn chosen_seats(replay: &Replay, args: &Args) -> Result<Vec<Seat>> {
 /// A row for each of the seat's orders, with only what the seat was sent. The first has the game.
 fn decision_rows(replay: &Replay, seat: Seat) -> Result<String> {
     let result = &replay.result;
-    let place = result.seats[seat.index()].place;
-    let outcome = json!({ "place": place, "won": place == 1, "end": result.ending.to_string() });
+    let own = &result.seats[seat.index()];
+    let outcome =
+        json!({ "place": own.place, "won": own.has_won(), "end": result.ending.to_string() });
     let mut playback = Playback::new(replay)?;
     let mut rows = String::new();
     loop {

@@ -199,11 +199,11 @@ struct TestedSeat {
 
 impl TestedSeat {
     fn of(game: &GameRow) -> Self {
-        let seats = game.lineup.iter().zip(&game.result.seats);
-        let (&entry, seat) =
-            seats.min_by_key(|(entry, _)| entry.index()).expect("a game has seats");
-        let winners = game.result.seats.iter().filter(|seat| seat.place == 1).count();
-        let win = if seat.place == 1 { 1.0 / winners as f64 } else { 0.0 };
+        let seats = game.lineup.iter().enumerate();
+        let (index, &entry) =
+            seats.min_by_key(|(_, entry)| entry.index()).expect("a game has seats");
+        let seat = &game.result.seats[index];
+        let win = game.result.win_share(index);
         Self { entry, win, luck: seat.win_luck, has_fault: seat.fault.is_some() }
     }
 }

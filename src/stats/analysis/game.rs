@@ -1,32 +1,13 @@
 //! What one game adds to a bot's analysis.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::Serialize;
 
 use super::MAX_ROUNDS;
 use super::worst::{self, Suspect};
-use crate::replay::review::{Review, ReviewedStep};
-use crate::replay::{Action, Replay};
-use crate::risk::{ContinentId, Order, Phase, Seat, State, Status};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum Kind {
-    Pick,
-    Place,
-    Trade,
-    Deploy,
-    Attack,
-    EndAttacks,
-    Defend,
-    MoveIn,
-    Fortify,
-    Claim,
-    Fault,
-}
+use crate::replay::Replay;
+use crate::replay::review::Review;
+use crate::risk::{ContinentId, Seat, State, Status};
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Holdings {
@@ -35,48 +16,37 @@ pub(crate) struct Holdings {
     pub income: f64,
     pub largest_stack: f64,
     pub continents: f64,
+    /// The share of these seats that went on to win. An estimate would not know who plays them.
     pub win_chance: f64,
 }
 
-/// Sums over some seats.
-#[derive(Default)]
-pub(super) struct Totals {
-    pub seats: u32,
-    pub wins: f64,
-    pub luck: f64,
-    /// From round 1: how many seats were counted, and their holdings.
-    pub rounds: Vec<(u32, Holdings)>,
-    /// How many decisions, and the win chance that they lost.
-    pub kinds: BTreeMap<Kind, (u32, f64)>,
+/// One round's sums over the seats that were still in.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RoundTotals {
+    pub games: u32,
+    pub own: SideTotals,
+    pub opponents: SideTotals,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct SideTotals {
+    seats: u32,
+    sums: Holdings,
 }
 
 #[derive(Default)]
 pub(crate) struct GameAnalysis {
-    pub(super) own: Totals,
-    pub(super) opponents: Totals,
+    /// The bot's seats. Its wins and luck are sums over these.
+    pub(super) seats: u32,
+    pub(super) wins: f64,
+    pub(super) luck: f64,
+    /// From round 1.
+    pub(super) rounds: Vec<RoundTotals>,
     pub(super) suspects: Vec<Suspect>,
 }
 
-impl Kind {
-    fn of(phase: Option<Phase>, order: &Order) -> Self {
-        match (order, phase) {
-            (Order::Trade { .. }, _) => Self::Trade,
-            (Order::Claim(_), _) => Self::Claim,
-            (Order::Done, Some(Phase::Attack)) => Self::EndAttacks,
-            (_, Some(Phase::Pick)) => Self::Pick,
-            (_, Some(Phase::Place)) => Self::Place,
-            (_, Some(Phase::Deploy)) => Self::Deploy,
-            (_, Some(Phase::Attack)) => Self::Attack,
-            (_, Some(Phase::Defend)) => Self::Defend,
-            (_, Some(Phase::MoveIn)) => Self::MoveIn,
-            (_, Some(Phase::Fortify)) => Self::Fortify,
-            _ => Self::Claim,
-        }
-    }
-}
-
 impl Holdings {
-    fn of(state: &State, seat: Seat, win_chance: f32) -> Self {
+    fn of(state: &State, seat: Seat, win_share: f64) -> Self {
         let board = state.board();
         let map = state.game().map();
         let continents = ContinentId::first(map.continents().len());
@@ -87,7 +57,7 @@ impl Holdings {
             largest_stack: board.held_by(seat).map(|id| board.armies(id)).max().unwrap_or(0).into(),
             continents: continents.filter(|&id| board.holds_continent(map, seat, id)).count()
                 as f64,
-            win_chance: win_chance.into(),
+            win_chance: win_share,
         }
     }
 
@@ -101,36 +71,24 @@ impl Holdings {
             win_chance: how(self.win_chance, other.win_chance),
         }
     }
+}
 
-    pub(super) fn mean_of(self, seats: u32) -> Self {
-        self.combine(self, |sum, _| sum / f64::from(seats))
+impl SideTotals {
+    fn add(&mut self, seats: u32, sums: Holdings) {
+        self.seats += seats;
+        self.sums = self.sums.combine(sums, |sum, more| sum + more);
+    }
+
+    pub(super) fn mean(self) -> Option<Holdings> {
+        (self.seats > 0).then(|| self.sums.combine(self.sums, |sum, _| sum / f64::from(self.seats)))
     }
 }
 
-impl Totals {
+impl RoundTotals {
     pub(super) fn add(&mut self, other: Self) {
-        self.seats += other.seats;
-        self.wins += other.wins;
-        self.luck += other.luck;
-        for (index, (seats, holdings)) in other.rounds.into_iter().enumerate() {
-            self.add_holdings(index, seats, holdings);
-        }
-        for (kind, (count, loss)) in other.kinds {
-            self.add_decisions(kind, count, loss);
-        }
-    }
-
-    fn add_holdings(&mut self, index: usize, seats: u32, holdings: Holdings) {
-        self.rounds.resize(self.rounds.len().max(index + 1), Default::default());
-        let (count, sums) = &mut self.rounds[index];
-        *count += seats;
-        *sums = sums.combine(holdings, |sum, more| sum + more);
-    }
-
-    fn add_decisions(&mut self, kind: Kind, count: u32, loss: f64) {
-        let sums = self.kinds.entry(kind).or_default();
-        sums.0 += count;
-        sums.1 += loss;
+        self.games += other.games;
+        self.own.add(other.own.seats, other.own.sums);
+        self.opponents.add(other.opponents.seats, other.opponents.sums);
     }
 }
 
@@ -138,64 +96,44 @@ impl GameAnalysis {
     /// Steps that were taken from another game were not this bot's, and are left out.
     pub(crate) fn of(replay: &Replay, bot: &str) -> Result<Self> {
         let seats = replay.game.seats();
-        let is_own = |seat: Seat| replay.lineup[seat.index()].name == bot;
-        let mut game = Self::default();
+        let own: Vec<Seat> = seats.filter(|seat| replay.lineup[seat.index()].name == bot).collect();
+        let mut game = Self { seats: own.len() as u32, ..Self::default() };
         let mut review = Review::new(replay)?;
         for _ in 0..replay.earlier_steps() {
             review.advance()?;
         }
-        let mut luck =
-            if replay.earlier_plays.is_empty() { review.deal } else { Default::default() };
-        let mut round = 0;
-        loop {
-            let state = review.playback().state();
-            let chances = review.chances();
-            let playing = || seats.clone().filter(|&seat| state.status(seat) == Status::Playing);
-            if state.round() as usize > round
-                && playing().any(is_own)
-                && state.round() as usize <= MAX_ROUNDS
-            {
-                round = state.round() as usize;
-                for seat in playing() {
-                    let holdings = Holdings::of(state, seat, chances[seat.index()]);
-                    game.side(is_own(seat)).add_holdings(round - 1, 1, holdings);
-                }
+        for seat in &own {
+            game.wins += replay.result.win_share(seat.index());
+            if replay.earlier_plays.is_empty() {
+                game.luck += f64::from(review.deal[seat.index()]);
             }
-            let Some(step) = review.advance()? else { break };
-            for (seat, luck) in luck.iter_mut().enumerate() {
-                *luck += step.dice[seat] + step.cards[seat];
-            }
-            game.add_step(replay, step, is_own);
         }
-        for seat in seats {
-            let side = game.side(is_own(seat));
-            side.seats += 1;
-            side.wins += f64::from(review.chances()[seat.index()]);
-            side.luck += f64::from(luck[seat.index()]);
+        loop {
+            game.add_round(replay, review.playback().state(), &own);
+            let Some(step) = review.advance()? else { break };
+            for &seat in &own {
+                game.luck += f64::from(step.dice[seat.index()] + step.cards[seat.index()]);
+                game.suspects.extend(Suspect::new(replay, &step, seat));
+            }
         }
         worst::keep_few_of_game(&mut game.suspects);
         Ok(game)
     }
 
-    fn side(&mut self, is_own: bool) -> &mut Totals {
-        if is_own { &mut self.own } else { &mut self.opponents }
-    }
-
-    fn add_step(&mut self, replay: &Replay, step: ReviewedStep, is_own: impl Fn(Seat) -> bool) {
-        let (kind, seats) = match &step.step.action {
-            Action::Forfeit(seats) => (Kind::Fault, seats.clone()),
-            Action::Order(order) => (Kind::of(step.before.phase(), order), vec![step.step.seat]),
-            Action::Fallback(_) if step.before.status(step.step.seat) == Status::Playing => {
-                (Kind::Fault, vec![step.step.seat])
-            }
-            _ => return,
-        };
-        for seat in seats {
-            let loss = -step.decision[seat.index()];
-            self.side(is_own(seat)).add_decisions(kind, 1, loss.into());
-            if is_own(seat) {
-                self.suspects.extend(Suspect::new(replay, &step, seat, kind, loss));
-            }
+    /// Counts the position if it is the first of its round, and the bot is still in.
+    fn add_round(&mut self, replay: &Replay, state: &State, own: &[Seat]) {
+        let round = state.round() as usize;
+        let playing = replay.game.seats().filter(|&seat| state.status(seat) == Status::Playing);
+        let is_new = round > self.rounds.len() && round <= MAX_ROUNDS;
+        if !is_new || !playing.clone().any(|seat| own.contains(&seat)) {
+            return;
         }
+        let mut totals = RoundTotals { games: 1, ..RoundTotals::default() };
+        for seat in playing {
+            let side = if own.contains(&seat) { &mut totals.own } else { &mut totals.opponents };
+            side.add(1, Holdings::of(state, seat, replay.result.win_share(seat.index())));
+        }
+        self.rounds.resize(round - 1, RoundTotals::default());
+        self.rounds.push(totals);
     }
 }

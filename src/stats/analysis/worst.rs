@@ -4,7 +4,6 @@
 
 use serde::Serialize;
 
-use super::game::Kind;
 use crate::client::Prompt;
 use crate::cores::map_on_all_cores;
 use crate::house::HouseBot;
@@ -13,7 +12,7 @@ use crate::referee::{Action, GameStart};
 use crate::replay::Replay;
 use crate::replay::review::ReviewedStep;
 use crate::replay::words::Narrator;
-use crate::risk::{KeyedChance, Legal, Order, Seat, State};
+use crate::risk::{KeyedChance, Legal, Order, Seat, State, Status};
 
 /// A smaller loss is within the estimate's noise.
 const LEAST_LOSS: f32 = 0.01;
@@ -30,7 +29,6 @@ pub(crate) struct WorstDecision {
     pub decision: u32,
     pub round: u32,
     pub seat: usize,
-    pub kind: Kind,
     /// The win chance that it cost, from 0 to 1.
     pub loss: f64,
     /// In words.
@@ -43,7 +41,6 @@ pub(crate) struct WorstDecision {
 pub(super) struct Suspect {
     game: u32,
     seat: Seat,
-    kind: Kind,
     loss: f32,
     before: State,
     /// Its order, or what its fault was.
@@ -51,22 +48,22 @@ pub(super) struct Suspect {
 }
 
 impl Suspect {
-    pub(super) fn new(
-        replay: &Replay,
-        step: &ReviewedStep,
-        seat: Seat,
-        kind: Kind,
-        loss: f32,
-    ) -> Option<Self> {
+    /// `None` unless the step is the seat's own order or fault, and its chance fell.
+    pub(super) fn new(replay: &Replay, step: &ReviewedStep, seat: Seat) -> Option<Self> {
+        let loss = -step.decision[seat.index()];
         if loss < LEAST_LOSS {
             return None;
         }
+        let was_asked = step.step.seat == seat && step.before.status(seat) == Status::Playing;
         let order = match (&step.step.action, &replay.result.seats[seat.index()].fault) {
-            (Action::Order(order), _) => Ok(order.clone()),
-            (Action::Forfeit(_), Some(fault)) => Err(format!("it forfeited ({})", fault.kind)),
-            _ => Err("three illegal orders".into()),
+            (Action::Order(order), _) if was_asked => Ok(order.clone()),
+            (Action::Fallback(_), _) if was_asked => Err("three illegal orders".into()),
+            (Action::Forfeit(seats), Some(fault)) if seats.contains(&seat) => {
+                Err(format!("it forfeited ({})", fault.kind))
+            }
+            _ => return None,
         };
-        Some(Self { game: replay.number, seat, kind, loss, before: step.before.clone(), order })
+        Some(Self { game: replay.number, seat, loss, before: step.before.clone(), order })
     }
 
     fn advice(&self) -> Option<Order> {
@@ -112,7 +109,6 @@ impl Suspect {
             decision: state.decisions() + 1,
             round: state.round(),
             seat: self.seat.index(),
-            kind: self.kind,
             loss: loss.into(),
             order: self.order.as_ref().map_or_else(String::clone, |order| narrator.order(order)),
             preferred: advice.map(|order| narrator.order(&order)),

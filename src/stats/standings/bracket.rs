@@ -55,9 +55,15 @@ pub(crate) enum StageResult {
     Out,
 }
 
-/// A game's places by seat, with the `disqualified` behind all others.
+/// A game's places by seat, with the `disqualified` behind all others. There are none if nobody
+/// won.
 pub(super) fn places_without(game: &GameRow, disqualified: &[EntryId]) -> Vec<u32> {
-    let mut places = game.result.places();
+    // Earlier releases gave such a game to the last that forfeited, and drew later stages from that.
+    let mut places = if game.is_from_before_hashes {
+        game.result.places()
+    } else {
+        game.result.rated_places().unwrap_or_default()
+    };
     for (place, entry) in places.iter_mut().zip(&game.lineup) {
         if disqualified.contains(entry) {
             *place = u32::MAX;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::RatedGames;
+use crate::config::Settings;
 use crate::stats::rating::{GameCounts, fit};
 use crate::store::{Store, Tournament};
 
@@ -22,6 +23,9 @@ pub(crate) struct History {
 
 impl History {
     pub(crate) async fn of(store: &Store, tournament: &Tournament) -> Result<Self> {
+        if Settings::of(tournament)?.origin.is_some() {
+            return Ok(Self::default());
+        }
         let known = store.entries(tournament.id).await?.len();
         let rated = RatedGames::of(store, tournament, known).await?;
         let entries = rated.entries.len();

@@ -28,6 +28,7 @@ pub(crate) struct GameListing {
 pub(crate) struct SeatListing {
     pub bot: String,
     pub place: u32,
+    pub won: bool,
     pub fault: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault_decision: Option<u32>,
@@ -72,11 +73,21 @@ impl Lister {
         is_launched.then(|| self.logs.join(log_file_name(&bot.name)).display().to_string())
     }
 
-    pub(crate) fn list(&self, game: GameRow) -> GameListing {
+    /// Where the games go on from a position, a fault before it was another bot's.
+    pub(crate) fn forget_earlier_faults(&self, game: &mut GameRow) {
+        let Some(origin) = &self.settings.origin else { return };
+        for seat in &mut game.result.seats {
+            seat.fault.take_if(|_| seat.fault_decision < origin.decision);
+        }
+    }
+
+    pub(crate) fn list(&self, mut game: GameRow) -> GameListing {
+        self.forget_earlier_faults(&mut game);
         let replay = self.replays.locate(game.attempt_id());
         let seats = game.lineup.iter().zip(game.result.seats).map(|(&entry, seat)| SeatListing {
             bot: self.name(entry).to_owned(),
             place: seat.place,
+            won: seat.has_won(),
             fault: seat.fault.as_ref().map(|fault| fault.kind.into()),
             fault_decision: seat.fault.as_ref().map(|_| seat.fault_decision),
             log: seat.fault.as_ref().and_then(|_| self.log(entry)),

@@ -25,11 +25,11 @@ pub(crate) use listing::{GameListing, Lister};
 pub(crate) use model::ModelReport;
 pub(crate) use public::PublicStandings;
 use rated::RatedGames;
-pub(crate) use seats::SeatChance;
+pub(crate) use seats::SeatChances;
 pub(crate) use truces::Truces;
 
 use crate::config::Settings;
-use crate::risk::nearest;
+use crate::risk::{Ending, nearest};
 use crate::store::{Entry, EntryId, Store, TeamStatus, Tournament, VoidedGame};
 
 #[derive(Clone, Debug, Default)]
@@ -214,6 +214,11 @@ pub(crate) fn entries_named(entries: &[Entry], name: &str) -> Result<Vec<EntryId
 }
 
 impl Standings {
+    /// How many games reached the round or decision limit.
+    pub(crate) fn adjudicated(&self) -> u32 {
+        self.endings.get(<&str>::from(Ending::Adjudicated)).copied().unwrap_or(0)
+    }
+
     /// `folder` is the results folder, where the logs are.
     pub(crate) async fn of(
         store: &Store,

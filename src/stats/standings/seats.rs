@@ -1,14 +1,30 @@
-//! Each seat's chance to win, over games that all have the same bots in the same seats.
+//! What games that go on from one position add up to: each seat's chance to win. They say more of
+//! the position than of the bots, so nobody is rated by them.
 
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::config::Settings;
+use crate::risk::{Ending, Status};
 use crate::stats::rating::wilson_interval;
 use crate::store::{GameRow, Store, Tournament};
+
+/// Anyone may see all of this.
+#[derive(Debug, Serialize)]
+pub(crate) struct SeatChances {
+    /// The first decision that was made anew.
+    pub decision: u32,
+    pub games: u32,
+    /// How many of them reached the round or decision limit.
+    pub adjudicated: u32,
+    pub seats: Vec<SeatChance>,
+}
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct SeatChance {
     pub bot: String,
+    /// The seat had forfeited or been eliminated before the position, so its bot never played.
+    pub out: bool,
     /// A shared first place counts as a share of a win.
     pub wins: f64,
     pub chance: f64,
@@ -17,31 +33,37 @@ pub(crate) struct SeatChance {
     pub faults: u32,
 }
 
-impl SeatChance {
-    /// The games began at `first_decision`, and any earlier fault was another bot's.
-    pub(crate) async fn of_each_seat(
-        store: &Store,
-        tournament: &Tournament,
-        first_decision: u32,
-    ) -> Result<Vec<Self>> {
-        let entries = store.entries(tournament.id).await?.into_iter();
-        let mut seats: Vec<Self> =
-            entries.map(|entry| Self { bot: entry.bot.name, ..Self::default() }).collect();
-        let count = |game: GameRow| {
-            let winners = game.result.seats.iter().filter(|seat| seat.has_won()).count().max(1);
-            for (total, seat) in seats.iter_mut().zip(&game.result.seats) {
-                total.wins += f64::from(seat.has_won()) / winners as f64;
-                total.faults +=
-                    u32::from(seat.fault.is_some() && seat.fault_decision >= first_decision);
-            }
+impl SeatChances {
+    /// `None` unless the tournament's games go on from a position.
+    pub(crate) async fn of(store: &Store, tournament: &Tournament) -> Result<Option<Self>> {
+        let Some(origin) = Settings::of(tournament)?.origin else { return Ok(None) };
+        let branch = origin.branch()?;
+        let mut seats = Vec::new();
+        for (seat, entry) in branch.state().game().seats().zip(store.entries(tournament.id).await?)
+        {
+            let out = branch.state().status(seat) != Status::Playing;
+            seats.push(SeatChance { bot: entry.bot.name, out, ..SeatChance::default() });
+        }
+        let mut chances = Self { decision: origin.decision, games: 0, adjudicated: 0, seats };
+        let add = |game| {
+            chances.add(&game);
             Ok(())
         };
-        store.for_each_game(tournament.id, count).await?;
-        let games = f64::from(tournament.played.max(1));
-        for seat in &mut seats {
+        store.for_each_game(tournament.id, add).await?;
+        let games = f64::from(chances.games.max(1));
+        for seat in chances.seats.iter_mut().filter(|seat| !seat.out) {
             seat.chance = seat.wins / games;
             (seat.low, seat.high) = wilson_interval(seat.chance, games);
         }
-        Ok(seats)
+        Ok(Some(chances))
+    }
+
+    fn add(&mut self, game: &GameRow) {
+        self.games += 1;
+        self.adjudicated += u32::from(game.result.ending == Ending::Adjudicated);
+        for (index, (total, seat)) in self.seats.iter_mut().zip(&game.result.seats).enumerate() {
+            total.wins += game.result.win_share(index);
+            total.faults += u32::from(seat.fault.is_some() && !total.out);
+        }
     }
 }

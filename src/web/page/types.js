@@ -198,7 +198,12 @@
  * @property {Stage[]} [bracket]
  * @property {{ bot: string, reason?: string | null }[]} skipped
  * @property {string[]} disqualified
+ * @property {SeatChance[]} [seats] For games from one position, which have only this, `games` and the next two.
+ * @property {number} [decision]
+ * @property {number} [adjudicated]
  */
+
+/** @typedef {{ bot: string, out: boolean, chance: number, low: number, high: number, faults: number }} SeatChance */
 
 /**
  * @typedef {{ entry: number, bot: string, seed: number, wins: number, result: string | null }} Contender

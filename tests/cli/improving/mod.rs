@@ -3,6 +3,7 @@
 mod analysing;
 mod tuning;
 mod what_if;
+mod wins;
 
 use arbiter::client::{Bot, Client, GameStart, Params, Prompt, Reply};
 use arbiter::risk::{Attack, Order, Phase};

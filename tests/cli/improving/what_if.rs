@@ -7,6 +7,7 @@ use arbiter::risk::Event;
 
 use super::with_flawed_bot;
 use crate::support::Scratch;
+use crate::support::results::assert_contains;
 
 const FROM: &str = "--from first/replays/000001.replay --decision";
 const STRATEGISTS: &str = "play a=house:strategist b=house:strategist c=house:strategist";
@@ -138,8 +139,28 @@ fn a_forfeit_in_the_past_is_not_blamed_on_the_seats_new_bot() {
     scratch
         .run("play house:raider house:raider --time 0.01+0 --seed 1 --out first", &[&silent])
         .ok();
-    let ran = scratch.run(&format!("{STRATEGISTS} {FROM} 50 --games 3 --json"), &[]);
+    let ran = scratch.run(&format!("{STRATEGISTS} {FROM} 50 --games 3 --json --out on"), &[]);
     assert_eq!(ran.stderr.trim(), "seat 2 is out by then (forfeited), so c gives no order");
-    let seat = &ran.json()["seats"][2];
+    let report = ran.json();
+    let seat = &report["seats"][2];
     assert_eq!((&seat["faults"], &seat["chance"]), (&0.into(), &0.0.into()));
+    assert_eq!(scratch.run("standings on --json", &[]).json(), report);
+    assert_contains(&scratch.run("standings on", &[]).ok(), "out by then");
+    assert!(scratch.run("games on --faults --json", &[]).json_lines().is_empty());
+    assert!(!scratch.run("games on", &[]).ok().contains("timeout"));
+}
+
+#[test]
+fn games_from_a_position_rate_nobody_and_say_how_many_reached_the_limit() {
+    let scratch = Scratch::new();
+    first_game(&scratch, "--rule setup=auto --rule round_limit=2");
+    let played = scratch.run(&format!("{STRATEGISTS} {FROM} 5 --games 4 --out on"), &[]).ok();
+    let standings = scratch.run("standings on", &[]).ok();
+    assert!(played.starts_with(&standings), "{played}{standings}");
+    assert_contains(&standings, "4 of 4 games reached the round limit");
+    for style in ["", "--json", "--csv"] {
+        let said = scratch.run(&format!("standings on {style}"), &[]).ok();
+        assert!(said.contains("chance") && !said.to_lowercase().contains("elo"), "{said}");
+    }
+    scratch.run("standings on --anchor a", &[]).fails(2, "no ratings");
 }

@@ -2,9 +2,9 @@
 
 import { fetchJson } from "../api.js";
 import { html } from "../dom.js";
-import { capitalise, formatCount, formatNumber, formatPercent, formatSigned } from "../format.js";
+import { capitalise, formatCount, formatPercent, formatSigned } from "../format.js";
 import { roundPlots } from "./round-plots.js";
-import { row, section, table } from "./section.js";
+import { section } from "./section.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Standing } from "../types.js" */
@@ -12,9 +12,8 @@ import { row, section, table } from "./section.js";
  * Chances, and changes in them, are out of 1.
  * @typedef {Record<"armies" | "territories" | "income" | "largest_stack" | "continents" | "win_chance", number>} Holdings
  * @typedef {{ round: number, games: number, bot: Holdings, opponents: Holdings | null }} Round
- * @typedef {{ kind: string, decisions: number, loss: number, opponents_loss: number }} Kind
  * @typedef {{ game: number, decision: number, round: number, loss: number, order: string, preferred: string | null }} Mistake
- * @typedef {{ bot: string, games: number, wins: number, luck: number, rounds: Round[], kinds: Kind[], worst: Mistake[] }} Analysis
+ * @typedef {{ bot: string, games: number, seats: number, wins: number, luck: number, luck_margin: number, rounds: Round[], worst: Mistake[] }} Analysis
  */
 
 /** @param {number} change */
@@ -28,36 +27,6 @@ const sideLegend = (name) =>
     html("bdi", { "data-side": "bot" }, name),
     html("span", { "data-side": "opponents" }, "its opponents"),
   );
-
-/** @param {Kind[]} kinds */
-function kindsTable(kinds) {
-  const gains = kinds.flatMap(({ loss, opponents_loss }) => [-loss, -opponents_loss]);
-  const lowest = Math.min(0, ...gains);
-  const highest = Math.max(0.01, ...gains);
-  /** @param {number} gain */
-  const offsetOf = (gain) => `${(100 * (gain - lowest)) / (highest - lowest)}%`;
-  /** @param {string} side @param {number} gain */
-  function bar(side, gain) {
-    const style = { "--from": offsetOf(Math.min(0, gain)), "--to": offsetOf(Math.max(0, gain)) };
-    return html("div", { "data-side": side, style });
-  }
-  const rows = kinds.map(({ kind, decisions, loss, opponents_loss }) =>
-    row(
-      capitalise(kind.replace("-", " ")),
-      formatNumber(decisions),
-      html(
-        "div",
-        { class: "bars", style: { "--zero": offsetOf(0) } },
-        bar("bot", -loss),
-        bar("opponents", -opponents_loss),
-      ),
-      formatPoints(-loss),
-      formatPoints(-opponents_loss),
-      html("b", {}, formatPoints(opponents_loss - loss)),
-    ),
-  );
-  return table(["Decision", "A game", "Lost or gained", "It", "They", "Gap"], rows, "kinds");
-}
 
 /** @param {string} tournamentHref @param {Mistake[]} worst */
 function worstList(tournamentHref, worst) {
@@ -85,9 +54,13 @@ function worstList(tournamentHref, worst) {
 }
 
 /** @param {string} tournamentHref @param {Analysis} analysis @param {Child} updateButton */
-function analysisSections(tournamentHref, { bot, games, wins, luck, rounds, kinds, worst }, updateButton) {
+function analysisSections(tournamentHref, analysis, updateButton) {
+  const { bot, games, seats, wins, luck, luck_margin, rounds, worst } = analysis;
+  const inSeats = seats > games ? `, with ${formatCount(seats, "seat")}` : "";
   const summary =
-    `It won ${formatPercent(wins, games)} of these games, and luck gave it ${formatPoints(luck)} points of that. ` +
+    `It won ${formatPercent(wins, games)} of these games${inSeats}. ` +
+    `Luck moved its estimated win chance by ${formatPoints(luck)} points a game. ` +
+    `Within ±${(100 * luck_margin).toFixed(1)} is ordinary. ` +
     "The plots have the means at the start of each round, while it was in the game.";
   return [
     section(
@@ -97,12 +70,7 @@ function analysisSections(tournamentHref, { bot, games, wins, luck, rounds, kind
       sideLegend(bot),
       roundPlots(rounds),
     ),
-    html(
-      "div",
-      { class: "two-columns", "data-key": "decisions" },
-      section("Its decisions", "points of win chance in a game, apart from luck", sideLegend(bot), kindsTable(kinds)),
-      section("Its worst decisions", "points of win chance", worstList(tournamentHref, worst)),
-    ),
+    section("Its worst decisions", "points of win chance", worstList(tournamentHref, worst)),
   ];
 }
 

@@ -34,7 +34,9 @@ function row(tournamentHref, names, { id, end, rounds, has_replay, seats }) {
 
 /** @param {string} tournamentHref @param {URLSearchParams} query @param {Standings} standings @param {GamesPage} page */
 export function gamesSection(tournamentHref, query, standings, { total, games, next, previous }) {
-  const names = new Map(standings.standings.map((bot) => [bot.entry, botName(standings, bot)]));
+  const names = standings.seats
+    ? new Map(standings.seats.map(({ bot }, entry) => [entry, bot]))
+    : new Map(standings.standings.map((bot) => [bot.entry, botName(standings, bot)]));
   const bots = [...names].map(([entry, name]) => [`${entry}`, name]);
 
   /** The address of the list with one parameter changed. @param {string} key @param {string | number | null} value */

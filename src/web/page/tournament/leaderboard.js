@@ -70,6 +70,8 @@ export function leaderboard(tournamentHref, standings) {
     );
   });
   const groupsWarning = standings.groups > 1 ? `; ${standings.groups} groups have not met, and cannot be compared` : "";
+  const { adjudicated } = standings.endings;
+  const atLimit = adjudicated ? `; ${formatNumber(adjudicated)} reached the round or decision limit` : "";
   const orders = {
     elo: standings.bracket ? "; ratings do not decide who goes on" : "",
     low: "; a bot's score is the low end of its interval, so it rises as the bot proves itself",
@@ -77,7 +79,7 @@ export function leaderboard(tournamentHref, standings) {
   };
   return section(
     standings.bracket && standings.ranked_by === "elo" ? "Ratings" : "Leaderboard",
-    `after ${formatCount(standings.games, "game")}${orders[standings.ranked_by]}${groupsWarning}`,
+    `after ${formatCount(standings.games, "game")}${atLimit}${orders[standings.ranked_by]}${groupsWarning}`,
     table(
       [
         standings.ranked_by === "place" ? "Place" : "#",

@@ -14,6 +14,7 @@ import { headToHead } from "./head-to-head.js";
 import { historyChart } from "./history.js";
 import { leaderboard } from "./leaderboard.js";
 import { POLL_MS, loadTournaments, stateOf } from "./list.js";
+import { seatChances } from "./seat-chances.js";
 import { section } from "./section.js";
 import { truces } from "./truces.js";
 
@@ -79,6 +80,8 @@ function progress({ tournament, isCurrent }) {
  * @param {BotAnalysis} analysis
  */
 function standingsSections(tournamentHref, { tournament, standings, live, history, isCurrent }, entry, analysis) {
+  const playing = stateOf(tournament) === "running" && liveSection(tournamentHref, isCurrent ? live : []);
+  if (standings.seats) return [seatChances(standings), playing];
   const bot = standings.standings.find((candidate) => candidate.entry === entry);
   const chart = history
     ? historyChart(standings, bot ? [bot] : currentBots(standings), history)
@@ -102,7 +105,7 @@ function standingsSections(tournamentHref, { tournament, standings, live, histor
     leaderboard(tournamentHref, standings),
     truces(tournamentHref, standings, currentBots(standings)),
     leftOut(standings),
-    stateOf(tournament) === "running" && liveSection(tournamentHref, isCurrent ? live : []),
+    playing,
     columns,
   ];
 }
@@ -162,7 +165,7 @@ export async function showTournament(context, id, subpage, entry) {
     draw(latest);
     // The history takes longer, and the table does not wait for it.
     const isHistoryCurrent = latest.history && (latest.history.games.at(-1) ?? 0) >= tournament.played;
-    if (!games && !isHistoryCurrent) draw({ ...latest, history: await load("history") });
+    if (!games && !standings.seats && !isHistoryCurrent) draw({ ...latest, history: await load("history") });
     return true;
   }
 

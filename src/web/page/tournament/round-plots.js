@@ -13,12 +13,12 @@ const EDGES = { left: 42, right: 328, top: 10, bottom: 142 };
 const LEAST_SHARE = 0.05;
 /** @type {[keyof Holdings, string][]} */
 const MEASURES = [
-  ["win_chance", "Win chance"],
   ["armies", "Armies"],
   ["territories", "Territories"],
   ["income", "Income"],
   ["largest_stack", "Largest stack"],
   ["continents", "Continents"],
+  ["win_chance", "Went on to win"],
 ];
 const SIDES = /** @type {const} */ (["opponents", "bot"]);
 
