@@ -160,6 +160,7 @@ fn label(standings: &Standings, bot: &Standing) -> String {
 }
 
 fn caveats(standings: &Standings) -> Vec<String> {
+    const LAG_WORTH_SHOWING: f64 = 0.005;
     let mut lines = Vec::from_iter(limit_caveat(standings.adjudicated(), standings.games));
     if standings.ranked_by == "low" && standings.games > 0 {
         lines.push("A ladder ranks bots by the low end of their interval.".into());
@@ -170,6 +171,10 @@ fn caveats(standings: &Standings) -> Vec<String> {
         );
         if bot.group > 0 && bot.games > 0 {
             lines.push(format!("{} is in group {}, which no chain of games connects to the rest: its Elo does not compare.", bot.bot, bot.group + 1));
+        }
+        if bot.lag_seconds >= LAG_WORTH_SHOWING {
+            let lag = duration(bot.lag_seconds);
+            lines.push(format!("{} was refunded {lag} a decision for its distance.", bot.bot));
         }
         for fault in &bot.first_faults {
             let log = fault.log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();

@@ -39,6 +39,7 @@ struct BotTotals {
     faults: BTreeMap<&'static str, (u32, FaultListing)>,
     decisions: u64,
     seconds: f64,
+    lag_seconds: f64,
     luck: f64,
     luck_variance: f64,
     metrics: BTreeMap<String, f64>,
@@ -57,6 +58,7 @@ impl BotTotals {
         self.seat_wins[seat].0 += won.0;
         self.decisions += u64::from(result.decisions);
         self.seconds += result.time.as_secs_f64();
+        self.lag_seconds += result.lag.as_secs_f64() * f64::from(result.decisions);
         self.luck += result.luck;
         self.truces.add(result.truces);
         self.luck_variance += result.luck_variance;
@@ -260,6 +262,7 @@ impl StandingsBuilder {
                 .collect(),
             decisions: bot.decisions,
             seconds_a_decision: bot.seconds / bot.decisions.max(1) as f64,
+            lag_seconds: bot.lag_seconds / bot.decisions.max(1) as f64,
             luck: tenths(bot.luck),
             luck_deviations: if bot.luck_variance > 0.0 {
                 (bot.luck / bot.luck_variance.sqrt() * 100.0).round() / 100.0

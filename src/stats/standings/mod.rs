@@ -120,6 +120,8 @@ pub(crate) struct Standing {
     pub first_faults: Vec<FaultListing>,
     pub decisions: u64,
     pub seconds_a_decision: f64,
+    /// For a remote bot, the round trip that was taken off a decision, on average.
+    pub lag_seconds: f64,
     /// Armies that its dice destroyed beyond expectation, and that in standard deviations.
     pub luck: f64,
     pub luck_deviations: f64,

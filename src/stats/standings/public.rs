@@ -58,6 +58,7 @@ struct PublicStanding {
     first_faults: Vec<PublicFault>,
     decisions: u64,
     seconds_a_decision: f64,
+    lag_seconds: f64,
     luck: f64,
     luck_deviations: f64,
     /// A bot sends these for the standings.
@@ -211,6 +212,7 @@ impl PublicStanding {
             first_faults: row.first_faults.iter().map(PublicFault::of).collect(),
             decisions: row.decisions,
             seconds_a_decision: row.seconds_a_decision,
+            lag_seconds: row.lag_seconds,
             luck: row.luck,
             luck_deviations: row.luck_deviations,
             metrics: row.metrics.clone(),

@@ -177,6 +177,7 @@
  * @property {Record<string, number>} faults_by_kind
  * @property {{ kind: string, game: number, seat: number, decision: number, detail?: string, log?: string | null }[]} first_faults
  * @property {number} seconds_a_decision
+ * @property {number} lag_seconds
  * @property {number} luck_deviations
  * @property {Record<string, number>} metrics
  * @property {{ model: string, served_as: string | null, fallback_share: number, tokens: number, cost: number | null, hardly_played: boolean }} [model]

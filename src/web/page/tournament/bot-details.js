@@ -16,6 +16,7 @@ export function botSummary(tournamentHref, standings, bot) {
     ["Games", formatNumber(bot.games)],
     ["Won", formatPercent(bot.wins, bot.games)],
     ["A decision", formatDuration(bot.seconds_a_decision)],
+    ...(bot.lag_seconds > 0 ? [["Refunded for distance", formatDuration(bot.lag_seconds)]] : []),
     ["Luck of the dice", `${bot.luck_deviations > 0 ? "+" : ""}${formatNumber(bot.luck_deviations)} σ`],
     ...bot.seat_games.map((games, seat) => [`Won from seat ${seat}`, formatPercent(bot.seat_wins[seat], games)]),
     ...Object.entries(bot.metrics).map(([name, total]) => [name, formatNumber(total)]),
