@@ -79,7 +79,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
                 if source.names_tournament() { Shown::Only(tournament.id) } else { Shown::All };
             let public = Audience::Spectators { shown, messages: args.talk.messages() };
             let audience = if args.public { public } else { Audience::Organiser };
-            web::routes(Site { store, folder, live: None, audience, shows_messages: true, hosts })
+            web::routes(Site { store, folder, live: None, audience, hosts })
         }
     };
     fragment.extend(args.decision.map(|number| format!("?decision={number}")));

@@ -239,7 +239,6 @@ impl Daemon {
         let current = reflection().build_v1()?.max_decoding_message_size(SMALL_MESSAGE_BYTES);
         let older = reflection().build_v1alpha()?.max_decoding_message_size(SMALL_MESSAGE_BYTES);
         let site = Site {
-            shows_messages: true,
             store: self.store.clone(),
             folder: self.config.folder.clone(),
             live: Some(self.live.clone()),

@@ -41,6 +41,8 @@ pub(super) struct ListedGame<Seat> {
     rounds: u32,
     decisions: u32,
     pub has_replay: bool,
+    /// Of the organiser's file, so that whoever is given that can tell that it is the one.
+    replay_hash: Option<String>,
     seats: Vec<Seat>,
 }
 
@@ -72,6 +74,7 @@ impl<Seat> ListedGame<Seat> {
             rounds: game.result.rounds,
             decisions: game.result.decisions,
             has_replay: game.replay == ReplayState::Kept,
+            replay_hash: game.replay_hash.map(|hash| hash.to_string()),
             seats: seats.map(|(&entry, result)| seat_of(entry, result)).collect(),
         }
     }

@@ -61,7 +61,6 @@ pub(crate) struct Site {
     /// tournament that is running in `folder`, if one is.
     pub live: Option<LiveGames>,
     pub audience: Audience,
-    pub shows_messages: bool,
     pub hosts: Hosts,
 }
 

@@ -83,3 +83,16 @@ fn the_old_site_stays_until_the_new_one_is_whole() {
     assert!(!scratch.path("site/.arbiter-draft").exists());
     assert_eq!(scratch.read("site/CNAME"), "example.org");
 }
+
+#[test]
+fn a_site_has_the_hash_of_each_of_the_organisers_replays() {
+    let scratch = cup(2);
+    scratch.run(PUBLISH, &[]).ok();
+    let games = listed_games(&scratch);
+    assert_eq!(games.len(), 2);
+    for game in games {
+        let number = game["id"].as_u64().unwrap();
+        let file = std::fs::read(scratch.path(format!("cup/replays/{number:06}.replay"))).unwrap();
+        assert_eq!(game["replay_hash"], blake3::hash(&file).to_string());
+    }
+}
