@@ -51,7 +51,8 @@ impl Table {
     /// `wanted` is a heading that it is said to have.
     pub(super) fn read(text: &str, wanted: Option<&str>) -> Result<Self> {
         let text = format!("{text}\n");
-        let mut best = (0, b',');
+        // One column is no sign of any delimiter.
+        let mut best = (2, b',');
         for delimiter in DELIMITERS {
             let top = read_rows(&text, delimiter, TOP_ROWS)?;
             let width = find_headings(&top, wanted).map_or(0, |index| top[index].filled().count());
@@ -111,21 +112,24 @@ impl Table {
     }
 }
 
-/// The first row with a heading that is known. Whatever is above it has fewer cells, as titles do,
-/// and so has a title that happens to have a heading's word.
+/// The first row with a heading that is known, and with more cells than the titles above it. A row of
+/// one cell is taken only if there is no other, since a title may be a heading's word.
 fn find_headings(rows: &[Row], wanted: Option<&str>) -> Option<usize> {
     let mut widest_title = 1;
+    let mut of_one_cell = None;
     for (index, row) in rows.iter().enumerate().take(TOP_ROWS) {
         let width = row.filled().count();
-        let is_as_wide_as_next = rows.get(index + 1).is_none_or(|it| it.filled().count() <= 1);
-        let is_wide_enough = width > widest_title || (widest_title == 1 && is_as_wide_as_next);
-        if is_wide_enough && row.has_heading(wanted) {
-            return Some(index);
+        if row.has_heading(wanted) {
+            if width > widest_title {
+                return Some(index);
+            } else if widest_title == 1 {
+                of_one_cell.get_or_insert(index);
+            }
         }
         let is_set_apart = rows.get(index + 1).is_some_and(|next| next.follows_gap);
         widest_title = if is_set_apart { 1 } else { widest_title.max(width) };
     }
-    None
+    of_one_cell
 }
 
 /// Up to `limit` of the rows that are not blank.
