@@ -26,6 +26,7 @@
 mod dial;
 mod games;
 mod stream;
+mod version;
 
 use std::time::{Duration, Instant};
 
@@ -130,7 +131,8 @@ impl Client {
         self
     }
 
-    /// Names this version of the bot. On a ladder each version has its own rating.
+    /// Names this version of the bot. On a ladder each version has its own rating. The default is
+    /// a hash of the running program, which does not cover the files that it loads.
     #[must_use]
     pub fn version(mut self, version: impl Into<String>) -> Self {
         self.hello.version = version.into();
@@ -187,7 +189,11 @@ impl Client {
         let send = async |kind| {
             let _ = outgoing.send(pb::PlayRequest { kind: Some(kind) }.encode_to_vec()).await;
         };
-        send(Request::Hello(self.hello.clone())).await;
+        let mut hello = self.hello.clone();
+        if hello.version.is_empty() {
+            hello.version.clone_from(&version::OF_PROGRAM);
+        }
+        send(Request::Hello(hello)).await;
 
         let channel = self.dialler.connect().await?;
         let call = stream::open(&self.dialler, channel, requests);

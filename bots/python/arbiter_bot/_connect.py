@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import grpc
 
 from . import pb
+from ._version import code_version
 from .errors import ArbiterError, RefusedError, SettingsError, UnreachableError
 
 PROTOCOL_VERSION = 1
@@ -104,7 +105,7 @@ def hello_request(
             protocol_version=PROTOCOL_VERSION,
             max_games=max_games,
             choose_defence=choose_defence,
-            version=version,
+            version=version or code_version(),
         )
     )
 

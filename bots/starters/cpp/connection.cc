@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <sstream>
 #include <string>
 #include <thread>
 
@@ -104,9 +105,19 @@ void Handle(const pb::Updates& updates, Games& games, Stream& stream) {
   for (const auto& end : updates.ends()) games.erase(end.game_id());
 }
 
+// A hash of this program, so that a ladder rates changed code anew.
+std::string ProgramVersion(const char* started_as) {
+  std::ifstream file("/proc/self/exe", std::ios::binary);
+  if (!file) file.open(started_as, std::ios::binary);
+  std::ostringstream program, version;
+  program << file.rdbuf();
+  version << std::hex << std::hash<std::string>{}(program.str());
+  return version.str();
+}
+
 // Plays until the stream ends. The status is OK if the arbiter has no more games.
-grpc::Status PlayStream(const std::string& address, const std::string& token, Games& games,
-                        bool& welcomed) {
+grpc::Status PlayStream(const std::string& address, const std::string& token,
+                        const std::string& version, Games& games, bool& welcomed) {
   const auto service = pb::PlayService::NewStub(Dial(address));
   grpc::ClientContext context;
   context.AddMetadata("authorization", "Bearer " + token);
@@ -114,6 +125,7 @@ grpc::Status PlayStream(const std::string& address, const std::string& token, Ga
   pb::PlayRequest hello;
   hello.mutable_hello()->set_protocol_version(kProtocolVersion);
   hello.mutable_hello()->set_max_games(kMaxGames);
+  hello.mutable_hello()->set_version(version);
   // A write fails only when the stream has ended, and Finish then returns the error.
   stream->Write(hello);
   for (pb::PlayResponse message; stream->Read(&message);) {
@@ -135,14 +147,15 @@ grpc::Status PlayStream(const std::string& address, const std::string& token, Ga
 
 }  // namespace
 
-int main() {
+int main(int, char** argv) {
   const std::string address = RequiredEnv("ARBITER_ADDRESS");
   const std::string token = RequiredEnv("ARBITER_TOKEN");
+  const std::string version = ProgramVersion(argv[0]);
   Games games;
   auto deadline = Clock::now() + kConnectTimeout;
   while (true) {
     bool welcomed = false;
-    const grpc::Status status = PlayStream(address, token, games, welcomed);
+    const grpc::Status status = PlayStream(address, token, version, games, welcomed);
     if (welcomed) deadline = Clock::now() + kReconnectTimeout;
     switch (status.error_code()) {
       case grpc::OK:

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -60,6 +61,21 @@ func main() {
 	}
 }
 
+// version is a hash of this program, so that a ladder rates changed code anew.
+var version = hashProgram()
+
+func hashProgram() string {
+	path, err := os.Executable()
+	if err != nil {
+		log.Fatalf("error: cannot find this program: %v", err)
+	}
+	program, err := os.ReadFile(path)
+	if err != nil {
+		log.Fatalf("error: cannot read this program: %v", err)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(program))[:12]
+}
+
 func requiredEnv(name string) string {
 	value := strings.TrimSpace(os.Getenv(name))
 	if value == "" {
@@ -103,7 +119,7 @@ func (c *client) playStream(address, token string) error {
 		return err
 	}
 	// A send fails only when the stream has ended, and RecvMsg then returns the error.
-	hello := &pb.Hello{ProtocolVersion: protocolVersion, MaxGames: maxGames}
+	hello := &pb.Hello{ProtocolVersion: protocolVersion, MaxGames: maxGames, Version: version}
 	_ = stream.SendMsg(&pb.PlayRequest{Kind: &pb.PlayRequest_Hello{Hello: hello}})
 	for {
 		var message pb.PlayResponse

@@ -7,11 +7,12 @@ import { Connection } from "./connection.js";
 import { type ConnectOptions, Connector } from "./connector.js";
 import { ArbiterError } from "./error.js";
 import { ActiveGames } from "./games.js";
+import { codeVersion } from "./version.js";
 
 export interface Options extends ConnectOptions {
   /** The most games to take at once. The default is 64. */
   maxGames?: number;
-  /** The bot's own version. On a ladder each version has its own rating. */
+  /** On a ladder each version has its own rating. The default is a hash of the bot's files. */
   version?: string;
   /** Whether to be asked for defence dice. By default, if the class overrides `defend`. */
   chooseDefence?: boolean;
@@ -30,7 +31,7 @@ const RECONNECT_TIMEOUT_MS = 600_000;
  * reconnects if the connection drops, and throws an {@link ArbiterError} if it cannot go on.
  */
 export async function play(botClass: BotClass, options: Options = {}): Promise<void> {
-  const { maxGames = 64, version = "", leave } = options;
+  const { maxGames = 64, version = codeVersion(), leave } = options;
   if (!Number.isInteger(maxGames) || maxGames < 1 || maxGames >= 2 ** 32) {
     throw new ArbiterError("settings", `maxGames is a whole number from 1, not ${maxGames}`);
   }

@@ -20,16 +20,21 @@ import io.grpc.TlsChannelCredentials;
 import io.grpc.protobuf.ProtoUtils;
 import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.zip.CRC32;
 
 /** Dials the arbiter, and passes each game's prompts to its own Strategy. */
 final class Connection extends ClientCall.Listener<PlayResponse> {
   private static final int PROTOCOL_VERSION = 1;
   private static final int MAX_GAMES = 64;
+  private static final String VERSION = hashClasses();
   /** Replies are sent in batches, and a finished one waits at most this long for the rest. */
   private static final long MAX_BATCH_DELAY_NANOS = 2_000_000;
   /** How long to keep trying an arbiter that has never answered. */
@@ -127,6 +132,20 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     }
   }
 
+  /** A hash of this program, so that a ladder rates changed code anew. */
+  private static String hashClasses() {
+    var hash = new CRC32();
+    var classes = Connection.class.getProtectionDomain().getCodeSource().getLocation();
+    try (var paths = Files.walk(Path.of(classes.toURI()))) {
+      for (Path file : paths.filter(Files::isRegularFile).sorted().toList()) {
+        hash.update(Files.readAllBytes(file));
+      }
+    } catch (IOException | URISyntaxException error) {
+      throw new IllegalStateException("cannot read this program", error);
+    }
+    return Long.toHexString(hash.getValue());
+  }
+
   /** Plays until the stream ends. The status is OK if the arbiter has no more games. */
   private Status playStream(String token) {
     var headers = new Metadata();
@@ -134,6 +153,7 @@ final class Connection extends ClientCall.Listener<PlayResponse> {
     headers.put(authorization, "Bearer " + token);
     call.start(this, headers);
     var hello = Hello.newBuilder().setProtocolVersion(PROTOCOL_VERSION).setMaxGames(MAX_GAMES);
+    hello.setVersion(VERSION);
     call.sendMessage(PlayRequest.newBuilder().setHello(hello).build());
     call.request(1);
     return closed.join();
