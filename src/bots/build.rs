@@ -13,8 +13,8 @@ use super::log::BuildOutput;
 use super::sandbox::Sandbox;
 use super::venv;
 use crate::config::{
-    BotKind, BotSettings, Command, Hashes, Manifest, Program, Settings, check_untrusted_folder,
-    code_version,
+    BotKind, BotSettings, Command, Hashes, Manifest, Program, Scope, Settings, Snapshot, Writer,
+    check_untrusted_folder, code_version,
 };
 use crate::store::{EntryId, Withdrawals};
 use crate::usage::OrUsage;
@@ -38,7 +38,7 @@ pub(crate) enum Build {
     AndFingerprint,
     /// Builds it, and checks that it is the code that the settings have.
     AndVerify,
-    /// Nothing: it was built when the tournament was created.
+    /// Only checks that: it was built when the tournament was created.
     Skip,
 }
 
@@ -49,33 +49,36 @@ pub(crate) fn build_bots(
     build: Build,
     private_folder: Option<&Path>,
 ) -> Result<()> {
-    if build == Build::Skip {
-        return Ok(());
+    let mut sandbox = None;
+    if build != Build::Skip {
+        sandbox = Sandbox::for_bots(settings, private_folder)?;
     }
-    let sandbox = Sandbox::for_bots(settings, private_folder)?;
-    let sandbox = sandbox.as_ref();
     for (index, bot) in settings.bots.iter_mut().enumerate() {
         if withdrawn.contains_key(&EntryId(index)) {
             continue;
         }
+        let sandbox = sandbox.as_ref().filter(|sandbox| sandbox.covers(bot));
         tokio::task::block_in_place(|| match build {
+            Build::AndFingerprint => bot.prepare(sandbox, &mut String::new()).or_usage(),
             Build::AndVerify => bot.verify(sandbox),
-            _ => bot.prepare(sandbox, &mut String::new()).or_usage(),
+            Build::Skip => bot.check_code(),
         })?;
     }
     Ok(())
+}
+
+fn scope_in(sandbox: Option<&Sandbox>) -> Scope {
+    if sandbox.is_some() { Scope::Confined } else { Scope::Open }
 }
 
 impl BotSettings {
     fn verify(&self, sandbox: Option<&Sandbox>) -> Result<()> {
         // Built first, as the tournament's copy was: a build may write files that count as code.
         self.clone().prepare(sandbox, &mut String::new())?;
-        match self.changed_file() {
-            Some(file) => bail!(
-                "this machine's copy of {} differs from the tournament's: {}",
-                self.name,
-                file.display()
-            ),
+        match self.changed_file(false)? {
+            Some(file) => {
+                bail!("this machine's copy of {} differs from the tournament's: {file}", self.name)
+            }
             None => Ok(()),
         }
     }
@@ -86,6 +89,7 @@ impl BotSettings {
         let BotKind::Program(program) = &self.kind else { return Ok(()) };
         let files = self.build_and_fingerprint(program, sandbox, log);
         self.files = files.with_context(|| format!("bot {}", self.name))?;
+        self.scope = scope_in(sandbox);
         Ok(())
     }
 
@@ -99,7 +103,7 @@ impl BotSettings {
             self.build(program, sandbox, log)?;
         }
         self.in_folder(program, program.words.clone()).program().map_err(anyhow::Error::msg)?;
-        program.fingerprint()
+        program.fingerprint(scope_in(sandbox))
     }
 
     fn in_folder(&self, program: &Program, words: Vec<String>) -> Command {
@@ -121,7 +125,11 @@ impl BotSettings {
             check_untrusted_folder(&program.folder)?;
         }
         let manifest = Manifest::read(&program.folder)?;
-        let stages = stages(program, &manifest)?;
+        let scope = scope_in(sandbox);
+        // An earlier release's tournament goes on with the build that it began with.
+        let is_earlier = self.scope == Scope::Named && !self.files.is_empty();
+        let files = if is_earlier { self.files.clone() } else { program.fingerprint(scope)? };
+        let stages = stages(program, &manifest, &files)?;
         let is_runnable = self.in_folder(program, program.words.clone()).program().is_ok();
         let done = if is_runnable { count_done(program, &stages) } else { 0 };
         if !stages.is_empty() && done == stages.len() {
@@ -137,9 +145,29 @@ impl BotSettings {
         }
         // A build that fails may have undone what the stamp says.
         let _ = fs::remove_file(program.folder.join(STAMP));
+        let before = Snapshot::take(program, scope, Writer::Build)?;
+        let built = self.run_stages(&stages[done..], program, sandbox, log);
+        if sandbox.is_some() {
+            check_untrusted_folder(&program.folder)?;
+        }
+        // In a folder that cannot be written, the build has left nothing, and is only run again.
+        let _ = before.record_writes();
+        built?;
+        let files = if is_earlier { files } else { program.fingerprint(scope)? };
+        let _ = write_stamp(program, &manifest, &files);
+        Ok(())
+    }
+
+    fn run_stages(
+        &self,
+        stages: &[Stage],
+        program: &Program,
+        sandbox: Option<&Sandbox>,
+        log: &mut String,
+    ) -> Result<()> {
         let started = Instant::now();
         let manifest_path = program.folder.join(Manifest::FILE);
-        for line in stages[done..].iter().flat_map(|stage| &stage.commands) {
+        for line in stages.iter().flat_map(|stage| &stage.commands) {
             tracing::info!("building {}: {}", self.name, line.replace(char::is_control, " "));
             let words = Command::split(line).map_err(anyhow::Error::msg)?;
             let step = self.in_folder(program, words);
@@ -151,20 +179,14 @@ impl BotSettings {
             let ran = ran.and_then(|output| output.into_result(log));
             ran.with_context(|| format!("its build failed at `{line}`"))?;
         }
-        if sandbox.is_some() {
-            check_untrusted_folder(&program.folder)?;
-        }
-        // Without a stamp, as in a folder that cannot be written, it is only built again.
-        let _ = write_stamp(program, &manifest);
         Ok(())
     }
 }
 
-fn stages(program: &Program, manifest: &Manifest) -> Result<Vec<Stage>> {
-    let files = program.fingerprint()?;
-    let mut stages = venv::stages(program, &files)?;
+fn stages(program: &Program, manifest: &Manifest, files: &Hashes) -> Result<Vec<Stage>> {
+    let mut stages = venv::stages(program, files)?;
     if !manifest.build().is_empty() {
-        let version = code_version(&files);
+        let version = code_version(files);
         // Builds, such as Python's environments, do not move with their folder.
         let folder = program.folder.to_string_lossy().replace('\n', " ");
         let outputs = OUTPUT_FOLDERS.map(|output| program.folder.join(output).exists());
@@ -180,9 +202,9 @@ fn count_done(program: &Program, stages: &[Stage]) -> usize {
     stamp.lines().zip(stages).take_while(|(line, stage)| *line == stage.inputs).count()
 }
 
-fn write_stamp(program: &Program, manifest: &Manifest) -> Result<()> {
+fn write_stamp(program: &Program, manifest: &Manifest, files: &Hashes) -> Result<()> {
     let lines: String =
-        stages(program, manifest)?.into_iter().map(|stage| stage.inputs + "\n").collect();
+        stages(program, manifest, files)?.into_iter().map(|stage| stage.inputs + "\n").collect();
     let path = program.folder.join(STAMP);
     // Made anew, so that a link of that name is not followed.
     let _ = fs::remove_file(&path);
@@ -194,7 +216,7 @@ fn run(command: &Command) -> Result<BuildOutput> {
     let (reader, writer) = std::io::pipe()?;
     let program = command.program().map_err(anyhow::Error::msg)?;
     // Under the shim, as a bot is, so that it ends with the arbiter.
-    let mut process = std::process::Command::new(std::env::current_exe()?);
+    let mut process = std::process::Command::new(super::arbiter_program()?);
     process.args(["shim", "--"]).arg(program).process_group(0);
     Command::hide_credentials(&mut process);
     process.args(&command.words[1..]).current_dir(&command.folder);

@@ -14,7 +14,7 @@ use tokio_util::task::TaskTracker;
 use super::log::Log;
 use super::sandbox::{Sandbox, Secrets, unenforced};
 use super::service::{PlayService, sandboxed};
-use super::{GameInbox, Launched, Launcher, LinkRegistry, Occupant};
+use super::{GameInbox, Launched, Launcher, LinkRegistry, Occupant, arbiter_program};
 use crate::config::{BotSettings, Command, Launching};
 use crate::cores::cores;
 use crate::referee::{Fault, FaultKind, GameResult};
@@ -42,6 +42,7 @@ pub(crate) struct HostedBots {
 pub(crate) struct HostedBot {
     name: String,
     pub version: String,
+    settings: Arc<BotSettings>,
     command: Command,
     host: Arc<HostedBots>,
 }
@@ -78,7 +79,7 @@ impl HostedBots {
         let launcher = Arc::new(Launcher {
             registry: registry.clone(),
             address: String::new(),
-            shim: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            shim: arbiter_program()?.to_owned(),
             sandbox: Some((sandbox, sandboxed::open(play))),
             logs: folder.join("bot-logs"),
             startup,
@@ -114,6 +115,7 @@ impl HostedBots {
         Ok(Arc::new(HostedBot {
             name: entrant.into(),
             version: version.into(),
+            settings: Arc::new(settings),
             command,
             host: self.clone(),
         }))
@@ -171,14 +173,16 @@ impl HostedGame {
             let log = Log::new(&folder, &name);
             let starting = Launched::start_once(
                 host.launcher.clone(),
-                bot.name.clone(),
+                bot.settings.clone(),
                 bot.command.clone(),
                 log,
                 stop.child_token(),
             );
             async move { (seat, starting.await, folder.join(name + ".log")) }
         });
-        for (seat, process, log) in join_all(starts).await {
+        let starts = join_all(starts).await;
+        ensure!(!stop.is_cancelled(), "the arbiter is stopping");
+        for (seat, process, log) in starts {
             let crash = |cause: &str| Occupant::Absent(Fault::new(FaultKind::Crash, cause));
             occupants[seat.index()] = match &process {
                 Ok(process) => {
@@ -187,7 +191,7 @@ impl HostedGame {
                         None => crash("it ended or left just after it said hello"),
                     }
                 }
-                Err(error) if error.is_exhaustion => {
+                Err(error) if !error.is_bots_fault => {
                     bail!("a hosted bot could not be started: {}", error.cause)
                 }
                 Err(error) => crash(&format!("it could not be started: {error}")),

@@ -1,6 +1,7 @@
 //! A bot that the arbiter starts, and starts again when it dies.
 
 use std::convert::Infallible;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,10 +13,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::log::Log;
-use super::process::{Process, describe};
-use super::{CloseReason, Link, LinkOptions, LinkRegistry, shim};
+use super::process::{Process, Remains, describe};
+use super::{CloseReason, Installation, Link, LinkOptions, LinkRegistry, shim};
 use crate::bots::sandbox::{ConnectionSender, Sandbox};
-use crate::config::Command;
+use crate::config::{BotSettings, Command};
 use crate::referee::{Fault, FaultKind};
 
 /// A bot that fails to start this many times in a row is given up.
@@ -33,7 +34,7 @@ pub(crate) struct Launcher {
     pub address: String,
     /// The `arbiter` binary.
     pub shim: PathBuf,
-    /// What confines them, if anything does, and where they then dial.
+    /// What confines those that are sandboxed, and where they dial.
     pub sandbox: Option<(Sandbox, ConnectionSender)>,
     pub logs: PathBuf,
     /// From launch to `Hello`.
@@ -80,21 +81,31 @@ impl Launcher {
 pub(crate) struct StartError {
     pub cause: String,
     pub output_tail: String,
-    /// The machine ran out of something, so the bot must not lose for it.
-    pub is_exhaustion: bool,
+    /// If not, the cause is the machine's or the organiser's, and the bot must not lose for it.
+    pub is_bots_fault: bool,
 }
 
 impl StartError {
-    fn exhaustion(cause: impl std::fmt::Display) -> Self {
-        let cause = format!("{cause}: {}", shim::EXHAUSTED);
-        Self { cause, output_tail: String::new(), is_exhaustion: true }
+    fn blameless(cause: String, output_tail: String) -> Self {
+        Self { cause, output_tail, is_bots_fault: false }
+    }
+
+    fn of_spawn(error: io::Error) -> Self {
+        let mut cause = format!("the arbiter cannot launch it: {error}");
+        if shim::is_exhaustion(&error) {
+            cause += &format!(": {}", shim::EXHAUSTED);
+        }
+        // Its command and its variables are all that a bot has a say in so far.
+        let is_bots_fault =
+            matches!(error.kind(), ErrorKind::ArgumentListTooLong | ErrorKind::InvalidInput);
+        Self { cause, output_tail: String::new(), is_bots_fault }
     }
 }
 
 /// A bot with as many processes as it needs seats in one game, or was asked to have.
 #[derive(Debug)]
 pub(crate) struct Launched {
-    name: String,
+    bot: Arc<BotSettings>,
     command: Command,
     launcher: Arc<Launcher>,
     log: Arc<Mutex<Log>>,
@@ -113,24 +124,24 @@ impl Launched {
     /// Starts `processes` of the bot, and waits until each has said hello.
     pub(crate) async fn start(
         launcher: Arc<Launcher>,
-        name: String,
+        bot: Arc<BotSettings>,
         command: Command,
         processes: usize,
     ) -> Result<Arc<Self>, StartError> {
-        let log = Log::new(&launcher.logs, &name);
-        Self::new(launcher, name, command, log).start_processes(processes).await
+        let log = Log::new(&launcher.logs, &bot.name);
+        Self::new(launcher, bot, command, log).start_processes(processes).await
     }
 
     /// Starts one process, which is not replaced if it dies, and which ends at `stop`.
     pub(super) async fn start_once(
         launcher: Arc<Launcher>,
-        name: String,
+        bot: Arc<BotSettings>,
         command: Command,
         log: Log,
         stop: CancellationToken,
     ) -> Result<Arc<Self>, StartError> {
         let ended = Some(CancellationToken::new());
-        Self { stop, ended, ..Self::new(launcher, name, command, log) }.start_processes(1).await
+        Self { stop, ended, ..Self::new(launcher, bot, command, log) }.start_processes(1).await
     }
 
     /// Waits until the process of a bot that was started once is gone.
@@ -140,9 +151,9 @@ impl Launched {
         }
     }
 
-    fn new(launcher: Arc<Launcher>, name: String, command: Command, log: Log) -> Self {
+    fn new(launcher: Arc<Launcher>, bot: Arc<BotSettings>, command: Command, log: Log) -> Self {
         Self {
-            name,
+            bot,
             command,
             stop: launcher.stop.child_token(),
             launcher,
@@ -185,7 +196,7 @@ impl Launched {
         anyhow::ensure!(
             wanted <= MAX_PROCESSES,
             "{} would need over {MAX_PROCESSES} processes for so many games",
-            self.name
+            self.bot.name
         );
         self.links(wanted);
         Ok(())
@@ -222,7 +233,7 @@ impl Launched {
                 let _ = report.send(Err(error));
                 return;
             }
-            tracing::debug!(bot = self.name, "failed to start: {error}");
+            tracing::debug!(bot = self.bot.name, "failed to start: {error}");
             if failures >= START_ATTEMPTS {
                 self.given_up.lock().get_or_insert(error);
                 return self.launcher.registry.notify_capacity_changed();
@@ -240,8 +251,12 @@ impl Launched {
         let Some(permit) = self.stop.run_until_cancelled(launcher.starting.acquire()).await else {
             return Ok(());
         };
+        if first_start.is_none() {
+            self.check_code().await?;
+        }
+        let installation = Installation::now();
         let options = LinkOptions {
-            name: self.name.clone(),
+            name: self.bot.name.clone(),
             parallel: launcher.parallel,
             grace: None,
             host: None,
@@ -249,25 +264,14 @@ impl Launched {
         let (token, link) = launcher.registry.issue(options);
         link.log_faults_in(&self.log);
         link.set_params(self.command.params.clone());
-        let mut process = Process::spawn(launcher, &self.command, &token, &link, &self.log)
-            .map_err(|error| {
-                if shim::is_exhaustion(&error) {
-                    return StartError::exhaustion(error);
-                }
-                StartError {
-                    cause: error.to_string(),
-                    output_tail: String::new(),
-                    is_exhaustion: false,
-                }
-            })?;
+        let mut process =
+            Process::spawn(launcher, &self.bot, &self.command, &token, &link, &self.log)
+                .map_err(StartError::of_spawn)?;
 
-        let mut exhausted = false;
         let hello = tokio::select! {
             biased;
             hello = link.wait_for_hello() => hello.map_err(|fault| fault.detail),
             status = process.exit() => {
-                let code = status.and_then(|status| status.code());
-                exhausted = code == Some(shim::OUT_OF_RESOURCES.into());
                 let silent = || format!("{} before it said hello", describe(status));
                 Err(link.fault().map_or_else(silent, |fault| fault.detail))
             }
@@ -292,7 +296,7 @@ impl Launched {
         };
 
         let cause = process.memory_kill().unwrap_or(cause);
-        let output_tail = process.kill().await;
+        let Remains { output_tail, has_started } = process.kill().await;
         let excerpt = end_of_last_line(&output_tail);
         let detail = if excerpt.is_empty() {
             cause.clone()
@@ -301,12 +305,28 @@ impl Launched {
         };
         link.close(CloseReason::Done, Fault::new(FaultKind::Crash, detail));
         if link.games_so_far() > 0 || self.stop.is_cancelled() {
-            Ok(())
-        } else if exhausted && output_tail.starts_with("cannot run") {
-            Err(StartError::exhaustion(output_tail))
-        } else {
-            Err(StartError { cause, output_tail, is_exhaustion: false })
+            return Ok(());
         }
+        if !has_started {
+            let cause = format!("the arbiter cannot launch it: {cause}: {output_tail}");
+            return Err(StartError::blameless(cause, String::new()));
+        }
+        if let Err(error) = installation.check_unchanged() {
+            return Err(StartError::blameless(error.to_string(), output_tail));
+        }
+        // It was there when the bot was built.
+        if let Err(missing) = self.command.program() {
+            return Err(StartError::blameless(missing, output_tail));
+        }
+        Err(StartError { cause, output_tail, is_bots_fault: true })
+    }
+
+    /// A process that starts later must be the same program as the first.
+    async fn check_code(&self) -> Started {
+        let bot = self.bot.clone();
+        let checked = tokio::task::spawn_blocking(move || bot.check_running_code()).await;
+        let checked = checked.map_err(anyhow::Error::from).flatten();
+        checked.map_err(|error| StartError::blameless(format!("{error:#}"), String::new()))
     }
 
     /// Waits until the process is of no more use, and says what became of it.

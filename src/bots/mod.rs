@@ -9,6 +9,7 @@ mod build;
 mod clock;
 mod hosted;
 mod inbox;
+mod installation;
 mod launched;
 mod link;
 mod log;
@@ -29,6 +30,7 @@ mod venv;
 pub(crate) use build::{Build, build_bots};
 pub(crate) use hosted::{HostedBot, HostedBots, HostedGame};
 pub(crate) use inbox::{GameInbox, PendingInput};
+pub(crate) use installation::{Installation, arbiter_program};
 pub(crate) use launched::{Launched, Launcher, StartError};
 pub(crate) use link::{
     CloseReason, Connection, HostRequest, Link, LinkOptions, LinkSeat, Outbound, PromptStatus, Role,

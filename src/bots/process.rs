@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,9 +17,10 @@ use tokio::time::timeout;
 
 use super::log::{Log, Tail};
 use super::meter::Cpu;
+use super::shim::START_MARK;
 use super::{Launcher, Link, stdio};
 use crate::bots::sandbox::SandboxGuard;
-use crate::config::Command;
+use crate::config::{BotKind, BotSettings, Command};
 use crate::cores::cores;
 
 const OUTPUT_TAIL_BYTES: usize = 2000;
@@ -33,7 +35,16 @@ pub(super) struct Process {
     stdin: ShimStdin,
     output: JoinHandle<()>,
     output_tail: Arc<Mutex<Tail>>,
+    has_started: Arc<AtomicBool>,
     sandbox: Option<SandboxGuard>,
+}
+
+/// What is known of a process once it is gone.
+pub(super) struct Remains {
+    /// The last lines that it printed.
+    pub output_tail: String,
+    /// Whether it got as far as the bot's own code.
+    pub has_started: bool,
 }
 
 /// The shim's standard input. Closing it kills the bot.
@@ -45,6 +56,7 @@ enum ShimStdin {
 impl Process {
     pub(super) fn spawn(
         launcher: &Launcher,
+        bot: &BotSettings,
         command: &Command,
         token: &str,
         link: &Arc<Link>,
@@ -53,10 +65,14 @@ impl Process {
         let (reader, writer) = io::pipe()?;
         let mut shim = tokio::process::Command::new(&launcher.shim);
         shim.arg("shim").args(command.stdio.then_some("--stdio")).process_group(0);
-        let sandbox = if let Some((sandbox, connections)) = &launcher.sandbox {
+        let covering = launcher.sandbox.as_ref().filter(|(sandbox, _)| sandbox.covers(bot));
+        let sandbox = if let Some((sandbox, connections)) = covering {
             Some(sandbox.confine(shim.as_std_mut(), command.job(), token, connections)?)
         } else {
-            shim.arg("--").args(&command.words).current_dir(&command.folder);
+            if let BotKind::Program(program) = &bot.kind {
+                shim.arg("--record-writes").arg(program.has_manifest.to_string());
+            }
+            shim.args(["--announce", "--"]).args(&command.words).current_dir(&command.folder);
             launcher.set_environment(shim.as_std_mut(), command, token);
             None
         };
@@ -73,9 +89,16 @@ impl Process {
         let echo =
             launcher.echo.then(|| Echo { name: link.name().to_owned(), mid_line: false, shown: 0 });
         let reader = pipe::Receiver::from_owned_fd(reader.into())?;
-        let output = tokio::spawn(keep_output(reader, log.clone(), output_tail.clone(), echo));
+        let has_started = Arc::new(AtomicBool::new(false));
+        let output = tokio::spawn(keep_output(
+            reader,
+            log.clone(),
+            output_tail.clone(),
+            has_started.clone(),
+            echo,
+        ));
         let group = child.id().and_then(|id| Pid::from_raw(id as i32));
-        Ok(Self { shim: child, group, stdin, output, output_tail, sandbox })
+        Ok(Self { shim: child, group, stdin, output, output_tail, has_started, sandbox })
     }
 
     /// Waits for the bot to exit by itself, and for the last messages that it printed to be read.
@@ -98,8 +121,8 @@ impl Process {
         self.sandbox.as_ref()?.memory_kill()
     }
 
-    /// Kills whatever is left of the bot, and returns the last lines that it printed.
-    pub(super) async fn kill(mut self) -> String {
+    /// Kills whatever is left of the bot.
+    pub(super) async fn kill(mut self) -> Remains {
         match std::mem::replace(&mut self.stdin, ShimStdin::Idle(None)) {
             ShimStdin::Idle(stdin) => drop(stdin),
             ShimStdin::Relaying(relay) => relay.abort(),
@@ -115,7 +138,8 @@ impl Process {
         if let Some(sandbox) = self.sandbox.take() {
             let _ = tokio::task::spawn_blocking(|| drop(sandbox)).await;
         }
-        self.output_tail.lock().last_lines(OUTPUT_TAIL_LINES)
+        let output_tail = self.output_tail.lock().last_lines(OUTPUT_TAIL_LINES);
+        Remains { output_tail, has_started: self.has_started.load(Ordering::Relaxed) }
     }
 }
 
@@ -136,6 +160,7 @@ async fn keep_output(
     mut output: pipe::Receiver,
     log: Arc<Mutex<Log>>,
     output_tail: Arc<Mutex<Tail>>,
+    has_started: Arc<AtomicBool>,
     mut echo: Option<Echo>,
 ) {
     let mut buffer = vec![0; 16 << 10];
@@ -143,7 +168,14 @@ async fn keep_output(
     loop {
         tokio::select! {
             read = output.read(&mut buffer) => {
-                let Ok(length @ 1..) = read else { break };
+                let Ok(mut length @ 1..) = read else { break };
+                if !has_started.load(Ordering::Relaxed)
+                    && let Some(at) = find_start_mark(&buffer[..length])
+                {
+                    has_started.store(true, Ordering::Relaxed);
+                    buffer.copy_within(at + START_MARK.len()..length, at);
+                    length -= START_MARK.len();
+                }
                 let chunk = &buffer[..length];
                 log.lock().write(chunk);
                 output_tail.lock().push(chunk);
@@ -158,6 +190,11 @@ async fn keep_output(
     if let Some(echo) = &mut echo {
         echo.end_line();
     }
+}
+
+/// It is written at once, after little or nothing else, so it is never split between two reads.
+fn find_start_mark(chunk: &[u8]) -> Option<usize> {
+    chunk.windows(START_MARK.len()).position(|window| window == START_MARK)
 }
 
 /// Shows a bot's output on the terminal, each line under its name.

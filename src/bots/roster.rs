@@ -195,7 +195,7 @@ impl Roster {
         match self.player(entry) {
             Some(Player::Launched(bot)) => match bot.given_up() {
                 None => Ok(bot.links(needed)),
-                Some(error) if error.is_exhaustion => Err(Unavailable::Exhausted(format!(
+                Some(error) if !error.is_bots_fault => Err(Unavailable::Exhausted(format!(
                     "{name} could not be started again: {}",
                     error.cause
                 ))),

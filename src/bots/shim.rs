@@ -5,21 +5,27 @@
 //! leads a process group, and on Linux adopts the descendants that leave it.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
+use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{
     Pid, Signal, WaitOptions, getpid, getppid, kill_current_process_group, kill_process, wait,
 };
 
-/// The exit status of a shim that the system had no process or memory for.
-pub(super) const OUT_OF_RESOURCES: u8 = 125;
+use crate::config::{Program, Scope, Snapshot, Writer};
+
+/// Printed just before a bot's own code runs. Whatever fails before it is the machine's fault.
+pub(super) const START_MARK: &[u8] = b"\0arbiter: starting\0";
 pub(crate) const EXHAUSTED: &str =
     "the limit on processes (`ulimit -u`), open files (`ulimit -n`) or memory is reached";
 const CANNOT_RUN: u8 = 127;
+
+/// The bot's files as they were at its start, until what it wrote has been recorded.
+static FILES_AT_START: Mutex<Option<Snapshot>> = Mutex::new(None);
 
 pub(crate) struct ShimOptions {
     /// Whether the bot reads the shim's standard input.
@@ -28,6 +34,10 @@ pub(crate) struct ShimOptions {
     pub sandboxed: bool,
     /// Whether this is the shim's child, which becomes the bot.
     pub exec: bool,
+    /// Whether to print [`START_MARK`].
+    pub announces: bool,
+    /// The bot, if the files that it writes are to be recorded.
+    pub program: Option<Program>,
     /// The cgroups to join first.
     pub join: Vec<PathBuf>,
     /// The program and its arguments.
@@ -37,7 +47,7 @@ pub(crate) struct ShimOptions {
 /// Runs the bot, and exits as it did: with 128 + N if signal N killed it.
 pub(crate) fn run(options: &ShimOptions) -> ExitCode {
     if options.exec {
-        return become_bot(&options.command);
+        return become_bot(options);
     }
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(getpid()));
@@ -54,8 +64,17 @@ pub(crate) fn run(options: &ShimOptions) -> ExitCode {
 
     // Bubblewrap dies with its parent by itself.
     let through_child = cfg!(target_os = "linux") && !options.sandboxed;
-    let child: &[&str] =
-        if through_child { &["/proc/self/exe", "shim", "--exec", "--"] } else { &[] };
+    let mut child = Vec::new();
+    if through_child {
+        child.extend(["/proc/self/exe", "shim", "--exec"]);
+        child.extend(options.announces.then_some("--announce"));
+        child.push("--");
+    } else if options.announces {
+        announce_start();
+    }
+    if let Some(program) = &options.program {
+        *FILES_AT_START.lock() = Snapshot::take(program, Scope::Open, Writer::Bot).ok();
+    }
     let words = Vec::from_iter(child.iter().map(OsString::from).chain(options.command.clone()));
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).stdin(if options.stdio { Stdio::inherit() } else { Stdio::null() });
@@ -75,24 +94,41 @@ pub(crate) fn run(options: &ShimOptions) -> ExitCode {
         }
     };
     kill_descendants();
-    match status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8 {
-        // A stranger must not stop the tournament by passing its failure off as the machine's.
-        OUT_OF_RESOURCES if options.sandboxed => ExitCode::FAILURE,
-        code => code.into(),
+    record_writes();
+    (status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8).into()
+}
+
+pub(super) fn announce_start() {
+    let _ = io::stderr().write_all(START_MARK);
+}
+
+/// It is the shim's job because the shim outlives an arbiter that is killed. Either thread may end
+/// the process, so the second to get here waits for the first.
+fn record_writes() {
+    let mut files = FILES_AT_START.lock();
+    if let Some(snapshot) = files.take() {
+        // The files then count as code, which is the safe mistake.
+        let _ = snapshot.record_writes();
     }
 }
 
 /// The kernel then kills the bot if the shim is killed, which leaves the shim no time to.
-fn become_bot(command: &[OsString]) -> ExitCode {
+fn become_bot(ShimOptions { command, announces, .. }: &ShimOptions) -> ExitCode {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
+    if *announces {
+        announce_start();
+    }
     let error = Command::new(&command[0]).args(&command[1..]).exec();
     cannot_run(&command[0], &error)
 }
 
 fn cannot_run(program: &OsStr, error: &io::Error) -> ExitCode {
     eprintln!("cannot run {}: {error}", program.display());
-    (if is_exhaustion(error) { OUT_OF_RESOURCES } else { CANNOT_RUN }).into()
+    if is_exhaustion(error) {
+        eprintln!("{EXHAUSTED}");
+    }
+    CANNOT_RUN.into()
 }
 
 /// Whether the system ran out of processes, files or memory, which is no bot's fault.
@@ -115,6 +151,7 @@ fn die_with_arbiter() {
     };
     while !hangs_up() && getppid() == arbiter {}
     kill_descendants();
+    record_writes();
     let _ = kill_current_process_group(Signal::KILL);
 }
 

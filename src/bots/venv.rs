@@ -24,8 +24,7 @@ pub(super) fn stages(program: &Program, files: &Hashes) -> Result<Vec<Stage>> {
     let Python { program: base, version: (major, minor), library_folders, .. } = python;
     ensure!(python.version >= MIN_VERSION, "{base} is Python {major}.{minor}: {HOW_TO_GET_PYTHON}");
 
-    let arbiter = std::env::current_exe().context("cannot find the arbiter's own program")?;
-    let arbiter = arbiter.to_string_lossy();
+    let arbiter = super::arbiter_program()?.to_string_lossy();
     let mut add_library = vec![&*arbiter, "add-python-library"];
     add_library.extend(library_folders.iter().map(String::as_str));
     let create = Stage {

@@ -19,7 +19,7 @@ prompt then has all the events so far. The positions are the same every time.
 
 Examples:
   arbiter check mybot
-  arbiter check --bots submissions --sandbox";
+  arbiter check --bots submissions";
 
 #[derive(clap::Args)]
 #[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]

@@ -75,9 +75,12 @@ pub(super) struct BotFlags {
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Sandbox")]
 pub(super) struct SandboxFlags {
-    /// Build and run each bot in a sandbox of its own (needs Linux and bubblewrap)
+    /// Sandbox every bot, and not only the entries of --bots (needs Linux and bubblewrap)
     #[arg(long)]
     sandbox: bool,
+    /// Run the entries of --bots as your own programs, which can do whatever you can
+    #[arg(long, conflicts_with = "sandbox")]
+    no_sandbox: bool,
     /// The most cores that a bot's process keeps busy [default: 1]
     #[arg(long, value_name = "CORES")]
     sandbox_cpus: Option<f64>,
@@ -96,7 +99,7 @@ pub(super) struct SandboxFlags {
     /// How long one bot's build may take [default: 600]
     #[arg(long, value_name = "SECONDS")]
     build_time: Option<u64>,
-    /// The most that a bot's folder may hold during its build [default: no limit, or 2048 for `serve`]
+    /// The most that a bot's folder may hold during its build [default: 2048 with --bots and for `serve`, or else no limit]
     #[arg(long, value_name = "MIB")]
     build_disk: Option<u64>,
     /// Build bots without the network
@@ -204,6 +207,7 @@ impl SandboxFlags {
     pub(super) fn options(self) -> SandboxOptions {
         SandboxOptions {
             sandbox: self.sandbox,
+            no_sandbox: self.no_sandbox,
             sandbox_cpus: self.sandbox_cpus,
             sandbox_memory: self.sandbox_memory,
             sandbox_processes: self.sandbox_processes,

@@ -11,7 +11,7 @@ use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags};
 use super::output::print;
 use super::progress;
 use super::talk_flags::PrivateTalkFlag;
-use crate::config::{Format, RunOptions};
+use crate::config::{DEFAULT_BUILD_DISK_MIB, Format, RunOptions};
 use crate::cores::cores;
 use crate::daemon::credentials::DEFAULT_FOLDER;
 use crate::daemon::{self, Config, Endpoints, SubmissionConfig, check_label};
@@ -19,8 +19,6 @@ use crate::house;
 use crate::run::LadderConfig;
 use crate::store::Replays;
 use crate::usage::OrUsage;
-
-const DEFAULT_BUILD_DISK_MIB: u64 = 2048;
 
 const EXAMPLES: &str = "\
 The rules are the ladder's. Each tournament brings its own.
@@ -33,6 +31,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("no_sandbox", |arg| arg.hide(true)))]
 #[command(mut_arg("sandbox", |arg| arg.help("Take submissions, and build and run each in a sandbox (needs Linux, bubblewrap and cgroups)")))]
 pub(super) struct Args {
     /// The folder for the database, the replays and the admin token

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::bots::shim::{self, ShimOptions};
+use crate::config::Program;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -17,6 +18,12 @@ pub(super) struct Args {
     /// Become the command, which then dies with its parent
     #[arg(long)]
     exec: bool,
+    /// Say when the command is about to run
+    #[arg(long)]
+    announce: bool,
+    /// Record which files the bot writes; true if its folder has a bot.toml
+    #[arg(long, value_name = "HAS_MANIFEST")]
+    record_writes: Option<bool>,
     /// A cgroup to join first
     #[arg(long)]
     join: Vec<PathBuf>,
@@ -25,6 +32,16 @@ pub(super) struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(Args { stdio, sandboxed, exec, join, command }: Args) -> ExitCode {
-    shim::run(&ShimOptions { stdio, sandboxed, exec, join, command })
+pub(super) fn run(args: Args) -> ExitCode {
+    let Args { stdio, sandboxed, exec, announce, record_writes, join, command } = args;
+    let program = record_writes.and_then(|has_manifest| {
+        Some(Program {
+            words: command.iter().map(|word| word.to_string_lossy().into()).collect(),
+            folder: std::env::current_dir().ok()?,
+            stdio,
+            has_manifest,
+            owns_folder: has_manifest,
+        })
+    });
+    shim::run(&ShimOptions { stdio, sandboxed, exec, announces: announce, program, join, command })
 }

@@ -8,12 +8,15 @@ use reqwest::Method;
 
 use super::entrant_api::{EntrantApi, Overview, POLL_INTERVAL, SubmissionReport, Unreachable};
 use super::output::{eprint, print, print_json};
-use crate::config::Code;
+use crate::config::{Code, Upload};
 use crate::store::SubmissionState;
 use crate::usage::{OrUsage, usage};
 
 /// Long enough for the daemon to be restarted.
 const OUTAGE_LIMIT: Duration = Duration::from_secs(60);
+
+/// How many paths are named on one line.
+const MAX_PATHS_SHOWN: usize = 100;
 
 const EXAMPLES: &str = "\
 It dials $ARBITER_ADDRESS with $ARBITER_TOKEN, and exits with 0 only if this code is now the one
@@ -35,14 +38,20 @@ pub(super) struct Args {
 
 pub(super) async fn run(Args { path, json }: Args) -> Result<()> {
     let api = EntrantApi::from_env()?;
-    let archive = Code::read(&path)
+    let upload = Upload::read(&path)
         .with_context(|| format!("cannot submit {}", path.display()))
-        .or_usage()?
-        .to_zip("")?;
+        .or_usage()?;
+    name_paths(
+        "Sent although .gitignore lists it, since the bot seems to need it",
+        &upload.rescued,
+    );
+    name_paths("Left out", &upload.left_out);
+    let archive = upload.code.to_zip("")?;
     if archive.len() as u64 > Code::MAX_ARCHIVE_BYTES {
         let limit = Code::MAX_ARCHIVE_BYTES >> 20;
         return Err(usage(format!(
-            "{} packs to {} MiB, and an upload is at most {limit}",
+            "{} packs to {} MiB, and an upload is at most {limit}; list what the bot does not need \
+             in .arbiterignore",
             path.display(),
             archive.len() >> 20
         )));
@@ -87,6 +96,15 @@ pub(super) async fn run(Args { path, json }: Args) -> Result<()> {
         "submission {id} passed, but a later one or the freeze has overtaken it. {other}"
     );
     Ok(())
+}
+
+fn name_paths(heading: &str, paths: &[String]) {
+    if paths.is_empty() {
+        return;
+    }
+    let (shown, rest) = paths.split_at(paths.len().min(MAX_PATHS_SHOWN));
+    let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
+    eprint(format!("{heading}: {}{more}", shown.join(", ")));
 }
 
 async fn wait_for_verdict(

@@ -21,7 +21,7 @@ Examples:
   arbiter tournament                          four house bots, each a process
   arbiter tournament --rules mission
   arbiter tournament --bot mybot --bot house:raider --bot house:strategist --games 3000
-  arbiter tournament --sandbox --bots entries
+  arbiter tournament --bots entries
   arbiter tournament cup.toml --out results/cup
   arbiter tournament cup.toml --out results/cup --withdraw slowbot";
 
@@ -34,7 +34,7 @@ pub(super) struct Args {
     /// Enter a bot [default: four graded house bots, or with --seed random, turtle, raider and strategist]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
-    /// Enter every folder in DIR that has a bot.toml, and skip those that are broken
+    /// Enter every folder and archive in DIR, each in a sandbox, and skip those that are broken
     #[arg(long = "bots", value_name = "DIR")]
     bots_dir: Option<PathBuf>,
     /// How many games; in a knockout, at each table [default: about 480, or 100 for each bot if that is more; 60 a table]

@@ -44,6 +44,8 @@ struct File {
     name: Option<String>,
     #[serde(default)]
     sandbox: bool,
+    #[serde(default)]
+    no_sandbox: bool,
     sandbox_cpus: Option<f64>,
     sandbox_memory: Option<u64>,
     sandbox_processes: Option<u64>,
@@ -142,6 +144,7 @@ impl RunOptions {
             payer: None,
             sandbox: SandboxOptions {
                 sandbox: file.sandbox,
+                no_sandbox: file.no_sandbox,
                 sandbox_cpus: file.sandbox_cpus,
                 sandbox_memory: file.sandbox_memory,
                 sandbox_processes: file.sandbox_processes,

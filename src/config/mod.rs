@@ -18,15 +18,15 @@ mod unstored;
 pub(crate) use bot::PROMPT_VERSION;
 pub(crate) use bot::{
     Agent, BotKind, BotSettings, BotSpec, Code, FolderEntry, Hashes, Invitation, Manifest,
-    ModelSettings, Param, Program, Provider, bots_in, check_name, check_untrusted_folder,
-    code_version, log_file_name, name_all,
+    ModelSettings, Param, Program, Provider, Scope, Snapshot, Trust, Upload, Writer, bots_in,
+    check_name, check_untrusted_folder, code_version, log_file_name, name_all,
 };
 pub(crate) use budget::{Budget, DollarLimit, Payer};
 pub(crate) use command::Command;
 pub(crate) use games::{GameFactory, MapSource};
 pub(crate) use options::{FormatName, RunOptions, Sharing};
 pub(crate) use origin::Origin;
-pub(crate) use sandbox::{Limits, Policy, SandboxOptions};
+pub(crate) use sandbox::{DEFAULT_BUILD_DISK_MIB, Limits, Policy, SandboxOptions};
 pub(crate) use settings::{
     Format, Launching, MapSettings, Settings, SkippedEntry, SprtSettings, TuneSettings,
 };

@@ -141,9 +141,12 @@ impl RunOptions {
     pub(crate) fn listed_bots(&self) -> Result<Vec<BotSettings>> {
         let max = Self::MAX_BOTS;
         ensure!(self.bots.len() <= max, "a tournament has at most {max} bots");
-        let resolve =
-            if self.sandbox.sandbox { BotSpec::resolve_untrusted } else { BotSpec::resolve };
-        name_all(self.bots.iter().map(resolve).collect::<Result<_>>()?)
+        let mut bots = Vec::new();
+        for spec in &self.bots {
+            let is_entry = self.bots_dir.as_ref().is_some_and(|folder| spec.is_within(folder));
+            bots.push(spec.resolve(self.sandbox.trust(is_entry))?);
+        }
+        name_all(bots)
     }
 
     pub(crate) fn with_variables(&self, mut bots: Vec<BotSettings>) -> Result<Vec<BotSettings>> {
@@ -269,7 +272,7 @@ impl RunOptions {
                 "a budget is a number of dollars, from 0 to 1000000000, or `none`"
             );
         }
-        let sandbox = self.sandbox.policy(self.private_paths())?;
+        let sandbox = self.sandbox.policy(self.bots_dir.is_some(), self.private_paths())?;
         // Games at once share their time, which would favour the stranger with most threads. And
         // the first machine to come would take all the games that its bots offer to play.
         let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();

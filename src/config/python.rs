@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
@@ -23,7 +23,10 @@ origins = [spec and spec.origin for spec in specs]
 folders = [str(pathlib.Path(origin).parents[1]) for origin in origins] if all(origins) else []
 print(json.dumps(dict(
     program=sys.executable, version=sys.version_info[:2], prefixes=[sys.prefix, sys.base_prefix],
-    library_folders=list(dict.fromkeys(folders)), user_base=site.getuserbase())))";
+    library_folders=list(dict.fromkeys(folders)), user_base=site.getuserbase(),
+    library_files=origins if all(origins) else [])))";
+
+static FOUND: OnceLock<Option<Python>> = OnceLock::new();
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Python {
@@ -32,6 +35,8 @@ pub(crate) struct Python {
     pub prefixes: Vec<PathBuf>,
     /// Where the library and what it needs are installed. Empty if they are not.
     pub library_folders: Vec<String>,
+    /// The main file of each of those packages.
+    pub library_files: Vec<PathBuf>,
     /// Where `pip install --user` puts packages.
     pub user_base: String,
 }
@@ -40,12 +45,17 @@ impl Python {
     /// The one beside this program if it has the library, as after `pip install`; or else the one
     /// on the PATH.
     pub(crate) fn find() -> Option<&'static Self> {
-        static FOUND: LazyLock<Option<Python>> = LazyLock::new(|| {
+        let found = FOUND.get_or_init(|| {
             let arbiter = std::env::current_exe().and_then(|path| path.canonicalize()).ok()?;
             let beside = Python::probe(&arbiter.with_file_name("python3"));
             beside.filter(Python::has_library).or_else(|| Python::probe(Path::new("python3")))
         });
-        FOUND.as_ref()
+        found.as_ref()
+    }
+
+    /// The one that [`Self::find`] has given, if any bot has needed one.
+    pub(crate) fn in_use() -> Option<&'static Self> {
+        FOUND.get()?.as_ref()
     }
 
     fn probe(program: &Path) -> Option<Self> {

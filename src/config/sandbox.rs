@@ -5,10 +5,18 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::{BotSettings, Trust};
+
+/// For the builds of entries and submissions.
+pub(crate) const DEFAULT_BUILD_DISK_MIB: u64 = 2048;
+
 /// From flags or a tournament file. Whatever is unset takes its default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct SandboxOptions {
+    /// Whether every bot is sandboxed.
     pub sandbox: bool,
+    /// Whether none is, not even the entries in a folder of bots.
+    pub no_sandbox: bool,
     pub sandbox_cpus: Option<f64>,
     pub sandbox_memory: Option<u64>,
     pub sandbox_processes: Option<u64>,
@@ -35,6 +43,15 @@ pub(crate) struct Policy {
     /// that this machine does.
     #[serde(default)]
     pub build_public_only: bool,
+    /// Whether the bots that are no entries run as the organiser's own programs.
+    #[serde(default)]
+    pub entries_only: bool,
+}
+
+impl Policy {
+    pub(crate) fn covers(&self, bot: &BotSettings) -> bool {
+        bot.is_entry || !self.entries_only
+    }
 }
 
 /// For one process of a bot, with its children. Sizes are in MiB.
@@ -64,7 +81,8 @@ impl SandboxOptions {
     /// These flags over a file's options.
     pub(crate) fn over(self, file: Self) -> Self {
         Self {
-            sandbox: self.sandbox || file.sandbox,
+            sandbox: self.sandbox || (file.sandbox && !self.no_sandbox),
+            no_sandbox: self.no_sandbox || (file.no_sandbox && !self.sandbox),
             sandbox_cpus: self.sandbox_cpus.or(file.sandbox_cpus),
             sandbox_memory: self.sandbox_memory.or(file.sandbox_memory),
             sandbox_processes: self.sandbox_processes.or(file.sandbox_processes),
@@ -76,12 +94,20 @@ impl SandboxOptions {
         }
     }
 
-    /// `None` if bots are not to be sandboxed.
-    pub(crate) fn policy(&self, hidden: Vec<PathBuf>) -> Result<Option<Policy>> {
-        if !self.sandbox {
+    pub(crate) fn trust(&self, is_entry: bool) -> Trust {
+        Trust { is_entry, is_sandboxed: self.sandbox || (is_entry && !self.no_sandbox) }
+    }
+
+    /// `None` if no bot is to be sandboxed.
+    pub(crate) fn policy(&self, has_entries: bool, hidden: Vec<PathBuf>) -> Result<Option<Policy>> {
+        ensure!(!(self.sandbox && self.no_sandbox), "`sandbox` and `no_sandbox` are both set");
+        if self.no_sandbox {
+            return Ok(None);
+        }
+        if !self.trust(has_entries).is_sandboxed {
             ensure!(
                 *self == Self::default(),
-                "the --sandbox-* and --build-* settings do nothing without --sandbox"
+                "the --sandbox-* and --build-* settings do nothing without --sandbox or --bots"
             );
             return Ok(None);
         }
@@ -116,9 +142,11 @@ impl SandboxOptions {
             build_offline: self.build_offline,
             build_disk: self
                 .build_disk
+                .or(has_entries.then_some(DEFAULT_BUILD_DISK_MIB))
                 .map(|mib| within("build-disk", Some(mib), 0, 1, 1 << 24))
                 .transpose()?,
-            build_public_only: false,
+            build_public_only: has_entries,
+            entries_only: !self.sandbox,
         }))
     }
 }

@@ -113,7 +113,7 @@ pub(crate) struct Launching {
     pub processes: usize,
     /// Seconds from launch to `Hello`, if the organiser said.
     pub startup: Option<f64>,
-    /// `None` if bots are not sandboxed.
+    /// `None` if no bot is sandboxed.
     #[serde(default)]
     pub sandbox: Option<Policy>,
     /// Whether the organiser asked for journals.
@@ -322,6 +322,18 @@ impl Settings {
         Ok(factory)
     }
 
+    /// A tournament that is resumed knows its bots by the fingerprints that it began with.
+    pub(crate) fn keep_fingerprints_of(&mut self, earlier: Self) {
+        for (now, then) in self.bots.iter_mut().zip(earlier.bots) {
+            now.files = then.files;
+            now.scope = then.scope;
+        }
+    }
+
+    fn sandboxes_all(&self) -> bool {
+        self.launching.sandbox.as_ref().is_some_and(|policy| !policy.entries_only)
+    }
+
     /// Says why a tournament begun under `earlier` cannot go on under these, if it cannot.
     /// A bot that is `withdrawn` will not be run, so its code may have changed.
     pub(crate) fn check_resumes(&self, earlier: &Self, withdrawn: &Withdrawals) -> Result<()> {
@@ -334,7 +346,8 @@ impl Settings {
             |settings: &Self| settings.bots.iter().map(|bot| bot.name.clone()).collect::<Vec<_>>();
         let [then, now] =
             [earlier, self].map(|settings| settings.launching.sandbox.as_ref().map(|s| s.limits));
-        same("--sandbox", &then.is_some(), &now.is_some())?;
+        same("--sandbox", &earlier.sandboxes_all(), &self.sandboxes_all())?;
+        same("--no-sandbox", &then.is_none(), &now.is_none())?;
         same("the sandbox's limits", &then, &now)?;
         same("the bots", &names(earlier), &names(self))?;
         same("the format", &earlier.format, &self.format)?;
@@ -368,9 +381,8 @@ impl Settings {
             }
             same(&format!("for {name} the command"), &then.kind, &now.kind)?;
             ensure!(then.env == now.env, "it has other environment variables for {name}");
-            if let Some(path) = then.changed_file() {
-                bail!("the code of {name} has changed since it began: {}", path.display());
-            }
+            ensure!(!then.is_entry || now.is_entry, "it has {name} as an entry of --bots");
+            then.check_code()?;
             same(&format!("for {name} the parameters"), &then.param_values(), &now.param_values())?;
         }
         Ok(())

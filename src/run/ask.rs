@@ -127,6 +127,9 @@ impl RecordedDecision {
         else {
             return Err(usage("--debug needs a command or folder that speaks gRPC"));
         };
+        if launcher.sandbox.is_some() {
+            return Err(usage("--debug runs the bot outside any sandbox, so leave out --sandbox"));
+        }
         // Ctrl-C is the debugger's now.
         let _ignored = signal(SignalKind::interrupt())?;
         let options = LinkOptions {

@@ -160,7 +160,7 @@ impl BotHost {
                 let command = bot.command(&launcher.shim).context("it has no command")?;
                 let processes = processes_of(settings, entry);
                 Player::Launched(
-                    Launched::start(launcher, bot.name.clone(), command, processes).await?,
+                    Launched::start(launcher, Arc::new(bot.clone()), command, processes).await?,
                 )
             }
         })

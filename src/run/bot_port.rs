@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 use super::seat_links::SeatLinks;
 use crate::bots::sandbox::Sandbox;
 use crate::bots::service::{PlayService, sandboxed};
-use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry};
+use crate::bots::{Launcher, Link, LinkOptions, LinkRegistry, arbiter_program};
 use crate::config::{BotKind, Invitation, Settings};
 use crate::cores::cores;
 use crate::token;
@@ -77,7 +77,7 @@ impl BotPort {
         let launcher = Arc::new(Launcher {
             registry: registry.clone(),
             address: bound.to_string(),
-            shim: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            shim: arbiter_program()?.to_owned(),
             sandbox: sandbox.map(|sandbox| (sandbox, sandboxed::open(play.clone()))),
             logs,
             startup,

@@ -5,23 +5,56 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::intake::{Trial, Verdict, examine};
+use super::results::earlier_settings;
 use crate::config::{
-    BotSettings, FolderEntry, Format, RunOptions, Settings, SkippedEntry, bots_in,
+    BotSettings, FolderEntry, Format, RunOptions, Settings, SkippedEntry, Trust, bots_in,
 };
-use crate::store::ResultsFolder;
 use crate::usage::{OrUsage, usage};
 
-/// The bots that the options list, and after them those in `folder`; and the entries left out.
-pub(super) async fn enter_bots(
-    options: &RunOptions,
-    folder: &Path,
-) -> Result<(Vec<BotSettings>, Vec<SkippedEntry>)> {
-    let mut bots = options.listed_bots().or_usage()?;
+/// The bots of a tournament with a folder of bots, and how they are run.
+pub(super) struct Entered {
+    /// Those that the options list, and after them those in the folder.
+    pub bots: Vec<BotSettings>,
+    pub skipped: Vec<SkippedEntry>,
+    /// What it began under, if it is resumed.
+    pub earlier: Option<Settings>,
+}
+
+/// Earlier releases took entries for the organiser's own bots, unless all were sandboxed.
+pub(super) fn has_entries_as_own(settings: &Settings) -> bool {
+    settings.bots.iter().all(|bot| !bot.is_entry)
+}
+
+/// Such a tournament goes on with the sandbox that it had, or with none.
+pub(super) fn keep_sandbox(options: &RunOptions, earlier: &Settings, settings: &mut Settings) {
+    let sandbox = &mut settings.launching.sandbox;
+    if !options.sandbox.sandbox {
+        *sandbox = None;
+    }
+    if let Some((now, then)) = sandbox.as_mut().zip(earlier.launching.sandbox.as_ref()) {
+        now.build_public_only = then.build_public_only;
+        now.build_disk = options.sandbox.build_disk.or(then.build_disk);
+    }
+    if sandbox.is_none() && earlier.launching.sandbox.is_none() {
+        tracing::warn!("this tournament began without a sandbox, and goes on without one");
+    }
+    settings.launching.parallel = options.parallel.unwrap_or(earlier.launching.parallel);
+}
+
+pub(super) async fn enter_bots(options: &RunOptions, folder: &Path) -> Result<Entered> {
+    let earlier = earlier_settings(options).await?;
+    let mut trust = options.sandbox.trust(true);
+    let mut listing = options.clone();
+    if earlier.as_ref().is_some_and(has_entries_as_own) {
+        trust = options.sandbox.trust(false);
+        listing.bots_dir = None;
+    }
+    let mut bots = listing.listed_bots().or_usage()?;
     let listed = bots.len();
-    let (found, mut skipped) = read_bots(options, folder, &bots)?;
+    let (found, mut skipped) = read_bots(folder, trust, &bots)?;
     bots.extend(found);
     let mut bots = options.with_variables(bots).or_usage()?;
-    if let Some(earlier) = resumed_settings(options).await? {
+    if let Some(earlier) = &earlier {
         let found = bots.split_off(listed);
         bots.extend(as_first_entered(found, earlier.bots.get(listed..).unwrap_or_default()));
     } else if bots.len() > listed {
@@ -37,10 +70,10 @@ pub(super) async fn enter_bots(
             }
         }
     }
-    if bots.len() == listed {
+    if bots.len() == listed && !bots.iter().any(|bot| bot.is_entry) {
         return Err(usage(format!("{} has no folder with a bot that works", folder.display())));
     }
-    Ok((bots, skipped))
+    Ok(Entered { bots, skipped, earlier })
 }
 
 /// Puts each entry through `arbiter check`. `report` gets its name, any failure and its log.
@@ -49,7 +82,8 @@ pub(crate) async fn check_bots(
     folder: &Path,
     mut report: impl FnMut(&str, Option<&str>, &str) -> Result<()>,
 ) -> Result<()> {
-    let (found, skipped) = read_bots(options, folder, &[])?;
+    let options = RunOptions { bots_dir: Some(folder.to_owned()), ..options.clone() };
+    let (found, skipped) = read_bots(folder, options.sandbox.trust(true), &[])?;
     if found.is_empty() && skipped.is_empty() {
         return Err(usage(format!("{} has no folders or archives", folder.display())));
     }
@@ -76,15 +110,11 @@ fn report_skipped(path: Option<&Path>, reason: &str) {
 
 /// A folder that is `listed` as well is entered as it was listed.
 fn read_bots(
-    options: &RunOptions,
     parent: &Path,
+    trust: Trust,
     listed: &[BotSettings],
 ) -> Result<(Vec<BotSettings>, Vec<SkippedEntry>)> {
-    let is_sandboxed = options.sandbox.sandbox;
-    if !is_sandboxed {
-        tracing::warn!("without --sandbox, these bots can do whatever you can");
-    }
-    let mut found = bots_in(parent, is_sandboxed).or_usage()?;
+    let mut found = bots_in(parent, trust).or_usage()?;
     if listed.len() + found.len() > RunOptions::MAX_BOTS {
         return Err(usage(format!("a tournament has at most {} bots", RunOptions::MAX_BOTS)));
     }
@@ -111,16 +141,6 @@ fn read_bots(
     }
     bots.sort_by(|a, b| a.name.cmp(&b.name));
     Ok((bots, skipped))
-}
-
-/// The settings of the tournament that these options resume, if they resume one.
-async fn resumed_settings(options: &RunOptions) -> Result<Option<Settings>> {
-    let Some(out) = &options.out else { return Ok(None) };
-    let Some((store, tournament)) = ResultsFolder::latest_tournament(out).await? else {
-        return Ok(None);
-    };
-    store.close().await;
-    Settings::of(&tournament).map(Some)
 }
 
 /// The bots are fixed when a tournament begins. One that has broken since stays in the list, so

@@ -27,7 +27,7 @@ pub(crate) async fn connect(
         let Some(roster) = interrupted.run_until_cancelled(bot.start()).await.transpose()? else {
             return Ok(());
         };
-        let version = version.unwrap_or_else(|| bot.settings.bots[0].id().version);
+        let version = version.unwrap_or_else(|| bot.settings.bots[0].ladder_version());
         tracing::info!(
             "dialling in as version {version:?}; Ctrl-C leaves after the game under way"
         );

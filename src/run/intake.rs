@@ -5,8 +5,8 @@ use anyhow::{Error, Result};
 use super::bot_host::Network;
 use super::check::{CaseReport, CaseResult, run_cases};
 use super::single_bot::SingleBot;
-use crate::bots::StartError;
 use crate::bots::sandbox::Sandbox;
+use crate::bots::{Installation, StartError};
 use crate::config::{BotSettings, Format, Settings};
 
 /// Of a build's output, and of a bot's, a log keeps this much of the end.
@@ -37,7 +37,18 @@ pub(crate) async fn examine(
     bot: BotSettings,
     trial: Trial,
 ) -> Result<Verdict> {
-    let sandbox = Sandbox::for_bots(settings, None)?;
+    let installation = Installation::now();
+    let verdict = build_and_try(settings, bot, trial).await?;
+    if verdict.failure.is_some() {
+        // A verdict stands only if the machine has been in order, and can still make a sandbox.
+        installation.check_unchanged()?;
+        Sandbox::for_bots(settings, None)?;
+    }
+    Ok(verdict)
+}
+
+async fn build_and_try(settings: &Settings, bot: BotSettings, trial: Trial) -> Result<Verdict> {
+    let sandbox = Sandbox::for_bots(settings, None)?.filter(|sandbox| sandbox.covers(&bot));
     let building = tokio::task::spawn_blocking(move || {
         let (mut bot, mut output) = (bot, String::new());
         let built = bot.prepare(sandbox.as_ref(), &mut output);
@@ -68,7 +79,7 @@ pub(crate) async fn examine(
                 format!("it failed the check \"{case}\": {}", failure.reason)
             })
         }
-        Err(error) if error.downcast_ref().is_some_and(|it: &StartError| it.is_exhaustion) => {
+        Err(error) if error.downcast_ref().is_some_and(|it: &StartError| !it.is_bots_fault) => {
             return Err(error);
         }
         Err(error) if error.is::<StartError>() => {

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::arena::WhenMissing;
 use super::bot_host::Network;
-use super::bots_folder;
+use super::bots_folder::{self, Entered};
 use super::director::{Conclusion, Progress};
 use super::queue::Unfinished;
 use super::results::{RunResults, earlier_settings};
@@ -43,7 +43,7 @@ pub(crate) struct TournamentRun {
 impl TournamentRun {
     /// Begins or resumes the tournament, and plays it to its end. Being interrupted is an error.
     pub(crate) async fn play(self) -> Result<(StoredTournament, Conclusion)> {
-        let Self { options, settings, withdraw, progress, stop } = self;
+        let Self { options, mut settings, withdraw, progress, stop } = self;
         let listen = options.listen.clone();
         let plays_here = !options.sharing.no_play;
         let concurrency = options.concurrency;
@@ -52,6 +52,11 @@ impl TournamentRun {
         let is_trial = settings.format == Format::FieldTrial;
         let mut results = RunResults::find(options, &settings, &withdraw).await?;
         let withdrawn = results.withdrawn().clone();
+        let mut build = Build::AndFingerprint;
+        if let Ok(resumed) = results.stored() {
+            settings.keep_fingerprints_of(Settings::of(&resumed.tournament)?);
+            build = Build::AndVerify;
+        }
         let games = TournamentGames {
             record: Record::Folder(&mut results),
             scheduler: Scheduler::Director(progress),
@@ -69,7 +74,7 @@ impl TournamentRun {
             network: Network::Own { listen, echo },
             settings,
             withdrawn,
-            build: Build::AndFingerprint,
+            build,
             games: Games::Tournament(Box::new(games)),
             stop,
         };
@@ -119,9 +124,11 @@ async fn how_to_go_on(results: &RunResults) -> Result<String> {
 
 /// The settings for `arbiter tournament`. With no bots and no file, graded house bots play.
 pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings> {
-    let (mut bots, skipped) = match &options.bots_dir {
+    let Entered { mut bots, skipped, earlier } = match &options.bots_dir {
         Some(folder) => bots_folder::enter_bots(options, folder).await?,
-        None => (options.named_bots().or_usage()?, Vec::new()),
+        None => {
+            Entered { bots: options.named_bots().or_usage()?, skipped: Vec::new(), earlier: None }
+        }
     };
     if bots.is_empty() && options.file.is_none() {
         bots = default_field(options).await?;
@@ -132,7 +139,10 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
         ));
     }
     let format = tournament_format(options, &bots).await?;
-    let settings = options.settings(format, options.seats_for(bots.len()), bots).or_usage()?;
+    let mut settings = options.settings(format, options.seats_for(bots.len()), bots).or_usage()?;
+    if let Some(earlier) = earlier.filter(bots_folder::has_entries_as_own) {
+        bots_folder::keep_sandbox(options, &earlier, &mut settings);
+    }
     Ok(Settings { skipped, ..settings })
 }
 

@@ -145,7 +145,7 @@ impl Worker {
         let mut settings = Settings::of(tournament)?;
         ensure!(snapshot.entries == settings.bots.len(), "its bots dial in to one machine");
         settings.check_playable_on_workers(&snapshot.withdrawn)?;
-        if settings.launching.sandbox.is_some() {
+        if settings.launching.sandbox.as_ref().is_some_and(|policy| !policy.entries_only) {
             let missing = unenforced().join(", ");
             ensure!(
                 missing.is_empty(),

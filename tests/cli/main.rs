@@ -16,3 +16,4 @@ mod organising;
 mod sandbox;
 mod support;
 mod talk;
+mod versions;

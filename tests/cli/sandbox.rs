@@ -64,6 +64,10 @@ fn without_a_working_bubblewrap_nothing_runs() {
         run(&format!("{words} --sandbox"), "empty").fails(1, "apt install bubblewrap");
         run(&format!("{words} --sandbox"), "broken").fails(1, "no namespaces here");
     }
+    for words in ["tournament --bots bots --bot house:random", "check --bots bots"] {
+        run(words, "empty").fails(1, "--no-sandbox");
+        run(words, "broken").fails(1, "--no-sandbox");
+    }
     assert!(!scratch.path("bots/a/built").exists());
     assert!(!scratch.path("results").exists());
     run(&format!("play bots/a house:random {SHORT_GAMES}"), "empty").ok();
@@ -74,6 +78,7 @@ fn without_a_working_bubblewrap_nothing_runs() {
 fn limits_need_the_flag_and_valid_values() {
     let scratch = Scratch::new();
     scratch.run("tournament --sandbox-memory 100", &[]).fails(2, "without --sandbox");
+    scratch.run("tournament --sandbox --no-sandbox", &[]).fails(2, "cannot be used with");
     scratch.run("tournament --sandbox --sandbox-memory 1", &[]).fails(2, "from 32 to");
     scratch.run("tournament --sandbox --sandbox-cpus NaN", &[]).fails(2, "from 0.05 to");
 }
@@ -169,6 +174,22 @@ fn bots_and_builds_lack_the_system_calls_that_they_do_not_need() {
             assert_probes(&output, &forbidden, answer);
             assert_probes(&output, &allowed, "yes");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn the_build_of_a_bot_that_you_name_has_your_network_unless_it_is_offline() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let dial = format!(": > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
+    let network = [("network", &*dial)];
+    for (flags, answer) in [("", "yes"), ("--build-offline", "no")] {
+        let scratch = Scratch::new();
+        write_bot(&scratch, "me", "build = 'bash build.sh'", "");
+        let probes = probe_lines(&network);
+        scratch.write("me/build.sh", format!("exec 2>build.log\n{TRY_FUNCTION}\n{probes}"));
+        bot_output(scratch.command(&format!("play me house:random --sandbox {flags}"), &[]));
+        assert_probes(&scratch.read("me/build.log"), &network, answer);
     }
 }
 

@@ -24,7 +24,7 @@ const REMOVAL_TIMEOUT: Duration = Duration::from_secs(5);
 static USABLE: LazyLock<Vec<Hierarchy>> = LazyLock::new(usable_hierarchies);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Controller {
+pub(super) enum Controller {
     Cpu,
     Memory,
     Pids,
@@ -156,11 +156,14 @@ fn usable_hierarchies() -> Vec<Hierarchy> {
     found.into_iter().flatten().filter(works).collect()
 }
 
-/// The limits that this system does not let the arbiter set.
+pub(super) fn has(controller: Controller) -> bool {
+    USABLE.iter().any(|usable| usable.controller == controller)
+}
+
+/// The limits that this system does not let the arbiter set with cgroups.
 pub(crate) fn unenforced() -> Vec<&'static str> {
-    let is_missing = |controller| USABLE.iter().all(|usable| usable.controller != controller);
     let named = Controller::ALL.into_iter().zip(["CPU", "memory", "processes"]);
-    named.filter(|&(controller, _)| is_missing(controller)).map(|(_, name)| name).collect()
+    named.filter(|&(controller, _)| !has(controller)).map(|(_, name)| name).collect()
 }
 
 /// Moves this process into a group.

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tokio::net::{TcpListener, UnixStream};
+
+use super::rlimits::Rlimits;
+use crate::bots::shim;
 
 pub(super) const SOCKET: &str = "/run/arbiter.sock";
 /// The variable that holds the [`BotCommand`]. Arguments would show them to the machine's other users.
@@ -22,6 +25,9 @@ pub(super) struct BotCommand {
     pub words: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub socket: SocketUse,
+    pub limits: Rlimits,
+    /// Whether to say when the command is about to run, as the shim does outside a sandbox.
+    pub announces: bool,
 }
 
 /// What is at the other end of the sandbox's socket.
@@ -78,19 +84,34 @@ async fn run_bot() -> Result<ExitStatus> {
     super::syscalls::restrict().context("cannot filter system calls")?;
     let bot_command =
         std::env::var(COMMAND_VARIABLE).context("this command is the arbiter's own")?;
-    let BotCommand { words, env, socket } = serde_json::from_str(&bot_command)?;
-    let (program, arguments) = words.split_first().context("the command is empty")?;
-    let mut command = tokio::process::Command::new(program);
-    command.args(arguments).env_clear().envs(env);
-    if !matches!(socket, SocketUse::Nothing) {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        command.envs(socket.variables(listener.local_addr()?));
-        tokio::spawn(relay(listener));
+    let mut bot: BotCommand = serde_json::from_str(&bot_command)?;
+    let socket = std::mem::replace(&mut bot.socket, SocketUse::Nothing);
+    if matches!(socket, SocketUse::Nothing) {
+        return become_bot(bot);
     }
-    let mut child = command.spawn().with_context(|| {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    for (name, value) in socket.variables(listener.local_addr()?) {
+        bot.env.insert(name.into(), value);
+    }
+    tokio::spawn(relay(listener));
+    // The relay must not be under the bot's limits, so a child sets them and becomes the bot.
+    let mut child = tokio::process::Command::new("/proc/self/exe");
+    child.arg("inside").env(COMMAND_VARIABLE, serde_json::to_string(&bot)?);
+    Ok(child.status().await?)
+}
+
+/// Returns only if that fails.
+fn become_bot(bot: BotCommand) -> Result<ExitStatus> {
+    let (program, arguments) = bot.words.split_first().context("the command is empty")?;
+    let mut command = std::process::Command::new(program);
+    command.args(arguments).env_clear().envs(bot.env);
+    bot.limits.apply().context("cannot set the limits")?;
+    if bot.announces {
+        shim::announce_start();
+    }
+    Err(command.exec()).with_context(|| {
         format!("cannot run {program} in the sandbox (--sandbox-read shows it more paths)")
-    })?;
-    Ok(child.wait().await?)
+    })
 }
 
 async fn relay(listener: TcpListener) {

@@ -9,6 +9,7 @@ mod cgroup;
 pub(crate) mod inside;
 mod layout;
 mod proxy;
+mod rlimits;
 mod runtime_dir;
 mod socket;
 #[cfg(target_os = "linux")]
@@ -29,17 +30,21 @@ pub(crate) use cgroup::{join, unenforced};
 use inside::SocketUse;
 pub(crate) use layout::Secrets;
 use layout::{Layout, Mount};
+use rlimits::Rlimits;
 use runtime_dir::RuntimeDir;
 use socket::BotSocket;
 pub(crate) use socket::ConnectionSender;
 use system::System;
 
-use crate::config::{self, Limits, Policy, Settings};
+use super::arbiter_program;
+use crate::config::{self, BotSettings, Limits, Policy, Settings};
 
-const HOW_TO_INSTALL: &str = "--sandbox needs Linux and bubblewrap 0.8 or later \
+const HOW_TO_INSTALL: &str = "the sandbox needs Linux and bubblewrap 0.8 or later \
     (`apt install bubblewrap`, or `dnf install bubblewrap`)";
 const HOW_TO_ALLOW: &str = "(on Ubuntu 24.04, give bwrap an AppArmor profile with `userns,`; in \
     Docker, set `seccomp`, `apparmor` and `systempaths` to `unconfined` with --security-opt)";
+const HOW_TO_DO_WITHOUT: &str = "other people's bots run only in a sandbox, unless you give \
+    --no-sandbox, which lets them do whatever you can";
 const TRIAL_TIMEOUT: Duration = Duration::from_secs(120);
 /// A bot needs one.
 const MAX_BOT_CONNECTIONS: usize = 3;
@@ -98,10 +103,22 @@ impl Sandbox {
         if let Some(folder) = results {
             secrets.hide(folder);
         }
-        for command in settings.bots.iter().filter_map(|bot| bot.command(Path::new(""))) {
-            secrets.hide_from_other_bots(command.job());
+        for bot in &settings.bots {
+            let Some(command) = bot.command(Path::new("")) else { continue };
+            // A command may name the files of an entry, which must still have them.
+            if command.owns_folder || !bot.is_entry {
+                secrets.hide_from_other_bots(command.job());
+            }
         }
-        Self::open(policy, secrets).map(Some)
+        let has_entries = settings.bots.iter().any(|bot| bot.is_entry);
+        match Self::open(policy, secrets) {
+            Err(error) if has_entries => Err(error.context(HOW_TO_DO_WITHOUT)),
+            opened => opened.map(Some),
+        }
+    }
+
+    pub(crate) fn covers(&self, bot: &BotSettings) -> bool {
+        self.policy.covers(bot)
     }
 
     /// Fails unless a trial sandbox works.
@@ -117,7 +134,7 @@ impl Sandbox {
             policy: policy.clone(),
             secrets: secrets.resolved(),
             bubblewrap,
-            arbiter: std::env::current_exe().context("cannot find the arbiter's own program")?,
+            arbiter: arbiter_program()?.to_owned(),
             runtime_dir,
         };
         sandbox.trial_launch().with_context(|| {
@@ -182,12 +199,16 @@ impl Sandbox {
         limits: Limits,
         socket: SocketUse,
     ) -> io::Result<Group> {
+        let rlimits = Rlimits::standing_in_for(limits);
         let mut env = self.system.env.clone();
+        env.extend(rlimits.variables(limits));
         if layout.has_network || matches!(socket, SocketUse::Proxy) {
             env.extend(system::network_env());
         }
         env.extend(job.env.clone());
-        let bot_command = inside::BotCommand { words: job.words.into(), env, socket };
+        let announces = matches!(socket, SocketUse::Arbiter { .. });
+        let bot_command =
+            inside::BotCommand { words: job.words.into(), env, socket, limits: rlimits, announces };
         shim.env_clear()
             .env(inside::COMMAND_VARIABLE, serde_json::to_string(&bot_command)?)
             .current_dir("/");
@@ -208,8 +229,9 @@ fn warn_of_weaknesses() {
     let unenforced = unenforced();
     if !unenforced.is_empty() {
         tracing::warn!(
-            "the sandbox cannot limit bots' {} here, because the arbiter may not make cgroups for \
-             that. With systemd, start it under `systemd-run --user --scope -p Delegate=yes`",
+            "without cgroups, the sandbox cannot limit bots' {} in full: memory is limited for \
+             each process, and CPU is not. With systemd, start the arbiter under \
+             `systemd-run --user --scope -p Delegate=yes`",
             unenforced.join(", ")
         );
     }

@@ -31,7 +31,8 @@ const MANAGERS: [(&str, &str, &str); 6] = [
     ("SDKMAN_DIR", ".sdkman", "candidates"),
 ];
 /// Programs, each with a path by which the folder above its `bin` is known as its installation.
-const INSTALLATIONS: [(&str, &str); 5] = [
+const INSTALLATIONS: [(&str, &str); 6] = [
+    ("python3", "libexec/pyenv"),
     ("python3", "pyvenv.cfg"),
     ("python3", "bin/pydoc3"),
     ("node", "include/node"),
@@ -86,11 +87,14 @@ impl System {
             }
             paths.push(folder.join(part));
         }
+        if let Ok(version) = env::var("PYENV_VERSION") {
+            env.insert("PYENV_VERSION".into(), version);
+        }
         // These two are installed into, but hold much else.
         let is_general =
             |folder: &PathBuf| home.starts_with(folder) || *folder == home.join(".local");
         let mut installed: Vec<PathBuf> = installations().collect();
-        if let Some(python) = Python::find().filter(|python| python.has_library()) {
+        if let Some(python) = Python::find() {
             installed.extend(python.prefixes.iter().cloned());
             installed.extend(python.library_folders.iter().map(PathBuf::from));
             // It is otherwise found from the home folder, which a sandbox does not have.

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
+use tar::EntryType;
+use walkdir::WalkDir;
 
 /// These count whatever is left out too, such as another machine's `.venv`.
 const MAX_ENTRIES: usize = 200_000;
@@ -18,7 +20,12 @@ pub(super) enum Item<'a> {
     File(&'a mut dyn Read),
     /// With its target, as a path from the top.
     Link(String),
+    /// What was not looked at, or has no contents, as a pipe has none.
+    Skipped,
 }
+
+/// Says which of a folder's files and folders not to look at.
+pub(super) type Skips<'a> = dyn Fn(&Path) -> bool + 'a;
 
 /// Takes each item's path, which has `/` between its parts and stays within the archive.
 pub(super) type Visit<'a> = dyn FnMut(String, Item) -> Result<()> + 'a;
@@ -31,8 +38,7 @@ pub(super) fn stem(path: &Path) -> Option<&str> {
     Some(&name[..name.len() - extension.len()])
 }
 
-/// A folder is listed without what its `.gitignore` lists, and without the folders that `skips`.
-pub(super) fn list(path: &Path, skips: fn(&Path) -> bool, visit: &mut Visit) -> Result<()> {
+pub(super) fn list(path: &Path, skips: &Skips, visit: &mut Visit) -> Result<()> {
     let mut count = 0;
     let mut counting = |path: String, item: Item| {
         count += 1;
@@ -56,23 +62,26 @@ pub(super) fn list(path: &Path, skips: fn(&Path) -> bool, visit: &mut Visit) -> 
     }
 }
 
-fn list_folder(folder: &Path, skips: fn(&Path) -> bool, visit: &mut Visit) -> Result<()> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.hidden(false).parents(false).git_global(false).git_exclude(false).require_git(false);
-    for entry in walk.filter_entry(move |entry| !skips(entry.path())).build() {
+fn list_folder(folder: &Path, skips: &Skips, visit: &mut Visit) -> Result<()> {
+    let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
+    while let Some(entry) = walk.next() {
         let entry = entry?;
         let path = entry.path().strip_prefix(folder)?.to_string_lossy();
-        match entry.file_type() {
-            Some(kind) if kind.is_file() => {
-                let mut file =
-                    File::open(entry.path()).with_context(|| format!("cannot read {path}"))?;
-                visit(inner_path(&path)?, Item::File(&mut file))?;
+        let kind = entry.file_type();
+        if skips(entry.path()) {
+            if kind.is_dir() {
+                walk.skip_current_dir();
             }
-            Some(kind) if kind.is_symlink() && entry.depth() > 0 => {
-                let target = entry.path().read_link()?;
-                visit(inner_path(&path)?, link_from(&path, &target.to_string_lossy()))?;
-            }
-            _ => {}
+            visit(path.into(), Item::Skipped)?;
+        } else if kind.is_file() {
+            let mut file =
+                File::open(entry.path()).with_context(|| format!("cannot read {path}"))?;
+            visit(inner_path(&path)?, Item::File(&mut file))?;
+        } else if kind.is_symlink() {
+            let target = entry.path().read_link()?;
+            visit(inner_path(&path)?, link_from(&path, &target.to_string_lossy()))?;
+        } else if !kind.is_dir() {
+            visit(path.into(), Item::Skipped)?;
         }
     }
     Ok(())
@@ -114,13 +123,27 @@ fn list_tar(stream: impl Read, visit: &mut Visit) -> Result<()> {
             String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
         let path = inner_path(&name)?;
         match entry.header().entry_type() {
-            tar::EntryType::Regular => visit(path, Item::File(&mut entry))?,
-            tar::EntryType::Symlink => visit(path, link_from(&name, &target))?,
-            tar::EntryType::Link => visit(path, Item::Link(target))?,
-            _ => {}
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                ensure!(
+                    !is_pax_sparse(&mut entry).context(UNREADABLE)?,
+                    "{path:?} is a sparse file in a form that cannot be read; pack the bot as a zip file"
+                );
+                visit(path, Item::File(&mut entry))?;
+            }
+            EntryType::Symlink => visit(path, link_from(&name, &target))?,
+            EntryType::Link => visit(path, Item::Link(target))?,
+            EntryType::Directory | EntryType::XGlobalHeader => {}
+            EntryType::Fifo | EntryType::Char | EntryType::Block => visit(path, Item::Skipped)?,
+            _ => bail!("{path:?} is of a kind that cannot be read; pack the bot as a zip file"),
         }
     }
     Ok(())
+}
+
+/// The library would give such a file under another name, with its holes left out.
+fn is_pax_sparse(entry: &mut tar::Entry<impl Read>) -> io::Result<bool> {
+    let mut extensions = entry.pax_extensions()?.into_iter().flatten().flatten();
+    Ok(extensions.any(|extension| extension.key_bytes().starts_with(b"GNU.sparse.")))
 }
 
 /// Fails once more is read than is allowed.

@@ -12,13 +12,13 @@ use anyhow::{Context, Result, bail, ensure};
 use zip::write::SimpleFileOptions;
 
 use super::Manifest;
-use super::archive::{self, Item};
-use crate::store::Store;
+use super::archive::{self, Item, Skips};
+use super::file_kind::{FileKind, MARKS_OF_OUTPUT};
 
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 10_000;
 /// What systems and tools leave in a folder, and no bot needs.
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 10] = [
     "__MACOSX",
     ".DS_Store",
     "Thumbs.db",
@@ -28,13 +28,21 @@ const LEFT_OUT: [&str; 9] = [
     "__pycache__",
     ".arbiter-built",
     ".arbiter-unpacked",
+    super::written::RECORD,
 ];
-/// A folder with one of these is an environment, a cache or results, whatever it is called.
-const MARKS_OF_OUTPUT: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", Store::FILE];
 
 /// By path from the folder of `bot.toml`.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Code(BTreeMap<String, Vec<u8>>);
+
+/// A bot's files, and where they were among others.
+pub(super) struct Selection {
+    pub code: Code,
+    /// The path of the bot's folder. It is empty, or ends with a slash.
+    pub root: String,
+    /// A folder of which nothing was taken stands for its files.
+    pub left_out: Vec<String>,
+}
 
 impl FromIterator<(String, Vec<u8>)> for Code {
     fn from_iter<I: IntoIterator<Item = (String, Vec<u8>)>>(files: I) -> Self {
@@ -47,17 +55,29 @@ impl Code {
 
     /// Reads a folder or an archive. The bot may be in a folder within it.
     pub(crate) fn read(source: &Path) -> Result<Self> {
-        let wanted = wanted_files(source)?;
+        Ok(Self::select(source, &|_| false)?.code)
+    }
+
+    /// As [`Self::read`], without what `skips` says of a folder's contents.
+    pub(super) fn select(source: &Path, skips: &Skips) -> Result<Selection> {
+        let skips: &Skips = &|path| is_output_folder(path) || skips(path);
+        let wanted = wanted_files(source, skips)?;
         let root = find_root(&wanted)?;
         let mut files = BTreeMap::new();
         let mut links = Vec::new();
         let mut bytes_left = MAX_BYTES;
-        archive::list(source, is_output_folder, &mut |path, item| {
+        let mut left_out = BTreeSet::new();
+        let taken = wanted.iter().filter(|path| path.starts_with(&root));
+        let used_folders: BTreeSet<&str> = taken.flat_map(|path| folders_of(path)).collect();
+        archive::list(source, skips, &mut |path, item| {
             let Some(inner) = path.strip_prefix(&root).filter(|_| wanted.contains(&path)) else {
+                let unused = folders_of(&path).find(|folder| !used_folders.contains(folder));
+                left_out.insert(unused.unwrap_or(&path).to_owned());
                 return Ok(());
             };
             ensure!(files.len() + links.len() < MAX_FILES, "it has over {MAX_FILES} files");
             match item {
+                Item::Skipped => {}
                 Item::Link(target) => links.push((inner.to_owned(), target)),
                 Item::File(file) => {
                     let contents =
@@ -80,10 +100,26 @@ impl Code {
             files.insert(path, read_within(&mut &contents[..], &mut bytes_left)?);
         }
         for path in files.keys() {
-            let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-            ensure!(folders.all(|folder| !files.contains_key(folder)), "{path:?} is inside a file");
+            let is_in_file = folders_of(path).any(|folder| files.contains_key(folder));
+            ensure!(!is_in_file, "{path:?} is inside a file");
         }
-        Ok(Self(files))
+        Ok(Selection { code: Self(files), root, left_out: left_out.into_iter().collect() })
+    }
+
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.0.contains_key(path)
+    }
+
+    /// Its source files, one after another.
+    pub(super) fn source_text(&self) -> String {
+        let mut text = String::new();
+        for (path, contents) in &self.0 {
+            if FileKind::of(path) == FileKind::Source || is_script(path, contents) {
+                text += str::from_utf8(contents).unwrap_or_default();
+                text.push('\n');
+            }
+        }
+        text
     }
 
     pub(crate) fn version(&self) -> String {
@@ -129,20 +165,27 @@ impl Code {
     }
 }
 
+/// The paths of the folders that `path` is in, outermost first.
+fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
 fn is_left_out(name: &str) -> bool {
     LEFT_OUT.contains(&name) || name.starts_with("._")
 }
 
-fn is_output_folder(path: &Path) -> bool {
+pub(super) fn is_output_folder(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     is_left_out(&name) || MARKS_OF_OUTPUT.iter().any(|mark| path.join(mark).exists())
 }
 
 /// The paths of the files that may be the bot's.
-fn wanted_files(source: &Path) -> Result<BTreeSet<String>> {
+fn wanted_files(source: &Path, skips: &Skips) -> Result<BTreeSet<String>> {
     let mut paths = BTreeSet::new();
-    archive::list(source, is_output_folder, &mut |path, _| {
-        paths.extend(Some(path).filter(|path| !path.split('/').any(is_left_out)));
+    archive::list(source, skips, &mut |path, item| {
+        if !matches!(item, Item::Skipped) && !path.split('/').any(is_left_out) {
+            paths.insert(path);
+        }
         Ok(())
     })?;
     let marked = paths.iter().filter_map(|path| {
@@ -151,7 +194,7 @@ fn wanted_files(source: &Path) -> Result<BTreeSet<String>> {
         (MARKS_OF_OUTPUT.contains(&name) && !has_bot()).then(|| folder.to_owned())
     });
     let outputs: BTreeSet<String> = marked.collect();
-    paths.retain(|path| !path.match_indices('/').any(|(end, _)| outputs.contains(&path[..end])));
+    paths.retain(|path| !folders_of(path).any(|folder| outputs.contains(folder)));
     Ok(paths)
 }
 

@@ -140,3 +140,56 @@ fn no_damaged_archive_causes_a_panic_or_passes_for_other_code() {
         }
     }
 }
+
+#[test]
+fn a_sparse_file_is_unpacked_or_refused() {
+    let mut header = tar::Header::new_gnu();
+    header.set_entry_type(tar::EntryType::GNUSparse);
+    header.set_size(1);
+    let gnu = header.as_gnu_mut().unwrap();
+    gnu.sparse[0].set_offset(8192);
+    gnu.sparse[0].set_length(1);
+    gnu.set_real_size(8193);
+    let mut empty = tar::Header::new_gnu();
+    empty.set_size(0);
+
+    let mut sparse = tar::Builder::new(Vec::new());
+    sparse.append_data(&mut empty, "bot.toml", &b""[..]).unwrap();
+    sparse.append_data(&mut header, "table", &b"x"[..]).unwrap();
+    let whole = "\0".repeat(8192) + "x";
+    let expected = read(&zip(&[("bot.toml", ""), ("table", &whole)])).unwrap();
+    assert_eq!(read(&sparse.into_inner().unwrap()).unwrap(), expected);
+
+    let mut pax = tar::Builder::new(Vec::new());
+    pax.append_data(&mut empty, "bot.toml", &b""[..]).unwrap();
+    pax.append_pax_extensions([("GNU.sparse.name", &b"table"[..])]).unwrap();
+    pax.append_data(&mut empty, "GNUSparseFile.0/table", &b""[..]).unwrap();
+    let error = read(&pax.into_inner().unwrap()).unwrap_err();
+    assert!(error.to_string().contains("is a sparse file"), "{error}");
+}
+
+#[test]
+fn an_upload_has_what_the_bot_needs_and_names_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "load('book.dat'); glob('nets/*'); load('.env'); load('token.txt'); open('a.log')";
+    let ignored = "*.pt\n*.dat\n*.txt\n*.log\nnets\n.env\ngames\n";
+    let mut files = vec![("bot.toml", ""), ("bot.py", source), (".gitignore", ignored)];
+    files.push((".arbiterignore", "old.pt"));
+    let others = "best.pt old.pt book.dat nets/1.json notes.txt token.txt a.log .env games/1 \
+        games/2 node_modules/x/y.js";
+    files.extend(others.split_whitespace().map(|path| (path, "x")));
+    for (path, contents) in files {
+        let path = folder.path().join("hw").join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+    }
+    let upload = super::Upload::read(folder.path()).unwrap();
+    assert_eq!(upload.rescued, ["hw/best.pt", "hw/book.dat", "hw/nets/1.json"]);
+    assert!(upload.rescued.iter().all(|path| upload.code.has(&path["hw/".len()..])));
+    let left_out = ".env a.log games node_modules notes.txt old.pt token.txt";
+    assert_eq!(upload.left_out.join(" ").replace("hw/", ""), left_out);
+
+    let mut archive = tempfile::NamedTempFile::new().unwrap();
+    archive.write_all(&zip(&[("a/bot.toml", ""), ("a/.venv/x", ""), ("b.pt", "")])).unwrap();
+    assert_eq!(super::Upload::read(archive.path()).unwrap().left_out, ["a/.venv", "b.pt"]);
+}

@@ -2,37 +2,47 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use parking_lot::Mutex;
 
-use super::{BotKind, BotSettings, Program};
-use crate::store::Store;
+use super::file_kind::FileKind;
+use super::listing::{IGNORE_FILE, Ignored};
+use super::{BotKind, BotSettings, Program, Scope, written};
 
 const MAX_FILES: usize = 10_000;
-/// What builds and runs leave in a folder, besides hidden files and what `.gitignore` lists.
-const NOT_CODE: [&str; 5] = ["target", "build", "dist", "node_modules", "__pycache__"];
-const CODE_EXTENSIONS: [&str; 17] = [
-    "py", "js", "mjs", "cjs", "ts", "mts", "jar", "java", "go", "sh", "rb", "pl", "lua", "php",
-    "jl", "dll", "wasm",
-];
+/// A file this large is hashed once, and known by its identity from then on.
+const LARGE_FILE_BYTES: u64 = 1 << 20;
+/// A file's times are coarse, so one that is newer than this could change and keep its identity.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) type Hashes = BTreeMap<String, String>;
 
-pub(super) fn has_code_extension(word: &str) -> bool {
-    Path::new(word)
-        .extension()
-        .is_some_and(|extension| CODE_EXTENSIONS.iter().any(|known| extension == *known))
+fn hash_file(path: &Path) -> io::Result<String> {
+    static LARGE_FILES: Mutex<BTreeMap<[i64; 5], String>> = Mutex::new(BTreeMap::new());
+    let file = path.metadata()?;
+    // Opening a pipe would wait for ever.
+    if !file.is_file() {
+        return Err(ErrorKind::InvalidInput.into());
+    }
+    let identity = written::identity(&file);
+    if let Some(hash) = LARGE_FILES.lock().get(&identity) {
+        return Ok(hash.clone());
+    }
+    let is_settled = file.modified()?.elapsed().is_ok_and(|age| age > SETTLING_TIME);
+    let hash = short(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize());
+    if is_settled && file.len() >= LARGE_FILE_BYTES {
+        LARGE_FILES.lock().insert(identity, hash.clone());
+    }
+    Ok(hash)
 }
 
-fn hash_file(path: &Path) -> io::Result<String> {
-    // Opening a pipe would wait for ever.
-    if !path.metadata()?.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..16].into())
+fn short(hash: blake3::Hash) -> String {
+    hash.to_hex()[..16].into()
 }
 
 /// One short name for all of them, or none if there are none.
@@ -46,65 +56,102 @@ pub(crate) fn code_version(files: &Hashes) -> String {
 }
 
 impl Program {
-    /// The files of a bot's own folder; of a command, the program and scripts that it names.
-    pub(crate) fn fingerprint(&self) -> Result<Hashes> {
-        let paths = if self.has_manifest { self.sources()? } else { self.named_files() };
-        let hash = |path: PathBuf| {
-            let full = self.folder.join(&path);
-            let hash =
-                hash_file(&full).with_context(|| format!("cannot read {}", full.display()))?;
-            Ok((path.to_string_lossy().into_owned(), hash))
-        };
-        paths.into_iter().map(hash).collect()
-    }
-
-    fn named_files(&self) -> Vec<PathBuf> {
-        let is_code = |(position, word): &(usize, &String)| {
-            let Ok(file) = self.folder.join(word).metadata() else { return false };
-            let is_executable = file.permissions().mode() & 0o111 != 0;
-            file.is_file()
-                && (*position > 0 || word.contains('/'))
-                && (is_executable || has_code_extension(word))
-        };
-        self.words.iter().enumerate().filter(is_code).map(|(_, word)| word.into()).collect()
-    }
-
-    fn sources(&self) -> Result<Vec<PathBuf>> {
-        let mut walk = ignore::WalkBuilder::new(&self.folder);
-        walk.parents(false).git_global(false).git_exclude(false).require_git(false).filter_entry(
-            |entry| {
-                let name = entry.file_name().to_string_lossy();
-                let path = entry.path();
-                let holds_results = name == "results" || path.join(Store::FILE).exists();
-                !NOT_CODE.contains(&&*name) && !name.ends_with(".log") && !holds_results
-            },
-        );
-        let mut paths = Vec::new();
-        for entry in walk.build() {
-            let entry = entry?;
-            if entry.file_type().is_some_and(|kind| kind.is_file())
-                && entry.path().to_str().is_some()
-            {
-                paths.push(entry.path().strip_prefix(&self.folder)?.to_owned());
-                ensure!(
-                    paths.len() <= MAX_FILES,
-                    "its folder has over {MAX_FILES} files that .gitignore does not list"
-                );
+    /// The hashes of its files, less those that it or its build wrote.
+    pub(crate) fn fingerprint(&self, scope: Scope) -> Result<Hashes> {
+        let written = written::recorded(&self.folder);
+        let mut files = Hashes::new();
+        for path in self.list_files(scope)? {
+            let hash = match self.hash(&path, scope) {
+                Err(error)
+                    if [ErrorKind::NotFound, ErrorKind::PermissionDenied]
+                        .contains(&error.kind()) =>
+                {
+                    continue;
+                }
+                hash => hash.with_context(|| format!("cannot read {path}"))?,
+            };
+            if written.get(&path) != Some(&hash) {
+                files.insert(path, hash);
             }
+            ensure!(
+                files.len() <= MAX_FILES,
+                "it has over {MAX_FILES} files; list what it does not need in {IGNORE_FILE}"
+            );
         }
-        Ok(paths)
+        Ok(files)
+    }
+
+    pub(super) fn hash(&self, path: &str, scope: Scope) -> io::Result<String> {
+        let full = self.folder.join(path);
+        if scope == Scope::Confined && full.starts_with(&self.folder) && full.is_symlink() {
+            return Ok(short(blake3::hash(full.read_link()?.as_os_str().as_bytes())));
+        }
+        hash_file(&full)
     }
 }
 
 impl BotSettings {
-    /// A file of its code that is not as it was when these settings were made. New files do not
-    /// count: bots write their own, and new code matters only through a change to the old.
-    pub(crate) fn changed_file(&self) -> Option<PathBuf> {
-        let BotKind::Program(program) = &self.kind else { return None };
-        let paths = self.files.iter().map(|(path, hash)| (program.folder.join(path), hash));
-        paths
-            .into_iter()
-            .find(|(path, hash)| hash_file(path).ok().as_ref() != Some(hash))
-            .map(|(path, _)| path)
+    /// Fails unless its code is as it was when these settings were made.
+    pub(crate) fn check_code(&self) -> Result<()> {
+        self.report(self.changed_file(false)?)
+    }
+
+    /// As [`Self::check_code`], while processes of the bot may be writing files.
+    pub(crate) fn check_running_code(&self) -> Result<()> {
+        self.report(self.changed_file(self.scope != Scope::Confined)?)
+    }
+
+    fn report(&self, changed: Option<String>) -> Result<()> {
+        let Some(path) = changed else { return Ok(()) };
+        let what = if self.files.contains_key(&path) { "is not as it was" } else { "is new" };
+        let advice = match FileKind::of(&path) {
+            FileKind::Source => String::new(),
+            _ => format!(". If that file does not affect its play, list it in {IGNORE_FILE}"),
+        };
+        bail!("the code of {} has changed since it began: {path} {what}{advice}", self.name)
+    }
+
+    /// A file that has been changed, removed or added.
+    pub(crate) fn changed_file(&self, may_be_writing: bool) -> Result<Option<String>> {
+        let BotKind::Program(program) = &self.kind else { return Ok(None) };
+        let written = written::recorded(&program.folder);
+        let ignored = Ignored::read(&program.folder);
+        for (path, then) in &self.files {
+            let now = match program.hash(path, self.scope) {
+                Err(error) if program.folder.join(path).is_file() => {
+                    return Err(error).with_context(|| format!("cannot read {path}"));
+                }
+                now => now.ok(),
+            };
+            let is_own =
+                written.get(path).is_some_and(|it| may_be_writing || Some(it) == now.as_ref());
+            if now.as_ref() != Some(then) && !is_own && !ignored.has(Path::new(path), false) {
+                return Ok(Some(path.clone()));
+            }
+        }
+        if self.scope == Scope::Named {
+            return Ok(None);
+        }
+        for path in program.list_files(self.scope)? {
+            let may_be_own = may_be_writing && FileKind::of(&path) == FileKind::Data;
+            if self.files.contains_key(&path) || may_be_own {
+                continue;
+            }
+            if program.hash(&path, self.scope).is_ok_and(|now| written.get(&path) != Some(&now)) {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A name for all that decides its play, for a ladder, which knows nothing else of it.
+    pub(crate) fn ladder_version(&self) -> String {
+        let command = match &self.kind {
+            BotKind::Program(program) => shell_words::join(&program.words),
+            BotKind::House(kind) | BotKind::HouseProcess(kind) => kind.clone(),
+            _ => return self.id().version,
+        };
+        let parts = serde_json::json!([self.id().version, command, self.param_values(), self.env]);
+        blake3::hash(parts.to_string().as_bytes()).to_hex()[..12].into()
     }
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{BotSettings, BotSpec, Code, Manifest, archive, naming};
+use super::{BotSettings, BotSpec, Code, Manifest, Trust, archive, naming};
+use crate::config::Command;
 
 /// Beside the archives. It is hidden, so that it is not taken for an entry.
 const UNPACKED: &str = ".arbiter-unpacked";
@@ -19,7 +20,7 @@ pub(crate) struct FolderEntry {
 }
 
 /// In the order of their names. Other files than archives, such as a class list, are no entries.
-pub(crate) fn bots_in(parent: &Path, are_untrusted: bool) -> Result<Vec<FolderEntry>> {
+pub(crate) fn bots_in(parent: &Path, trust: Trust) -> Result<Vec<FolderEntry>> {
     let listed = parent.canonicalize().and_then(fs::read_dir).and_then(Iterator::collect);
     let entries: Vec<fs::DirEntry> =
         listed.with_context(|| format!("cannot read the folder of bots {}", parent.display()))?;
@@ -30,19 +31,58 @@ pub(crate) fn bots_in(parent: &Path, are_untrusted: bool) -> Result<Vec<FolderEn
     paths.retain(|path| path.is_dir() || archive::stem(path).is_some() || is_other_archive(path));
     paths.retain(|path| !naming::of_folder(path).starts_with('.') && !path.ends_with("__MACOSX"));
     paths.sort();
-    let read = |path: &Path| {
-        ensure!(!(are_untrusted && path.is_symlink()), "it is a link, which could lead anywhere");
-        ensure!(path.to_str().is_some(), "its path is not UTF-8");
-        if are_untrusted && path.is_dir() {
+    let entry = |path: PathBuf| FolderEntry {
+        name: naming::tidy(&name_of(&path)),
+        bot: read_entry(&path, trust),
+        path,
+    };
+    Ok(paths.into_iter().map(entry).collect())
+}
+
+fn read_entry(path: &Path, trust: Trust) -> Result<BotSettings> {
+    ensure!(path.to_str().is_some(), "its path is not UTF-8");
+    if trust.is_sandboxed {
+        ensure!(!path.is_symlink(), "it is a link, which could lead anywhere");
+        if path.is_dir() {
             super::check_untrusted_folder(path)?;
         }
-        let is_ready = path.join(Manifest::FILE).is_file();
-        let folder = if is_ready { path.to_owned() } else { unpack(path)? };
-        Ok(BotSpec::new(".", &folder).read(are_untrusted)?.bot)
+    }
+    let is_ready = path.join(Manifest::FILE).is_file();
+    let folder = if is_ready { path.to_owned() } else { unpack(path)? };
+    let name = trust.is_entry.then(|| naming::tidy(&name_of(path)));
+    Ok(BotSpec { name, ..BotSpec::new(".", &folder) }.read(trust)?.bot)
+}
+
+impl BotSpec {
+    /// Whether it names anything in `parent`, or runs in a folder there.
+    pub(crate) fn is_within(&self, parent: &Path) -> bool {
+        let Ok(parent) = parent.canonicalize() else { return false };
+        let (_, kind) = naming::split_name(&self.text);
+        let command = kind.strip_prefix("stdio:").unwrap_or(kind);
+        let words = Command::split(command).unwrap_or_default();
+        let mut names = vec![".", kind];
+        for word in &words {
+            names.push(word);
+            names.extend(word.split(|c: char| c.is_whitespace() || "=:;'\"".contains(c)));
+        }
+        let mut paths = Vec::from_iter(names.iter().map(|name| self.base.join(name)));
+        // As in `python -m entries.blitz.bot`.
+        for pair in words.windows(2).filter(|pair| pair[0] == "-m") {
+            let module = self.base.join(pair[1].replace('.', "/"));
+            paths.extend([module.with_extension("py"), module]);
+        }
+        paths.iter().any(|path| lies_in(path, &parent))
+    }
+}
+
+/// Whether `path` is below `parent`, or leads there, or goes through a link that is there.
+fn lies_in(path: &Path, parent: &Path) -> bool {
+    let Ok(real) = path.canonicalize() else { return false };
+    let is_link_there = |part: &Path| {
+        let above = part.parent().and_then(|above| above.canonicalize().ok());
+        part.components().as_path().is_symlink() && above.is_some_and(|it| it.starts_with(parent))
     };
-    let entry =
-        |path: PathBuf| FolderEntry { name: naming::tidy(&name_of(&path)), bot: read(&path), path };
-    Ok(paths.into_iter().map(entry).collect())
+    (real.starts_with(parent) && real != parent) || path.ancestors().any(is_link_there)
 }
 
 fn name_of(path: &Path) -> String {
@@ -77,6 +117,6 @@ impl BotSettings {
     /// A stranger's bot in `folder`, under a name of the caller's.
     pub(crate) fn untrusted(name: &str, folder: &Path) -> Result<Self> {
         let spec = BotSpec { name: Some(name.into()), ..BotSpec::new(".", folder) };
-        Ok(spec.read(true)?.bot)
+        Ok(spec.read(Trust { is_entry: true, is_sandboxed: true })?.bot)
     }
 }

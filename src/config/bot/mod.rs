@@ -6,9 +6,12 @@ mod archive;
 mod code;
 #[cfg(test)]
 mod code_tests;
+mod file_kind;
 mod fingerprint;
 mod folders;
+mod listing;
 mod manifest;
+mod mentions;
 mod model;
 mod naming;
 mod params;
@@ -16,6 +19,8 @@ mod provider;
 #[cfg(test)]
 mod tests;
 mod untrusted;
+mod upload;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -28,6 +33,7 @@ pub(crate) use agent::Agent;
 pub(crate) use code::Code;
 pub(crate) use fingerprint::{Hashes, code_version};
 pub(crate) use folders::{FolderEntry, bots_in};
+pub(crate) use listing::Scope;
 pub(crate) use manifest::Manifest;
 pub(crate) use model::ModelSettings;
 #[cfg(test)]
@@ -36,6 +42,8 @@ pub(crate) use naming::{check_name, log_file_name, name_all};
 pub(crate) use params::Param;
 pub(crate) use provider::Provider;
 pub(crate) use untrusted::check_untrusted_folder;
+pub(crate) use upload::Upload;
+pub(crate) use written::{Snapshot, Writer};
 
 use super::{Command, Unstored, python};
 use crate::house;
@@ -57,6 +65,14 @@ pub(crate) struct BotSpec {
     pub params: BTreeMap<String, String>,
 }
 
+/// How far a bot is trusted. By default it is the organiser's own.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trust {
+    /// Whether it is somebody else's, from a folder of bots or an upload.
+    pub is_entry: bool,
+    pub is_sandboxed: bool,
+}
+
 /// A bot, fully described. Results databases keep it, as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BotSettings {
@@ -67,6 +83,12 @@ pub(crate) struct BotSettings {
     pub env: BTreeMap<String, String>,
     /// The hashes of its code, by path from its folder.
     pub files: BTreeMap<String, String>,
+    /// What `files` covers.
+    #[serde(default)]
+    pub scope: Scope,
+    /// Whether it is somebody else's, from a folder of bots or an upload.
+    #[serde(default)]
+    pub is_entry: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub params: BTreeMap<String, Param>,
 }
@@ -126,13 +148,8 @@ impl BotSpec {
         Self { text: text.into(), base: base.to_owned(), ..Self::default() }
     }
 
-    pub(crate) fn resolve(&self) -> Result<Unnamed> {
-        self.read(false).with_context(|| self.label())
-    }
-
-    /// As [`Self::resolve`], but a `bot.toml` does not get to say who the bot or its owner is.
-    pub(crate) fn resolve_untrusted(&self) -> Result<Unnamed> {
-        self.read(true).with_context(|| self.label())
+    pub(crate) fn resolve(&self, trust: Trust) -> Result<Unnamed> {
+        self.read(trust).with_context(|| self.label())
     }
 
     /// A model's settings are left out, since a key may have been put among them.
@@ -142,7 +159,7 @@ impl BotSpec {
         format!("bot {:?}", if is_model { first_word } else { &self.text })
     }
 
-    fn read(&self, is_untrusted: bool) -> Result<Unnamed> {
+    fn read(&self, trust: Trust) -> Result<Unnamed> {
         let (prefix, kind) = naming::split_name(&self.text);
         let explicit = self.name.as_deref().or(prefix);
         let mut owner = self.owner.clone();
@@ -159,11 +176,12 @@ impl BotSpec {
         } else if kind == "remote" {
             ("remote".into(), BotKind::Remote)
         } else if let Some((folder, arguments)) = self.manifest_folder(kind)? {
-            if is_untrusted {
+            if trust.is_sandboxed {
                 check_untrusted_folder(&folder)?;
             }
             let mut manifest = Manifest::read(&folder)?;
-            if is_untrusted {
+            // A stranger could claim another's name or owner.
+            if trust.is_entry || trust.is_sandboxed {
                 manifest.name = None;
                 manifest.owner = None;
             }
@@ -207,6 +225,7 @@ impl BotSpec {
         owner.iter().try_for_each(|owner| check_name("owner", owner))?;
         let owner = owner.unwrap_or_default();
         let mut bot = BotSettings { owner, params, ..BotSettings::new(name, kind) };
+        bot.is_entry = trust.is_entry && matches!(bot.kind, BotKind::Program(_));
         self.params.iter().try_for_each(|(name, value)| bot.set_param(name, value))?;
         env.into_iter().try_for_each(|(key, value)| bot.set_env(key, value))?;
         Ok(Unnamed { bot, is_explicit: explicit.is_some() })
@@ -266,6 +285,8 @@ impl BotSettings {
             kind,
             env: BTreeMap::new(),
             files: BTreeMap::new(),
+            scope: Scope::default(),
+            is_entry: false,
             params: BTreeMap::new(),
         }
     }

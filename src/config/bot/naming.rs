@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::fingerprint::has_code_extension;
+use super::file_kind::is_script;
 use super::{BotSettings, Unnamed};
 
 const MAX_NAME_CHARS: usize = 64;
@@ -53,7 +53,7 @@ pub(super) fn of_command(words: &[String]) -> String {
         [_, option, module, ..] if option == "-m" => module.clone(),
         _ => words
             .iter()
-            .find(|word| has_code_extension(word))
+            .find(|word| is_script(word))
             .or(words.first())
             .map(stem)
             .unwrap_or_default(),

@@ -3,7 +3,12 @@ use std::fs;
 use super::*;
 
 fn resolve(texts: &[&str], base: &Path) -> Result<Vec<BotSettings>> {
-    name_all(texts.iter().map(|text| BotSpec::new(*text, base).resolve()).collect::<Result<_>>()?)
+    name_all(
+        texts
+            .iter()
+            .map(|text| BotSpec::new(*text, base).resolve(Trust::default()))
+            .collect::<Result<_>>()?,
+    )
 }
 
 fn names(texts: &[&str]) -> Vec<String> {
@@ -61,10 +66,10 @@ fn a_folder_whose_code_changes_is_another_version() {
     };
 
     let (first, with_arguments) = (prepared("my bot"), prepared("'my bot' --fast"));
-    assert_eq!((first.name.as_str(), first.changed_file()), ("my bot", None));
+    assert_eq!((first.name.as_str(), first.changed_file(false).unwrap()), ("my bot", None));
     assert_eq!(with_arguments.command(Path::new("")).unwrap().words, ["sh", "main.sh", "--fast"]);
 
     fs::write(folder.join("main.sh"), "two").unwrap();
-    assert!(first.changed_file().unwrap().ends_with("main.sh"));
+    assert!(first.changed_file(false).unwrap().unwrap().ends_with("main.sh"));
     assert_ne!(prepared("my bot").id(), first.id());
 }

@@ -11,6 +11,7 @@ mod reconnecting;
 mod restarting;
 mod sandbox;
 mod tournaments;
+mod upgrading;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

@@ -4,6 +4,7 @@ use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 
 use super::{SHORT_GAMES, TRY_FUNCTION, assert_probes, probe_lines, write_bot};
+use crate::support::results::row;
 use crate::support::{Ran, Scratch, process_bot};
 
 fn run_tournament(scratch: &Scratch, flags: &str) -> Ran {
@@ -70,13 +71,60 @@ fn assert_skips_broken_bots(flags: &str) {
 
 #[test]
 fn broken_bots_are_skipped_and_a_resume_keeps_the_entrants() {
-    assert_skips_broken_bots("");
+    assert_skips_broken_bots("--no-sandbox");
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
 fn broken_bots_are_skipped_in_a_sandbox_too() {
-    assert_skips_broken_bots("--sandbox");
+    assert_skips_broken_bots("");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn entries_are_sandboxed_however_they_are_named_and_other_bots_are_not() {
+    let scratch = Scratch::new();
+    scratch.write("secret", "");
+    let read_secret = format!("cat {}", scratch.path("secret").display());
+    let probes = [("secret", &*read_secret)];
+    for folder in ["bots/plain", "bots/named", "bots/bare", "mine"] {
+        write_bot(&scratch, folder, "", &probe_lines(&probes));
+    }
+    symlink("bots/named", scratch.path("shortcut")).unwrap();
+    let bots = ["--bot=shortcut", "--bot=command=bash bots/bare/run.sh", "--bot=bots/../mine"];
+    let run = |flags: &str| {
+        scratch.run(&format!("tournament --bots bots --seats 2 {SHORT_GAMES} {flags}"), &bots)
+    };
+    for (out, flag, entries, mine) in [
+        ("a", "", "no", "yes"),
+        ("b", "--sandbox", "no", "no"),
+        ("c", "--no-sandbox", "yes", "yes"),
+    ] {
+        run(&format!("--games 5 --out {out} {flag}")).ok();
+        for bot in ["plain", "named", "command"] {
+            assert_probes(&scratch.read(&format!("{out}/logs/{bot}.log")), &probes, entries);
+        }
+        assert_probes(&scratch.read(&format!("{out}/logs/mine.log")), &probes, mine);
+    }
+    run("--out a --no-sandbox").fails(2, "it has --no-sandbox false");
+    run("--out c").fails(2, "it has --no-sandbox true");
+
+    scratch.run("check --bots bots --time 200+1", &[]).ok();
+    assert_probes(&scratch.read("check-logs/plain.log"), &probes, "no");
+}
+
+#[test]
+fn an_entry_chooses_neither_its_name_nor_its_owner() {
+    let scratch = Scratch::new();
+    for folder in ["a", "b", "c"] {
+        write_working_bot(&scratch, folder, "name = 'champion'\nowner = 'ada'");
+    }
+    let listed = "bots = ['bots/b']\n[[bot]]\nrun = 'bots/c'\nowner = 'red'";
+    scratch.write("cup.toml", format!("bots_dir = 'bots'\nno_sandbox = true\n{listed}"));
+    let table =
+        scratch.run(&format!("tournament cup.toml --json --games 3 {SHORT_GAMES}"), &[]).json();
+    let owners = ["a", "b", "c"].map(|bot| row(&table, bot)["owner"].as_str().unwrap_or_default());
+    assert_eq!(owners, ["", "", "red"]);
 }
 
 #[test]
@@ -97,20 +145,24 @@ fn a_stranger_cannot_pass_for_another_or_lead_the_arbiter_out_of_its_folder() {
     symlink("../elsewhere", scratch.path("bots/linked")).unwrap();
     scratch.write("bots/borrower/README", "");
     symlink("../../elsewhere/bot.toml", scratch.path("bots/borrower/bot.toml")).unwrap();
-    write_working_bot(&scratch, "planter", "build = 'ln -sf ../../elsewhere/bot.toml .gitignore'");
+    write_working_bot(
+        &scratch,
+        "planter",
+        "build = 'ln -sf ../../elsewhere/bot.toml .arbiterignore'",
+    );
 
-    let confined = run_tournament(&scratch, "--games 2 --sandbox");
+    let confined = run_tournament(&scratch, "--games 2");
     for folder in ["linked", "borrower", "planter"] {
         assert_skipped(&confined, folder, "link");
     }
     assert_eq!(names(confined), ["a-claimant", "honest"]);
-    let trusted = names(run_tournament(&scratch, "--games 4"));
-    assert_eq!(trusted, ["borrower", "champion", "elsewhere", "planter"]);
+    let trusted = names(run_tournament(&scratch, "--games 6 --no-sandbox"));
+    assert_eq!(trusted, ["a-claimant", "borrower", "honest", "linked", "planter"]);
 }
 
 #[test]
 #[ignore = "needs bubblewrap"]
-fn a_build_has_its_folder_and_the_network_and_no_more() {
+fn a_build_has_its_folder_and_nothing_else_of_this_machine() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let dial = format!(": > /dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
     let network = [("network", &*dial)];
@@ -129,11 +181,10 @@ fn a_build_has_its_folder_and_the_network_and_no_more() {
         assert_eq!(names(run_tournament(&scratch, &format!("--games 2 {flags}"))), ["me", "rival"]);
         scratch.read("bots/me/build.log")
     };
-    let confined = build("--sandbox");
-    assert_probes(&confined, &forbidden, "no");
-    assert_probes(&confined, &network, "yes");
-    assert_probes(&build("--sandbox --build-offline"), &network, "no");
-    assert_probes(&build(""), &forbidden, "yes");
+    for flags in ["", "--sandbox", "--build-offline"] {
+        assert_probes(&build(flags), &[&forbidden[..], &network].concat(), "no");
+    }
+    assert_probes(&build("--no-sandbox"), &[&forbidden[..], &network].concat(), "yes");
 }
 
 #[test]
@@ -141,7 +192,7 @@ fn a_build_has_its_folder_and_the_network_and_no_more() {
 fn a_build_is_cut_off_in_time_and_in_output() {
     let scratch = Scratch::new();
     write_working_bot(&scratch, "slow", "build = 'sleep 300'");
-    let slow = run_tournament(&scratch, "--sandbox --build-time 1");
+    let slow = run_tournament(&scratch, "--build-time 1");
     assert_skipped(&slow, "slow", "past the limit of 1 s");
     assert_eq!(scratch.processes(), [""; 0]);
 
@@ -167,12 +218,15 @@ fn archives_are_entered_and_checked_and_a_skipped_entry_stays_in_the_results() {
     tar.append_dir_all("work", scratch.path("work")).unwrap();
     tar.finish().unwrap();
 
-    assert_eq!(names(run_tournament(&scratch, "--games 2 --out out")), ["packed", "plain"]);
+    assert_eq!(
+        names(run_tournament(&scratch, "--games 2 --out out --no-sandbox")),
+        ["packed", "plain"]
+    );
     let skipped = scratch.run("standings out --json", &[]).json()["skipped"].clone();
     assert!(skipped[0]["bot"] == "damaged" && skipped[1]["bot"] == "unbuilt", "{skipped}");
     assert!(scratch.read(skipped[1]["log"].as_str().unwrap()).contains("no such header"));
 
-    let checked = scratch.run("check --bots bots --time 200+1", &[]);
+    let checked = scratch.run("check --bots bots --no-sandbox --time 200+1", &[]);
     checked.fails(1, "2 of 4 entries failed");
     assert!(checked.stdout.contains("ok    packed\n") && checked.stdout.contains("FAIL  unbuilt"));
     assert!(scratch.read("check-logs/unbuilt.log").contains("no such header"));

@@ -1,9 +1,14 @@
 //! A limit either holds or is reported as one that this machine cannot enforce. The bots that
 //! exceed a limit use little, and stop by themselves.
 
+use std::os::unix::fs::chown;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 
-use super::{SHORT_GAMES, assert_probes, bot_output, probe_lines, write_bot};
+use rustix::process::geteuid;
+
+use super::{SHORT_GAMES, TRY_FUNCTION, assert_probes, bot_output, probe_lines, write_bot};
 use crate::support::{Background, Scratch, Signal, process_bot, wait_until};
 
 /// Shell code with which a stdio bot says hello and waits for its first prompt.
@@ -36,11 +41,9 @@ fn scratch_space_and_processes_are_limited() {
     let flags = "--sandbox --sandbox-scratch 2 --sandbox-processes 20";
     let confined = bot_output(scratch.command(&format!("play me house:random {flags}"), &[]));
     assert_probes(&confined, &forbidden, "no");
-    assert_probes(
-        &confined,
-        &chain,
-        if is_unenforced(&confined, "processes") { "yes" } else { "no" },
-    );
+    // Only a cgroup limits root's processes.
+    let is_unlimited = is_unenforced(&confined, "processes") && geteuid().is_root();
+    assert_probes(&confined, &chain, if is_unlimited { "yes" } else { "no" });
     let unconfined = bot_output(scratch.command("play me house:random", &[]));
     assert_probes(&unconfined, &[&forbidden[..], &chain].concat(), "yes");
 }
@@ -60,11 +63,41 @@ fn a_bot_that_is_killed_for_its_memory_is_told_so() {
         (ran.json()["seats"][0]["fault_detail"].to_string(), is_unlimited)
     };
     let (detail, is_unlimited) = play("--sandbox --sandbox-memory 48");
-    assert!(
-        detail.contains(if is_unlimited { "survived" } else { "memory limit of 48 MiB" }),
-        "{detail}"
-    );
+    // With no cgroup it is refused the memory, and not killed.
+    assert!(!detail.contains("survived"), "{detail}");
+    assert!(is_unlimited || detail.contains("memory limit of 48 MiB"), "{detail}");
     assert!(play("").0.contains("survived"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn an_ordinary_user_with_no_cgroups_runs_entries_within_limits() {
+    const NOBODY: u32 = 65534;
+    let scratch = Scratch::new();
+    let program = scratch.install_arbiter();
+    let forbidden = [
+        ("memory", "dd if=/dev/zero of=/dev/null bs=300M count=1"),
+        ("processes", "sh chain.sh 40"),
+    ];
+    let allowed =
+        [("some-memory", "dd if=/dev/zero of=/dev/null bs=9M count=1"), ("some", "sh chain.sh 4")];
+    let probes = probe_lines(&forbidden) + &probe_lines(&allowed);
+    scratch.write("bots/me/bot.toml", "run = 'bash run.sh'");
+    scratch.write("bots/me/chain.sh", "[ $1 = 0 ] || sh chain.sh $(($1 - 1)) || exit 1");
+    let play = format!("exec {} bot random", program.display());
+    scratch.write("bots/me/run.sh", format!("{TRY_FUNCTION}\n{probes}{play}"));
+
+    let limits = "--sandbox-memory 200 --sandbox-processes 20";
+    let words = format!("tournament --bots bots --bot house:random --games 2 --out cup {limits}");
+    let mut command = Command::new(&program);
+    command.args(words.split(' ')).args(SHORT_GAMES.split(' ')).current_dir(scratch.path(""));
+    if geteuid().is_root() {
+        chown(scratch.path(""), Some(NOBODY), Some(NOBODY)).unwrap();
+        command.uid(NOBODY).gid(NOBODY).env_clear().env("PATH", "/usr/bin:/bin");
+    }
+    Background::start(&mut command).finish().ok();
+    assert_probes(&scratch.read("cup/logs/me.log"), &forbidden, "no");
+    assert_probes(&scratch.read("cup/logs/me.log"), &allowed, "yes");
 }
 
 #[test]
