@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// The bot, by its name in the standings
     #[arg(long, value_name = "NAME")]
     bot: String,
-    /// How many of its worst decisions to list
+    /// How many likely mistakes to list
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(..=1000))]
     worst: u16,
     /// Print JSON
@@ -105,14 +105,16 @@ fn rounds(rounds: &[Round]) -> String {
 }
 
 fn worst_decisions(source: &ResultsSource, worst: &[WorstDecision]) -> String {
-    let mut text = String::from(if worst.is_empty() { "" } else { "Its worst decisions:\n" });
-    for decision @ WorstDecision { game, round, order, preferred, loss, .. } in worst {
+    let mut text = String::from(if worst.is_empty() {
+        ""
+    } else {
+        "Decisions to look at, likeliest mistakes first:\n"
+    });
+    for decision @ WorstDecision { game, round, order, preferred, .. } in worst {
         let when = if *round == 0 { "the set-up".into() } else { format!("round {round}") };
-        text += &format!("\n{:>5}  game {game}, {when}: {order}\n", points(-loss));
-        text.extend(
-            preferred.iter().map(|order| format!("       house:search prefers: {order}\n")),
-        );
-        text += &format!("       {}\n", watch_command(source, decision));
+        text += &format!("\nGame {game}, {when}: {order}\n");
+        text.extend(preferred.iter().map(|order| format!("    house:search prefers: {order}\n")));
+        text += &format!("    {}\n", watch_command(source, decision));
     }
     text
 }

@@ -160,6 +160,7 @@ impl OwnGames {
         }
         let replays = store.replays(&part.tournament).map_err(internal)?;
         let file = replays.get(game.attempt_id()).await.map_err(internal)?;
+        game.check_replay_hash(&file).map_err(internal)?;
         let messages = self.daemon.config.messages;
         let converted = tokio::task::block_in_place(|| {
             convert(part.copy_of(&game, &Replay::from_bytes(&file)?, messages).into_replay())

@@ -56,3 +56,18 @@ test("a bot's page says why it has no analysis, and can ask again", async () => 
   await asked;
   await page.locator(".analysis-summary button").waitFor({ state: "detached" });
 });
+
+test("games that go on from a position show each seat's chance, and no ratings", async () => {
+  const from = "--from cup/replays/000001.replay --decision 4 --games 5 --out on";
+  const { seats } = JSON.parse(await harness.run(...`play house:raider house:turtle ${from} --json`.split(" ")));
+  const page = await harness.open(await harness.watch("on"));
+  await page.getByText("in 5 games from decision 4").waitFor();
+  const chances = await page.locator(".seat-chances td:nth-child(3)").allTextContents();
+  assert.deepEqual(
+    chances,
+    seats.map(({ chance }) => `${Math.round(100 * chance)}%`),
+  );
+  assert.doesNotMatch(await page.locator("main").textContent(), /Elo|Rating/);
+  await page.getByRole("link", { name: "Games" }).click();
+  await page.locator(".games .chip", { hasText: "turtle" }).first().waitFor();
+});

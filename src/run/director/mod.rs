@@ -244,3 +244,26 @@ pub(super) fn planned_lineups(
     };
     (games, lineups)
 }
+
+#[test]
+fn the_tested_bot_wins_nothing_by_forfeiting_last() {
+    use crate::referee::{Fault, FaultKind, GameResult, SeatResult};
+
+    for (fault, win) in [(None, 0.5), (Some(Fault::new(FaultKind::Crash, "")), 0.0)] {
+        let mut seat = SeatResult::default();
+        seat.place = 1;
+        seat.fault = fault;
+        let game = GameRow {
+            number: 1,
+            attempt: 1,
+            lineup: vec![EntryId(1), EntryId(0)],
+            map: 0,
+            result: GameResult::new(crate::risk::Ending::Forfeit, 1, 1, vec![seat; 2]),
+            replay: crate::store::ReplayState::NotKept,
+            replay_hash: None,
+            is_from_before_hashes: false,
+            finished_at: jiff::Timestamp::UNIX_EPOCH,
+        };
+        assert_eq!(TestedSeat::of(&game).win, win);
+    }
+}

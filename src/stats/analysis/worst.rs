@@ -29,7 +29,8 @@ pub(crate) struct WorstDecision {
     pub decision: u32,
     pub round: u32,
     pub seat: usize,
-    /// The win chance that it cost, from 0 to 1.
+    /// What orders the list. It is a difference of estimates, too rough to show as what the
+    /// decision cost.
     pub loss: f64,
     /// In words.
     pub order: String,

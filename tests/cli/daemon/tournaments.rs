@@ -112,6 +112,16 @@ fn a_game_that_every_seat_forfeits_is_nobodys_win() {
     assert_eq!(column("wins"), serde_json::json!([4, 0, 0]));
     assert_eq!(column("faults"), serde_json::json!([0, 4, 4]));
     assert_eq!(column("upper_bound"), serde_json::json!([false, true, true]));
+    let games = daemon.results("games", "cup");
+    assert_eq!(games.iter().flat_map(seats).filter(|seat| seat["won"] == true).count(), 4);
+    assert_eq!(daemon.results("analyse --bot away", "cup")[0]["wins"], 0.0);
+
+    daemon.create("final", &format!("{bots}\nformat = 'knockout'\nseats = 2\ngames = 2")).ok();
+    wait_until("it is finished", || daemon.status("final")["state"] == "finished");
+    let standings = &daemon.results("standings", "final")[0];
+    let absent = standings["bracket"][0]["tables"][0]["bots"].as_array().unwrap();
+    assert!(absent.iter().all(|bot| bot["bot"] != "there" && bot["wins"] == 0), "{absent:?}");
+    daemon.scratch.run("replay verify arbiter-data", &[]).ok();
 }
 
 #[test]

@@ -193,6 +193,17 @@ fn the_digest_survives_reading_and_copying_and_no_change() {
     scratch.run("replay verify cup --digest 12", &[]).fails(2, "--digest");
 }
 
+/// Users hold digests, so no later version may give this folder another.
+#[test]
+fn a_released_folder_keeps_its_digest() {
+    let scratch = Scratch::new();
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/frozen/release-2/talk");
+    let copied = Command::new("cp").arg("-r").arg(released).arg(scratch.path("cup")).status();
+    assert!(copied.unwrap().success());
+    let digest = "1f8165a07687bd3b101d7d999f0e82eb8bacd8083156b1eed11c30560e41a20f";
+    scratch.run("replay verify cup --digest", &[digest]).ok();
+}
+
 #[test]
 fn a_published_site_is_checked_against_its_hashes() {
     let scratch = played("");

@@ -12,7 +12,7 @@ import { section } from "./section.js";
  * Chances, and changes in them, are out of 1.
  * @typedef {Record<"armies" | "territories" | "income" | "largest_stack" | "continents" | "win_chance", number>} Holdings
  * @typedef {{ round: number, games: number, bot: Holdings, opponents: Holdings | null }} Round
- * @typedef {{ game: number, decision: number, round: number, loss: number, order: string, preferred: string | null }} Mistake
+ * @typedef {{ game: number, decision: number, round: number, order: string, preferred: string | null }} Mistake
  * @typedef {{ bot: string, games: number, seats: number, wins: number, luck: number, luck_margin: number, rounds: Round[], worst: Mistake[] }} Analysis
  */
 
@@ -31,23 +31,14 @@ const sideLegend = (name) =>
 /** @param {string} tournamentHref @param {Mistake[]} worst */
 function worstList(tournamentHref, worst) {
   if (worst.length === 0) return html("p", { class: "empty" }, "No decision stands out.");
-  const items = worst.map(({ game, decision, round, loss, order, preferred }) =>
+  const items = worst.map(({ game, decision, round, order, preferred }) =>
     html(
       "li",
       {},
-      html("b", {}, formatPoints(-loss)),
-      html(
-        "div",
-        {},
-        html(
-          "a",
-          { href: `${tournamentHref}/game/${game}?decision=${decision}` },
-          `Game ${game}, decision ${decision}`,
-        ),
-        html("small", {}, round === 0 ? " in the set-up" : ` in round ${round}`),
-        html("p", {}, capitalise(order)),
-        preferred !== null && html("p", { class: "preferred" }, `house:search prefers: ${preferred}`),
-      ),
+      html("a", { href: `${tournamentHref}/game/${game}?decision=${decision}` }, `Game ${game}, decision ${decision}`),
+      html("small", {}, round === 0 ? " in the set-up" : ` in round ${round}`),
+      html("p", {}, capitalise(order)),
+      preferred !== null && html("p", { class: "preferred" }, `house:search prefers: ${preferred}`),
     ),
   );
   return html("ol", { class: "worst" }, items);
@@ -70,7 +61,7 @@ function analysisSections(tournamentHref, analysis, updateButton) {
       sideLegend(bot),
       roundPlots(rounds),
     ),
-    section("Its worst decisions", "points of win chance", worstList(tournamentHref, worst)),
+    section("Decisions to look at", "likeliest mistakes first", worstList(tournamentHref, worst)),
   ];
 }
 
