@@ -40,6 +40,9 @@ const INSTALLATIONS: [(&str, &str); 6] = [
     ("java", "lib/modules"),
 ];
 
+/// Like the PATH, these say which toolchain runs, and hold no secret.
+const TOOLCHAIN_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "PYENV_VERSION"];
+
 const PROXIES: &str = "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY";
 const CERTIFICATES: &str = "SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT \
     NODE_EXTRA_CA_CERTS CARGO_HTTP_CAINFO GIT_SSL_CAINFO";
@@ -87,8 +90,10 @@ impl System {
             }
             paths.push(folder.join(part));
         }
-        if let Ok(version) = env::var("PYENV_VERSION") {
-            env.insert("PYENV_VERSION".into(), version);
+        for name in TOOLCHAIN_VARIABLES {
+            if let Ok(value) = env::var(name) {
+                env.insert(name.into(), value);
+            }
         }
         // These two are installed into, but hold much else.
         let is_general =
