@@ -95,7 +95,7 @@ class Host:
         play = channels[0].stream_stream(
             PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
         )
-        self._outbox.put(hello_request(2**32 - 1))
+        self._outbox.put(hello_request(2**32 - 1, version="learner"))
         responses = play(iter(self._outbox.get, None), metadata=connector.metadata)
         self._inbox: SimpleQueue[pb.Updates | str] = SimpleQueue()
         threading.Thread(target=_read, args=(responses, self._inbox), daemon=True).start()
