@@ -133,7 +133,7 @@ fn play_marked_cup(scratch: &Scratch) {
              [[bot]]\nname = 'fragile'\nrun = 'marked-path'\nenv = {{ OTHER = 'marked-variable' }}"
         ),
     );
-    scratch.run(&format!("tournament cup.toml --out cup {SHORT_GAMES}"), &[]).ok();
+    scratch.run(&format!("tournament cup.toml --out cup --no-sandbox {SHORT_GAMES}"), &[]).ok();
     scratch.run("void cup 2 --reason marked-reason", &[]).ok();
 }
 
