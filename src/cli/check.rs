@@ -25,8 +25,6 @@ Examples:
 #[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
 #[command(mut_arg("bot", |arg| arg.required(false).required_unless_present("bots")))]
 pub(super) struct Args {
-    #[command(flatten)]
-    bot: SingleBotFlags,
     /// Check every folder and archive in this folder instead
     #[arg(long, value_name = "DIR", conflicts_with = "bot")]
     bots: Option<PathBuf>,
@@ -39,6 +37,8 @@ pub(super) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    bot: SingleBotFlags,
 }
 
 async fn check_folder(options: RunOptions, folder: &Path, logs: &Path, json: bool) -> Result<()> {

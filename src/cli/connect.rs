@@ -17,11 +17,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
 pub(super) struct Args {
-    #[command(flatten)]
-    bot: SingleBotFlags,
     /// What the ladder rates it under [default: the hash of its code]
     #[arg(long, value_name = "TEXT")]
     version: Option<String>,
+    #[command(flatten)]
+    bot: SingleBotFlags,
 }
 
 pub(super) async fn run(Args { bot, version }: Args) -> Result<()> {

@@ -7,6 +7,7 @@ use tokio::runtime::Handle;
 
 use super::signals;
 use super::single_bot::{SingleBot, SingleBotRun};
+use crate::agents::Ledger;
 use crate::bots::{Player, Roster};
 use crate::client::{Bot, Client, GameEnd, GameStart, Prompt, Reply};
 use crate::config::RunOptions;
@@ -39,7 +40,8 @@ pub(crate) async fn connect(
             leaver.leave();
         });
         let new_bot = |start: &GameStart| Relay::new(&bot, &roster, start, &client);
-        anyhow::Ok(client.play(new_bot).await?)
+        client.play(new_bot).await?;
+        anyhow::Ok(bot.host.ledger().check()?)
     };
     let played = played.await;
     bot.close().await;
@@ -50,6 +52,7 @@ pub(crate) async fn connect(
 struct Relay<'a> {
     run: Result<Option<SingleBotRun>>,
     client: &'a Client,
+    ledger: &'a Ledger,
 }
 
 /// The client waits for its bot. Its connection has tasks of its own, and stays alive.
@@ -58,8 +61,8 @@ fn wait_for<T>(work: impl Future<Output = T>) -> T {
 }
 
 impl<'a> Relay<'a> {
-    fn new(bot: &SingleBot, roster: &Roster, start: &GameStart, client: &'a Client) -> Self {
-        Self { run: Self::begin(bot, roster, start).map(Some), client }
+    fn new(bot: &'a SingleBot, roster: &Roster, start: &GameStart, client: &'a Client) -> Self {
+        Self { run: Self::begin(bot, roster, start).map(Some), client, ledger: bot.host.ledger() }
     }
 
     fn begin(bot: &SingleBot, roster: &Roster, start: &GameStart) -> Result<SingleBotRun> {
@@ -87,6 +90,10 @@ impl Bot for Relay<'_> {
                 format!("{error:#}")
             }
         };
+        if self.ledger.check().is_err() {
+            // Its model is asked no more, so it would lose every game from here on too.
+            self.client.leave();
+        }
         tracing::warn!("the bot resigns a game, after {cause}");
         Reply::resign().with_note(cause)
     }

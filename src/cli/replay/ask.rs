@@ -30,8 +30,6 @@ pub(in crate::cli) struct Args {
     /// Which decision of the game, from 1, as `replay show` and the viewer count them
     #[arg(long, value_name = "N")]
     decision: u32,
-    #[command(flatten)]
-    bot: SingleBotFlags,
     /// Give the bot's command this terminal, so that it can be a debugger
     #[arg(long)]
     debug: bool,
@@ -41,6 +39,8 @@ pub(in crate::cli) struct Args {
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    bot: SingleBotFlags,
 }
 
 pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) -> Result<()> {

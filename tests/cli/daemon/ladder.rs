@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use tonic::Code;
 
 use super::*;
+use crate::models::stand_in::StandIn;
 
 /// Each rated version of a bot, with its games and faults.
 fn versions(daemon: &Daemon, bot: &str) -> BTreeSet<(String, u64, u64)> {
@@ -177,4 +178,20 @@ fn a_rust_bot_that_leaves_in_mid_game_finishes_it_first() {
     daemon.await_games("ladder", 1);
     assert_eq!(daemon.played("ladder"), 1);
     assert_eq!(daemon.faults("ladder"), [""; 0]);
+}
+
+#[test]
+fn a_connected_model_leaves_once_its_budget_is_spent() {
+    let daemon = Daemon::start(SHORT_LADDER_GAMES);
+    for (name, flag, requests) in [("a", "", 3), ("b", "--budget=1", 1)] {
+        let server = StandIn::sound();
+        let two_dollars_each =
+            format!("llm:m url={} input_price=1000 output_price=10000", server.url);
+        let mut command = daemon.scratch.command(&format!("connect {flag}"), &[&two_dollars_each]);
+        command.env("ARBITER_ADDRESS", &daemon.address).env("ARBITER_TOKEN", daemon.add(name));
+        let ran = Background::start(&mut command).finish();
+        ran.fails(1, "error: the budget of");
+        assert_eq!(server.count(), requests);
+        assert_eq!(ran.stderr.matches("resigns a game").count(), 1, "{ran:?}");
+    }
 }
