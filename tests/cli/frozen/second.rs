@@ -98,6 +98,9 @@ mod sandbox {
     #[ignore = "needs bubblewrap, cgroups and python3"]
     fn a_daemons_submissions_play_on() {
         let scratch = copy_of("release-2");
+        // Git does not keep a file private.
+        let private = std::os::unix::fs::PermissionsExt::from_mode(0o600);
+        fs::set_permissions(scratch.path("course/admin-token"), private).unwrap();
         let flags =
             format!("--sandbox --data course --listen 0 --seats 2 --rest 0.02 {SHORT_GAMES}");
         let daemon = scratch.start(&format!("serve {flags}"), &[]);
