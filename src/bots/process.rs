@@ -113,7 +113,8 @@ impl Process {
     }
 
     pub(super) fn cpu(&self) -> Option<Cpu> {
-        Cpu::of(self.shim.id()?, cores() as f64)
+        let quota = self.sandbox.as_ref().map_or(f64::INFINITY, |sandbox| sandbox.cpus);
+        Cpu::of(self.shim.id()?, quota.min(cores() as f64))
     }
 
     /// Says so if its sandbox has killed it, or a child of it, for its memory.

@@ -38,6 +38,9 @@ pub(super) struct RuleFlags {
     /// Seconds in the bank, and added each turn, or `none` [default: 20+1]
     #[arg(long, value_name = "BANK+INCREMENT")]
     time: Option<String>,
+    /// The most that a remote bot is refunded for one round trip [default: 0.5]
+    #[arg(long, value_name = "SECONDS")]
+    lag: Option<f64>,
     /// Make the games repeatable. A seed can be guessed, so never use one in a competition
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -178,9 +181,9 @@ fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
 
 impl RuleFlags {
     pub(super) fn options(self) -> RunOptions {
-        let Self { rules, options, maps, missions, time, seed } = self;
+        let Self { rules, options, maps, missions, time, lag, seed } = self;
         let maps = maps.into_iter().map(|map| (map, PathBuf::new())).collect();
-        RunOptions { rules, options, maps, missions, time, seed, ..RunOptions::default() }
+        RunOptions { rules, options, maps, missions, time, lag, seed, ..RunOptions::default() }
     }
 }
 

@@ -182,6 +182,7 @@ pub(super) fn log_as_json() {
 
 pub(super) async fn run(args: Args) -> Result<()> {
     let config = Config {
+        lag: args.ladder.rules.clone().options().launching().or_usage()?.lag(),
         submissions: args.submission_config().or_usage()?,
         folder: args.data,
         max_versions: args.ladder.max_versions as usize,

@@ -60,6 +60,7 @@ pub(crate) struct RunOptions {
     pub time: Option<String>,
     pub seed: Option<u64>,
     pub startup: Option<f64>,
+    pub lag: Option<f64>,
     pub parallel: Option<u32>,
     pub processes: Option<usize>,
     pub concurrency: Option<usize>,
@@ -110,6 +111,7 @@ impl RunOptions {
             time: self.time.or(file.time),
             seed: self.seed.or(file.seed),
             startup: self.startup.or(file.startup),
+            lag: self.lag.or(file.lag),
             parallel: self.parallel.or(file.parallel),
             processes: self.processes.or(file.processes),
             concurrency: self.concurrency.or(file.concurrency),
@@ -266,6 +268,10 @@ impl RunOptions {
             self.startup.is_none_or(is_sound),
             "startup must be above 0 and at most 86400 seconds"
         );
+        ensure!(
+            self.lag.is_none_or(|seconds| (0.0..=60.0).contains(&seconds)),
+            "lag must be from 0 to 60 seconds"
+        );
         if let Some(DollarLimit::AtMost(dollars)) = self.budget.dollars {
             ensure!(
                 (0.0..=1e9).contains(&dollars),
@@ -273,13 +279,14 @@ impl RunOptions {
             );
         }
         let sandbox = self.sandbox.policy(self.bots_dir.is_some(), self.private_paths())?;
-        // Games at once share their time, which would favour the stranger with most threads. And
-        // the first machine to come would take all the games that its bots offer to play.
+        // A stranger's crash would cost it every game that it had open. And the first machine to
+        // come would take all the games that its bots offer to play.
         let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();
         Ok(Launching {
             parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { DEFAULT_PARALLEL }),
             processes: self.processes.unwrap_or(1),
             startup: self.startup,
+            lag: self.lag,
             sandbox,
             journal: self.journal,
             budget: self.budget,

@@ -113,6 +113,9 @@ pub(crate) struct Launching {
     pub processes: usize,
     /// Seconds from launch to `Hello`, if the organiser said.
     pub startup: Option<f64>,
+    /// The most seconds that a remote bot is refunded for a round trip, if the organiser said.
+    #[serde(default)]
+    pub lag: Option<f64>,
     /// `None` if no bot is sandboxed.
     #[serde(default)]
     pub sandbox: Option<Policy>,
@@ -136,11 +139,16 @@ impl Format {
 
 impl Launching {
     const STARTUP: Duration = Duration::from_secs(30);
+    const LAG: Duration = Duration::from_millis(500);
 
     pub(crate) fn startup(&self) -> Duration {
         self.startup
             .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
             .unwrap_or(Self::STARTUP)
+    }
+
+    pub(crate) fn lag(&self) -> Duration {
+        self.lag.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(Self::LAG)
     }
 }
 

@@ -74,6 +74,7 @@ pub(super) struct Accounts {
     store: Store,
     registry: Arc<LinkRegistry>,
     parallel: u32,
+    lag: Duration,
     grace: Duration,
     link_key: [u8; 32],
     by_name: Mutex<BTreeMap<String, Arc<Account>>>,
@@ -94,6 +95,7 @@ impl Accounts {
             store: store.clone(),
             registry: registry.clone(),
             parallel: config.parallel,
+            lag: config.lag,
             grace: config.grace,
             link_key: credentials::link_key(&config.folder)?,
             by_name: Mutex::default(),
@@ -165,6 +167,7 @@ impl Accounts {
             host: None,
         });
         link.start_ids_at_random();
+        link.refund_lag(self.lag);
         let account = Arc::new(Account {
             entrant: self.entrants.add(name.clone(), owner, link),
             open_calls: Arc::new(Semaphore::new(MAX_OPEN_CALLS)),

@@ -83,6 +83,8 @@ pub(crate) struct Config {
     pub ladder: Option<LadderConfig>,
     /// The most games that one entrant plays at once.
     pub parallel: u32,
+    /// The most that an entrant is refunded for a round trip.
+    pub lag: Duration,
     /// How long a tournament waits for an entrant that is not there.
     pub grace: Duration,
     pub hello_limit: Duration,

@@ -31,6 +31,8 @@ pub(crate) struct BotPort {
     pub feed: Feed,
     humans: Humans,
     seat_links: SeatLinks,
+    /// The most that a remote bot is refunded for a round trip.
+    lag: Duration,
     /// The links of bots that were not launched, which are told when the port closes.
     remotes: Mutex<Vec<Arc<Link>>>,
     server: JoinHandle<Result<()>>,
@@ -95,7 +97,17 @@ impl BotPort {
         let closing = CancellationToken::new();
         let serving = serve(listener, routes, settings.longest_move()?, closing.clone());
         let server = tokio::spawn(serving);
-        Ok(Self { launcher, feed, humans, seat_links, remotes: Mutex::default(), server, closing })
+        let lag = settings.launching.lag();
+        Ok(Self {
+            launcher,
+            feed,
+            humans,
+            seat_links,
+            lag,
+            remotes: Mutex::default(),
+            server,
+            closing,
+        })
     }
 
     /// A link for a program that is started elsewhere, and what it must dial in with.
@@ -116,6 +128,7 @@ impl BotPort {
             host: None,
         };
         let (Invitation { address, token }, link) = self.add_remote(options);
+        link.refund_lag(self.lag);
         // Not through the log, where no token belongs.
         eprintln!(
             "Waiting for {name} to dial in. Start it with:\n  ARBITER_ADDRESS={address} ARBITER_TOKEN={token}"

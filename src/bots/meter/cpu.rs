@@ -19,6 +19,8 @@ pub(in crate::bots) struct Cpu {
     root: u32,
     /// How many cores the bot may keep busy.
     cores: f64,
+    /// The fewest cores that a thread which waited was allowed on. A bot can narrow that itself.
+    narrowest: f64,
     last: Reading,
     read_at: Duration,
     /// What it has used since `since`.
@@ -81,6 +83,7 @@ impl Cpu {
         Some(Self {
             root,
             cores,
+            narrowest: cores,
             last: Reading::default(),
             read_at: Duration::ZERO,
             used: Times::default(),
@@ -99,7 +102,11 @@ impl Cpu {
         for (thread, times) in &reading.threads {
             let before = self.last.threads.get(thread).copied().unwrap_or_default();
             new.running += times.running.saturating_sub(before.running);
-            new.waiting += times.waiting.saturating_sub(before.waiting);
+            let waiting = times.waiting.saturating_sub(before.waiting);
+            new.waiting += waiting;
+            if waiting > FRESH {
+                self.narrowest = self.narrowest.min(allowed_cores(*thread).unwrap_or(self.cores));
+            }
         }
         let all_running = reading.all_running.saturating_sub(self.last.all_running);
         new.running = new.running.max(all_running.saturating_sub(2 * JIFFY));
@@ -112,6 +119,7 @@ impl Cpu {
     /// Drops what has been read so far.
     pub(super) fn forget(&mut self, now: Duration) {
         self.used = Times::default();
+        self.narrowest = self.cores;
         self.since = now;
     }
 
@@ -141,7 +149,7 @@ impl Cpu {
     }
 
     fn usage(&self, times: Times, elapsed: Duration) -> Usage {
-        Usage { elapsed, running: times.running, waiting: times.waiting, cores: self.cores }
+        Usage { elapsed, running: times.running, waiting: times.waiting, cores: self.narrowest }
     }
 }
 
@@ -169,6 +177,14 @@ fn read_thread(process: u32, thread: u32) -> Option<Times> {
     let text = fs::read_to_string(format!("/proc/{process}/task/{thread}/schedstat")).ok()?;
     let mut times = text.split_whitespace().flat_map(str::parse).map(Duration::from_nanos);
     Some(Times { running: times.next()?, waiting: times.next()? })
+}
+
+fn allowed_cores(thread: u32) -> Option<f64> {
+    let status = fs::read(format!("/proc/{thread}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let mask = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed:"))?;
+    let digits = mask.chars().filter_map(|digit| digit.to_digit(16));
+    Some(digits.map(u32::count_ones).sum::<u32>().into())
 }
 
 /// The user and system time of a process, and of the children that it has waited for.

@@ -83,6 +83,8 @@ pub(crate) struct Sandbox {
 /// What one confined process holds outside its sandbox. Dropping it waits for the process's end.
 #[derive(Debug)]
 pub(crate) struct SandboxGuard {
+    /// How many cores it may keep busy.
+    pub cpus: f64,
     group: Group,
     _socket: BotSocket,
 }
@@ -174,7 +176,7 @@ impl Sandbox {
             self.policy.limits,
             SocketUse::Arbiter { token: token.into() },
         )?;
-        Ok(SandboxGuard { group, _socket: socket })
+        Ok(SandboxGuard { cpus: self.policy.limits.cpus, group, _socket: socket })
     }
 
     fn layout(&self, job: Job, limits: Limits) -> Layout {

@@ -72,6 +72,7 @@ fn warn_of_unused_keys(options: &RunOptions) {
         ("out", options.out.is_some()),
         ("listen", options.listen.is_some()),
         ("journal", options.journal),
+        ("lag", options.lag.is_some()),
         ("parallel", options.parallel.is_some()),
         ("replays", options.replays.as_ref().is_some_and(|place| place != "none")),
     ];

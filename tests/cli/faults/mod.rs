@@ -3,6 +3,7 @@
 mod bad_messages;
 mod chaos;
 mod clocks;
+mod fair_clocks;
 #[cfg(target_os = "linux")]
 mod limits;
 mod processes;
