@@ -36,6 +36,7 @@ pub(crate) struct Python {
     /// Where the library and what it needs are installed. Empty if they are not.
     pub library_folders: Vec<String>,
     /// The main file of each of those packages.
+    #[serde(default)]
     pub library_files: Vec<PathBuf>,
     /// Where `pip install --user` puts packages.
     pub user_base: String,

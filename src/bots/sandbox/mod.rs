@@ -231,9 +231,9 @@ fn warn_of_weaknesses() {
     let unenforced = unenforced();
     if !unenforced.is_empty() {
         tracing::warn!(
-            "without cgroups, the sandbox cannot limit bots' {} in full: memory is limited for \
-             each process, and CPU is not. With systemd, start the arbiter under \
-             `systemd-run --user --scope -p Delegate=yes`",
+            "the sandbox cannot limit bots' {} with cgroups here, so each process gets only the \
+             limits that it can set for itself, and none on CPU. For all of them, start the arbiter \
+             under `systemd-run --user --scope -p Delegate=yes`",
             unenforced.join(", ")
         );
     }
