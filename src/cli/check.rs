@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::flags::{BOT_HELP, SingleBotFlags};
+use super::flags::SingleBotFlags;
 use super::output::{eprint, print, print_json};
 use super::position;
 use crate::config::{RunOptions, log_file_name};
@@ -22,7 +22,7 @@ Examples:
   arbiter check --bots submissions";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
+#[command(after_help = ABOUT)]
 #[command(mut_arg("bot", |arg| arg.required(false).required_unless_present("bots")))]
 pub(super) struct Args {
     /// Check every folder and archive in this folder instead

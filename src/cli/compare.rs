@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::flags::{BOT_HELP, GameFlags, SharingFlags};
+use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
 use super::progress::{Display, play_with_progress, with_progress};
 use super::standings::limit_caveat;
@@ -22,7 +22,7 @@ Examples:
   arbiter compare new='mybot --depth 3' old=mybot --field house:raider --elo1 60";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"), allow_negative_numbers = true)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub(super) struct Args {
     /// The bot that may be stronger
     new: String,
@@ -38,25 +38,27 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 40_000)]
     max_games: u32,
     /// The gain, in Elo, that counts as none
-    #[arg(long, value_name = "ELO", default_value_t = 0.0)]
+    #[arg(long, value_name = "ELO", default_value_t = 0.0, hide_short_help = true)]
     elo0: f64,
     /// The gain that should be found if it is there. Halving it takes four times the games
     #[arg(long, value_name = "ELO", default_value_t = 30.0)]
     elo1: f64,
     /// The chance of saying `stronger` of a gain of --elo0
-    #[arg(long, value_name = "P", default_value_t = 0.05)]
+    #[arg(long, value_name = "P", default_value_t = 0.05, hide_short_help = true)]
     alpha: f64,
     /// The chance of saying `not-stronger` of a gain of --elo1
-    #[arg(long, value_name = "P", default_value_t = 0.05)]
+    #[arg(long, value_name = "P", default_value_t = 0.05, hide_short_help = true)]
     beta: f64,
     #[command(flatten)]
     flags: GameFlags,
+    #[command(flatten)]
+    forecast: ForecastFlag,
     #[command(flatten)]
     sharing: SharingFlags,
 }
 
 pub(super) async fn run(
-    Args { new, old, field, seats, max_games, elo0, elo1, alpha, beta, flags, sharing }: Args,
+    Args { new, old, field, seats, max_games, elo0, elo1, alpha, beta, flags, forecast, sharing }: Args,
 ) -> Result<()> {
     if !(-1000.0 <= elo0 && elo0 < elo1 && elo1 <= 1000.0) {
         return Err(usage("--elo0 must be below --elo1, and both from -1000 to 1000"));
@@ -65,7 +67,7 @@ pub(super) async fn run(
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
     let json = flags.results.json;
-    let is_forecast = flags.models.forecast;
+    let is_forecast = forecast.forecast;
     let test = SprtSettings { elo0, elo1, alpha, beta };
     let has_field = !field.is_empty();
     let mut options = RunOptions {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::entrant_api::credentials;
-use super::flags::{BOT_HELP, SingleBotFlags};
+use super::flags::SingleBotFlags;
 use crate::client::Client;
 use crate::usage::OrUsage;
 
@@ -15,7 +15,7 @@ Examples:
   arbiter connect 'stdio:ruby bot.rb' --version 2";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
+#[command(after_help = ABOUT)]
 pub(super) struct Args {
     /// What the ladder rates it under [default: the hash of its code]
     #[arg(long, value_name = "TEXT")]

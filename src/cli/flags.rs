@@ -7,39 +7,26 @@ use crate::config::{BotSpec, Budget, DollarLimit, RunOptions, SandboxOptions, Sh
 use crate::house::{HouseBot, ParseHouseBotError};
 use crate::store::{Database, ResultsSource};
 
-pub(super) const BOT_HELP: &str = "\
-A BOT is [NAME=]KIND, where KIND is one of:
-  house:random, house:turtle, house:raider, house:strategist, house:search
-  house:diplomat    a strategist that makes truces, with --rule talk=true
-  house:level:N     a graded opponent, from 0 (random) through 10 (strategist) to 12 (search)
-  FOLDER [ARG]...   a folder with a bot.toml
-  COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
-  stdio:COMMAND     a program that speaks JSON lines on its standard input and output
-  llm:MODEL [KEY=VALUE]...
-                    a language model, as in 'llm:gpt-5-mini reasoning=low'
-  human             you, in a browser, with no clock
-  remote            a bot that you start yourself, with the address and token that are printed";
-
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Rules")]
 pub(super) struct RuleFlags {
     /// domination, mission or secret-mission [default: domination]
     #[arg(long, value_name = "RULES")]
     rules: Option<String>,
-    /// Set an option of the rules, such as round_limit=50, setup=auto, fog=true or talk=true
+    /// Set an option, such as round_limit=50 or fog=true; --help lists them
     #[arg(long = "rule", value_name = "KEY=VALUE", value_parser = key_and_value)]
     options: Vec<(String, String)>,
     /// A map file, `classic`, or `random:N` for a new map each game. Several take turns
     #[arg(long = "map", value_name = "FILE")]
     maps: Vec<String>,
     /// A file of mission piles, instead of the usual ones
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
     missions: Option<PathBuf>,
     /// Seconds in the bank, and added each turn, or `none` [default: 20+1]
     #[arg(long, value_name = "BANK+INCREMENT")]
     time: Option<String>,
     /// The most that a remote bot is refunded for one round trip [default: 0.5]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     lag: Option<f64>,
     /// Make the games repeatable. A seed can be guessed, so never use one in a competition
     #[arg(long, value_name = "N")]
@@ -50,26 +37,26 @@ pub(super) struct RuleFlags {
 #[command(next_help_heading = "Running bots")]
 pub(super) struct BotFlags {
     /// Set a variable for one bot
-    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
     env: Vec<(String, String, String)>,
     /// Give another value to a parameter that a bot's bot.toml declares
-    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
     params: Vec<(String, String, String)>,
     /// How long a bot may take from launch to its hello [default: 30]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     startup: Option<f64>,
     /// The most games that one bot's process plays at once, if it offers that many [default: 256, or
     /// 1 with --sandbox or --database]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     parallel: Option<u32>,
     /// Processes for each launched bot [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     processes: Option<usize>,
     /// The most games at once, over all bots [default: by the bots and the cores]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub concurrency: Option<usize>,
     /// Where bots dial in [default: a free port on 127.0.0.1]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", hide_short_help = true)]
     listen: Option<String>,
     #[command(flatten)]
     sandbox: SandboxFlags,
@@ -79,34 +66,34 @@ pub(super) struct BotFlags {
 #[command(next_help_heading = "Sandbox")]
 pub(super) struct SandboxFlags {
     /// Sandbox every bot, and not only the entries of --bots (needs Linux and bubblewrap)
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     sandbox: bool,
     /// Run the entries of --bots as your own programs, which can do whatever you can
-    #[arg(long, conflicts_with = "sandbox")]
+    #[arg(long, conflicts_with = "sandbox", hide_short_help = true)]
     no_sandbox: bool,
     /// The most cores that a bot's process keeps busy [default: 1]
-    #[arg(long, value_name = "CORES")]
+    #[arg(long, value_name = "CORES", hide_short_help = true)]
     sandbox_cpus: Option<f64>,
     /// Memory for a bot's process and its children [default: 1024]
-    #[arg(long, value_name = "MIB")]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     sandbox_memory: Option<u64>,
     /// Processes and threads in one sandbox [default: 512]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     sandbox_processes: Option<u64>,
     /// The size of a sandbox's /tmp [default: 256]
-    #[arg(long, value_name = "MIB")]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     sandbox_scratch: Option<u64>,
     /// Let every bot read this too, such as a toolchain outside /usr
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
     sandbox_read: Vec<PathBuf>,
     /// How long one bot's build may take [default: 600]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     build_time: Option<u64>,
     /// The most that a bot's folder may hold during its build [default: 2048 with --bots and for `serve`, or else no limit]
-    #[arg(long, value_name = "MIB")]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     build_disk: Option<u64>,
     /// Build bots without the network
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     build_offline: bool,
 }
 
@@ -117,10 +104,10 @@ pub(super) struct ResultFlags {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Where replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the results folder]
-    #[arg(long, value_name = "DIR|URL|none")]
+    #[arg(long, value_name = "DIR|URL|none", hide_short_help = true)]
     replays: Option<String>,
     /// Keep a journal of each game, so that it goes on from its last decision after any interruption [default: with an llm:, human or mcp seat]
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     journal: bool,
     /// Print the result as JSON
     #[arg(long)]
@@ -135,7 +122,7 @@ pub(super) struct BudgetFlags {
     #[arg(long, value_name = "DOLLARS|none")]
     budget: Option<DollarLimit>,
     /// Stop once the models have used this many tokens, in and out
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     budget_tokens: Option<u64>,
 }
 
@@ -147,9 +134,7 @@ impl BudgetFlags {
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Language models")]
-pub(super) struct ModelFlags {
-    #[command(flatten)]
-    limits: BudgetFlags,
+pub(super) struct ForecastFlag {
     /// Say what the run would cost and how much it would show, and play nothing
     #[arg(long)]
     pub forecast: bool,
@@ -164,7 +149,7 @@ pub(super) struct GameFlags {
     #[command(flatten)]
     pub results: ResultFlags,
     #[command(flatten)]
-    pub models: ModelFlags,
+    limits: BudgetFlags,
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -226,7 +211,7 @@ impl SandboxFlags {
 impl GameFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
         let ResultFlags { out, replays, journal, .. } = self.results;
-        let budget = self.models.limits.budget();
+        let budget = self.limits.budget();
         RunOptions {
             out,
             replays,
@@ -247,20 +232,21 @@ pub(super) struct DatabaseFlag {
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct LeaseFlag {
     /// How long after this machine falls silent others take its work over [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600))]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=3600), hide_short_help = true)]
     lease: Option<u64>,
 }
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Many machines")]
+#[command(mut_arg("database", |arg| arg.hide_short_help(true)))]
 pub(super) struct SharingFlags {
     #[command(flatten)]
     database: DatabaseFlag,
     /// Its name in the database; the same name again resumes [default: the results folder's]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     name: Option<String>,
     /// Leave all games to `arbiter worker`
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     no_play: bool,
     #[command(flatten)]
     lease: LeaseFlag,
@@ -285,16 +271,16 @@ pub(super) struct SingleBotFlags {
     #[arg(value_name = "BOT", required = true)]
     bot: Option<String>,
     /// Set a variable for the bot
-    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
     env: Vec<(String, String, String)>,
     /// Give another value to a parameter that a bot's bot.toml declares
-    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable)]
+    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
     params: Vec<(String, String, String)>,
     /// How long the bot may take from launch to its hello [default: 30]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     startup: Option<f64>,
     /// Where the bot dials in [default: a free port on 127.0.0.1]
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "ADDRESS", hide_short_help = true)]
     listen: Option<String>,
     #[command(flatten)]
     sandbox: SandboxFlags,

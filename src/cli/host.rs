@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{BOT_HELP, BotFlags, BudgetFlags, RuleFlags};
+use super::flags::{BotFlags, BudgetFlags, RuleFlags};
 use super::output::print_json;
 use crate::config::Invitation;
 use crate::run::host_games;
@@ -15,7 +15,7 @@ It prints one line of JSON with `address` and `token`. The client dials in as a 
 There is no clock unless --time is given.";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{ABOUT}\n\n{BOT_HELP}"))]
+#[command(after_help = ABOUT)]
 pub(super) struct Args {
     /// Opponents, which a line-up names by their index here
     #[arg(value_name = "BOT")]

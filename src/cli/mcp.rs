@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::flags::{BOT_HELP, GameFlags};
+use super::flags::GameFlags;
 use crate::agents::mcp::{self, AgentGames, GameHost};
 use crate::client::Client;
 use crate::run::{EntrantGames, LocalGames, signals};
-use crate::usage::{OrUsage, usage};
+use crate::usage::OrUsage;
 
 const DEFAULT_OPPONENTS: [&str; 2] = ["house:raider", "house:raider"];
 
@@ -18,7 +18,8 @@ In an MCP client's configuration:
   {"mcpServers": {"risk": {"command": "arbiter", "args": ["mcp", "house:raider", "house:strategist"]}}}"#;
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("json", |arg| arg.hide(true)))]
 pub(super) struct Args {
     /// The opponents [default: two raiders]
     #[arg(value_name = "BOT")]
@@ -34,9 +35,6 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(Args { mut bots, name, seat, flags }: Args) -> Result<()> {
-    if flags.models.forecast {
-        return Err(usage("--forecast is for play, tournament and compare"));
-    }
     let host: Arc<dyn GameHost> =
         if bots.is_empty() && std::env::var_os("ARBITER_ADDRESS").is_some() {
             Client::from_env().or_usage()?;

@@ -11,6 +11,7 @@ mod failure;
 mod flags;
 mod forecast;
 mod games;
+mod help;
 mod host;
 mod limits;
 mod map;
@@ -23,6 +24,8 @@ mod play;
 mod position;
 mod progress;
 mod publish;
+#[cfg(test)]
+mod reference;
 mod replay;
 mod serve;
 mod shim;
@@ -40,7 +43,7 @@ mod worker;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use tokio::runtime::Builder;
 
 const EXAMPLES: &str = "\
@@ -48,9 +51,6 @@ Examples:
   arbiter tournament                                 the house bots, rated
   arbiter new python mybot                           a bot of your own
   arbiter play mybot house:raider house:strategist   one game
-  arbiter analyse results/NAME --bot mybot           why does it lose?
-  arbiter compare mybot oldbot                       is it stronger?
-  arbiter watch results/NAME                         the games, in a browser
 
 Exit status: 0 done, 1 a check failed or the work could not be done, 2 wrong usage or input.";
 
@@ -129,7 +129,8 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let parsed = Cli::from_arg_matches(&help::command().get_matches());
+    let command = parsed.unwrap_or_else(|error| error.exit()).command;
     if let Command::Shim(args) = command {
         return shim::run(args);
     }
@@ -177,7 +178,7 @@ pub fn main() -> ExitCode {
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "arbiter", &mut script);
+    clap_complete::generate(shell, &mut help::command(), "arbiter", &mut script);
     output::print(String::from_utf8_lossy(&script))
 }
 
@@ -194,9 +195,4 @@ fn run_on(runtime: &mut Builder, command: impl Future<Output = Result<()>>) -> R
     // Nothing that is still running, such as a read of standard input, is worth waiting for.
     runtime.shutdown_background();
     result
-}
-
-#[test]
-fn the_flags_are_consistent() {
-    Cli::command().debug_assert();
 }

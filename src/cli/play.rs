@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::flags::{BOT_HELP, GameFlags};
+use super::flags::{ForecastFlag, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};
 use super::progress::play_with_progress;
 use super::{forecast, models, what_if};
@@ -22,7 +22,7 @@ Examples:
   arbiter play mybot house:raider house:raider --from 000017.replay --decision 212 --games 200";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Two to six bots, in the order of their seats
     #[arg(value_name = "BOT", required = true)]
@@ -39,15 +39,17 @@ pub(super) struct Args {
     games: Option<u32>,
     #[command(flatten)]
     flags: GameFlags,
+    #[command(flatten)]
+    forecast: ForecastFlag,
 }
 
-pub(super) async fn run(Args { bots, from, decision, games, flags }: Args) -> Result<()> {
+pub(super) async fn run(Args { bots, from, decision, games, flags, forecast }: Args) -> Result<()> {
     let seats = bots.len();
     if !Game::SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
     let json = flags.results.json;
-    let is_forecast = flags.models.forecast;
+    let is_forecast = forecast.forecast;
     let origin = from.zip(decision).map(|(file, decision)| Origin::read(&file, decision));
     let options =
         RunOptions { origin: origin.transpose().or_usage()?, games, ..flags.options(bots) };

@@ -31,8 +31,9 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("no_sandbox", |arg| arg.hide(true)))]
-#[command(mut_arg("sandbox", |arg| arg.help("Take submissions, and build and run each in a sandbox (needs Linux, bubblewrap and cgroups)")))]
+#[command(mut_arg("database", |arg| arg.hide_short_help(true)))]
+#[command(mut_arg("seed", |arg| arg.hide(true)))]
+#[command(mut_arg("sandbox", |arg| arg.hide_short_help(false).help("Take submissions, and build and run each in a sandbox (needs Linux, bubblewrap and cgroups)")))]
 pub(super) struct Args {
     /// The folder for the database, the replays and the admin token
     #[arg(long, value_name = "DIR", env = "ARBITER_DATA", default_value = DEFAULT_FOLDER)]
@@ -49,28 +50,28 @@ pub(super) struct Args {
     #[command(flatten)]
     database: DatabaseFlag,
     /// Where new tournaments' replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the data folder]
-    #[arg(long, value_name = "DIR|URL|none")]
+    #[arg(long, value_name = "DIR|URL|none", hide_short_help = true)]
     replays: Option<String>,
     /// Remove the oldest replays of ladder games and challenges once they take more than this
-    #[arg(long, value_name = "SIZE", default_value = "10GB", value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "10GB", value_parser = size, hide_short_help = true)]
     replay_limit: u64,
     /// The most games that one entrant plays at once, if it offers that many
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=4096))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=4096), hide_short_help = true)]
     parallel: u32,
     /// How long a tournament waits for an entrant before its seats forfeit
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, hide_short_help = true)]
     grace: Duration,
     /// How long a bot's stream may stay open without a hello
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds, hide_short_help = true)]
     hello_limit: Duration,
     /// The most open connections
-    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..), hide_short_help = true)]
     max_connections: u32,
     /// Let tournaments launch programs on this machine, which lets the admin token run anything
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     allow_commands: bool,
     /// Keep a journal of each game, so that it goes on from its last decision after a restart
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     journal: bool,
     #[command(flatten)]
     talk: PrivateTalkFlag,
@@ -79,10 +80,10 @@ pub(super) struct Args {
     #[command(flatten)]
     sandbox: SandboxFlags,
     /// The most submissions from one team in a day
-    #[arg(long, value_name = "N", default_value_t = 50, requires = "sandbox", value_parser = value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 50, requires = "sandbox", value_parser = value_parser!(u32).range(1..=10_000), hide_short_help = true)]
     submissions_a_day: u32,
     /// The most games at once that have submissions in them [default: one for each core]
-    #[arg(long, value_name = "N", requires = "sandbox", value_parser = value_parser!(u32).range(1..=4096))]
+    #[arg(long, value_name = "N", requires = "sandbox", value_parser = value_parser!(u32).range(1..=4096), hide_short_help = true)]
     hosted_games: Option<u32>,
 }
 
@@ -123,16 +124,16 @@ struct LadderFlags {
     #[arg(long, value_name = "K", default_value_t = 4)]
     seats: usize,
     /// A house bot that fills seats [default: random, turtle, raider and strategist]
-    #[arg(long, value_name = "KIND", value_parser = house_bot)]
+    #[arg(long, value_name = "KIND", value_parser = house_bot, hide_short_help = true)]
     house: Vec<house::HouseBot>,
     /// The time between rounds of matching, and the least that a bot rests between games
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds, hide_short_help = true)]
     rest: Duration,
     /// How long a bot waits for busy entrants before house bots take their seats
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, hide_short_help = true)]
     patience: Duration,
     /// The most new versions that one bot may connect with in a day
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=500))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=500), hide_short_help = true)]
     max_versions: u32,
     #[command(flatten)]
     rules: RuleFlags,

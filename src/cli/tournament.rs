@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::flags::{BOT_HELP, GameFlags, SharingFlags};
+use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{duration, print, print_json, quoted};
 use super::progress::play_with_progress;
 use super::standings::summary;
@@ -19,19 +19,17 @@ use crate::usage::OrUsage;
 const EXAMPLES: &str = "\
 Examples:
   arbiter tournament                          four house bots, each a process
-  arbiter tournament --rules mission
   arbiter tournament --bot mybot --bot house:raider --bot house:strategist --games 3000
   arbiter tournament --bots entries
-  arbiter tournament cup.toml --out results/cup
-  arbiter tournament cup.toml --out results/cup --withdraw slowbot";
+  arbiter tournament cup.toml --out results/cup";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{EXAMPLES}"))]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A tournament file, which the flags override
     #[arg(value_name = "FILE.toml")]
     file: Option<PathBuf>,
-    /// Enter a bot [default: four graded house bots, or with --seed random, turtle, raider and strategist]
+    /// Enter a bot [default: four graded house bots]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
     /// Enter every folder and archive in DIR, each in a sandbox, and skip those that are broken
@@ -47,13 +45,15 @@ pub(super) struct Args {
     #[arg(long, value_name = "F")]
     format: Option<FormatFlag>,
     /// Seed a knockout from the standings in this results folder, or a daemon's ladder [default: the order given]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", hide_short_help = true)]
     seeding: Option<PathBuf>,
     /// Go on without this bot; the others play its games
-    #[arg(long, value_name = "BOT")]
+    #[arg(long, value_name = "BOT", hide_short_help = true)]
     withdraw: Vec<String>,
     #[command(flatten)]
     flags: GameFlags,
+    #[command(flatten)]
+    forecast: ForecastFlag,
     #[command(flatten)]
     sharing: SharingFlags,
 }
@@ -85,10 +85,22 @@ impl Args {
 }
 
 pub(super) async fn run(
-    Args { file, bots, bots_dir, games, seats, format, seeding, withdraw, flags, sharing }: Args,
+    Args {
+        file,
+        bots,
+        bots_dir,
+        games,
+        seats,
+        format,
+        seeding,
+        withdraw,
+        flags,
+        forecast,
+        sharing,
+    }: Args,
 ) -> Result<()> {
     let json = flags.results.json;
-    let is_forecast = flags.models.forecast;
+    let is_forecast = forecast.forecast;
     let from_file = file.as_deref().map(RunOptions::read).transpose().or_usage()?;
     let from_flags = RunOptions {
         bots_dir,

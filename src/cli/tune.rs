@@ -13,7 +13,7 @@ use crate::replay::words::counted;
 use crate::run::{Checkpoint, Conclusion, check_settings, tune_settings};
 use crate::stats::rating::Verdict;
 use crate::terminal::sparkline;
-use crate::usage::{OrUsage, usage};
+use crate::usage::OrUsage;
 
 const ABOUT: &str = "\
 The bot declares its parameters in its bot.toml, and reads them from each game's start:
@@ -54,9 +54,6 @@ pub(super) struct Args {
 pub(super) async fn run(
     Args { bot, only, field, seats, games, flags, sharing }: Args,
 ) -> Result<()> {
-    if flags.models.forecast {
-        return Err(usage("--forecast is for `play`, `tournament` and `compare`"));
-    }
     let json = flags.results.json;
     let mut options = RunOptions {
         games,

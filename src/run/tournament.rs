@@ -147,11 +147,8 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
 }
 
 /// Bots that are near enough in strength for each to win some games. A resumed tournament keeps the
-/// field that it began with, and a seed stands for the same games in every release.
+/// field that it began with.
 async fn default_field(options: &RunOptions) -> Result<Vec<BotSettings>> {
-    if options.seed.is_some() {
-        return Ok(HouseBot::QUICK.map(BotSettings::house_process).into());
-    }
     let is_default = |bot: &BotSettings| matches!(bot.kind, BotKind::HouseProcess(_));
     let earlier = earlier_settings(options).await?.map(|settings| settings.bots);
     let levels = (STRATEGIST_LEVEL - 3..STRATEGIST_LEVEL).map(HouseBot::Level);

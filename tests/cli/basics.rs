@@ -10,7 +10,9 @@ const KINDS: [&str; 4] = ["random", "turtle", "raider", "strategist"];
 fn house_bots_play_as_processes_and_are_ranked() {
     for rules in ["domination", "mission"] {
         let scratch = Scratch::new();
-        let table = scratch.run("tournament --games 48 --seed 1 --out cup --rules", &[rules]).ok();
+        let bots = KINDS.map(|kind| format!("--bot={kind}={}", crate::support::process_bot(kind)));
+        let words = format!("tournament --games 48 --seed 1 --out cup --rules {rules}");
+        let table = scratch.run(&words, &bots.each_ref().map(String::as_str)).ok();
         assert!(table.contains("   1  strategist"), "{table}");
         assert!(table.contains("arbiter watch cup"), "{table}");
 

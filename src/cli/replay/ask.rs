@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::read;
-use crate::cli::flags::{BOT_HELP, SingleBotFlags};
+use crate::cli::flags::SingleBotFlags;
 use crate::cli::output::{duration, print, print_json};
 use crate::cli::position;
 use crate::replay::words::Narrator;
@@ -23,7 +23,7 @@ Examples:
   arbiter replay ask 000017.replay --decision 212 --debug 'python3 -m pdb bot.py'";
 
 #[derive(clap::Args)]
-#[command(after_help = format!("{BOT_HELP}\n\n{ABOUT}"))]
+#[command(after_help = ABOUT)]
 pub(in crate::cli) struct Args {
     /// A replay file
     file: PathBuf,

@@ -277,3 +277,15 @@ fn a_replay_comes_in_pieces_that_make_up_the_whole() {
     assert!(pieces.len() > 1 && pieces.iter().all(|piece| piece.len() <= 64 << 10));
     assert!(pieces.concat() == std::fs::read(daemon.scratch.path("1.replay")).unwrap());
 }
+
+#[test]
+fn a_quick_bot_that_offers_one_game_plays_a_whole_tournament_through_connect() {
+    let daemon = Daemon::start("--no-ladder");
+    let mut command = daemon.scratch.command("connect", &[&ScriptedBot::new().bot("quick")]);
+    command.env("ARBITER_ADDRESS", &daemon.address).env("ARBITER_TOKEN", daemon.add("alice"));
+    let connected = Background::start(&mut command);
+    daemon.create("cup", "bots = ['alice=remote', 'house:turtle']\ngames = 30").ok();
+    daemon.await_finish("cup");
+    assert_eq!(daemon.faults("cup"), [""; 0]);
+    connected.stop(Signal::TERM).ok();
+}

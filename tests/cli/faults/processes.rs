@@ -237,3 +237,14 @@ fn a_fault_leads_to_its_place_in_the_log_and_back() {
         assert_contains(&log, &format!("a traceback\n[arbiter: crash in {place}, {id}"));
     }
 }
+
+#[test]
+fn bots_that_crash_in_mid_thought_leave_the_cores_to_the_others() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let dying = ScriptedBot::new().at(0, [BotAction::Exit(3)]);
+    let mut bots = vec![ScriptedBot::new().bot("one"), ScriptedBot::new().bot("two")];
+    bots.extend((0..4).map(|n| dying.bot(&format!("dying{n}"))));
+    let flags = format!("{SHORT_GAMES} --seats 6 --games {} --processes {}", cores, cores.min(8));
+    let table = Scratch::new().tournament(&flags, &bots).finish().json();
+    assert!(row(&table, "one")["faults"] == 0 && row(&table, "dying0")["faults"] == cores);
+}

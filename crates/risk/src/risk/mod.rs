@@ -38,7 +38,7 @@ pub use odds::{BattleOdds, conquest_chance};
 pub use order::{Attack, Order, Placement, Rejection, RejectionCode};
 pub(crate) use outcome::is_win;
 pub use outcome::{Ending, Outcome};
-pub use rules::{Mode, OnFault, Reach, RuleError, Rules, SetValues, Setup};
+pub use rules::{Mode, OnFault, Reach, RuleError, RuleOption, Rules, SetValues, Setup};
 pub use state::State;
 pub use view::{Front, Phase, Status, TurnSoFar, View};
 

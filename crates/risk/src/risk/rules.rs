@@ -118,6 +118,31 @@ pub struct Rules {
 #[error("{0}")]
 pub struct RuleError(String);
 
+/// One field of [`Rules`], as users know it.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleOption {
+    /// The field's name.
+    pub key: &'static str,
+    /// What it takes, with the default first.
+    pub values: &'static str,
+    /// What it decides, in a few words.
+    pub effect: &'static str,
+    get: fn(&Rules) -> String,
+    set: fn(&mut Rules, &str, &str) -> Result<(), RuleError>,
+}
+
+macro_rules! option {
+    ($field:ident, $read:ident, $values:literal, $effect:literal) => {
+        RuleOption {
+            key: stringify!($field),
+            values: $values,
+            effect: $effect,
+            get: |rules| rules.$field.to_string(),
+            set: |rules, key, value| $read(key, value).map(|value| rules.$field = value),
+        }
+    };
+}
+
 impl Rules {
     // Within these limits no count of armies can overflow.
     pub(crate) const ROUND_LIMITS: RangeInclusive<u32> = 1..=10_000;
@@ -142,50 +167,39 @@ impl Rules {
         }
     }
 
+    /// Every option that [`Rules::set`] takes.
+    pub const OPTIONS: [RuleOption; 12] = [
+        option!(setup, chosen, "claim|deal|auto", "how the board is filled"),
+        option!(neutral, switch, "true|false", "whether two seats have a neutral beside them"),
+        option!(mid_turn_trade, switch, "true|false", "whether an elimination can force a trade"),
+        option!(fortify, chosen, "chain|adjacent", "how far a fortifying move may go"),
+        option!(territory_bonus, switch, "true|false", "whether a traded card can earn 2 armies"),
+        option!(sets, chosen, "rising|fixed|classic", "what sets are worth; fixed in Mission Risk"),
+        option!(round_limit, rounds, "200|1..10000", "rounds before the game is adjudicated"),
+        option!(decision_limit, decisions, "20000|1..1000000", "orders before it is adjudicated"),
+        option!(fog, switch, "false|true", "whether seats see only their surroundings"),
+        option!(reveal_names, switch, "false|true", "whether bots learn who sits where"),
+        option!(on_fault, chosen, "forfeit|fallback", "what follows three illegal orders"),
+        option!(talk, switch, "false|true", "whether seats may send messages and make truces"),
+    ];
+
     /// Sets one option from text, as `--rule KEY=VALUE` does.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), RuleError> {
-        match key.replace('-', "_").to_ascii_lowercase().as_str() {
-            "setup" => self.setup = value.parse()?,
-            "neutral" => self.neutral = switch(key, value)?,
-            "mid_turn_trade" => self.mid_turn_trade = switch(key, value)?,
-            "fortify" => self.fortify = value.parse()?,
-            "territory_bonus" => self.territory_bonus = switch(key, value)?,
-            "sets" => self.sets = value.parse()?,
-            "round_limit" => self.round_limit = within(key, value, Self::ROUND_LIMITS)?,
-            "decision_limit" => self.decision_limit = within(key, value, Self::DECISION_LIMITS)?,
-            "fog" => self.fog = switch(key, value)?,
-            "reveal_names" => self.reveal_names = switch(key, value)?,
-            "on_fault" => self.on_fault = value.parse()?,
-            "talk" => self.talk = switch(key, value)?,
-            _ => {
-                let known = self.options().map(|(name, _)| name);
-                return Err(RuleError(format!(
-                    "there is no rule option {key:?}; the nearest is `{}` (all: {})",
-                    nearest(key, known).unwrap_or_default(),
-                    known.join(", ")
-                )));
-            }
+        let plain_key = key.replace('-', "_").to_ascii_lowercase();
+        if let Some(option) = Self::OPTIONS.iter().find(|option| option.key == plain_key) {
+            return (option.set)(self, key, value);
         }
-        Ok(())
+        let known = Self::OPTIONS.map(|option| option.key);
+        Err(RuleError(format!(
+            "there is no rule option {key:?}; the nearest is `{}` (all: {})",
+            nearest(key, known).unwrap_or_default(),
+            known.join(", ")
+        )))
     }
 
     /// Every option with its value, as [`Rules::set`] takes them.
-    #[doc(hidden)]
-    pub fn options(&self) -> [(&'static str, String); 12] {
-        [
-            ("setup", self.setup.to_string()),
-            ("neutral", self.neutral.to_string()),
-            ("mid_turn_trade", self.mid_turn_trade.to_string()),
-            ("fortify", self.fortify.to_string()),
-            ("territory_bonus", self.territory_bonus.to_string()),
-            ("sets", self.sets.to_string()),
-            ("round_limit", self.round_limit.to_string()),
-            ("decision_limit", self.decision_limit.to_string()),
-            ("fog", self.fog.to_string()),
-            ("reveal_names", self.reveal_names.to_string()),
-            ("on_fault", self.on_fault.to_string()),
-            ("talk", self.talk.to_string()),
-        ]
+    pub fn options(&self) -> [(&'static str, String); Self::OPTIONS.len()] {
+        Self::OPTIONS.map(|option| (option.key, (option.get)(self)))
     }
 }
 
@@ -203,6 +217,18 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+fn chosen<T: FromStr<Err = RuleError>>(_key: &str, value: &str) -> Result<T, RuleError> {
+    value.parse()
+}
+
+fn rounds(key: &str, value: &str) -> Result<u32, RuleError> {
+    within(key, value, Rules::ROUND_LIMITS)
+}
+
+fn decisions(key: &str, value: &str) -> Result<u32, RuleError> {
+    within(key, value, Rules::DECISION_LIMITS)
+}
+
 fn switch(key: &str, value: &str) -> Result<bool, RuleError> {
     value
         .to_ascii_lowercase()
@@ -215,4 +241,17 @@ fn within(key: &str, value: &str, range: RangeInclusive<u32>) -> Result<u32, Rul
         let (least, most) = range.into_inner();
         RuleError(format!("{key} is a whole number from {least} to {most}, not {value:?}"))
     })
+}
+
+#[test]
+fn each_option_lists_its_default_first_and_takes_every_value_that_it_lists() {
+    for option in Rules::OPTIONS {
+        let values: Vec<&str> = option.values.split('|').flat_map(|it| it.split("..")).collect();
+        let mut rules = Rules::default();
+        assert_eq!((option.get)(&rules), values[0]);
+        for value in values {
+            rules.set(option.key, value).unwrap();
+            assert_eq!((option.get)(&rules), value);
+        }
+    }
 }
