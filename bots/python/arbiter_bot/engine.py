@@ -1,6 +1,6 @@
 """The arbiter's own rules, in this process: copy a position and play it on.
 
-docs/python.md has examples. The module needs the platform wheel, which has the native code.
+docs/look-ahead.md has examples. The module needs the platform wheel, which has the native code.
 """
 
 import operator
