@@ -93,7 +93,11 @@ impl Usage {
 }
 
 fn amount(body: &Value, pointer: &str) -> Option<f64> {
-    body.pointer(pointer)?.as_f64().filter(|amount| *amount >= 0.0)
+    let amount = match body.pointer(pointer)? {
+        Value::String(text) => text.parse().ok(),
+        number => number.as_f64(),
+    };
+    amount.filter(|amount: &f64| amount.is_finite() && *amount >= 0.0)
 }
 
 fn count(body: &Value, pointers: &[&str]) -> u32 {
@@ -109,4 +113,12 @@ fn reported_dollars(body: &Value) -> Option<f64> {
     // With the user's own key, OpenRouter's `cost` is only its fee.
     let upstream = amount(body, "/usage/cost_details/upstream_inference_cost")?;
     Some(cost.unwrap_or(0.0) + upstream)
+}
+
+#[test]
+fn amounts_may_be_strings() {
+    let usage =
+        serde_json::json!({ "prompt_tokens": "900", "completion_tokens": 7, "cost": "0.5" });
+    let read = Usage::read(&serde_json::json!({ "usage": usage }));
+    assert_eq!((read.input, read.output, read.reported_dollars), (900, 7, Some(0.5)));
 }

@@ -123,7 +123,8 @@ pub(super) fn summary(standings: &Standings) -> String {
         let games = bot.games.to_string();
         let faults = bot.faults.to_string();
         let win_rate = percent(bot.wins.count(), bot.games.into());
-        let pace = duration(bot.seconds_a_decision);
+        let is_timed = bot.seconds_a_decision > 0.0;
+        let pace = if is_timed { duration(bot.seconds_a_decision) } else { "-".into() };
         let cells = [bot.rank.to_string(), name, elo, interval, games, win_rate, faults, pace];
         table.push(cells.into_iter().chain(bot.model.iter().flat_map(models::cells)));
     }

@@ -60,17 +60,12 @@ impl Budget {
         }
     }
 
-    /// What holds when this is given to a tournament that has `kept`. Raising one of two limits
-    /// must not lift the other.
+    /// What holds when this is given to a tournament that has `kept`. Setting one limit does not
+    /// lift the other, but `none` lifts both.
     pub(crate) fn after(self, kept: Self) -> Self {
-        let has_both =
-            matches!(kept.dollars, Some(DollarLimit::AtMost(_))) && kept.tokens.is_some();
-        if !self.is_given() {
-            kept
-        } else if has_both && self.dollars != Some(DollarLimit::Unlimited) {
-            Self { dollars: self.dollars.or(kept.dollars), tokens: self.tokens.or(kept.tokens) }
-        } else {
-            self
+        if self.dollars == Some(DollarLimit::Unlimited) {
+            return self;
         }
+        Self { dollars: self.dollars.or(kept.dollars), tokens: self.tokens.or(kept.tokens) }
     }
 }

@@ -14,7 +14,7 @@ use prometheus_client::registry::Registry;
 
 use super::{Daemon, internal};
 use crate::run::metrics::METRICS;
-use crate::store::{Hosted, RunState};
+use crate::store::{Hosted, HostedKind, RunState};
 
 const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -29,7 +29,14 @@ pub(super) async fn page(State(daemon): State<Arc<Daemon>>) -> Response {
 }
 
 async fn encode(daemon: &Daemon) -> Result<String> {
-    let hosted = daemon.store.hosted().await?;
+    let mut hosted = daemon.store.hosted().await?;
+    // Anyone may read this page, and a challenge is private.
+    let kinds = daemon.store.hosted_kinds(None).await?;
+    for Hosted { tournament, .. } in &mut hosted {
+        if kinds.get(&tournament.id) == Some(&HostedKind::Challenge) {
+            tournament.name = "(challenges)".into();
+        }
+    }
     let mut registry = Registry::default();
     register_gauges(&mut registry, daemon, &hosted);
     register_counters(&mut registry, daemon, hosted);

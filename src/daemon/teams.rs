@@ -42,18 +42,43 @@ fn same_entrant(one: &str, other: &str, name: &str) -> Status {
     Status::invalid_argument(cause)
 }
 
-/// What the list lacks stays as it is.
-fn update_from_list(team: &mut Team, listed: &pb::ListedTeam) {
+/// What the list lacks stays as it is. Returns what it has replaced, in words.
+fn update_from_list(team: &mut Team, listed: &pb::ListedTeam) -> Vec<String> {
+    let mut changes = Vec::new();
     if !listed.display_name.is_empty() {
-        team.display_name.clone_from(&listed.display_name);
+        changes.extend(replace("display name", &mut team.display_name, &listed.display_name));
     }
     for pb::ExtraColumn { heading, value } in &listed.extra_columns {
         let mut columns = team.extra_columns.iter_mut();
         match columns.find(|(other, _)| plain_heading(other) == plain_heading(heading)) {
-            Some((_, stored)) => stored.clone_from(value),
+            Some((_, stored)) => changes.extend(replace(heading, stored, value)),
             None => team.extra_columns.push((heading.clone(), value.clone())),
         }
     }
+    changes
+}
+
+fn replace(heading: &str, stored: &mut String, value: &str) -> Option<String> {
+    let earlier = std::mem::replace(stored, value.into());
+    let is_change = !earlier.is_empty() && earlier != value;
+    is_change.then(|| format!("{heading} was {earlier:?}, and is now {value:?}"))
+}
+
+/// A list of some teams may be one of latecomers, and must not take others out of the grades.
+fn check_keeps_members(team: &Team, listed: &pb::ListedTeam) -> Result<(), Status> {
+    for pb::ExtraColumn { heading, value } in &listed.extra_columns {
+        for (other, stored) in &team.extra_columns {
+            let has_fewer = value.split("; ").count() < stored.split("; ").count();
+            if has_fewer && plain_heading(other) == plain_heading(heading) {
+                return Err(Status::invalid_argument(format!(
+                    "{} has {stored:?} under {heading:?}, and this list only {value:?}. List all its \
+                     members; to remove one, import the whole class",
+                    listed.name
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The name that its entrant's name was made from, if it still goes by that.
@@ -111,6 +136,10 @@ impl Accounts {
         let (mut rows, mut teams, mut imported) = (Vec::new(), Teams::default(), Vec::new());
         let mut given_names = HashMap::new();
         let registered = Registered::among(self.all(), &list);
+        let with_members = self.all().into_iter();
+        let with_members =
+            with_members.filter(|it| !it.entrant.team.lock().extra_columns.is_empty());
+        let is_partial = list.len() < with_members.count();
         for listed in list {
             check_names(&listed).map_err(invalid)?;
             let known = self.known_as(&listed, &registered)?;
@@ -121,12 +150,16 @@ impl Accounts {
             if let Some(other) = given_names.insert(row.name.to_lowercase(), listed.name.clone()) {
                 return Err(same_entrant(&other, &listed.name, &row.name));
             }
-            update_from_list(&mut team, &listed);
+            if is_partial {
+                check_keeps_members(&team, &listed)?;
+            }
+            let changes = update_from_list(&mut team, &listed);
             imported.push(pb::ImportedEntrant {
                 name: row.name.clone(),
                 display_name: team.display_name.clone(),
                 token: row.token_hash.map(|it| self.link_token(&row.name, it)).unwrap_or_default(),
                 is_new: known.is_none(),
+                changes,
             });
             teams.0.insert(row.name.clone(), team);
             if !listed.owner.is_empty() {

@@ -73,6 +73,27 @@ fn whatever_a_bot_loads_makes_another_version_and_refuses_a_resume() {
 }
 
 #[test]
+fn a_file_counts_wherever_the_bot_reaches_it() {
+    for (bot, file) in [
+        (FOLDER, "me/.cache/net.pt"),
+        (FOLDER, "me/cache/table.bin"),
+        (FOLDER, "above.pt"),
+        (FOLDER, "named.dat"),
+        (FOLDER, "modules/strategy.py"),
+        (BARE_COMMAND, "me/data/net3.npy"),
+    ] {
+        let scratch = Scratch::new();
+        write_bot(&scratch, "cat '../above.pt' 'data'/net$N.npy || true", &ScriptedBot::new());
+        let env = "env = { WEIGHTS = '../named.dat', PYTHONPATH = '/usr:../modules' }";
+        scratch.write("me/bot.toml", format!("run = 'sh run.sh'\n{env}"));
+        scratch.write(file, "1");
+        run(&scratch, bot, "--games 2 --out cup").ok();
+        scratch.write(file, "2");
+        run(&scratch, bot, "--games 4 --out cup").fails(2, "the code of me has changed");
+    }
+}
+
+#[test]
 fn a_bare_command_does_not_change_with_its_neighbours() {
     let scratch = Scratch::new();
     write_bot(&scratch, "", &ScriptedBot::new());
@@ -100,12 +121,14 @@ fn code_that_changes_during_a_run_is_not_started_after_a_crash() {
 #[test]
 fn what_a_bot_and_its_build_write_is_no_change_however_the_run_ends() {
     let writes = "echo $$ > 'seen.json'; echo $$ >> 'history.txt'; echo $$ > game-$$.csv; \
-        mkdir -p __pycache__; echo $$ > __pycache__/a; echo $$ > debug.log";
+        mkdir -p __pycache__; echo $$ > __pycache__/a; echo $$ > debug.log; \
+        echo $$ > cache.bin; echo $$ >> policy_stats.csv";
     for (bot, signal) in [(FOLDER, None), (FOLDER, Some(Signal::KILL)), (BARE_COMMAND, None)] {
         let scratch = Scratch::new();
         write_bot(&scratch, writes, &crashing_once());
         scratch.write("me/bot.toml", "run = 'sh run.sh'\nbuild = \"sh -c 'echo $$ > made.py'\"");
         scratch.write("me/history.txt", "from before\n");
+        scratch.write("me/cache.bin", "from before");
         let mut command = tournament(&scratch, bot, "--games 4 --out me/cup");
         let arbiter = start_until_held(&scratch, &mut command);
         if let Some(signal) = signal {

@@ -13,6 +13,7 @@ _SOURCE = {".py", ".pyx", ".so"}
 _DATA = {
     *(".bin", ".ckpt", ".gguf", ".h5", ".keras", ".npy", ".npz", ".onnx", ".pt", ".pth"),
     *(".safetensors", ".tflite", ".cfg", ".ini", ".toml", ".yaml", ".yml"),
+    *(".joblib", ".pickle", ".pkl", ".zip"),
 }
 _DATA_WORDS = re.compile(r"weight|model|checkpoint|ckpt|policy|param|config")
 _OWN_OUTPUT = re.compile(r"cache|\.(log|tmp|swp)$|~$")

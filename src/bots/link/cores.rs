@@ -11,7 +11,7 @@ use super::Link;
 use crate::bots::meter::Cpu;
 
 /// How often a bot that is thinking is looked at.
-pub(super) const LOOK_INTERVAL: Duration = Duration::from_millis(40);
+pub(super) const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 
 /// A launched bot's part in the machine.
 #[derive(Debug, Default)]

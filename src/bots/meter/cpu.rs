@@ -26,6 +26,10 @@ pub(in crate::bots) struct Cpu {
     /// What it has used since `since`.
     used: Times,
     since: Duration,
+    /// The threads that ran as the decision began and may yet go to sleep, once they are known.
+    woken: Option<Vec<u32>>,
+    /// One of those that now sleeps on a timer. Then no other thread's wait holds the answer up.
+    sleeper: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -88,6 +92,8 @@ impl Cpu {
             read_at: Duration::ZERO,
             used: Times::default(),
             since: Duration::ZERO,
+            woken: None,
+            sleeper: None,
         })
     }
 
@@ -99,9 +105,13 @@ impl Cpu {
             return Times::default();
         };
         let mut new = Times::default();
+        let mut ran = Vec::new();
         for (thread, times) in &reading.threads {
             let before = self.last.threads.get(thread).copied().unwrap_or_default();
             new.running += times.running.saturating_sub(before.running);
+            if times.running != before.running {
+                ran.push(*thread);
+            }
             let waiting = times.waiting.saturating_sub(before.waiting);
             new.waiting += waiting;
             if waiting > FRESH {
@@ -112,14 +122,33 @@ impl Cpu {
         new.running = new.running.max(all_running.saturating_sub(2 * JIFFY));
         self.last = reading;
         self.used.running += new.running;
-        self.used.waiting += new.waiting;
+        if self.sleeper.is_none() {
+            self.used.waiting += new.waiting;
+        }
+        self.follow_sleepers(ran);
         new
+    }
+
+    fn follow_sleepers(&mut self, ran: Vec<u32>) {
+        self.sleeper.take_if(|thread| ran.contains(thread));
+        let Some(woken) = &mut self.woken else {
+            self.woken = Some(ran);
+            return;
+        };
+        for thread in woken.extract_if(.., |thread| !ran.contains(thread)) {
+            if self.sleeper.is_none() && sleeps_on_timer(thread) {
+                self.sleeper = Some(thread);
+                self.used.waiting = Duration::ZERO;
+            }
+        }
     }
 
     /// Drops what has been read so far.
     pub(super) fn forget(&mut self, now: Duration) {
         self.used = Times::default();
         self.narrowest = self.cores;
+        self.woken = None;
+        self.sleeper = None;
         self.since = now;
     }
 
@@ -177,6 +206,11 @@ fn read_thread(process: u32, thread: u32) -> Option<Times> {
     let text = fs::read_to_string(format!("/proc/{process}/task/{thread}/schedstat")).ok()?;
     let mut times = text.split_whitespace().flat_map(str::parse).map(Duration::from_nanos);
     Some(Times { running: times.next()?, waiting: times.next()? })
+}
+
+fn sleeps_on_timer(thread: u32) -> bool {
+    let place = fs::read_to_string(format!("/proc/{thread}/wchan"));
+    place.is_ok_and(|function| function.contains("nanosleep"))
 }
 
 fn allowed_cores(thread: u32) -> Option<f64> {

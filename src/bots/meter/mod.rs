@@ -125,7 +125,7 @@ impl Meter {
         if share > QUICK {
             let own_part = self.own_part_of(arrival);
             share = share.mul_f64(own_part);
-            latency = latency.mul_f64(own_part);
+            latency -= arrival.silence.min(latency).mul_f64(1.0 - own_part).min(latency);
         }
         let charge = share.max(latency.min(self.pace.limit_in_company()));
         if opened.was_first && opened.number == self.opened {

@@ -119,8 +119,8 @@ impl Pace {
     pub(super) fn limit_in_company(&self) -> Duration {
         match self.mode {
             Mode::Batches { .. } => Duration::ZERO,
-            Mode::Alone | Mode::Trial(_) => self.mean_alone(),
-            Mode::Together { .. } => with_tolerance(self.longest_alone()),
+            Mode::Alone | Mode::Trial(Trial { was_overtaken: false, .. }) => self.mean_alone(),
+            Mode::Trial(_) | Mode::Together { .. } => with_tolerance(self.longest_alone()),
         }
     }
 

@@ -38,7 +38,13 @@ impl Admin {
         headings.extend(list.teams[0].extra_columns.iter().map(|(heading, _)| csv_text(heading)));
         let mut text = csv_line(headings)?;
         for (entrant, team) in entrants.into_iter().zip(&list.teams) {
-            let pb::ImportedEntrant { name, display_name, token, is_new } = entrant;
+            let pb::ImportedEntrant { name, display_name, token, is_new, changes } = entrant;
+            for change in &changes {
+                eprint(format!("{name}: {change}."));
+            }
+            if token.is_empty() {
+                eprint(format!("{name} has no link, since its token is revoked."));
+            }
             let link =
                 if token.is_empty() { String::new() } else { format!("{site}/#/me/{token}") };
             self.confirm(&json!({

@@ -10,6 +10,8 @@ const OTHER_SOURCE_EXTENSIONS: &str = "c cc cpp cs h hpp hs kt pm pyx r rs scala
 const SOURCE_NAMES: &str = "bot.toml makefile requirements.txt";
 const WEIGHTS_EXTENSIONS: &str = "ckpt gguf h5 keras onnx pt pth safetensors tflite";
 const WEIGHTS_WORDS: &str = "checkpoint checkpoints ckpt model models policy weight weights";
+/// What a bot adds lines to, whatever it is called.
+const TABLE_EXTENSIONS: &str = "csv jsonl tsv";
 const SCRAP_EXTENSIONS: &str = "log pid pyc replay swo swp tmp";
 const SCRAP_NAMES: &str = ".ds_store .ignore nohup.out thumbs.db";
 const SCRAP_PREFIXES: [&str; 6] = [".#", "._", ".arbiter", ".git", ".tmp", Store::FILE];
@@ -25,7 +27,7 @@ pub(super) enum FileKind {
     Weights,
     /// Part of the program, unless the bot wrote it.
     Data,
-    /// A log, a cache, or what a tool left.
+    /// A log, or what a tool left.
     Scrap,
 }
 
@@ -36,6 +38,11 @@ fn is_in(list: &str, word: &str) -> bool {
 pub(super) fn is_script(word: &str) -> bool {
     let extension = Path::new(word).extension().unwrap_or_default();
     is_in(SCRIPT_EXTENSIONS, &extension.to_string_lossy())
+}
+
+/// Whether its path says that the bot may rewrite it at any time.
+pub(super) fn is_cache(path: &str) -> bool {
+    path.split(|c: char| !c.is_alphabetic()).any(|word| word.eq_ignore_ascii_case("cache"))
 }
 
 impl FileKind {
@@ -59,10 +66,12 @@ impl FileKind {
             || is_in(SOURCE_NAMES, name)
         {
             Self::Source
-        } else if words.contains(&"cache") {
-            Self::Scrap
-        } else if is_in(WEIGHTS_EXTENSIONS, extension)
-            || words.iter().any(|word| is_in(WEIGHTS_WORDS, word))
+        } else if is_in(WEIGHTS_EXTENSIONS, extension) {
+            Self::Weights
+        } else if is_cache(&path) {
+            Self::Data
+        } else if !is_in(TABLE_EXTENSIONS, extension)
+            && words.iter().any(|word| is_in(WEIGHTS_WORDS, word))
         {
             Self::Weights
         } else if folders.split('/').any(|folder| is_in(SCRAP_FOLDERS, folder)) {
@@ -78,7 +87,6 @@ pub(super) fn holds_no_code(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let has_shared_results = folder.join("database.txt").exists() && folder.join("logs").exists();
     is_in(TOOL_FOLDERS, &name)
-        || (name.starts_with('.') && name.ends_with("cache"))
         || has_shared_results
         || MARKS_OF_OUTPUT.iter().any(|mark| folder.join(mark).exists())
 }

@@ -106,6 +106,7 @@ impl BotSettings {
         let what = if self.files.contains_key(&path) { "is not as it was" } else { "is new" };
         let advice = match FileKind::of(&path) {
             FileKind::Source => String::new(),
+            _ if self.scope == Scope::Confined => String::new(),
             _ => format!(". If that file does not affect its play, list it in {IGNORE_FILE}"),
         };
         bail!("the code of {} has changed since it began: {path} {what}{advice}", self.name)
@@ -115,7 +116,7 @@ impl BotSettings {
     pub(crate) fn changed_file(&self, may_be_writing: bool) -> Result<Option<String>> {
         let BotKind::Program(program) = &self.kind else { return Ok(None) };
         let written = written::recorded(&program.folder);
-        let ignored = Ignored::read(&program.folder);
+        let ignored = Ignored::read(&program.folder, self.scope);
         for (path, then) in &self.files {
             let now = match program.hash(path, self.scope) {
                 Err(error) if program.folder.join(path).is_file() => {

@@ -33,7 +33,11 @@ pub(crate) enum Scope {
 pub(super) struct Ignored(Gitignore);
 
 impl Ignored {
-    pub(super) fn read(folder: &Path) -> Self {
+    /// A sandboxed bot writes no files of its own, and has no say in what counts.
+    pub(super) fn read(folder: &Path, scope: Scope) -> Self {
+        if scope == Scope::Confined {
+            return Self(Gitignore::empty());
+        }
         let path = folder.join(IGNORE_FILE);
         let is_ordinary = path.symlink_metadata().is_ok_and(|file| file.is_file());
         Self(if is_ordinary { Gitignore::new(path).0 } else { Gitignore::empty() })
@@ -48,7 +52,7 @@ impl Ignored {
 impl Program {
     /// The paths, from its folder, of its code and of any data that it or its build has written.
     pub(super) fn list_files(&self, scope: Scope) -> Result<BTreeSet<String>> {
-        let ignored = Ignored::read(&self.folder);
+        let ignored = Ignored::read(&self.folder, scope);
         let mut found = Vec::new();
         if self.has_manifest {
             let has_build = Manifest::read(&self.folder).is_ok_and(|it| !it.build().is_empty());
@@ -60,6 +64,13 @@ impl Program {
                 named.retain(|path| Some(&**path) != interpreter);
                 named.retain(|path| !path.ancestors().any(|it| it.join("pyvenv.cfg").exists()));
                 named.retain(|path| !(has_build && path.starts_with(&self.folder)));
+                for path in self.paths_outside(&found) {
+                    if path.is_file() {
+                        named.push(path);
+                    } else if !holds_no_code(&path) {
+                        named.extend(self.walk(&path, scope, &ignored, false)?);
+                    }
+                }
                 found.extend(named);
             }
         } else {
@@ -86,6 +97,30 @@ impl Program {
             }
         }
         Ok(paths)
+    }
+
+    /// What its variables and its `files` of source name above its folder, as in `../weights.pt`.
+    fn paths_outside(&self, files: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let mut names = Vec::new();
+        for value in Manifest::read(&self.folder).into_iter().flat_map(|it| it.env.into_values()) {
+            names.extend(value.split(':').map(String::from));
+        }
+        for file in files {
+            if FileKind::of(&self.shorten(file).to_string_lossy()) == FileKind::Source {
+                names.extend(mentions::quoted_paths_above(file));
+            }
+        }
+        let mut paths = BTreeSet::new();
+        for name in names {
+            let path = self.folder.join(&name);
+            let Ok(real) = path.canonicalize() else { continue };
+            // An absolute folder is the machine's, as those on a PATH are.
+            let is_the_bots = name.starts_with("../") || real.is_file();
+            if is_the_bots && !self.folder.starts_with(&real) && !real.starts_with(&self.folder) {
+                paths.insert(path);
+            }
+        }
+        paths
     }
 
     fn shorten<'p>(&self, path: &'p Path) -> &'p Path {

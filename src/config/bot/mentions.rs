@@ -96,8 +96,8 @@ impl Mentions {
         let above = file.ancestors().nth(2).unwrap_or(file);
         match FileKind::of(&file.strip_prefix(above).unwrap_or(file).to_string_lossy()) {
             FileKind::Source => ENTRY_POINTS.contains(&&*stem) || self.words.contains(&*stem),
-            FileKind::Weights => true,
-            FileKind::Data | FileKind::Scrap => false,
+            FileKind::Weights | FileKind::Data => true,
+            FileKind::Scrap => false,
         }
     }
 }
@@ -129,6 +129,15 @@ pub(super) fn loaded_files(program: &Program) -> BTreeSet<PathBuf> {
         }
     }
     files
+}
+
+/// The paths in a script that begin with `../`.
+pub(super) fn quoted_paths_above(script: &Path) -> Vec<String> {
+    let mut bytes = Vec::new();
+    let _ = File::open(script).and_then(|file| file.take(MAX_SCRIPT_BYTES).read_to_end(&mut bytes));
+    let text = String::from_utf8_lossy(&bytes);
+    let quoted = text.split(['"', '\'', '`']).filter(|part| part.starts_with("../"));
+    quoted.map(String::from).collect()
 }
 
 fn real_folder(file: &Path) -> Option<PathBuf> {

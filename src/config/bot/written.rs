@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use rustix::fs::{Mode, OFlags};
 
-use super::file_kind::FileKind;
+use super::file_kind::{FileKind, is_cache};
 use super::{Hashes, Program, Scope};
 
 /// In the bot's folder, so that it is copied with the files.
@@ -104,6 +104,9 @@ impl Snapshot {
         let Some(then) = self.files.get(path) else { return true };
         if self.writer == Writer::Build {
             return FileKind::of(path) == FileKind::Data;
+        }
+        if is_cache(path) {
+            return true;
         }
         let full = self.program.folder.join(path);
         let has_grown = full.metadata().is_ok_and(|now| now.len() > then.file.len());

@@ -25,6 +25,7 @@ pub(super) enum Meaning {
     Student,
     DisplayName,
     Owner,
+    Section,
     Other,
 }
 
@@ -40,6 +41,7 @@ impl Meaning {
             "name" => Self::Name,
             "displayname" => Self::DisplayName,
             "owner" => Self::Owner,
+            "section" | "tutorial" | "class" | "lab" => Self::Section,
             plain if STUDENT_HEADINGS.contains(&plain) => Self::Student,
             _ if WORDS_FOR_TEAM.iter().any(|word| subject.ends_with(word)) => Self::Grouping,
             _ if has_any(&plain, &WORDS_FOR_TEAM) => Self::AboutTeam,
@@ -54,7 +56,7 @@ impl Meaning {
 
     /// Whether nothing but a heading would have these words.
     pub(super) fn marks_headings(self) -> bool {
-        !matches!(self, Self::Other | Self::AboutTeam)
+        !matches!(self, Self::Other | Self::AboutTeam | Self::Section)
     }
 }
 

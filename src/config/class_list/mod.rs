@@ -9,7 +9,7 @@ mod tests;
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 pub(crate) use headings::plain as plain_heading;
 use headings::{Meaning, TeamColumn, columns};
@@ -54,6 +54,9 @@ fn parse(text: &str, team_column: Option<&str>) -> Result<ClassList> {
     let table = Table::read(text, team_column)?;
     let column = TeamColumn::choose(&table.headings, team_column)?;
     let members = members_by_team(&table, &column)?;
+    if team_column.is_none() {
+        check_sections(&table, &members)?;
+    }
     let displayed = columns(&table.headings, &[Meaning::DisplayName]);
     let owners = columns(&table.headings, &[Meaning::Owner]);
     let mut identifiers = columns(&table.headings, &[Meaning::Identifier]);
@@ -130,6 +133,25 @@ fn members_by_team<'a>(table: &'a Table, column: &TeamColumn) -> Result<Vec<Vec<
     ensure!(teams.len() <= RunOptions::MAX_BOTS, "it has over {} teams", RunOptions::MAX_BOTS);
     ensure!(!teams.is_empty(), "it has headings, and no team");
     Ok(teams)
+}
+
+/// Each section may number its groups from 1.
+fn check_sections(table: &Table, members: &[Vec<&Row>]) -> Result<()> {
+    for index in columns(&table.headings, &[Meaning::Section]) {
+        for rows in members {
+            let first = rows[0];
+            if let Some(other) = rows.iter().find(|row| row.cells[index] != first.cells[index]) {
+                bail!(
+                    "lines {} and {} would be one team, but differ under {:?}. If they are one, give \
+                     --team-column HEADING; if not, give their teams different names",
+                    first.line,
+                    other.line,
+                    table.headings[index]
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The headings of the columns that are not `used`, each with all the columns that have it.

@@ -43,7 +43,8 @@ impl Row {
         let first = self.filled().next().map(|cell| folded(cell)).unwrap_or_default();
         let is_alone = self.filled().count() == 1 && headings.filled().count() > 1;
         let label = first.split(':').next().unwrap_or_default();
-        TOTALS.contains(&plain(label).as_str()) || (is_alone && self.follows_gap)
+        let is_count = first.split_once(' ').is_some_and(|(word, _)| word.parse::<u32>().is_ok());
+        TOTALS.contains(&plain(label).as_str()) || (is_alone && (self.follows_gap || is_count))
     }
 }
 
@@ -79,6 +80,8 @@ impl Table {
         let points = rows.iter().take(3).position(|row| plain(&row.cells[0]) == "pointspossible");
         if let Some(last) = points {
             skipped.extend(rows.drain(..=last).map(|row| row.line));
+            let test_students = rows.extract_if(.., |row| row.cells[0] == "Student, Test");
+            skipped.extend(test_students.map(|row| row.line));
         }
         if let Some(row) = rows.last().filter(|row| row.is_footer(&headings)) {
             bail!(

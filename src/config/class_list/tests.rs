@@ -59,8 +59,8 @@ fn addresses_and_student_numbers_are_private_in_any_column() {
 
 #[test]
 fn a_gradebooks_own_rows_are_not_students() {
-    let text =
-        "Student,ID,Quiz\n,,Muted\n  Points Possible,,5\n\"Ek, Al\",31,4\n\"Oz, Bea\",32,5\n";
+    let text = "Student,ID,Quiz\n,,Muted\n  Points Possible,,5\n\"Ek, Al\",31,4\n\"Oz, Bea\",32,5\n\
+         \"Student, Test\",33,\n";
     assert_eq!(names(text, None), ["31", "32"]);
 }
 
@@ -86,6 +86,8 @@ fn a_list_that_is_ambiguous_is_refused_with_its_line() {
         ("team,owner\nred,Al\nred,Bea\n", "two owners"),
         ("team,student\nred,Al\nTotal,1\n", "line 3 looks like a note"),
         ("team,student\nred,Al\n,\nPrinted on Monday,\n", "line 4 looks like a note"),
+        ("name,mail\nAl,a@example.org\n1 student,\n", "line 3 looks like a note"),
+        ("Section,Group\nMon,1\nTue,1\n", "lines 2 and 3 would be one team"),
         ("name\n", "no team"),
         ("\n", "empty"),
     ] {

@@ -53,6 +53,12 @@ fn sum(wins: impl IntoIterator<Item = Wins>) -> Wins {
 }
 
 impl BotTotals {
+    /// A decision that timed out took its time, though it was never made.
+    fn timed_decisions(&self) -> u64 {
+        let timeouts = self.faults.get("timeout").map_or(0, |(count, _)| *count);
+        self.decisions + u64::from(timeouts)
+    }
+
     fn add_seat(&mut self, game: u32, seat: usize, result: SeatResult, won: Wins) {
         self.seat_games[seat] += 1;
         self.seat_wins[seat].0 += won.0;
@@ -261,7 +267,7 @@ impl StandingsBuilder {
                 .map(|(_, first)| FaultListing { log: lister.log(EntryId(entry)), ..first.clone() })
                 .collect(),
             decisions: bot.decisions,
-            seconds_a_decision: bot.seconds / bot.decisions.max(1) as f64,
+            seconds_a_decision: bot.seconds / bot.timed_decisions().max(1) as f64,
             lag_seconds: bot.lag_seconds / bot.decisions.max(1) as f64,
             luck: tenths(bot.luck),
             luck_deviations: if bot.luck_variance > 0.0 {

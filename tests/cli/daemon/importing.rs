@@ -99,3 +99,14 @@ fn addresses_and_student_numbers_reach_the_grades_and_not_the_public() {
         assert!(!public.contains(private) && grades.contains(private), "{private}");
     }
 }
+
+#[test]
+fn only_the_whole_class_takes_a_member_out_of_a_team_and_it_says_so() {
+    let daemon = Daemon::start("--no-ladder");
+    daemon.import("team,student\nred,Al\nred,Bea\nblue,Cal\n", "").ok();
+    daemon.import("team,student\nred,Di\n", "").fails(2, "red has \"Al; Bea\"");
+    daemon.import("team,student\nred,Al\nred,Bea\nred,Di\n", "").ok();
+    let whole = daemon.import("team,student\nred,Al\nblue,Cal\n", "");
+    assert_contains(&whole.stderr, "red: student was \"Al; Bea; Di\", and is now \"Al\"");
+    whole.ok();
+}

@@ -139,17 +139,31 @@ mod load {
         }
     }
 
-    #[test]
-    fn other_programs_busy_loops_are_not_charged() {
+    fn beside_busy_loops(bot: &ScriptedBot, flags: &str) -> Value {
         let is_over = AtomicBool::new(false);
-        let row = thread::scope(|scope| {
+        thread::scope(|scope| {
             let _stop = scopeguard::guard((), |()| is_over.store(true, Ordering::Relaxed));
             for _ in 0..3 * cores() {
-                scope.spawn(|| while !is_over.load(Ordering::Relaxed) {});
+                scope.spawn(|| {
+                    while !is_over.load(Ordering::Relaxed) {
+                        std::hint::spin_loop();
+                    }
+                });
             }
-            against_turtle(&thinker(), "--games 1 --time 1+0")
-        });
-        assert_charged(&row, 100);
+            against_turtle(bot, flags)
+        })
+    }
+
+    #[test]
+    fn other_programs_busy_loops_are_not_charged() {
+        assert_charged(&beside_busy_loops(&thinker(), "--games 1 --time 1+0"), 100);
+    }
+
+    #[test]
+    fn a_sleeping_bot_is_not_refunded_for_a_thread_that_spins_meanwhile() {
+        let spinning = ScriptedBot::new().before_hello([BotAction::Spin(1)]);
+        let bot = spinning.from(0, [BotAction::Sleep(300)]);
+        assert_charged(&beside_busy_loops(&bot, "--games 1 --time 60"), 300);
     }
 
     #[test]

@@ -33,12 +33,13 @@ fn a_budget_is_counted_over_resumes_and_no_paid_answer_is_lost() {
     assert_eq!(server.count(), first);
 
     let tokens = 25 * (INPUT_TOKENS + OUTPUT_TOKENS);
-    scratch
-        .model_games(&bot, &format!("--games 12 --budget-tokens {tokens} --concurrency 1"))
-        .fails(1, "tokens is spent");
+    let flags = format!("--games 12 --budget-tokens {tokens} --concurrency 1");
+    scratch.model_games(&bot, &flags).fails(1, "the budget of $0.1 is spent");
+    assert_eq!(server.count(), first);
+    scratch.model_games(&bot, &format!("{flags} --budget 20")).fails(1, "tokens is spent");
     assert_eq!(server.count(), 25);
 
-    let table = scratch.model_games(&bot, "--games 12 --budget 20 --json").json();
+    let table = scratch.model_games(&bot, "--games 12 --budget none --json").json();
     assert_eq!(scratch.transcripts().len(), server.count());
     assert_eq!(row(&table, "m")["model"]["cost"], server.count() as f64 / 100.0);
     assert!(!scratch.path("cup/journals").exists());

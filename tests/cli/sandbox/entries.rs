@@ -231,3 +231,16 @@ fn archives_are_entered_and_checked_and_a_skipped_entry_stays_in_the_results() {
     assert!(checked.stdout.contains("ok    packed\n") && checked.stdout.contains("FAIL  unbuilt"));
     assert!(scratch.read("check-logs/unbuilt.log").contains("no such header"));
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn an_entry_cannot_leave_its_code_out_of_its_version() {
+    let scratch = Scratch::new();
+    write_working_bot(&scratch, "a", "");
+    write_working_bot(&scratch, "b", "");
+    scratch.write("bots/a/.arbiterignore", "*");
+    scratch.write("bots/a/strategy.py", "1");
+    run_tournament(&scratch, "--games 2 --out cup").ok();
+    scratch.write("bots/a/strategy.py", "2");
+    run_tournament(&scratch, "--games 4 --out cup").fails(2, "strategy.py");
+}

@@ -151,7 +151,11 @@ fn perform_without_prompt(action: &BotAction) {
         }
         BotAction::Spin(threads) => {
             for _ in 0..*threads {
-                std::thread::spawn(|| std::iter::repeat(()).for_each(std::hint::black_box));
+                std::thread::spawn(|| {
+                    loop {
+                        std::hint::spin_loop();
+                    }
+                });
             }
         }
         BotAction::Exit(status) => std::process::exit(*status),

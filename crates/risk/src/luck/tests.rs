@@ -219,7 +219,7 @@ fn a_battles_ends_have_the_chances_that_the_dice_give_them() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/luck.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_estimator() {
     for mode in RULE_SETS {
         let fields: [(&str, Field); 4] = [

@@ -61,7 +61,7 @@ fn classic_piles_get_harder_and_have_no_hopeless_card() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/missions.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_classic_piles() {
     let games = [2, 3, 4, 5, 6].map(|seats| classic(Mode::Mission, seats, &[]));
     let shares = games.each_ref().map(|game| completion(|_| game.clone(), 2000));
@@ -90,7 +90,7 @@ fn derived_piles_get_harder() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/missions.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_derived_piles() {
     println!(
         "| territories | seats | Captain | Major | Colonel | General | hardest card to middle |"

@@ -122,7 +122,7 @@ fn it_neither_accepts_nor_makes_an_offer_once_a_seat_has_broken_a_truce() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/talk.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_diplomat() {
     for mode in [Mode::Domination, Mode::Mission] {
         for options in [&TALK[..], &[]] {

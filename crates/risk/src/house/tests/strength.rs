@@ -57,7 +57,7 @@ fn strategists_finish_their_games() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/house-bots.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_quick_bots() {
     println!("| one | against a field of | rules | 2 seats | 3 | 4 | 5 | 6 |");
     for (bot, field) in [(Raider, Random), (Strategist, Raider)] {
@@ -103,7 +103,7 @@ fn each_quick_level_is_stronger_than_the_one_before() {
 }
 
 #[test]
-#[ignore = "a measurement for docs/house-bots.md"]
+#[ignore = "a measurement for docs/performance.md"]
 fn measure_the_levels() {
     for level in 1..=TOP_LEVEL {
         let games = if level > STRATEGIST_LEVEL { 300 } else { 3000 };

@@ -1,4 +1,4 @@
-//! Mission Risk's piles on the classic map. docs/missions.md has their measured difficulty.
+//! Mission Risk's piles on the classic map. docs/performance.md has their measured difficulty.
 
 use super::CARDS_PER_PILE;
 use crate::risk::{ContinentId, Goal};
