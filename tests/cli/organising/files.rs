@@ -109,7 +109,8 @@ fn the_keys_for_running_bots_have_their_effect() {
     scratch.run("tournament cup.toml", &[]).fails(1, "limit of 0.1 s");
 
     scratch.write("cup.toml", format!("{bots}\nparallel = 5\nconcurrency = 3\ngames = 12"));
-    let arbiter = scratch.start(&format!("tournament cup.toml {SHORT_GAMES}"), &[]);
+    // With a clock, a prompt would wait until the one before it is answered.
+    let arbiter = scratch.start(&format!("tournament cup.toml --time none {SHORT_GAMES}"), &[]);
     let [(address, token)] = arbiter.remote_credentials();
     let (mut stream, welcome) = PlayStream::join(&address, &token, 50).unwrap();
     assert_eq!(welcome.max_games, 5);
