@@ -94,8 +94,11 @@ struct Registered(HashMap<(String, String), Vec<Arc<Account>>>);
 
 impl Registered {
     fn among(accounts: Vec<Arc<Account>>, list: &[pb::ListedTeam]) -> Self {
-        let headings: HashSet<String> =
-            list.iter().map(|team| plain_heading(&team.private_heading)).collect();
+        let mut headings = HashSet::new();
+        for team in list {
+            headings.insert(plain_heading(&team.private_heading));
+            headings.extend(team.identifiers.iter().map(|cell| plain_heading(&cell.heading)));
+        }
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
         for account in accounts {
             let mut names = account.entrant.team.lock().extra_columns.clone();
@@ -108,6 +111,21 @@ impl Registered {
             }
         }
         Self(found)
+    }
+
+    /// A later export of a class may have another first choice of column, such as a new `Username`.
+    fn check_is_new(&self, listed: &pb::ListedTeam) -> Result<(), Status> {
+        for pb::ExtraColumn { heading, value } in &listed.identifiers {
+            let accounts = self.0.get(&(plain_heading(heading), folded(value)));
+            if let Some([account]) = accounts.map(Vec::as_slice) {
+                return Err(Status::invalid_argument(format!(
+                    "{:?} would be a new team, but {} has {value:?} under {heading:?} too. If they \
+                     are one, give --team-column {heading:?}; if not, give it the teams' heading",
+                    listed.name, account.entrant.name
+                )));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -143,6 +161,9 @@ impl Accounts {
         for listed in list {
             check_names(&listed).map_err(invalid)?;
             let known = self.known_as(&listed, &registered)?;
+            if known.is_none() {
+                registered.check_is_new(&listed)?;
+            }
             let (mut row, mut team) = match &known {
                 Some(account) => (account.row(), account.entrant.team.lock().clone()),
                 None => self.new_entrant(&listed),

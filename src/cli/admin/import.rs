@@ -60,12 +60,13 @@ impl Admin {
 }
 
 fn listed(team: &ListedTeam, heading: &str) -> pb::ListedTeam {
-    let cells = team.extra_columns.iter().cloned();
+    let cell = |(heading, value)| pb::ExtraColumn { heading, value };
     pb::ListedTeam {
         name: team.name.clone(),
         display_name: team.display_name.clone(),
         owner: team.owner.clone(),
-        extra_columns: cells.map(|(heading, value)| pb::ExtraColumn { heading, value }).collect(),
+        extra_columns: team.extra_columns.iter().cloned().map(cell).collect(),
+        identifiers: team.identifiers.iter().cloned().map(cell).collect(),
         private_heading: if team.is_private { heading.into() } else { String::new() },
     }
 }

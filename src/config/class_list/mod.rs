@@ -43,6 +43,9 @@ pub(crate) struct ListedTeam {
     pub owner: String,
     /// Every team of a list has the same headings.
     pub extra_columns: Vec<(String, String)>,
+    /// Its student's login, address and number, by heading, if the list was taken for one of
+    /// students only.
+    pub identifiers: Vec<(String, String)>,
 }
 
 /// `team_column` is the heading of the teams' column, if the organiser gave it.
@@ -80,6 +83,7 @@ fn parse(text: &str, team_column: Option<&str>) -> Result<ClassList> {
             display_name,
             owner: agreed_value(rows, &owners, "owners")?,
             extra_columns: Vec::new(),
+            identifiers: if column.merges { Vec::new() } else { identifiers_in(&table, rows[0]) },
         });
     }
 
@@ -133,6 +137,16 @@ fn members_by_team<'a>(table: &'a Table, column: &TeamColumn) -> Result<Vec<Vec<
     ensure!(teams.len() <= RunOptions::MAX_BOTS, "it has over {} teams", RunOptions::MAX_BOTS);
     ensure!(!teams.is_empty(), "it has headings, and no team");
     Ok(teams)
+}
+
+fn identifiers_in(table: &Table, row: &Row) -> Vec<(String, String)> {
+    let cells = table.headings.iter().cloned().zip(row.cells.iter().cloned());
+    let identifies = |(heading, value): &(String, String)| match Meaning::of(heading) {
+        Meaning::Login => !value.is_empty(),
+        Meaning::Identifier => is_personal(value, &[]),
+        _ => false,
+    };
+    cells.filter(identifies).collect()
 }
 
 /// Each section may number its groups from 1.

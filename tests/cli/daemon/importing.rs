@@ -110,3 +110,18 @@ fn only_the_whole_class_takes_a_member_out_of_a_team_and_it_says_so() {
     assert_contains(&whole.stderr, "red: student was \"Al; Bea; Di\", and is now \"Al\"");
     whole.ok();
 }
+
+#[test]
+fn a_later_export_with_more_columns_registers_no_student_twice() {
+    let daemon = Daemon::start("--no-ladder");
+    let first = daemon.tokens("Email\nal@example.org\nbea@example.org\n");
+    for later in [
+        "Username,Email\nal1,al@example.org\nbea2,bea@example.org\n",
+        "Name,Email\nAl,al@example.org\nBea,bea@example.org\n",
+    ] {
+        daemon.import(later, "").fails(2, "give --team-column \"Email\"");
+        daemon.import(later, "--team-column Email").ok();
+        assert_eq!(daemon.admin("entrants --json").json_lines().len(), first.len());
+    }
+    daemon.import("Name,Email\nCal,cal@example.org\n", "").ok();
+}
