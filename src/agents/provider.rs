@@ -244,11 +244,13 @@ impl ProviderClient {
             matches!(status, 408 | 409 | 425 | 429 | 500..) && !body.contains("insufficient_quota");
         let json: Value = serde_json::from_str(body).unwrap_or_default();
         let words = ERROR_MESSAGE.iter().find_map(|pointer| json.pointer(pointer)?.as_str());
+        let usage = Usage::read(&json);
         Failure {
             kind: if is_passing { FailureKind::Passing(wait) } else { FailureKind::Lasting },
             message: format!("HTTP {status}: {}", self.excerpt(words.unwrap_or(body))),
-            // With these a gateway says that it lost the answer, or gave up waiting for it.
             bill: match status {
+                _ if !usage.is_empty() => Bill::Reported(usage),
+                // With these a gateway says that it lost the answer, or gave up waiting for it.
                 502 => Bill::Unknown,
                 408 | 504 | 524 => Bill::TimedOut,
                 _ => Bill::Free,

@@ -130,10 +130,11 @@ fn a_failure_that_may_be_billed_uses_up_the_budget() {
 }
 
 #[test]
-fn a_request_that_is_turned_away_costs_nothing() {
+fn a_request_that_is_turned_away_costs_only_what_its_provider_counted() {
     let server = StandIn::start(|request| match request.number {
         0 => failure(429, json!({})),
         1 => failure(503, json!({})),
+        2 => failure(500, json!({ "usage": { "prompt_tokens": 1000, "completion_tokens": 100 } })),
         _ => request.sound_answer(),
     });
     let scratch = Scratch::new();
