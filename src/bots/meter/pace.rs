@@ -36,6 +36,8 @@ pub(super) struct Pace {
     until_trial: u32,
     pause: u32,
     trial_size: usize,
+    /// A trial has shown that it works on several prompts at once, even if that slows it down.
+    is_threaded: bool,
 }
 
 #[derive(Debug)]
@@ -74,6 +76,7 @@ impl Default for Pace {
             until_trial: TIMES_FOR_TRIAL,
             pause: TIMES_FOR_TRIAL,
             trial_size: FIRST_TRIAL_SIZE,
+            is_threaded: false,
         }
     }
 }
@@ -119,8 +122,8 @@ impl Pace {
     pub(super) fn limit_in_company(&self) -> Duration {
         match self.mode {
             Mode::Batches { .. } => Duration::ZERO,
-            Mode::Alone | Mode::Trial(Trial { was_overtaken: false, .. }) => self.mean_alone(),
-            Mode::Trial(_) | Mode::Together { .. } => with_tolerance(self.longest_alone()),
+            Mode::Alone | Mode::Trial(_) if !self.is_threaded => self.mean_alone(),
+            _ => with_tolerance(self.longest_alone()),
         }
     }
 
@@ -190,6 +193,7 @@ impl Pace {
                 let (last_number, last_at) = trial.last;
                 trial.was_overtaken |= number < last_number && now > last_at + QUICK;
                 trial.last = (number, now);
+                self.is_threaded |= trial.was_overtaken;
                 trial.latencies.push(latency);
                 if open == 0 {
                     let trial = std::mem::take(trial);
@@ -218,6 +222,7 @@ impl Pace {
         let shortest = times.clone().min().unwrap_or_default();
         let is_steady = times.max().unwrap_or_default() <= with_tolerance(shortest);
         let is_as_fast = mean(trial.latencies.iter()) <= with_tolerance(self.mean_alone());
+        self.is_threaded |= is_steady && shortest > NOTICEABLE;
         if !(is_as_fast && (is_steady || trial.was_overtaken)) {
             return self.go_back_to_alone();
         }

@@ -98,7 +98,9 @@ fn simulate(
 fn a_game_is_charged_its_thinking_whatever_the_distance_the_games_and_the_threads() {
     for (name, thinking) in THINKERS {
         for worker in [Worker::InTurn, Worker::SideBySide] {
-            for (games, one_way) in [(1, 0), (1, 200), (2, 0), (8, 0), (8, 200), (64, 0)] {
+            for (games, one_way) in
+                [(1, 0), (1, 200), (2, 0), (8, 0), (8, 200), (16, 0), (64, 0), (256, 0)]
+            {
                 for seed in 0..5 {
                     let (totals, _) = simulate(worker, thinking, games, ms(one_way), seed);
                     for Totals { thought, charged, .. } in totals {

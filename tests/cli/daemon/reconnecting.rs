@@ -99,10 +99,10 @@ fn the_rust_library_notices_a_dead_connection_by_itself() {
 fn a_bot_that_lets_its_clock_run_out_in_silence_is_told_to_dial_again() {
     let daemon = Daemon::start("--no-ladder");
     let (stream, _) = daemon.join(&daemon.add("alice"), "").unwrap();
-    // Every game times out. A new timeout must not delay the closing of the stream.
+    // Its other games wait for it meanwhile, and must not keep the stream open.
     let file = "bots = ['alice=remote', 'house:random']\ngames = 100000\ntime = '0.1'";
     daemon.scratch.write("cup.toml", file);
     daemon.admin("create cup.toml").ok();
     assert!(final_status(stream).message().contains("nothing has come"));
-    assert_eq!(daemon.faults("cup")[..2], ["alice timeout"; 2]);
+    assert_eq!(daemon.faults("cup")[0], "alice timeout");
 }

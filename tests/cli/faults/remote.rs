@@ -41,7 +41,7 @@ fn a_wrong_token_version_or_first_message_is_refused_and_the_bot_may_try_again()
 #[test]
 fn a_bot_that_reconnects_in_mid_game_is_asked_again_on_a_clock_that_has_run() {
     let scratch = Scratch::new();
-    let (arbiter, address, token) = start_game(&scratch, "--time 100");
+    let (arbiter, address, token) = start_game(&scratch, "--time 100 --lag 0");
     let asked = PlayStream::join(&address, &token, 1).unwrap().0.prompt();
     std::thread::sleep(std::time::Duration::from_millis(50));
     let (mut stream, welcome) = PlayStream::join(&address, &token, 1).unwrap();
