@@ -49,8 +49,8 @@ def step_through(env: Any, actions: Any) -> None:
             env.step(each)
 
 
-def vector_steps_per_cpu_second(actions: Any, arbiter: str | None) -> float:
-    env = environments.RiskVectorEnv(256, arbiter=arbiter)
+def vector_steps_per_cpu_second(actions: Any, **options: Any) -> float:
+    env = environments.RiskVectorEnv(256, **options)
     started = cpu_seconds()
     step_through(env, actions)
     return float(actions.size / (cpu_seconds() - started))
@@ -58,8 +58,8 @@ def vector_steps_per_cpu_second(actions: Any, arbiter: str | None) -> float:
 
 def measure_vector() -> None:
     actions = random_actions(environments.RiskVectorEnv(256), 400)
-    hosted = vector_steps_per_cpu_second(actions, "arbiter")
-    native = median(lambda: vector_steps_per_cpu_second(actions, None))
+    hosted = vector_steps_per_cpu_second(actions, arbiter="arbiter")
+    native = median(lambda: vector_steps_per_cpu_second(actions))
     print(f"RiskVectorEnv(256): {native:,.0f} steps a CPU-second", end=", ")
     print(f"{native / hosted:.1f} times the {hosted:,.0f} through `arbiter host`")
 
