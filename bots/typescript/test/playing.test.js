@@ -40,7 +40,8 @@ test("claims and forced trades are made for the author", async (t) => {
 });
 
 test("games go on while one waits, each with its own bot", async (t) => {
-  const remote = await tournament(t, "--bot house:random --games 4");
+  // With a clock, the arbiter would hold the other prompts back.
+  const remote = await tournament(t, "--bot house:random --games 4 --time none");
   let release;
   const othersOver = new Promise((resolve) => (release = resolve));
   const bots = [];
