@@ -64,6 +64,8 @@ fn parse(text: &str, team_column: Option<&str>) -> Result<ClassList> {
     let owners = columns(&table.headings, &[Meaning::Owner]);
     let mut identifiers = columns(&table.headings, &[Meaning::Identifier]);
     identifiers.retain(|&index| index != column.index);
+    let mut logins = columns(&table.headings, &[Meaning::Login]);
+    logins.retain(|&index| index != column.index);
 
     let mut teams = Vec::new();
     let mut has_private_display_name = false;
@@ -77,8 +79,9 @@ fn parse(text: &str, team_column: Option<&str>) -> Result<ClassList> {
             display_name.clear();
             has_private_display_name = true;
         }
+        let is_login = values(rows, &logins).iter().any(|login| folded(login) == folded(&name));
         teams.push(ListedTeam {
-            is_private: column.is_private || is_personal(&name, &numbers),
+            is_private: column.is_private || is_login || is_personal(&name, &numbers),
             name,
             display_name,
             owner: agreed_value(rows, &owners, "owners")?,

@@ -50,7 +50,9 @@ fn addresses_and_student_numbers_are_private_in_any_column() {
             assert_eq!(team.extra_columns[0], (heading.into(), value.into()));
         }
     }
-    for text in ["login\nal\n", "ID\n7\n", "team,Student ID\nAl 815,815\n"] {
+    for text in
+        ["login\nal\n", "name,Username\nal,AL\n", "ID\n7\n", "team,Student ID\nAl 815,815\n"]
+    {
         assert!(teams(text)[0].is_private, "{text:?}");
     }
     let public = teams("team,No.\n1,1\nClass of 2027,2\nH@ckers,3\nR2-D2,4\n");
