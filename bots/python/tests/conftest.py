@@ -63,10 +63,10 @@ class Arbiter:
         self.stack.callback(process.kill)
         return process
 
-    def start_with_remote(self, *arguments):
+    def start_with_remote(self, *arguments, time="600+10"):
         """Starts a tournament with a remote bot `me`. Returns the process, address and token."""
         process = self.start(
-            "tournament", "--out=out", "--seed=1", "--time=600+10", "--bot=me=remote", *arguments
+            "tournament", "--out=out", "--seed=1", f"--time={time}", "--bot=me=remote", *arguments
         )
         for line in process.stderr:
             words = dict(word.split("=", 1) for word in line.split() if "=" in word)

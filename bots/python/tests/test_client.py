@@ -155,7 +155,7 @@ def test_async_games_wait_together(arbiter):
             await all_here.wait()
 
     # With a clock, the arbiter would hold the other prompts back.
-    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=4", "--time=none")
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=4", time="none")
     play(AsyncClient(WaitingBot, max_games=4, **endpoint))
     assert faults(arbiter, process) == {None: 4}
 

@@ -41,7 +41,7 @@ test("claims and forced trades are made for the author", async (t) => {
 
 test("games go on while one waits, each with its own bot", async (t) => {
   // With a clock, the arbiter would hold the other prompts back.
-  const remote = await tournament(t, "--bot house:random --games 4 --time none");
+  const remote = await tournament(t, "--bot house:random --games 4", "none");
   let release;
   const othersOver = new Promise((resolve) => (release = resolve));
   const bots = [];

@@ -23,9 +23,9 @@ export function arbiter(cwd, ...args) {
 }
 
 /** Starts a tournament in which `me` is to dial in. `standing()` waits for its end. */
-export async function tournament(t, flags) {
+export async function tournament(t, flags, time = "120+5") {
   const folder = scratch(t);
-  const args = `tournament --bot me=remote --seed 1 --time 120+5 --out out --json ${flags}`;
+  const args = `tournament --bot me=remote --seed 1 --time ${time} --out out --json ${flags}`;
   const running = arbiter(folder, ...args.split(" "));
   t.after(() => running.child.kill("SIGKILL"));
   const [, address, token] = await new Promise((resolve, reject) => {
