@@ -69,7 +69,7 @@ mod starters {
     use std::path::{self, Path};
     use std::{env, fs, io};
 
-    /// What `arbiter new` copies from, besides the engine crate.
+    /// What `arbiter new` copies from, besides the two crates.
     const SOURCES: &[&str] = &[
         "bots/starters",
         "bots/python/arbiter_bot",
@@ -87,11 +87,13 @@ mod starters {
 
     /// Writes a Rust list of each file's path in the project and its contents.
     pub fn list(out: &Path) -> Result<(), Box<dyn Error>> {
-        // The engine is under `crates` in a checkout, but not once the crates are packaged.
-        let engine = env::var("DEP_ARBITER_RISK_ROOT")?;
+        // These are under `crates` in a checkout, but not once the crates are packaged.
+        let core = env::var("DEP_ARBITER_CORE_ROOT")?;
+        let risk = env::var("DEP_ARBITER_RISK_ROOT")?;
         let sources = SOURCES.iter().map(|&source| (source, source));
         let mut entries = String::new();
-        for (source, listed_as) in sources.chain([(engine.as_str(), "crates/risk")]) {
+        for (source, listed_as) in sources.chain([(&*core, "crates/core"), (&*risk, "crates/risk")])
+        {
             println!("cargo::rerun-if-changed={source}");
             append(Path::new(source), Path::new(listed_as), &mut entries)?;
         }

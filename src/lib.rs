@@ -7,15 +7,12 @@
 // The layers that a bot needs have parts that only the command calls.
 #![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
+pub mod client;
+
 #[cfg(feature = "server")]
-mod agents;
-#[cfg(feature = "server")]
-mod bots;
+mod arena;
 #[cfg(feature = "server")]
 mod cli;
-pub mod client;
-#[cfg(feature = "server")]
-mod config;
 #[cfg(feature = "server")]
 mod cores;
 #[cfg(feature = "server")]
@@ -23,9 +20,25 @@ mod daemon;
 #[cfg(feature = "server")]
 mod files;
 #[cfg(feature = "server")]
+mod format;
+#[cfg(feature = "server")]
+mod game;
+#[cfg(feature = "server")]
+mod link;
+#[cfg(feature = "server")]
+mod model;
+#[cfg(feature = "server")]
+mod process;
+#[cfg(feature = "server")]
+mod rating;
+#[cfg(feature = "server")]
+mod report;
+#[cfg(feature = "server")]
 mod run;
 #[cfg(feature = "server")]
-mod stats;
+mod seat;
+#[cfg(feature = "server")]
+mod spec;
 #[cfg(feature = "server")]
 mod store;
 #[cfg(feature = "server")]
@@ -44,8 +57,7 @@ mod wire;
 #[cfg(feature = "replay")]
 #[doc(inline)]
 pub use arbiter_risk::replay;
-#[cfg(feature = "server")]
-use arbiter_risk::{house, input, luck, mapgen, referee};
+
 #[doc(inline)]
 pub use arbiter_risk::{risk, sim};
 

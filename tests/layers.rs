@@ -6,10 +6,14 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// In each crate, a layer may use only those before it.
-const ENGINE_LAYERS: [&str; 10] =
-    ["risk", "mapgen", "referee", "bot", "wire", "house", "luck", "replay", "input", "sim"];
-const ARBITER_LAYERS: [&str; 10] =
-    ["client", "store", "config", "stats", "agents", "bots", "web", "run", "daemon", "cli"];
+const ENGINE_LAYERS: [&str; 12] = [
+    "risk", "mapgen", "referee", "bot", "wire", "house", "luck", "text", "replay", "input",
+    "check", "sim",
+];
+const ARBITER_LAYERS: [&str; 16] = [
+    "client", "game", "store", "spec", "rating", "format", "report", "process", "link", "model",
+    "web", "seat", "arena", "run", "daemon", "cli",
+];
 const CRATES: [(&str, &[&str]); 2] =
     [("crates/risk/src", &ENGINE_LAYERS), ("src", &ARBITER_LAYERS)];
 
@@ -166,8 +170,8 @@ fn the_pure_layers_have_no_io_clock_or_protobuf() {
 }
 
 #[test]
-fn only_the_command_line_parses_arguments() {
-    for layer in ARBITER_LAYERS.iter().filter(|&&layer| layer != "cli") {
+fn only_spec_and_the_command_line_know_of_flags() {
+    for layer in ARBITER_LAYERS.iter().filter(|layer| !["spec", "cli"].contains(layer)) {
         for (file, source, _) in sources("src", layer) {
             let paths = paths_in(source.parse().unwrap(), &[]);
             assert!(paths.iter().all(|path| path != &["clap"]), "{file:?} uses clap");

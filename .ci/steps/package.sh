@@ -1,5 +1,5 @@
 # The binary must install and play with nothing from the checkout but its dependencies' builds: once
-# from the two packaged crates, and once from a git URL.
+# from the packaged crates, and once from a git URL.
 apt_install git
 need_scratch
 
@@ -7,6 +7,7 @@ need_scratch
 install_into() {
     cargo install --locked --debug --quiet --target-dir "$ROOT/target" --root "$@" \
         --config profile.dev.package.arbiter.opt-level=0 \
+        --config profile.dev.package.arbiter-core.opt-level=0 \
         --config profile.dev.package.arbiter-risk.opt-level=0
 }
 
@@ -20,15 +21,16 @@ check_installed() (
         test -s "$language/bot.toml" -a -s "$language/.gitignore"
     done
     # The Rust starter has the engine's sources, and its manifests fit together.
-    diff -r --exclude=tests "$ROOT/crates/risk/src" rust/arbiter-risk/src
-    diff -r "$ROOT/proto" rust/arbiter-risk/proto
-    diff -r "$ROOT/data" rust/arbiter-risk/data
+    diff -r --exclude=tests "$ROOT/crates/risk/src" rust/crates/risk/src
+    diff -r "$ROOT/proto" rust/crates/risk/proto
+    diff -r "$ROOT/data" rust/crates/risk/data
     cargo tree --quiet --manifest-path rust/Cargo.toml --package arbiter-risk --depth 0
 )
 
-cargo package --locked --allow-dirty --no-verify --quiet --package arbiter-risk --package arbiter
+cargo package --locked --allow-dirty --no-verify --quiet --package arbiter-core \
+    --package arbiter-risk --package arbiter
 mkdir "$SCRATCH/sources"
-for crate in arbiter arbiter-risk; do
+for crate in arbiter arbiter-core arbiter-risk; do
     id=$(cargo pkgid --package "$crate")
     tar -xzf "target/package/$crate-${id##*[#@]}.crate" -C "$SCRATCH/sources" \
         --strip-components=1 --one-top-level="$crate"
@@ -40,10 +42,13 @@ git --git-dir="$SCRATCH/sources/git/.git" --work-tree="$ROOT" add --all
 git -C "$SCRATCH/sources/git" -c user.name=CI -c user.email= commit --quiet --message "Install this"
 
 cd "$SCRATCH"
-# The packaged `arbiter` asks the registry for the engine, so the other package stands in for that.
-patch="patch.crates-io.arbiter-risk.path='$SCRATCH/sources/arbiter-risk'"
-cargo update --quiet --manifest-path sources/arbiter/Cargo.toml --config "$patch" arbiter-risk
-install_into from-packages --path sources/arbiter --config "$patch"
+# The packaged `arbiter` asks the registry for the other two, so their packages stand in for it.
+patches=()
+for crate in arbiter-core arbiter-risk; do
+    patches+=(--config "patch.crates-io.$crate.path='$SCRATCH/sources/$crate'")
+done
+cargo update --quiet --manifest-path sources/arbiter/Cargo.toml "${patches[@]}" arbiter-core arbiter-risk
+install_into from-packages --path sources/arbiter "${patches[@]}"
 install_into from-git --git "file://$SCRATCH/sources/git" arbiter
 rm -rf sources
 

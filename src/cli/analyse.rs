@@ -1,14 +1,14 @@
 //! `arbiter analyse`: where one bot gains and loses.
 
 use anyhow::Result;
+use arbiter_core::counted;
 use serde_json::json;
 
 use super::flags::SourceFlags;
 use super::output::{TextTable, percent, print, print_json, quoted};
 use super::progress::{Display, with_progress};
-use crate::replay::words::counted;
+use crate::report::analysis::{Analysis, Holdings, Round, WorstDecision};
 use crate::run::analyse;
-use crate::stats::analysis::{Analysis, Holdings, Round, WorstDecision};
 use crate::store::ResultsSource;
 
 const EXAMPLES: &str = "\

@@ -1,9 +1,9 @@
 //! `arbiter bot`: a house bot as a process like any other bot's.
 
 use anyhow::Result;
+use arbiter_risk::house::HouseBot;
 
 use crate::client::Client;
-use crate::house::HouseBot;
 use crate::usage::OrUsage;
 
 #[derive(clap::Args)]

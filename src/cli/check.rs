@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::counted;
+use arbiter_risk::text::{Narrator, describe_prompt};
 use serde_json::{Value, json};
 
 use super::flags::SingleBotFlags;
-use super::output::{eprint, print, print_json};
-use super::position;
-use crate::config::{RunOptions, log_file_name};
+use super::output::{eprint, labelled, print, print_json};
 use crate::files::{self, Readers};
-use crate::replay::words::{Narrator, counted};
 use crate::run::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot, check_bots};
+use crate::spec::{RunOptions, log_file_name};
 
 const ABOUT: &str = "\
 For a rare decision, house bots play until it comes up, and the bot takes over that seat: its first
@@ -125,7 +125,7 @@ fn describe(case: &CaseReport, earlier: &[CaseReport]) -> String {
     }
     let mut lines = Vec::from_iter(order_in_words(failure).map(|order| ("order".into(), order)));
     lines.push(("reason".into(), failure.reason.clone()));
-    format!("FAIL  {name}\n{}{}", position_in_words(failure), position::block(&lines))
+    format!("FAIL  {name}\n{}{}", position_in_words(failure), labelled(&lines))
 }
 
 fn order_in_words(failure: &CaseFailure) -> Option<String> {
@@ -134,5 +134,5 @@ fn order_in_words(failure: &CaseFailure) -> Option<String> {
 }
 
 fn position_in_words(failure: &CaseFailure) -> String {
-    position::block(&position::describe(&failure.prompt))
+    labelled(&describe_prompt(&failure.prompt))
 }

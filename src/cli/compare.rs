@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use arbiter_core::counted;
 
 use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};
 use super::progress::{Display, play_with_progress, with_progress};
 use super::standings::limit_caveat;
-use crate::config::{BotSpec, Format, RunOptions, Settings, SprtSettings};
-use crate::replay::words::counted;
-use crate::run::{Comparison, Conclusion, choose_field};
-use crate::stats::rating::Verdict;
-use crate::stats::standings::{Options, Standings};
+use crate::format::Conclusion;
+use crate::format::compare::{Comparison, NEW, OLD};
+use crate::rating::Verdict;
+use crate::report::standings::{Options, Standings};
+use crate::run::choose_field;
+use crate::spec::{BotSpec, FormatSettings, RunOptions, Settings, SprtSettings};
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 
@@ -82,7 +84,8 @@ pub(super) async fn run(
         let field = with_progress(Display::Count, choosing).await?;
         options.bots.extend(field);
     }
-    let settings = options.settings_of_named_bots(Format::Compare(test), seats).or_usage()?;
+    let settings =
+        options.settings_of_named_bots(FormatSettings::Compare(test), seats).or_usage()?;
     if is_forecast {
         return super::forecast::run(&settings, &options, json);
     }
@@ -95,9 +98,9 @@ pub(super) async fn compare(
     options: RunOptions,
     settings: Settings,
 ) -> Result<(Comparison, String)> {
-    let Format::Compare(test) = settings.format else { bail!("it is no comparison") };
+    let FormatSettings::Compare(test) = settings.format else { bail!("it is no comparison") };
     let has_models = settings.has_models();
-    let names = [0, 1].map(|entry| settings.bots[entry].name.clone());
+    let names = [NEW, OLD].map(|entry| settings.bots[entry].name.clone());
 
     let (results, conclusion) = play_with_progress(options, settings, Vec::new()).await?;
     let StoredTournament { store, tournament, folder } = results;

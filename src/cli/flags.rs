@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::config::{BotSpec, Budget, DollarLimit, RunOptions, SandboxOptions, Sharing};
-use crate::house::{HouseBot, ParseHouseBotError};
+use crate::game::{GameOptions, HouseBot};
+use crate::spec::{BotSpec, Budget, DollarLimit, RunOptions, SandboxOptions, Sharing};
 use crate::store::{Database, ResultsSource};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -168,7 +168,8 @@ impl RuleFlags {
     pub(super) fn options(self) -> RunOptions {
         let Self { rules, options, maps, missions, time, lag, seed } = self;
         let maps = maps.into_iter().map(|map| (map, PathBuf::new())).collect();
-        RunOptions { rules, options, maps, missions, time, lag, seed, ..RunOptions::default() }
+        let game = GameOptions { rules, options, maps, missions, origin: None };
+        RunOptions { game, time, lag, seed, ..RunOptions::default() }
     }
 }
 
@@ -325,6 +326,6 @@ impl SourceFlags {
 }
 
 /// For a flag that takes only house bots, where `house:` may be left out.
-pub(super) fn house_bot(text: &str) -> Result<HouseBot, ParseHouseBotError> {
-    text.strip_prefix("house:").unwrap_or(text).parse()
+pub(super) fn house_bot(text: &str) -> anyhow::Result<HouseBot> {
+    Ok(text.strip_prefix("house:").unwrap_or(text).parse()?)
 }

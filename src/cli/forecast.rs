@@ -1,12 +1,13 @@
 //! `--forecast`: what a run would cost, in words.
 
 use anyhow::Result;
+use arbiter_core::counted;
 
 use super::models::dollars;
 use super::output::{TextTable, print, print_json};
-use crate::config::{Format, RunOptions, Settings};
-use crate::replay::words::counted;
+use crate::format::{self, Length};
 use crate::run::{Forecast, Spend, forecast};
+use crate::spec::{RunOptions, Settings};
 use crate::terminal::large_number;
 
 pub(super) fn run(settings: &Settings, options: &RunOptions, json: bool) -> Result<()> {
@@ -16,8 +17,8 @@ pub(super) fn run(settings: &Settings, options: &RunOptions, json: bool) -> Resu
 
 fn describe(forecast: &Forecast, settings: &Settings) -> String {
     let games = counted(forecast.games, "game", "games");
-    let mut text = match settings.format {
-        Format::Compare(_) => {
+    let mut text = match format::of(settings).policy().length {
+        Length::Capped => {
             format!("A forecast for {games}, if no verdict comes sooner (--max-games).\n")
         }
         _ => format!("A forecast for {games}.\n"),

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::flags::SourceFlags;
 use super::output::{Style, csv_line, csv_text, json_line, without_control_characters, written};
-use crate::config::Settings;
-use crate::stats::standings::{GameListing, Lister, entries_named};
+use crate::report::standings::{GameListing, Lister, entries_named};
+use crate::spec::Settings;
 use crate::store::{GameRow, StoredTournament};
 use crate::usage::OrUsage;
 

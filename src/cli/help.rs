@@ -3,7 +3,7 @@
 use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
-use crate::risk::Rules;
+use crate::game::GameOptions;
 
 /// Every command that is not hidden, once.
 pub(super) const GROUPS: [(&str, &[&str]); 6] = [
@@ -87,9 +87,9 @@ fn hide_no_sandbox(arg: Arg) -> Arg {
 
 pub(super) fn rule_options() -> String {
     let mut text = String::from("The options for --rule, each with its default first:");
-    for option in Rules::OPTIONS {
-        let setting = format!("{}={}", option.key, option.values);
-        text += &format!("\n  {setting:<35} {}", option.effect);
+    for [key, values, effect] in GameOptions::known_options() {
+        let setting = format!("{key}={values}");
+        text += &format!("\n  {setting:<35} {effect}");
     }
     text
 }

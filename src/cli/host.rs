@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::flags::{BotFlags, BudgetFlags, RuleFlags};
 use super::output::print_json;
-use crate::config::Invitation;
 use crate::run::host_games;
+use crate::spec::Invitation;
 
 const ABOUT: &str = "\
 It prints one line of JSON with `address` and `token`. The client dials in as a bot does, and sends

@@ -5,7 +5,7 @@ use rustix::process::Signal;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::output::eprint;
-use crate::bots::shim::{EXHAUSTED, is_exhaustion};
+use crate::process::shim::{EXHAUSTED, is_exhaustion};
 
 /// How Tokio's panics begin when the system has no thread, or no socket, for it.
 const TOKIO_PANICS: [&str; 2] = ["OS can't spawn worker thread", "failed to create UnixStream"];

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arbiter_risk::input::{MapFile, read_map};
+use arbiter_risk::mapgen;
+use arbiter_risk::risk::Map;
 use serde::Serialize;
 
 use super::output::{TextTable, print, print_json};
-use crate::input::{MapFile, read_map};
-use crate::mapgen;
-use crate::risk::Map;
 use crate::usage::{OrUsage, usage};
 
 #[derive(clap::Subcommand)]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::flags::GameFlags;
-use crate::agents::mcp::{self, AgentGames, GameHost};
 use crate::client::Client;
 use crate::run::{EntrantGames, LocalGames, signals};
+use crate::seat::mcp::{self, AgentGames, GameHost};
 use crate::usage::OrUsage;
 
 const DEFAULT_OPPONENTS: [&str; 2] = ["house:raider", "house:raider"];

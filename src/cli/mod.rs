@@ -21,7 +21,7 @@ mod models;
 mod new;
 mod output;
 mod play;
-mod position;
+
 mod progress;
 mod publish;
 #[cfg(test)]
@@ -135,7 +135,7 @@ pub fn main() -> ExitCode {
         return shim::run(args);
     }
     if let Command::Inside = command {
-        return crate::bots::sandbox::inside::run();
+        return crate::process::sandbox::inside::run();
     }
     limits::explain_panics();
     match command {

@@ -1,7 +1,7 @@
 //! What tables say of language models.
 
 use super::output::{TextTable, percent};
-use crate::stats::standings::{ModelReport, Standings};
+use crate::report::standings::{ModelReport, Standings};
 use crate::terminal::large_number;
 
 pub(super) const HEADINGS: [&str; 3] = ["fell back", "tokens", "cost"];

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
 
 use super::output::{print, quoted};
-use crate::config::python::VENV;
-use crate::config::starters::{Language, project_files};
+use crate::spec::python::VENV;
+use crate::spec::starters::{Language, project_files};
 use crate::usage::usage;
 
 #[derive(clap::Args)]

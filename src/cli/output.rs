@@ -135,3 +135,11 @@ impl Display for TextTable {
         Ok(())
     }
 }
+
+/// The lines, indented and with their labels aligned.
+pub(super) fn labelled(lines: &[(String, String)]) -> String {
+    lines
+        .iter()
+        .map(|(label, words)| format!("    {:<10} {words}\n", format!("{label}:")))
+        .collect()
+}

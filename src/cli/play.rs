@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use arbiter_core::counted;
 
 use super::flags::{ForecastFlag, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};
 use super::progress::play_with_progress;
 use super::{forecast, models, what_if};
-use crate::config::{Format, Origin, RunOptions};
-use crate::replay::words::counted;
-use crate::risk::{Game, Status};
-use crate::stats::standings::{GameListing, Lister, Options, Standings};
+use crate::game::{Origin, SEATS};
+use crate::report::standings::{GameListing, Lister, Options, Standings};
+use crate::spec::{FormatSettings, RunOptions};
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};
 
@@ -45,28 +45,22 @@ pub(super) struct Args {
 
 pub(super) async fn run(Args { bots, from, decision, games, flags, forecast }: Args) -> Result<()> {
     let seats = bots.len();
-    if !Game::SEATS.contains(&seats) {
+    if !SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
     let json = flags.results.json;
     let is_forecast = forecast.forecast;
     let origin = from.zip(decision).map(|(file, decision)| Origin::read(&file, decision));
-    let options =
-        RunOptions { origin: origin.transpose().or_usage()?, games, ..flags.options(bots) };
-    let settings = options.settings_of_named_bots(Format::Single, seats).or_usage()?;
+    let mut options = RunOptions { games, ..flags.options(bots) };
+    options.game.origin = origin.transpose().or_usage()?;
+    let settings = options.settings_of_named_bots(FormatSettings::Single, seats).or_usage()?;
     if is_forecast {
         return forecast::run(&settings, &options, json);
     }
-    if let Some(origin) = &settings.origin {
-        let branch = origin.branch()?;
-        for (seat, bot) in branch.state().game().seats().zip(&settings.bots) {
-            let status = branch.state().status(seat);
-            if status != Status::Playing {
-                tracing::info!(
-                    "seat {seat} is out by then ({status}), so {} gives no order",
-                    bot.name
-                );
-            }
+    if let Some(origin) = settings.rulebook.origin() {
+        for (seat, status) in origin.seats_out()? {
+            let name = &settings.bots[seat.index()].name;
+            tracing::info!("seat {seat} is out by then ({status}), so {name} gives no order");
         }
     }
     let has_models = settings.has_models();

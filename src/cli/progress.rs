@@ -14,8 +14,9 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 use super::output::eprint;
-use crate::config::{Format, RunOptions, Settings};
-use crate::run::{Conclusion, Progress, TournamentRun};
+use crate::format::{self, Conclusion, Length, Progress};
+use crate::run::TournamentRun;
+use crate::spec::{RunOptions, Settings};
 use crate::store::StoredTournament;
 
 /// Without a terminal, progress is a line this often.
@@ -89,16 +90,15 @@ pub(super) async fn play_with_progress(
     settings: Settings,
     withdraw: Vec<String>,
 ) -> Result<(StoredTournament, Conclusion)> {
-    let display = match settings.format {
-        // A comparison may stop long before its target.
-        Format::Compare(_) => Display::Count,
-        Format::Single if options.games.is_some_and(|games| games > 1) => Display::Bar,
-        Format::Single if settings.has_models() => Display::Note,
-        Format::Single => Display::Nothing,
-        _ => Display::Bar,
+    let display = match format::of(&settings).policy().length {
+        Length::Capped => Display::Count,
+        Length::OneGame if settings.has_models() => Display::Note,
+        Length::OneGame => Display::Nothing,
+        Length::Fixed | Length::Staged | Length::Endless => Display::Bar,
     };
-    let (progress, updates) = watch::channel(Progress::default());
-    let run = TournamentRun { options, settings, withdraw, progress, stop: None };
+    let mut run = TournamentRun::new(options, settings);
+    run.withdraw = withdraw;
+    let updates = run.progress.subscribe();
     let (played, ()) = tokio::join!(run.play(), show(updates, display));
     played
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arbiter_core::counted;
 
 use super::flags::SourceFlags;
 use super::output::{print, quoted};
 use super::talk_flags::TalkFlags;
-use crate::replay::words::counted;
 use crate::web;
 
 const EXAMPLES: &str = "\

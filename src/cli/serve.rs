@@ -6,17 +6,15 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
-use super::flags::house_bot;
-use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags};
+use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags, house_bot};
 use super::output::print;
 use super::progress;
 use super::talk_flags::PrivateTalkFlag;
-use crate::config::{DEFAULT_BUILD_DISK_MIB, Format, RunOptions};
 use crate::cores::cores;
 use crate::daemon::credentials::DEFAULT_FOLDER;
-use crate::daemon::{self, Config, Endpoints, SubmissionConfig, check_label};
-use crate::house;
-use crate::run::LadderConfig;
+use crate::daemon::{self, Config, Endpoints, LadderConfig, SubmissionConfig, check_label};
+use crate::game::HouseBot;
+use crate::spec::{DEFAULT_BUILD_DISK_MIB, FormatSettings, RunOptions};
 use crate::store::Replays;
 use crate::usage::OrUsage;
 
@@ -95,17 +93,14 @@ impl Args {
         }
         let time = self.ladder.rules.clone().options().time;
         let settings = RunOptions { sandbox, time, ..RunOptions::default() }.settings(
-            Format::Single,
+            FormatSettings::Single,
             2,
             Vec::new(),
         )?;
         if settings.launching.sandbox.is_none() {
             return Ok(None);
         }
-        ensure!(
-            settings.time_control()?.is_some(),
-            "submissions need a clock, or one could hang its check"
-        );
+        ensure!(settings.time.is_some(), "submissions need a clock, or one could hang its check");
         let max_games = self.hosted_games.map_or_else(cores, |games| games as usize);
         Ok(Some(SubmissionConfig { settings, per_day: self.submissions_a_day, max_games }))
     }
@@ -125,7 +120,7 @@ struct LadderFlags {
     seats: usize,
     /// A house bot that fills seats [default: random, turtle, raider and strategist]
     #[arg(long, value_name = "KIND", value_parser = house_bot, hide_short_help = true)]
-    house: Vec<house::HouseBot>,
+    house: Vec<HouseBot>,
     /// The time between rounds of matching, and the least that a bot rests between games
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = seconds, hide_short_help = true)]
     rest: Duration,
@@ -163,14 +158,14 @@ impl LadderFlags {
             return Ok(None);
         }
         check_label("the ladder's", &self.name)?;
-        let settings = self.rules.options().settings(Format::Ladder, self.seats, Vec::new())?;
+        let settings =
+            self.rules.options().settings(FormatSettings::Ladder, self.seats, Vec::new())?;
         ensure!(settings.seed.is_none(), "a ladder takes no --seed, which its bots could guess");
         ensure!(
-            settings.time_control()?.is_some(),
+            settings.time.is_some(),
             "a ladder needs a clock, or a bot that is losing would never move"
         );
-        let fillers =
-            if self.house.is_empty() { house::HouseBot::QUICK.into() } else { self.house };
+        let fillers = if self.house.is_empty() { HouseBot::quick().collect() } else { self.house };
         let Self { name, rest: interval, patience: max_wait, .. } = self;
         Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait, grace }))
     }

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bots::shim::{self, ShimOptions};
-use crate::config::Program;
+use crate::process::shim::{self, ShimOptions};
+use crate::spec::Program;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -1,13 +1,14 @@
 //! `arbiter standings`: the ratings, and what lies behind them.
 
 use anyhow::Result;
+use arbiter_core::counted;
 
 use super::flags::SourceFlags;
 use super::output::{Style, TextTable, duration, percent, print, print_json};
 use super::{models, standings_csv, what_if};
-use crate::replay::words::counted;
-use crate::stats::standings::{
-    Options, SeatChances, SkippedListing, Stage, Standing, Standings, Truces, UnknownBot,
+use crate::format::knockout::Stage;
+use crate::report::standings::{
+    Options, SeatChances, SkippedListing, Standing, Standings, Truces, UnknownBot,
 };
 use crate::store::StoredTournament;
 use crate::usage::{OrUsage, usage};

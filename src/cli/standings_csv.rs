@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::output::{csv_line, csv_text};
-use crate::stats::standings::{Standings, Truces};
+use crate::report::standings::{Standings, Truces};
 use crate::store::Teams;
 
 const FAULT_KINDS: [&str; 4] = ["crash", "timeout", "illegal", "resigned"];

@@ -8,7 +8,7 @@ use reqwest::Method;
 
 use super::entrant_api::{EntrantApi, Overview, POLL_INTERVAL, SubmissionReport, Unreachable};
 use super::output::{eprint, print, print_json};
-use crate::config::{Code, Upload};
+use crate::spec::{Code, Upload};
 use crate::store::SubmissionState;
 use crate::usage::{OrUsage, usage};
 

@@ -1,6 +1,6 @@
 //! Which of the seats' messages others get to read.
 
-use crate::replay::Messages;
+use arbiter_risk::replay::Messages;
 
 #[derive(clap::Args)]
 pub(super) struct PrivateTalkFlag {

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+use arbiter_core::counted;
 
 use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{duration, print, print_json, quoted};
 use super::progress::play_with_progress;
 use super::standings::summary;
-use crate::config::{FormatName, RunOptions};
-use crate::replay::words::counted;
+use crate::report::standings::{Options, Standings};
 use crate::run::tournament_settings;
-use crate::stats::standings::{Options, Standings};
+use crate::spec::{FormatName, RunOptions};
 use crate::store::StoredTournament;
 use crate::usage::OrUsage;
 
@@ -43,7 +43,7 @@ pub(super) struct Args {
     seats: Option<usize>,
     /// Who plays whom [default: round-robin]
     #[arg(long, value_name = "F")]
-    format: Option<FormatFlag>,
+    format: Option<FormatName>,
     /// Seed a knockout from the standings in this results folder, or a daemon's ladder [default: the order given]
     #[arg(long, value_name = "DIR", hide_short_help = true)]
     seeding: Option<PathBuf>,
@@ -56,26 +56,6 @@ pub(super) struct Args {
     forecast: ForecastFlag,
     #[command(flatten)]
     sharing: SharingFlags,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FormatFlag {
-    /// Every bot meets every other
-    RoundRobin,
-    /// The first bot is in every game
-    Gauntlet,
-    /// The top half of each table goes on
-    Knockout,
-}
-
-impl From<FormatFlag> for FormatName {
-    fn from(flag: FormatFlag) -> Self {
-        match flag {
-            FormatFlag::RoundRobin => Self::RoundRobin,
-            FormatFlag::Gauntlet => Self::Gauntlet,
-            FormatFlag::Knockout => Self::Knockout,
-        }
-    }
 }
 
 impl Args {
@@ -106,7 +86,7 @@ pub(super) async fn run(
         bots_dir,
         games,
         seats,
-        format: format.map(FormatName::from),
+        format,
         seeding,
         sharing: sharing.options(),
         ..flags.options(bots)
@@ -116,7 +96,7 @@ pub(super) async fn run(
     if is_forecast {
         return super::forecast::run(&settings, &options, json);
     }
-    let heading = format!("{} seats, {} rules", settings.seats, settings.rules);
+    let heading = format!("{} seats, {} rules", settings.seats, settings.rulebook.name());
 
     let started = Instant::now();
     let (stored, _) = play_with_progress(options, settings, withdraw).await?;

@@ -1,17 +1,18 @@
 //! `arbiter tune`: the best values for the parameters in a bot's `bot.toml`.
 
 use anyhow::{Result, bail};
+use arbiter_core::{Params, counted};
 use serde_json::json;
 
 use super::compare::compare;
 use super::flags::{GameFlags, SharingFlags};
 use super::output::{TextTable, print, print_json};
 use super::progress::play_with_progress;
-use crate::config::{BotSettings, RunOptions};
-use crate::referee::Params;
-use crate::replay::words::counted;
-use crate::run::{Checkpoint, Conclusion, check_settings, tune_settings};
-use crate::stats::rating::Verdict;
+use crate::format::Conclusion;
+use crate::format::tune::Checkpoint;
+use crate::rating::Verdict;
+use crate::run::{check_settings, tune_settings};
+use crate::spec::{BotSettings, RunOptions};
 use crate::terminal::sparkline;
 use crate::usage::OrUsage;
 

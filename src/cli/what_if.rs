@@ -1,11 +1,11 @@
 //! Each seat's chance, as `play --from --games` and `standings` print it.
 
 use anyhow::{Context, Result};
+use arbiter_core::counted;
 
 use super::output::{TextTable, csv_line, csv_text, percent, print, print_json, quoted};
 use super::standings::limit_caveat;
-use crate::replay::words::counted;
-use crate::stats::standings::SeatChances;
+use crate::report::standings::SeatChances;
 use crate::store::StoredTournament;
 
 pub(super) async fn report(stored: StoredTournament, json: bool) -> Result<()> {

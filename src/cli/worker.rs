@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::{DatabaseFlag, LeaseFlag};
-use crate::config::RunOptions;
 use crate::run::{WorkerOptions, work};
+use crate::spec::RunOptions;
 use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\

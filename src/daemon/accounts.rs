@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use arbiter_core::{Fault, FaultKind};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tonic::Status;
 
+use super::entrants::{Entrant, Entrants};
 use super::rate_limit::RateLimit;
 use super::{Config, check_label, credentials, internal};
-use crate::bots::service::Connector;
-use crate::bots::{CloseReason, HostedBots, LinkOptions, LinkRegistry};
-use crate::config::check_name;
-use crate::referee::{Fault, FaultKind};
-use crate::run::{Entrant, Entrants};
+use crate::link::service::Connector;
+use crate::link::{CloseReason, LinkOptions, LinkRegistry};
+use crate::seat::HostedBots;
+use crate::spec::check_name;
 use crate::store::{EntrantRow, Store, Teams};
 use crate::token::{self, TokenHash};
 use crate::wire::pb::play_request::Kind;

@@ -4,11 +4,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use axum::Extension;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use axum::{Extension, body::Body};
 use http_body_util::BodyExt;
 use tonic::Status;
 use tonic::metadata::MetadataMap;
@@ -16,7 +17,7 @@ use tonic::metadata::MetadataMap;
 use super::Daemon;
 use super::accounts::{Account, CALLS_PER_SECOND, MAX_OPEN_CALLS};
 use super::network::{ConnectionGuard, Connections};
-use crate::bots::service::{bearer_token, wrong_token};
+use crate::link::service::{bearer_token, wrong_token};
 use crate::token;
 use crate::web::Visitor;
 

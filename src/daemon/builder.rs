@@ -13,12 +13,12 @@ use tokio::task::block_in_place;
 
 use super::Daemon;
 use super::disk::LeastRoom;
+use super::periodic::report_failure;
 use super::submissions::Submissions;
-use crate::bots::sandbox::Sandbox;
-use crate::config::{BotKind, BotSettings, Code, Manifest, Settings};
 use crate::files::{self, Readers};
-use crate::run::periodic::report_failure;
+use crate::process::sandbox::Sandbox;
 use crate::run::{Trial, examine};
+use crate::spec::{BotSettings, Code, Manifest, Settings};
 use crate::store::{Submission, SubmissionState, TeamStatus};
 
 /// The least wait after a failure of the machine's, such as a full disk.
@@ -141,8 +141,8 @@ impl<'a> Builder<'a> {
         tournaments.retain(|hosted| !hosted.tournament.state.is_over());
         for hosted in tournaments {
             for bot in Settings::of(&hosted.tournament)?.bots {
-                if let BotKind::Hosted { version } = bot.kind {
-                    builds.insert(Build { entrant: bot.name, version });
+                if let Some(version) = bot.kind.submission() {
+                    builds.insert(Build { entrant: bot.name.clone(), version: version.into() });
                 }
             }
         }

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use tonic::Status;
 
 use super::creation::CheckedTournament;
+use super::entrants::Entrant;
 use super::submissions::DAY;
 use super::{Daemon, internal, invalid};
-use crate::config::{BotKind, BotSettings, Format, Settings};
-use crate::house::HouseBot;
-use crate::run::Entrant;
+use crate::game::HouseBot;
+use crate::spec::{BotKind, BotSettings, FormatSettings, Settings};
 use crate::store::{Submission, TeamStatus, Tournament};
 use crate::token;
 use crate::wire::pb;
@@ -145,8 +145,8 @@ impl Daemon {
         ];
         let filler = |seat| {
             BotSettings::new(
-                format!("house:strategist {seat}"),
-                BotKind::House("strategist".into()),
+                format!("house:{} {seat}", HouseBot::USUAL),
+                BotKind::House(HouseBot::USUAL),
             )
         };
         bots.extend((3..=ladder_settings.seats).map(filler));
@@ -154,7 +154,7 @@ impl Daemon {
         let _changing = self.accounts.changing.lock().await;
         let number = self.check_challenge_quota(entrant, games).await? + 1;
         let settings = Settings {
-            format: Format::RoundRobin,
+            format: FormatSettings::RoundRobin,
             bots,
             planned_games: Some(games),
             ..ladder_settings.clone()
@@ -202,9 +202,8 @@ impl Daemon {
         name: &str,
         playing: &BTreeMap<String, Submission>,
     ) -> Result<BotSettings, Status> {
-        if let Some(kind) = HouseBot::QUICK.into_iter().find(|kind| name == format!("house:{kind}"))
-        {
-            return Ok(BotSettings::new(name.to_owned(), BotKind::House(kind.to_string())));
+        if let Some(kind) = HouseBot::quick().find(|kind| name == format!("house:{kind}")) {
+            return Ok(BotSettings::new(name.to_owned(), BotKind::House(kind)));
         }
         let is_named = |it: &&Arc<Entrant>| {
             it.name.eq_ignore_ascii_case(name) || it.team.lock().display_name == name

@@ -8,13 +8,12 @@ use tonic::Status;
 
 use super::competition::entered;
 use super::{Daemon, internal, invalid};
-use crate::bots::{Build, build_bots};
-use crate::config::{
-    BotKind, BotSettings, Format, MapSettings, MapSource, Param, Program, RunOptions, Settings,
-    check_name,
+use crate::format;
+use crate::game::GameOptions;
+use crate::process::{Build, build_bots};
+use crate::spec::{
+    BotKind, BotSettings, FormatSettings, Param, Program, RunOptions, Settings, check_name,
 };
-use crate::house;
-use crate::referee::GameKey;
 use crate::store::{EntryId, Withdrawals};
 use crate::wire::pb;
 use crate::wire::pb::tournament_bot::Kind;
@@ -101,8 +100,11 @@ fn read_request(
     let given = |text: String| Some(text).filter(|text| !text.is_empty());
     let options = RunOptions {
         games: Some(request.games),
-        rules: given(request.rules),
-        options: request.options.into_iter().collect(),
+        game: GameOptions {
+            rules: given(request.rules),
+            options: request.options.into_iter().collect(),
+            ..GameOptions::default()
+        },
         time: given(request.time),
         seed: request.seed,
         startup: request.startup_seconds,
@@ -113,13 +115,12 @@ fn read_request(
     };
     let mut settings = options.settings(format, request.seats as usize, bots)?;
     if !request.maps.is_empty() {
-        settings.maps = request.maps.into_iter().map(read_map).collect::<Result<_>>()?;
+        settings.rulebook.set_maps(request.maps, settings.seats)?;
     }
-    check_maps(&settings)?;
+
     check_seats(&settings)?;
     ensure!(
-        settings.time_control()?.is_some()
-            || settings.bots.iter().all(|bot| !bot.kind.is_entrant()),
+        settings.time.is_some() || settings.bots.iter().all(|bot| !bot.kind.is_entrant()),
         "a tournament with entrants needs a clock, or a bot that is losing would never move"
     );
     build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
@@ -133,10 +134,10 @@ fn read_request(
     })
 }
 
-fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
+fn read_format(request: &pb::CreateTournamentRequest) -> Result<FormatSettings> {
     let format = match request.format() {
-        pb::TournamentFormat::RoundRobin => Format::RoundRobin,
-        pb::TournamentFormat::Gauntlet => Format::Gauntlet,
+        pb::TournamentFormat::RoundRobin => FormatSettings::RoundRobin,
+        pb::TournamentFormat::Gauntlet => FormatSettings::Gauntlet,
         pb::TournamentFormat::Knockout => {
             let max_games = MAX_STAGE / request.bots.len();
             ensure!(
@@ -150,7 +151,7 @@ fn read_format(request: &pb::CreateTournamentRequest) -> Result<Format> {
             let mut sorted = seeding.clone();
             sorted.sort_unstable();
             ensure!(sorted == in_order, "the seeding must list every bot once");
-            return Ok(Format::Knockout { games_per_table: request.games, seeding });
+            return Ok(FormatSettings::Knockout { games_per_table: request.games, seeding });
         }
         _ => bail!("the format is round-robin, gauntlet or knockout"),
     };
@@ -169,10 +170,7 @@ fn read_bot(
     let mut bot = BotSettings { owner, ..BotSettings::new(name, BotKind::Remote) };
     match kind {
         None => return entrants.get(&bot.name).cloned().context("it is no entrant"),
-        Some(Kind::House(kind)) => {
-            let kind: house::HouseBot = kind.parse().map_err(anyhow::Error::msg)?;
-            bot.kind = BotKind::House(kind.to_string());
-        }
+        Some(Kind::House(kind)) => bot.kind = BotKind::House(kind.parse()?),
         Some(Kind::Command(pb::BotCommand { words, folder, stdio, build, env, params })) => {
             let folder = PathBuf::from(folder);
             ensure!(folder.is_absolute(), "its folder must be an absolute path");
@@ -188,34 +186,14 @@ fn read_bot(
     Ok(bot)
 }
 
-fn read_map(map: pb::TournamentMap) -> Result<MapSettings> {
-    Ok(match map.kind.context("a map is neither fixed nor generated")? {
-        pb::tournament_map::Kind::Fixed(game) => MapSettings::Fixed(game),
-        pb::tournament_map::Kind::Generated(pb::GeneratedMap { territories, missions }) => {
-            let missions = Some(missions).filter(|missions| !missions.is_empty());
-            MapSettings::Generated { territories: territories as usize, missions }
-        }
-    })
-}
-
-fn check_maps(settings: &Settings) -> Result<()> {
-    let fits = |source: &MapSource| {
-        let game = source.game(GameKey([0; 32]))?;
-        ensure!(
-            *game.rules() == settings.rules()? && game.seats().len() == settings.seats,
-            "a map comes with other rules or seats than the tournament's"
-        );
-        Ok(())
-    };
-    settings.map_sources()?.iter().try_for_each(fits)
-}
-
 /// An entrant has one connection. Only a knockout cannot help a table with too few bots.
 fn check_seats(settings: &Settings) -> Result<()> {
-    let is_knockout = matches!(settings.format, Format::Knockout { .. });
+    let policy = format::of(settings).policy();
     for (entry, bot) in settings.entries() {
         ensure!(
-            is_knockout || bot.kind != BotKind::Remote || settings.seats_of(entry) == 1,
+            policy.smallest_table.is_some()
+                || bot.kind != BotKind::Remote
+                || policy.seats_of(settings, entry, 0) == 1,
             "{} would have several of a game's {} seats; add bots, or set `seats` lower",
             bot.name,
             settings.seats

@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::input::read_text;
 
 use crate::files::{self, Readers};
-use crate::input::read_text;
 use crate::token;
 
 pub(crate) const DEFAULT_FOLDER: &str = "arbiter-data";

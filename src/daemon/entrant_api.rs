@@ -15,12 +15,12 @@ use strum::IntoEnumIterator;
 use tonic::{Code as GrpcCode, Status};
 
 use super::competition::MAX_CHALLENGE_GAMES;
+use super::entrants::Entrant;
 use super::own_games::OwnGames;
 use super::{Daemon, SMALL_MESSAGE_BYTES, internal};
-use crate::config::Code;
-use crate::config::starters::Language;
-use crate::house::HouseBot;
-use crate::run::Entrant;
+use crate::game::HouseBot;
+use crate::spec::Code;
+use crate::spec::starters::Language;
 use crate::store::HostedKind;
 use crate::token;
 use crate::web::viewer::Timeline;
@@ -116,7 +116,7 @@ async fn overview(State(own): Own, Extension(entrant): Caller) -> ApiResult {
         .opponents(&entrant)
         .into_iter()
         .map(|it| [it.name.clone(), teams.label(&it.name, true).into()]);
-    let house = HouseBot::QUICK.map(|kind| [format!("house:{kind}"), format!("house:{kind}")]);
+    let house = HouseBot::quick().map(|kind| [format!("house:{kind}"), format!("house:{kind}")]);
     let submissions = store.submissions(&entrant.name, SUBMISSIONS_LISTED).await?;
     let playing = daemon.playing_submissions().await?.remove(&entrant.name);
     let refusal = daemon.check_may_submit(&entrant).await.err();

@@ -8,9 +8,10 @@ use super::competition::entered;
 use super::creation::{CheckedTournament, MAX_STAGE};
 use super::cut::{GAMES_FOR_CUT, Rating, teams_in_doubt};
 use super::{Daemon, check_label, internal, invalid};
-use crate::config::{BotSettings, Format, Settings};
-use crate::run::DEFAULT_GAMES_PER_TABLE;
-use crate::stats::standings::{Options, Standing, Standings};
+use crate::format;
+use crate::format::knockout::DEFAULT_GAMES_PER_TABLE;
+use crate::report::standings::{Options, Standing, Standings};
+use crate::spec::{BotSettings, FormatSettings, Settings};
 use crate::store::{EntryId, RunState, TeamStatus, Tournament};
 use crate::wire::pb;
 
@@ -116,7 +117,7 @@ impl Daemon {
         let at_a_table = teams.min(ladder.seats as u32);
         let games = (GAMES_FOR_CUT * teams).div_ceil(at_a_table).next_multiple_of(teams);
         let settings = Settings {
-            format: Format::RoundRobin,
+            format: FormatSettings::RoundRobin,
             bots,
             planned_games: Some(games),
             ..ladder.clone()
@@ -173,16 +174,19 @@ impl Daemon {
                 "a final needs two teams with a submission that passed",
             ));
         }
-        let mut settings =
-            Settings { format: Format::RoundRobin, bots, ..self.ladder_settings()?.clone() };
+        let mut settings = Settings {
+            format: FormatSettings::RoundRobin,
+            bots,
+            ..self.ladder_settings()?.clone()
+        };
         let (games, max_games) = match request.format() {
             pb::TournamentFormat::RoundRobin => {
-                (request.games.unwrap_or_else(|| settings.default_games()), MAX_STAGE)
+                (request.games.unwrap_or(format::of(&settings).policy().default_games), MAX_STAGE)
             }
             pb::TournamentFormat::Knockout => {
                 let games_per_table = request.games.unwrap_or(DEFAULT_GAMES_PER_TABLE);
                 let seeding = EntryId::all(teams).collect();
-                settings.format = Format::Knockout { games_per_table, seeding };
+                settings.format = FormatSettings::Knockout { games_per_table, seeding };
                 (games_per_table, MAX_STAGE / teams)
             }
             _ => return Err(Status::invalid_argument("a final is a round robin or a knockout")),

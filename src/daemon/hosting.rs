@@ -13,13 +13,15 @@ use tokio_util::task::TaskTracker;
 use tonic::Status;
 
 use super::creation::CheckedTournament;
+use super::entrants::ReservedEntrants;
+use super::matching::Ladder;
 use super::{Daemon, internal};
-use crate::bots::Build;
-use crate::config::{BotKind, BotSettings, Format, Settings};
-use crate::run::metrics::METRICS;
-use crate::run::{
-    DaemonContext, Games, Network, Outcome, Record, Run, Scheduler, TournamentGames, WhenMissing,
-};
+use crate::arena::metrics::METRICS;
+use crate::arena::{Absences, Arena, Queue, direct};
+use crate::format::{self, WhenMissing};
+use crate::process::{Build, build_bots};
+use crate::seat::{Lobby, Roster};
+use crate::spec::{BotSettings, FormatSettings, Settings};
 use crate::store::{
     BotId, Hosted, Journals, NewTournament, RunState, Tournament, TournamentId, withdrawals,
 };
@@ -126,49 +128,78 @@ impl Daemon {
         }
         let mut settings = Settings::of(tournament)?;
         settings.launching.journal = self.config.journal;
-        let launches = settings.bots.iter().any(|bot| matches!(bot.kind, BotKind::Program(_)));
+        let queue = Queue::in_folder(
+            self.store.clone(),
+            tournament.clone(),
+            &settings,
+            &self.config.folder,
+        )?;
+        let stop = &stop.child_token();
+        if settings.is_ladder() {
+            return self.run_ladder(&settings, &queue, stop).await;
+        }
+
+        let launches = settings.bots.iter().any(|bot| bot.kind.is_launched());
         ensure!(
             !launches || self.config.allows_commands,
             "it launches bots, which needs --allow-commands"
         );
-        let games = TournamentGames {
-            record: Record::Stored {
-                store: self.store.clone(),
-                tournament: Box::new(tournament.clone()),
-                logs: self.config.folder.join("logs"),
-                journals_in: Some(self.config.folder.clone()),
-            },
-            scheduler: match settings.format {
-                Format::Ladder => {
-                    Scheduler::Ladder(self.config.ladder.as_ref().context("it has no flags")?)
+        let withdrawn = withdrawals(&self.store.entries(tournament.id).await?);
+        build_bots(&mut settings, &withdrawn, Build::Skip, None)?;
+        let mut entrants = ReservedEntrants::reserve(self, &settings, note)?;
+        let logs = self.config.folder.join("logs");
+        let lobby = Lobby::within(settings, logs, self.registry.clone(), self.live.clone());
+
+        let playing = async {
+            let starting = async {
+                entrants.wait_for_entrants(&lobby.settings.launching).await;
+                lobby.start_bots(&withdrawn, &entrants.players(&lobby.settings, &withdrawn)?).await
+            };
+            let Some(roster) = stop.run_until_cancelled(starting).await.transpose()? else {
+                return Ok(None);
+            };
+            let concurrency = concurrency.unwrap_or(lobby.default_concurrency());
+            let mut absences = Absences::all(format::of(&lobby.settings).policy().when_missing);
+            // An entrant may come back, so it is never withdrawn for being away.
+            absences.away = WhenMissing::Forfeit;
+            let arena = Arena::of_queue(&queue, &lobby, roster, concurrency, absences)?;
+            let progress = watch::Sender::default();
+            let directing = async {
+                tokio::select! {
+                concluded = direct(&queue, &lobby, concurrency, &progress) => concluded,
+                never = entrants.excuse_outages() => match never {},
                 }
-                _ => Scheduler::Director(watch::Sender::default()),
-            },
-            plays_here: true,
-            concurrency: *concurrency,
-            when_missing: match settings.format {
-                Format::RoundRobin | Format::Gauntlet => WhenMissing::WithdrawIfLaunched,
-                _ => WhenMissing::Forfeit,
-            },
+            };
+            let leading = async {
+                queue.recover().await?;
+                arena.play_until(directing, stop).await
+            };
+            queue.lead(stop, false, leading).await
         };
-        let run = Run {
-            settings,
-            withdrawn: withdrawals(&self.store.entries(tournament.id).await?),
-            build: Build::Skip,
-            network: Network::Daemon(DaemonContext {
-                registry: self.registry.clone(),
-                live: self.live.clone(),
-                entrants: self.accounts.entrants.clone(),
-                grace: self.config.grace,
-                note: note.clone(),
-            }),
-            games: Games::Tournament(Box::new(games)),
-            stop: Some(stop.clone()),
-        };
-        if let Outcome::Concluded(_) = run.run().await? {
+        let played = playing.await;
+        lobby.close().await;
+        if played?.is_some() {
             tracing::info!(tournament = tournament.name, "tournament finished");
         }
         Ok(())
+    }
+
+    async fn run_ladder(
+        &self,
+        settings: &Settings,
+        queue: &Arc<Queue>,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let config = self.config.ladder.as_ref().context("it has no flags")?;
+        let leading = async {
+            queue.recover().await?;
+            let (ladder, games) = Ladder::open(queue, config, &self.accounts.entrants).await?;
+            // Its entrants read their own faults, so none is logged.
+            let arena =
+                Arena::of_tournament(games, settings, queue, &self.live, Roster::default())?;
+            arena.play_until(ladder.run(), stop).await
+        };
+        queue.lead(stop, false, leading).await.map(drop)
     }
 
     pub(super) async fn hosted_named(&self, name: &str) -> Result<Hosted, Status> {
@@ -254,13 +285,11 @@ impl Daemon {
 
     pub(super) fn status(&self, tournament: &Tournament) -> Result<pb::TournamentStatus, Status> {
         let (format, games) = match Settings::of(tournament).map_err(internal)?.format {
-            Format::RoundRobin => (pb::TournamentFormat::RoundRobin, tournament.target),
-            Format::Gauntlet => (pb::TournamentFormat::Gauntlet, tournament.target),
-            Format::Knockout { .. } => (pb::TournamentFormat::Knockout, 0),
-            Format::Ladder => (pb::TournamentFormat::Ladder, 0),
-            Format::Single | Format::Compare(_) | Format::FieldTrial | Format::Tune(_) => {
-                (pb::TournamentFormat::Unspecified, 0)
-            }
+            FormatSettings::RoundRobin => (pb::TournamentFormat::RoundRobin, tournament.target),
+            FormatSettings::Gauntlet => (pb::TournamentFormat::Gauntlet, tournament.target),
+            FormatSettings::Knockout { .. } => (pb::TournamentFormat::Knockout, 0),
+            FormatSettings::Ladder => (pb::TournamentFormat::Ladder, 0),
+            _ => (pb::TournamentFormat::Unspecified, 0),
         };
         let state = match tournament.state {
             RunState::Running => pb::TournamentState::Running,

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::Daemon;
 use super::creation::CheckedTournament;
-use crate::config::{Format, Settings};
-use crate::run::LadderConfig;
+use crate::daemon::LadderConfig;
+use crate::spec::Settings;
 use crate::store::{RunState, Tournament, Withdrawals};
 use crate::usage::OrUsage;
 
@@ -18,7 +18,7 @@ impl Daemon {
     pub(super) async fn ladders(&self) -> Result<Vec<Tournament>> {
         let mut ladders = Vec::new();
         for tournament in self.store.tournaments().await? {
-            if Settings::of(&tournament)?.format == Format::Ladder {
+            if Settings::of(&tournament)?.is_ladder() {
                 ladders.push(tournament);
             }
         }
@@ -37,7 +37,7 @@ impl Daemon {
             (None, _) => {}
         }
         for other in others {
-            if other.state != RunState::Finished && Settings::of(&other)?.format == Format::Ladder {
+            if other.state != RunState::Finished && Settings::of(&other)?.is_ladder() {
                 self.store.set_state(other.id, RunState::Finished).await?;
             }
         }

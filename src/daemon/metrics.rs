@@ -13,7 +13,7 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 
 use super::{Daemon, internal};
-use crate::run::metrics::METRICS;
+use crate::arena::metrics::METRICS;
 use crate::store::{Hosted, HostedKind, RunState};
 
 const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";

@@ -3,17 +3,17 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
+use arbiter_core::Seat;
+use arbiter_risk::replay::{Messages, Replay, SharedReplay};
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::Semaphore;
 use tokio_util::io::ReaderStream;
 use tonic::{Request, Response, Status};
 
+use super::entrants::Entrant;
 use super::{Daemon, internal};
-use crate::config::Settings;
-use crate::replay::{Messages, Replay, SharedReplay};
-use crate::risk::Seat;
-use crate::run::Entrant;
+use crate::spec::Settings;
 use crate::store::{Entry, EntryId, GameRow, ReplayState, Teams, Tournament};
 use crate::web::public_entrant;
 use crate::wire::pb;

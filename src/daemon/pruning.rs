@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Daemon;
-use crate::run::periodic::repeat;
+use super::periodic::repeat;
 use crate::store::{Tournament, TournamentId};
 
 const INTERVAL: Duration = Duration::from_secs(2);

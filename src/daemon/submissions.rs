@@ -17,11 +17,12 @@ use tokio::sync::{Notify, Semaphore};
 use tokio_util::io::StreamReader;
 use tonic::Status;
 
+use super::entrants::Entrant;
 use super::{Daemon, internal};
-use crate::bots::{HostedBots, LinkRegistry};
-use crate::config::{Code, Settings};
 use crate::files::{self, Readers};
-use crate::run::Entrant;
+use crate::link::LinkRegistry;
+use crate::seat::HostedBots;
+use crate::spec::{Code, Settings};
 use crate::store::{SubmissionState, TeamStatus};
 
 pub(super) const DAY: SignedDuration = SignedDuration::from_hours(24);

@@ -8,8 +8,8 @@ use tonic::Status;
 
 use super::accounts::{Account, Accounts};
 use super::{check_label, invalid};
-use crate::config::class_list::{folded, plain_heading};
-use crate::config::{RunOptions, check_name};
+use crate::spec::class_list::{folded, plain_heading};
+use crate::spec::{RunOptions, check_name};
 use crate::store::{EntrantRow, Team, Teams};
 use crate::token;
 use crate::wire::pb;

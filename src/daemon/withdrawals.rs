@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::Daemon;
-use crate::config::{Format, Settings};
+use crate::format::{self, WhenMissing};
+use crate::spec::Settings;
 use crate::store::{Entry, EntryId, RunState, TeamStatus, Tournament, withdrawals};
 
 impl Daemon {
@@ -35,12 +36,11 @@ impl Daemon {
         }
         let challenges = self.store.challenges().await?;
         let is_challenge = challenges.iter().any(|it| it.tournament == tournament.id);
-        let has_two = entries.iter().filter(|entry| entry.withdrawn.is_none()).count() >= 2;
-        let goes_on = match Settings::of(tournament)?.format {
-            Format::RoundRobin => has_two && !is_challenge,
-            Format::Gauntlet => has_two && !entries[0].is_disqualified(),
-            _ => true,
-        };
+        let mut active = Vec::from_iter(EntryId::all(entries.len()));
+        active.retain(|entry| entries[entry.index()].withdrawn.is_none());
+        let policy = format::of(&Settings::of(tournament)?).policy();
+        let is_replaced = policy.when_missing == WhenMissing::Withdraw;
+        let goes_on = !is_replaced || (policy.can_go_on(&active) && !is_challenge);
         if !goes_on {
             self.store.set_state(tournament.id, RunState::Cancelled).await?;
         }

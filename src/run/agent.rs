@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tokio::sync::watch;
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use super::TournamentRun;
-use crate::agents::mcp::{AgentSeat, GameHost};
+use super::connect::Passer;
 use crate::client::Client;
-use crate::config::{Agent, BotKind, BotSettings, Format, RunOptions, Settings, Unstored};
+use crate::game::play_at;
+use crate::seat::Roster;
+use crate::seat::mcp::{AgentSeat, GameHost};
+use crate::spec::{BotKind, BotSettings, FormatSettings, RunOptions, Settings};
+use crate::store::EntryId;
 
 pub(crate) struct LocalGames {
     options: RunOptions,
@@ -27,26 +31,19 @@ impl LocalGames {
             bots.len()
         );
         anyhow::ensure!(bots.iter().all(|bot| bot.name != name), "two bots are named {name:?}");
-        crate::config::check_name("name", &name).context("the agent")?;
-        bots.insert(seat, BotSettings::new(name, BotKind::Agent { caller: Unstored(None) }));
-        let settings = options.settings(Format::Single, bots.len(), bots)?;
+        crate::spec::check_name("name", &name).context("the agent")?;
+        bots.insert(seat, BotSettings::new(name, BotKind::Agent {}));
+        let settings = options.settings(FormatSettings::Single, bots.len(), bots)?;
         Ok(Self { options, settings, seat })
     }
 }
 
-#[tonic::async_trait]
+#[async_trait::async_trait]
 impl GameHost for LocalGames {
     async fn host(&self, seat: AgentSeat, stop: CancellationToken) -> Result<String> {
-        let caller: Arc<dyn Agent> = Arc::new(seat);
-        let mut settings = self.settings.clone();
-        settings.bots[self.seat].kind = BotKind::Agent { caller: Unstored(Some(caller)) };
-        let run = TournamentRun {
-            options: self.options.clone(),
-            settings,
-            withdraw: Vec::new(),
-            progress: watch::Sender::default(),
-            stop: Some(stop),
-        };
+        let mut run = TournamentRun::new(self.options.clone(), self.settings.clone());
+        run.ready.insert(EntryId(self.seat), Arc::new(seat));
+        run.stop = Some(stop);
         let (stored, _) = run.play().await?;
         stored.store.close().await;
         let folder = std::path::absolute(&stored.folder)?;
@@ -60,11 +57,23 @@ pub(crate) struct EntrantGames {
     pub version: String,
 }
 
-#[tonic::async_trait]
+#[async_trait::async_trait]
 impl GameHost for EntrantGames {
     async fn host(&self, seat: AgentSeat, stop: CancellationToken) -> Result<String> {
         let client = Client::from_env()?.version(&self.version);
-        stop.run_until_cancelled(seat.play(client)).await.transpose()?;
+        let agent = BotSettings::new(self.version.clone(), BotKind::Agent {});
+        let roster = Roster(vec![(agent.id(), Arc::new(seat))]);
+        let runtime = Handle::current();
+        // The client blocks its thread while the agent thinks.
+        let playing = tokio::task::spawn_blocking(move || {
+            runtime.block_on(play_at(&client, |start| {
+                client.leave();
+                Passer::new(&roster, start, &client, None)
+            }))
+        });
+        if let Some(played) = stop.run_until_cancelled(playing).await {
+            played??;
+        }
         Ok(String::new())
     }
 }

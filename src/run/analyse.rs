@@ -3,10 +3,10 @@
 use anyhow::Result;
 use tokio::sync::watch;
 
-use super::Progress;
-use crate::stats::analysis::{Analysis, AnalysisBuilder, GameAnalysis};
-use crate::stats::replays::for_each_replay;
-use crate::stats::standings::{Lister, entries_named};
+use crate::format::Progress;
+use crate::report::analysis::{Analysis, AnalysisBuilder, GameAnalysis};
+use crate::report::replays::for_each_replay;
+use crate::report::standings::{Lister, entries_named};
 use crate::store::{GameRow, ReplayState, StoredTournament};
 use crate::usage::{OrUsage, usage};
 

@@ -1,18 +1,21 @@
 //! Putting one recorded decision to a bot again.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use arbiter_core::{GameKey, Params, Seat};
+use arbiter_risk::bot::{GameEnd, GameStart, Prompt, Reply};
+use arbiter_risk::referee::Choice;
+use arbiter_risk::replay::{Playback, Replay};
+use arbiter_risk::risk::{KeyedChance, Order, Phase, Rejection, State};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::signals;
-use super::single_bot::{SingleBot, SingleBotRun};
-use crate::bots::{LinkOptions, Player, Roster};
-use crate::client::{GameEnd, GameStart, Prompt, Reply};
-use crate::config::RunOptions;
-use crate::referee::{Choice, GameKey};
-use crate::replay::{Playback, Replay};
-use crate::risk::{Order, Phase, Rejection, Seat, State};
+use super::single_bot::SingleBot;
+use crate::link::LinkOptions;
+use crate::seat::{Remote, Roster, Sitting};
+use crate::spec::RunOptions;
 use crate::usage::usage;
 
 pub(crate) struct RecordedDecision {
@@ -68,45 +71,49 @@ impl RecordedDecision {
     pub(crate) async fn ask(&self, options: RunOptions, in_terminal: bool) -> Result<NewAnswer> {
         let mut bot = SingleBot::open(options).await?;
         let decision_id = self.prompt.decision_id.to_string();
-        bot.settings.bots[0].set_env("ARBITER_DECISION_ID".into(), decision_id)?;
+        bot.lobby.settings.bots[0].set_env("ARBITER_DECISION_ID".into(), decision_id)?;
+        let params = bot.settings().param_values();
         let asked = if in_terminal {
             self.ask_in_terminal(&bot).await
         } else {
-            let asking = async { self.send_prompts(&bot, &bot.start().await?).await };
+            let asking = async { self.send_prompts(&bot.start().await?, &params).await };
             let asked = signals::interruption()?.run_until_cancelled(asking).await;
             asked.context("interrupted").flatten()
         };
-        bot.host.close().await;
+        bot.close().await;
         let (reply, elapsed) = asked?;
         Ok(NewAnswer { rejection: self.rejection_of(&reply), reply, elapsed })
     }
 
     fn rejection_of(&self, reply: &Reply) -> Option<Rejection> {
         match &reply.choice {
-            Choice::Order(order) => {
-                self.state.clone().apply(order, &mut self.key.chance(), &mut Vec::new()).err()
-            }
+            Choice::Order(order) => self
+                .state
+                .clone()
+                .apply(order, &mut KeyedChance::of(self.key), &mut Vec::new())
+                .err(),
             Choice::Malformed(rejection) => Some(rejection.clone()),
             Choice::Resign => None,
         }
     }
 
     /// The bot's reply to the last prompt, and the time that it took.
-    async fn send_prompts(&self, bot: &SingleBot, roster: &Roster) -> Result<(Reply, Duration)> {
-        let mut run = SingleBotRun::begin(bot, roster, self.start.clone()).await?;
+    async fn send_prompts(&self, roster: &Roster, params: &Params) -> Result<(Reply, Duration)> {
+        let mut sitting = Sitting::begin(roster, self.start.clone().into(), Some(params)).await?;
         let failed = |prompt: &Prompt, detail| {
             anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
         };
         let mut unsent_events = Vec::new();
         for prompt in &self.earlier {
             unsent_events.extend_from_slice(&prompt.events);
-            if prompt.view.phase == Some(Phase::Defend) && !run.chooses_defence() {
+            if prompt.view.phase == Some(Phase::Defend) && !sitting.chooses_defence() {
                 continue;
             }
             let mut prompt = prompt.clone();
             prompt.events = std::mem::take(&mut unsent_events);
-            let asked = run.ask(&prompt, None).await;
+            let asked = sitting.ask((&prompt).into(), None).await;
             let (reply, _) = asked.map_err(|fault| failed(&prompt, fault.detail))?;
+            let reply = Reply::from(reply);
             if reply.choice == Choice::Resign {
                 return Err(failed(&prompt, format!("it resigned; try --alone. {}", reply.note)));
             }
@@ -114,15 +121,18 @@ impl RecordedDecision {
         unsent_events.extend_from_slice(&self.prompt.events);
         let mut prompt = self.prompt.clone();
         prompt.events = unsent_events;
-        let answer = run.ask(&prompt, None).await.map_err(|fault| failed(&prompt, fault.detail))?;
-        run.end(&GameEnd::abandoned(prompt.view));
-        Ok(answer)
+        let (reply, elapsed) = sitting
+            .ask((&prompt).into(), None)
+            .await
+            .map_err(|fault| failed(&prompt, fault.detail))?;
+        sitting.end(&GameEnd::abandoned(prompt.view).into());
+        Ok((reply.into(), elapsed))
     }
 
     /// Runs the command in the foreground, with no shim and no limit on its start.
     async fn ask_in_terminal(&self, bot: &SingleBot) -> Result<(Reply, Duration)> {
-        let settings = &bot.settings.bots[0];
-        let launcher = &bot.host.port()?.launcher;
+        let settings = bot.settings();
+        let launcher = &bot.lobby.port().await?.launcher;
         let Some(command) = settings.command(&launcher.shim).filter(|command| !command.stdio)
         else {
             return Err(usage("--debug needs a command or folder that speaks gRPC"));
@@ -138,18 +148,18 @@ impl RecordedDecision {
             grace: Some(launcher.startup),
             host: None,
         };
-        let (token, link) = bot.host.registry().issue(options);
-        link.set_params(settings.param_values());
+        let (token, link) = bot.lobby.registry.issue(options);
+
         let mut process = tokio::process::Command::new(command.program().map_err(usage)?);
         process.args(&command.words[1..]).current_dir(&command.folder).kill_on_drop(true);
         launcher.set_environment(process.as_std_mut(), &command, &token);
         tracing::info!("The decision in question has decision_id {}.", self.prompt.decision_id);
         let mut child = process.spawn().context("cannot run the bot")?;
 
-        let roster = Roster::new(vec![(settings.id(), Player::Remote(vec![link.clone()]))]);
+        let roster = Roster(vec![(settings.id(), Arc::new(Remote::new(vec![link.clone()])))]);
         let asking = async {
             link.wait_for_hello().await.map_err(|fault| anyhow!(fault.detail))?;
-            self.send_prompts(bot, &roster).await
+            self.send_prompts(&roster, &settings.param_values()).await
         };
         let asked = tokio::select! {
             asked = asking => asked,

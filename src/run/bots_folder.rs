@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::intake::{Trial, Verdict, examine};
 use super::results::earlier_settings;
-use crate::config::{
-    BotSettings, FolderEntry, Format, RunOptions, Settings, SkippedEntry, Trust, bots_in,
+use crate::spec::{
+    BotSettings, FolderEntry, FormatSettings, RunOptions, Settings, SkippedEntry, Trust, bots_in,
 };
 use crate::usage::{OrUsage, usage};
 
@@ -59,7 +59,7 @@ pub(super) async fn enter_bots(options: &RunOptions, folder: &Path) -> Result<En
         bots.extend(as_first_entered(found, earlier.bots.get(listed..).unwrap_or_default()));
     } else if bots.len() > listed {
         let settings = options
-            .settings(Format::RoundRobin, options.seats_for(bots.len()), bots.clone())
+            .settings(FormatSettings::RoundRobin, options.seats_for(bots.len()), bots.clone())
             .or_usage()?;
         for bot in bots.split_off(listed) {
             match examine(&settings, bot, Trial::Start).await? {
@@ -91,7 +91,7 @@ pub(crate) async fn check_bots(
         report(&entry.name, Some(&entry.reason), &entry.log)?;
     }
     let bots = options.with_variables(found).or_usage()?;
-    let settings = options.settings(Format::Single, 2, bots.clone()).or_usage()?;
+    let settings = options.settings(FormatSettings::Single, 2, bots.clone()).or_usage()?;
     for bot in bots {
         let Verdict { bot, failure, log } = examine(&settings, bot, Trial::Check).await?;
         report(&bot.name, failure.as_deref(), &log)?;

@@ -5,26 +5,22 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 
-use super::director::{Conclusion, Progress};
 use super::results::earlier_settings;
 use super::tournament::TournamentRun;
-use crate::config::{BotKind, BotSpec, Format, RunOptions, Sharing};
-use crate::house::{HouseBot, STRATEGIST_LEVEL, TOP_LEVEL};
+use crate::format::{Conclusion, Progress, compare};
+use crate::game::HouseBot;
+use crate::spec::{BotKind, BotSettings, BotSpec, FormatSettings, RunOptions, Sharing};
 use crate::usage::OrUsage;
 
 /// With fewer games than this, a trial would be a large part of the work.
 const MIN_GAMES_FOR_TRIAL: u32 = 100;
 
-fn house_spec(kind: impl std::fmt::Display) -> BotSpec {
+fn house_spec(kind: HouseBot) -> BotSpec {
     BotSpec::new(format!("house:{kind}"), Path::new("."))
 }
 
 pub(super) fn level_spec(level: u32) -> BotSpec {
-    house_spec(if level == STRATEGIST_LEVEL {
-        HouseBot::Strategist
-    } else {
-        HouseBot::Level(level)
-    })
+    house_spec(HouseBot::of_level(level))
 }
 
 /// The field for the two bots of `options`: the one that a resumed comparison began with, or else the
@@ -36,19 +32,16 @@ pub(crate) async fn choose_field(
     progress: &watch::Sender<Progress>,
 ) -> Result<Vec<BotSpec>> {
     if let Some(earlier) = earlier_settings(options).await? {
-        let field =
-            earlier.bots.get(2..).map(|bots| bots.iter().map(|bot| &bot.kind).collect::<Vec<_>>());
-        return Ok(match field.as_deref() {
-            Some([BotKind::House(kind)]) => vec![house_spec(kind)],
-            _ => vec![level_spec(STRATEGIST_LEVEL)],
+        return Ok(match compare::field(&earlier) {
+            [BotSettings { kind: BotKind::House(kind), .. }] => vec![house_spec(*kind)],
+            _ => vec![house_spec(HouseBot::USUAL)],
         });
     }
     let bots = options.named_bots().or_usage()?;
-    let are_launched =
-        bots.iter().all(|bot| matches!(bot.kind, BotKind::House(_) | BotKind::Program(_)));
+    let are_portable = bots.iter().all(|bot| bot.kind.is_portable());
     let is_long = options.games.is_none_or(|games| games >= MIN_GAMES_FOR_TRIAL);
-    if !are_launched || !is_long || options.sharing.no_play {
-        return Ok(vec![level_spec(STRATEGIST_LEVEL)]);
+    if !are_portable || !is_long || options.sharing.no_play {
+        return Ok(vec![house_spec(HouseBot::USUAL)]);
     }
 
     let mut folder = tempfile::Builder::new().prefix("arbiter-field-").tempdir()?;
@@ -63,12 +56,11 @@ pub(crate) async fn choose_field(
         ..options.clone()
     };
     // The top level is too slow to be chosen for anyone.
-    options.bots.extend((0..TOP_LEVEL).map(level_spec));
-    let settings = options.settings_of_named_bots(Format::FieldTrial, seats).or_usage()?;
-    let progress = progress.clone();
-    let played = TournamentRun { options, settings, withdraw: Vec::new(), progress, stop: None }
-        .play()
-        .await;
+    options.bots.extend((0..HouseBot::TOP_LEVEL).map(level_spec));
+    let settings = options.settings_of_named_bots(FormatSettings::FieldTrial, seats).or_usage()?;
+    let mut trial = TournamentRun::new(options, settings);
+    trial.progress = progress.clone();
+    let played = trial.play().await;
     if let Err(error) = &played {
         // Its message may point to a log there.
         let names_log = format!("{error:#}").contains(&*folder.path().to_string_lossy());

@@ -1,18 +1,15 @@
 //! What a run would cost and how much it would show, worked out without asking any model.
 
-use std::time::Duration;
-
 use anyhow::Result;
+use arbiter_core::{GameKey, Seat};
 use serde::Serialize;
 
-use super::director::planned_lineups;
-use crate::agents::{Next, PlanningSeat, instructions, schema_bytes};
-use crate::config::{BotKind, ModelSettings, Settings};
-use crate::house::HouseBot;
-use crate::referee::{Entrant, GameKey, Referee};
-use crate::risk::{Phase, Seat};
-use crate::stats::rating::{GameCounts, fit};
-use crate::store::{AttemptId, EntryId};
+use crate::arena::Deals;
+use crate::format;
+use crate::game::PromptSample;
+use crate::rating::{GameCounts, fit};
+use crate::spec::{ModelSettings, Settings};
+use crate::store::EntryId;
 
 const SAMPLE_GAMES: usize = 48;
 /// Intervals for more games are scaled from this many.
@@ -55,13 +52,6 @@ pub(crate) struct Spend {
     pub dollars: Option<f64>,
 }
 
-/// One entry's part in the sample games.
-#[derive(Default)]
-struct Sample {
-    turns: u32,
-    prompt_bytes: usize,
-}
-
 impl Spend {
     const NOTHING: Self =
         Self { requests: 0, input_tokens: 0, output_tokens: 0, tokens: 0, dollars: Some(0.0) };
@@ -91,22 +81,18 @@ impl Spend {
 
 /// `games` is the number that the organiser asked for, if any.
 pub(crate) fn forecast(settings: &Settings, games: Option<u32>) -> Result<Forecast> {
-    let (games, lineups) = planned_lineups(settings, games, MAX_RATED_GAMES);
+    let mut format = format::of(settings);
+    let (games, lineups) =
+        format.plan(games.unwrap_or(format.policy().default_games), MAX_RATED_GAMES);
     let mut models = Vec::new();
     for (entry, bot) in settings.entries() {
         let Some(model) = bot.model() else { continue };
-        let own_games = || lineups.iter().filter(|lineup| lineup.contains(&entry));
-        let mut sample = Sample::default();
-        let mut sample_seats = 0;
-        for (number, lineup) in (1..).zip(own_games().cycle().take(SAMPLE_GAMES)) {
-            play_sample(settings, number, lineup, entry, &mut sample)?;
-            sample_seats += lineup.iter().filter(|&&other| other == entry).count();
-        }
-        let planned_seats = own_games().flatten().filter(|&&other| other == entry).count();
+        let (sample, sample_seats) = sample_prompts(settings, entry, model, &lineups)?;
+        let planned_seats = lineups.iter().flatten().filter(|&&other| other == entry).count();
         let seats = planned_seats as f64 * f64::from(games) / lineups.len() as f64;
         let turns = seats * f64::from(sample.turns) / sample_seats.max(1) as f64;
-        let most_turns = seats * f64::from(settings.rules()?.round_limit + 2);
-        let input = sample.prompt_bytes as f64 / f64::from(sample.turns.max(1)) / BYTES_PER_TOKEN;
+        let most_turns = seats * f64::from(settings.rulebook.round_limit() + 2);
+        let input = sample.bytes as f64 / f64::from(sample.turns.max(1)) / BYTES_PER_TOKEN;
         // Most models reason unless they are told not to.
         let output = if model.has_reasoning_off() {
             USUAL_OUTPUT_TOKENS
@@ -137,52 +123,35 @@ pub(crate) fn forecast(settings: &Settings, games: Option<u32>) -> Result<Foreca
     })
 }
 
-/// Plays a game in which raiders stand in for all but the quick house bots, and measures the
-/// prompts that `entry` would get.
-fn play_sample(
+/// What the model is sent in some of its games, and how many seats it has in them.
+fn sample_prompts(
     settings: &Settings,
-    number: u32,
-    lineup: &[EntryId],
     entry: EntryId,
-    sample: &mut Sample,
-) -> Result<()> {
-    let factory = settings.game_factory()?;
-    let (map, _) = factory.map_and_key(AttemptId { number, attempt: 1 }, None);
-    let key = GameKey::derive(&[0; 32], number, 1);
-    let game = factory.game(map, key)?;
-    let extra = settings.bots[entry.index()].model().map_or("", |model| &model.instructions);
-    let fixed_bytes = instructions(&game, extra).len() + schema_bytes(&game);
-    let (mut referee, _) =
-        Referee::new(game.clone(), key, vec![Entrant::new(""); lineup.len()], None);
-    referee.spare_steps();
-    let stand_in = |seat: Seat| {
-        let kind = match &settings.bots[lineup[seat.index()].index()].kind {
-            BotKind::House(kind) | BotKind::HouseProcess(kind) => {
-                kind.parse().unwrap_or(HouseBot::Raider)
-            }
-            _ => HouseBot::Raider,
-        };
-        let kind = if kind.is_slow() { HouseBot::Strategist } else { kind };
-        kind.new_bot(&referee.table().start(seat))
-    };
-    let mut bots: Vec<_> = game.seats().map(stand_in).collect();
-    let mut last_turns = vec![None; lineup.len()];
-    while let Some(prompt) = referee.prompt() {
-        let seat = prompt.view.seat;
-        let turn = Some((prompt.view.round, prompt.view.phase == Some(Phase::Pick)));
-        if lineup[seat.index()] == entry
-            && last_turns[seat.index()] != turn
-            && let Next::Question(question) =
-                PlanningSeat::for_model(&referee.table().start(seat)).next(prompt)
-        {
-            last_turns[seat.index()] = turn;
-            sample.turns += 1;
-            sample.prompt_bytes += fixed_bytes + question.text.len();
-        }
-        let reply = bots[seat.index()].decide(prompt);
-        referee.answer(reply, Duration::ZERO);
+    model: &ModelSettings,
+    lineups: &[Vec<EntryId>],
+) -> Result<(PromptSample, usize)> {
+    let factory = settings.rulebook.factory(settings.seats)?;
+    let deals = Deals::new(settings, factory.map_count());
+    let mut sample = PromptSample::default();
+    let mut seats = 0;
+    let own_games = lineups.iter().filter(|lineup| lineup.contains(&entry));
+    for (number, lineup) in (1..).zip(own_games.cycle().take(SAMPLE_GAMES)) {
+        let house_bots =
+            Vec::from_iter(lineup.iter().map(|it| settings.bots[it.index()].kind.house_bot()));
+        let own_seats =
+            Vec::from_iter(Seat::first(lineup.len()).filter(|seat| lineup[seat.index()] == entry));
+        let key = GameKey::derive(&[0; 32], number, 1);
+        sample.add_game(
+            &factory,
+            deals.map_of(number),
+            key,
+            &house_bots,
+            &own_seats,
+            &model.instructions,
+        )?;
+        seats += own_seats.len();
     }
-    Ok(())
+    Ok((sample, seats))
 }
 
 /// The mean width of the bots' intervals, if they all shared first place in every game.

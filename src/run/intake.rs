@@ -2,12 +2,12 @@
 
 use anyhow::{Error, Result};
 
-use super::bot_host::Network;
 use super::check::{CaseReport, CaseResult, run_cases};
 use super::single_bot::SingleBot;
-use crate::bots::sandbox::Sandbox;
-use crate::bots::{Installation, StartError};
-use crate::config::{BotSettings, Format, Settings};
+use crate::process::Installation;
+use crate::process::sandbox::Sandbox;
+use crate::seat::StartError;
+use crate::spec::{BotSettings, FormatSettings, Settings};
 
 /// Of a build's output, and of a bot's, a log keeps this much of the end.
 const MAX_LOG_PART_BYTES: usize = 32 << 10;
@@ -63,9 +63,7 @@ async fn build_and_try(settings: &Settings, bot: BotSettings, trial: Trial) -> R
         return Ok(Verdict { failure: None, bot, log });
     }
 
-    let single =
-        SingleBot::of_built(alone(settings, &bot), Network::Own { listen: None, echo: false })
-            .await?;
+    let single = SingleBot::of_built(alone(settings, &bot), None, false).await?;
     let tried = match trial {
         Trial::Build | Trial::Start => single.start().await.map(|_| Vec::new()),
         Trial::Check => run_cases(&single, |_, _| {}).await,
@@ -96,7 +94,7 @@ async fn build_and_try(settings: &Settings, bot: BotSettings, trial: Trial) -> R
 /// Settings for this bot by itself. The others' folders stay hidden from it.
 fn alone(settings: &Settings, bot: &BotSettings) -> Settings {
     let mut alone =
-        Settings { format: Format::Single, bots: vec![bot.clone()], ..settings.clone() };
+        Settings { format: FormatSettings::Single, bots: vec![bot.clone()], ..settings.clone() };
     if let Some(policy) = &mut alone.launching.sandbox {
         let others = settings
             .bots

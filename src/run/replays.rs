@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use arbiter_risk::replay::Replay;
 use tokio::sync::watch;
 use walkdir::WalkDir;
 
-use super::Progress;
 use crate::cores::map_on_all_cores;
-use crate::replay::Replay;
-use crate::stats::replays::{REPLAYS_PER_BATCH, for_each_replay, verified};
-use crate::stats::standings::Lister;
+use crate::format::Progress;
+use crate::report::replays::{REPLAYS_PER_BATCH, for_each_replay, verified};
+use crate::report::standings::Lister;
 use crate::store::{Database, ResultsFolder, ResultsSource};
 use crate::usage::OrUsage;
 

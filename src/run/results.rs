@@ -4,14 +4,13 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result};
+use arbiter_core::counted;
 
-use super::queue::Unfinished;
 use super::{replay_place, resume};
-use crate::config::{
-    BotSettings, Format, Launching, Payer, RunOptions, Settings, Sharing, check_name,
-};
+use crate::arena::Unfinished;
 use crate::files::{self, Readers};
-use crate::replay::words::counted;
+use crate::format::{self, Length};
+use crate::spec::{BotSettings, Launching, Payer, RunOptions, Settings, Sharing, check_name};
 use crate::store::{
     BotId, DatabasePointer, NewTournament, ResultsFolder, RunState, Store, StoredTournament,
     Tournament, Withdrawals,
@@ -152,7 +151,7 @@ impl RunResults {
             name,
             settings: &settings.for_storage(store.is_shared()).to_json()?,
             replays: &replays,
-            target: self.options.games.unwrap_or_else(|| settings.default_games()),
+            target: self.options.games.unwrap_or(format::of(settings).policy().default_games),
             bots: &bots,
         };
         let tournament = store.create_tournament(new).await?;
@@ -183,12 +182,9 @@ impl RunResults {
         for (&entry, reason) in &self.withdrawn {
             store.withdraw(id, entry, reason).await?;
         }
-        let target = match settings.format {
-            Format::Single => self.options.games.unwrap_or(tournament.played + 1),
-            Format::Knockout { .. } => tournament.target,
-            _ => self.options.games.unwrap_or(tournament.target),
-        };
-        if tournament.played < target && settings.format != Format::Single {
+        let policy = format::of(settings).policy();
+        let target = policy.new_target(tournament, self.options.games)?;
+        if tournament.played < target && policy.length != Length::OneGame {
             tracing::info!(
                 "resuming with {} recorded",
                 counted(tournament.played, "game", "games")

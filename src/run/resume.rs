@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::{Format, RunOptions, Settings};
-use crate::stats::standings::entries_named;
+use crate::format;
+use crate::report::standings::entries_named;
+use crate::spec::{RunOptions, Settings};
 use crate::store::{EntryId, Store, Tournament, Withdrawals, withdrawals};
 use crate::usage::{OrUsage, usage};
 
@@ -38,16 +39,17 @@ pub(super) async fn check(
         ),
     };
     let earlier = Settings::of(tournament)?;
+    let policy = format::of(settings).policy();
     let is_compatible = || {
         settings.for_storage(store.is_shared()).check_resumes(&earlier, &withdrawn)?;
         check_replays(options, tournament)?;
-        check_games(options, settings, tournament)
+        policy.new_target(tournament, options.games)
     };
     is_compatible().context(refusal.clone()).or_usage()?;
 
-    let bots_left = entries.len() - withdrawn.len();
-    let loses_first = settings.format == Format::Gauntlet && withdrawn.contains_key(&EntryId(0));
-    if !withdraw.is_empty() && (bots_left < 2 || loses_first) {
+    let active =
+        Vec::from_iter(EntryId::all(entries.len()).filter(|it| !withdrawn.contains_key(it)));
+    if !withdraw.is_empty() && !policy.can_go_on(&active) {
         return Err(usage("that would leave fewer than two bots, or a gauntlet without its first"));
     }
     if store.is_shared() {
@@ -72,17 +74,6 @@ fn check_replays(options: &RunOptions, tournament: &Tournament) -> Result<()> {
             && stored.is_empty() == wanted.is_empty(),
         "it has --replays {}",
         if stored.is_empty() { "none" } else { stored }
-    );
-    Ok(())
-}
-
-fn check_games(options: &RunOptions, settings: &Settings, tournament: &Tournament) -> Result<()> {
-    // In a knockout, --games counts the games at each table, and is part of the format.
-    let is_knockout = matches!(settings.format, Format::Knockout { .. });
-    ensure!(
-        is_knockout || options.games.is_none_or(|games| games >= tournament.scheduled),
-        "it has {} games, and --games can add more but not take any away",
-        tournament.target
     );
     Ok(())
 }

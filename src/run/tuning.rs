@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use super::director::Tuning;
 use super::field::level_spec;
-use crate::config::{Format, Payer, RunOptions, Settings, SprtSettings, TuneSettings};
-use crate::house::STRATEGIST_LEVEL;
+use crate::format::tune::Tuning;
+use crate::game::HouseBot;
+use crate::spec::{FormatSettings, Payer, RunOptions, Settings, SprtSettings, TuneSettings};
 use crate::store::StoredTournament;
 
 const CHECK_GAMES: u32 = 10_000;
@@ -20,7 +20,7 @@ pub(crate) fn tune_settings(
     let has_levels = options.bots.len() == 1;
     let mut options = options.clone();
     if has_levels {
-        options.bots.extend((0..=STRATEGIST_LEVEL).map(level_spec));
+        options.bots.extend((0..=HouseBot::USUAL_LEVEL).map(level_spec));
     }
     let bots = options.named_bots()?;
     let bot = &bots[0];
@@ -42,7 +42,7 @@ pub(crate) fn tune_settings(
          [params]\ncaution = {{ value = 0.6, min = 0.3, max = 0.95 }}",
         bot.name
     );
-    options.settings(Format::Tune(TuneSettings { params, has_levels }), seats, bots)
+    options.settings(FormatSettings::Tune(TuneSettings { params, has_levels }), seats, bots)
 }
 
 /// A comparison of the tuned bot with the untuned, on games that the tuner has not seen.
@@ -83,6 +83,6 @@ pub(crate) fn check_settings(
     if options.sharing.database.is_some() {
         options.sharing.name = Some(format!("{}-{name}", stored.tournament.name));
     }
-    let settings = options.settings(Format::Compare(CHECK), tuned.seats, bots)?;
+    let settings = options.settings(FormatSettings::Compare(CHECK), tuned.seats, bots)?;
     Ok((options, settings))
 }

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use crate::config::{Format, Settings};
-use crate::stats::standings::{GameListing, Lister, Options, Standings};
-use crate::store::{RunState, StoredTournament};
+use crate::format::{self, Length};
+use crate::report::standings::{GameListing, Lister};
+use crate::spec::Settings;
+use crate::store::StoredTournament;
 use crate::usage::usage;
 
 const MAX_REASON_CHARS: usize = 1000;
@@ -33,35 +34,10 @@ pub(crate) async fn void_game(
             if is_void { "void already" } else { "not recorded" }
         )));
     };
-    let format = Settings::of(tournament)?.format;
-    if matches!(format, Format::Tune(_)) {
-        return Err(usage(
-            "a tuner's games cannot be taken back, since its later ones depend on them",
-        ));
-    }
-    if matches!(format, Format::Knockout { .. } | Format::Compare(_)) {
-        // Their directors remember what they have read.
-        let is_stopped = store.stopped_tournaments().await?.contains(&tournament.id);
-        if tournament.state == RunState::Running && !is_stopped {
-            return Err(usage("stop the run first, since its next games depend on this one"));
-        }
-        check_latest_stage(stored, number).await?;
-    }
-    let plays_again = format != Format::Ladder;
+    let settings = Settings::of(tournament)?;
+    let format = format::of(&settings);
+    format.check_void(store, tournament, number).await?;
+    let plays_again = format.policy().length != Length::Endless;
     store.void(tournament.id, number, reason, plays_again).await?;
     Ok((Lister::new(store, tournament, folder).await?.list(game), plays_again))
-}
-
-/// Another result in an earlier stage of a knockout could send other bots to the later ones.
-async fn check_latest_stage(stored: &StoredTournament, number: u32) -> Result<()> {
-    let StoredTournament { store, tournament, folder } = stored;
-    let bracket = Standings::of(store, tournament, folder, &Options::default()).await?.bracket;
-    let first_games =
-        bracket.iter().flatten().filter_map(|stage| Some(stage.tables.first()?.first_game));
-    match first_games.filter(|&first| first <= tournament.scheduled).max() {
-        Some(first) if number < first => Err(usage(format!(
-            "a later stage has been drawn from that game's result; only games from {first} on can be voided"
-        ))),
-        _ => Ok(()),
-    }
 }

@@ -2,21 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::arena::WhenMissing;
-use super::bot_host::Network;
-use super::director::Conclusion;
-use super::queue::Queue;
-use super::runner::{Games, Outcome, Record, Run, Scheduler, TournamentGames};
 use super::signals;
-use crate::bots::Build;
-use crate::bots::sandbox::unenforced;
-use crate::config::{Format, Settings};
+use crate::arena::{Absences, Arena, Queue};
+use crate::format::{self, WhenMissing};
+use crate::process::sandbox::unenforced;
+use crate::process::{Build, build_bots};
+use crate::seat::{Lobby, Players};
+use crate::spec::Settings;
 use crate::store::{
     Database, ResultsFolder, RunState, Store, Tournament, TournamentId, Withdrawals, withdrawals,
 };
@@ -42,13 +41,6 @@ struct Worker {
     /// When and why each tournament last failed here.
     failures: HashMap<TournamentId, (Instant, String)>,
     interrupted: CancellationToken,
-}
-
-/// A worker's part in one tournament.
-pub(crate) struct Assignment<'a> {
-    worker: &'a Worker,
-    name: &'a str,
-    snapshot: Snapshot,
 }
 
 /// What a worker's bots were started for. If it changes, the worker leaves and joins again.
@@ -162,58 +154,57 @@ impl Worker {
             None => return Ok(()),
         }
 
-        let withdrawn = snapshot.withdrawn.clone();
-        let games = TournamentGames {
-            record: Record::Stored {
-                store: self.store.clone(),
-                tournament: Box::new(tournament.clone()),
-                logs: self.folder.path.join("logs").join(tournament.id.to_string()),
-                journals_in: None,
-            },
-            scheduler: Scheduler::Elsewhere(Assignment {
-                worker: self,
-                name: &tournament.name,
-                snapshot,
-            }),
-            plays_here: true,
-            concurrency: self.options.concurrency,
-            // A bot that cannot start here may be sound everywhere else.
-            when_missing: match settings.format {
-                Format::Knockout { .. } => WhenMissing::ForfeitIfWithdrawn,
-                _ => WhenMissing::Fail,
-            },
+        build_bots(&mut settings, &snapshot.withdrawn, Build::AndVerify, Some(&self.logs()))?;
+
+        let logs = self.logs().join(tournament.id.to_string());
+        let lobby = Lobby::open(settings, logs.clone(), None, false).await?;
+        let played = self.play(tournament, &snapshot, &lobby, &logs).await;
+        lobby.close().await;
+        played
+    }
+
+    fn logs(&self) -> PathBuf {
+        self.folder.path.join("logs")
+    }
+
+    async fn play(
+        &self,
+        tournament: &Tournament,
+        snapshot: &Snapshot,
+        lobby: &Lobby,
+        logs: &Path,
+    ) -> Result<()> {
+        let ready = Players::new();
+        let starting = lobby.start_bots(&snapshot.withdrawn, &ready);
+        let Some(roster) = self.interrupted.run_until_cancelled(starting).await.transpose()? else {
+            return Ok(());
         };
-        let run = Run {
-            settings,
-            withdrawn,
-            build: Build::AndVerify,
-            network: Network::Own { listen: None, echo: false },
-            games: Games::Tournament(Box::new(games)),
-            stop: Some(self.interrupted.clone()),
-        };
-        if !matches!(run.run().await?, Outcome::NotStarted) {
-            tracing::info!("leaving {}", tournament.name);
+        // A bot that cannot start here may be sound everywhere else.
+        let mut absences = Absences::all(WhenMissing::Fail);
+        if format::of(&lobby.settings).policy().when_missing == WhenMissing::Forfeit {
+            absences.withdrawn = WhenMissing::Forfeit;
         }
+        let concurrency = self.options.concurrency.unwrap_or(lobby.default_concurrency());
+        let queue = Arc::new(Queue::new(self.store.clone(), tournament.clone(), None)?);
+        let arena = Arena::of_queue(&queue, lobby, roster, concurrency, absences)?;
+
+        tracing::info!("working on {} (logs: {})", tournament.name, logs.display());
+        let watching = async {
+            loop {
+                sleep(POLL_INTERVAL).await;
+                if self.should_leave(&queue, snapshot).await? {
+                    return Ok(());
+                }
+            }
+        };
+        arena.play_until(watching, &self.interrupted).await?;
+        tracing::info!("leaving {}", tournament.name);
         Ok(())
     }
-}
 
-impl Assignment<'_> {
-    /// Waits until the worker should leave the tournament.
-    pub(super) async fn wait_until_over(&self, queue: &Queue, logs: &Path) -> Result<Conclusion> {
-        tracing::info!("working on {} (logs: {})", self.name, logs.display());
-        loop {
-            sleep(POLL_INTERVAL).await;
-            if self.is_over(queue).await? {
-                return Ok(Conclusion::Played);
-            }
-        }
-    }
-
-    async fn is_over(&self, queue: &Queue) -> Result<bool> {
-        let worker = self.worker;
-        let tournament = worker.store.tournament(queue.id()).await?;
-        if tournament.state.is_over() || worker.snapshot(&tournament).await? != self.snapshot {
+    async fn should_leave(&self, queue: &Queue, snapshot: &Snapshot) -> Result<bool> {
+        let tournament = self.store.tournament(queue.id()).await?;
+        if tournament.state.is_over() || self.snapshot(&tournament).await? != *snapshot {
             return Ok(true);
         }
         if queue.holds_leases() {
@@ -222,10 +213,10 @@ impl Assignment<'_> {
         if tournament.state == RunState::Paused {
             return Ok(true);
         }
-        if worker.options.tournament.is_some() {
+        if self.options.tournament.is_some() {
             return Ok(false);
         }
-        let available = worker.available_tournaments().await?;
+        let available = self.available_tournaments().await?;
         let is_needed_elsewhere = !available.is_empty() && !available.contains(&queue.id());
         // It may have claimed a game during that query.
         Ok(is_needed_elsewhere && !queue.holds_leases())

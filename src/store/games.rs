@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::{GameResult, SeatResult};
 use prost::Message;
 use serde::Serialize;
 use sqlx::Row;
@@ -11,7 +12,6 @@ use sqlx::any::AnyRow;
 use super::queue::{attempts, bind_attempts, claim};
 use super::sql::{list, number, sql};
 use super::{AttemptId, Checksum, Claim, EntryId, Replays, Store, TournamentId, entry_list};
-use crate::referee::{GameResult, SeatResult};
 use crate::wire::pb;
 
 /// A game that has been played and not yet recorded.

@@ -121,7 +121,7 @@ impl Store {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_window_has_the_latest_games_within_both_its_limits() {
-    use crate::referee::{GameResult, SeatResult};
+    use arbiter_risk::referee::{GameResult, SeatResult};
 
     let folder = tempfile::tempdir().unwrap();
     let store = Store::create_in(folder.path()).await.unwrap();
@@ -130,7 +130,8 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
     let mut seats = vec![SeatResult::default(); 2];
     seats[0].place = 1;
     seats[1].place = 2;
-    let result = GameResult::new(crate::risk::Ending::Conquest, 1, 1, seats);
+    let result =
+        GameResult { ending: arbiter_core::Ending::Conquest, rounds: 1, decisions: 1, seats };
     let claims = store
         .begin_games(id, (1..=5).map(|rival| vec![EntryId(rival), EntryId(0)]).collect())
         .await

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
+use arbiter_core::Params;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::sql::{Query, list, number, sql};
 use super::{AttemptId, EntryId, Store, TournamentId, entry_list, entry_pattern, read_entry_list};
-use crate::referee::Params;
 
 const ROWS_PER_UPDATE: usize = 256;
 

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
+use arbiter_core::{Ending, Fault, FaultKind, GameResult, SeatResult};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use tempfile::TempDir;
 
 use super::*;
-use crate::referee::{Fault, FaultKind, GameResult, SeatResult};
-use crate::risk::Ending;
 use crate::token;
 
 macro_rules! on_every_backend {
@@ -119,7 +118,7 @@ fn finished(claim: Claim) -> FinishedGame {
     seats[0].place = 1;
     seats[1].place = 2;
     seats[1].fault = Some(Fault::new(FaultKind::Crash, "exit status 3"));
-    let result = GameResult::new(Ending::Forfeit, 4, claim.number, seats);
+    let result = GameResult { ending: Ending::Forfeit, rounds: 4, decisions: claim.number, seats };
     FinishedGame {
         map: 0,
         result,

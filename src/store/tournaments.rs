@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use arbiter_core::Entrant;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use super::sql::{Query, number, sql};
 use super::{EntryId, Store, TournamentId};
-use crate::referee::Entrant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]

@@ -8,9 +8,9 @@ use axum::extract::{Path, State};
 
 use super::viewer::can_estimate;
 use super::{ApiError, ApiResult, Shared, Site, response, tournaments};
-use crate::stats::analysis::{AnalysisBuilder, GameAnalysis};
-use crate::stats::replays::replay_of;
-use crate::stats::standings::Lister;
+use crate::report::analysis::{AnalysisBuilder, GameAnalysis};
+use crate::report::replays::replay_of;
+use crate::report::standings::Lister;
 use crate::store::{EntryId, GameFilter, ReplayState, Tournament};
 
 /// `arbiter analyse` takes all of them.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use arbiter_core::{Entrant, SeatResult};
+use arbiter_risk::replay::{Messages, Replay, SharedReplay};
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 
 use super::{ApiError, ApiResult, Audience, Shared, response, tournaments};
-use crate::replay::{Entrant, Messages, Replay, SeatResult, SharedReplay};
-use crate::stats::standings::Lister;
+use crate::report::standings::Lister;
 use crate::store::{
     Entry, EntryId, GameFilter, GameRow, ReplayState, TeamStatus, Teams, Tournament,
 };

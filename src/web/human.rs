@@ -21,7 +21,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::guard::bearer;
 use super::{ApiError, ApiResult, Hosts, with_page};
-use crate::bots::{Link, LinkOptions, LinkRegistry, Role};
+use crate::link::{Link, LinkOptions, LinkRegistry};
 use crate::token;
 use crate::web::viewer::{HumanSeat, PageMode};
 use crate::wire::pb::{self, play_request, play_response};
@@ -111,7 +111,7 @@ impl Humans {
     ) -> Result<Arc<Link>> {
         let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
         let link = registry.link(options);
-        link.set_role(Role::Person);
+
         let request = |kind| pb::PlayRequest { kind: Some(kind) };
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         let connected = link.connect(request(play_request::Kind::Hello(hello)));

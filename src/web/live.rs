@@ -49,12 +49,12 @@ pub(super) async fn timeline_of(
     let find =
         || live.games(TournamentId(id), number, 1).pop().filter(|game| game.id.number == number);
     let game = find().ok_or_else(|| not_live(number))?;
-    let Ok(Ok(steps)) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.public_events()).await else {
+    let Ok(Ok((rules, steps))) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.public_events()).await
+    else {
         let busy = ApiError(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
         return Err(if find().is_some() { busy } else { not_live(number) });
     };
-    let timeline =
-        || Timeline::of_events(game.id, &game.game, names(&game, with_names), &steps, from);
+    let timeline = || Timeline::of_events(game.id, &rules, names(&game, with_names), &steps, from);
     Ok(response::json(tokio::task::block_in_place(|| timeline().to_json())))
 }
 

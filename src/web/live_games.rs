@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use arbiter_core::Entrant;
+use arbiter_risk::risk::{Event, Game};
 use parking_lot::Mutex;
 
-use crate::bots::GameInbox;
-use crate::risk::{Event, Game};
+use crate::link::GameInbox;
 use crate::store::{AttemptId, TournamentId};
 
 /// Several arenas can share one.
@@ -19,7 +20,7 @@ type Key = (TournamentId, AttemptId);
 #[derive(Clone, Debug)]
 pub(crate) struct LiveGame {
     pub id: AttemptId,
-    pub game: Arc<Game>,
+
     /// By seat. They are for the organiser alone.
     pub names: Vec<String>,
     inbox: Arc<GameInbox>,
@@ -29,23 +30,17 @@ pub(crate) struct LiveGame {
 pub(crate) struct Listing(LiveGames, Key);
 
 impl LiveGames {
-    /// A fog game is not shown until it is over.
     pub(crate) fn list(
         &self,
         tournament: TournamentId,
         id: AttemptId,
-        game: &Arc<Game>,
-        names: &[String],
+        lineup: &[Entrant],
         inbox: &Arc<GameInbox>,
-    ) -> Option<Listing> {
-        (!game.rules().fog).then(|| {
-            let key = (tournament, id);
-            let game = game.clone();
-            let names = names.to_vec();
-            let inbox = inbox.clone();
-            self.0.lock().insert(key, LiveGame { id, game, names, inbox });
-            Listing(self.clone(), key)
-        })
+    ) -> Listing {
+        let key = (tournament, id);
+        let names = lineup.iter().map(|entrant| entrant.name.clone()).collect();
+        self.0.lock().insert(key, LiveGame { id, names, inbox: inbox.clone() });
+        Listing(self.clone(), key)
     }
 
     /// Up to `limit` of a tournament's games, from number `first` on.
@@ -71,12 +66,13 @@ impl Drop for Listing {
 impl LiveGame {
     /// What a spectator may know of the opening and of each step so far. If the game ends first,
     /// this waits for ever, so the caller must bound it.
-    pub(crate) async fn public_events(&self) -> Result<Vec<Vec<Event>>> {
+    pub(crate) async fn public_events(&self) -> Result<(Arc<Game>, Vec<Vec<Event>>)> {
         let snapshot = self.inbox.request_snapshot().await?;
         let public = |events: Vec<Event>| events.into_iter().filter_map(Event::in_public).collect();
         // Not on another thread, where it would go on after its caller had given up.
         tokio::task::block_in_place(|| {
-            Ok(snapshot.events(&self.game)?.into_iter().map(public).collect())
+            let steps = snapshot.replay.events(&snapshot.game)?;
+            Ok((snapshot.game, steps.into_iter().map(public).collect()))
         })
     }
 }

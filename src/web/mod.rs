@@ -23,6 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use arbiter_risk::replay::Replay;
 use axum::Router;
 use axum::extract::{Path, Query};
 use axum::http::header::CONTENT_TYPE;
@@ -48,7 +49,6 @@ pub(crate) use site_hashes::SiteHashes;
 pub(crate) use tournaments::tournament_json;
 use viewer::{PageMode, Timeline};
 
-use crate::replay::Replay;
 use crate::store::{EntryId, Store, TournamentId};
 
 /// A store's tournaments, as they are to be shown.

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use arbiter_risk::replay::{Messages, Replay};
 use serde::Serialize;
 
 use super::games::{ListedGame, PublicSeat, public_replay};
 use super::site_folder::{DraftSite, INDEX, REPLAYS};
 use super::tournaments::{TournamentList, TournamentSummary, public_standings};
 use super::viewer::{self, PageMode, Timeline};
-use crate::replay::{Messages, Replay};
-use crate::stats::replays::for_each_replay;
-use crate::stats::standings::{History, Lister};
+use crate::report::replays::for_each_replay;
+use crate::report::standings::{History, Lister};
 use crate::store::{GameRow, StoredTournament, Teams};
 
 const DEFLATE_LEVEL: u8 = 7;

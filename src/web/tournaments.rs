@@ -13,8 +13,8 @@ use serde_json::json;
 
 use super::cache::Version;
 use super::{ApiError, ApiResult, Shared, Site, response};
-use crate::config::Settings;
-use crate::stats::standings::{History, Options, PublicStandings, SeatChances, Standings};
+use crate::report::standings::{History, Options, PublicStandings, SeatChances, Standings};
+use crate::spec::Settings;
 use crate::store::{Competition, RunState, Store, Tournament, TournamentId};
 
 /// All that a list says of a tournament. Its settings have the seed and the bots' commands.
@@ -136,7 +136,7 @@ pub(super) async fn standings(State(shared): State<Arc<Shared>>, Path(id): Path<
     let id = tournament.id;
     let compute = async move {
         let Site { store, folder, .. } = &site;
-        if is_private && Settings::of(&tournament)?.origin.is_none() {
+        if is_private && Settings::of(&tournament)?.rulebook.origin().is_none() {
             let all = Standings::of(store, &tournament, folder, &Options::default()).await?;
             return Ok(serde_json::to_vec(&all)?);
         }

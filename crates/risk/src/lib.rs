@@ -94,10 +94,13 @@
 //! crate, which depends on this crate's exact version, and any release may change or remove them.
 
 pub mod bot;
+pub mod check;
 #[cfg(feature = "replay")]
 pub mod replay;
 pub mod risk;
 pub mod sim;
+#[cfg(feature = "replay")]
+pub mod text;
 
 // For the `arbiter` crate alone: see "Stability" above.
 #[doc(hidden)]

@@ -6,11 +6,11 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::counted;
 use serde_json::json;
 
 use super::{Admin, response, to_error};
 use crate::cli::output::{eprint, quoted};
-use crate::replay::words::counted;
 use crate::store::Store;
 use crate::usage::usage;
 use crate::wire::pb;

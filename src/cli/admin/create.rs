@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::config::{BotKind, BotSettings, Format, MapSettings, Program, RunOptions};
+use crate::format;
 use crate::run::tournament_format;
+use crate::spec::{BotKind, BotSettings, FormatSettings, Program, RunOptions, clock_text};
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 
@@ -40,12 +41,12 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     let seats = options.seats_for(bots.len());
     let format = tournament_format(&options, &bots).await?;
     let settings = options.settings(format, seats, bots).or_usage()?;
-    let games = options.games.unwrap_or_else(|| settings.default_games());
+    let games = options.games.unwrap_or(format::of(&settings).policy().default_games);
     let (format, games, seeding) = match settings.format {
-        Format::Knockout { games_per_table, seeding } => {
+        FormatSettings::Knockout { games_per_table, seeding } => {
             (pb::TournamentFormat::Knockout, games_per_table, seeding)
         }
-        Format::Gauntlet => (pb::TournamentFormat::Gauntlet, games, Vec::new()),
+        FormatSettings::Gauntlet => (pb::TournamentFormat::Gauntlet, games, Vec::new()),
         _ => (pb::TournamentFormat::RoundRobin, games, Vec::new()),
     };
     Ok(pb::CreateTournamentRequest {
@@ -55,10 +56,10 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
         seats: seats as u32,
         bots: settings.bots.into_iter().map(bot).collect(),
         seeding: seeding.into_iter().map(|entry| entry.index() as u32).collect(),
-        rules: settings.rules,
-        options: settings.options,
-        maps: settings.maps.into_iter().map(map).collect(),
-        time: settings.time,
+        rules: settings.rulebook.name(),
+        options: settings.rulebook.options(),
+        maps: settings.rulebook.map_messages(),
+        time: clock_text(settings.time),
         seed: options.seed,
         startup_seconds: options.startup,
         concurrency: options.concurrency.map(|games| games as u32),
@@ -88,13 +89,8 @@ fn bot(bot: BotSettings) -> pb::TournamentBot {
     let params = (&bot.param_values()).into();
     let BotSettings { name, owner, kind, env, .. } = bot;
     let kind = match kind {
-        BotKind::Remote
-        | BotKind::Hosted { .. }
-        | BotKind::Human
-        | BotKind::Model(_)
-        | BotKind::Agent { .. } => None,
         BotKind::House(kind) | BotKind::HouseProcess(kind) => {
-            Some(pb::tournament_bot::Kind::House(kind))
+            Some(pb::tournament_bot::Kind::House(kind.to_string()))
         }
         BotKind::Program(Program { words, folder, stdio, has_manifest: build, .. }) => {
             let folder = folder.to_string_lossy().into();
@@ -107,18 +103,8 @@ fn bot(bot: BotSettings) -> pb::TournamentBot {
                 params,
             }))
         }
+        // The daemon takes any other for an entrant of that name.
+        _ => None,
     };
     pb::TournamentBot { name, owner, kind }
-}
-
-fn map(map: MapSettings) -> pb::TournamentMap {
-    let kind = match map {
-        MapSettings::Fixed(game) => pb::tournament_map::Kind::Fixed(game),
-        MapSettings::Generated { territories, missions } => {
-            let territories = territories as u32;
-            let missions = missions.unwrap_or_default();
-            pb::tournament_map::Kind::Generated(pb::GeneratedMap { territories, missions })
-        }
-    };
-    pb::TournamentMap { kind: Some(kind) }
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arbiter_core::counted;
 use serde_json::json;
 
 use super::competition::SiteUrl;
 use super::{Admin, response};
 use crate::cli::output::{csv_line, csv_text, eprint, print};
-use crate::config::class_list::{self, ClassList, ListedTeam};
-use crate::replay::words::counted;
+use crate::spec::class_list::{self, ClassList, ListedTeam};
 use crate::usage::OrUsage;
 use crate::wire::pb;
 

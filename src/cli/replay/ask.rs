@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arbiter_risk::text::{Narrator, describe_prompt};
 use serde_json::json;
 
 use super::read;
 use crate::cli::flags::SingleBotFlags;
-use crate::cli::output::{duration, print, print_json};
-use crate::cli::position;
-use crate::replay::words::Narrator;
+use crate::cli::output::{duration, labelled, print, print_json};
 use crate::run::{NewAnswer, RecordedDecision};
 use crate::wire::{Encode, pb};
 
@@ -71,7 +70,7 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
     let old_order = old_order.map_or("it forfeited".into(), |order| narrator.order(order));
     let new_order = new_order.map_or("no order".into(), |order| narrator.order(order));
     let same = if is_same { "the same, " } else { "" };
-    let mut lines = position::describe(&recorded.prompt);
+    let mut lines = describe_prompt(&recorded.prompt);
     lines.push(("recorded".into(), old_order));
     lines.push(("now".into(), format!("{new_order} ({same}in {})", duration(seconds))));
     if let Some(rejection) = rejection {
@@ -80,5 +79,5 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
     if !reply.note.is_empty() {
         lines.push(("note".into(), reply.note));
     }
-    print(format!("Decision {decision} of game {}\n{}", replay.number, position::block(&lines)))
+    print(format!("Decision {decision} of game {}\n{}", replay.number, labelled(&lines)))
 }

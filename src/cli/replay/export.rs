@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use arbiter_core::{Entrant, Seat};
+use arbiter_risk::replay::{Replay, SharedReplay};
 
 use super::{read, rows};
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
 use crate::cli::talk_flags::TalkFlags;
 use crate::files::{self, Readers};
-use crate::replay::{Entrant, Replay, SharedReplay};
-use crate::risk::Seat;
 use crate::usage::usage;
 
 const EXAMPLES: &str = "\

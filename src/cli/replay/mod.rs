@@ -9,9 +9,9 @@ mod verify;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use arbiter_core::Seat;
+use arbiter_risk::replay::Replay;
 
-use crate::replay::Replay;
-use crate::risk::Seat;
 use crate::usage::{OrUsage, usage};
 
 #[derive(clap::Subcommand)]

@@ -1,6 +1,9 @@
 //! Decisions, or language models' transcripts, as rows of JSON.
 
 use anyhow::Result;
+use arbiter_core::Seat;
+use arbiter_risk::referee::Talk;
+use arbiter_risk::replay::{Action, Playback, Replay};
 use serde_json::json;
 
 use super::export::Args;
@@ -8,9 +11,6 @@ use super::seat_of;
 use crate::cli::output::print;
 use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::files::NewFile;
-use crate::referee::Talk;
-use crate::replay::{Action, Playback, Replay};
-use crate::risk::Seat;
 use crate::run::for_each_verified_replay;
 use crate::usage::{OrUsage, usage};
 use crate::wire::{Encode, pb, write_events};

@@ -4,13 +4,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use arbiter_core::{Seat, counted};
+use arbiter_risk::replay::{Action, Playback, Remark, Replay};
+use arbiter_risk::risk::{Event, Rules};
+use arbiter_risk::text::Narrator;
 
 use super::{read, seat_of};
 use crate::cli::output::{TextTable, duration, print};
 use crate::cli::play::verdict;
-use crate::replay::words::{Narrator, counted};
-use crate::replay::{Action, Playback, Remark, Replay};
-use crate::risk::{Event, Rules, Seat};
 
 #[derive(clap::Args)]
 #[command(after_help = "The numbers on the left count decisions, as `replay ask` takes them.\n\n\

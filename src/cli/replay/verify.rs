@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use arbiter_core::counted;
 use serde_json::json;
 
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::{print, print_json};
 use crate::cli::progress::{Display, with_progress};
-use crate::replay::words::counted;
 use crate::run::{Verification, verify};
 
 #[derive(clap::Args)]

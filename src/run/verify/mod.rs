@@ -8,17 +8,17 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use arbiter_risk::replay::Replay;
 use tokio::sync::watch;
 
 use report::Unchecked;
 pub(crate) use report::Verification;
 use tournament::TournamentCheck;
 
-use super::Progress;
 use super::replays::replay_files;
 use crate::cores::map_on_all_cores;
-use crate::replay::Replay;
-use crate::stats::replays::{REPLAYS_PER_BATCH, verified};
+use crate::format::Progress;
+use crate::report::replays::{REPLAYS_PER_BATCH, verified};
 use crate::store::{
     Database, HostedKind, ResultsFolder, ResultsSource, Store, StoredTournament, TournamentId,
 };

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use arbiter_core::counted;
 use serde::Serialize;
-
-use crate::replay::words::counted;
 
 #[derive(Default)]
 pub(crate) struct Verification {

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use super::report::{Unchecked, Verification};
 use super::{hash_of, verify_file};
 use crate::cores::map_on_all_cores;
-use crate::run::Progress;
+use crate::format::Progress;
 use crate::web::{SiteHashes, files_of_site};
 
 pub(super) fn verify(

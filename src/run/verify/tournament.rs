@@ -3,17 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::counted;
 use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::report::{Unchecked, Verification, VoidedGame};
-use crate::config::{Format, Settings};
+use crate::arena::MIN_GAMES_AHEAD;
 use crate::cores::map_on_all_cores;
-use crate::replay::words::counted;
-use crate::run::director::MIN_GAMES_AHEAD;
-use crate::run::{Progress, replay_place};
-use crate::stats::replays::{REPLAYS_PER_BATCH, replay_of};
-use crate::stats::standings::{KnockoutProgress, Lister};
+use crate::format::{self, Progress};
+use crate::report::replays::{REPLAYS_PER_BATCH, replay_of};
+use crate::report::standings::Lister;
+use crate::run::replay_place;
+use crate::spec::Settings;
 use crate::store::{Checksum, GameRow, RawGame, ReplayState, RunState, Store, StoredTournament};
 
 /// No game within the default `decision_limit` is too large to have a replay.
@@ -96,7 +97,7 @@ impl<'a> TournamentCheck<'a> {
     fn check_names(&mut self) {
         let entered = self.lister.entries.iter().map(|entry| &entry.bot.name);
         let named = self.settings.bots.iter().map(|bot| &bot.name);
-        if self.settings.format != Format::Ladder && !entered.eq(named) {
+        if !self.settings.is_ladder() && !entered.eq(named) {
             self.found.problems.push("the bots' names are not those in the settings".into());
         }
     }
@@ -213,7 +214,7 @@ impl<'a> TournamentCheck<'a> {
             let games = counted(played, "game was", "games were");
             problems.push(format!("{games} recorded, but the database has {rows}"));
         }
-        if self.settings.format == Format::Ladder {
+        if self.settings.is_ladder() {
             self.found.games += rows.max(played);
             return;
         }
@@ -275,14 +276,11 @@ impl<'a> TournamentCheck<'a> {
         if tournament.state != RunState::Finished {
             return Ok(());
         }
-        let is_cut_short = match &self.settings.format {
-            Format::Single => tournament.played < tournament.target,
-            Format::RoundRobin | Format::Gauntlet => tournament.played < self.least_games(),
-            Format::Knockout { games_per_table, seeding } if self.found.problems.is_empty() => {
-                let mut stages = KnockoutProgress::new(&self.settings, seeding, *games_per_table);
-                !stages.catch_up(store, tournament).await?.is_empty()
-            }
-            _ => false,
+        let mut format = format::of(&self.settings);
+        let is_cut_short = match format.is_cut_short(store, tournament, self.least_games()).await {
+            // Damage that is reported already may leave the format unable to tell.
+            Err(_) if !self.found.problems.is_empty() => false,
+            other => other?,
         };
         if is_cut_short {
             let games = counted(tournament.played, "game", "games");
@@ -309,7 +307,7 @@ fn check_replay(
     let replay = replay_of(lister, game, contents)?;
     let number = game.number;
     ensure!(
-        *replay.game.rules() == settings.rules()?,
+        settings.rulebook.has_rules_of(&replay),
         "game {number} was played under other rules than the settings have"
     );
     for (entry, entrant) in game.lineup.iter().zip(&replay.lineup) {

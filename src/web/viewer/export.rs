@@ -1,12 +1,12 @@
 //! The page and one game in a single HTML file that opens from disk.
 
 use anyhow::Result;
+use arbiter_risk::replay::Replay;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::Timeline;
 use super::page::{PageMode, files, index_with};
-use crate::replay::Replay;
 
 const DEFLATE_LEVEL: u8 = 3;
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use arbiter_core::Seat;
+use arbiter_risk::risk::{Board, Event, Game};
+use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
 use super::scene::{Panel, Scene};
-use crate::replay::words::Narrator;
-use crate::risk::{Board, Event, Game, Seat};
 use crate::wire::{Encode, owner_code, pb};
 
 #[derive(Clone, Debug, Serialize)]

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use arbiter_core::Seat;
+use arbiter_risk::referee::{GameEnd, GameStart, Prompt};
+use arbiter_risk::risk::{Event, Game, Status, View};
+use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
 use super::frame_builder::FrameBuilder;
 use super::scene::Scene;
 use super::timeline::{FinalResult, Placing, Timeline, seat_names};
-use crate::referee::{GameEnd, GameStart, Prompt};
-use crate::replay::words::Narrator;
-use crate::risk::{Event, Game, Seat, Status, View};
 use crate::wire::{Encode, pb};
 
 #[derive(Debug)]

@@ -1,12 +1,12 @@
 //! One moment of a game, as far as it is known from one point of view.
 
-use serde::Serialize;
-
-use crate::replay::Playback;
-use crate::risk::{
-    Board, CardId, ContinentId, Event, Game, MissionId, Move, Owner, Progress, Seat, Status,
-    TerritoryId, View,
+use arbiter_core::Seat;
+use arbiter_risk::replay::Playback;
+use arbiter_risk::risk::{
+    Board, CardId, ContinentId, Event, Game, MissionId, Move, Owner, Progress, Status, TerritoryId,
+    View,
 };
+use serde::Serialize;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scene {

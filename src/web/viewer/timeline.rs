@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use arbiter_core::{Seat, SeatResult};
+use arbiter_risk::replay::{Action, Playback, Replay, Step};
+use arbiter_risk::risk::{Event, Game, Map, Status};
+use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
 use super::frame_builder::{Decision, Frame, FrameBuilder, Remark};
 use super::scene::Scene;
 use super::win_chances::{WinChances, can_estimate};
-use crate::replay::words::Narrator;
-use crate::replay::{Action, Playback, Replay, SeatResult, Step};
-use crate::risk::{Event, Game, Map, Seat, Status};
 use crate::store::AttemptId;
 use crate::wire::{Encode, pb};
 

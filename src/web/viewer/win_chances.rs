@@ -1,11 +1,10 @@
 //! A finished game's win chances, as the page charts them. They come from every seat's secrets.
 
 use anyhow::Result;
+use arbiter_risk::luck::Chances;
+use arbiter_risk::replay::Replay;
+use arbiter_risk::replay::review::Review;
 use serde::Serialize;
-
-use crate::luck::Chances;
-use crate::replay::Replay;
-use crate::replay::review::Review;
 
 /// Steps times territories. A larger game would keep its reader waiting for seconds.
 const MAX_SIZE: usize = 1_500_000;
@@ -68,8 +67,8 @@ impl WinChances {
                 line.push(thousandths(chance));
             }
             let Some(step) = review.advance()? else { break };
-            crate::luck::add_scaled(&mut dice, step.dice, 1.0);
-            crate::luck::add_scaled(&mut cards, step.cards, 1.0);
+            arbiter_risk::luck::add_scaled(&mut dice, step.dice, 1.0);
+            arbiter_risk::luck::add_scaled(&mut cards, step.cards, 1.0);
             let mover = step.before.turn();
             for (cause, seat, changes) in [
                 (Cause::Decision, step.decider(), step.decision),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use arbiter_risk::mapgen;
-use arbiter_risk::risk::{Chance, Game, Map, Mode, Rules, Seat, Stream};
+use arbiter_risk::risk::{Chance, Game, KeyedChance, Map, Mode, Rules, Seat, Stream};
 
 use crate::{FIRST_SEED, key};
 
@@ -11,7 +11,7 @@ const GENERATED_MAPS: usize = 600;
 
 /// A game, and the learner's seat in it.
 pub(crate) fn draw(mode: Mode, seed: u64) -> (Arc<Game>, Seat) {
-    let mut chance = key(!seed).chance();
+    let mut chance = KeyedChance::of(key(!seed));
     let mut draw = |bound: usize| chance.below(Stream::Setup, bound as u32) as usize;
     let seats = [2, 3, 5, 6].get(draw(16)).copied().unwrap_or(4);
     let is_classic = draw(2) == 0;

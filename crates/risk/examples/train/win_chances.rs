@@ -33,7 +33,7 @@ type Example = (Position<FEATURES>, Chances);
 /// The text of the weights' file.
 pub(super) fn train(mode: Mode, percent: u64) -> String {
     let scaled = |count: u64| (count * percent).div_ceil(100);
-    let mut chance = key(FIRST_SEED).chance();
+    let mut chance = KeyedChance::of(key(FIRST_SEED));
     let mut estimator = Estimator(ValueNetwork::from_fn(|| 0.15 * noise(&mut chance)));
     let mut adam = Adam::new(estimator.0.0.as_flattened().len());
     let mut recent: VecDeque<Vec<Vec<Example>>> = VecDeque::new();
@@ -90,19 +90,19 @@ fn draw_bot(start: &GameStart, table: u32, chance: &mut KeyedChance) -> Box<dyn 
     };
     let bot = Box::new(Blend::new(start, skill));
     match below(6) {
-        0 => Box::new(Careless { bot, chance: key(start.seed.into()).chance() }),
+        0 => Box::new(Careless { bot, chance: KeyedChance::of(key(start.seed.into())) }),
         _ => bot,
     }
 }
 
 fn play(mode: Mode, seed: u64, estimator: &Estimator, lambda: f32) -> Vec<Example> {
     let (game, _) = settings::draw(mode, seed);
-    let mut chance = key(seed ^ 1 << 62).chance();
+    let mut chance = KeyedChance::of(key(seed ^ 1 << 62));
     let table = chance.below(Stream::Setup, 100);
     let mut sim = Simulation::with_key(game.clone(), key(seed));
     game.seats().for_each(|seat| sim.spare_events(seat));
     let mut positions: Vec<Position<FEATURES>> = Vec::new();
-    let mut sampling = key(seed ^ 1 << 61).chance();
+    let mut sampling = KeyedChance::of(key(seed ^ 1 << 61));
     // The set-up's positions are many and alike.
     let has_setup = sampling.below(Stream::Dice, 4) == 0;
     let record = |sim: &Simulation| {

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use arbiter_core::input::quoted;
+use arbiter_core::nearest;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 use unicode_normalization::UnicodeNormalization;
-
-use super::error::quoted;
-use crate::risk::nearest;
 
 /// A name as it is shown: composed, with single spaces and nothing that a terminal would obey.
 pub(super) fn tidy(name: &str) -> String {

@@ -16,7 +16,7 @@ pub use features::{FEATURES, describe};
 
 use crate::house::search::network::ValueNetwork;
 use crate::referee::{Action, Entrant, GameKey};
-use crate::risk::{Event, Game, Mode, Order, Record, Seat, State, Status};
+use crate::risk::{Event, Game, KeyedChance, Mode, Order, Record, Seat, State, Status};
 
 /// By seat. Seats that a game does not have are 0.
 pub type Chances = [f32; 6];
@@ -71,7 +71,7 @@ impl Estimator {
         let own = self.chances(dealt);
         let mut luck = Chances::default();
         for other in 0..OTHER_DEALS {
-            let mut chance = GameKey::derive(&key.0, 0, other).chance();
+            let mut chance = KeyedChance::of(GameKey::derive(&key.0, 0, other));
             let deal = State::new(dealt.game().clone(), &mut chance, &mut Vec::new());
             let lead = difference(own, self.chances(&deal));
             add_scaled(&mut luck, lead, 1.0 / OTHER_DEALS as f32);
@@ -123,7 +123,7 @@ impl Estimator {
         actions: &[Action],
         seat: Seat,
     ) -> f32 {
-        let mut chance = key.chance();
+        let mut chance = KeyedChance::of(key);
         let mut records = Vec::new();
         let mut state = State::new(game.clone(), &mut chance, &mut records);
         for (seat, entrant) in game.seats().zip(lineup) {

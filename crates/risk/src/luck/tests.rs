@@ -9,7 +9,7 @@ use crate::house::search::network::ValueNetwork;
 use crate::house::tests::harness::{classic, game_on, generated, key};
 use crate::referee::{Action, Entrant};
 use crate::risk::{
-    Attack, BattleEnd, Event, Game, Mode, Order, Phase, Seat, State, conquest_chance,
+    Attack, BattleEnd, Event, Game, KeyedChance, Mode, Order, Phase, Seat, State, conquest_chance,
 };
 use crate::sim::Simulation;
 
@@ -186,7 +186,7 @@ fn a_battles_ends_have_the_chances_that_the_dice_give_them() {
     let mut asked = plain.clone();
     asked.ask_for_defence(plain.board().owner(target).seat().unwrap());
     assert!(asked.coming_battle(&to_the_end).is_none());
-    let mut chance = key(2).chance();
+    let mut chance = KeyedChance::of(key(2));
     asked.apply(&to_the_end, &mut chance, &mut Vec::new()).unwrap();
     assert_eq!(asked.phase(), Some(Phase::Defend));
 

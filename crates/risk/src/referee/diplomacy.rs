@@ -30,20 +30,6 @@ pub struct Truce {
     pub last_round: u32,
 }
 
-/// One seat's truces, in one game or several.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TruceCounts {
-    /// The offers that it made.
-    pub offered: u32,
-    /// The truces that it had, whichever seat offered them.
-    pub made: u32,
-    /// Those that it broke.
-    pub broken: u32,
-    /// Those that the other seat broke.
-    pub suffered: u32,
-}
-
 /// One piece of a reply's talk, as it came. Nothing in it has been checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Talk {
@@ -56,13 +42,6 @@ impl Diplomacy {
     /// Whether it has a truce with `seat`.
     pub fn has_truce_with(&self, seat: Seat) -> bool {
         self.truces.iter().any(|truce| truce.seat == seat)
-    }
-}
-
-impl TruceCounts {
-    /// The truces that neither seat broke.
-    pub fn kept(&self) -> u32 {
-        self.made.saturating_sub(self.broken).saturating_sub(self.suffered)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Diplomacy, Fault, Params, Talk, TimeControl};
+use arbiter_core::Answer;
+
+use super::{Choice, Diplomacy, Fault, Params, Table, Talk, TimeControl};
 use crate::risk::{Attack, Event, Game, Legal, Order, Outcome, Rejection, Seat, View};
 
 /// A bot has a seat in a new game.
@@ -94,14 +96,6 @@ pub struct Reply {
     pub talk: Vec<Talk>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
-    Order(Order),
-    Resign,
-    /// What arrived was no order.
-    Malformed(Rejection),
-}
-
 impl Reply {
     /// Gives up this game.
     pub fn resign() -> Self {
@@ -121,12 +115,27 @@ impl Reply {
         self
     }
 
+    /// A copy without the parts that are too large for the referee to keep.
+    #[must_use]
+    pub fn trimmed(&self) -> Self {
+        let mut answer = Answer::from(self.clone());
+        answer.trim();
+        let Answer { choice, talk, note, metrics } = answer;
+        Self { choice, note, metrics, talk }
+    }
+
     /// The order, unless this is a resignation.
     pub fn order(&self) -> Option<&Order> {
         match &self.choice {
             Choice::Order(order) => Some(order),
             Choice::Resign | Choice::Malformed(_) => None,
         }
+    }
+}
+
+impl From<Reply> for Answer<Table> {
+    fn from(Reply { choice, note, metrics, talk }: Reply) -> Self {
+        Self { choice, talk, note, metrics }
     }
 }
 

@@ -18,8 +18,6 @@ mod spill;
 #[cfg(test)]
 pub(crate) mod tests;
 #[doc(hidden)]
-pub mod words;
-#[doc(hidden)]
 mod writer;
 
 use std::sync::Arc;

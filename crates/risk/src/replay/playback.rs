@@ -1,10 +1,12 @@
 //! Playing a replay again from its key and orders, checking it on the way.
 
-use super::words::Narrator;
+use arbiter_core::Table as _;
+
 use super::{Action, Fault, Remark, Replay, SeatResult, Step};
 use crate::bot::{GameEnd, GameStart, Prompt};
 use crate::referee::{Table, Talk};
 use crate::risk::{Event, Legal, OnFault, Record, Seat, State, Status};
+use crate::text::Narrator;
 
 /// Where a replay differs from what the rules make of its key and orders.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -84,7 +86,7 @@ impl<'a> Playback<'a> {
 
     /// What is on the clock of `seat` now, if it has one.
     pub fn time_left(&self, seat: Seat) -> Option<std::time::Duration> {
-        self.table.time_left(seat)
+        self.table.scoresheet().time_left(seat)
     }
 
     /// The notes and rejected orders that went with the coming decision.
@@ -142,10 +144,16 @@ impl<'a> Playback<'a> {
             }
             Some(_) => {}
         }
-        self.table.charge(step.seat, step.charged);
+        self.table.scoresheet_mut().charge(step.seat, step.charged);
         let is_playing = self.state().status(step.seat) == Status::Playing;
         match &step.action {
-            Action::Forfeit(seats) => self.table.forfeit(self.faults_of(seats)?),
+            Action::Forfeit(seats) => {
+                let decision = self.table.decisions() + 1;
+                for (seat, fault) in self.faults_of(seats)? {
+                    self.table.scoresheet_mut().note_fault(seat, fault, decision);
+                }
+                self.table.forfeit(seats);
+            }
             Action::Order(_) if !is_playing => return Err("the seat had forfeited".into()),
             Action::Fallback(_)
                 if is_playing && self.replay.game.rules().on_fault != OnFault::Fallback =>
@@ -168,7 +176,11 @@ impl<'a> Playback<'a> {
                 // The rules must make the same events of the talk that the recorded ones show.
                 let has_talk = self.replay.game.rules().talk && !is_fallback;
                 let talk = if has_talk { Talk::of_events(&step.events) } else { Vec::new() };
-                let carried_out = self.table.carry_out_with_talk(order, &talk, is_fallback);
+                let carried_out = if is_fallback {
+                    self.table.carry_out(order, &talk)
+                } else {
+                    self.table.play(order, &talk).map(drop)
+                };
                 carried_out.map_err(|rejection| format!("the order is illegal: {rejection}"))?;
             }
         }

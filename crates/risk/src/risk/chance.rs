@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use arbiter_core::GameKey;
 use rand::rngs::ChaCha20Rng;
 use rand::{Rng, SeedableRng};
 
@@ -39,6 +40,11 @@ pub(super) fn shuffle<T>(chance: &mut impl Chance, stream: Stream, items: &mut [
 pub struct KeyedChance([KeyedStream; 4]);
 
 impl KeyedChance {
+    /// The dice and shuffles of the game with this key.
+    pub fn of(key: GameKey) -> Self {
+        Self::new(key.bytes())
+    }
+
     /// The same key gives the same numbers, in every version.
     pub fn new(key: [u8; 32]) -> Self {
         Self(std::array::from_fn(|stream| {

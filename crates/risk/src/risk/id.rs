@@ -1,5 +1,6 @@
 //! Ids. Each counts from 0 and indexes one list.
 
+use arbiter_core::Seat;
 use std::fmt;
 
 macro_rules! id {
@@ -32,10 +33,6 @@ macro_rules! id {
     };
 }
 
-id! {
-    /// A place at the table. Seat 0 moves first.
-    Seat(u8)
-}
 id! {
     /// A territory of the map.
     TerritoryId(u32)

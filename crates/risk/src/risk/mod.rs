@@ -24,20 +24,22 @@ mod state;
 pub(crate) mod tests;
 mod view;
 
+pub use arbiter_core::{Ending, Seat};
+
 pub use board::{Board, Owner};
 pub use card::{Card, Picture};
 pub use chance::{Chance, KeyedChance, Stream};
 pub use dice::Roll;
 pub use event::{Battle, Event, Move, Record, TruceEnd, TruceOffer};
 pub use game::{Game, GameError};
-pub use id::{CardId, ContinentId, MissionId, Seat, TerritoryId};
+pub use id::{CardId, ContinentId, MissionId, TerritoryId};
 pub use legal::{AttackOption, FortifyRange, Legal, MoveInRange, TradeOption};
 pub use map::{Continent, Map, Territory};
 pub use mission::{Feats, Goal, Mission, Pile, Progress};
 pub use odds::{BattleOdds, conquest_chance};
 pub use order::{Attack, Order, Placement, Rejection, RejectionCode};
-pub(crate) use outcome::is_win;
-pub use outcome::{Ending, Outcome};
+
+pub use outcome::Outcome;
 pub use rules::{Mode, OnFault, Reach, RuleError, RuleOption, Rules, SetValues, Setup};
 pub use state::State;
 pub use view::{Front, Phase, Status, TurnSoFar, View};
@@ -45,6 +47,5 @@ pub use view::{Front, Phase, Status, TurnSoFar, View};
 pub(crate) use map::MapDraft;
 #[cfg(test)]
 pub(crate) use map::MapError;
-#[doc(hidden)]
-pub use rules::nearest;
+
 pub(crate) use state::{BattleEnd, ComingBattle};

@@ -1,5 +1,6 @@
 //! The rule sets and their options.
 
+use arbiter_core::nearest;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -207,14 +208,6 @@ impl Default for Rules {
     fn default() -> Self {
         Self::new(Mode::Domination)
     }
-}
-
-/// The known word that is most like a misspelt one.
-#[doc(hidden)]
-pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = word.chars().take(100).collect();
-    let likeness = |candidate: &&str| strsim::jaro_winkler(&word, candidate);
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
 fn chosen<T: FromStr<Err = RuleError>>(_key: &str, value: &str) -> Result<T, RuleError> {

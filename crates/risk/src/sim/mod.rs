@@ -24,14 +24,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use crate::house::{HouseBot, ParseHouseBotError};
+pub use crate::referee::{GameResult, SeatResult, TruceCounts};
 pub use setup::{SetupError, game_with_missions, generate_map, read_map};
 
 use crate::bot::{Bot, GameEnd, GameStart, Prompt, Reply};
-pub use crate::house::{HouseBot, ParseHouseBotError};
 use crate::luck::Estimator;
 use crate::referee::{Entrant, GameKey, Referee, Table};
-pub use crate::referee::{GameResult, SeatResult, TruceCounts};
-use crate::risk::{Game, Order, Rejection, Seat, State, View};
+use crate::risk::{Game, KeyedChance, Order, Rejection, Seat, State, View};
 
 /// A game in progress, with its own dice.
 ///
@@ -68,7 +68,7 @@ impl Simulation {
     /// Decisions, luck and events are counted from here.
     pub fn sample(view: &View, seed: u64) -> Option<Self> {
         let key = key_of(seed);
-        let mut chance = key.chance();
+        let mut chance = KeyedChance::of(key);
         let state = State::sample(view, &mut chance)?;
         let table = Table::resume(state, key, chance, lineup(&view.game), None);
         Some(Self::with_referee(Referee::resume(table)))
@@ -77,18 +77,18 @@ impl Simulation {
     /// Takes the dice, the shuffles to come and the bots' seeds from another seed. The cards that
     /// are in the deck now stay in their order.
     pub fn reseed(&mut self, seed: u64) {
-        self.referee.replace_key(key_of(seed));
+        self.referee.table_mut().replace_key(key_of(seed));
     }
 
     /// From now on, `seat` is asked for its defence dice. Otherwise it rolls the most.
     pub fn ask_for_defence(&mut self, seat: Seat) {
-        self.referee.ask_for_defence(seat);
+        self.referee.table_mut().ask_for_defence(seat);
     }
 
     /// From now on, the prompts of `seat` have no events. That is quicker, for a bot that reads
     /// none, as no house bot does.
     pub fn spare_events(&mut self, seat: Seat) {
-        self.referee.spare_events(seat);
+        self.referee.table_mut().spare_events(seat);
     }
 
     /// By seat: its chance to win, as a network estimates it from the whole position. A later version

@@ -73,7 +73,11 @@ macro_rules! coded {
     ($ours:ident = $theirs:ty: $($variant:ident),+) => {
         impl $crate::wire::Coded for $ours {
             fn code(self) -> i32 {
-                match self { $(Self::$variant => <$theirs>::$variant as i32,)+ }
+                #[allow(unreachable_patterns, reason = "some of these enums are another crate's")]
+                match self {
+                    $(Self::$variant => <$theirs>::$variant as i32,)+
+                    _ => 0,
+                }
             }
 
             fn from_code(code: i32) -> $crate::wire::Decoded<Self> {

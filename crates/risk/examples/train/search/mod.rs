@@ -69,7 +69,7 @@ struct Trainer {
 
 impl Trainer {
     fn new(mode: Mode, percent: u64) -> Self {
-        let mut chance = key(FIRST_SEED).chance();
+        let mut chance = KeyedChance::of(key(FIRST_SEED));
         let network = ValueNetwork::from_fn(|| 0.15 * noise(&mut chance));
         // It begins by picking for a continent that is worth much and easy to get.
         let picks = PickWeights(array::from_fn(|index| f32::from(index == 0)));

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::harness::{classic, key, play_watched};
 use crate::house::HouseBot;
 use crate::risk::{
-    BattleOdds, Board, Game, Mode, Owner, Phase, State, TerritoryId, View, conquest_chance,
+    BattleOdds, Board, Game, KeyedChance, Mode, Owner, Phase, State, TerritoryId, View,
+    conquest_chance,
 };
 use crate::sim::Simulation;
 
@@ -32,7 +33,7 @@ fn watch(game: &Arc<Game>, seed: u64, mut look: impl FnMut(&State)) {
 #[test]
 fn a_sample_looks_the_same_as_the_view_that_it_came_from() {
     for (seed, game) in games() {
-        let mut chance = key(!seed).chance();
+        let mut chance = KeyedChance::of(key(!seed));
         watch(&game, seed, |state| {
             for seat in game.seats() {
                 let view = state.view(seat);
@@ -49,7 +50,7 @@ fn a_sample_deals_no_traded_card_until_the_deck_is_reshuffled() {
     let mut with_discards = 0;
     let mut dealt_again = 0;
     for (seed, game) in games() {
-        let mut chance = key(!seed).chance();
+        let mut chance = KeyedChance::of(key(!seed));
         let mut ever_traded = BTreeSet::new();
         watch(&game, seed, |state| {
             let view = state.view(state.deciding().unwrap());
@@ -118,7 +119,7 @@ fn supposing_what_an_attack_did_gives_the_view_after_it() {
 
 fn first_turn(options: &[(&str, &str)]) -> View {
     let game = classic(Mode::Domination, 2, options);
-    let state = State::new(game, &mut key(1).chance(), &mut Vec::new());
+    let state = State::new(game, &mut KeyedChance::of(key(1)), &mut Vec::new());
     state.view(state.turn())
 }
 
@@ -127,7 +128,7 @@ fn a_territory_with_no_army_cannot_be_sampled() {
     let mut view = first_turn(&[("setup", "auto")]);
     for (armies, is_possible) in [(1, true), (0, false)] {
         view.suppose([(TerritoryId(0), Owner::Neutral, armies)]);
-        assert_eq!(State::sample(&view, &mut key(2).chance()).is_some(), is_possible);
+        assert_eq!(State::sample(&view, &mut KeyedChance::of(key(2))).is_some(), is_possible);
     }
 }
 
@@ -135,7 +136,7 @@ fn a_territory_with_no_army_cannot_be_sampled() {
 fn some_of_what_fog_hides_is_guessed_to_be_the_neutrals() {
     let view = first_turn(&[("setup", "auto"), ("fog", "true")]);
     let neutral = |board: &Board| board.owned_by(Owner::Neutral).count();
-    let sample = |seed| State::sample(&view, &mut key(seed).chance()).unwrap();
+    let sample = |seed| State::sample(&view, &mut KeyedChance::of(key(seed))).unwrap();
     assert!((0..8).map(sample).any(|guess| neutral(guess.board()) > neutral(&view.board)));
 }
 

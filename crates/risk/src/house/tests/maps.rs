@@ -6,13 +6,13 @@ use super::harness::{game_on, generated, key, play};
 use crate::house::HouseBot;
 use crate::input::tests::collections::{community_folder, own_folder, read_indexed};
 use crate::risk::{
-    Chance, ContinentId, Game, Goal, Map, MapDraft, Mode, Pile, State, Stream, Territory,
-    TerritoryId,
+    Chance, ContinentId, Game, Goal, KeyedChance, Map, MapDraft, Mode, Pile, State, Stream,
+    Territory, TerritoryId,
 };
 
 /// One way round a ring, with as many chords at random. Continents may be empty or split.
 fn irregular_map(territories: u32, seed: u64) -> Arc<Map> {
-    let mut chance = key(seed).chance();
+    let mut chance = KeyedChance::of(key(seed));
     let mut below = |bound| chance.below(Stream::Setup, bound);
     let continents: Vec<_> =
         (0..=below(territories + 2)).map(|id| (id.to_string(), below(4))).collect();
@@ -67,7 +67,7 @@ fn the_same_holds_on_community_maps() {
 
 fn check_legal_play(maps: impl Iterator<Item = Arc<Map>>) {
     for (seed, map) in (0..).zip(maps) {
-        let mut chance = key(!seed).chance();
+        let mut chance = KeyedChance::of(key(!seed));
         let mut below = |bound: usize| chance.below(Stream::Setup, bound as u32) as usize;
         let seats = 2 + below(map.territories().len().min(6) - 1);
         let modes = [Mode::Domination, Mode::Mission, Mode::SecretMission];
@@ -114,7 +114,7 @@ fn mission_games(maps: impl Iterator<Item = Arc<Map>>) -> impl Iterator<Item = A
 
 fn check_missions_after_deal(maps: impl Iterator<Item = Arc<Map>>) {
     for (seed, game) in (0..).zip(mission_games(maps)) {
-        let state = State::new(game.clone(), &mut key(seed).chance(), &mut Vec::new());
+        let state = State::new(game.clone(), &mut KeyedChance::of(key(seed)), &mut Vec::new());
         for seat in game.seats() {
             assert!(!state.missions(seat).any(|progress| progress.is_complete()), "{game:?}");
         }

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use arbiter_core::input::{LineError, read_text};
+
 use super::MAX_BYTES;
 use super::domination::{number, numbers};
 use super::listing::Listing;
 use super::sections::{Line, Sections};
-use crate::input::error::LineError;
+use crate::input::InputError;
 use crate::input::names::NameIndex;
-use crate::input::{InputError, read_text};
 use crate::risk::{Card, Map, Picture, TerritoryId};
 
 const MAX_CARDS: usize = 2 * Map::MAX_TERRITORIES;

@@ -1,8 +1,9 @@
 //! Conquest's `.map`: `[Continents]` and `[Territories]`, joined by name.
 
+use arbiter_core::input::LineError;
+
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate};
 use super::sections::{Line, Sections};
-use crate::input::error::LineError;
 use crate::input::names::{NameIndex, tidy};
 
 pub(super) fn read(sections: &Sections) -> Result<Listing, LineError> {

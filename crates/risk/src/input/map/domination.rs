@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use arbiter_core::input::LineError;
+
 use super::cards;
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate};
 use super::sections::{Line, Sections};
 use super::warnings::Cases;
 use crate::input::InputError;
-use crate::input::error::LineError;
 use crate::input::names::{NameIndex, folded, tidy};
 
 pub(super) fn read(path: &Path, sections: &Sections) -> Result<Listing, InputError> {

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use arbiter_core::input::{LineError, quoted};
+
 use super::warnings::{self, Dropped};
 use crate::input::InputError;
-use crate::input::error::{LineError, quoted};
 use crate::input::names::{NameIndex, tidy};
 use crate::risk::{Card, ContinentId, Map, MapDraft, Territory, TerritoryId};
 

@@ -12,7 +12,9 @@ use std::path::Path;
 
 use self::listing::Listing;
 use self::sections::Sections;
-use super::{InputError, read_text};
+use arbiter_core::input::read_text;
+
+use super::InputError;
 use crate::risk::Map;
 
 const MAX_BYTES: u64 = 4 << 20;

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
+use arbiter_core::input::{TomlFile, quoted};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::cards::picture;
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing};
 use crate::input::InputError;
-use crate::input::error::quoted;
 use crate::input::names::Name;
-use crate::input::toml_file::TomlFile;
 use crate::risk::{Card, Picture};
 
 #[derive(Deserialize)]

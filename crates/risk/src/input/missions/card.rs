@@ -2,13 +2,12 @@
 
 use std::fmt;
 
+use arbiter_core::input::{LineError, TomlFile, quoted};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Unexpected, Visitor};
 use toml::Spanned;
 
-use crate::input::error::{LineError, quoted};
 use crate::input::names::{Name, NameIndex, tidy};
-use crate::input::toml_file::TomlFile;
 use crate::risk::{ContinentId, Game, Goal, Pile, Seat};
 
 #[derive(Deserialize)]

@@ -5,14 +5,13 @@ mod card;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::card::{ListedMission, MissionTable};
+use arbiter_core::input::{LineError, TomlFile, read_text};
 use serde::Deserialize;
 use toml::Spanned;
 
-use self::card::{ListedMission, MissionTable};
-use super::error::LineError;
+use super::InputError;
 use super::names::NameIndex;
-use super::toml_file::TomlFile;
-use super::{InputError, read_text};
 use crate::risk::{Game, Goal, Map, Mission, Mode, Pile, Rules};
 
 const MAX_BYTES: u64 = 1 << 20;

@@ -1,9 +1,9 @@
+use arbiter_core::input::{read_text, read_toml};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
 
 use super::*;
-use crate::input::{read_text, read_toml};
 
 fn encodings(text: &str) -> Vec<Vec<u8>> {
     let mut saved = vec![text.chars().map(|c| u8::try_from(c).unwrap()).collect()];

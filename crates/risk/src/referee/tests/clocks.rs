@@ -1,4 +1,5 @@
 use super::*;
+use arbiter_core::Table;
 
 fn timed(options: &str, time: &str) -> Referee {
     start(classic(options, 3), lineup(3), time)
@@ -108,7 +109,7 @@ fn a_defender_thinks_on_its_own_clock() {
     let mut referee = start(classic("setup=auto", 3), entrants, "10");
     referee.play_until(|prompt| prompt.legal.defend_dice > 0);
     referee.play_plainly(400);
-    let left = |seat| referee.table.time_left(Seat(seat)).unwrap().as_millis();
+    let left = |seat| referee.table().scoresheet().time_left(Seat(seat)).unwrap().as_millis();
     assert_eq!([0, 1, 2].map(left), [10_000, 9600, 10_000]);
 }
 
@@ -117,7 +118,10 @@ fn a_seat_without_a_clock_takes_as_long_as_it_likes() {
     let mut entrants = lineup(3);
     entrants[0].untimed = true;
     let mut referee = start(classic("", 3), entrants, "1");
-    assert_eq!((referee.open().time_left, referee.table.start(Seat(0)).time_control), (None, None));
+    assert_eq!(
+        (referee.open().time_left, referee.table().start(Seat(0)).time_control),
+        (None, None)
+    );
     referee.play_plainly(86_400_000);
     assert_eq!((referee.fault(0), millis_left(&referee)), (None, 1000));
 }

@@ -6,13 +6,13 @@ use crate::risk::{Ending, Event, Phase, RejectionCode, Status, View};
 fn an_illegal_order_brings_the_same_decision_again_with_the_reason() {
     let mut referee = untimed("setup=auto", 3);
     let first = referee.open().clone();
-    let state = referee.table.state().clone();
+    let state = referee.table().state().clone();
     referee.send(ILLEGAL, 0);
     let again = referee.open().clone();
     assert_eq!(again.rejection.unwrap().code, RejectionCode::WrongPhase);
     assert_eq!((again.view, again.legal), (first.view, first.legal));
     assert_eq!((first.decision_id, again.decision_id), (0, 1));
-    assert!(*referee.table.state() == state && referee.new_steps().is_empty());
+    assert!(*referee.table().state() == state && referee.new_steps().is_empty());
     referee.play_plainly(0);
     assert_eq!(referee.open().rejection, None);
 }
@@ -51,7 +51,7 @@ fn with_the_fallback_rule_illegal_orders_cost_just_that_decision() {
 fn a_seat_can_resign_and_say_why() {
     let mut referee = untimed("on_fault=fallback", 2);
     referee.answer(Reply::resign().with_note("no hope"), Duration::ZERO);
-    let result = referee.table.result().unwrap();
+    let result = referee.table().result().unwrap();
     assert_eq!((result.ending, result.places()), (Ending::Forfeit, vec![2, 1]));
     assert_eq!(result.seats[0].fault, Some(Fault::new(FaultKind::Resigned, "no hope")));
     assert_eq!((referee.prompt(), referee.fault(1)), (None, None));
@@ -91,7 +91,7 @@ fn the_arbiter_finishes_the_turn_of_a_seat_that_forfeits_and_never_attacks_for_i
         assert_eq!(view.hand_sizes[seat.index()], hand.len() as u32 + so_far.conquests.min(1));
 
         referee.play_until(|prompt| prompt.view.seat == seat);
-        assert_eq!(referee.table.result().unwrap().seats[seat.index()].place, 4);
+        assert_eq!(referee.table().result().unwrap().seats[seat.index()].place, 4);
     }
 }
 
@@ -143,7 +143,7 @@ fn when_the_two_leaders_crash_the_third_wins() {
         for crashed in seats[1..].chunks(if together { 2 } else { 1 }) {
             referee.crash(crashed);
         }
-        let result = referee.table.result().unwrap();
+        let result = referee.table().result().unwrap();
         let places = seats.map(|seat| result.seats[usize::from(seat)].place);
         assert_eq!(
             (result.ending, places),
@@ -166,7 +166,7 @@ fn a_seat_that_is_out_or_whose_game_is_over_loses_nothing_by_a_crash() {
     referee.crash(&[0, 1, 2, 3]);
     referee.time_out(Duration::from_secs(1));
     referee.answer(Reply::resign(), Duration::from_secs(1));
-    assert_eq!(referee.table.result(), Some(result));
+    assert_eq!(referee.table().result(), Some(result));
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn equal_seats_at_the_round_limit_share_the_place() {
     while referee.prompt().is_some() {
         referee.play_plainly(0);
     }
-    let result = referee.table.result().unwrap();
+    let result = referee.table().result().unwrap();
     assert_eq!(
         (result.ending, result.rounds, result.places()),
         (Ending::Adjudicated, 3, vec![1; 6])

@@ -35,8 +35,8 @@ fn a_key_stays_out_of_logs() {
 #[test]
 fn a_seat_gets_the_hash_and_its_own_seed_and_names_only_if_they_are_revealed() {
     let key = GameKey(key(1));
-    let start = untimed("", 3).table.start(Seat(2));
+    let start = untimed("", 3).table().start(Seat(2));
     assert_eq!((start.key_hash, start.seed), (key.hash(), key.seat_seed(Seat(2))));
     assert!(start.names.is_empty());
-    assert_eq!(untimed("reveal_names=true", 2).table.start(Seat(0)).names, ["bot 0", "bot 1"]);
+    assert_eq!(untimed("reveal_names=true", 2).table().start(Seat(0)).names, ["bot 0", "bot 1"]);
 }

@@ -13,9 +13,9 @@ fn a_seat_gets_each_event_once_and_in_order_until_it_leaves_the_game() {
     loop {
         for &seat in &playing {
             due[seat.index()]
-                .extend(referee.table.records().iter().filter_map(|r| r.seen_by(seat)));
+                .extend(referee.table().records().iter().filter_map(|r| r.seen_by(seat)));
         }
-        playing.retain(|&seat| referee.table.state().status(seat) == Status::Playing);
+        playing.retain(|&seat| referee.table().state().status(seat) == Status::Playing);
         let Some(prompt) = referee.prompt() else { break };
         let seat = prompt.view.seat.index();
         assert_eq!((prompt.decision_id, prompt.events_skipped), (prompts[seat], 0));
@@ -24,7 +24,7 @@ fn a_seat_gets_each_event_once_and_in_order_until_it_leaves_the_game() {
         referee.send(aggressive_order(&prompt.view, &prompt.legal), 0);
     }
     for seat in Seat::first(5) {
-        sent[seat.index()].extend(referee.table.end(seat).events);
+        sent[seat.index()].extend(referee.table().end(seat).events);
     }
     assert_eq!(sent, due);
 }
@@ -35,12 +35,12 @@ fn the_events_of_a_prompt_that_was_never_answered_come_again_with_the_end() {
     let mut unanswered = referee.open().events.clone();
     referee.crash(&[1]);
     unanswered.push(Event::Forfeited(Seat(1)));
-    let abandoned = referee.table.end(Seat(0));
+    let abandoned = referee.table().end(Seat(0));
     assert_eq!((abandoned.outcome, &abandoned.events), (None, &unanswered));
 
     referee.crash(&[0]);
     unanswered.push(Event::Forfeited(Seat(0)));
-    assert_eq!(referee.table.end(Seat(0)).events, unanswered);
+    assert_eq!(referee.table().end(Seat(0)).events, unanswered);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn an_answered_prompts_events_do_not_come_again() {
     referee.send(ILLEGAL, 0);
     assert_eq!(referee.open().events, []);
     referee.answer(crate::referee::Reply::resign(), Duration::ZERO);
-    assert_eq!(referee.table.end(Seat(0)).events, [Event::Forfeited(Seat(0))]);
+    assert_eq!(referee.table().end(Seat(0)).events, [Event::Forfeited(Seat(0))]);
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn a_flood_of_events_loses_the_oldest_and_counts_them() {
     assert_eq!(events_skipped + events.len() as u32, opening + FLOOD + 1);
     assert!(matches!(events.last(), Some(Event::TurnStarted { seat: Seat(1), .. })));
 
-    assert_eq!(referee.table.end(Seat(1)).events_skipped, events_skipped);
+    assert_eq!(referee.table().end(Seat(1)).events_skipped, events_skipped);
     referee.crash(&[1]);
-    let end = referee.table.end(Seat(1));
+    let end = referee.table().end(Seat(1));
     assert_eq!(end.events_skipped + end.events.len() as u32, opening + FLOOD + 2);
 }

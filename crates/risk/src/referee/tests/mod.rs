@@ -37,7 +37,7 @@ fn untimed(options: &str, seats: usize) -> Referee {
 
 impl Referee {
     pub(crate) fn state_mut(&mut self) -> &mut State {
-        self.table.state_mut()
+        self.table_mut().state_mut()
     }
 
     fn open(&self) -> &Prompt {
@@ -64,7 +64,7 @@ impl Referee {
 
     fn play_out(&mut self) -> GameResult {
         self.play_until(|_| false);
-        self.table.result().unwrap()
+        self.table().result().unwrap()
     }
 
     pub(crate) fn crash(&mut self, seats: &[u8]) {
@@ -73,7 +73,7 @@ impl Referee {
     }
 
     fn fault(&self, seat: u8) -> Option<FaultKind> {
-        self.table.end(Seat(seat)).fault.map(|fault| fault.kind)
+        self.table().end(Seat(seat)).fault.map(|fault| fault.kind)
     }
 
     fn new_steps(&mut self) -> Vec<Step> {

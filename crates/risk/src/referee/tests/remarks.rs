@@ -32,7 +32,7 @@ fn a_note_is_cut_at_1000_bytes_between_characters() {
     let mut referee = untimed("", 2);
     send_with(&mut referee, |reply| reply.with_note("€".repeat(400)));
     referee.answer(Reply::resign().with_note("€".repeat(400)), Duration::ZERO);
-    assert_eq!(referee.table.end(Seat(1)).fault.unwrap().detail, "€".repeat(333));
+    assert_eq!(referee.table().end(Seat(1)).fault.unwrap().detail, "€".repeat(333));
     assert_eq!(referee.into_remarks()[0][0].note, "€".repeat(333));
 }
 
@@ -43,7 +43,7 @@ fn a_seats_notes_are_dropped_after_256_kib() {
         let note = "x".repeat(if referee.asked() == 0 { 1000 } else { 1 });
         send_with(&mut referee, |reply| reply.with_note(note));
     }
-    let decisions = referee.table.result().unwrap().seats[1].decisions as usize;
+    let decisions = referee.table().result().unwrap().seats[1].decisions as usize;
     let remarks = referee.into_remarks();
     assert_eq!((remarks[0].len(), remarks[1].len()), ((256 * 1024usize).div_ceil(1000), decisions));
     assert!(decisions > remarks[0].len());

@@ -94,7 +94,7 @@ fn what_is_over_a_limit_is_dropped_and_the_sender_is_told() {
 #[test]
 fn talk_counts_only_with_an_accepted_order_in_the_seats_own_turn() {
     let mut referee = untimed(TALK, 3);
-    referee.ask_for_defence(Seat(1));
+    referee.table_mut().ask_for_defence(Seat(1));
     referee.answer(Reply::from(ILLEGAL).say("lost"), Duration::ZERO);
     assert_eq!(referee.talk_events(), []);
     referee.play_until(|prompt| prompt.view.phase == Some(Phase::Defend));

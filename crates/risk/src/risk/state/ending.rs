@@ -1,7 +1,9 @@
 //! Forfeits, the end of the game, and places.
 
+use arbiter_core::is_win;
+
 use super::{Stage, State};
-use crate::risk::{Ending, Event, Outcome, Record, Seat, Status, is_win};
+use crate::risk::{Ending, Event, Outcome, Record, Seat, Status};
 
 /// How well a seat did. Later variants and larger fields are better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -100,6 +100,7 @@ fn assert_sound_outcome(state: &State) {
                 state.round == rules.round_limit || state.decisions() == rules.decision_limit;
             playing > 1 && at_limit
         }
+        _ => false,
     });
 }
 

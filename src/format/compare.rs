@@ -1,0 +1,242 @@
+//! The sequential test of one bot against another.
+
+use anyhow::Result;
+use async_trait::async_trait;
+use serde::{Serialize, Serializer};
+
+use super::lineups::{self, Schedule};
+use super::tested::TestedSeat;
+use super::{
+    Conclusion, Format, Length, Lineup, NextStep, Policy, Situation, check_stopped, to_entries,
+};
+use crate::rating::{Sprt, Verdict};
+use crate::spec::{BotSettings, Settings, SprtSettings};
+use crate::store::{GameRow, Store, Tournament, TournamentId};
+
+/// The entries' roles: the bot that may be stronger, the one to beat, and the first of the field.
+pub(crate) const NEW: usize = 0;
+pub(crate) const OLD: usize = 1;
+pub(super) const FIELD: usize = 2;
+/// After this many games that say nothing, the user is told.
+const GAMES_BEFORE_WARNING: u32 = 200;
+/// One very long game holds the verdict up, and on one machine later games only slow that game down.
+/// So those that are queued after the last whole block are an eighth of the usual number.
+const GAMES_AHEAD_DIVISOR: u32 = 8;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Comparison {
+    /// `None` if it is undecided.
+    #[serde(serialize_with = "serialize_verdict")]
+    pub verdict: Option<Verdict>,
+    /// Whether the verdict is that NEW is not stronger, and the whole interval is below 0.
+    pub weaker: bool,
+    /// The games that the verdict rests on. A few more may have been played meanwhile.
+    pub games: u32,
+    pub elo: f64,
+    pub low: f64,
+    pub high: f64,
+    pub llr: f64,
+    /// How many of those games each played.
+    pub new_games: u32,
+    pub old_games: u32,
+    pub new_wins: f64,
+    pub old_wins: f64,
+    pub new_faults: u32,
+    pub old_faults: u32,
+    /// The variance of plain wins, over that of the scores with luck taken out.
+    pub variance_ratio: f64,
+    /// The names of the opponents.
+    pub field: Vec<String>,
+}
+
+/// The opponents of both.
+pub(crate) fn field(settings: &Settings) -> &[BotSettings] {
+    settings.bots.get(FIELD..).unwrap_or_default()
+}
+
+fn serialize_verdict<S: Serializer>(
+    verdict: &Option<Verdict>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(match verdict {
+        Some(Verdict::Stronger) => "stronger",
+        Some(Verdict::NotStronger) => "not-stronger",
+        None => "undecided",
+    })
+}
+
+pub(super) struct Compare<'a> {
+    settings: &'a Settings,
+    test: Sprt,
+    /// The games in which NEW and OLD each have every seat once.
+    block_size: u32,
+    /// From the first game not queued.
+    upcoming: Option<Schedule>,
+    /// The games in the blocks read so far, with NEW's and OLD's wins and faults in them.
+    games: u32,
+    wins: [f64; 2],
+    faults: [u32; 2],
+    has_warned: bool,
+}
+
+#[async_trait]
+impl Format for Compare<'_> {
+    fn policy(&self) -> Policy {
+        Policy {
+            length: Length::Capped,
+            games_per_map: self.block_size as usize,
+            principals: FIELD,
+            entries_with_luck: FIELD,
+            ..Policy::usual(self.settings)
+        }
+    }
+
+    async fn next_step(&mut self, now: &mut Situation<'_>) -> Result<NextStep> {
+        let Situation { store, tournament, .. } = *now;
+        self.read_new_blocks(store, tournament.id).await?;
+        let comparison = self.comparison();
+        now.progress.note = self.note(&comparison, tournament.target);
+        self.warn_of_poor_field();
+        if comparison.verdict.is_some() {
+            return Ok(NextStep::Conclude(Conclusion::Compared(comparison)));
+        }
+        let has_read_all = self.games + self.block_size > tournament.target;
+        if tournament.played >= tournament.target && has_read_all {
+            // The test leaves out a last block that is not whole, but the counts have it.
+            let rest = store.games_after(tournament.id, self.games).await?;
+            self.count(&rest);
+            return Ok(NextStep::Conclude(Conclusion::Compared(self.comparison())));
+        }
+
+        let mut last = tournament.target;
+        if !store.is_shared() {
+            last = last.min(self.games + now.games_ahead / GAMES_AHEAD_DIVISOR);
+        }
+        let mut upcoming = match self.upcoming.take() {
+            Some(upcoming) => upcoming,
+            None => Box::new(self.lineups().skip(tournament.scheduled as usize)),
+        };
+        let count = now.games_to_queue(last);
+        let lineups = upcoming.by_ref().take(count).map(to_entries).collect();
+        self.upcoming = Some(upcoming);
+        Ok(NextStep::Queue(lineups))
+    }
+
+    /// With no early verdict.
+    fn plan(&mut self, games: u32, limit: usize) -> (u32, Vec<Lineup>) {
+        (games, self.lineups().take(limit.min(games as usize)).map(to_entries).collect())
+    }
+
+    async fn check_void(&self, store: &Store, tournament: &Tournament, _: u32) -> Result<()> {
+        check_stopped(store, tournament).await
+    }
+}
+
+impl<'a> Compare<'a> {
+    pub(super) fn new(settings: &'a Settings, test: &SprtSettings) -> Self {
+        Self {
+            settings,
+            test: Sprt::new(test.elo0, test.elo1, test.alpha, test.beta, settings.seats),
+            block_size: 2 * settings.seats as u32,
+            upcoming: None,
+            games: 0,
+            wins: [0.0; 2],
+            faults: [0; 2],
+
+            has_warned: false,
+        }
+    }
+
+    fn lineups(&self) -> Schedule {
+        lineups::compare_blocks(field(self.settings).len(), self.settings.seats)
+    }
+
+    /// Reads only whole blocks, in the order of the schedule. Reading games as they end would
+    /// favour the bot whose wins are quicker.
+    async fn read_new_blocks(&mut self, store: &Store, id: TournamentId) -> Result<()> {
+        loop {
+            let read_before = self.games;
+            let games = store.games_after(id, read_before).await?;
+            for block in games.chunks_exact(self.block_size as usize) {
+                let block_end = self.games + self.block_size;
+                let is_whole = block.last().is_some_and(|last| last.number == block_end);
+                if !is_whole || self.test.verdict().is_some() {
+                    break;
+                }
+                let ([new_wins, old_wins], luck) = self.count(block);
+                self.test.add_block(new_wins, old_wins, luck);
+            }
+            if self.games == read_before {
+                return Ok(());
+            }
+        }
+    }
+
+    fn note(&self, comparison: &Comparison, target: u32) -> String {
+        let Comparison { llr, elo, low, high, new_games, old_games, .. } = *comparison;
+        let [new, old] = [(NEW, new_games), (OLD, old_games)]
+            .map(|(bot, games)| 100.0 * self.wins[bot] / f64::from(games.max(1)));
+        let (lower, upper) = self.test.bounds();
+        let left = self.test.blocks_left().map(|blocks| {
+            let games = (blocks * f64::from(self.block_size) / 100.0).ceil() as u32;
+            format!(", ~{} left", games.saturating_mul(100).min(target.saturating_sub(self.games)))
+        });
+        format!(
+            "wins {new:.1}% to {old:.1}%, Elo {elo:+.0} ({low:+.0} to {high:+.0}), \
+             LLR {llr:+.1} ({lower:+.1} to {upper:+.1}){}",
+            left.unwrap_or_default()
+        )
+    }
+
+    fn warn_of_poor_field(&mut self) {
+        let says_nothing = self.games >= GAMES_BEFORE_WARNING && self.test.blocks_left().is_none();
+        if says_nothing && !std::mem::replace(&mut self.has_warned, true) {
+            let (how, field) =
+                if self.wins[NEW] > 0.0 { ("lost", "stronger") } else { ("won", "weaker") };
+            tracing::warn!(
+                "neither has {how} any of {} games, so they cannot be told apart; try a {field} --field",
+                self.games
+            );
+        }
+    }
+
+    /// Returns NEW's and OLD's wins in these games, and how much more luck NEW had.
+    fn count(&mut self, games: &[GameRow]) -> ([f64; 2], f64) {
+        let mut wins = [0.0; 2];
+        let mut luck = [0.0; 2];
+        for seat in games.iter().map(TestedSeat::of) {
+            let bot = seat.entry.index().min(OLD);
+            wins[bot] += seat.win;
+            luck[bot] += seat.luck;
+            self.faults[bot] += u32::from(seat.has_fault);
+        }
+        self.wins[NEW] += wins[NEW];
+        self.wins[OLD] += wins[OLD];
+        self.games += games.len() as u32;
+        (wins, luck[NEW] - luck[OLD])
+    }
+
+    fn comparison(&self) -> Comparison {
+        let (elo, low, high) = self.test.estimate();
+        let [new_wins, old_wins] = self.wins;
+        let [new_faults, old_faults] = self.faults;
+        Comparison {
+            verdict: self.test.verdict(),
+            weaker: self.test.verdict() == Some(Verdict::NotStronger) && high < 0.0,
+            games: self.games,
+            elo,
+            low,
+            high,
+            llr: self.test.llr(),
+            // They take turns, and NEW is first.
+            new_games: self.games.div_ceil(2),
+            old_games: self.games / 2,
+            new_wins,
+            old_wins,
+            new_faults,
+            old_faults,
+            variance_ratio: self.test.variance_ratio(),
+            field: field(self.settings).iter().map(|bot| bot.name.clone()).collect(),
+        }
+    }
+}

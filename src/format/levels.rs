@@ -1,0 +1,77 @@
+//! Finding the level of graded opponent against which a bot wins a fair share of its games.
+
+use crate::game::{HouseBot, Rulebook};
+use crate::spec::Settings;
+
+/// A level suits a bot that is at most this much weaker than it.
+const MAX_DEFICIT: f64 = 60.0;
+/// Games against a level that looks ahead take far longer, so it takes this lead to be given one.
+const LEAD_OVER_SLOW_LEVEL: f64 = 150.0;
+
+/// Some games in which a bot had one seat, and one level had the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LevelResult {
+    pub level: usize,
+    pub games: u32,
+    pub wins: f64,
+}
+
+/// The levels' ratings in one kind of game.
+pub(crate) struct LevelScale<'a> {
+    rulebook: &'a Rulebook,
+    seats: usize,
+}
+
+impl<'a> LevelScale<'a> {
+    pub(crate) fn of(settings: &'a Settings) -> Self {
+        Self { rulebook: &settings.rulebook, seats: settings.seats }
+    }
+
+    fn elo(&self, level: usize) -> f64 {
+        self.rulebook.elo_of_level(level as u32)
+    }
+
+    /// The rating that makes these results likeliest.
+    pub(crate) fn rating(&self, results: &[LevelResult]) -> f64 {
+        // Half a win and half a loss more keep it finite.
+        let tie = results.last().map(|last| LevelResult { games: 1, wins: 0.5, ..*last });
+        let wins_over_expected = |elo: f64| -> f64 {
+            let surplus = |result: &LevelResult| {
+                let odds_against = (self.seats - 1) as f64
+                    * libm::pow(10.0, (self.elo(result.level) - elo) / 400.0);
+                result.wins - f64::from(result.games) / (1.0 + odds_against)
+            };
+            results.iter().chain(&tie).map(surplus).sum()
+        };
+        let mut low = -2000.0;
+        let mut high = 5000.0;
+        while high - low > 0.01 {
+            let middle = f64::midpoint(low, high);
+            if wins_over_expected(middle) > 0.0 {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    /// The strongest of the first `levels` that suits a bot with these results.
+    pub(crate) fn level_for(&self, results: &[LevelResult], levels: usize) -> usize {
+        let rating = self.rating(results);
+        let suits = |&level: &usize| match level > HouseBot::USUAL_LEVEL as usize {
+            true => rating >= self.elo(level) + LEAD_OVER_SLOW_LEVEL,
+            false => rating >= self.elo(level) - MAX_DEFICIT,
+        };
+        (0..levels).rfind(suits).unwrap_or(0)
+    }
+}
+
+#[test]
+fn a_fair_share_of_wins_keeps_the_level_and_none_goes_down() {
+    let rulebook = crate::game::GameOptions::default().read(4).unwrap();
+    let scale = LevelScale { rulebook: &rulebook, seats: 4 };
+    let after = |level, wins| scale.level_for(&[LevelResult { level, games: 48, wins }], 11);
+    assert_eq!([after(6, 12.0), after(6, 27.0), after(0, 0.0), after(10, 48.0)], [6, 7, 0, 10]);
+    assert!(after(6, 0.0) < 5);
+}

@@ -1,0 +1,18 @@
+//! Games with the bots seated as they were given.
+
+use super::fixed::Fixed;
+use super::{Length, Policy};
+use crate::spec::Settings;
+
+pub(super) fn new(settings: &Settings) -> Fixed<'_> {
+    let is_one_game = settings.planned_games.is_none_or(|games| games == 1);
+    let policy = Policy {
+        default_games: 1,
+        length: if is_one_game { Length::OneGame } else { Length::Fixed },
+        principals: settings.bots.len(),
+        ..Policy::usual(settings)
+    };
+    Fixed::new(settings, policy, |owners, _, _| {
+        Box::new(std::iter::repeat(Vec::from_iter(0..owners.len())))
+    })
+}

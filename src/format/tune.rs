@@ -1,0 +1,194 @@
+//! Tuning one bot's parameters, a batch of games at a time. Each batch's values follow from the
+//! results of earlier ones, so a resumed run works its way back to where it was.
+
+use anyhow::Result;
+use arbiter_core::Params;
+use async_trait::async_trait;
+use serde::Serialize;
+
+use super::levels::{LevelResult, LevelScale};
+use super::lineups::{self, Schedule};
+use super::spsa::Spsa;
+use super::tested::{TestedSeat, whole_batch};
+use super::{Conclusion, Format, NextStep, Policy, Situation};
+use crate::spec::{BotSettings, Settings, TuneSettings};
+use crate::store::{EntryId, GameRow, Store, Tournament};
+use crate::terminal::sparkline;
+use crate::usage::usage;
+
+const DEFAULT_GAMES: u32 = 12_000;
+/// In a block, the bot plays a pair of games from each seat.
+const BLOCKS_PER_BATCH: usize = 8;
+/// A batch is queued while this many before it are still being played.
+const BATCHES_AHEAD: usize = 1;
+/// The level of the next opponents follows from this many batches.
+const RECENT_BATCHES: usize = 4;
+const CHECKPOINTS: usize = 24;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tuning {
+    /// All the bot's parameters, those that were not varied too.
+    pub params: Params,
+    pub games: u32,
+    pub history: Vec<Checkpoint>,
+    /// The level that it has come to, if its opponents were levels.
+    pub level: Option<u32>,
+}
+
+/// How things stood after some games.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Checkpoint {
+    pub games: u32,
+    pub params: Params,
+    /// In the games since the last checkpoint, on the levels' scale or else against the field as 0.
+    pub elo: f64,
+}
+
+pub(super) struct Tune<'a> {
+    settings: &'a Settings,
+    names: Vec<String>,
+    usual: Params,
+    spsa: Spsa,
+    scale: LevelScale<'a>,
+    opponents: usize,
+    has_levels: bool,
+    /// By batch. Opponents that are no levels count as level 0.
+    results: Vec<LevelResult>,
+    /// From the first pair not queued.
+    upcoming: Option<Schedule>,
+}
+
+#[async_trait]
+impl Format for Tune<'_> {
+    fn policy(&self) -> Policy {
+        Policy {
+            default_games: DEFAULT_GAMES,
+            games_per_map: 2 * self.settings.seats,
+            principals: 1,
+            entries_with_luck: 1,
+            ..Policy::usual(self.settings)
+        }
+    }
+
+    async fn next_step(&mut self, now: &mut Situation<'_>) -> Result<NextStep> {
+        let Situation { store, tournament, .. } = *now;
+        // An odd last game would have none to be compared with.
+        let target = tournament.target / 2 * 2;
+        while self.games() < target {
+            let size = self.batch_size().min(target - self.games());
+            let batch = whole_batch(store, tournament.id, self.games(), size).await?;
+            let Some(games) = batch else { break };
+            self.learn(&games);
+        }
+        let history = self.history();
+        if self.games() >= target {
+            let batches = self.spsa.batches();
+            return Ok(NextStep::Conclude(Conclusion::Tuned(Tuning {
+                params: self.with_usual(self.spsa.values_after(batches)),
+                games: self.games(),
+                history,
+                level: self.has_levels.then(|| self.level_after(batches) as u32),
+            })));
+        }
+        if let Some(last) = history.last() {
+            let plot = sparkline(&history.iter().map(|it| it.elo).collect::<Vec<_>>(), None);
+            now.progress.note = format!("{plot} Elo {:.0}", last.elo);
+        }
+        let ready = self.batch_size() * (self.spsa.batches() + 1 + BATCHES_AHEAD) as u32;
+        Ok(self.queue_pairs(tournament.scheduled / 2..ready.min(target) / 2))
+    }
+
+    async fn check_void(&self, _: &Store, _: &Tournament, _: u32) -> Result<()> {
+        Err(usage("a tuner's games cannot be taken back, since its later ones depend on them"))
+    }
+}
+
+impl<'a> Tune<'a> {
+    pub(super) fn new(settings: &'a Settings, tune: &TuneSettings) -> Self {
+        let mut varied = settings.bots.first().map(|bot| bot.params.clone()).unwrap_or_default();
+        varied.retain(|name, _| tune.params.contains(name));
+        Self {
+            settings,
+            names: varied.keys().cloned().collect(),
+            usual: settings.bots.first().map(BotSettings::param_values).unwrap_or_default(),
+            spsa: Spsa::new(varied.into_values().collect()),
+            scale: LevelScale::of(settings),
+            opponents: settings.bots.len().saturating_sub(1),
+            has_levels: tune.has_levels,
+            results: Vec::new(),
+            upcoming: None,
+        }
+    }
+
+    fn batch_size(&self) -> u32 {
+        (BLOCKS_PER_BATCH * 2 * self.settings.seats) as u32
+    }
+
+    /// The games that have been learned from.
+    fn games(&self) -> u32 {
+        self.results.iter().map(|result| result.games).sum()
+    }
+
+    fn learn(&mut self, games: &[GameRow]) {
+        let score = |game| {
+            let seat = TestedSeat::of(game);
+            seat.win - seat.luck
+        };
+        let leads = games
+            .chunks_exact(2)
+            .map(|pair| (pair[0].number / 2, score(&pair[0]) - score(&pair[1])));
+        self.spsa.add_batch(leads);
+        let opponent = games[0].lineup.iter().map(|entry| entry.index()).max().unwrap_or(1);
+        self.results.push(LevelResult {
+            level: if self.has_levels { opponent.clamp(1, self.opponents) - 1 } else { 0 },
+            games: games.len() as u32,
+            wins: games.iter().map(|game| TestedSeat::of(game).win).sum(),
+        });
+    }
+
+    fn level_after(&self, batches: usize) -> usize {
+        match &self.results[batches.saturating_sub(RECENT_BATCHES)..batches] {
+            [] => self.opponents * 2 / 3,
+            recent => self.scale.level_for(recent, self.opponents),
+        }
+    }
+
+    fn queue_pairs(&mut self, pairs: std::ops::Range<u32>) -> NextStep {
+        let owners: Vec<usize> = (0..=if self.has_levels { 1 } else { self.opponents }).collect();
+        let from_first =
+            || Box::new(lineups::gauntlet(&owners, self.settings.seats).skip(pairs.start as usize));
+        let mut upcoming = self.upcoming.take().unwrap_or_else(|| from_first());
+        let mut lineups = Vec::new();
+        let mut params = Vec::new();
+        for (pair, lineup) in pairs.clone().zip(&mut upcoming) {
+            let known = ((2 * pair / self.batch_size()) as usize).saturating_sub(BATCHES_AHEAD);
+            let level = if self.has_levels { self.level_after(known) } else { 0 };
+            let entry = |&bot: &usize| EntryId(if bot == 0 { 0 } else { bot + level });
+            for values in self.spsa.trials(pair, known) {
+                lineups.push(lineup.iter().map(entry).collect());
+                params.push(self.with_usual(values));
+            }
+        }
+        self.upcoming = Some(upcoming);
+        NextStep::QueueWithParams(lineups, params)
+    }
+
+    fn with_usual(&self, values: Vec<f64>) -> Params {
+        self.usual.iter().chain(self.names.iter().map(String::as_str).zip(values)).collect()
+    }
+
+    fn history(&self) -> Vec<Checkpoint> {
+        let mut batches = 0;
+        let mut games = 0;
+        let checkpoint = |results: &[LevelResult]| {
+            batches += results.len();
+            games += results.iter().map(|result| result.games).sum::<u32>();
+            let params = self.with_usual(self.spsa.values_after(batches));
+            Checkpoint { games, params, elo: self.scale.rating(results).round() }
+        };
+        self.results
+            .chunks(self.results.len().div_ceil(CHECKPOINTS).max(1))
+            .map(checkpoint)
+            .collect()
+    }
+}

@@ -1,0 +1,60 @@
+//! Making a tournament's games.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use arbiter_core::GameKey;
+use arbiter_risk::mapgen;
+use arbiter_risk::replay::Branch;
+use arbiter_risk::risk::{self, GameError, Mission, Rules};
+
+use super::Risk;
+use crate::game::{Game, NewGame};
+
+/// A rulebook with its maps read, ready to make games.
+pub(crate) struct GameFactory {
+    pub(super) maps: Vec<MapSource>,
+    /// What every game goes on from.
+    pub(super) branch: Option<Branch>,
+}
+
+/// One of a tournament's maps, with the rules and missions that go with it.
+pub(super) enum MapSource {
+    Fixed(Arc<risk::Game>),
+    /// A new map for each game, with the usual missions unless others are given.
+    Generated {
+        territories: usize,
+        rules: Rules,
+        seats: usize,
+        missions: Option<Vec<Mission>>,
+    },
+}
+
+impl GameFactory {
+    pub(crate) fn map_count(&self) -> usize {
+        self.maps.len()
+    }
+
+    pub(crate) fn new_game(&self, new: NewGame) -> Result<Box<dyn Game>> {
+        let game = self.maps[new.map].game(new.key)?;
+        Ok(Box::new(Risk::new(game, self.branch.as_ref(), new)))
+    }
+}
+
+impl MapSource {
+    pub(super) fn game(&self, key: GameKey) -> Result<Arc<risk::Game>, GameError> {
+        match self {
+            Self::Fixed(game) => Ok(game.clone()),
+            &Self::Generated { territories, rules, seats, ref missions } => {
+                let map = Arc::new(mapgen::generate(territories, key.map_seed()));
+                let game = match missions {
+                    Some(missions) => {
+                        risk::Game::with_missions(map, rules, seats, missions.clone())
+                    }
+                    None => risk::Game::new(map, rules, seats),
+                };
+                game.map(Arc::new)
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Asking language models: their providers, and what they cost.
+
+mod context;
+mod ledger;
+mod provider;
+mod requests;
+mod usage;
+
+pub(crate) use ledger::{Ledger, Paused, Request};
+pub(crate) use provider::MAX_TEXT_BYTES;
+pub(crate) use requests::Model;

@@ -1,0 +1,11 @@
+//! Other people's programs: building them, confining them, ending them, and keeping their output.
+
+mod build;
+mod installation;
+pub(crate) mod log;
+pub(crate) mod sandbox;
+pub(crate) mod shim;
+mod venv;
+
+pub(crate) use build::{Build, build_bots};
+pub(crate) use installation::{Installation, arbiter_program};

@@ -1,0 +1,54 @@
+//! The environment of its own that a `{python}` bot gets, if it needs one.
+
+use anyhow::{Context, Result, ensure};
+
+use super::build::Stage;
+use crate::spec::python::{self, Python, REQUIREMENTS, VENV, VENV_PYTHON};
+use crate::spec::{Hashes, Program};
+
+/// What the library needs, as its pyproject.toml has it.
+const MIN_VERSION: (u32, u32) = (3, 10);
+const DEPENDENCIES: [&str; 2] = ["grpcio>=1.59", "protobuf>=4.24"];
+const HOW_TO_GET_PYTHON: &str =
+    "install Python 3.10 or later, with its venv module (Debian: apt install python3-venv)";
+
+/// The stages of making the environment, or none.
+pub(super) fn stages(program: &Program, files: &Hashes) -> Result<Vec<Stage>> {
+    let home = &program.folder;
+    if !program.words.iter().any(|word| word == python::WORD) || !python::needs_venv(home) {
+        return Ok(Vec::new());
+    }
+    let python = Python::find().with_context(|| {
+        format!("it needs `python3`, which is not on the PATH: {HOW_TO_GET_PYTHON}")
+    })?;
+    let Python { program: base, version: (major, minor), library_folders, .. } = python;
+    ensure!(python.version >= MIN_VERSION, "{base} is Python {major}.{minor}: {HOW_TO_GET_PYTHON}");
+
+    let arbiter = super::arbiter_program()?.to_string_lossy();
+    let mut add_library = vec![&*arbiter, "add-python-library"];
+    add_library.extend(library_folders.iter().map(String::as_str));
+    let create = Stage {
+        commands: [vec![base, "-m", "venv", "--clear", VENV], add_library]
+            .map(shell_words::join)
+            .into(),
+        // An environment does not move with its folder, nor outlive its Python.
+        inputs: format!(
+            "{home:?} {base:?} {major}.{minor} {library_folders:?} {} {}",
+            env!("CARGO_PKG_VERSION"),
+            home.join(VENV_PYTHON).exists(),
+        ),
+    };
+
+    let mut install = vec![VENV_PYTHON, "-m", "pip", "install", "--quiet"];
+    if python::has_requirements(home) {
+        install.extend(["-r", REQUIREMENTS]);
+    }
+    if !python.has_library() {
+        install.extend(DEPENDENCIES);
+    }
+    let install = Stage {
+        commands: vec![shell_words::join(install)],
+        inputs: format!("{:?}", files.get(REQUIREMENTS)),
+    };
+    Ok(vec![create, install])
+}

@@ -1,0 +1,140 @@
+//! What one game adds to a bot's analysis.
+
+use anyhow::Result;
+use arbiter_core::Seat;
+use arbiter_risk::replay::Replay;
+use arbiter_risk::replay::review::Review;
+use arbiter_risk::risk::{ContinentId, State, Status};
+use serde::Serialize;
+
+use super::MAX_ROUNDS;
+use super::worst::{self, Suspect};
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Holdings {
+    pub armies: f64,
+    pub territories: f64,
+    pub income: f64,
+    pub largest_stack: f64,
+    pub continents: f64,
+    /// The share of these seats that went on to win. An estimate would not know who plays them.
+    pub win_chance: f64,
+}
+
+/// One round's sums over the seats that were still in.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RoundTotals {
+    pub games: u32,
+    pub own: SideTotals,
+    pub opponents: SideTotals,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct SideTotals {
+    seats: u32,
+    sums: Holdings,
+}
+
+#[derive(Default)]
+pub(crate) struct GameAnalysis {
+    /// The bot's seats. Its wins and luck are sums over these.
+    pub(super) seats: u32,
+    pub(super) wins: f64,
+    pub(super) luck: f64,
+    /// From round 1.
+    pub(super) rounds: Vec<RoundTotals>,
+    pub(super) suspects: Vec<Suspect>,
+}
+
+impl Holdings {
+    fn of(state: &State, seat: Seat, win_share: f64) -> Self {
+        let board = state.board();
+        let map = state.game().map();
+        let continents = ContinentId::first(map.continents().len());
+        Self {
+            armies: board.armies_of(seat) as f64,
+            territories: board.held_by(seat).count() as f64,
+            income: board.income(map, seat).into(),
+            largest_stack: board.held_by(seat).map(|id| board.armies(id)).max().unwrap_or(0).into(),
+            continents: continents.filter(|&id| board.holds_continent(map, seat, id)).count()
+                as f64,
+            win_chance: win_share,
+        }
+    }
+
+    fn combine(self, other: Self, how: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            armies: how(self.armies, other.armies),
+            territories: how(self.territories, other.territories),
+            income: how(self.income, other.income),
+            largest_stack: how(self.largest_stack, other.largest_stack),
+            continents: how(self.continents, other.continents),
+            win_chance: how(self.win_chance, other.win_chance),
+        }
+    }
+}
+
+impl SideTotals {
+    fn add(&mut self, seats: u32, sums: Holdings) {
+        self.seats += seats;
+        self.sums = self.sums.combine(sums, |sum, more| sum + more);
+    }
+
+    pub(super) fn mean(self) -> Option<Holdings> {
+        (self.seats > 0).then(|| self.sums.combine(self.sums, |sum, _| sum / f64::from(self.seats)))
+    }
+}
+
+impl RoundTotals {
+    pub(super) fn add(&mut self, other: Self) {
+        self.games += other.games;
+        self.own.add(other.own.seats, other.own.sums);
+        self.opponents.add(other.opponents.seats, other.opponents.sums);
+    }
+}
+
+impl GameAnalysis {
+    /// Steps that were taken from another game were not this bot's, and are left out.
+    pub(crate) fn of(replay: &Replay, bot: &str) -> Result<Self> {
+        let seats = replay.game.seats();
+        let own: Vec<Seat> = seats.filter(|seat| replay.lineup[seat.index()].name == bot).collect();
+        let mut game = Self { seats: own.len() as u32, ..Self::default() };
+        let mut review = Review::new(replay)?;
+        for _ in 0..replay.earlier_steps() {
+            review.advance()?;
+        }
+        for seat in &own {
+            game.wins += replay.result.win_share(seat.index());
+            if replay.earlier_plays.is_empty() {
+                game.luck += f64::from(review.deal[seat.index()]);
+            }
+        }
+        loop {
+            game.add_round(replay, review.playback().state(), &own);
+            let Some(step) = review.advance()? else { break };
+            for &seat in &own {
+                game.luck += f64::from(step.dice[seat.index()] + step.cards[seat.index()]);
+                game.suspects.extend(Suspect::new(replay, &step, seat));
+            }
+        }
+        worst::keep_few_of_game(&mut game.suspects);
+        Ok(game)
+    }
+
+    /// Counts the position if it is the first of its round, and the bot is still in.
+    fn add_round(&mut self, replay: &Replay, state: &State, own: &[Seat]) {
+        let round = state.round() as usize;
+        let playing = replay.game.seats().filter(|&seat| state.status(seat) == Status::Playing);
+        let is_new = round > self.rounds.len() && round <= MAX_ROUNDS;
+        if !is_new || !playing.clone().any(|seat| own.contains(&seat)) {
+            return;
+        }
+        let mut totals = RoundTotals { games: 1, ..RoundTotals::default() };
+        for seat in playing {
+            let side = if own.contains(&seat) { &mut totals.own } else { &mut totals.opponents };
+            side.add(1, Holdings::of(state, seat, replay.result.win_share(seat.index())));
+        }
+        self.rounds.resize(round - 1, RoundTotals::default());
+        self.rounds.push(totals);
+    }
+}

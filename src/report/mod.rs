@@ -1,0 +1,5 @@
+//! What the results add up to.
+
+pub(crate) mod analysis;
+pub(crate) mod replays;
+pub(crate) mod standings;

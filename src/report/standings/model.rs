@@ -1,0 +1,61 @@
+//! What the standings say of a language model, beside its rating.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::spec::ModelSettings;
+use crate::store::ModelUsage;
+
+/// With this share of its turns played for it, a rating is more the fallback's than the model's.
+const HARDLY_PLAYED: f64 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ModelReport {
+    #[serde(flatten)]
+    pub settings: ModelSettings,
+    /// The provider's own name for it.
+    pub served_as: Option<String>,
+    /// Of its turns.
+    pub fallback_share: f64,
+    pub hardly_played: bool,
+    /// In and out, in the games that count.
+    pub tokens: u64,
+    /// In dollars, if its prices are known.
+    pub cost: Option<f64>,
+    pub spent: SpentReport,
+}
+
+/// What a budget counts: every request that was sent, also outside the games that count.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct SpentReport {
+    pub requests: i64,
+    pub tokens: i64,
+    /// At an assumed price, if the real one is unknown.
+    pub dollars: f64,
+}
+
+impl ModelReport {
+    pub(super) fn new(
+        settings: &ModelSettings,
+        usage: Option<&ModelUsage>,
+        metrics: &BTreeMap<String, f64>,
+    ) -> Self {
+        let metric = |name: &str| metrics.get(name).copied().unwrap_or(0.0);
+        let fallback_share = metric("fallbacks") / metric("turns").max(1.0);
+        let spent = usage.map(|usage| usage.spent).unwrap_or_default();
+        Self {
+            settings: settings.clone(),
+            served_as: usage.map(|usage| usage.served_as.clone()).filter(|name| !name.is_empty()),
+            fallback_share,
+            hardly_played: fallback_share >= HARDLY_PLAYED,
+            tokens: (metric("input_tokens") + metric("output_tokens")) as u64,
+            cost: metrics.get("cost").map(|cost| (cost * 1e6).round() / 1e6),
+            spent: SpentReport {
+                requests: spent.requests,
+                tokens: spent.tokens,
+                dollars: spent.microdollars as f64 / 1e6,
+            },
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The settings of `arbiter tournament`: its bots, its format and its seeding.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::bots_folder::{self, Entered};
+use super::results::earlier_settings;
+use crate::format::knockout::DEFAULT_GAMES_PER_TABLE;
+use crate::game::HouseBot;
+use crate::report::standings::{Options, Standings};
+use crate::spec::{BotKind, BotSettings, FormatName, FormatSettings, RunOptions, Settings};
+use crate::store::{EntryId, ResultsSource, StoredTournament};
+use crate::usage::{OrUsage, usage};
+
+/// The settings for `arbiter tournament`. With no bots and no file, graded house bots play.
+pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings> {
+    let Entered { mut bots, skipped, earlier } = match &options.bots_dir {
+        Some(folder) => bots_folder::enter_bots(options, folder).await?,
+        None => {
+            Entered { bots: options.named_bots().or_usage()?, skipped: Vec::new(), earlier: None }
+        }
+    };
+    if bots.is_empty() && options.file.is_none() {
+        bots = default_field(options).await?;
+    }
+    if bots.len() < 2 {
+        return Err(usage(
+            "a tournament needs two bots or more; add one, such as --bot house:raider",
+        ));
+    }
+    let format = tournament_format(options, &bots).await?;
+    let mut settings = options.settings(format, options.seats_for(bots.len()), bots).or_usage()?;
+    if let Some(earlier) = earlier.filter(bots_folder::has_entries_as_own) {
+        bots_folder::keep_sandbox(options, &earlier, &mut settings);
+    }
+    Ok(Settings { skipped, ..settings })
+}
+
+/// Bots that are near enough in strength for each to win some games. A resumed tournament keeps the
+/// field that it began with.
+async fn default_field(options: &RunOptions) -> Result<Vec<BotSettings>> {
+    let is_default = |bot: &BotSettings| matches!(bot.kind, BotKind::HouseProcess(_));
+    let earlier = earlier_settings(options).await?.map(|settings| settings.bots);
+    let levels = (HouseBot::USUAL_LEVEL - 3..=HouseBot::USUAL_LEVEL).map(HouseBot::of_level);
+    let usual = || levels.map(BotSettings::house_process).collect();
+    Ok(earlier.filter(|bots| bots.iter().all(is_default)).unwrap_or_else(usual))
+}
+
+pub(crate) async fn tournament_format(
+    options: &RunOptions,
+    bots: &[BotSettings],
+) -> Result<FormatSettings> {
+    Ok(match (options.format.unwrap_or(FormatName::RoundRobin), &options.seeding) {
+        (FormatName::Knockout, seeding) => FormatSettings::Knockout {
+            games_per_table: options.games.unwrap_or(DEFAULT_GAMES_PER_TABLE),
+            seeding: match seeding {
+                Some(folder) => seeding_from(folder, options, bots).await?,
+                None => EntryId::all(bots.len()).collect(),
+            },
+        },
+        (_, Some(_)) => return Err(usage("seeding is for --format knockout")),
+        (FormatName::RoundRobin, None) => FormatSettings::RoundRobin,
+        (FormatName::Gauntlet, None) => {
+            warn_of_shared_owner(&bots[0], &bots[1..]);
+            FormatSettings::Gauntlet
+        }
+    })
+}
+
+fn warn_of_shared_owner(first: &BotSettings, opponents: &[BotSettings]) {
+    for bot in opponents.iter().filter(|bot| !first.owner.is_empty() && bot.owner == first.owner) {
+        tracing::warn!(
+            "{} has the same owner as {}, so it plays only if seats need it",
+            bot.name,
+            first.name
+        );
+    }
+}
+
+/// The entries in the order of earlier standings. Bots that were not in those come last.
+async fn seeding_from(
+    folder: &Path,
+    options: &RunOptions,
+    bots: &[BotSettings],
+) -> Result<Vec<EntryId>> {
+    let source = ResultsSource::in_folder(folder, options.sharing.database.clone());
+    let mut all = source.open_all().await?;
+    if all.len() > 1 {
+        all.retain(|stored| Settings::of(&stored.tournament).is_ok_and(|it| it.is_ladder()));
+    }
+    let several = || {
+        usage(format!("{} has several tournaments and no ladder to seed from", folder.display()))
+    };
+    let StoredTournament { store, tournament, folder } = all.pop().ok_or_else(several)?;
+    let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
+    store.close().await;
+
+    let mut ranks = Vec::new();
+    for bot in bots {
+        let rank = earlier.iter().position(|standing| standing.bot == bot.name);
+        if rank.is_none() {
+            tracing::warn!("{} is not in {}, so it is seeded last", bot.name, folder.display());
+        }
+        ranks.push(rank.unwrap_or(usize::MAX));
+    }
+    let mut seeding: Vec<EntryId> = EntryId::all(bots.len()).collect();
+    seeding.sort_by_key(|entry| ranks[entry.index()]);
+    Ok(seeding)
+}

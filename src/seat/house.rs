@@ -1,0 +1,65 @@
+//! A house bot, which is called directly.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use anyhow::Result;
+use arbiter_core::Seat;
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Manner, Occupant, Player, each};
+use crate::cores::off_runtime;
+use crate::game::{Attention, HouseBot, HouseMind, Input, Prompt, Reply, Start};
+use crate::link::GameInbox;
+
+struct House {
+    kind: HouseBot,
+    /// `None` until its game starts, and while it thinks on another thread.
+    mind: Option<HouseMind>,
+    thinking: Option<AbortOnDropHandle<((Reply, Duration), HouseMind)>>,
+}
+
+impl Player for HouseBot {
+    fn sit(self: Arc<Self>, seats: &[Seat], _: &Arc<GameInbox>) -> Option<Vec<Box<dyn Occupant>>> {
+        each(seats, |_| House { kind: *self, mind: None, thinking: None })
+    }
+}
+
+#[async_trait]
+impl Occupant for House {
+    fn manner(&self) -> Manner {
+        Manner { attention: Attention::Never, is_built_in: true, ..Manner::default() }
+    }
+
+    fn start(&mut self, start: &Start) {
+        self.mind = Some(self.kind.new_mind(start));
+    }
+
+    fn ask(&mut self, prompt: Prompt, _: Option<Duration>) -> Option<(Reply, Duration)> {
+        if !self.kind.is_slow() {
+            return Some(self.mind.as_mut()?.decide(prompt));
+        }
+        // Away from the threads that carry other bots' messages.
+        let work = self.mind.take()?.decide_later(prompt);
+        self.thinking = Some(AbortOnDropHandle::new(tokio::spawn(off_runtime(work))));
+        None
+    }
+
+    fn poll_input(&mut self, context: &mut Context<'_>) -> Poll<Result<Input>> {
+        let Some(thinking) = &mut self.thinking else { return Poll::Pending };
+        let ((reply, elapsed), mind) = ready!(thinking.poll_unpin(context))?;
+        self.thinking = None;
+        self.mind = Some(mind);
+        Poll::Ready(Ok(Input::Answer(reply, elapsed)))
+    }
+
+    async fn recall(&mut self, prompt: Prompt<'_>) -> bool {
+        if self.ask(prompt, None).is_none() {
+            let _ = std::future::poll_fn(|context| self.poll_input(context)).await;
+        }
+        true
+    }
+}

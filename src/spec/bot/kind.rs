@@ -1,0 +1,80 @@
+//! The kinds of bot, as tournaments keep them. Each has its file in `seat/`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ModelSettings, Program};
+use crate::game::HouseBot;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BotKind {
+    /// A house bot inside the arbiter.
+    House(HouseBot),
+    /// A house bot as `arbiter bot KIND`.
+    HouseProcess(HouseBot),
+    Remote,
+    /// A person at a browser.
+    Human,
+    Program(Program),
+    Model(Box<ModelSettings>),
+    /// A submission that the daemon runs, by the hash of its files.
+    Hosted {
+        version: String,
+    },
+    /// The caller of `arbiter mcp`, which has no clock.
+    Agent {},
+}
+
+impl BotKind {
+    /// Whether the arbiter starts processes for it, which last from game to game.
+    pub(crate) fn is_launched(&self) -> bool {
+        matches!(self, Self::HouseProcess(_) | Self::Program(_))
+    }
+
+    /// Whether any machine can run it unattended, and for nothing.
+    pub(crate) fn is_portable(&self) -> bool {
+        self.is_launched() || matches!(self, Self::House(_))
+    }
+
+    /// Whether its games cost too much to play again.
+    pub(crate) fn is_costly(&self) -> bool {
+        matches!(self, Self::Model(_) | Self::Agent {} | Self::Human)
+    }
+
+    /// Whether somebody is given an address and a token for its seat.
+    pub(crate) fn is_invited(&self) -> bool {
+        matches!(self, Self::Remote | Self::Human)
+    }
+
+    /// In a daemon's tournament: whether it plays for an entrant.
+    pub(crate) fn is_entrant(&self) -> bool {
+        matches!(self, Self::Remote | Self::Hosted { .. })
+    }
+
+    /// Whether it runs on the arbiter's own threads.
+    pub(crate) fn is_built_in(&self) -> bool {
+        matches!(self, Self::House(_))
+    }
+
+    pub(crate) fn house_bot(&self) -> Option<HouseBot> {
+        match self {
+            Self::House(kind) | Self::HouseProcess(kind) => Some(*kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn program(&self) -> Option<&Program> {
+        match self {
+            Self::Program(program) => Some(program),
+            _ => None,
+        }
+    }
+
+    /// The version of the submission that it is, if it is one.
+    pub(crate) fn submission(&self) -> Option<&str> {
+        match self {
+            Self::Hosted { version } => Some(version),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The formats, as users name them and as tournaments keep them. Each has its file in `format/`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::EntryId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FormatName {
+    /// Every bot meets every other
+    RoundRobin,
+    /// The first bot is in every game
+    Gauntlet,
+    /// The top half of each table goes on
+    Knockout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum FormatSettings {
+    /// Games with the bots seated as they were given.
+    Single,
+    RoundRobin,
+    /// The first bot is in every game.
+    Gauntlet,
+    /// `seeding` has the entries, best first.
+    Knockout {
+        #[serde(rename = "games_a_table")]
+        games_per_table: u32,
+        seeding: Vec<EntryId>,
+    },
+    /// The first bot against the second, with the others as the field.
+    Compare(SprtSettings),
+    /// A few games of the first two bots against graded opponents, to choose a field for them. The
+    /// others are the levels, from 0.
+    FieldTrial,
+    /// The first bot, with other parameters in each game, against the others.
+    Tune(TuneSettings),
+    /// Whoever is connected to the daemon, without end. Its entries are not in `bots`.
+    Ladder,
+}
+
+/// The hypotheses, in Elo, and the chance of each kind of wrong verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SprtSettings {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub alpha: f64,
+    pub beta: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TuneSettings {
+    /// The parameters that are varied.
+    pub params: Vec<String>,
+    /// Whether the opponents are the levels, from 0, of which it plays the one that suits it.
+    pub has_levels: bool,
+}

@@ -1,0 +1,33 @@
+//! From flags and files to the settings of a run. Nothing here builds or starts a bot.
+
+mod bot;
+mod budget;
+pub(crate) mod class_list;
+mod command;
+mod file;
+mod format;
+mod resuming;
+
+mod options;
+
+pub(crate) mod python;
+mod sandbox;
+mod settings;
+pub(crate) mod starters;
+mod unstored;
+
+pub(crate) use bot::{
+    BotKind, BotSettings, BotSpec, Code, FolderEntry, Hashes, Invitation, Manifest, ModelSettings,
+    Param, Program, Provider, Scope, Snapshot, Trust, Upload, Writer, bots_in, check_name,
+    check_untrusted_folder, code_version, log_file_name, name_all,
+};
+pub(crate) use budget::{Budget, DollarLimit, Payer};
+pub(crate) use command::Command;
+pub(crate) use format::{FormatName, FormatSettings, SprtSettings, TuneSettings};
+
+pub(crate) use options::{RunOptions, Sharing};
+
+pub(crate) use sandbox::{DEFAULT_BUILD_DISK_MIB, Limits, Policy, SandboxOptions};
+pub(crate) use settings::{Launching, Settings, SkippedEntry, clock_text};
+
+pub(crate) use unstored::Unstored;

@@ -1,0 +1,84 @@
+//! Which settings a tournament may go on under.
+
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
+
+use super::Settings;
+use super::settings::clock_text;
+use crate::store::{EntryId, Withdrawals};
+
+impl Settings {
+    /// A tournament that is resumed knows its bots by the fingerprints that it began with.
+    pub(crate) fn keep_fingerprints_of(&mut self, earlier: Self) {
+        for (now, then) in self.bots.iter_mut().zip(earlier.bots) {
+            now.files = then.files;
+            now.scope = then.scope;
+        }
+    }
+
+    /// Says why a tournament begun under `earlier` cannot go on under these, if it cannot.
+    /// A bot that is `withdrawn` will not be run, so its code may have changed.
+    pub(crate) fn check_resumes(&self, earlier: &Self, withdrawn: &Withdrawals) -> Result<()> {
+        let [then, now] =
+            [earlier, self].map(|settings| settings.launching.sandbox.as_ref().map(|s| s.limits));
+        same("--sandbox", &earlier.sandboxes_all(), &self.sandboxes_all())?;
+        same("--no-sandbox", &then.is_none(), &now.is_none())?;
+        same("the sandbox's limits", &then, &now)?;
+        same("the bots", &earlier.bot_names(), &self.bot_names())?;
+        same("the format", &earlier.format, &self.format)?;
+        ensure!(
+            earlier.rulebook.origin() == self.rulebook.origin(),
+            "its games go on from another position, or from none"
+        );
+        same("--seats", &earlier.seats, &self.seats)?;
+        same("--rules", &earlier.rulebook.name(), &self.rulebook.name())?;
+        for ((key, then), now) in
+            earlier.rulebook.options().iter().zip(self.rulebook.options().values())
+        {
+            same(&format!("--rule {key}"), then, now)?;
+        }
+        same("--time", &clock_text(earlier.time), &clock_text(self.time))?;
+        same("--seed", &earlier.seed, &self.seed)?;
+        ensure!(
+            earlier.rulebook.has_maps_of(&self.rulebook),
+            "it has other maps or missions, or their files have changed"
+        );
+        for (entry, (then, now)) in earlier.bots.iter().zip(&self.bots).enumerate() {
+            let name = &then.name;
+            same(&format!("for {name} the owner"), &then.owner, &now.owner)?;
+            if withdrawn.contains_key(&EntryId(entry)) {
+                continue;
+            }
+            if let Some(difference) =
+                now.model().zip(then.model()).and_then(|(now, then)| now.difference_from(then))
+            {
+                bail!("it has for {name} the {difference}");
+            }
+            same(&format!("for {name} the command"), &then.kind, &now.kind)?;
+            ensure!(then.env == now.env, "it has other environment variables for {name}");
+            ensure!(!then.is_entry || now.is_entry, "it has {name} as an entry of --bots");
+            then.check_code()?;
+            same(&format!("for {name} the parameters"), &then.param_values(), &now.param_values())?;
+        }
+        Ok(())
+    }
+
+    fn sandboxes_all(&self) -> bool {
+        self.launching.sandbox.as_ref().is_some_and(|policy| !policy.entries_only)
+    }
+
+    fn bot_names(&self) -> Vec<&str> {
+        self.bots.iter().map(|bot| bot.name.as_str()).collect()
+    }
+}
+
+fn same<T: PartialEq + Serialize>(what: &str, then: &T, now: &T) -> Result<()> {
+    if then != now {
+        bail!(
+            "it has {what} {}, not {}",
+            serde_json::to_string(then)?,
+            serde_json::to_string(now)?
+        );
+    }
+    Ok(())
+}
