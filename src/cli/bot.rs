@@ -1,9 +1,10 @@
 //! `arbiter bot`: a house bot as a process like any other bot's.
 
 use anyhow::Result;
-use arbiter_risk::house::HouseBot;
+use arbiter_risk::house;
 
 use crate::client::Client;
+use crate::game::HouseBot;
 use crate::usage::OrUsage;
 
 #[derive(clap::Args)]
@@ -20,5 +21,5 @@ pub(super) struct Args {
 pub(super) fn run(&Args { kind, max_games }: &Args) -> Result<()> {
     let client =
         Client::from_env().or_usage()?.max_games(max_games).version(env!("CARGO_PKG_VERSION"));
-    Ok(client.run(|start| kind.new_bot(start))?)
+    Ok(client.run(|start| house::HouseBot::from(kind).new_bot(start))?)
 }
