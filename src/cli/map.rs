@@ -27,7 +27,8 @@ pub(super) enum Command {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "MapReport"))]
+pub(super) struct Report<'a> {
     territories: usize,
     continents: usize,
     /// One for each direction.

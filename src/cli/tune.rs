@@ -2,13 +2,14 @@
 
 use anyhow::{Result, bail};
 use arbiter_core::{Params, counted};
-use serde_json::json;
+use serde::Serialize;
 
 use super::compare::compare;
 use super::flags::{GameFlags, SharingFlags};
 use super::output::{TextTable, print, print_json};
 use super::progress::play_with_progress;
 use crate::format::Conclusion;
+use crate::format::compare::Comparison;
 use crate::format::tune::Checkpoint;
 use crate::rating::Verdict;
 use crate::run::{check_settings, tune_settings};
@@ -52,6 +53,19 @@ pub(super) struct Args {
     sharing: SharingFlags,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Tuned {
+    /// The tuned values, by name.
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, f64>"))]
+    params: Params,
+    /// How many it learnt from.
+    games: u32,
+    /// The tuned values as NEW against the untuned as OLD, on fresh games.
+    check: Comparison,
+    history: Vec<Checkpoint>,
+}
+
 pub(super) async fn run(
     Args { bot, only, field, seats, games, flags, sharing }: Args,
 ) -> Result<()> {
@@ -84,9 +98,7 @@ pub(super) async fn run(
     let (check, report) = compared?;
     if json {
         let (params, games, history) = (tuning.params, tuning.games, tuning.history);
-        return print_json(
-            &json!({ "params": params, "games": games, "check": check, "history": history }),
-        );
+        return print_json(&Tuned { params, games, check, history });
     }
     let advice = match check.verdict {
         Some(Verdict::Stronger) => "To keep the tuned values, put this in its bot.toml:",

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::flags::DatabaseFlag;
 use super::output::{print, print_json, quoted};
+use crate::report::standings::GameListing;
 use crate::run::void_game;
 use crate::store::ResultsSource;
 
@@ -33,6 +34,15 @@ pub(super) struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Voided {
+    voided: GameListing,
+    reason: String,
+    /// False only on a ladder.
+    plays_again: bool,
+}
+
 pub(super) async fn run(
     Args { folder, game, reason, database, tournament, json }: Args,
 ) -> Result<()> {
@@ -43,9 +53,7 @@ pub(super) async fn run(
     stored.store.close().await;
     let (listing, plays_again) = voided?;
     if json {
-        return print_json(
-            &json!({ "voided": listing, "reason": reason, "plays_again": plays_again }),
-        );
+        return print_json(&Voided { voided: listing, reason, plays_again });
     }
     let next = match (plays_again, is_hosted) {
         (false, _) => String::new(),

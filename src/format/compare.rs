@@ -24,17 +24,22 @@ const GAMES_BEFORE_WARNING: u32 = 200;
 const GAMES_AHEAD_DIVISOR: u32 = 8;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Comparison {
-    /// `None` if it is undecided.
+    /// `stronger`, `not-stronger` or `undecided`.
     #[serde(serialize_with = "serialize_verdict")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub verdict: Option<Verdict>,
     /// Whether the verdict is that NEW is not stronger, and the whole interval is below 0.
     pub weaker: bool,
     /// The games that the verdict rests on. A few more may have been played meanwhile.
     pub games: u32,
+    /// How much stronger NEW is.
     pub elo: f64,
+    /// With `high`, the 95% interval of `elo`.
     pub low: f64,
     pub high: f64,
+    /// The test's log-likelihood ratio.
     pub llr: f64,
     /// How many of those games each played.
     pub new_games: u32,

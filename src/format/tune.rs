@@ -37,8 +37,10 @@ pub(crate) struct Tuning {
 
 /// How things stood after some games.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Checkpoint {
     pub games: u32,
+    #[cfg_attr(test, schemars(with = "std::collections::BTreeMap<String, f64>"))]
     pub params: Params,
     /// In the games since the last checkpoint, on the levels' scale or else against the field as 0.
     pub elo: f64,

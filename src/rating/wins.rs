@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 /// Wins in sixtieths, which 1 to 6 seats can share exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "f64"))]
 pub(crate) struct Wins(pub u64);
 
 impl Wins {

@@ -21,6 +21,7 @@ const USUAL_OUTPUT_TOKENS: u32 = 300;
 const USUAL_OUTPUT_TOKENS_WITH_REASONING: u32 = 2000;
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Forecast {
     pub games: u32,
     #[serde(flatten)]
@@ -35,6 +36,7 @@ pub(crate) struct Forecast {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ModelForecast {
     pub bot: String,
     #[serde(flatten)]
@@ -43,6 +45,7 @@ pub(crate) struct ModelForecast {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Spend {
     pub requests: u64,
     pub input_tokens: u64,

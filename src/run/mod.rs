@@ -40,6 +40,6 @@ pub(crate) use replays::for_each_verified_replay;
 pub(crate) use setup::{tournament_format, tournament_settings};
 pub(crate) use tournament::TournamentRun;
 pub(crate) use tuning::{check_settings, tune_settings};
-pub(crate) use verify::{Verification, verify};
+pub(crate) use verify::{Verification, VoidedGame, verify};
 pub(crate) use void::void_game;
 pub(crate) use worker::{WorkerOptions, work};

@@ -9,6 +9,7 @@ pub(crate) struct TournamentId(pub i64);
 
 /// One bot's place in a tournament's list of bots, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub(crate) struct EntryId(pub usize);
 

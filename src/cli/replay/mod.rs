@@ -4,7 +4,7 @@ mod ask;
 pub(super) mod export;
 mod rows;
 mod show;
-mod verify;
+pub(super) mod verify;
 
 use std::path::Path;
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use arbiter_core::counted;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::{print, print_json};
 use crate::cli::progress::{Display, with_progress};
-use crate::run::{Verification, verify};
+use crate::run::{Verification, VoidedGame, verify};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -33,12 +33,39 @@ pub(in crate::cli) struct Args {
     database: DatabaseFlag,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(in crate::cli) struct Verified<'a> {
+    /// There are no `problems`.
+    ok: bool,
+    /// The games that should be there, without those that were voided.
+    games: u64,
+    /// Those that were played again, and agree with all else that is known of them.
+    verified: u64,
+    /// Games that were asked for or scheduled, and have not been played.
+    unplayed: u64,
+    voided: &'a [VoidedGame],
+    problems: &'a [String],
+    /// What could not be checked, and why.
+    unchecked: Vec<String>,
+    /// In hex, to keep elsewhere and give to `--digest`.
+    digest: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(in crate::cli) struct NotVerified {
+    /// Always false.
+    ok: bool,
+    error: String,
+}
+
 pub(super) async fn run(args: Args) -> Result<()> {
     let found = match verify_all(&args).await {
         Ok(found) => found,
         Err(error) => {
             if args.json {
-                let _ = print_json(&json!({ "ok": false, "error": format!("{error:#}") }));
+                let _ = print_json(&NotVerified { ok: false, error: format!("{error:#}") });
             }
             return Err(error);
         }
@@ -70,16 +97,16 @@ fn tally(found: &Verification) -> String {
 }
 
 fn print_as_json(found: &Verification) -> Result<()> {
-    print_json(&json!({
-        "ok": found.problems.is_empty(),
-        "games": found.games,
-        "verified": found.verified,
-        "unplayed": found.unplayed,
-        "voided": found.voided,
-        "problems": found.problems,
-        "unchecked": found.unchecked(),
-        "digest": found.digest().to_string(),
-    }))
+    print_json(&Verified {
+        ok: found.problems.is_empty(),
+        games: found.games,
+        verified: found.verified,
+        unplayed: found.unplayed,
+        voided: &found.voided,
+        problems: &found.problems,
+        unchecked: found.unchecked(),
+        digest: found.digest().to_string(),
+    })
 }
 
 fn print_in_words(found: &Verification, args: &Args) -> Result<()> {

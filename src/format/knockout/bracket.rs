@@ -11,6 +11,7 @@ use crate::store::{Entry, EntryId, GameRow};
 
 /// The games of one stage, or of one play-off within it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Stage {
     /// From 1.
     pub stage: usize,
@@ -23,6 +24,7 @@ pub(crate) struct Stage {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct StageTable {
     /// How many of its bots go on.
     pub slots: usize,
@@ -35,6 +37,7 @@ pub(crate) struct StageTable {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Contender {
     pub bot: String,
     pub entry: EntryId,
@@ -46,6 +49,7 @@ pub(crate) struct Contender {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, strum::Display)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum StageResult {

@@ -10,25 +10,33 @@ use crate::spec::{Settings, log_file_name};
 use crate::store::{Entry, EntryId, GameRow, ReplayState, Replays, Store, Tournament};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct GameListing {
+    /// Its number, from 1.
     pub id: u32,
-    /// `None` if it was not kept, or has been pruned.
+    /// Where it is. `None` if it was not kept, or has been pruned.
     pub replay: Option<String>,
     pub rules: String,
+    /// `conquest`, `missions`, `forfeit` or `adjudicated`.
     pub end: &'static str,
     pub rounds: u32,
     pub decisions: u32,
     pub seats: Vec<SeatListing>,
     pub map: String,
+    /// Whether its replay was removed to save disk.
     pub pruned: bool,
+    /// When it was recorded.
     pub finished_at: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SeatListing {
     pub bot: String,
     pub place: u32,
+    /// It came first and did not forfeit.
     pub won: bool,
+    /// `crash`, `timeout`, `illegal` or `resigned`.
     pub fault: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault_decision: Option<u32>,
@@ -38,6 +46,7 @@ pub(crate) struct SeatListing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
     pub decisions: u32,
+    /// Its clock time.
     pub seconds: f64,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,

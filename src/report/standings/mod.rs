@@ -40,11 +40,12 @@ pub(crate) struct Options {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Standings {
     pub games: u32,
     /// Strongest first, or by place in a knockout that is over.
     pub standings: Vec<Standing>,
-    /// How many games ended in each way.
+    /// How many games had each `end`.
     pub endings: BTreeMap<&'static str, u32>,
     /// By seat.
     pub seat_wins: Vec<Wins>,
@@ -52,7 +53,7 @@ pub(crate) struct Standings {
     pub seat_elo: Vec<f64>,
     /// How many sets of bots there are that no chain of games connects.
     pub groups: usize,
-    /// Games left out by `exclude`.
+    /// Games left out by `--exclude` or by a disqualification.
     pub excluded_games: u32,
     /// The final order of a knockout.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,7 +63,7 @@ pub(crate) struct Standings {
     pub bracket: Option<Vec<Stage>>,
     /// What orders the rows: `elo`, `low` on a ladder, or `place` in a knockout that is over.
     pub ranked_by: &'static str,
-    /// Games that were taken back, and count for nothing above.
+    /// Games that were taken back, and count for nothing.
     pub voided: Vec<VoidedListing>,
     /// Entries that could not be built or started, and so never played.
     pub skipped: Vec<SkippedListing>,
@@ -71,6 +72,7 @@ pub(crate) struct Standings {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SkippedListing {
     pub bot: String,
     pub reason: Option<String>,
@@ -79,6 +81,7 @@ pub(crate) struct SkippedListing {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct VoidedListing {
     pub reason: String,
     pub voided_at: String,
@@ -87,18 +90,22 @@ pub(crate) struct VoidedListing {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Standing {
     pub bot: String,
     pub elo: f64,
+    /// With `high`, the 95% interval of `elo`.
     pub low: f64,
     pub high: f64,
     pub games: u32,
+    /// A shared first place counts as a share of a win.
     pub wins: Wins,
     pub faults: u32,
     pub rank: usize,
     /// Where it finished, in a knockout that is over. The ranks then follow the places.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<usize>,
+    /// With `rank_high`, the ranks that it may truly have.
     pub rank_low: usize,
     pub rank_high: usize,
     /// It has not won, so only `high` says much.
@@ -108,31 +115,37 @@ pub(crate) struct Standing {
     /// Ratings compare only within a group.
     pub group: usize,
     pub owner: Option<String>,
+    /// The hash of its code or of a model's settings, or else the version that it gave.
     pub version: String,
     /// Of its wins, those at the round or decision limit.
     pub adjudicated_wins: Wins,
-    /// By seat: how often it sat there, and won there.
+    /// By seat: how often it sat there.
     pub seat_games: Vec<u32>,
+    /// By seat: how often it won there.
     pub seat_wins: Vec<Wins>,
     pub faults_by_kind: BTreeMap<&'static str, u32>,
     /// Its first fault of each kind.
     pub first_faults: Vec<FaultListing>,
     pub decisions: u64,
+    /// Its mean clock time for one.
     pub seconds_a_decision: f64,
     /// For a remote bot, the round trip that was taken off a decision, on average.
     pub lag_seconds: f64,
-    /// Armies that its dice destroyed beyond expectation, and that in standard deviations.
+    /// Armies that its dice destroyed beyond expectation.
     pub luck: f64,
+    /// The same, in standard deviations.
     pub luck_deviations: f64,
-    /// The sums of its replies' named numbers.
+    /// The sums of its replies' named numbers. A model's are `turns`, `fallbacks`, `requests`,
+    /// `input_tokens`, `cached_tokens`, `output_tokens` and `cost`.
     pub metrics: BTreeMap<String, f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<ModelReport>,
     /// Only if the games have talk.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truces: Option<Truces>,
-    /// Against each bot that it met.
+    /// Against each bot that it met, or on a ladder the 32 that it met most.
     pub head_to_head: Vec<Meeting>,
+    /// Why, if it was.
     pub withdrawn: Option<String>,
     /// Its number in the tournament, which tells two versions of one bot apart.
     pub entry: EntryId,
@@ -145,6 +158,7 @@ pub(crate) struct Standing {
 
 /// The games that two bots were both in.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Meeting {
     pub bot: String,
     pub entry: EntryId,
@@ -155,6 +169,7 @@ pub(crate) struct Meeting {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct FaultListing {
     pub kind: &'static str,
     pub game: u32,
@@ -165,6 +180,7 @@ pub(crate) struct FaultListing {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Placing {
     pub bot: String,
     pub place: usize,

@@ -10,24 +10,28 @@ use crate::store::ModelUsage;
 /// With this share of its turns played for it, a rating is more the fallback's than the model's.
 const HARDLY_PLAYED: f64 = 0.5;
 
+/// A language model's settings, which are its identity, and how it played.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ModelReport {
     #[serde(flatten)]
     pub settings: ModelSettings,
     /// The provider's own name for it.
     pub served_as: Option<String>,
-    /// Of its turns.
+    /// The share of its turns that a fallback finished.
     pub fallback_share: f64,
+    /// That share is a half or more.
     pub hardly_played: bool,
     /// In and out, in the games that count.
     pub tokens: u64,
-    /// In dollars, if its prices are known.
+    /// Of those games, in dollars, if its prices are known.
     pub cost: Option<f64>,
     pub spent: SpentReport,
 }
 
 /// What a budget counts: every request that was sent, also outside the games that count.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SpentReport {
     pub requests: i64,
     pub tokens: i64,

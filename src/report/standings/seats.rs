@@ -9,8 +9,9 @@ use crate::rating::wilson_interval;
 use crate::spec::Settings;
 use crate::store::{GameRow, Store, Tournament};
 
-/// Anyone may see all of this.
+/// Each seat's chance to win from one position. Anyone may see all of this.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SeatChances {
     /// The first decision that was made anew.
     pub decision: u32,
@@ -21,13 +22,16 @@ pub(crate) struct SeatChances {
 }
 
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct SeatChance {
     pub bot: String,
     /// The seat had forfeited or been eliminated before the position, so its bot never played.
     pub out: bool,
     /// A shared first place counts as a share of a win.
     pub wins: f64,
+    /// Out of 1.
     pub chance: f64,
+    /// With `high`, its 95% interval.
     pub low: f64,
     pub high: f64,
     pub faults: u32,

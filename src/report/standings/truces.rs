@@ -5,6 +5,7 @@ use serde::Serialize;
 
 /// A truce that was made was kept by both seats, broken by this bot, or suffered: broken by the other.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Truces {
     pub offered: u64,
     pub made: u64,

@@ -12,7 +12,7 @@ use arbiter_risk::replay::Replay;
 use tokio::sync::watch;
 
 use report::Unchecked;
-pub(crate) use report::Verification;
+pub(crate) use report::{Verification, VoidedGame};
 use tournament::TournamentCheck;
 
 use super::replays::replay_files;

@@ -20,6 +20,7 @@ pub(crate) struct Verification {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct VoidedGame {
     pub tournament: String,
     pub id: i64,

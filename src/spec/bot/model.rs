@@ -35,6 +35,7 @@ const KEYS: [&str; 13] = [
 
 /// All of it but `access` is the bot's identity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ModelSettings {
     pub model: String,
     pub provider: Provider,

@@ -1,21 +1,20 @@
 //! Plans, played against the real referee.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
 
-use std::time::{Duration};
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
-
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
-use rand::rngs::{ChaCha8Rng};
-use rand::seq::{IndexedRandom};
 
-use crate::bot::{Prompt};
-use crate::referee::{Entrant, GameKey, Referee};
-use super::{Next, Planner, instructions};
 use super::plan::{SchemaOptions, schema};
+use super::{Next, Planner, instructions};
+use crate::bot::Prompt;
+use crate::house::HouseBot;
+use crate::referee::{Entrant, GameKey, Referee};
 use crate::risk::{Game, Map, Mode, Rules, Seat, TerritoryId};
-use crate::house::{HouseBot};
 
 #[derive(Default)]
 struct Played {

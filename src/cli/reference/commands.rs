@@ -1,10 +1,9 @@
-//! Writes `docs/commands.md` from the help, and checks that the page is current.
-
-use std::path::Path;
+//! `docs/commands.md`, from the help.
 
 use clap::{Arg, Command};
 
-use super::help;
+use super::assert_current;
+use crate::cli::help;
 
 const INTRODUCTION: &str = "\
 # Commands
@@ -113,10 +112,5 @@ fn reference() -> String {
 
 #[test]
 fn the_reference_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/commands.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&path, reference()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == reference();
-    assert!(is_current, "run `UPDATE_DOCS=1 cargo test --lib reference`");
+    assert_current("docs/commands.md", &reference());
 }

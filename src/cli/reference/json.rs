@@ -1,0 +1,84 @@
+//! `docs/json.md`, from the types that commands print.
+
+use super::schema::{Object, Schemas, Shape};
+use super::{assert_current, variables};
+use crate::cli::{map, replay, tune, void};
+use crate::format::compare::Comparison;
+use crate::report::standings::{GameListing, SeatChances, Standings};
+use crate::run::Forecast;
+
+const INTRODUCTION: &str = "\
+# JSON and variables
+
+This page is generated from the code. It has the keys that `--json` prints, and the
+[environment variables](#environment-variables).
+
+Each object takes one line of output. A key with `?` is left out where it does not apply. Later versions
+may add keys, and their order means nothing.
+";
+
+fn outputs(types: &mut Schemas) -> Vec<(&'static str, Shape)> {
+    vec![
+        ("`tournament`, `standings`", types.add::<Standings>()),
+        ("`play`, and `games` for each game", types.add::<GameListing>()),
+        ("`play --from --games`, and `standings` of its folder", types.add::<SeatChances>()),
+        ("`compare`", types.add::<Comparison>()),
+        ("`tune`", types.add::<tune::Tuned>()),
+        ("any command with `--forecast`", types.add::<Forecast>()),
+        ("`void`", types.add::<void::Voided>()),
+        ("`map check`", types.add::<map::Report>()),
+        ("`replay verify`", types.add::<replay::verify::Verified>()),
+        ("`replay verify`, if it cannot do its work", types.add::<replay::verify::NotVerified>()),
+    ]
+}
+
+fn in_words(shape: &Shape) -> String {
+    match shape {
+        Shape::Scalar(name) => name.clone(),
+        Shape::Constant(json) => format!("`{json}`"),
+        Shape::List(item) => format!("list of {}", in_words(item)),
+        Shape::Map(value) => format!("object of {}", in_words(value)),
+        Shape::Object(name) => format!("[{name}](#{})", name.to_lowercase()),
+        Shape::OneOf(shapes) => Vec::from_iter(shapes.iter().map(in_words)).join(" or "),
+        Shape::Any => "any".into(),
+    }
+}
+
+fn section(object: &Object) -> String {
+    let mut text = format!("\n### {}\n\n", object.name);
+    if !object.description.is_empty() {
+        text += &format!("{}\n\n", object.description);
+    }
+    text += "| key | type | meaning |\n|---|---|---|\n";
+    // Keys that need no words share a row with their neighbours of the same type.
+    let rows = object.keys.chunk_by(|key, next| {
+        key.shape == next.shape && key.description.is_empty() && next.description.is_empty()
+    });
+    for keys in rows {
+        let mut names = Vec::new();
+        for key in keys {
+            names.push(format!("`{}`{}", key.name, if key.is_optional { "?" } else { "" }));
+        }
+        let meaning = keys[0].description.replace('|', "\\|");
+        text += &format!("| {} | {} | {meaning} |\n", names.join(", "), in_words(&keys[0].shape));
+    }
+    text
+}
+
+fn reference() -> String {
+    let mut types = Schemas::new();
+    let mut text = format!("{INTRODUCTION}\n## Commands\n\n| command | prints |\n|---|---|\n");
+    for (command, shape) in outputs(&mut types) {
+        text += &format!("| {command} | {} |\n", in_words(&shape));
+    }
+    text += "\n## Objects\n";
+    let mut objects = types.into_objects();
+    objects.sort_by(|a, b| a.name.cmp(&b.name));
+    text.extend(objects.iter().map(section));
+    text + &variables::section()
+}
+
+#[test]
+fn the_reference_is_current() {
+    assert_current("docs/json.md", &reference());
+}
