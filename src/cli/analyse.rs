@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use arbiter_core::counted;
+use arbiter_risk::analysis::{Analysis, Holdings, Round, WorstDecision};
 use serde_json::json;
 
 use super::flags::SourceFlags;
 use super::output::{TextTable, percent, print, print_json, quoted};
 use super::progress::{Display, with_progress};
-use crate::report::analysis::{Analysis, Holdings, Round, WorstDecision};
-use crate::run::analyse;
+use crate::report::analysis::analyse;
 use crate::store::ResultsSource;
 
 const EXAMPLES: &str = "\

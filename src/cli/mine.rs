@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_risk::replay::Replay;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tonic::transport::Channel;
@@ -18,6 +17,7 @@ use super::replay::export;
 use crate::client::Dialler;
 use crate::daemon::{check_label, own_game_json};
 use crate::files::{self, Readers};
+use crate::game::Replay;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_client::EntrantServiceClient;

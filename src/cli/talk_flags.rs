@@ -1,6 +1,6 @@
 //! Which of the seats' messages others get to read.
 
-use arbiter_risk::replay::Messages;
+use crate::game::Messages;
 
 #[derive(clap::Args)]
 pub(super) struct PrivateTalkFlag {

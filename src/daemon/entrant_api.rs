@@ -19,11 +19,11 @@ use super::entrants::Entrant;
 use super::own_games::OwnGames;
 use super::{Daemon, SMALL_MESSAGE_BYTES, internal};
 use crate::game::HouseBot;
+use crate::game::SharedReplay;
 use crate::spec::Code;
 use crate::spec::starters::Language;
 use crate::store::HostedKind;
 use crate::token;
-use crate::web::viewer::Timeline;
 use crate::web::{self, Hosts, PointOfView};
 use crate::wire::pb;
 
@@ -216,9 +216,9 @@ async fn timeline(
     Query(view): Query<PointOfView>,
 ) -> ApiResult<Response> {
     let teams = own.daemon.store.teams(None).await?;
-    let convert = |mut replay| {
-        web::show_names(&mut replay, &teams, true);
-        Ok(Timeline::of_replay(&replay, view.seat).map(|timeline| timeline.to_json()))
+    let convert = |mut replay: SharedReplay| {
+        replay.rename(|name| teams.label(name, true).into());
+        Ok(replay.timeline(view.seat).map(|timeline| timeline.to_json()))
     };
     let json = own.replay(&entrant, &tournament, number, convert).await?.map_err(super::invalid)?;
     Ok(([(CONTENT_TYPE, "application/json")], json).into_response())

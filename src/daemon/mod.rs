@@ -36,7 +36,6 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_risk::replay::Messages;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
@@ -60,6 +59,7 @@ pub(crate) use startup::{Endpoints, serve};
 pub(crate) use submissions::SubmissionConfig;
 use submissions::Submissions;
 
+use crate::game::Messages;
 use crate::link::service::PlayService;
 use crate::link::{CloseReason, LinkRegistry};
 use crate::store::Store;

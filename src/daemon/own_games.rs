@@ -4,7 +4,6 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use arbiter_core::Seat;
-use arbiter_risk::replay::{Messages, Replay, SharedReplay};
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::sync::Semaphore;
@@ -13,6 +12,7 @@ use tonic::{Request, Response, Status};
 
 use super::entrants::Entrant;
 use super::{Daemon, internal};
+use crate::game::{Messages, Replay, SharedReplay};
 use crate::spec::Settings;
 use crate::store::{Entry, EntryId, GameRow, ReplayState, Teams, Tournament};
 use crate::web::public_entrant;
@@ -46,10 +46,10 @@ impl Participation {
     }
 
     fn copy_of(&self, game: &GameRow, replay: &Replay, messages: Messages) -> SharedReplay {
-        let seats = replay.game.seats().zip(&game.lineup);
+        let seats = replay.seats().zip(&game.lineup);
         let own_seats: Vec<Seat> =
             seats.filter(|(_, entry)| self.own.contains(entry)).map(|(seat, _)| seat).collect();
-        SharedReplay::new(replay, &own_seats, messages, |it| public_entrant(it, &self.rivals))
+        replay.copy_for(&own_seats, messages, |it| public_entrant(it, &self.rivals))
     }
 
     fn listings(&self, game: &GameRow) -> Vec<pb::OwnGame> {
@@ -147,7 +147,7 @@ impl OwnGames {
         entrant: &Entrant,
         tournament: &str,
         number: u32,
-        convert: impl FnOnce(Replay) -> anyhow::Result<T>,
+        convert: impl FnOnce(SharedReplay) -> anyhow::Result<T>,
     ) -> Result<T, Status> {
         let _permit = self.permits.acquire().await;
         let part = self.part(entrant, tournament).await?;
@@ -163,7 +163,7 @@ impl OwnGames {
         game.check_replay_hash(&file).map_err(internal)?;
         let messages = self.daemon.config.messages;
         let converted = tokio::task::block_in_place(|| {
-            convert(part.copy_of(&game, &Replay::from_bytes(&file)?, messages).into_replay())
+            convert(part.copy_of(&game, &Replay::from_bytes(&file)?, messages))
         });
         converted.map_err(internal)
     }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use arbiter_risk::replay::spill_into;
 
 use super::network::Tls;
 use super::{Config, Daemon, credentials};
+use crate::game::spill_into;
 use crate::run::signals;
 use crate::store::{Database, ResultsFolder, Store};
 use crate::token;

@@ -1,11 +1,11 @@
 //! A tournament's replays, each verified and checked against its database.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use arbiter_risk::replay::{ReadError, Replay};
 use futures_util::future::join_all;
 
 use super::standings::Lister;
 use crate::cores::map_on_all_cores;
+use crate::game::Replay;
 use crate::store::{GameRow, ReplayState, StoredTournament};
 
 /// How many replays are fetched, and so held in memory, at once.
@@ -43,7 +43,7 @@ pub(crate) async fn for_each_replay<T: Send>(
     Ok(())
 }
 
-pub(crate) fn verified(read: Result<Replay, ReadError>, place: impl ToString) -> Result<Replay> {
+pub(crate) fn verified(read: Result<Replay>, place: impl ToString) -> Result<Replay> {
     let replay = read.with_context(|| place.to_string())?;
     replay.verify().with_context(|| place.to_string())?;
     Ok(replay)
@@ -58,9 +58,9 @@ pub(crate) fn replay_of(
     let contents = contents.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     let replay = verified(Replay::from_bytes(contents), &file)?;
     let names = game.lineup.iter().map(|&entry| lister.name(entry));
-    let has_same_bots = names.eq(replay.lineup.iter().map(|entrant| &entrant.name));
+    let has_same_bots = names.eq(replay.lineup().iter().map(|entrant| &entrant.name));
     ensure!(
-        replay.number == game.number && has_same_bots && replay.result == game.result,
+        replay.number() == game.number && has_same_bots && *replay.result() == game.result,
         "{file}: the database has another result for game {}",
         game.number
     );

@@ -4,7 +4,6 @@
 //! `check` and `ask` put prompts to one bot outside any game, and `verify` checks recorded games.
 
 mod agent;
-mod analyse;
 mod ask;
 mod bots_folder;
 mod check;
@@ -27,7 +26,6 @@ mod void;
 mod worker;
 
 pub(crate) use agent::{EntrantGames, LocalGames};
-pub(crate) use analyse::analyse;
 pub(crate) use ask::{NewAnswer, RecordedDecision};
 pub(crate) use bots_folder::check_bots;
 pub(crate) use check::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};

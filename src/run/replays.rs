@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use arbiter_risk::replay::Replay;
 use tokio::sync::watch;
 use walkdir::WalkDir;
 
 use crate::cores::map_on_all_cores;
 use crate::format::Progress;
+use crate::game::Replay;
 use crate::report::replays::{REPLAYS_PER_BATCH, for_each_replay, verified};
 use crate::report::standings::Lister;
 use crate::store::{Database, ResultsFolder, ResultsSource};

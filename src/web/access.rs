@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use arbiter_risk::replay::Messages;
 use axum::extract::{Path, Request, State};
 use axum::middleware::Next;
 use serde::Deserialize;
 
 use super::{ApiResult, Shared, tournaments};
+use crate::game::Messages;
 use crate::store::{HostedKind, TournamentId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use arbiter_core::{Entrant, SeatResult};
-use arbiter_risk::replay::{Messages, Replay, SharedReplay};
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 
 use super::{ApiError, ApiResult, Audience, Shared, response, tournaments};
+use crate::game::{Messages, Replay, SharedReplay};
 use crate::report::standings::Lister;
 use crate::store::{
     Entry, EntryId, GameFilter, GameRow, ReplayState, TeamStatus, Teams, Tournament,
 };
-use crate::web::viewer::Timeline;
 
 const GAMES_PER_PAGE: u32 = 50;
 const LADDER_GAMES_SEARCHED: u32 = 100_000;
@@ -128,18 +127,11 @@ pub(crate) fn public_entrant(entrant: &Entrant, teams: &Teams) -> Entrant {
 
 /// The game as a spectator gets it, under the names that pages use.
 pub(super) fn public_replay(replay: &Replay, teams: &Teams, messages: Messages) -> SharedReplay {
-    SharedReplay::new(replay, &[], messages, |entrant| {
+    replay.copy_for(&[], messages, |entrant| {
         let mut shown = public_entrant(entrant, teams);
         shown.name = teams.label(&entrant.name, true).into();
         shown
     })
-}
-
-/// Gives the replay's seats the names that pages use.
-pub(crate) fn show_names(replay: &mut Replay, teams: &Teams, is_public: bool) {
-    for entrant in &mut replay.lineup {
-        entrant.name = teams.label(&entrant.name, is_public).to_owned();
-    }
 }
 
 pub(super) async fn list(
@@ -206,11 +198,11 @@ pub(super) async fn timeline(
         game.check_replay_hash(&bytes)?;
         let timeline = match shared.site.audience {
             Audience::Organiser => {
-                show_names(&mut replay, &teams, false);
-                Timeline::of_replay(&replay, view.seat)?.with_path(path.as_deref())
+                replay.rename(|name| teams.label(name, false).into());
+                replay.timeline(view.seat)?.with_path(path.as_deref())
             }
             Audience::Spectators { messages, .. } => {
-                Timeline::of_replay(&public_replay(&replay, &teams, messages), view.seat)?
+                public_replay(&replay, &teams, messages).timeline(view.seat)?
             }
         };
         anyhow::Ok(timeline.to_json())

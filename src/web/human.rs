@@ -20,12 +20,13 @@ use serde_json::json;
 use tokio::sync::{mpsc, watch};
 
 use super::guard::bearer;
+use super::viewer::PageMode;
 use super::{ApiError, ApiResult, Hosts, with_page};
+use crate::game::HumanSeat;
 use crate::link::{Link, LinkOptions, LinkRegistry};
 use crate::token;
-use crate::web::viewer::{HumanSeat, PageMode};
+use crate::wire::PROTOCOL_VERSION;
 use crate::wire::pb::{self, play_request, play_response};
-use crate::wire::{PROTOCOL_VERSION, WireError};
 
 /// How long a request waits for a change before it is answered without any.
 const LONG_POLL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -55,7 +56,8 @@ struct SeatState {
     version: u64,
     /// By page, or `None` for any program: the latest version that it was sent.
     versions_sent: VecDeque<(Option<u32>, u64)>,
-    seats: VecDeque<HumanSeat>,
+    /// Each with its game's id.
+    seats: VecDeque<(u32, HumanSeat)>,
 }
 
 /// What the page has already.
@@ -71,25 +73,25 @@ struct Known {
 
 impl SeatState {
     fn seat(&mut self, game_id: u32) -> Option<&mut HumanSeat> {
-        self.seats.iter_mut().find(|seat| seat.game_id == game_id)
+        self.seats.iter_mut().find(|(id, _)| *id == game_id).map(|(_, seat)| seat)
     }
 
-    fn apply(&mut self, updates: pb::Updates) -> Result<(), WireError> {
+    fn apply(&mut self, updates: pb::Updates) -> Result<()> {
         self.version += 1;
         for start in updates.starts {
             if self.seats.len() == GAMES_KEPT {
                 self.seats.pop_front();
             }
-            self.seats.push_back(HumanSeat::new(start.game_id, start.read()?));
+            self.seats.push_back((start.game_id, HumanSeat::new(start)?));
         }
         for prompt in updates.prompts {
             if let Some(seat) = self.seat(prompt.game_id) {
-                seat.ask(prompt.read(&seat.game)?);
+                seat.ask(prompt)?;
             }
         }
         for end in updates.ends {
             if let Some(seat) = self.seat(end.game_id) {
-                seat.end(end.read(&seat.game)?);
+                seat.end(end)?;
             }
         }
         Ok(())
@@ -189,13 +191,13 @@ async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Kno
         state.versions_sent.push_front((known.page, state.version));
         state.versions_sent.truncate(MAX_PAGES);
         // A page stays with its game until it asks for the latest.
-        let own = state.seats.iter().find(|seat| Some(seat.game_id) == known.game_id);
+        let own = state.seats.iter().find(|(id, _)| Some(*id) == known.game_id);
         let latest = state.seats.back();
         let report = match own {
-            Some(seat) => Some(seat.report(known.from)),
-            None => latest.map(|seat| seat.report(0)),
+            Some((_, seat)) => Some(seat.report(known.from)),
+            None => latest.map(|(_, seat)| seat.report(0)),
         };
-        let latest_game_id = latest.map(|seat| seat.game_id);
+        let latest_game_id = latest.map(|(id, _)| *id);
         body = json!({
             "run": human.run,
             "version": state.version,

@@ -12,7 +12,6 @@ use serde_json::json;
 
 use super::{ApiError, ApiResult, LiveGame, LiveGames, Shared, feed, response};
 use crate::store::TournamentId;
-use crate::web::viewer::Timeline;
 
 const GAMES_LISTED: usize = 24;
 /// A game answers between two moves of a house bot, and at once while any other bot thinks.
@@ -46,16 +45,19 @@ pub(super) async fn timeline_of(
     from: usize,
     with_names: bool,
 ) -> ApiResult {
-    let find =
-        || live.games(TournamentId(id), number, 1).pop().filter(|game| game.id.number == number);
-    let game = find().ok_or_else(|| not_live(number))?;
-    let Ok(Ok((rules, steps))) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.public_events()).await
-    else {
-        let busy = ApiError(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into());
-        return Err(if find().is_some() { busy } else { not_live(number) });
-    };
-    let timeline = || Timeline::of_events(game.id, &rules, names(&game, with_names), &steps, from);
-    Ok(response::json(tokio::task::block_in_place(|| timeline().to_json())))
+    let game = live.find(TournamentId(id), number).ok_or_else(|| not_live(number))?;
+    let attempt = game.id.attempt;
+    if let Ok(Ok(snapshot)) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.snapshot()).await {
+        // Not on another thread, where it would go on after its caller had given up.
+        let json = tokio::task::block_in_place(|| {
+            anyhow::Ok(
+                snapshot.timeline(number, attempt, names(&game, with_names), from)?.to_json(),
+            )
+        });
+        return Ok(response::json(json?));
+    }
+    live.find(TournamentId(id), number).ok_or_else(|| not_live(number))?;
+    Err(ApiError(StatusCode::SERVICE_UNAVAILABLE, "the game is busy".into()))
 }
 
 impl Shared {

@@ -1,13 +1,14 @@
-//! The games in progress, for spectators. Nothing secret leaves this file.
+//! The games in progress, for spectators.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use arbiter_core::Entrant;
-use arbiter_risk::risk::{Event, Game};
+
 use parking_lot::Mutex;
 
+use crate::game::Snapshot;
 use crate::link::GameInbox;
 use crate::store::{AttemptId, TournamentId};
 
@@ -43,6 +44,10 @@ impl LiveGames {
         Listing(self.clone(), key)
     }
 
+    pub(super) fn find(&self, tournament: TournamentId, number: u32) -> Option<LiveGame> {
+        self.games(tournament, number, 1).pop().filter(|game| game.id.number == number)
+    }
+
     /// Up to `limit` of a tournament's games, from number `first` on.
     pub(crate) fn games(
         &self,
@@ -64,15 +69,8 @@ impl Drop for Listing {
 }
 
 impl LiveGame {
-    /// What a spectator may know of the opening and of each step so far. If the game ends first,
-    /// this waits for ever, so the caller must bound it.
-    pub(crate) async fn public_events(&self) -> Result<(Arc<Game>, Vec<Vec<Event>>)> {
-        let snapshot = self.inbox.request_snapshot().await?;
-        let public = |events: Vec<Event>| events.into_iter().filter_map(Event::in_public).collect();
-        // Not on another thread, where it would go on after its caller had given up.
-        tokio::task::block_in_place(|| {
-            let steps = snapshot.replay.events(&snapshot.game)?;
-            Ok((snapshot.game, steps.into_iter().map(public).collect()))
-        })
+    /// If the game ends first, this waits for ever, so the caller must bound it.
+    pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
+        Ok(self.inbox.request_snapshot().await?)
     }
 }

@@ -23,7 +23,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use arbiter_risk::replay::Replay;
 use axum::Router;
 use axum::extract::{Path, Query};
 use axum::http::header::CONTENT_TYPE;
@@ -36,7 +35,7 @@ pub(crate) use access::{Audience, Shown, Visitor};
 pub(crate) use browser::open_browser;
 use cache::Cache;
 pub(crate) use feed::Feed;
-pub(crate) use games::{PointOfView, public_entrant, show_names};
+pub(crate) use games::{PointOfView, public_entrant};
 pub(crate) use guard::Hosts;
 pub(crate) use human::Humans;
 pub(crate) use link::SecretLink;
@@ -47,8 +46,9 @@ pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
 pub(crate) use site_folder::files_of_site;
 pub(crate) use site_hashes::SiteHashes;
 pub(crate) use tournaments::tournament_json;
-use viewer::{PageMode, Timeline};
+use viewer::PageMode;
 
+use crate::game::Replay;
 use crate::store::{EntryId, Store, TournamentId};
 
 /// A store's tournaments, as they are to be shown.
@@ -115,7 +115,7 @@ pub(crate) fn routes(site: Site) -> Router {
 pub(crate) fn replay_routes(file: PathBuf, hosts: Hosts) -> Router {
     let timeline = async move |Query(view): Query<games::PointOfView>| -> ApiResult {
         let made = tokio::task::spawn_blocking(move || {
-            let timeline = Timeline::of_replay(&Replay::read(&file)?, view.seat)?;
+            let timeline = Replay::read(&file)?.timeline(view.seat)?;
             anyhow::Ok(timeline.with_path(file.to_str()).to_json())
         });
         Ok(json(made.await?.map_err(ApiError::unprocessable)?))

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use arbiter_risk::replay::{Messages, Replay};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::games::{ListedGame, PublicSeat, public_replay};
 use super::site_folder::{DraftSite, INDEX, REPLAYS};
 use super::tournaments::{TournamentList, TournamentSummary, public_standings};
-use super::viewer::{self, PageMode, Timeline};
+use super::viewer::{self, PageMode};
+use crate::game::{Messages, Replay};
 use crate::report::replays::for_each_replay;
 use crate::report::standings::{History, Lister};
 use crate::store::{GameRow, StoredTournament, Teams};
@@ -149,10 +149,10 @@ impl Publisher {
 impl PublishedGame {
     fn of(replay: &Replay, teams: &Teams, messages: Messages) -> Result<Self> {
         let shared = public_replay(replay, teams, messages);
-        let timeline = Timeline::of_replay(&shared, None)
-            .map_err(|error| error.context(format!("game {}", shared.number)))?;
+        let timeline =
+            shared.timeline(None).with_context(|| format!("game {}", shared.number()))?;
         Ok(Self {
-            number: shared.number,
+            number: shared.number(),
             replay: shared.to_bytes(),
             packed_timeline: deflate(&timeline.to_json()),
         })

@@ -93,6 +93,8 @@
 //! `#[doc(hidden)]` in the source are outside that promise. They are public only for the `arbiter`
 //! crate, which depends on this crate's exact version, and any release may change or remove them.
 
+#[cfg(feature = "replay")]
+pub mod analysis;
 pub mod bot;
 pub mod check;
 #[cfg(feature = "replay")]
@@ -101,6 +103,8 @@ pub mod risk;
 pub mod sim;
 #[cfg(feature = "replay")]
 pub mod text;
+#[cfg(feature = "replay")]
+pub mod viewer;
 
 // For the `arbiter` crate alone: see "Stability" above.
 #[doc(hidden)]

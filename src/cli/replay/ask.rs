@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use arbiter_risk::replay::Replay;
 use arbiter_risk::text::{Narrator, describe_prompt};
 use serde_json::json;
 
@@ -44,7 +45,8 @@ pub(in crate::cli) struct Args {
 
 pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) -> Result<()> {
     let replay = read(&file)?;
-    let mut recorded = RecordedDecision::find(&replay, decision)?;
+    let replay: &Replay = (&replay).into();
+    let mut recorded = RecordedDecision::find(replay, decision)?;
     if alone {
         recorded.earlier.clear();
     }

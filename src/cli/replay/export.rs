@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use arbiter_core::{Entrant, Seat};
-use arbiter_risk::replay::{Replay, SharedReplay};
 
 use super::{read, rows};
 use crate::cli::flags::DatabaseFlag;
 use crate::cli::output::print;
 use crate::cli::talk_flags::TalkFlags;
 use crate::files::{self, Readers};
+use crate::game::{Replay, SharedReplay};
 use crate::usage::usage;
 
 const EXAMPLES: &str = "\
@@ -63,9 +63,9 @@ impl Args {
 
     /// What was asked for of a replay, for a reader who played `own_seats`.
     pub(super) fn copy_of(&self, replay: &Replay, own_seats: &[Seat]) -> SharedReplay {
-        let all: Vec<Seat> = replay.game.seats().collect();
+        let all: Vec<Seat> = replay.seats().collect();
         let own_seats = if self.is_private() { &all } else { own_seats };
-        SharedReplay::new(replay, own_seats, self.talk.messages(), Entrant::clone)
+        replay.copy_for(own_seats, self.talk.messages(), Entrant::clone)
     }
 }
 

@@ -10,8 +10,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use arbiter_core::Seat;
-use arbiter_risk::replay::Replay;
 
+use crate::game::Replay;
 use crate::usage::{OrUsage, usage};
 
 #[derive(clap::Subcommand)]
@@ -40,9 +40,8 @@ fn read(path: &Path) -> Result<Replay> {
 }
 
 fn seat_of(replay: &Replay, number: usize) -> Result<Seat> {
-    let last = replay.game.seats().len() - 1;
+    let last = replay.lineup().len() - 1;
     replay
-        .game
         .seats()
         .nth(number)
         .ok_or_else(|| usage(format!("there is no seat {number}; they go from 0 to {last}")))

@@ -11,6 +11,7 @@ use super::seat_of;
 use crate::cli::output::print;
 use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::files::NewFile;
+use crate::game;
 use crate::run::for_each_verified_replay;
 use crate::usage::{OrUsage, usage};
 use crate::wire::{Encode, pb, write_events};
@@ -38,10 +39,10 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     };
     let rows = if args.transcripts { transcript_rows } else { decision_rows };
     let is_for_one_bot = args.seat.is_some() || args.bot.is_some();
-    let convert = |replay: Replay| {
+    let convert = |replay: game::Replay| {
         let seats = chosen_seats(&replay, args)?;
         let copy = args.copy_of(&replay, if is_for_one_bot { &seats } else { &[] });
-        seats.into_iter().map(|seat| rows(&copy, seat)).collect()
+        seats.into_iter().map(|seat| rows((&*copy).into(), seat)).collect()
     };
     let database = args.database.database.clone();
     with_progress(Display::Bar, async |progress| {
@@ -56,13 +57,13 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     }
 }
 
-fn chosen_seats(replay: &Replay, args: &Args) -> Result<Vec<Seat>> {
+fn chosen_seats(replay: &game::Replay, args: &Args) -> Result<Vec<Seat>> {
     let mut seats = match args.seat {
         Some(number) => vec![seat_of(replay, number)?],
-        None => replay.game.seats().collect(),
+        None => replay.seats().collect(),
     };
     if let Some(bot) = &args.bot {
-        seats.retain(|seat| replay.lineup[seat.index()].name == *bot);
+        seats.retain(|seat| replay.lineup()[seat.index()].name == *bot);
     }
     Ok(seats)
 }

@@ -27,6 +27,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args) -> Result<()> {
     let replay = read(&args.file)?;
     let viewer = args.seat.map(|seat| seat_of(&replay, seat)).transpose()?;
+    let replay: &Replay = (&replay).into();
     let may_know =
         |seat| viewer.is_none_or(|viewer| viewer == seat) || replay.game.rules().reveal_names;
     let name = |seat: Seat| {
@@ -44,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
         name => name.clone(),
     };
     let narrator = Narrator::new(&replay.game, replay.game.seats().map(distinct).collect());
-    let mut transcript = Transcript { replay: &replay, viewer, narrator, text: String::new() };
+    let mut transcript = Transcript { replay, viewer, narrator, text: String::new() };
     transcript.heading()?;
     transcript.game().with_context(|| format!("{} does not verify", args.file.display()))?;
     transcript.result()?;

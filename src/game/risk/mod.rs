@@ -6,8 +6,10 @@ mod message;
 mod origin;
 mod planner;
 mod relay;
+mod replay;
 mod rulebook;
 mod sample;
+mod viewer;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -16,7 +18,7 @@ use std::time::SystemTime;
 use arbiter_core::{GameKey, GameResult, Scoresheet, Seat, Table};
 use arbiter_risk::luck::Estimator;
 use arbiter_risk::referee::{Action, Referee};
-use arbiter_risk::replay::{Branch, ReplayWriter, Unfinished, WriteError};
+use arbiter_risk::replay::{Branch, ReplayWriter, WriteError};
 use arbiter_risk::risk::{self, Event};
 use async_trait::async_trait;
 
@@ -27,8 +29,10 @@ pub(crate) use message::{End, Prompt, Reply, Start, Update};
 pub(crate) use origin::Origin;
 pub(crate) use planner::{AGENT_GUIDE, Next, Planner, Question};
 pub(crate) use relay::{Relay, play_at};
+pub(crate) use replay::{Messages, Replay, SharedReplay, spill_into};
 pub(crate) use rulebook::{GameOptions, Rulebook};
 pub(crate) use sample::PromptSample;
+pub(crate) use viewer::{HumanSeat, Snapshot, Timeline};
 
 use super::{Attention, Game, Input, NewGame, Played};
 use crate::cores::off_runtime;
@@ -50,13 +54,6 @@ struct Luck {
     seat: Seat,
     key: GameKey,
     actions: Vec<Action>,
-}
-
-/// A game so far, secrets included.
-#[derive(Debug)]
-pub(crate) struct Snapshot {
-    pub game: Arc<risk::Game>,
-    pub replay: Unfinished,
 }
 
 impl Risk {

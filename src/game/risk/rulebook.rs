@@ -12,7 +12,7 @@ use arbiter_risk::{house, mapgen};
 use serde::{Deserialize, Serialize};
 
 use super::factory::MapSource;
-use super::{GameFactory, Origin};
+use super::{GameFactory, Origin, Replay};
 use crate::wire::{each, pb};
 
 /// Which game a user asked for. Whatever is unset takes its default.
@@ -123,8 +123,8 @@ impl Rulebook {
         house::elo_of_level(level, self.rules.mode).into()
     }
 
-    pub(crate) fn has_rules_of(&self, replay: &arbiter_risk::replay::Replay) -> bool {
-        self.rules == *replay.game.rules()
+    pub(crate) fn has_rules_of(&self, replay: &Replay) -> bool {
+        self.rules == *replay.0.game.rules()
     }
 
     pub(crate) fn has_maps_of(&self, other: &Self) -> bool {

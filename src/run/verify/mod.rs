@@ -8,7 +8,6 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use arbiter_risk::replay::Replay;
 use tokio::sync::watch;
 
 use report::Unchecked;
@@ -18,6 +17,7 @@ use tournament::TournamentCheck;
 use super::replays::replay_files;
 use crate::cores::map_on_all_cores;
 use crate::format::Progress;
+use crate::game::Replay;
 use crate::report::replays::{REPLAYS_PER_BATCH, verified};
 use crate::store::{
     Database, HostedKind, ResultsFolder, ResultsSource, Store, StoredTournament, TournamentId,

@@ -310,7 +310,7 @@ fn check_replay(
         settings.rulebook.has_rules_of(&replay),
         "game {number} was played under other rules than the settings have"
     );
-    for (entry, entrant) in game.lineup.iter().zip(&replay.lineup) {
+    for (entry, entrant) in game.lineup.iter().zip(replay.lineup()) {
         let bot = &lister.entries.get(entry.index()).context("a bot's entry is missing")?.bot;
         // The first release's replays have no versions.
         ensure!(

@@ -1,12 +1,11 @@
 //! The page and one game in a single HTML file that opens from disk.
 
 use anyhow::Result;
-use arbiter_risk::replay::Replay;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::Timeline;
 use super::page::{PageMode, files, index_with};
+use crate::game::Replay;
 
 const DEFLATE_LEVEL: u8 = 3;
 
@@ -37,9 +36,9 @@ pub(crate) fn export(replay: &Replay) -> Result<String> {
             _ => {}
         }
     }
-    head += &embedded_response("api/v1/replay", &Timeline::of_replay(replay, None)?.to_json());
-    for seat in replay.game.seats() {
-        let timeline = Timeline::of_replay(replay, Some(seat.index()))?;
+    head += &embedded_response("api/v1/replay", &replay.timeline(None)?.to_json());
+    for seat in replay.seats() {
+        let timeline = replay.timeline(Some(seat.index()))?;
         head += &embedded_response(&format!("api/v1/replay?seat={seat}"), &timeline.to_json());
     }
     let map = serde_json::json!({ "imports": imports });

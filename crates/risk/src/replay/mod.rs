@@ -28,8 +28,7 @@ pub use branch::Branch;
 pub use branch::EarlierPlay;
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
-#[doc(hidden)]
-pub use shared::{Messages, SharedReplay};
+
 #[doc(hidden)]
 pub use spill::spill_into;
 #[doc(hidden)]
@@ -103,13 +102,13 @@ impl Replay {
     /// Messages stay, private ones too: see [`Self::strip_messages`].
     pub fn strip_private(&mut self, keep: impl Fn(Seat) -> bool) {
         let kept: Vec<Seat> = self.game.seats().filter(|&seat| keep(seat)).collect();
-        *self = SharedReplay::new(self, &kept, Messages::All, Entrant::clone).into_replay();
+        *self = self.copy_for(&kept, |_, _| true, Entrant::clone);
     }
 
     /// Removes everything that the seats said. Their truces stay, and the replay still verifies.
     pub fn strip_messages(&mut self) {
         let all: Vec<Seat> = self.game.seats().collect();
-        *self = SharedReplay::new(self, &all, Messages::None, Entrant::clone).into_replay();
+        *self = self.copy_for(&all, |_, _| false, Entrant::clone);
     }
 
     /// The replay as the JSON form of the protocol's `Replay` message.

@@ -1,102 +1,69 @@
 //! The copy of a replay that leaves the organiser's hands. Each field is copied here by name, so a
 //! new one in [`Replay`] does not compile until it is decided who may read it.
 
-use std::ops::Deref;
-
 use super::{EarlierPlay, Entrant, Fault, GameResult, Replay, SeatResult, Step};
 use crate::risk::{Event, Seat};
 
-/// Which of the seats' messages a copy has. Offers and truces are moves, so every copy has those.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Messages {
-    /// Not one.
-    None,
-    /// Those to everyone, and those to or from the reader's own seats.
-    Heard,
-    /// Private ones too.
-    All,
-}
-
-/// A replay with only what one reader may know. It still verifies.
-#[derive(Clone, Debug)]
-pub struct SharedReplay(Replay);
-
-impl SharedReplay {
-    /// For a reader who played `own_seats`, and so has their notes and the details of their faults.
-    /// `shown` gives each entrant as the reader may know it.
-    pub fn new(
-        replay: &Replay,
+impl Replay {
+    /// A copy with only what one reader may know. It still verifies.
+    ///
+    /// The reader played `own_seats`, and so has their notes and the details of their faults.
+    /// `hears` is given each message's speaker, and its listener if it is private. `shown` gives
+    /// each entrant as the reader may know it.
+    #[must_use]
+    pub fn copy_for(
+        &self,
         own_seats: &[Seat],
-        messages: Messages,
+        hears: impl Fn(Seat, Option<Seat>) -> bool,
         shown: impl Fn(&Entrant) -> Entrant,
     ) -> Self {
         let mut seats = Vec::new();
         let mut remarks = Vec::new();
-        let recorded = replay.result.seats.iter().zip(&replay.remarks);
-        for (seat, (result, own_remarks)) in replay.game.seats().zip(recorded) {
+        let recorded = self.result.seats.iter().zip(&self.remarks);
+        for (seat, (result, own_remarks)) in self.game.seats().zip(recorded) {
             let is_own = own_seats.contains(&seat);
             seats.push(seat_result(result, is_own));
             remarks.push(if is_own { own_remarks.clone() } else { Vec::new() });
         }
-        let earlier_plays = replay.earlier_plays.iter().map(|play| EarlierPlay {
+        let earlier_plays = self.earlier_plays.iter().map(|play| EarlierPlay {
             key: play.key,
             lineup: play.lineup.iter().map(&shown).collect(),
             end: play.end,
         });
-        Self(Replay {
-            number: replay.number,
-            game: replay.game.clone(),
-            time_control: replay.time_control,
-            key: replay.key,
-            lineup: replay.lineup.iter().map(&shown).collect(),
-            opening: replay.opening.clone(),
-            steps: replay.steps.iter().map(|it| step(it, own_seats, messages)).collect(),
+        Self {
+            number: self.number,
+            game: self.game.clone(),
+            time_control: self.time_control,
+            key: self.key,
+            lineup: self.lineup.iter().map(&shown).collect(),
+            opening: self.opening.clone(),
+            steps: self.steps.iter().map(|it| step(it, &hears)).collect(),
             result: GameResult {
-                ending: replay.result.ending,
-                rounds: replay.result.rounds,
-                decisions: replay.result.decisions,
+                ending: self.result.ending,
+                rounds: self.result.rounds,
+                decisions: self.result.decisions,
                 seats,
             },
-            finished_at: replay.finished_at,
+            finished_at: self.finished_at,
             remarks,
             earlier_plays: earlier_plays.collect(),
-        })
-    }
-
-    /// The copy, to keep.
-    pub fn into_replay(self) -> Replay {
-        self.0
+        }
     }
 }
 
-impl Deref for SharedReplay {
-    type Target = Replay;
-
-    fn deref(&self) -> &Replay {
-        &self.0
-    }
-}
-
-fn step(step: &Step, own_seats: &[Seat], messages: Messages) -> Step {
-    let events = step.events.iter().filter(|event| may_read(event, own_seats, messages));
+fn step(step: &Step, hears: impl Fn(Seat, Option<Seat>) -> bool) -> Step {
     Step {
         seat: step.seat,
         action: step.action.clone(),
-        events: events.cloned().collect(),
+        events: step.events.iter().filter(|event| may_read(event, &hears)).cloned().collect(),
         charged: step.charged,
     }
 }
 
-fn may_read(event: &Event, own_seats: &[Seat], messages: Messages) -> bool {
+fn may_read(event: &Event, hears: impl Fn(Seat, Option<Seat>) -> bool) -> bool {
     // No wildcard: a new kind of event must say who may read it once the game is over.
     match event {
-        Event::Said { seat, to, .. } => match messages {
-            Messages::None => false,
-            Messages::Heard => {
-                to.is_none_or(|to| own_seats.contains(&to) || own_seats.contains(seat))
-            }
-            Messages::All => true,
-        },
+        Event::Said { seat, to, .. } => hears(*seat, *to),
         Event::TurnStarted { .. }
         | Event::Placed { .. }
         | Event::Traded { .. }

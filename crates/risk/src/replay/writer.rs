@@ -43,7 +43,7 @@ pub struct Unfinished(Vec<u8>);
 
 impl Unfinished {
     /// The events of the opening, and of each step.
-    pub fn events(&self, game: &Game) -> Decoded<Vec<Vec<Event>>> {
+    pub(crate) fn events(&self, game: &Game) -> Decoded<Vec<Vec<Event>>> {
         let replay =
             pb::Replay::decode(&self.0[..]).map_err(|error| WireError(error.to_string()))?;
         let steps = replay.steps.into_iter().map(|step| step.events);

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use arbiter_core::Seat;
-use arbiter_risk::risk::{Board, Event, Game};
-use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
 use super::scene::{Panel, Scene};
+use crate::risk::{Board, Event, Game};
+use crate::text::Narrator;
 use crate::wire::{Encode, owner_code, pb};
 
 #[derive(Clone, Debug, Serialize)]
@@ -106,38 +106,45 @@ impl FrameBuilder {
         scene: &Scene,
         events: &[Event],
     ) {
-        let at = |board: &Board, id| (board.owner(id), board.armies(id));
-        let changed =
-            game.map().territory_ids().filter(|&id| at(&scene.board, id) != at(&self.board, id));
-        let board = changed
-            .map(|id| (id.index(), owner_code(scene.board.owner(id)), scene.board.armies(id)))
-            .collect();
+        let mut board = Vec::new();
+        for id in game.map().territory_ids() {
+            let owner = scene.board.owner(id);
+            let armies = scene.board.armies(id);
+            if owner != self.board.owner(id) || armies != self.board.armies(id) {
+                board.push((id.index(), owner_code(owner), armies));
+            }
+        }
         self.board.clone_from(&scene.board);
         events.iter().for_each(|event| self.follow_truces(event));
 
-        let changed_panel = |(seat, last): (Seat, &mut Option<Panel>)| {
+        let mut seats = Vec::new();
+        for (seat, last) in game.seats().zip(&mut self.panels) {
             let partners = self.truces.iter().filter(|(own, _)| *own == seat);
             let panel = scene.panel(game, seat, partners.map(|(_, other)| other.index()).collect());
-            (last.as_ref() != Some(&panel)).then(|| (seat.index(), last.insert(panel).clone()))
-        };
-        let told = |event: &Event| {
-            let public = event.clone().in_public();
-            NarratedEvent {
-                text: narrator.event(event),
-                private: public.is_none(),
-                public_text: public
-                    .filter(|public| public != event)
-                    .map(|public| narrator.event(&public)),
-                event: event.to_message(),
+            if last.as_ref() != Some(&panel) {
+                seats.push((seat.index(), panel.clone()));
+                *last = Some(panel);
             }
-        };
+        }
         self.frames.push(Frame {
             round: scene.round,
             turn: scene.turn.index(),
             board,
-            seats: game.seats().zip(&mut self.panels).filter_map(changed_panel).collect(),
-            events: events.iter().map(told).collect(),
+            seats,
+            events: events.iter().map(|event| NarratedEvent::new(event, narrator)).collect(),
             decision: None,
         });
+    }
+}
+
+impl NarratedEvent {
+    fn new(event: &Event, narrator: &Narrator) -> Self {
+        let public = event.clone().in_public();
+        Self {
+            text: narrator.event(event),
+            private: public.is_none(),
+            public_text: public.filter(|it| it != event).map(|it| narrator.event(&it)),
+            event: event.to_message(),
+        }
     }
 }

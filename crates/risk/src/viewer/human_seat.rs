@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use arbiter_core::Seat;
-use arbiter_risk::referee::{GameEnd, GameStart, Prompt};
-use arbiter_risk::risk::{Event, Game, Status, View};
-use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
 use super::frame_builder::FrameBuilder;
 use super::scene::Scene;
 use super::timeline::{FinalResult, Placing, Timeline, seat_names};
-use crate::wire::{Encode, pb};
+use crate::bot::GameStart;
+use crate::risk::{Event, Game, Status, View};
+use crate::text::Narrator;
+use crate::wire::{Decoded, Encode, pb};
 
+/// What a person has been told in one game, and is asked now.
 #[derive(Debug)]
-pub(crate) struct HumanSeat {
-    pub game_id: u32,
-    pub game: Arc<Game>,
+pub struct HumanSeat {
+    game_id: u32,
+    game: Arc<Game>,
     seat: Seat,
     names: Vec<String>,
     scene: Scene,
@@ -38,7 +39,7 @@ struct OpenPrompt {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Report {
+struct Report {
     game_id: u32,
     #[serde(rename = "film")]
     timeline: Timeline,
@@ -47,18 +48,22 @@ pub(crate) struct Report {
 }
 
 impl HumanSeat {
-    pub(crate) fn new(game_id: u32, GameStart { game, seat, names, .. }: GameStart) -> Self {
+    /// Takes the seat that `start` gives.
+    pub fn new(start: pb::GameStart) -> Decoded<Self> {
+        let game_id = start.game_id;
+        let GameStart { game, seat, names, .. } = start.read()?;
         let names = seat_names(&game, names);
         let scene = Scene::empty(&game);
         let builder = FrameBuilder::new(&game);
         let mut human_seat =
             Self { game_id, game, seat, names, scene, builder, prompt: None, result: None };
         human_seat.push_frame(&[]);
-        human_seat
+        Ok(human_seat)
     }
 
     /// A prompt with no phase only says how the game has gone on.
-    pub(crate) fn ask(&mut self, prompt: Prompt) {
+    pub fn ask(&mut self, prompt: pb::Prompt) -> Decoded<()> {
+        let prompt = prompt.read(&self.game)?;
         self.prompt = prompt.view.phase.map(|phase| OpenPrompt {
             decision_id: prompt.decision_id,
             phase: phase.to_string(),
@@ -68,19 +73,17 @@ impl HumanSeat {
             rejection: prompt.rejection.map(|rejection| rejection.message),
         });
         self.catch_up(&prompt.events, prompt.view);
+        Ok(())
     }
 
     /// Closes the open prompt if it is this one, and says whether it was.
-    pub(crate) fn answer(&mut self, decision_id: u32) -> bool {
+    pub fn answer(&mut self, decision_id: u32) -> bool {
         self.prompt.take_if(|prompt| prompt.decision_id == decision_id).is_some()
     }
 
-    pub(crate) fn end(&mut self, end: GameEnd) {
-        let placing = |(&place, status): (&u32, &Status)| Placing {
-            place,
-            won: place == 1 && *status != Status::Forfeited,
-            ..Placing::default()
-        };
+    /// Shows how the game came out.
+    pub fn end(&mut self, end: pb::GameEnd) -> Decoded<()> {
+        let end = end.read(&self.game)?;
         self.prompt = None;
         self.result = Some(match &end.outcome {
             Some(outcome) => FinalResult {
@@ -90,10 +93,11 @@ impl HumanSeat {
             None => FinalResult { end: "abandoned".into(), seats: Vec::new() },
         });
         self.catch_up(&end.events, end.view);
+        Ok(())
     }
 
     /// The frames from number `from` on, and what the person is asked now.
-    pub(crate) fn report(&self, from: usize) -> Report {
+    pub fn report(&self, from: usize) -> impl Serialize + use<> {
         let timeline = Timeline {
             seat: Some(self.seat.index()),
             from,
@@ -106,22 +110,10 @@ impl HumanSeat {
 
     /// A frame for each thing that was done, the last of which is the view itself.
     fn catch_up(&mut self, events: &[Event], view: View) {
-        let comes_with_order =
-            |event: &Event| event.is_talk() && !matches!(event, Event::TruceEnded(_));
-        let go_together = |before: &Event, event: &Event| match event {
-            _ if comes_with_order(before) => true,
-            _ if comes_with_order(event) => false,
-            Event::Placed { owner, .. } => {
-                matches!(before, Event::Placed { owner: same, .. } if same == owner)
-            }
-            Event::Battle(_) | Event::TurnStarted { .. } | Event::Traded { .. } => false,
-            Event::Fortified(_) | Event::MissionClaimed { .. } => false,
-            _ => true,
-        };
         let mut actions = events.chunk_by(go_together);
         let last = actions.next_back().unwrap_or_default();
         for action in actions {
-            action.iter().for_each(|event| self.scene.follow(event));
+            self.scene.follow(action);
             self.push_frame(action);
         }
         self.scene = Scene::of_view(view);
@@ -132,4 +124,26 @@ impl HumanSeat {
         let narrator = Narrator::new(&self.game, self.names.clone()).addressing(self.seat);
         self.builder.push(&self.game, &narrator, &self.scene, events);
     }
+}
+
+fn placing((&place, &status): (&u32, &Status)) -> Placing {
+    Placing { place, won: place == 1 && status != Status::Forfeited, ..Placing::default() }
+}
+
+/// Whether two events in a row belong to one frame.
+fn go_together(before: &Event, event: &Event) -> bool {
+    match event {
+        _ if comes_with_order(before) => true,
+        _ if comes_with_order(event) => false,
+        Event::Placed { owner, .. } => {
+            matches!(before, Event::Placed { owner: same, .. } if same == owner)
+        }
+        Event::Battle(_) | Event::TurnStarted { .. } | Event::Traded { .. } => false,
+        Event::Fortified(_) | Event::MissionClaimed { .. } => false,
+        _ => true,
+    }
+}
+
+fn comes_with_order(event: &Event) -> bool {
+    event.is_talk() && !matches!(event, Event::TruceEnded(_))
 }

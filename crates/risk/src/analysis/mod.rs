@@ -6,34 +6,44 @@ mod worst;
 use serde::Serialize;
 
 use game::RoundTotals;
-pub(crate) use game::{GameAnalysis, Holdings};
-use worst::Suspect;
-pub(crate) use worst::WorstDecision;
+pub use game::{GameAnalysis, Holdings};
+pub use worst::{Suspect, WorstDecision};
 
 /// Later rounds are left out, since few games that matter reach them.
 const MAX_ROUNDS: usize = 60;
+/// For each decision that is to be listed, this many are put to `house:search`.
+const SUSPECTS_PER_PLACE: usize = 20;
 const STANDARD_ERRORS_FOR_95_PERCENT: f64 = 1.96;
 
+/// What the games of one bot add up to.
 #[derive(Debug, Serialize)]
-pub(crate) struct Analysis {
+pub struct Analysis {
+    /// Its name.
     pub bot: String,
+    /// How many were analysed.
     pub games: u32,
     /// More than `games`, if it had several seats in some.
     pub seats: u32,
+    /// A shared win counts as a part of one.
     pub wins: f64,
     /// The estimated win chance that the deal, the dice and the cards gave it in a game, from -1 to 1.
     pub luck: f64,
     /// How far from zero `luck` gets in 95% of such sets of games.
     pub luck_margin: f64,
+    /// From the first.
     pub rounds: Vec<Round>,
+    /// The likeliest mistake first.
     pub worst: Vec<WorstDecision>,
 }
 
 /// Means for a seat at the start of a round, over the games that the bot was still in.
 #[derive(Debug, Serialize)]
-pub(crate) struct Round {
+pub struct Round {
+    /// From 1.
     pub round: usize,
+    /// How many such games there were.
     pub games: u32,
+    /// Its own seats.
     pub bot: Holdings,
     /// Those that were still in too. `None` if it played only itself.
     pub opponents: Option<Holdings>,
@@ -41,7 +51,7 @@ pub(crate) struct Round {
 
 /// Adds games up.
 #[derive(Default)]
-pub(crate) struct AnalysisBuilder {
+pub struct AnalysisBuilder {
     games: u32,
     seats: u32,
     wins: f64,
@@ -55,11 +65,12 @@ pub(crate) struct AnalysisBuilder {
 
 impl AnalysisBuilder {
     /// It will list this many of the `worst` decisions.
-    pub(crate) fn new(worst: usize) -> Self {
+    pub fn new(worst: usize) -> Self {
         Self { worst, ..Self::default() }
     }
 
-    pub(crate) fn add(&mut self, game: GameAnalysis) {
+    /// Counts one more game.
+    pub fn add(&mut self, game: GameAnalysis) {
         self.games += 1;
         self.seats += game.seats;
         self.wins += game.wins;
@@ -70,10 +81,18 @@ impl AnalysisBuilder {
             totals.add(more);
         }
         self.suspects.extend(game.suspects);
-        worst::keep_likeliest(&mut self.suspects, self.worst);
+        worst::keep_likeliest(&mut self.suspects, self.worst * SUSPECTS_PER_PLACE);
     }
 
-    pub(crate) fn finish(self, bot: String) -> Analysis {
+    /// The decisions to [confirm](Suspect::confirm), which the caller may spread over threads.
+    pub fn suspects(&self) -> &[Suspect] {
+        &self.suspects
+    }
+
+    /// `worst` has the suspects that were confirmed.
+    pub fn finish(self, bot: String, mut worst: Vec<WorstDecision>) -> Analysis {
+        worst.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        worst.truncate(self.worst);
         let mut rounds = Vec::new();
         for (round, totals) in (1..).zip(self.rounds) {
             if let Some(bot) = totals.own.mean() {
@@ -90,7 +109,7 @@ impl AnalysisBuilder {
             luck: self.luck / games,
             luck_margin: STANDARD_ERRORS_FOR_95_PERCENT * self.squares_of_luck.sqrt() / games,
             rounds,
-            worst: worst::confirm(&self.suspects, self.worst),
+            worst,
         }
     }
 }

@@ -1,12 +1,13 @@
 //! One moment of a game, as far as it is known from one point of view.
 
 use arbiter_core::Seat;
-use arbiter_risk::replay::Playback;
-use arbiter_risk::risk::{
+use serde::Serialize;
+
+use crate::replay::Playback;
+use crate::risk::{
     Board, CardId, ContinentId, Event, Game, MissionId, Move, Owner, Progress, Status, TerritoryId,
     View,
 };
-use serde::Serialize;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scene {
@@ -73,18 +74,19 @@ impl Scene {
 
     pub(super) fn of_everything(playback: &Playback) -> Self {
         let state = playback.state();
-        let holdings = |seat| SeatHoldings {
+        let seats = state.game().seats().map(|seat| SeatHoldings {
+            status: state.status(seat),
+            cards: state.hand(seat).len() as u32,
             hand: Some(state.hand(seat).to_vec()),
             missions: Some(state.missions(seat).collect()),
             clock_ms: clock_ms(playback, seat),
-            ..SeatHoldings::public(state.status(seat), state.hand(seat).len() as u32)
-        };
+        });
         Self {
             round: state.round(),
             turn: state.turn(),
             board: state.board().clone(),
             claimed: state.claimed().to_vec(),
-            seats: state.game().seats().map(holdings).collect(),
+            seats: seats.collect(),
         }
     }
 
@@ -104,8 +106,12 @@ impl Scene {
         Self { round: view.round, turn: view.turn, board: view.board, claimed: view.claimed, seats }
     }
 
-    /// Follows an event, for those who are told events and not positions.
-    pub(super) fn follow(&mut self, event: &Event) {
+    /// For those who are told events and not positions.
+    pub(super) fn follow(&mut self, events: &[Event]) {
+        events.iter().for_each(|event| self.apply(event));
+    }
+
+    fn apply(&mut self, event: &Event) {
         match *event {
             Event::TurnStarted { seat, round, .. } => (self.turn, self.round) = (seat, round),
             Event::Placed { owner, territory, armies, .. } => {

@@ -1,10 +1,10 @@
 //! A finished game's win chances, as the page charts them. They come from every seat's secrets.
 
-use anyhow::Result;
-use arbiter_risk::luck::Chances;
-use arbiter_risk::replay::Replay;
-use arbiter_risk::replay::review::Review;
 use serde::Serialize;
+
+use crate::luck::{Chances, add_scaled};
+use crate::replay::review::Review;
+use crate::replay::{Mismatch, Replay};
 
 /// Steps times territories. A larger game would keep its reader waiting for seconds.
 const MAX_SIZE: usize = 1_500_000;
@@ -47,7 +47,8 @@ struct Luck {
     cards: i32,
 }
 
-pub(crate) fn can_estimate(replay: &Replay) -> bool {
+/// Whether the game is small enough for its win chances to be worked out while a page waits.
+pub fn can_estimate(replay: &Replay) -> bool {
     replay.steps.len() * replay.game.map().territories().len() <= MAX_SIZE
 }
 
@@ -56,7 +57,7 @@ fn thousandths(chance: f32) -> i32 {
 }
 
 impl WinChances {
-    pub(super) fn of(replay: &Replay) -> Result<Self> {
+    pub(super) fn of(replay: &Replay) -> Result<Self, Mismatch> {
         let mut review = Review::new(replay)?;
         let mut seats = vec![Vec::new(); replay.lineup.len()];
         let mut swings = Vec::new();
@@ -67,8 +68,8 @@ impl WinChances {
                 line.push(thousandths(chance));
             }
             let Some(step) = review.advance()? else { break };
-            arbiter_risk::luck::add_scaled(&mut dice, step.dice, 1.0);
-            arbiter_risk::luck::add_scaled(&mut cards, step.cards, 1.0);
+            add_scaled(&mut dice, step.dice, 1.0);
+            add_scaled(&mut cards, step.cards, 1.0);
             let mover = step.before.turn();
             for (cause, seat, changes) in [
                 (Cause::Decision, step.decider(), step.decision),
@@ -89,11 +90,11 @@ impl WinChances {
         swings.sort_by_key(|swing| -swing.change.abs());
         swings.truncate(SWINGS);
         swings.sort_by_key(|swing| swing.frame);
-        let luck_of = |seat: usize| {
-            let [deal, dice, cards] =
-                [review.deal, dice, cards].map(|luck| thousandths(luck[seat]));
-            Luck { deal, dice, cards }
-        };
-        Ok(Self { luck: (0..seats.len()).map(luck_of).collect(), seats, swings })
+        let luck = (0..seats.len()).map(|seat| Luck {
+            deal: thousandths(review.deal[seat]),
+            dice: thousandths(dice[seat]),
+            cards: thousandths(cards[seat]),
+        });
+        Ok(Self { luck: luck.collect(), seats, swings })
     }
 }

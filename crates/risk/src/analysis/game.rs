@@ -1,21 +1,28 @@
 //! What one game adds to a bot's analysis.
 
-use anyhow::Result;
 use arbiter_core::Seat;
-use arbiter_risk::replay::Replay;
-use arbiter_risk::replay::review::Review;
-use arbiter_risk::risk::{ContinentId, State, Status};
 use serde::Serialize;
 
 use super::MAX_ROUNDS;
-use super::worst::{self, Suspect};
+use super::worst::{Suspect, keep_likeliest};
+use crate::replay::review::Review;
+use crate::replay::{Mismatch, Replay};
+use crate::risk::{ContinentId, State, Status};
 
+const SUSPECTS_PER_GAME: usize = 3;
+
+/// What a seat has.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct Holdings {
+pub struct Holdings {
+    /// On all its territories.
     pub armies: f64,
+    /// How many it holds.
     pub territories: f64,
+    /// The armies that these and its continents bring each turn.
     pub income: f64,
+    /// The most armies on one territory.
     pub largest_stack: f64,
+    /// How many it holds whole.
     pub continents: f64,
     /// The share of these seats that went on to win. An estimate would not know who plays them.
     pub win_chance: f64,
@@ -35,8 +42,9 @@ pub(super) struct SideTotals {
     sums: Holdings,
 }
 
+/// One bot's part in one game.
 #[derive(Default)]
-pub(crate) struct GameAnalysis {
+pub struct GameAnalysis {
     /// The bot's seats. Its wins and luck are sums over these.
     pub(super) seats: u32,
     pub(super) wins: f64,
@@ -95,7 +103,7 @@ impl RoundTotals {
 
 impl GameAnalysis {
     /// Steps that were taken from another game were not this bot's, and are left out.
-    pub(crate) fn of(replay: &Replay, bot: &str) -> Result<Self> {
+    pub fn of(replay: &Replay, bot: &str) -> Result<Self, Mismatch> {
         let seats = replay.game.seats();
         let own: Vec<Seat> = seats.filter(|seat| replay.lineup[seat.index()].name == bot).collect();
         let mut game = Self { seats: own.len() as u32, ..Self::default() };
@@ -117,7 +125,7 @@ impl GameAnalysis {
                 game.suspects.extend(Suspect::new(replay, &step, seat));
             }
         }
-        worst::keep_few_of_game(&mut game.suspects);
+        keep_likeliest(&mut game.suspects, SUSPECTS_PER_GAME);
         Ok(game)
     }
 

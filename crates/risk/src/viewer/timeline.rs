@@ -1,26 +1,42 @@
 //! A game as the page is given it: one frame for the opening, and one for each step.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use arbiter_core::{Seat, SeatResult};
-use arbiter_risk::replay::{Action, Playback, Replay, Step};
-use arbiter_risk::risk::{Event, Game, Map, Status};
-use arbiter_risk::text::Narrator;
+use arbiter_core::{GameResult, Seat};
 use serde::Serialize;
 
 use super::frame_builder::{Decision, Frame, FrameBuilder, Remark};
 use super::scene::Scene;
 use super::win_chances::{WinChances, can_estimate};
-use crate::store::AttemptId;
-use crate::wire::{Encode, pb};
+
+use crate::replay::{Action, Mismatch, Playback, Replay, Step, Unfinished};
+use crate::risk::{Event, Game, Map, Status};
+use crate::text::Narrator;
+use crate::wire::{Decoded, Encode, pb};
 
 /// Ten times the usual decision limit, and about as much as a browser tab can hold.
 const MAX_STEPS: usize = 200_000;
 
+/// Why a replay cannot be shown.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TimelineError {
+    /// It has this many steps, which is too many.
+    #[error(
+        "the game has {0} steps, and the viewer takes {MAX_STEPS}; `arbiter replay show` has no limit"
+    )]
+    TooLong(usize),
+    /// It has no seat with this number.
+    #[error("there is no seat {0}")]
+    NoSuchSeat(usize),
+    /// It does not verify.
+    #[error("the replay is damaged")]
+    Damaged(#[from] Mismatch),
+}
+
+/// A game from one point of view, which the page is given as JSON.
 #[derive(Debug, Serialize)]
-pub(crate) struct Timeline {
+pub struct Timeline {
     pub(super) number: Option<u32>,
     /// Of a game in progress. One that is interrupted is played again under its number.
     pub(super) attempt: Option<u32>,
@@ -36,7 +52,7 @@ pub(crate) struct Timeline {
     pub(super) frames: Vec<Frame>,
     pub(super) result: Option<FinalResult>,
     /// The replay's path, ready for a shell, for those who can read it.
-    pub(super) file: Option<String>,
+    pub file: Option<String>,
     /// Only of a finished game, and only from the point of view that knows everything.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) win_chances: Option<WinChances>,
@@ -67,7 +83,7 @@ impl Timeline {
             number: None,
             attempt: None,
             game: game.into(),
-            is_world: is_world(game.map()),
+            is_world: outline(game.map()) == outline(&Map::classic()),
             names,
             seat: None,
             from: 0,
@@ -80,91 +96,82 @@ impl Timeline {
     }
 
     /// A finished game: all of it, or just what the seat with this number knew.
-    pub(crate) fn of_replay(replay: &Replay, seat: Option<usize>) -> Result<Self> {
+    pub fn of_replay(replay: &Replay, seat: Option<usize>) -> Result<Self, TimelineError> {
         let game = &*replay.game;
-        let steps = replay.steps.len();
-        ensure!(
-            steps <= MAX_STEPS,
-            "the game has {steps} steps, and the viewer takes {MAX_STEPS}; `arbiter replay show` has no limit"
-        );
-        let find =
-            |seat| game.seats().nth(seat).with_context(|| format!("there is no seat {seat}"));
-        let viewer = seat.map(find).transpose()?;
-        let names = seat_names(game, replay.lineup.iter().map(|entrant| entrant.name.clone()));
-        let narrator = Narrator::new(game, names.clone());
-        let frames = frames(replay, viewer, &narrator).context("the replay is damaged")?;
-
-        let placing = |(number, result): (usize, &SeatResult)| {
-            let is_own = seat.is_none_or(|seat| seat == number);
-            let detail = result.fault.as_ref().map(|fault| fault.detail.clone());
-            Placing {
-                place: result.place,
-                won: result.has_won(),
-                fault: result.fault.as_ref().map(|fault| fault.kind.into()),
-                fault_detail: detail.filter(|detail| is_own && !detail.is_empty()),
-                luck: is_own.then_some(result.luck),
-            }
+        if replay.steps.len() > MAX_STEPS {
+            return Err(TimelineError::TooLong(replay.steps.len()));
+        }
+        let viewer = match seat {
+            Some(seat) => Some(game.seats().nth(seat).ok_or(TimelineError::NoSuchSeat(seat))?),
+            None => None,
         };
-        let seats = replay.result.seats.iter().enumerate().map(placing).collect();
-        let result = Some(FinalResult { end: replay.result.ending.to_string(), seats });
+        let names = seat_names(game, replay.lineup.iter().map(|entrant| entrant.name.clone()));
+        let frames = frames(replay, viewer, &Narrator::new(game, names.clone()))?;
         let has_chances = seat.is_none() && can_estimate(replay);
-        let win_chances = has_chances.then(|| WinChances::of(replay)).transpose()?;
-        let played_on_from = replay.earlier_plays.last().map(|play| play.end);
         Ok(Self {
             number: Some(replay.number),
             seat,
             frames,
-            result,
-            win_chances,
-            played_on_from,
+            result: Some(FinalResult::seen_by(seat, &replay.result)),
+            win_chances: has_chances.then(|| WinChances::of(replay)).transpose()?,
+            played_on_from: replay.earlier_plays.last().map(|play| play.end),
             ..Self::blank(game, names)
         })
     }
 
-    /// A game in progress, from the public events of its opening and of each step. With no
-    /// `names`, seats go by their numbers.
-    pub(crate) fn of_events(
-        AttemptId { number, attempt }: AttemptId,
+    /// What is public of a game in progress, from frame `from` on. With no `names`, seats go by
+    /// their numbers.
+    pub fn of_unfinished(
+        replay: &Unfinished,
         game: &Game,
+        (number, attempt): (u32, u32),
         names: Vec<String>,
-        steps: &[Vec<Event>],
         from: usize,
-    ) -> Self {
+    ) -> Decoded<Self> {
         let names = seat_names(game, names);
         let narrator = Narrator::new(game, names.clone());
         let mut scene = Scene::empty(game);
         let mut builder = FrameBuilder::new(game);
-        for (at, events) in steps.iter().take(MAX_STEPS).enumerate() {
-            events.iter().for_each(|event| scene.follow(event));
+        for (at, events) in replay.events(game)?.into_iter().take(MAX_STEPS).enumerate() {
+            let public: Vec<Event> = events.into_iter().filter_map(Event::in_public).collect();
+            scene.follow(&public);
             if at >= from {
-                builder.push(game, &narrator, &scene, events);
+                builder.push(game, &narrator, &scene, &public);
             }
         }
-        Self {
+        Ok(Self {
             number: Some(number),
             attempt: Some(attempt),
             from,
             frames: builder.frames,
             ..Self::blank(game, names)
-        }
-    }
-
-    /// A file's path is made absolute, so that the page's commands work from any folder.
-    #[must_use]
-    pub(crate) fn with_path(self, path: Option<&str>) -> Self {
-        let quoted = |path: &str| {
-            let file = Path::new(path).canonicalize().unwrap_or_else(|_| path.into());
-            shell_words::quote(&file.to_string_lossy()).into_owned()
-        };
-        Self { file: path.map(quoted), ..self }
-    }
-
-    pub(crate) fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("a timeline is plain data")
+        })
     }
 }
 
-fn frames(replay: &Replay, viewer: Option<Seat>, narrator: &Narrator) -> Result<Vec<Frame>> {
+impl FinalResult {
+    fn seen_by(viewer: Option<usize>, result: &GameResult) -> Self {
+        let mut seats = Vec::new();
+        for (number, seat) in result.seats.iter().enumerate() {
+            let is_own = viewer.is_none_or(|viewer| viewer == number);
+            let detail = seat.fault.as_ref().map(|fault| fault.detail.clone());
+            seats.push(Placing {
+                place: seat.place,
+                won: seat.has_won(),
+                fault: seat.fault.as_ref().map(|fault| fault.kind.into()),
+                fault_detail: detail.filter(|detail| is_own && !detail.is_empty()),
+                luck: is_own.then_some(seat.luck),
+            });
+        }
+        Self { end: result.ending.to_string(), seats }
+    }
+}
+
+fn frames(
+    replay: &Replay,
+    viewer: Option<Seat>,
+    narrator: &Narrator,
+) -> Result<Vec<Frame>, Mismatch> {
     let mut playback = Playback::new(replay)?;
     let mut builder = FrameBuilder::new(&replay.game);
     let mut scene = Scene::empty(&replay.game);
@@ -229,25 +236,25 @@ fn decision(
 /// A name for each seat that no other has.
 pub(super) fn seat_names(game: &Game, given: impl IntoIterator<Item = String>) -> Vec<String> {
     let given: Vec<String> = given.into_iter().collect();
-    let name = |seat: Seat| match given.get(seat.index()).filter(|name| !name.is_empty()) {
-        None => format!("Seat {seat}"),
-        Some(name) if given.iter().filter(|other| *other == name).count() > 1 => {
-            format!("{name} #{seat}")
-        }
-        Some(name) => name.clone(),
-    };
-    game.seats().map(name).collect()
+    let mut names = Vec::new();
+    for seat in game.seats() {
+        names.push(match given.get(seat.index()).filter(|name| !name.is_empty()) {
+            None => format!("Seat {seat}"),
+            Some(name) if given.iter().filter(|other| *other == name).count() > 1 => {
+                format!("{name} #{seat}")
+            }
+            Some(name) => name.clone(),
+        });
+    }
+    names
 }
 
-fn is_world(map: &Map) -> bool {
-    fn outline(map: &Map) -> BTreeSet<(&str, &str, BTreeSet<&str>)> {
-        let territories = map.territories().iter();
-        territories
-            .map(|territory| {
-                let neighbours = territory.neighbours.iter().map(|&id| map[id].name.as_str());
-                (&*territory.name, &*map[territory.continent].name, neighbours.collect())
-            })
-            .collect()
+/// Each territory's name, with its continent's and its neighbours'.
+fn outline(map: &Map) -> BTreeSet<(&str, &str, BTreeSet<&str>)> {
+    let mut outline = BTreeSet::new();
+    for territory in map.territories() {
+        let neighbours = territory.neighbours.iter().map(|&id| map[id].name.as_str());
+        outline.insert((&*territory.name, &*map[territory.continent].name, neighbours.collect()));
     }
-    outline(map) == outline(&Map::classic())
+    outline
 }

@@ -3,32 +3,34 @@
 //! played out.
 
 use arbiter_core::Seat;
-use arbiter_risk::bot::Prompt;
-use arbiter_risk::house::HouseBot;
-use arbiter_risk::luck::Estimator;
-use arbiter_risk::referee::{Action, GameStart};
-use arbiter_risk::replay::Replay;
-use arbiter_risk::replay::review::ReviewedStep;
-use arbiter_risk::risk::{KeyedChance, Legal, Order, State, Status};
-use arbiter_risk::text::Narrator;
 use serde::Serialize;
 
-use crate::cores::map_on_all_cores;
+use crate::bot::Prompt;
+use crate::house::HouseBot;
+use crate::luck::Estimator;
+use crate::referee::{Action, GameStart};
+use crate::replay::Replay;
+use crate::replay::review::ReviewedStep;
+use crate::risk::{KeyedChance, Legal, Order, State, Status};
+use crate::text::Narrator;
 
 /// A smaller loss is within the estimate's noise.
 const LEAST_LOSS: f32 = 0.01;
-const SUSPECTS_PER_GAME: usize = 3;
-/// For each decision that is to be listed, this many are put to `house:search`.
-const SUSPECTS_PER_PLACE: usize = 20;
+
 /// How often the rest of the turn is played out, after each of the two orders.
 const PLAYOUTS: u8 = 64;
 const ADVISER: HouseBot = HouseBot::Search(10);
 
+/// A likely mistake.
 #[derive(Debug, Serialize)]
-pub(crate) struct WorstDecision {
+pub struct WorstDecision {
+    /// The game's number.
     pub game: u32,
+    /// Its number in the game, from 1.
     pub decision: u32,
+    /// 0 in the set-up.
     pub round: u32,
+    /// The seat that decided.
     pub seat: usize,
     /// What orders the list. It is a difference of estimates, too rough to show as what the
     /// decision cost.
@@ -40,7 +42,7 @@ pub(crate) struct WorstDecision {
 }
 
 /// A decision after which the win chance fell.
-pub(super) struct Suspect {
+pub struct Suspect {
     game: u32,
     seat: Seat,
     loss: f32,
@@ -78,9 +80,7 @@ impl Suspect {
     fn chance_after(&self, first: &Order) -> Option<f32> {
         let game = self.before.game();
         let estimator = Estimator::of(game.rules().mode);
-        let is_same_turn = |state: &State| {
-            (state.round(), state.turn()) == (self.before.round(), self.before.turn())
-        };
+
         let mut sum = 0.0;
         for playout in 0..PLAYOUTS {
             let mut dice = KeyedChance::new([playout; 32]);
@@ -89,7 +89,10 @@ impl Suspect {
             let mut state = self.before.clone();
             let mut log = Vec::new();
             state.apply(first, &mut dice, &mut log).ok()?;
-            while let Some(seat) = state.deciding().filter(|_| is_same_turn(&state)) {
+            while let Some(seat) = state.deciding()
+                && state.round() == self.before.round()
+                && state.turn() == self.before.turn()
+            {
                 let reply = strategist.decide(&prompt_at(&state, seat));
                 state.apply(reply.order()?, &mut dice, &mut log).ok()?;
             }
@@ -98,7 +101,8 @@ impl Suspect {
         Some(sum / f32::from(PLAYOUTS))
     }
 
-    fn confirm(&self) -> Option<WorstDecision> {
+    /// `None` unless another order does better. It plays out many turns, and so is slow.
+    pub fn confirm(&self) -> Option<WorstDecision> {
         let state = &self.before;
         let advice = self.advice();
         let mut loss = self.loss;
@@ -125,23 +129,7 @@ fn prompt_at(state: &State, seat: Seat) -> Prompt {
     prompt
 }
 
-fn keep(suspects: &mut Vec<Suspect>, count: usize) {
+pub(super) fn keep_likeliest(suspects: &mut Vec<Suspect>, count: usize) {
     suspects.sort_by(|a, b| b.loss.total_cmp(&a.loss));
     suspects.truncate(count);
-}
-
-pub(super) fn keep_few_of_game(suspects: &mut Vec<Suspect>) {
-    keep(suspects, SUSPECTS_PER_GAME);
-}
-
-pub(super) fn keep_likeliest(suspects: &mut Vec<Suspect>, places: usize) {
-    keep(suspects, places * SUSPECTS_PER_PLACE);
-}
-
-pub(super) fn confirm(suspects: &[Suspect], places: usize) -> Vec<WorstDecision> {
-    let mut worst: Vec<WorstDecision> =
-        map_on_all_cores(suspects, Suspect::confirm).flatten().collect();
-    worst.sort_by(|a, b| b.loss.total_cmp(&a.loss));
-    worst.truncate(places);
-    worst
 }
