@@ -15,6 +15,7 @@ mod queue;
 mod recorder;
 
 use std::path::PathBuf;
+use std::pin::Pin;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -113,7 +114,7 @@ impl Arena {
     /// Plays games until `end` gives its answer or the arena fails. `None` if it is stopped first.
     pub(crate) async fn play_until<T>(
         mut self,
-        end: impl Future<Output = Result<T>>,
+        end: Pin<Box<impl Future<Output = Result<T>>>>,
         stop: &CancellationToken,
     ) -> Result<Option<T>> {
         let stop = &stop.child_token();
@@ -132,7 +133,7 @@ impl Arena {
             ended.transpose()
         };
         match queue {
-            Some(queue) => queue.keeping_claims(stop, both).await,
+            Some(queue) => queue.keeping_claims(stop, Box::pin(both)).await,
             None => both.await,
         }
     }

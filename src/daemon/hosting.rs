@@ -172,9 +172,9 @@ impl Daemon {
             };
             let leading = async {
                 queue.recover().await?;
-                arena.play_until(directing, stop).await
+                arena.play_until(Box::pin(directing), stop).await
             };
-            queue.lead(stop, false, leading).await
+            queue.lead(stop, false, Box::pin(leading)).await
         };
         let played = playing.await;
         lobby.close().await;
@@ -197,9 +197,9 @@ impl Daemon {
             // Its entrants read their own faults, so none is logged.
             let arena =
                 Arena::of_tournament(games, settings, queue, &self.live, Roster::default())?;
-            arena.play_until(ladder.run(), stop).await
+            arena.play_until(Box::pin(ladder.run()), stop).await
         };
-        queue.lead(stop, false, leading).await.map(drop)
+        queue.lead(stop, false, Box::pin(leading)).await.map(drop)
     }
 
     pub(super) async fn hosted_named(&self, name: &str) -> Result<Hosted, Status> {

@@ -47,7 +47,9 @@ pub(crate) async fn host_games(
         let Some(opponents) = starting.await.transpose()? else { return Ok(None) };
         let games = ClientGames::invite(&lobby, opponents, invite).await?;
         let client_left = games.client_left();
-        Arena::of_loose_games(games, &lobby.settings, replays)?.play_until(client_left, &stop).await
+        Arena::of_loose_games(games, &lobby.settings, replays)?
+            .play_until(Box::pin(client_left), &stop)
+            .await
     };
     let played = playing.await;
     lobby.close().await;

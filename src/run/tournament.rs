@@ -117,9 +117,9 @@ impl TournamentRun {
             };
             let absences = Absences::all(format::of(settings).policy().when_missing);
             let arena = Arena::of_queue(&queue, lobby, roster, concurrency, absences)?;
-            arena.play_until(directing, stop).await
+            arena.play_until(Box::pin(directing), stop).await
         };
-        let conclusion = queue.lead(stop, true, playing).await;
+        let conclusion = queue.lead(stop, true, Box::pin(playing)).await;
         results.unfinished = queue.unfinished();
         conclusion
     }

@@ -197,7 +197,7 @@ impl Worker {
                 }
             }
         };
-        arena.play_until(watching, &self.interrupted).await?;
+        arena.play_until(Box::pin(watching), &self.interrupted).await?;
         tracing::info!("leaving {}", tournament.name);
         Ok(())
     }

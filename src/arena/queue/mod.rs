@@ -7,6 +7,7 @@ mod leases;
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -133,12 +134,13 @@ impl Queue {
 
     /// Does `work` while no other process directs the tournament, and tidies up.
     /// If one takes over, `stop` is
-    /// cancelled. `work` must end at `stop`, and give `None` if it did.
+    /// cancelled. `work` must end at `stop`, and give `None` if it did. It is boxed,
+    /// since each future that wraps it would double its size.
     pub(crate) async fn lead<T>(
         &self,
         stop: &CancellationToken,
         pause_if_stopped: bool,
-        work: impl Future<Output = Result<Option<T>>>,
+        work: Pin<Box<impl Future<Output = Result<Option<T>>>>>,
     ) -> Result<Option<T>> {
         let work = async {
             let conclusion = work.await;
@@ -161,10 +163,10 @@ impl Queue {
     pub(super) async fn keeping_claims<T>(
         &self,
         stop: &CancellationToken,
-        work: impl Future<Output = Result<T>>,
+        mut work: Pin<Box<impl Future<Output = Result<T>>>>,
     ) -> Result<T> {
         let Some(leases) = self.leases() else { return work.await };
-        let mut work = std::pin::pin!(work);
+
         let worked = tokio::select! {
             worked = &mut work => worked,
             error = leases.renew_until_failure(&self.store, self.id()) => {
