@@ -10,13 +10,15 @@
 pub mod client;
 
 #[cfg(feature = "server")]
+mod api;
+#[cfg(feature = "server")]
 mod arena;
 #[cfg(feature = "server")]
 mod cli;
 #[cfg(feature = "server")]
-mod cores;
+mod competition;
 #[cfg(feature = "server")]
-mod daemon;
+mod cores;
 #[cfg(feature = "server")]
 mod files;
 #[cfg(feature = "server")]

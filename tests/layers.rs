@@ -10,9 +10,24 @@ const ENGINE_LAYERS: [&str; 14] = [
     "risk", "mapgen", "referee", "bot", "wire", "house", "luck", "text", "replay", "viewer",
     "analysis", "input", "check", "sim",
 ];
-const ARBITER_LAYERS: [&str; 16] = [
-    "client", "game", "store", "spec", "rating", "format", "report", "process", "link", "model",
-    "web", "seat", "arena", "run", "daemon", "cli",
+const ARBITER_LAYERS: [&str; 17] = [
+    "client",
+    "game",
+    "store",
+    "spec",
+    "rating",
+    "format",
+    "report",
+    "process",
+    "link",
+    "model",
+    "web",
+    "seat",
+    "arena",
+    "run",
+    "competition",
+    "api",
+    "cli",
 ];
 const CRATES: [(&str, &[&str]); 2] =
     [("crates/risk/src", &ENGINE_LAYERS), ("src", &ARBITER_LAYERS)];
@@ -175,6 +190,15 @@ fn only_spec_and_the_command_line_know_of_flags() {
         for (file, source, _) in sources("src", layer) {
             let paths = paths_in(source.parse().unwrap(), &[]);
             assert!(paths.iter().all(|path| path != &["clap"]), "{file:?} uses clap");
+        }
+    }
+}
+
+#[test]
+fn the_competition_knows_nothing_of_how_a_request_arrives() {
+    for (file, source, _) in sources("src", "competition") {
+        for name in paths_in(source.parse().unwrap(), &[]).concat() {
+            assert!(!["tonic", "axum", "hyper", "pb"].contains(&&*name), "{file:?} uses {name}");
         }
     }
 }

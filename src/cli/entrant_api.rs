@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use reqwest::{Certificate, Method, RequestBuilder};
-use serde::Deserialize;
+
 use serde::de::DeserializeOwned;
 
-use crate::store::Submission;
+use crate::api::bodies::ErrorBody;
 use crate::usage::{OrUsage, usage};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -21,32 +21,6 @@ pub(super) struct EntrantApi {
     token: String,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Overview {
-    pub name: String,
-    pub playing: Option<i64>,
-    pub submissions: Vec<Submission>,
-    pub cannot_submit: Option<String>,
-    pub ladder: Option<String>,
-    pub tournaments: Vec<ListedTournament>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct ListedTournament {
-    pub name: String,
-    pub state: String,
-}
-
-#[derive(Deserialize, serde::Serialize)]
-pub(super) struct SubmissionReport {
-    pub submission: Submission,
-    pub log: String,
-    /// How many submissions are queued before it.
-    pub ahead: usize,
-    /// The id of the team's submission that plays.
-    pub playing: Option<i64>,
-}
-
 /// The daemon could not be reached, or could not answer just now.
 #[derive(Debug, thiserror::Error)]
 #[error("no arbiter answers at {0}: {1}")]
@@ -54,12 +28,12 @@ pub(super) struct Unreachable(String, String);
 
 /// The daemon's address, and the entrant's token.
 pub(super) fn credentials() -> Result<(String, String)> {
-    let variable = |name| {
-        let missing =
-            |_| usage(format!("{name} is not set; the page at your team's link shows its value"));
-        std::env::var(name).map(|value| value.trim().to_owned()).map_err(missing)
-    };
     Ok((variable("ARBITER_ADDRESS")?, variable("ARBITER_TOKEN")?))
+}
+
+fn variable(name: &str) -> Result<String> {
+    let missing = format!("{name} is not set; the page at your team's link shows its value");
+    Ok(std::env::var(name).map_err(|_| usage(missing))?.trim().to_owned())
 }
 
 impl EntrantApi {
@@ -97,29 +71,29 @@ impl EntrantApi {
     }
 
     pub(super) async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
-        let unreachable = |cause: String| anyhow!(Unreachable(self.address.clone(), cause));
-        let failed = |error: reqwest::Error| unreachable(anyhow!(error).root_cause().to_string());
-        let response = request.send().await.map_err(failed)?;
+        let response = request.send().await.map_err(|error| self.unreachable(error))?;
         let status = response.status();
-        let body = response.bytes().await.map_err(failed)?;
-        let foreign = || {
-            format!(
-                "what answers at {} is not `arbiter serve`, or is older (status {status})",
-                self.address
-            )
-        };
+        let body = response.bytes().await.map_err(|error| self.unreachable(error))?;
+        let address = self.address.clone();
+        let foreign = format!(
+            "what answers at {address} is not `arbiter serve`, or is older (status {status})"
+        );
         if status.is_success() {
-            return serde_json::from_slice(&body).with_context(foreign);
+            return serde_json::from_slice(&body).context(foreign);
         }
-        let body: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
-        Err(match (status.as_u16(), body["error"].as_str()) {
-            (502..=504, cause) => unreachable(cause.map_or(status.to_string(), Into::into)),
+        let cause = serde_json::from_slice(&body).ok().map(|ErrorBody { error }| error);
+        Err(match (status.as_u16(), cause) {
+            (502..=504, cause) => Unreachable(address, cause.unwrap_or(status.to_string())).into(),
             (400 | 401 | 404, Some(cause)) => usage(cause),
-            (_, Some(cause)) => anyhow!("{cause}"),
+            (_, Some(cause)) => anyhow!(cause),
             (413, None) => {
                 anyhow!("a proxy in front of the arbiter refuses an upload of this size")
             }
-            (_, None) => anyhow!(foreign()),
+            (_, None) => anyhow!(foreign),
         })
+    }
+
+    fn unreachable(&self, error: reqwest::Error) -> Unreachable {
+        Unreachable(self.address.clone(), anyhow!(error).root_cause().to_string())
     }
 }

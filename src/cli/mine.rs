@@ -4,21 +4,23 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde::Serialize;
 use tonic::transport::Channel;
 
 use super::admin::response;
-use super::entrant_api::{
-    EntrantApi, ListedTournament, Overview, POLL_INTERVAL, SubmissionReport, credentials,
-};
+use super::entrant_api::{EntrantApi, POLL_INTERVAL, credentials};
 use super::output::{TextTable, eprint, print, print_json, quoted};
 use super::replay::export;
+use crate::api::bodies::{ChallengeRequest, GameLog, Overview, SubmissionReport};
 use crate::client::Dialler;
-use crate::daemon::{check_label, own_game_json};
+use crate::competition::{OwnGame, check_label};
 use crate::files::{self, Readers};
 use crate::game::Replay;
+use crate::store::Submission;
 use crate::usage::{OrUsage, usage};
+use crate::web::TournamentSummary;
 use crate::wire::pb;
 use crate::wire::pb::entrant_service_client::EntrantServiceClient;
 
@@ -125,21 +127,29 @@ pub(super) async fn run(Args { tournament, command }: Args) -> Result<()> {
         Command::Submissions { id, json } => submissions(id, json).await,
         Command::Log { game } => log(tournament, game).await,
         Command::Challenge { name, games: count, json } => {
-            let tournament = challenge(&name, count).await?;
+            let tournament = challenge(name, count).await?;
             let first = pb::ListGamesRequest { tournament, before: 0, faults_only: false };
             show(games(&dialler, service, first, usize::MAX).await?, json)
         }
     }
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct OwnTournament {
+    name: String,
+    /// `running`, `paused`, `cancelled` or `finished`.
+    state: String,
+}
+
 async fn tournaments(as_json: bool) -> Result<()> {
     let overview: Overview = EntrantApi::from_env()?.get("").await?;
     let mut table = TextTable::new(["<tournament", "<state"]);
-    for ListedTournament { name, state } in overview.tournaments {
+    for TournamentSummary { name, state, .. } in overview.tournaments {
+        table.push([name.clone(), state.clone()]);
         if as_json {
-            print_json(&json!({ "name": name, "state": state }))?;
+            print_json(&OwnTournament { name, state })?;
         }
-        table.push([name, state]);
     }
     if as_json { Ok(()) } else { print(table) }
 }
@@ -155,31 +165,30 @@ async fn submissions(id: Option<i64>, as_json: bool) -> Result<()> {
         };
     }
     let Overview { submissions, playing, .. } = api.get("").await?;
-    show_submissions(submissions.into_iter().map(Into::into), playing, as_json)
+    show_submissions(submissions, playing, as_json)
 }
 
 pub(super) fn show_submissions(
-    all: impl IntoIterator<Item = pb::Submission>,
+    all: Vec<Submission>,
     playing: Option<i64>,
     as_json: bool,
 ) -> Result<()> {
     let mut table = TextTable::new(["id", "<bot", "<submitted", "<version", "<state", "<reason"]);
-    for pb::Submission { id, entrant, version, submitted_at, state, reason } in all {
+    for mut submission in all {
+        // A list has whole seconds.
+        submission.submitted_at = Timestamp::from_second(submission.submitted_at.as_second())?;
         if as_json {
-            print_json(&json!({
-                "id": id, "entrant": entrant, "version": version, "submitted_at": submitted_at,
-                "state": state, "reason": reason,
-            }))?;
+            print_json(&submission)?;
         }
-        let state = if playing == Some(id) { "playing".into() } else { state };
-        let reason = reason.lines().next().unwrap_or_default().into();
+        let state =
+            if playing == Some(submission.id) { "playing" } else { submission.state.into() };
         table.push([
-            id.to_string(),
-            entrant,
-            submitted_at,
-            format!("{version:.12}"),
-            state,
-            reason,
+            submission.id.to_string(),
+            submission.entrant,
+            submission.submitted_at.to_string(),
+            format!("{:.12}", submission.version),
+            state.into(),
+            submission.reason.lines().next().unwrap_or_default().into(),
         ]);
     }
     if as_json { Ok(()) } else { print(table) }
@@ -192,23 +201,24 @@ async fn log(mut tournament: String, game: u32) -> Result<()> {
         tournament = ladder.ok_or_else(|| usage("there is no ladder; give --tournament"))?;
     }
     check_label("a tournament's", &tournament).or_usage()?;
-    let answer: Value = api.get(&format!("/tournaments/{tournament}/games/{game}/log")).await?;
-    print(answer["log"].as_str().unwrap_or_default())
+    let answer: GameLog = api.get(&format!("/tournaments/{tournament}/games/{game}/log")).await?;
+    print(answer.log)
 }
 
 /// Returns the name of its tournament, once that has stopped.
-async fn challenge(opponent: &str, games: u32) -> Result<String> {
+async fn challenge(opponent: String, games: u32) -> Result<String> {
     let api = EntrantApi::from_env()?;
-    let request = api
-        .request(Method::POST, "/challenges")
-        .json(&json!({ "opponent": opponent, "games": games }));
-    let ListedTournament { name, .. } = api.send(request).await?;
+    let request =
+        api.request(Method::POST, "/challenges").json(&ChallengeRequest { opponent, games });
+    let TournamentSummary { name, .. } = api.send(request).await?;
     eprint(format!("Playing. For its logs and replays, give --tournament {name}"));
-    let is_running = |it: &ListedTournament| it.name == name && it.state == "running";
-    while api.get::<Overview>("").await?.tournaments.iter().any(is_running) {
+    loop {
+        let overview: Overview = api.get("").await?;
+        if !overview.tournaments.iter().any(|it| it.name == name && it.state == "running") {
+            return Ok(name);
+        }
         tokio::time::sleep(POLL_INTERVAL).await;
     }
-    Ok(name)
 }
 
 async fn games(
@@ -233,16 +243,16 @@ async fn games(
 fn show(games: Vec<pb::OwnGame>, as_json: bool) -> Result<()> {
     let mut table = TextTable::new(["game", "<version", "seat", "place", "<bots", "<fault"]);
     for game in games {
-        let pb::OwnGame { number, version, seat, place, names, .. } = game.clone();
-        let game = own_game_json(game);
+        let game = OwnGame::try_from(game)?;
         if as_json {
             print_json(&game)?;
         }
-        let fault = game["fault"].as_str().zip(game["fault_detail"].as_str());
+        let OwnGame { id, version, seat, place, bots, .. } = game;
+        let fault = game.fault.zip(game.fault_detail);
         let fault = fault.map(|(kind, detail)| format!("{kind}: {detail}"));
         let numbers =
-            [number.to_string(), format!("{version:.12}"), seat.to_string(), place.to_string()];
-        table.push(numbers.into_iter().chain([names.join(", "), fault.unwrap_or_default()]));
+            [id.to_string(), format!("{version:.12}"), seat.to_string(), place.to_string()];
+        table.push(numbers.into_iter().chain([bots.join(", "), fault.unwrap_or_default()]));
     }
     if as_json { Ok(()) } else { print(table) }
 }

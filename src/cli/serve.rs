@@ -10,9 +10,10 @@ use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags, house_bot};
 use super::output::print;
 use super::progress;
 use super::talk_flags::PrivateTalkFlag;
+use crate::api::credentials::DEFAULT_FOLDER;
+use crate::api::{self, Endpoints};
+use crate::competition::{Config, LadderConfig, SubmissionConfig, check_label};
 use crate::cores::cores;
-use crate::daemon::credentials::DEFAULT_FOLDER;
-use crate::daemon::{self, Config, Endpoints, LadderConfig, SubmissionConfig, check_label};
 use crate::game::HouseBot;
 use crate::spec::{DEFAULT_BUILD_DISK_MIB, FormatSettings, RunOptions};
 use crate::store::Replays;
@@ -92,11 +93,8 @@ impl Args {
             sandbox.build_disk.get_or_insert(DEFAULT_BUILD_DISK_MIB);
         }
         let time = self.ladder.rules.clone().options().time;
-        let settings = RunOptions { sandbox, time, ..RunOptions::default() }.settings(
-            FormatSettings::Single,
-            2,
-            Vec::new(),
-        )?;
+        let options = RunOptions { sandbox, time, ..RunOptions::default() };
+        let settings = options.settings(FormatSettings::Single, 2, Vec::new())?;
         if settings.launching.sandbox.is_none() {
             return Ok(None);
         }
@@ -153,7 +151,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 }
 
 impl LadderFlags {
-    fn config(self, grace: Duration) -> Result<Option<LadderConfig>> {
+    fn config(self) -> Result<Option<LadderConfig>> {
         if self.no_ladder {
             return Ok(None);
         }
@@ -167,7 +165,7 @@ impl LadderFlags {
         );
         let fillers = if self.house.is_empty() { HouseBot::quick().collect() } else { self.house };
         let Self { name, rest: interval, patience: max_wait, .. } = self;
-        Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait, grace }))
+        Ok(Some(LadderConfig { name, settings, fillers, interval, max_wait }))
     }
 }
 
@@ -182,21 +180,26 @@ pub(super) async fn run(args: Args) -> Result<()> {
         submissions: args.submission_config().or_usage()?,
         folder: args.data,
         max_versions: args.ladder.max_versions as usize,
-        ladder: args.ladder.config(args.grace).or_usage()?,
+        ladder: args.ladder.config().or_usage()?,
         replays: Replays::place_for(args.replays.as_deref(), "").or_usage()?,
         replay_limit: args.replay_limit,
         parallel: args.parallel,
         grace: args.grace,
-        hello_limit: args.hello_limit,
-        max_connections: args.max_connections as usize,
+
         allows_commands: args.allow_commands,
         journal: args.journal,
         messages: args.talk.messages(),
     };
-    let tls = args.tls_cert.zip(args.tls_key);
-    let endpoints = Endpoints { listen: args.listen, tls, database: args.database.database };
+
+    let endpoints = Endpoints {
+        listen: args.listen,
+        tls: args.tls_cert.zip(args.tls_key),
+        database: args.database.database,
+        max_connections: args.max_connections as usize,
+        hello_limit: args.hello_limit,
+    };
     // A daemon goes on whether or not anyone reads its output.
-    daemon::serve(config, endpoints, |address| drop(print(format!("Listening on {address}")))).await
+    api::serve(config, endpoints, |address| drop(print(format!("Listening on {address}")))).await
 }
 
 #[test]

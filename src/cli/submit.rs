@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 
-use super::entrant_api::{EntrantApi, Overview, POLL_INTERVAL, SubmissionReport, Unreachable};
+use super::entrant_api::{EntrantApi, POLL_INTERVAL, Unreachable};
 use super::output::{eprint, print, print_json};
+use crate::api::bodies::{Overview, SubmissionReport};
 use crate::spec::{Code, Upload};
 use crate::store::SubmissionState;
 use crate::usage::{OrUsage, usage};
@@ -116,7 +117,10 @@ async fn wait_for_verdict(
     while report.submission.state == SubmissionState::Queued {
         tokio::time::sleep(POLL_INTERVAL).await;
         match api.get(&path).await {
-            Ok(latest) => (report, answered_at) = (latest, Instant::now()),
+            Ok(latest) => {
+                report = latest;
+                answered_at = Instant::now();
+            }
             Err(error) if error.is::<Unreachable>() && answered_at.elapsed() < OUTAGE_LIMIT => {}
             Err(error) => {
                 return Err(error.context(

@@ -49,7 +49,7 @@ pub(super) async fn run(
     let source = ResultsSource { folder: Some(folder), database: database.database, tournament };
     let stored = source.open().await?;
     let voided = void_game(&stored, game, &reason).await;
-    let is_hosted = stored.store.hosted_named(&stored.tournament.name).await?.is_some();
+    let is_hosted = stored.store.served_named(&stored.tournament.name).await?.is_some();
     stored.store.close().await;
     let (listing, plays_again) = voided?;
     if json {

@@ -4,25 +4,25 @@
 //! A game is keyed by (tournament, number, attempt). Only the latest attempt can be recorded,
 //! and its replay is durable before it is.
 
+mod accounts;
 mod audit;
 mod bucket;
 mod connect;
-mod entrants;
 mod folder;
 mod games;
-mod hosted;
 mod ids;
 mod journals;
-mod kinds;
 mod ladder;
 mod lead;
 mod model_usage;
 mod pages;
 mod postgres;
+mod pruning;
 mod queue;
 mod replays;
 mod retry;
 mod search;
+mod served;
 mod source;
 mod sql;
 mod submissions;
@@ -39,24 +39,24 @@ use std::time::Duration;
 use sqlx::AnyPool;
 use sqlx::any::AnyRow;
 
+pub(crate) use accounts::AccountRow;
 pub(crate) use audit::{Checksum, RawGame};
-pub(crate) use entrants::EntrantRow;
 pub(crate) use folder::{DatabasePointer, ResultsFolder};
 pub(crate) use games::{FinishedGame, GameRow, ReplayState};
-pub(crate) use hosted::Hosted;
+
 pub(crate) use ids::{AttemptId, EntryId, TournamentId};
 pub(crate) use journals::{JournalFile, Journals};
-pub(crate) use kinds::HostedKind;
 pub(crate) use model_usage::{ModelUsage, Spent};
 pub(crate) use postgres::{Database, setup_remedy};
 pub(crate) use queue::Claim;
 pub(crate) use replays::Replays;
 use retry::Retrier;
 pub(crate) use search::GameFilter;
+pub(crate) use served::{Served, ServedKind};
 pub(crate) use source::{ResultsSource, StoredTournament};
 use sql::{Dialect, Query};
-pub(crate) use submissions::{Submission, SubmissionState};
-pub(crate) use teams::{Competition, Team, TeamStatus, Teams};
+pub(crate) use submissions::{Challenge, Submission, SubmissionState};
+pub(crate) use teams::{CompetitionSettings, Team, TeamStatus, Teams};
 pub(crate) use tournaments::{
     BotId, Entry, NewTournament, RunState, Tournament, Withdrawals, withdrawals,
 };

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::ServedKind;
 use super::{Database, DatabasePointer, Store, Tournament};
 use crate::usage::{OrUsage, usage};
 
@@ -62,8 +63,8 @@ impl ResultsSource {
             }
         } else {
             // A daemon has many of these, and they are read only by name.
-            let challenges = store.challenges().await?;
-            all.retain(|tournament| challenges.iter().all(|it| it.tournament != tournament.id));
+            let kinds = store.served_kinds(None).await?;
+            all.retain(|tournament| kinds.get(&tournament.id) != Some(&ServedKind::Challenge));
         }
         let folder = self.folder.clone().unwrap_or_default();
         let stored = |tournament| StoredTournament {

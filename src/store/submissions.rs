@@ -10,8 +10,18 @@ use super::sql::{number, sql, time};
 use super::{Store, TournamentId};
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum SubmissionState {
@@ -22,11 +32,13 @@ pub(crate) enum SubmissionState {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Submission {
     pub id: i64,
     pub entrant: String,
     /// The hash of its files.
     pub version: String,
+    #[cfg_attr(test, schemars(with = "String"))]
     pub submitted_at: Timestamp,
     pub state: SubmissionState,
     /// Why it failed, if it did.
@@ -50,6 +62,16 @@ fn submission(row: &AnyRow) -> Result<Submission> {
         submitted_at: time(row, 3)?,
         state: row.try_get::<&str, _>(4)?.parse()?,
         reason: row.try_get(5)?,
+    })
+}
+
+fn challenge(row: &AnyRow) -> Result<Challenge> {
+    Ok(Challenge {
+        tournament: TournamentId(row.try_get(0)?),
+        entrant: row.try_get(1)?,
+        opponent: row.try_get(4)?,
+        games: number(row, 2)?,
+        created_at: time(row, 3)?,
     })
 }
 
@@ -132,11 +154,8 @@ impl Store {
             .bind(entrant)
             .bind(id)
         };
-        self.read(select)
-            .await?
-            .first()
-            .map(|row| Ok((submission(row)?, row.try_get(6)?)))
-            .transpose()
+        let rows = self.read(select).await?;
+        rows.first().map(|row| Ok((submission(row)?, row.try_get(6)?))).transpose()
     }
 
     /// Oldest first.
@@ -171,15 +190,6 @@ impl Store {
                  JOIN entries ON entries.tournament = challenges.tournament AND entry = 1
                  JOIN bots ON bots.id = entries.bot ORDER BY tournaments.id"
             )
-        };
-        let challenge = |row: &AnyRow| {
-            Ok(Challenge {
-                tournament: TournamentId(row.try_get(0)?),
-                entrant: row.try_get(1)?,
-                opponent: row.try_get(4)?,
-                games: number(row, 2)?,
-                created_at: time(row, 3)?,
-            })
         };
         self.read(select).await?.iter().map(challenge).collect()
     }

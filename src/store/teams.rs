@@ -9,11 +9,22 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use super::sql::sql;
-use super::{EntrantRow, Entry, Store, TournamentId};
+use super::{AccountRow, Entry, Store, TournamentId};
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumString,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum TeamStatus {
@@ -40,7 +51,7 @@ pub(crate) struct Teams(pub BTreeMap<String, Team>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Competition {
+pub(crate) struct CompetitionSettings {
     pub title: String,
     pub announcement: String,
     /// Submissions from this time on are refused.
@@ -79,9 +90,9 @@ impl Entry {
     }
 }
 
-impl Competition {
-    pub(crate) fn is_frozen(&self) -> bool {
-        self.freeze_at.is_some_and(|time| time <= Timestamp::now())
+impl CompetitionSettings {
+    pub(crate) fn frozen_since(&self) -> Option<Timestamp> {
+        self.freeze_at.filter(|&time| time <= Timestamp::now())
     }
 }
 
@@ -108,20 +119,20 @@ impl Store {
         Ok(Teams(self.read(select).await?.iter().map(team_row).collect::<Result<_>>()?))
     }
 
-    /// Adds or changes entrants, and stores teams: all of that, or none of it.
-    pub(crate) async fn put_entrants(&self, entrants: &[EntrantRow], teams: &Teams) -> Result<()> {
+    /// Adds or changes accounts, and stores teams: all of that, or none of it.
+    pub(crate) async fn put_accounts(&self, accounts: &[AccountRow], teams: &Teams) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
-        for entrant in entrants {
-            self.follow_owner(&mut transaction, entrant).await?;
+        for account in accounts {
+            self.follow_owner(&mut transaction, account).await?;
             let upsert = sql!(self,
                 "INSERT INTO entrants (name, owner, token_hash, created_at)
                  VALUES ($1, $2, $3, " now() ")
                  ON CONFLICT (name) DO UPDATE SET owner = $2, token_hash = $3"
             );
-            let hash = entrant.token_hash.map(const_hex::encode).unwrap_or_default();
+            let hash = account.token_hash.map(const_hex::encode).unwrap_or_default();
             upsert
-                .bind(&entrant.name)
-                .bind(&entrant.owner)
+                .bind(&account.name)
+                .bind(&account.owner)
                 .bind(hash)
                 .execute(&mut *transaction)
                 .await?;
@@ -143,7 +154,7 @@ impl Store {
 
     /// If the entrant is about to get another owner, so do its entries in the tournaments that are
     /// not over. A rating is of an owner's bot, and would otherwise begin again.
-    async fn follow_owner(&self, connection: &mut AnyConnection, to: &EntrantRow) -> Result<()> {
+    async fn follow_owner(&self, connection: &mut AnyConnection, to: &AccountRow) -> Result<()> {
         let add_bots = sql!(
             self,
             "INSERT INTO bots (owner, name, version)
@@ -167,13 +178,14 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) async fn competition(&self) -> Result<Competition> {
+    pub(crate) async fn competition(&self) -> Result<CompetitionSettings> {
         let rows = self.read(|| sql!(self, "SELECT settings FROM competition")).await?;
-        rows.first()
-            .map_or(Ok(Competition::default()), |row| Ok(serde_json::from_str(row.try_get(0)?)?))
+        rows.first().map_or(Ok(CompetitionSettings::default()), |row| {
+            Ok(serde_json::from_str(row.try_get(0)?)?)
+        })
     }
 
-    pub(crate) async fn set_competition(&self, competition: &Competition) -> Result<()> {
+    pub(crate) async fn set_competition(&self, competition: &CompetitionSettings) -> Result<()> {
         let settings = serde_json::to_string(competition)?;
         let upsert = || {
             sql!(self, "INSERT INTO competition (id, settings) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET settings = $1")

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{ApiResult, Shared, tournaments};
 use crate::game::Messages;
-use crate::store::{HostedKind, TournamentId};
+use crate::store::{ServedKind, TournamentId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Audience {
@@ -24,7 +24,7 @@ pub(crate) enum Shown {
     /// All but challenges.
     All,
     /// The daemon's, but for challenges.
-    Hosted,
+    Served,
     Only(TournamentId),
 }
 
@@ -37,11 +37,11 @@ pub(crate) enum Visitor {
 
 impl Audience {
     /// `kind` is `None` for a tournament that is not the daemon's.
-    pub(super) fn sees(self, id: TournamentId, kind: Option<HostedKind>) -> bool {
+    pub(super) fn sees(self, id: TournamentId, kind: Option<ServedKind>) -> bool {
         let Self::Spectators { shown, .. } = self else { return true };
         match shown {
-            Shown::All => kind != Some(HostedKind::Challenge),
-            Shown::Hosted => kind == Some(HostedKind::Organised),
+            Shown::All => kind != Some(ServedKind::Challenge),
+            Shown::Served => kind == Some(ServedKind::Organised),
             Shown::Only(only) => id == only,
         }
     }
@@ -61,7 +61,7 @@ pub(super) async fn require_sight(
 ) -> ApiResult {
     let id = TournamentId(id);
     let store = &shared.site.store;
-    let kind = store.hosted_kinds(Some(id)).await?.remove(&id);
+    let kind = store.served_kinds(Some(id)).await?.remove(&id);
     let has_part = match request.extensions().get::<Visitor>().cloned() {
         Some(Visitor::Organiser) => kind.is_some(),
         Some(Visitor::Team(team)) if kind.is_some() => {

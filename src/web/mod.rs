@@ -45,7 +45,7 @@ use response::{ApiError, ApiResult, json};
 pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
 pub(crate) use site_folder::files_of_site;
 pub(crate) use site_hashes::SiteHashes;
-pub(crate) use tournaments::tournament_json;
+pub(crate) use tournaments::TournamentSummary;
 use viewer::PageMode;
 
 use crate::game::Replay;

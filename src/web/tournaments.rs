@@ -9,20 +9,19 @@ use axum::extract::{Path, State};
 use axum::response::IntoResponse;
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
 
 use super::cache::Version;
 use super::{ApiError, ApiResult, Shared, Site, response};
 use crate::report::standings::{History, Options, PublicStandings, SeatChances, Standings};
 use crate::spec::Settings;
-use crate::store::{Competition, RunState, Store, Tournament, TournamentId};
+use crate::store::{CompetitionSettings, RunState, Store, Tournament, TournamentId};
 
 /// All that a list says of a tournament. Its settings have the seed and the bots' commands.
-#[derive(Serialize)]
-pub(super) struct TournamentSummary {
+#[derive(serde::Deserialize, Serialize)]
+pub(crate) struct TournamentSummary {
     id: i64,
-    name: String,
-    state: String,
+    pub name: String,
+    pub state: String,
     stopped: bool,
     played: u32,
     target: u32,
@@ -45,7 +44,7 @@ struct SiteSummary {
 
 impl TournamentSummary {
     /// `has_no_runner` is whether nothing is playing it.
-    pub(super) fn of(tournament: &Tournament, has_no_runner: bool) -> Self {
+    pub(crate) fn of(tournament: &Tournament, has_no_runner: bool) -> Self {
         Self {
             id: tournament.id.0,
             name: tournament.name.clone(),
@@ -60,10 +59,10 @@ impl TournamentSummary {
 impl TournamentList {
     pub(super) fn new(
         tournaments: Vec<TournamentSummary>,
-        competition: Competition,
+        competition: CompetitionSettings,
         has_entrants: bool,
     ) -> Self {
-        let Competition { title, announcement, freeze_at, .. } = competition;
+        let CompetitionSettings { title, announcement, freeze_at, .. } = competition;
         Self { tournaments, site: SiteSummary { title, announcement, freeze_at, has_entrants } }
     }
 }
@@ -91,16 +90,12 @@ pub(super) async fn with_version(
     Ok((tournament, Version { counts, teams }))
 }
 
-pub(crate) fn tournament_json(tournament: &Tournament, has_no_runner: bool) -> serde_json::Value {
-    json!(TournamentSummary::of(tournament, has_no_runner))
-}
-
 pub(super) async fn list(State(shared): State<Arc<Shared>>) -> ApiResult {
     let store = &shared.site.store;
     // In this order, one that finishes meanwhile is not taken to have stopped.
     let stopped = store.stopped_tournaments().await?;
     let mut tournaments = store.tournaments().await?;
-    let kinds = store.hosted_kinds(None).await?;
+    let kinds = store.served_kinds(None).await?;
     tournaments.retain(|it| shared.site.audience.sees(it.id, kinds.get(&it.id).copied()));
     let each = tournaments.iter().map(|it| TournamentSummary::of(it, stopped.contains(&it.id)));
     let summaries = each.collect();

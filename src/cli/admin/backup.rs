@@ -7,8 +7,8 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use arbiter_core::counted;
-use serde_json::json;
 
+use super::printed::BackedUp;
 use super::{Admin, response, to_error};
 use crate::cli::output::{eprint, quoted};
 use crate::store::Store;
@@ -45,9 +45,8 @@ impl Admin {
             counted(backup.files, "file", "files"),
             quoted(folder.display())
         ));
-        self.confirm(&json!({
-            "database": database.to_string_lossy(), "files": backup.files, "missing": missing,
-        }))
+        let database = database.to_string_lossy().into();
+        self.confirm(&BackedUp { database, files: backup.files, missing })
     }
 }
 
@@ -75,10 +74,8 @@ impl Backup<'_> {
         {
             return file.write_all(data);
         }
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(path.parent().unwrap_or(self.folder))?;
+        let folder = path.parent().unwrap_or(self.folder);
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut file =
             File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
         file.write_all(data)?;

@@ -1,5 +1,6 @@
 //! The admin commands that run a competition.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,14 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
-use serde_json::json;
+use serde::Serialize;
 
+use super::printed::{Frozen, Invitation, NewStatus, Renamed, SiteTexts};
 use super::{Admin, response, to_error};
 use crate::cli::mine::show_submissions;
 use crate::cli::output::{eprint, print, print_json};
-use crate::daemon::check_label;
+use crate::competition::check_label;
 use crate::spec::Code;
-use crate::store::TeamStatus;
+use crate::store::{Submission, TeamStatus};
 use crate::usage::usage;
 use crate::wire::pb;
 
@@ -112,14 +114,15 @@ pub(super) struct SiteUrl {
 }
 
 fn time(text: &str) -> Result<Timestamp, String> {
-    // A date alone could mean that day's start or its end.
-    let local = || {
-        let time: civil::DateTime =
-            text.parse().ok().filter(|_| text.contains(':') && !text.contains('['))?;
-        TimeZone::system().to_timestamp(time).ok()
-    };
     let refusal = "give a date and a time, as in '2027-03-01 23:59' or 2027-03-01T23:59+01:00";
-    text.parse().ok().or_else(local).ok_or_else(|| refusal.into())
+    text.parse().ok().or_else(|| local_time(text)).ok_or_else(|| refusal.into())
+}
+
+fn local_time(text: &str) -> Option<Timestamp> {
+    // A date alone could mean that day's start or its end.
+    let time: civil::DateTime =
+        text.parse().ok().filter(|_| text.contains(':') && !text.contains('['))?;
+    TimeZone::system().to_timestamp(time).ok()
 }
 
 impl Admin {
@@ -128,60 +131,43 @@ impl Admin {
         match command {
             Command::Import(args) => self.import(args).await,
             Command::Invite { close, site } => {
-                let code = self
-                    .update(pb::UpdateCompetitionRequest { invite: Some(!close), ..unchanged })
-                    .await?
-                    .invitation;
+                let change = pb::UpdateCompetitionRequest { invite: Some(!close), ..unchanged };
+                let code = self.update(change).await?.invitation;
                 if close {
-                    return self.report(
-                        "Teams can no longer sign up.",
-                        json!({ "code": null, "link": null }),
-                    );
+                    let none = Invitation { code: None, link: None };
+                    return self.report("Teams can no longer sign up.", none);
                 }
                 let link = format!("{}/#/join/{code}", self.site_url(site));
-                self.report(&link, json!({ "code": code, "link": link }))
+                self.report(link.clone(), Invitation { code: Some(code), link: Some(link) })
             }
             Command::Site { title, announcement } => {
-                let site = self
-                    .update(pb::UpdateCompetitionRequest { title, announcement, ..unchanged })
-                    .await?;
+                let change = pb::UpdateCompetitionRequest { title, announcement, ..unchanged };
+                let site = self.update(change).await?;
                 let text = format!("Title: {}\nAnnouncement: {}", site.title, site.announcement);
-                self.report(
-                    &text,
-                    json!({ "title": site.title, "announcement": site.announcement }),
-                )
+                self.report(text, SiteTexts { title: site.title, announcement: site.announcement })
             }
             Command::Rename { name, display_name } => {
-                let change = pb::UpdateEntrantRequest {
-                    name: name.clone(),
-                    display_name: Some(display_name.clone()),
-                    status: None,
-                };
-                response(self.service.update_entrant(self.dialler.request(change)).await)?;
-                self.report(
-                    &format!("{name} is now shown as {display_name:?}."),
-                    json!({ "name": name, "display_name": display_name }),
-                )
+                self.update_team(name.clone(), Some(display_name.clone()), None).await?;
+                let text = format!("{name} is now shown as {display_name:?}.");
+                self.report(text, Renamed { name, display_name })
             }
             Command::Hide(team) => self.set_status(team, TeamStatus::Hidden).await,
             Command::Disqualify(team) => self.set_status(team, TeamStatus::Disqualified).await,
             Command::Restore(team) => self.set_status(team, TeamStatus::Active).await,
             Command::Submissions { name } => {
-                let request = self
-                    .dialler
-                    .request(pb::ListSubmissionsRequest { name: name.unwrap_or_default() });
+                let name = name.unwrap_or_default();
+                let request = self.dialler.request(pb::ListSubmissionsRequest { name });
                 let listed = response(self.service.list_submissions(request).await)?;
-                show_submissions(listed.submissions, None, self.json)?;
+                self.show_submissions(listed.submissions)?;
                 if self.json || listed.log.is_empty() {
-                    Ok(())
-                } else {
-                    print(format!("\n{}", listed.log))
+                    return Ok(());
                 }
+                print(format!("\n{}", listed.log))
             }
             Command::Rebuild { id } => {
                 let request = self.dialler.request(pb::RebuildSubmissionRequest { id });
                 let queued = response(self.service.rebuild_submission(request).await)?;
-                show_submissions(queued.submission, None, self.json)
+                self.show_submissions(queued.submission)
             }
             Command::Freeze { at, lift } => self.freeze(at, lift).await,
             Command::Export { to } => self.export(&to).await,
@@ -197,7 +183,23 @@ impl Admin {
         }
     }
 
-    fn report(&self, text: &str, json: serde_json::Value) -> Result<()> {
+    fn show_submissions(&self, all: impl IntoIterator<Item = pb::Submission>) -> Result<()> {
+        let mut read = Vec::new();
+        for pb::Submission { id, entrant, version, submitted_at, state, reason } in all {
+            let submitted_at = submitted_at.parse()?;
+            read.push(Submission {
+                id,
+                entrant,
+                version,
+                submitted_at,
+                state: state.parse()?,
+                reason,
+            });
+        }
+        show_submissions(read, None, self.json)
+    }
+
+    fn report(&self, text: impl Display, json: impl Serialize) -> Result<()> {
         if self.json { print_json(&json) } else { print(text) }
     }
 
@@ -214,14 +216,19 @@ impl Admin {
         response(self.service.update_competition(self.dialler.request(change)).await)
     }
 
+    async fn update_team(
+        &mut self,
+        name: String,
+        display_name: Option<String>,
+        status: Option<String>,
+    ) -> Result<()> {
+        let change = pb::UpdateEntrantRequest { name, display_name, status };
+        response(self.service.update_entrant(self.dialler.request(change)).await).map(drop)
+    }
+
     async fn set_status(&mut self, Team { name }: Team, status: TeamStatus) -> Result<()> {
-        let change = pb::UpdateEntrantRequest {
-            name: name.clone(),
-            display_name: None,
-            status: Some(status.to_string()),
-        };
-        response(self.service.update_entrant(self.dialler.request(change)).await)?;
-        self.report(&format!("{name} is {status}."), json!({ "name": name, "status": status }))
+        self.update_team(name.clone(), None, Some(status.to_string())).await?;
+        self.report(format!("{name} is {status}."), NewStatus { name, status })
     }
 
     async fn freeze(&mut self, at: Option<Timestamp>, lift: bool) -> Result<()> {
@@ -237,7 +244,7 @@ impl Admin {
         } else {
             format!("Submissions are refused from {time} on.")
         };
-        self.report(&text, json!({ "freeze_at": (!lift).then_some(time) }))
+        self.report(text, Frozen { freeze_at: (!lift).then_some(time) })
     }
 
     /// Waits for the qualifier first, if the cut needs one.
@@ -250,7 +257,8 @@ impl Admin {
                 eprint(format!("From the first seed down: {}", started.seeding.join(", ")));
                 return self.show_tournaments(started.tournament);
             }
-            if !std::mem::replace(&mut has_explained, true) {
+            if !has_explained {
+                has_explained = true;
                 let pb::TournamentStatus { name, games, .. } =
                     started.tournament.unwrap_or_default();
                 eprint(format!(
@@ -278,6 +286,6 @@ impl Admin {
             Code::read(archive.path())?.write_to(&folder.join(&submission.entrant))?;
             exported.push(submission);
         }
-        show_submissions(exported, None, self.json)
+        self.show_submissions(exported)
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use arbiter_core::counted;
-use serde_json::json;
 
 use super::competition::SiteUrl;
+use super::printed::TeamLink;
 use super::{Admin, response};
 use crate::cli::output::{csv_line, csv_text, eprint, print};
 use crate::spec::class_list::{self, ClassList, ListedTeam};
@@ -47,28 +47,30 @@ impl Admin {
             }
             let link =
                 if token.is_empty() { String::new() } else { format!("{site}/#/me/{token}") };
-            self.confirm(&json!({
-                "name": name, "display_name": display_name, "token": token, "link": link,
-                "new": is_new, "listed_as": team.name,
-            }))?;
-            let mut cells = vec![name, csv_text(&display_name), token, link];
+            let mut cells =
+                vec![name.clone(), csv_text(&display_name), token.clone(), link.clone()];
             cells.extend(team.extra_columns.iter().map(|(_, value)| csv_text(value)));
             text += &csv_line(cells)?;
+            let listed_as = team.name.clone();
+            self.confirm(&TeamLink { name, display_name, token, link, new: is_new, listed_as })?;
         }
         if self.json { Ok(()) } else { print(text) }
     }
 }
 
 fn listed(team: &ListedTeam, heading: &str) -> pb::ListedTeam {
-    let cell = |(heading, value)| pb::ExtraColumn { heading, value };
     pb::ListedTeam {
         name: team.name.clone(),
         display_name: team.display_name.clone(),
         owner: team.owner.clone(),
-        extra_columns: team.extra_columns.iter().cloned().map(cell).collect(),
-        identifiers: team.identifiers.iter().cloned().map(cell).collect(),
+        extra_columns: cells(&team.extra_columns),
+        identifiers: cells(&team.identifiers),
         private_heading: if team.is_private { heading.into() } else { String::new() },
     }
+}
+
+fn cells(pairs: &[(String, String)]) -> Vec<pb::ExtraColumn> {
+    pairs.iter().cloned().map(|(heading, value)| pb::ExtraColumn { heading, value }).collect()
 }
 
 /// Says how the list was read, so that a wrong reading is seen before any link is sent.

@@ -4,17 +4,21 @@ mod backup;
 mod competition;
 mod create;
 mod import;
+pub(super) mod printed;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use serde_json::json;
+use serde::Serialize;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 
+use printed::{Revoked, TournamentLine};
+
 use super::output::{TextTable, eprint, print, print_json};
+use crate::api::bodies::NewToken;
+use crate::api::credentials;
 use crate::client::Dialler;
-use crate::daemon::credentials;
 use crate::usage::{OrUsage, usage};
 use crate::wire::pb;
 use crate::wire::pb::admin_service_client::AdminServiceClient;
@@ -134,18 +138,18 @@ impl Admin {
                 let request =
                     pb::AddEntrantRequest { name: name.clone(), owner: owner.unwrap_or_default() };
                 let added = response(service.add_entrant(dialler.request(request)).await)?;
-                self.show_token(&name, &added.token)
+                self.show_token(name, added.token)
             }
             Command::Token { name } => {
                 let request = dialler.request(pb::ReplaceTokenRequest { name: name.clone() });
                 let replaced = response(service.replace_token(request).await)?;
-                self.show_token(&name, &replaced.token)
+                self.show_token(name, replaced.token)
             }
             Command::Revoke { name } => {
                 let request = dialler.request(pb::RevokeTokenRequest { name: name.clone() });
                 response(service.revoke_token(request).await)?;
                 eprint(format!("The token of {name} is revoked."));
-                self.confirm(&json!({ "name": name, "revoked": true }))
+                self.confirm(&Revoked { name, revoked: true })
             }
             Command::Entrants => {
                 let request = dialler.request(pb::ListEntrantsRequest {});
@@ -177,14 +181,14 @@ impl Admin {
         self.show_tournaments(changed.tournament)
     }
 
-    /// What a command with no other result prints for `--json`.
-    fn confirm(&self, done: &serde_json::Value) -> Result<()> {
+    /// Prints it only for `--json`.
+    fn confirm(&self, done: &impl Serialize) -> Result<()> {
         if self.json { print_json(done) } else { Ok(()) }
     }
 
-    fn show_token(&self, name: &str, token: &str) -> Result<()> {
+    fn show_token(&self, name: String, token: String) -> Result<()> {
         if self.json {
-            return print_json(&json!({ "name": name, "token": token }));
+            return print_json(&NewToken { name, token });
         }
         eprint(format!("The ARBITER_TOKEN of {name}, which cannot be shown again:"));
         print(token)
@@ -197,48 +201,39 @@ impl Admin {
         let mut table =
             TextTable::new(["<bot", "<owner", "<state", "games now", "<version", "<display name"]);
         for entrant in entrants {
-            let (state, version) = match &entrant {
-                it if it.revoked => ("revoked", &it.version),
-                it if ["hidden", "disqualified"].contains(&&*it.status) => {
-                    (&*it.status, &it.version)
+            let mut version = entrant.version;
+            let state = match entrant.status.as_str() {
+                _ if entrant.revoked => "revoked",
+                status @ ("hidden" | "disqualified") => status,
+                _ if entrant.connected => "connected",
+                _ if entrant.submission.is_empty() => "away",
+                _ => {
+                    version = entrant.submission;
+                    "submitted"
                 }
-                it if it.connected => ("connected", &it.version),
-                it if !it.submission.is_empty() => ("submitted", &it.submission),
-                it => ("away", &it.version),
             };
-            let (state, version) = (state.to_owned(), version.clone());
-            table.push([
-                entrant.name,
-                entrant.owner,
-                state,
-                entrant.games.to_string(),
-                version,
-                entrant.display_name,
-            ]);
+            let pb::EntrantStatus { name, owner, games, display_name, .. } = entrant;
+            table.push([name, owner, state.into(), games.to_string(), version, display_name]);
         }
         print(table)
     }
 
     fn show_tournaments(&self, all: impl IntoIterator<Item = pb::TournamentStatus>) -> Result<()> {
-        // TOURNAMENT_FORMAT_ROUND_ROBIN is round-robin.
-        let word = |constant: &str| {
-            constant.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
-        };
         let mut table = TextTable::new(["<tournament", "<format", "<state", "played", "<note"]);
         for tournament in all {
             let format = word(tournament.format().as_str_name());
             let state = word(tournament.state().as_str_name());
             let pb::TournamentStatus { name, played, games, note, .. } = tournament;
-            if self.json {
-                let games = (games > 0).then_some(games);
-                print_json(&json!({
-                    "name": name, "format": format, "state": state,
-                    "played": played, "games": games, "note": note,
-                }))?;
-            }
-            let played = if games > 0 { format!("{played}/{games}") } else { played.to_string() };
-            table.push([name, format, state, played, note]);
+            let progress = if games > 0 { format!("{played}/{games}") } else { played.to_string() };
+            table.push([name.clone(), format.clone(), state.clone(), progress, note.clone()]);
+            let games = (games > 0).then_some(games);
+            self.confirm(&TournamentLine { name, format, state, played, games, note })?;
         }
         if self.json { Ok(()) } else { print(table) }
     }
+}
+
+/// `TOURNAMENT_FORMAT_ROUND_ROBIN` is `round-robin`.
+fn word(constant: &str) -> String {
+    constant.split('_').skip(2).collect::<Vec<_>>().join("-").to_lowercase()
 }

@@ -20,7 +20,7 @@ use crate::format::Progress;
 use crate::game::Replay;
 use crate::report::replays::{REPLAYS_PER_BATCH, verified};
 use crate::store::{
-    Database, HostedKind, ResultsFolder, ResultsSource, Store, StoredTournament, TournamentId,
+    Database, ResultsFolder, ResultsSource, ServedKind, Store, StoredTournament, TournamentId,
 };
 use crate::usage::usage;
 use crate::web::SiteHashes;
@@ -59,7 +59,7 @@ async fn verify_folder(
 ) -> Result<()> {
     let mut tournaments = snapshot.tournaments().await?;
     tournaments.retain(|tournament| only.is_none_or(|id| id == tournament.id));
-    let kinds = snapshot.hosted_kinds(only).await?;
+    let kinds = snapshot.served_kinds(only).await?;
     for (name, team) in snapshot.teams(only).await?.0 {
         found.add_to_digest(&(name, team.display_name, team.status));
     }
@@ -70,7 +70,7 @@ async fn verify_folder(
     for tournament in tournaments {
         let kind = kinds.get(&tournament.id).copied();
         let is_hosted = kind.is_some();
-        found.add_to_digest(&(is_hosted, kind == Some(HostedKind::Challenge)));
+        found.add_to_digest(&(is_hosted, kind == Some(ServedKind::Challenge)));
         let stored =
             StoredTournament { store: snapshot.clone(), tournament, folder: folder.into() };
         let earlier_problems = found.problems.len();

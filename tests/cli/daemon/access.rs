@@ -119,8 +119,8 @@ fn the_table_has_every_route() {
     ];
     let routers = [
         include_str!("../../../src/web/mod.rs"),
-        include_str!("../../../src/daemon/mod.rs"),
-        include_str!("../../../src/daemon/entrant_api.rs"),
+        include_str!("../../../src/api/mod.rs"),
+        include_str!("../../../src/api/team_routes.rs"),
     ];
     let after = |sources: &[&'static str], start: &'static str, end: char| -> Vec<&str> {
         let pieces = sources.iter().flat_map(|source| source.split(start).skip(1));

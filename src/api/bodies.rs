@@ -1,0 +1,60 @@
+//! The JSON of a team's routes, as both the daemon and `submit` and `mine` know it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::{Submission, TeamStatus};
+use crate::web::TournamentSummary;
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Overview {
+    pub name: String,
+    pub display_name: String,
+    pub status: TeamStatus,
+    pub connected: bool,
+    pub playing: Option<i64>,
+    pub submissions: Vec<Submission>,
+    pub cannot_submit: Option<String>,
+    pub max_upload_bytes: u64,
+    pub ladder: Option<String>,
+    pub tournaments: Vec<TournamentSummary>,
+    /// Each one's name, and what pages call it.
+    pub opponents: Vec<[String; 2]>,
+    pub max_challenge_games: u32,
+    pub starters: Vec<String>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct SubmissionReport {
+    pub submission: Submission,
+    /// Of its build and its check.
+    pub log: String,
+    /// How many submissions are queued before it.
+    pub ahead: usize,
+    /// The id of the team's submission that plays.
+    pub playing: Option<i64>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct ChallengeRequest {
+    pub opponent: String,
+    pub games: u32,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct GameLog {
+    pub log: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct NewToken {
+    pub name: String,
+    /// For the bot's `ARBITER_TOKEN`.
+    pub token: String,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct ErrorBody {
+    pub error: String,
+}

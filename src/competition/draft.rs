@@ -1,0 +1,77 @@
+//! A tournament that is about to be created, and what it must satisfy.
+
+use anyhow::{Result, ensure};
+
+use super::{Competition, Refusal};
+use crate::format;
+use crate::process::{Build, build_bots};
+use crate::spec::{BotKind, Settings};
+use crate::store::Withdrawals;
+
+const MAX_LABEL_BYTES: usize = 64;
+/// A knockout's whole stage is held in memory: this bounds its bots times its games at a table.
+pub(crate) const MAX_STAGE: usize = 1_000_000;
+
+pub(crate) struct Draft {
+    pub name: String,
+    pub settings: Settings,
+    pub games: u32,
+    pub concurrency: Option<usize>,
+    pub keeps_replays: bool,
+    /// The entrant that asked for it, if it is a challenge.
+    pub challenger: Option<String>,
+}
+
+impl Draft {
+    pub(crate) fn new(name: String, settings: Settings, games: u32) -> Self {
+        Self { name, settings, games, concurrency: None, keeps_replays: true, challenger: None }
+    }
+
+    /// For one with rules of its own. It blocks while the bots are built.
+    pub(crate) fn check_and_build(&mut self) -> Result<()> {
+        let settings = &mut self.settings;
+        let policy = format::of(settings).policy();
+        for (entry, bot) in settings.entries() {
+            // An entrant has one connection. Only a knockout cannot help a table with too few bots.
+            ensure!(
+                policy.smallest_table.is_some()
+                    || bot.kind != BotKind::Remote
+                    || policy.seats_of(settings, entry, 0) == 1,
+                "{} would have several of a game's {} seats; add bots, or set `seats` lower",
+                bot.name,
+                settings.seats
+            );
+        }
+        ensure!(
+            settings.time.is_some() || settings.bots.iter().all(|bot| !bot.kind.is_entrant()),
+            "a tournament with entrants needs a clock, or a bot that is losing would never move"
+        );
+        build_bots(settings, &Withdrawals::new(), Build::AndFingerprint, None).map(drop)
+    }
+}
+
+impl Competition {
+    pub(crate) fn check_may_launch(&self, bot: &str) -> Result<(), Refusal> {
+        if !self.config.allows_commands {
+            refuse!(
+                Forbidden,
+                "bot {bot:?} is a command, and `arbiter serve` was started without --allow-commands"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Entrants' and tournaments' names go into paths, URLs and metrics, and must not pass for one
+/// another or for a house bot's.
+pub(crate) fn check_label(whose: &str, name: &str) -> Result<()> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    ensure!(
+        name.len() <= MAX_LABEL_BYTES
+            && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(is_allowed),
+        "{whose} name is 1 to {MAX_LABEL_BYTES} letters, digits, dots, dashes and underscores, \
+         and starts with a letter or a digit"
+    );
+    Ok(())
+}

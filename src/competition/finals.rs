@@ -1,0 +1,199 @@
+//! A final among the frozen submissions, and the qualifier that its cut may need.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::cut::{GAMES_FOR_CUT, Rating, teams_in_doubt};
+use super::{Competition, Draft, MAX_STAGE, Refusal, check_label};
+use crate::format;
+use crate::format::knockout::DEFAULT_GAMES_PER_TABLE;
+use crate::report::standings::{Options, Standing, Standings};
+use crate::spec::{BotSettings, FormatSettings};
+use crate::store::{EntryId, RunState, TeamStatus, Tournament};
+
+pub(crate) struct FinalRequest {
+    pub name: String,
+    pub format: FinalFormat,
+    /// In a knockout, at each table.
+    pub games: Option<u32>,
+    /// How many of the ladder's best teams take part, if not all.
+    pub top: Option<u32>,
+}
+
+pub(crate) enum FinalFormat {
+    RoundRobin,
+    Knockout,
+}
+
+pub(crate) struct FinalStep {
+    pub tournament: Tournament,
+    /// The final's teams, best first. With `None` it is a qualifier, and the same request starts
+    /// the final once that has finished.
+    pub seeding: Option<Vec<String>>,
+}
+
+/// A team that could be in the final.
+struct Candidate {
+    bot: BotSettings,
+    rating: Rating,
+}
+
+impl Competition {
+    pub(crate) async fn advance_final(
+        self: &Arc<Self>,
+        request: FinalRequest,
+    ) -> Result<FinalStep, Refusal> {
+        check_label("a tournament's", &request.name).map_err(Refusal::invalid)?;
+        self.check_name_is_free(&request.name).await?;
+        let top = request.top.map_or(usize::MAX, |top| top as usize);
+        let qualifier_name = format!("{}-top-{top}", request.name);
+        let qualifier = self.store.tournament_named(&qualifier_name).await?;
+        if let Some(qualifier) = qualifier.as_ref().filter(|it| !it.state.is_over()) {
+            return Ok(FinalStep { tournament: qualifier.clone(), seeding: None });
+        }
+
+        let candidates = self.candidates().await?;
+        let best = candidates.iter().take(top).map(|it| it.bot.clone()).collect();
+        // A request that is wrong is refused before any game is played for it.
+        let mut draft = self.draft_final(&request, best)?;
+        if let Some(qualifier) = qualifier.filter(|it| it.state == RunState::Finished) {
+            let qualified = self.qualified(&candidates, &qualifier, top).await?;
+            draft = self.draft_final(&request, qualified)?;
+        } else {
+            let ratings: Vec<Rating> = candidates.iter().map(|it| it.rating).collect();
+            let in_doubt = teams_in_doubt(&ratings, top);
+            if !in_doubt.is_empty() {
+                let bots = in_doubt.iter().map(|&team| candidates[team].bot.clone()).collect();
+                let tournament = self.start_qualifier(qualifier_name, bots).await?;
+                return Ok(FinalStep { tournament, seeding: None });
+            }
+        }
+        let seeding = draft.settings.bots.iter().map(|bot| bot.name.clone()).collect();
+        Ok(FinalStep { tournament: self.start_tournament(draft).await?, seeding: Some(seeding) })
+    }
+
+    async fn standings(&self, tournament: &Tournament) -> Result<Vec<Standing>> {
+        let options = Options::default();
+        let standings = Standings::of(&self.store, tournament, &self.config.folder, &options).await;
+        Ok(standings?.standings)
+    }
+
+    /// From the ladder's best down.
+    async fn candidates(&self) -> Result<Vec<Candidate>, Refusal> {
+        let ladder = self.ladder()?;
+        let playing = self.settled_submissions().await?;
+        if !self.is_frozen() {
+            refuse!(
+                Conflict,
+                "a final is played with frozen code; run `arbiter admin freeze` first",
+            );
+        }
+        let ladder = self.served_named(&ladder.name).await?.tournament;
+        let mut rows = self.standings(&ladder).await?;
+        // Frozen code is not a team's current version if it connected another one afterwards.
+        rows.sort_by(|a, b| b.low.total_cmp(&a.low));
+        let mut ranked = Vec::new();
+        for account in self.accounts.all() {
+            let Some(submission) = playing.get(&account.name) else { continue };
+            if account.status() != TeamStatus::Active {
+                continue;
+            }
+            if let Some(failure) = self.submissions()?.unbuildable.lock().get(&submission.version) {
+                refuse!(
+                    Conflict,
+                    "{}'s code was accepted, and cannot be built again. Mend the server, which \
+                     keeps trying, or hide the team. The cause: {failure}",
+                    account.name
+                );
+            }
+            let rank = rows.iter().position(|row| {
+                row.bot == account.name && row.version == submission.version && row.games > 0
+            });
+            let rating = rank.map_or_else(Rating::default, |rank| {
+                let Standing { low, high, games, group, .. } = rows[rank];
+                Rating { low, high, games, group }
+            });
+            let bot = account.entered(Some(submission));
+            ranked.push((rank.unwrap_or(usize::MAX), Candidate { bot, rating }));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        Ok(ranked.into_iter().map(|(_, candidate)| candidate).collect())
+    }
+
+    async fn start_qualifier(
+        self: &Arc<Self>,
+        name: String,
+        bots: Vec<BotSettings>,
+    ) -> Result<Tournament, Refusal> {
+        check_label("the qualifier's", &name).map_err(Refusal::invalid)?;
+        let ladder = self.ladder()?;
+        let teams = bots.len() as u32;
+        let at_a_table = teams.min(ladder.settings.seats as u32);
+        let games = (GAMES_FOR_CUT * teams).div_ceil(at_a_table).next_multiple_of(teams);
+        self.start_tournament(ladder.round_robin(name, bots, games)).await
+    }
+
+    /// The teams that the ladder put through, and after them the qualifier's best.
+    async fn qualified(
+        &self,
+        candidates: &[Candidate],
+        qualifier: &Tournament,
+        top: usize,
+    ) -> Result<Vec<BotSettings>, Refusal> {
+        let rows = self.standings(qualifier).await?;
+        let mut through = Vec::new();
+        for (place, Candidate { bot, rating }) in candidates.iter().enumerate() {
+            let row = rows.iter().find(|row| row.bot == bot.name);
+            if row.map_or(rating.games == 0, |row| row.version != bot.id().version) {
+                refuse!(
+                    Conflict,
+                    "{}'s frozen code did not play in {}; use another --name",
+                    bot.name,
+                    qualifier.name
+                );
+            }
+            if row.is_none() && place < top {
+                through.push(bot.clone());
+            }
+        }
+        for row in &rows {
+            let candidate = candidates.iter().find(|it| it.bot.name == row.bot);
+            through.extend(candidate.map(|it| it.bot.clone()));
+        }
+        through.truncate(top);
+        Ok(through)
+    }
+
+    /// `bots` are in the order of their seeds.
+    fn draft_final(
+        &self,
+        request: &FinalRequest,
+        bots: Vec<BotSettings>,
+    ) -> Result<Draft, Refusal> {
+        let teams = bots.len();
+        if teams < 2 {
+            refuse!(Conflict, "a final needs two teams with a submission that passed",);
+        }
+        let mut draft = self.ladder()?.round_robin(request.name.clone(), bots, 0);
+        let mut max_games = MAX_STAGE;
+        match request.format {
+            FinalFormat::RoundRobin => {
+                let usual = format::of(&draft.settings).policy().default_games;
+                draft.games = request.games.unwrap_or(usual);
+            }
+            FinalFormat::Knockout => {
+                draft.games = request.games.unwrap_or(DEFAULT_GAMES_PER_TABLE);
+                let seeding = EntryId::all(teams).collect();
+                draft.settings.format =
+                    FormatSettings::Knockout { games_per_table: draft.games, seeding };
+                max_games /= teams;
+            }
+        }
+        if !(1..=max_games).contains(&(draft.games as usize)) {
+            refuse!(Invalid, "this final can have 1 to {max_games} games");
+        }
+        draft.settings.planned_games = Some(draft.games);
+        Ok(draft)
+    }
+}

@@ -1,0 +1,164 @@
+//! A team's own finished games, with what only it may read of them.
+
+use arbiter_core::{FaultKind, Seat};
+
+use serde::{Serialize, Serializer};
+use tokio::sync::MutexGuard;
+
+use super::{Account, Competition, Refusal};
+use crate::game::{Replay, SharedReplay};
+use crate::spec::Settings;
+use crate::store::{Entry, EntryId, GameRow, ReplayState, Teams, Tournament};
+use crate::web::public_entrant;
+
+const GAMES_PER_PAGE: usize = 200;
+/// A page reads no more of a tournament than this, however few of its games are the bot's.
+const NUMBERS_PER_PAGE: u32 = 20_000;
+
+/// One seat that a team had in a finished game.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct OwnGame {
+    /// The game's number.
+    pub id: u32,
+    pub version: String,
+    pub seat: u32,
+    pub place: u32,
+    /// By seat.
+    pub bots: Vec<String>,
+    /// Why the seat forfeited, if it did.
+    #[serde(serialize_with = "as_word")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub fault: Option<FaultKind>,
+    pub fault_detail: Option<String>,
+    pub has_replay: bool,
+}
+
+fn as_word<S: Serializer>(kind: &Option<FaultKind>, serializer: S) -> Result<S::Ok, S::Error> {
+    kind.map(<&str>::from).serialize(serializer)
+}
+
+#[derive(Serialize)]
+pub(crate) struct OwnGames {
+    /// Newest first.
+    pub games: Vec<OwnGame>,
+    /// The `before` of the next page.
+    pub next: Option<u32>,
+}
+
+/// One team's part in one tournament. Other teams wait to read theirs until it is dropped.
+pub(crate) struct Participation<'a> {
+    competition: &'a Competition,
+    account: &'a Account,
+    tournament: Tournament,
+    entries: Vec<Entry>,
+    own: Vec<EntryId>,
+    rivals: Teams,
+    _reading: MutexGuard<'a, ()>,
+}
+
+impl Competition {
+    /// With no `name`, in the ladder.
+    pub(crate) async fn participation<'a>(
+        &'a self,
+        account: &'a Account,
+        name: &str,
+    ) -> Result<Participation<'a>, Refusal> {
+        let _reading = self.reading.lock().await;
+        let Some(name) = Some(name).filter(|name| !name.is_empty()).or(self.ladder_name()) else {
+            refuse!(NotFound, "there is no ladder; name a tournament");
+        };
+        let tournament = self.served_named(name).await?.tournament;
+        let bots = Settings::of(&tournament)?.bots;
+        let entries = self.store.entries(tournament.id).await?;
+        let mut own = Vec::from_iter(EntryId::all(entries.len()));
+        own.retain(|entry| entries[entry.index()].bot.name == account.name);
+        // In a tournament, a house bot or a command may have been given an entrant's name.
+        own.retain(|entry| bots.get(entry.index()).is_none_or(|bot| bot.kind.is_entrant()));
+        let mut rivals = self.store.teams(Some(tournament.id)).await?;
+        rivals.0.remove(&account.name);
+        Ok(Participation { competition: self, account, tournament, entries, own, rivals, _reading })
+    }
+}
+
+impl Participation<'_> {
+    /// A page of those with numbers under `before`, or of the newest if that is 0.
+    pub(crate) async fn games(&self, before: u32, faults_only: bool) -> Result<OwnGames, Refusal> {
+        let last = self.tournament.scheduled.min(before.wrapping_sub(1));
+        let first = last.saturating_sub(NUMBERS_PER_PAGE) + 1;
+        let store = &self.competition.store;
+        let id = self.tournament.id;
+        let rows = store.games_of(id, &self.own, first..=last, faults_only, GAMES_PER_PAGE).await?;
+        let reached = rows.get(GAMES_PER_PAGE - 1).map_or(first, |game| game.number);
+        Ok(OwnGames {
+            games: rows.iter().flat_map(|game| self.seats_in(game)).collect(),
+            next: (reached > 1 && !self.own.is_empty()).then_some(reached),
+        })
+    }
+
+    fn seats_in(&self, game: &GameRow) -> impl Iterator<Item = OwnGame> {
+        let seats = (0..).zip(game.lineup.iter().zip(&game.result.seats));
+        let own_seats = seats.filter(|(_, (entry, _))| self.own.contains(entry));
+        own_seats.map(|(seat, (entry, result))| OwnGame {
+            id: game.number,
+            version: self.entries[entry.index()].bot.version.clone(),
+            seat,
+            place: result.place,
+            bots: game.lineup.iter().map(|&entry| self.name_of(entry)).collect(),
+            fault: result.fault.as_ref().map(|fault| fault.kind),
+            fault_detail: result.fault.as_ref().map(|fault| fault.detail.clone()),
+            has_replay: game.replay == ReplayState::Kept,
+        })
+    }
+
+    fn name_of(&self, entry: EntryId) -> String {
+        let name = self.entries.get(entry.index()).map_or("", |entry| &entry.bot.name);
+        self.rivals.public_name(name).into()
+    }
+
+    async fn finished_game(&self, number: u32) -> Result<GameRow, Refusal> {
+        let store = &self.competition.store;
+        match store.games_of(self.tournament.id, &self.own, number..=number, false, 1).await?.pop()
+        {
+            Some(game) => Ok(game),
+            None => refuse!(NotFound, "this bot has no finished game {number} there"),
+        }
+    }
+
+    /// What the team's submission printed in one game.
+    pub(crate) async fn log(&self, number: u32) -> Result<String, Refusal> {
+        self.finished_game(number).await?;
+        let hosted = &self.competition.submissions()?.hosted;
+        let Some(log) = hosted.log(&self.account.name, self.tournament.id, number) else {
+            refuse!(
+                NotFound,
+                "the bot printed nothing in game {number}, or that is no longer kept"
+            );
+        };
+        Ok(log)
+    }
+
+    pub(crate) async fn replay_file(&self, number: u32) -> Result<Vec<u8>, Refusal> {
+        let replay = self.replay(number).await?;
+        Ok(tokio::task::block_in_place(|| replay.to_bytes()))
+    }
+
+    /// The team's copy.
+    pub(crate) async fn replay(&self, number: u32) -> Result<SharedReplay, Refusal> {
+        let game = self.finished_game(number).await?;
+        match game.replay {
+            ReplayState::Kept => {}
+            ReplayState::Pruned => refuse!(NotFound, "that replay has been pruned"),
+            ReplayState::NotKept => refuse!(NotFound, "that replay was not kept"),
+        }
+        let file = self.competition.store.replays(&self.tournament)?.get(game.attempt_id()).await?;
+        game.check_replay_hash(&file)?;
+        let mut own_seats: Vec<Seat> = Seat::first(game.lineup.len()).collect();
+        own_seats.retain(|seat| self.own.contains(&game.lineup[seat.index()]));
+        let messages = self.competition.config.messages;
+        tokio::task::block_in_place(|| {
+            let replay = Replay::from_bytes(&file)?;
+            Ok(replay.copy_for(&own_seats, messages, |it| public_entrant(it, &self.rivals)))
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Keeping the replays of ladders and challenges within a limit. Those of the organiser's own
+//! tournaments are the evidence for grades and prizes, and always stay.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Competition;
+
+use crate::store::{ServedKind, TournamentId};
+
+pub(super) const INTERVAL: Duration = Duration::from_secs(2);
+
+impl Competition {
+    pub(super) async fn prune(&self, ladders: &[TournamentId]) -> Result<()> {
+        let Ok(_exclusive) = self.replays_in_use.try_write() else { return Ok(()) };
+        let mut kinds = self.store.served_kinds(None).await?;
+        kinds.retain(|_, kind| *kind == ServedKind::Challenge);
+        let prunable = ladders.iter().chain(kinds.keys()).copied().collect();
+        let pruned = self.store.prune(prunable, self.config.replay_limit).await?;
+        if pruned.replays > 0 {
+            tracing::info!(replays = pruned.replays, "old ladder and challenge replays removed");
+        }
+        self.replay_bytes.store(self.store.served_replay_bytes().await?, Ordering::Relaxed);
+        pruned.failure.map_or(Ok(()), Err)
+    }
+}

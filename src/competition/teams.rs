@@ -1,0 +1,321 @@
+//! Registering teams under names in any script, and changing what the organiser has said of them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use super::{Account, Competition, Refusal, RefusalKind, check_label};
+use crate::spec::class_list::{folded, plain_heading};
+use crate::spec::{RunOptions, check_name};
+use crate::store::{AccountRow, Team, TeamStatus, Teams};
+use crate::token;
+
+/// A team on a class list. What is empty stays as it is.
+#[derive(Default)]
+pub(crate) struct Registration {
+    pub name: String,
+    pub display_name: String,
+    pub owner: String,
+    /// Headings and values.
+    pub extra_columns: Vec<(String, String)>,
+    /// The cells that name its one student, such as an address.
+    pub identifiers: Vec<(String, String)>,
+    /// Of the extra column that has `name`, if that must not be public.
+    pub private_heading: String,
+}
+
+pub(crate) struct Imported {
+    pub name: String,
+    pub display_name: String,
+    /// Empty while it is revoked.
+    pub token: String,
+    pub is_new: bool,
+    /// In words, each stored value that the list has replaced.
+    pub changes: Vec<String>,
+}
+
+/// The entrant's name for a team. It is the same each time that a list is imported.
+fn entrant_name(given: &str) -> String {
+    if check_label("", given).is_ok() {
+        return given.into();
+    }
+    let words = given.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let joined = words.collect::<Vec<_>>().join("-");
+    if given.is_ascii() && check_label("", &joined).is_ok() {
+        return joined;
+    }
+    format!("team-{}", &blake3::hash(given.to_lowercase().as_bytes()).to_hex()[..6])
+}
+
+fn check_names(listed: &Registration) -> anyhow::Result<()> {
+    if listed.private_heading.is_empty() {
+        check_name("team's name", &listed.name).with_context(|| format!("{:?}", listed.name))?;
+    }
+    for text in [&listed.display_name, &listed.owner].into_iter().filter(|text| !text.is_empty()) {
+        check_name("display name or owner", text).with_context(|| listed.name.clone())?;
+    }
+    Ok(())
+}
+
+fn same_entrant(one: &str, other: &str, name: &str) -> Refusal {
+    let cause = format!("{one:?} and {other:?} would both be the entrant {name}; change one");
+    RefusalKind::Invalid.because(cause)
+}
+
+/// What the list lacks stays as it is. Returns what it has replaced, in words.
+fn update_from_list(team: &mut Team, listed: &Registration) -> Vec<String> {
+    let mut changes = Vec::new();
+    if !listed.display_name.is_empty() {
+        changes.extend(replace("display name", &mut team.display_name, &listed.display_name));
+    }
+    for (heading, value) in &listed.extra_columns {
+        let mut columns = team.extra_columns.iter_mut();
+        match columns.find(|(other, _)| plain_heading(other) == plain_heading(heading)) {
+            Some((_, stored)) => changes.extend(replace(heading, stored, value)),
+            None => team.extra_columns.push((heading.clone(), value.clone())),
+        }
+    }
+    changes
+}
+
+fn replace(heading: &str, stored: &mut String, value: &str) -> Option<String> {
+    let earlier = std::mem::replace(stored, value.into());
+    let is_change = !earlier.is_empty() && earlier != value;
+    is_change.then(|| format!("{heading} was {earlier:?}, and is now {value:?}"))
+}
+
+/// A list of some teams may be one of latecomers, and must not take others out of the grades.
+fn check_keeps_members(team: &Team, listed: &Registration) -> Result<(), Refusal> {
+    for (heading, value) in &listed.extra_columns {
+        for (other, stored) in &team.extra_columns {
+            let has_fewer = value.split("; ").count() < stored.split("; ").count();
+            if has_fewer && plain_heading(other) == plain_heading(heading) {
+                refuse!(
+                    Invalid,
+                    "{} has {stored:?} under {heading:?}, and this list only {value:?}. List all its \
+                     members; to remove one, import the whole class",
+                    listed.name
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The name that its entrant's name was made from, if it still goes by that.
+fn first_given_name(account: &Account) -> Option<String> {
+    let display_name = account.team.lock().display_name.clone();
+    let is_first = !display_name.is_empty() && entrant_name(&display_name) == account.name;
+    is_first.then_some(display_name)
+}
+
+/// The accounts by what a class list may call them: a private column's heading and its value, or no
+/// heading and the name that a team was first given.
+struct Registered(HashMap<(String, String), Vec<Arc<Account>>>);
+
+impl Registered {
+    fn among(accounts: &[Arc<Account>], list: &[Registration]) -> Self {
+        let mut headings = HashSet::new();
+        for team in list {
+            headings.insert(plain_heading(&team.private_heading));
+            headings.extend(team.identifiers.iter().map(|(heading, _)| plain_heading(heading)));
+        }
+        let mut found: HashMap<_, Vec<_>> = HashMap::new();
+        for account in accounts {
+            let mut names = account.team.lock().extra_columns.clone();
+            names.extend(first_given_name(&account).map(|name| (String::new(), name)));
+            for (heading, name) in names {
+                let heading = plain_heading(&heading);
+                if headings.contains(&heading) {
+                    found.entry((heading, folded(&name))).or_default().push(account.clone());
+                }
+            }
+        }
+        Self(found)
+    }
+
+    /// A later export of a class may have another first choice of column, such as a new `Username`.
+    fn check_is_new(&self, listed: &Registration) -> Result<(), Refusal> {
+        for (heading, value) in &listed.identifiers {
+            let accounts = self.0.get(&(plain_heading(heading), folded(value)));
+            if let Some([account]) = accounts.map(Vec::as_slice) {
+                refuse!(
+                    Invalid,
+                    "{:?} would be a new team, but {} has {value:?} under {heading:?} too. If they \
+                     are one, give --team-column {heading:?}; if not, give it the teams' heading",
+                    listed.name,
+                    account.name
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Competition {
+    pub(crate) async fn import(&self, list: Vec<Registration>) -> Result<Vec<Imported>, Refusal> {
+        let _changing = self.changing.lock().await;
+        self.register(list).await
+    }
+
+    pub(crate) async fn sign_up(&self, invitation: &str, name: &str) -> Result<Imported, Refusal> {
+        if self.settings().invitation_hash != Some(token::hash(invitation)) || self.is_frozen() {
+            refuse!(Forbidden, "the invitation is wrong, or no longer open");
+        }
+        let _changing = self.changing.lock().await;
+        self.check_is_free(name, None)?;
+        self.check_is_free(&entrant_name(name), None)?;
+        let team = Registration { name: name.into(), ..Registration::default() };
+        Ok(self.register(vec![team]).await?.remove(0))
+    }
+
+    async fn register(&self, list: Vec<Registration>) -> Result<Vec<Imported>, Refusal> {
+        let mut rows = Vec::new();
+        let mut teams = Teams::default();
+        let mut imported = Vec::new();
+        let mut given_names = HashMap::new();
+        let accounts = self.accounts.all();
+        let registered = Registered::among(&accounts, &list);
+        let with_members = accounts.iter().filter(|it| !it.team.lock().extra_columns.is_empty());
+        let is_partial = list.len() < with_members.count();
+        for listed in list {
+            check_names(&listed).map_err(Refusal::invalid)?;
+            let known = self.known_as(&listed, &registered)?;
+            if known.is_none() {
+                registered.check_is_new(&listed)?;
+            }
+            let (mut row, mut team) = match &known {
+                Some(account) => (account.row(), account.team.lock().clone()),
+                None => self.new_account(&listed),
+            };
+            if let Some(other) = given_names.insert(row.name.to_lowercase(), listed.name.clone()) {
+                return Err(same_entrant(&other, &listed.name, &row.name));
+            }
+            if is_partial {
+                check_keeps_members(&team, &listed)?;
+            }
+            let changes = update_from_list(&mut team, &listed);
+            imported.push(Imported {
+                name: row.name.clone(),
+                display_name: team.display_name.clone(),
+                token: row
+                    .token_hash
+                    .map(|it| self.accounts.link_token(&row.name, it))
+                    .unwrap_or_default(),
+                is_new: known.is_none(),
+                changes,
+            });
+            teams.0.insert(row.name.clone(), team);
+            if !listed.owner.is_empty() {
+                row.owner = listed.owner;
+            }
+            if known.is_none_or(|account| account.row() != row) {
+                rows.push(row);
+            }
+        }
+        let added = imported.iter().filter(|it| it.is_new).count();
+        if accounts.len() + added > RunOptions::MAX_BOTS {
+            refuse!(Conflict, "a competition has at most {} teams", RunOptions::MAX_BOTS);
+        }
+        self.put_accounts(rows, teams).await?;
+        Ok(imported)
+    }
+
+    /// The account of a listed team that is registered already.
+    fn known_as(
+        &self,
+        listed: &Registration,
+        registered: &Registered,
+    ) -> Result<Option<Arc<Account>>, Refusal> {
+        let key = (plain_heading(&listed.private_heading), folded(&listed.name));
+        match registered.0.get(&key).map(Vec::as_slice) {
+            Some([account]) => return Ok(Some(account.clone())),
+            Some([one, other, ..]) => {
+                refuse!(
+                    Invalid,
+                    "{:?} could be the entrant {} or {}; give --team-column another heading",
+                    listed.name,
+                    one.name,
+                    other.name
+                );
+            }
+            _ => {}
+        }
+        let named = self.accounts.named(&entrant_name(&listed.name));
+        let Ok(account) = named.or_else(|_| self.accounts.named(&key.1)) else { return Ok(None) };
+        let name = &account.name;
+
+        // Such as C++ and C#. The list would get the link of a team that is not on it.
+        match first_given_name(&account)
+            .filter(|first| folded(first) != key.1 && folded(name) != key.1)
+        {
+            Some(first) => Err(same_entrant(&first, &listed.name, name)),
+            None => Ok(Some(account)),
+        }
+    }
+
+    fn new_account(&self, listed: &Registration) -> (AccountRow, Team) {
+        let mut name = entrant_name(&listed.name);
+        let mut team = Team::default();
+        if !listed.private_heading.is_empty() {
+            // A hash would give a student number away to whoever tried them all.
+            name = format!("team-{}", &token::generate()[..8]);
+        } else if name != listed.name {
+            team.display_name.clone_from(&listed.name);
+        }
+        let token_hash = Some(token::hash(&self.accounts.first_token(&name)));
+        (AccountRow { owner: name.clone(), name, token_hash }, team)
+    }
+
+    /// What is `None` stays as it is.
+    pub(crate) async fn update_team(
+        self: &Arc<Self>,
+        name: &str,
+        display_name: Option<String>,
+        status: Option<TeamStatus>,
+    ) -> Result<(), Refusal> {
+        let changing = self.changing.lock().await;
+        let account = self.accounts.named(name)?;
+        let mut team = account.team.lock().clone();
+        if let Some(display_name) = display_name {
+            if !display_name.is_empty() {
+                check_name("display name", &display_name).map_err(Refusal::invalid)?;
+                self.check_is_free(&display_name, Some(&account.name))?;
+            }
+            team.display_name = display_name;
+        }
+        team.status = status.unwrap_or(team.status);
+        tracing::info!(bot = account.name, team.display_name, %team.status, "team changed");
+        self.put_accounts(Vec::new(), Teams([(account.name.clone(), team)].into())).await?;
+        drop(changing);
+        self.restart_without_disqualified().await?;
+        self.wake_builder();
+        Ok(())
+    }
+
+    /// No team may pass for another, or for a house bot.
+    fn check_is_free(&self, wanted: &str, except: Option<&str>) -> Result<(), Refusal> {
+        let lowered = wanted.to_lowercase();
+        let mut others = self.accounts.all();
+        others.retain(|other| Some(&*other.name) != except);
+        let is_taken = others.iter().any(|other| {
+            other.name.to_lowercase() == lowered
+                || other.team.lock().display_name.to_lowercase() == lowered
+        });
+        if !wanted.is_empty() && (is_taken || lowered.starts_with("house:")) {
+            refuse!(Taken, "the name {wanted:?} is taken");
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn any_name_gives_an_entrants_name_that_stays_the_same() {
+    assert_eq!(["red_1", " The A-Team! "].map(entrant_name), ["red_1", "The-A-Team"]);
+    assert_eq!(entrant_name("Équipe"), entrant_name("éQUIPE"));
+    assert_ne!(entrant_name("青"), entrant_name("赤"));
+    assert!(
+        ["青", "../..", "=1+1"].iter().all(|name| check_label("", &entrant_name(name)).is_ok())
+    );
+}
