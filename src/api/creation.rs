@@ -12,8 +12,6 @@ use crate::store::EntryId;
 use crate::wire::pb;
 use crate::wire::pb::tournament_bot::Kind;
 
-const MAX_BOTS: usize = 1000;
-
 pub(super) async fn draft(
     competition: &Competition,
     mut request: pb::CreateTournamentRequest,
@@ -43,7 +41,8 @@ fn read_request(
     parallel: u32,
 ) -> Result<Draft> {
     check_label("a tournament's", &request.name)?;
-    ensure!((2..=MAX_BOTS).contains(&request.bots.len()), "a tournament has 2 to {MAX_BOTS} bots");
+    let max = RunOptions::MAX_BOTS;
+    ensure!((2..=max).contains(&request.bots.len()), "a tournament has 2 to {max} bots");
     let format = read_format(&request)?;
     let mut bots = Vec::new();
     for bot in request.bots {

@@ -24,52 +24,43 @@ pub(super) async fn page(State(api): State<Api>) -> Response {
     }
 }
 
-async fn encode(api: &Api) -> Result<String, Refusal> {
-    let served = api.competition.store.served().await?;
-    let mut registry = Registry::default();
-    register_gauges(&mut registry, api, &served);
-    register_counters(&mut registry, api, served);
-    let mut text = String::new();
-    prometheus_client::encoding::prometheus_text::encode(&mut text, &registry)?;
-    Ok(text)
-}
-
-fn register_gauges(registry: &mut Registry, api: &Api, served: &[Served]) {
-    let mut gauge = |name, help, value: u64| registry.register(name, help, ConstGauge::new(value));
-    let accounts = api.competition.accounts.all();
-    let connected = accounts.iter().filter(|account| account.link.status().is_connected).count();
-    gauge("arbiter_entrants_connected", "Bots with a connection", connected as u64);
-    gauge("arbiter_connections", "Open connections of any kind", api.connections.open() as u64);
-    let running = served.iter().filter(|one| one.tournament.state == RunState::Running).count();
-    gauge("arbiter_tournaments_running", "Tournaments and ladders running", running as u64);
-    let replay_bytes = api.competition.replay_bytes.load(Ordering::Relaxed);
-    gauge("arbiter_replay_bytes", "Disk that replays take", replay_bytes);
-    if let Some(bytes) = resident_bytes() {
-        gauge("process_resident_memory_bytes", "Resident memory", bytes);
-    }
-    let under_way = METRICS.games_under_way.clone();
-    registry.register("arbiter_games_under_way", "Games being played", under_way);
-}
-
-/// The library adds `_total` to each name.
-fn register_counters(registry: &mut Registry, api: &Api, served: Vec<Served>) {
-    let refusals = ConstCounter::new(api.connections.refused());
-    registry.register("arbiter_refusals", "Connections and calls turned away", refusals);
+async fn encode(Api { competition, connections, .. }: &Api) -> Result<String, Refusal> {
+    let mut running = 0;
     let games = Family::<_, Counter>::default();
-    for Served { tournament, is_challenge, .. } in served {
+    for Served { tournament, is_challenge, .. } in competition.store.served().await? {
+        running += u64::from(tournament.state == RunState::Running);
         // Anyone may read this page, and a challenge is private.
         let name = if is_challenge { "(challenges)".into() } else { tournament.name };
         games.get_or_create(&[("tournament", name)]).inc_by(tournament.played.into());
     }
+    let accounts = competition.accounts.all();
+    let connected = accounts.iter().filter(|account| account.link.status().is_connected).count();
+    let replay_bytes = competition.replay_bytes.load(Ordering::Relaxed);
+
+    let mut registry = Registry::default();
+    for (name, help, value) in [
+        ("arbiter_entrants_connected", "Bots with a connection", Some(connected as u64)),
+        ("arbiter_connections", "Open connections of any kind", Some(connections.open() as u64)),
+        ("arbiter_tournaments_running", "Tournaments and ladders running", Some(running)),
+        ("arbiter_replay_bytes", "Disk that replays take", Some(replay_bytes)),
+        ("process_resident_memory_bytes", "Resident memory", resident_bytes()),
+    ] {
+        if let Some(value) = value {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+    }
+    let under_way = METRICS.games_under_way.clone();
+    registry.register("arbiter_games_under_way", "Games being played", under_way);
+    // The library adds `_total` to each counter's name.
+    let refusals = ConstCounter::new(connections.refused());
+    registry.register("arbiter_refusals", "Connections and calls turned away", refusals);
     registry.register("arbiter_games", "Games recorded", games);
-    let faults = METRICS.faults.clone();
-    registry.register("arbiter_faults", "Seats forfeited since the start", faults);
-    let failures = METRICS.failures.clone();
-    registry.register(
-        "arbiter_failures",
-        "Times that a tournament failed and was retried",
-        failures,
-    );
+    registry.register("arbiter_faults", "Seats forfeited since the start", METRICS.faults.clone());
+    let help = "Times that a tournament failed and was retried";
+    registry.register("arbiter_failures", help, METRICS.failures.clone());
+    let mut text = String::new();
+    prometheus_client::encoding::prometheus_text::encode(&mut text, &registry)?;
+    Ok(text)
 }
 
 /// Only Linux has this file.

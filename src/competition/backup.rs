@@ -27,6 +27,8 @@ pub(crate) struct BackupPart {
     pub data: Option<Vec<u8>>,
 }
 
+type Sent = Result<BackupPart, Refusal>;
+
 pub(super) fn remove_unfinished(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -39,9 +41,7 @@ pub(super) fn remove_unfinished(folder: &Path) -> io::Result<()> {
 
 impl Competition {
     /// The database comes last.
-    pub(crate) fn start_backup(
-        self: &Arc<Self>,
-    ) -> Result<mpsc::Receiver<Result<BackupPart, Refusal>>, Refusal> {
+    pub(crate) fn start_backup(self: &Arc<Self>) -> Result<mpsc::Receiver<Sent>, Refusal> {
         if self.store.is_shared() {
             refuse!(
                 Conflict,
@@ -63,7 +63,7 @@ impl Competition {
 
 struct Backup {
     competition: Arc<Competition>,
-    parts: mpsc::Sender<Result<BackupPart, Refusal>>,
+    parts: mpsc::Sender<Sent>,
 }
 
 impl Backup {
@@ -81,11 +81,11 @@ impl Backup {
     }
 
     async fn send_files(&self, snapshot: &Store) -> Result<()> {
-        self.send_needed_file(accounts::LINK_KEY_FILE).await?;
+        self.send_file(accounts::LINK_KEY_FILE, true).await?;
         let all = snapshot.submissions("", u32::MAX).await?;
         let versions: BTreeSet<String> = all.into_iter().map(|it| it.version).collect();
         for version in versions.iter().filter(|version| !version.is_empty()) {
-            self.send_needed_file(&submissions::archive_path(version)).await?;
+            self.send_file(&submissions::archive_path(version), true).await?;
         }
         for tournament in snapshot.tournaments().await? {
             self.send_replays(snapshot, &tournament).await?;
@@ -95,7 +95,7 @@ impl Backup {
             // Logs come and go as games end.
             let entries = WalkDir::new(folder.join(logs)).into_iter().flatten();
             for log in entries.filter(|entry| entry.file_type().is_file()) {
-                self.send_file(&log.path().strip_prefix(folder)?.to_string_lossy()).await?;
+                self.send_file(&log.path().strip_prefix(folder)?.to_string_lossy(), false).await?;
             }
         }
         Ok(())
@@ -135,16 +135,15 @@ impl Backup {
         }
     }
 
-    async fn send_needed_file(&self, path: &str) -> Result<()> {
-        if self.send_file(path).await? { Ok(()) } else { self.report_missing(path).await }
-    }
-
-    /// Returns whether the data folder has it.
-    async fn send_file(&self, path: &str) -> Result<bool> {
+    /// One that `is_needed` is reported if the data folder lacks it.
+    async fn send_file(&self, path: &str, is_needed: bool) -> Result<()> {
         match tokio::fs::File::open(self.competition.config.folder.join(path)).await {
-            Ok(file) => self.send(path, file).await.map(|()| true),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            Err(error) => Err(error).with_context(|| format!("cannot read {path}")),
+            Ok(file) => self.send(path, file).await,
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(error).with_context(|| format!("cannot read {path}"))
+            }
+            Err(_) if is_needed => self.report_missing(path).await,
+            Err(_) => Ok(()),
         }
     }
 

@@ -65,7 +65,8 @@ impl Competition {
             let in_doubt = teams_in_doubt(&ratings, top);
             if !in_doubt.is_empty() {
                 let bots = in_doubt.iter().map(|&team| candidates[team].bot.clone()).collect();
-                let tournament = self.start_qualifier(qualifier_name, bots).await?;
+                let tournament =
+                    self.start_tournament(self.draft_qualifier(qualifier_name, bots)?).await?;
                 return Ok(FinalStep { tournament, seeding: None });
             }
         }
@@ -74,9 +75,8 @@ impl Competition {
     }
 
     async fn standings(&self, tournament: &Tournament) -> Result<Vec<Standing>> {
-        let options = Options::default();
-        let standings = Standings::of(&self.store, tournament, &self.config.folder, &options).await;
-        Ok(standings?.standings)
+        let folder = &self.config.folder;
+        Ok(Standings::of(&self.store, tournament, folder, &Options::default()).await?.standings)
     }
 
     /// From the ladder's best down.
@@ -86,7 +86,7 @@ impl Competition {
         if !self.is_frozen() {
             refuse!(
                 Conflict,
-                "a final is played with frozen code; run `arbiter admin freeze` first",
+                "a final is played with frozen code; run `arbiter admin freeze` first"
             );
         }
         let ladder = self.served_named(&ladder.name).await?.tournament;
@@ -121,17 +121,13 @@ impl Competition {
         Ok(ranked.into_iter().map(|(_, candidate)| candidate).collect())
     }
 
-    async fn start_qualifier(
-        self: &Arc<Self>,
-        name: String,
-        bots: Vec<BotSettings>,
-    ) -> Result<Tournament, Refusal> {
+    fn draft_qualifier(&self, name: String, bots: Vec<BotSettings>) -> Result<Draft, Refusal> {
         check_label("the qualifier's", &name).map_err(Refusal::invalid)?;
         let ladder = self.ladder()?;
         let teams = bots.len() as u32;
         let at_a_table = teams.min(ladder.settings.seats as u32);
         let games = (GAMES_FOR_CUT * teams).div_ceil(at_a_table).next_multiple_of(teams);
-        self.start_tournament(ladder.round_robin(name, bots, games)).await
+        Ok(ladder.round_robin(name, bots, games))
     }
 
     /// The teams that the ladder put through, and after them the qualifier's best.
@@ -173,7 +169,7 @@ impl Competition {
     ) -> Result<Draft, Refusal> {
         let teams = bots.len();
         if teams < 2 {
-            refuse!(Conflict, "a final needs two teams with a submission that passed",);
+            refuse!(Conflict, "a final needs two teams with a submission that passed");
         }
         let mut draft = self.ladder()?.round_robin(request.name.clone(), bots, 0);
         let mut max_games = MAX_STAGE;

@@ -214,15 +214,13 @@ impl<'a> Ladder<'a> {
     async fn resume_games(&mut self) -> Result<()> {
         let mut expired = Vec::new();
         for (claim, bots) in std::mem::take(&mut self.resumed) {
-            let Ok(permit) = self.seated.reserve().await else { break };
-            let table: Option<Vec<Competitor>> =
-                bots.iter().map(|bot| self.competitor(bot)).collect();
+            let table = bots.iter().map(|bot| self.competitor(bot)).collect();
             if let Some(table) = table
-                && let Some(game) = seat(claim.clone(), &table)
+                && self.seat(claim.clone(), table).await
             {
-                self.under_way.insert(claim.number, table);
-                permit.send(game);
-            } else if self.opened_at.elapsed() < self.competition.config.grace {
+                continue;
+            }
+            if self.opened_at.elapsed() < self.competition.config.grace {
                 self.resumed.push((claim, bots));
             } else {
                 self.queue.journals.iter().for_each(|journals| journals.remove(claim.id()));
@@ -299,18 +297,26 @@ impl<'a> Ladder<'a> {
         let claims = store.begin_games(self.queue.id(), lineups.collect()).await?;
         let mut unplayed = Vec::new();
         for (claim, table) in claims.into_iter().zip(tables) {
-            // The arena has stopped if this fails, and says why itself.
-            let Ok(permit) = self.seated.reserve().await else { break };
             let number = claim.number;
-            match seat(claim, &table) {
-                Some(game) => {
-                    self.under_way.insert(number, table);
-                    permit.send(game);
-                }
-                None => unplayed.push(number),
+            if !self.seat(claim, table).await {
+                unplayed.push(number);
             }
         }
         store.unqueue(self.queue.id(), &unplayed).await
+    }
+
+    /// Seats the whole table, unless one of its bots has left or changed since it was chosen.
+    async fn seat(&mut self, claim: Claim, table: Vec<Competitor>) -> bool {
+        // The arena has stopped if this fails, and says why itself.
+        let Ok(permit) = self.seated.reserve().await else { return std::future::pending().await };
+        let inbox = Arc::new(GameInbox::default());
+        let roster = Roster(table.iter().map(|it| (it.bot.clone(), it.player.clone())).collect());
+        let seats = Seat::first(table.len()).zip(roster.entries());
+        let Seating::Ready(occupants) = roster.seat(seats, &inbox, |_| false) else { return false };
+        let lineup = table.iter().map(|it| (&it.bot).into()).collect();
+        self.under_way.insert(claim.number, table);
+        permit.send(SeatedGame { claim, lineup, occupants, inbox, seed: None });
+        true
     }
 
     /// A version is entered with its first game, not its first `Hello`.
@@ -329,14 +335,4 @@ impl<'a> Ladder<'a> {
         self.entries.extend(new.into_iter().zip(entries));
         Ok(())
     }
-}
-
-/// Seats the whole table, unless one of its bots has left or changed since it was chosen.
-fn seat(claim: Claim, table: &[Competitor]) -> Option<SeatedGame> {
-    let inbox = Arc::new(GameInbox::default());
-    let roster = Roster(table.iter().map(|it| (it.bot.clone(), it.player.clone())).collect());
-    let seats = Seat::first(table.len()).zip(roster.entries());
-    let Seating::Ready(occupants) = roster.seat(seats, &inbox, |_| false) else { return None };
-    let lineup = table.iter().map(|it| (&it.bot).into()).collect();
-    Some(SeatedGame { claim, lineup, occupants, inbox, seed: None })
 }

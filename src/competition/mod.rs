@@ -29,6 +29,7 @@ mod teams;
 mod tournaments;
 mod withdrawals;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -37,7 +38,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use parking_lot::Mutex;
-use tokio::sync::RwLock;
+use tokio::sync::{RwLock, watch};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use account::Account;
@@ -60,7 +61,7 @@ use tournaments::Tasks;
 
 use crate::game::Messages;
 use crate::link::{CloseReason, LinkRegistry};
-use crate::store::{CompetitionSettings, Store};
+use crate::store::{CompetitionSettings, Store, TournamentId};
 use crate::web::LiveGames;
 
 /// How long finished games get to be recorded when the competition closes.
@@ -96,7 +97,8 @@ pub(crate) struct Competition {
     pub replay_bytes: AtomicU64,
     settings: Mutex<CompetitionSettings>,
     submissions: Option<Submissions>,
-    tasks: Tasks,
+    tasks: tokio::sync::Mutex<Tasks>,
+    notes: Mutex<HashMap<TournamentId, watch::Receiver<String>>>,
     /// Held from a change of accounts or settings in the store until it is made here too.
     changing: tokio::sync::Mutex<()>,
     /// Teams read their games one at a time, which leaves the cores and the database to play.
@@ -120,7 +122,8 @@ impl Competition {
             accounts: Accounts::new(&config.folder)?,
             live: LiveGames::default(),
             replay_bytes: AtomicU64::new(0),
-            tasks: Tasks::default(),
+            tasks: Default::default(),
+            notes: Mutex::default(),
             changing: Default::default(),
             reading: Default::default(),
             replays_in_use: RwLock::default(),
@@ -160,7 +163,7 @@ impl Competition {
 
     /// The games end before the connections, so that no bot loses for being cut off.
     pub(crate) async fn close(&self) {
-        if tokio::time::timeout(CLOSE_TIMEOUT, self.tasks.wait_until_all_stopped()).await.is_err() {
+        if tokio::time::timeout(CLOSE_TIMEOUT, self.wait_for_tournaments()).await.is_err() {
             tracing::warn!("some finished games could not be recorded in time");
         }
         for account in self.accounts.all() {

@@ -289,7 +289,7 @@ impl Competition {
         tracing::info!(bot = account.name, team.display_name, %team.status, "team changed");
         self.put_accounts(Vec::new(), Teams([(account.name.clone(), team)].into())).await?;
         drop(changing);
-        self.restart_without_disqualified().await?;
+        self.resume_tournaments().await?;
         self.wake_builder();
         Ok(())
     }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use parking_lot::Mutex;
+use futures_util::future::join_all;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 
 use super::matching::Ladder;
 use super::reservation::Reservation;
@@ -28,73 +27,55 @@ use crate::token;
 /// How long a tournament that failed, as on a full disk, waits to be tried again.
 const RETRY_DELAY: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
-pub(super) struct Tasks {
-    /// Held for the whole of a change, so that the store and the tasks agree.
-    by_id: tokio::sync::Mutex<HashMap<TournamentId, Task>>,
-    tracker: TaskTracker,
+/// Those that are being played. It is locked for the whole of a change, so that the store agrees.
+pub(super) type Tasks = HashMap<TournamentId, Task>;
 
-    notes: Mutex<HashMap<TournamentId, watch::Receiver<String>>>,
-}
-
-struct Task {
+pub(super) struct Task {
     stop: CancellationToken,
     handle: JoinHandle<()>,
 }
 
-impl Task {
-    async fn stop(self) -> Result<()> {
-        self.stop.cancel();
-        Ok(self.handle.await?)
-    }
-}
-
-impl Tasks {
-    pub(super) async fn wait_until_all_stopped(&self) {
-        self.tracker.close();
-        self.tracker.wait().await;
-    }
+async fn stop_task(tasks: &mut Tasks, id: TournamentId) -> Result<()> {
+    let Some(task) = tasks.remove(&id) else { return Ok(()) };
+    task.stop.cancel();
+    Ok(task.handle.await?)
 }
 
 impl Competition {
+    /// Starts each that should be running and is not. A tournament withdraws disqualified teams as
+    /// it starts, so one that has any starts again, and its games under way are played again.
     pub(super) async fn resume_tournaments(self: &Arc<Self>) -> Result<()> {
-        let mut tasks = self.tasks.by_id.lock().await;
-        for served in self.store.served().await? {
-            if served.tournament.state == RunState::Running {
-                tasks.insert(served.tournament.id, self.spawn(served));
-            }
-        }
-        Ok(())
-    }
-
-    /// A tournament withdraws such teams as it starts. Its games under way are played again.
-    pub(super) async fn restart_without_disqualified(self: &Arc<Self>) -> Result<()> {
-        let mut tasks = self.tasks.by_id.lock().await;
-        for served in self.store.served().await? {
-            let Tournament { id, state, .. } = served.tournament;
-            if state != RunState::Running
-                || self.disqualified_in(&served.tournament).await?.is_empty()
+        let mut tasks = self.tasks.lock().await;
+        let mut running = self.store.served().await?;
+        running.retain(|it| it.tournament.state == RunState::Running);
+        for served in running {
+            let id = served.tournament.id;
+            if tasks.contains_key(&id) && self.disqualified_in(&served.tournament).await?.is_empty()
             {
                 continue;
             }
-            if let Some(task) = tasks.remove(&id) {
-                task.stop().await?;
-            }
-            tasks.insert(id, self.spawn(served));
+            stop_task(&mut tasks, id).await?;
+            self.spawn(&mut tasks, served);
         }
         Ok(())
     }
 
-    fn spawn(self: &Arc<Self>, served: Served) -> Task {
+    pub(super) async fn wait_for_tournaments(&self) {
+        let mut tasks = self.tasks.lock().await;
+        join_all(tasks.drain().map(|(_, task)| task.handle)).await;
+    }
+
+    fn spawn(self: &Arc<Self>, tasks: &mut Tasks, served: Served) {
+        let id = served.tournament.id;
         let stop = self.stop.child_token();
-        let handle = self.tasks.tracker.spawn(self.clone().play_with_retries(served, stop.clone()));
-        Task { stop, handle }
+        let handle = tokio::spawn(self.clone().play_with_retries(served, stop.clone()));
+        tasks.insert(id, Task { stop, handle });
     }
 
     async fn play_with_retries(self: Arc<Self>, served: Served, stop: CancellationToken) {
         let Tournament { id, name, .. } = &served.tournament;
         let note = watch::Sender::default();
-        self.tasks.notes.lock().insert(*id, note.subscribe());
+        self.notes.lock().insert(*id, note.subscribe());
         while !stop.is_cancelled()
             && let Err(error) = self.play(&served, &note, &stop).await
         {
@@ -108,7 +89,7 @@ impl Competition {
             note.send_replace(error);
             stop.run_until_cancelled(tokio::time::sleep(RETRY_DELAY)).await;
         }
-        self.tasks.notes.lock().remove(id);
+        self.notes.lock().remove(id);
     }
 
     /// Plays a tournament from wherever it has got to, until it is decided or until `stop`.
@@ -126,12 +107,8 @@ impl Competition {
         }
         let mut settings = Settings::of(tournament)?;
         settings.launching.journal = self.config.journal;
-        let queue = Queue::in_folder(
-            self.store.clone(),
-            tournament.clone(),
-            &settings,
-            &self.config.folder,
-        )?;
+        let folder = &self.config.folder;
+        let queue = Queue::in_folder(self.store.clone(), tournament.clone(), &settings, folder)?;
         let stop = &stop.child_token();
         if settings.is_ladder() {
             return self.play_ladder(&settings, &queue, stop).await;
@@ -145,15 +122,14 @@ impl Competition {
         let withdrawn = withdrawals(&self.store.entries(tournament.id).await?);
         build_bots(&mut settings, &withdrawn, Build::Skip, None)?;
         let mut reservation = Reservation::new(self, &settings, note)?;
-        let logs = self.config.folder.join("logs");
+        let logs = folder.join("logs");
         let lobby = Lobby::within(settings, logs, self.registry.clone(), self.live.clone());
 
         let playing = async {
             let starting = async {
                 reservation.wait_for_entrants(&lobby.settings.launching).await;
-                lobby
-                    .start_bots(&withdrawn, &reservation.players(&lobby.settings, &withdrawn)?)
-                    .await
+                let players = reservation.players(&lobby.settings, &withdrawn)?;
+                lobby.start_bots(&withdrawn, &players).await
             };
             let Some(roster) = stop.run_until_cancelled(starting).await.transpose()? else {
                 return Ok(None);
@@ -166,8 +142,8 @@ impl Competition {
             let progress = watch::Sender::default();
             let directing = async {
                 tokio::select! {
-                concluded = direct(&queue, &lobby, concurrency, &progress) => concluded,
-                never = reservation.excuse_outages() => match never {},
+                    concluded = direct(&queue, &lobby, concurrency, &progress) => concluded,
+                    never = reservation.excuse_outages() => match never {},
                 }
             };
             let leading = async {
@@ -237,11 +213,11 @@ impl Competition {
         self: &Arc<Self>,
         draft: Draft,
     ) -> Result<Tournament, Refusal> {
-        let mut tasks = self.tasks.by_id.lock().await;
+        let mut tasks = self.tasks.lock().await;
         self.check_name_is_free(&draft.name).await?;
         let served = self.store_tournament(draft).await?;
         tasks.retain(|_, task| !task.handle.is_finished());
-        tasks.insert(served.tournament.id, self.spawn(served.clone()));
+        self.spawn(&mut tasks, served.clone());
         Ok(served.tournament)
     }
 
@@ -250,7 +226,7 @@ impl Competition {
         name: &str,
         state: RunState,
     ) -> Result<Tournament, Refusal> {
-        let mut tasks = self.tasks.by_id.lock().await;
+        let mut tasks = self.tasks.lock().await;
         let tournament = self.served_named(name).await?.tournament;
         if tournament.state == state {
             return Ok(tournament);
@@ -258,35 +234,31 @@ impl Competition {
         if state == RunState::Cancelled && Some(name) == self.ladder_name() {
             refuse!(Conflict, "the ladder can be paused, but not cancelled");
         }
-        if let Some(task) = tasks.remove(&tournament.id) {
-            task.stop().await?;
-        }
+        stop_task(&mut tasks, tournament.id).await?;
         // It may have finished in the meantime.
         let mut served = self.served_named(name).await?;
         if served.tournament.state.is_over() {
             refuse!(Conflict, "{name} is {} already", served.tournament.state);
         }
-        let stored = self.store.set_state(tournament.id, state).await;
-        if stored.is_ok() {
-            served.tournament.state = state;
-            tracing::info!(tournament = name, %state, "tournament changed");
-        }
-        match served.tournament.state {
-            RunState::Running => {
-                tasks.insert(tournament.id, self.spawn(served.clone()));
+        if let Err(error) = self.store.set_state(tournament.id, state).await {
+            if served.tournament.state == RunState::Running {
+                self.spawn(&mut tasks, served);
             }
-            RunState::Cancelled => {
-                Journals::open(&self.config.folder, tournament.id, false)?.remove_all()
-            }
-            _ => {}
+            return Err(error.into());
         }
-        stored?;
+        served.tournament.state = state;
+        tracing::info!(tournament = name, %state, "tournament changed");
+        if state == RunState::Running {
+            self.spawn(&mut tasks, served.clone());
+        } else if state == RunState::Cancelled {
+            Journals::open(&self.config.folder, tournament.id, false)?.remove_all();
+        }
         Ok(served.tournament)
     }
 
     /// What it is waiting for, or why it failed. It is usually empty.
     pub(crate) fn note(&self, id: TournamentId) -> String {
-        self.tasks.notes.lock().get(&id).map(|note| note.borrow().clone()).unwrap_or_default()
+        self.notes.lock().get(&id).map(|note| note.borrow().clone()).unwrap_or_default()
     }
 
     /// For the organiser, who is spared the challenges that are over. Oldest first.

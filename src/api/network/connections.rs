@@ -49,15 +49,6 @@ pub(in crate::api) struct ConnectionGuard {
     calls: watch::Sender<usize>,
 }
 
-/// Takes one off a count when it is dropped.
-pub(in crate::api) struct CountGuard(Arc<ConnectionGuard>, fn(&ConnectionGuard));
-
-impl Drop for CountGuard {
-    fn drop(&mut self) {
-        self.1(&self.0);
-    }
-}
-
 /// Whoever has one IPv6 address has a whole /64 of them.
 fn address_prefix(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
@@ -159,14 +150,16 @@ impl ConnectionGuard {
     }
 
     /// A bot's call makes room for another connection from its address: a class may share one.
-    pub fn mark_authenticated(self: &Arc<Self>) -> CountGuard {
+    pub fn mark_authenticated(self: &Arc<Self>) -> impl Send + use<> {
         self.with_address(|address| address.authenticated += 1);
-        CountGuard(self.clone(), |guard| guard.with_address(|address| address.authenticated -= 1))
+        scopeguard::guard(self.clone(), |guard| {
+            guard.with_address(|address| address.authenticated -= 1)
+        })
     }
 
-    pub(super) fn begin_call(self: &Arc<Self>) -> CountGuard {
+    pub(super) fn begin_call(self: &Arc<Self>) -> impl Send + use<> {
         self.calls.send_modify(|calls| *calls += 1);
-        CountGuard(self.clone(), |guard| guard.calls.send_modify(|calls| *calls -= 1))
+        scopeguard::guard(self.clone(), |guard| guard.calls.send_modify(|calls| *calls -= 1))
     }
 
     /// Waits until the connection has had no call open for so long.
