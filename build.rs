@@ -51,6 +51,7 @@ mod services {
         let mut grpc = tonic_prost_build::configure()
             .build_transport(false)
             .btree_map(".")
+            .message_attribute("EntrantStatus", "#[cfg_attr(test, derive(schemars::JsonSchema))]")
             .emit_rerun_if_changed(false);
         let mut json = pbjson_build::Builder::new();
         json.btree_map(["."]).emit_fields().preserve_proto_field_names();

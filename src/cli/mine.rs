@@ -158,11 +158,10 @@ async fn submissions(id: Option<i64>, as_json: bool) -> Result<()> {
     let api = EntrantApi::from_env()?;
     if let Some(id) = id {
         let report: SubmissionReport = api.get(&format!("/submissions/{id}")).await?;
-        return if as_json {
-            print_json(&report)
-        } else {
-            print(report.log + &report.submission.reason)
-        };
+        if as_json {
+            return print_json(&report);
+        }
+        return print(report.log + &report.submission.reason);
     }
     let Overview { submissions, playing, .. } = api.get("").await?;
     show_submissions(submissions, playing, as_json)

@@ -65,11 +65,8 @@ pub(super) async fn run(Args { path, json }: Args) -> Result<()> {
     let accepted: SubmissionReport =
         api.send(api.request(Method::POST, "/submissions").body(archive)).await?;
     let id = accepted.submission.id;
-    let queue = if accepted.ahead > 0 {
-        format!(", behind {} in the queue", accepted.ahead)
-    } else {
-        String::new()
-    };
+    let ahead = accepted.ahead;
+    let queue = if ahead > 0 { format!(", behind {ahead} in the queue") } else { String::new() };
     eprint(format!(
         "Submission {id} of {} is accepted{queue}. It is built and checked whether or not you wait.",
         overview.name

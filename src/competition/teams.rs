@@ -124,7 +124,7 @@ impl Registered {
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
         for account in accounts {
             let mut names = account.team.lock().extra_columns.clone();
-            names.extend(first_given_name(&account).map(|name| (String::new(), name)));
+            names.extend(first_given_name(account).map(|name| (String::new(), name)));
             for (heading, name) in names {
                 let heading = plain_heading(&heading);
                 if headings.contains(&heading) {

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use arbiter_core::counted;
 
 use super::printed::BackedUp;
-use super::{Admin, response, to_error};
+use super::{Admin, Service, to_error};
 use crate::cli::output::{eprint, quoted};
 use crate::store::Store;
 use crate::usage::usage;
@@ -25,8 +25,8 @@ impl Admin {
         if database.exists() {
             return Err(usage(format!("{} exists already", database.display())));
         }
-        let request = self.dialler.request(pb::BackUpRequest { with_files: true });
-        let mut parts = response(self.service.back_up(request).await)?;
+        let request = pb::BackUpRequest { with_files: true };
+        let mut parts = self.call(Service::back_up, request).await?;
         let mut begun = HashSet::new();
         let mut missing = Vec::new();
         while let Some(part) = parts.message().await.map_err(to_error)? {

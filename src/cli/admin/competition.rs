@@ -11,7 +11,7 @@ use jiff::{Timestamp, civil};
 use serde::Serialize;
 
 use super::printed::{Frozen, Invitation, NewStatus, Renamed, SiteTexts};
-use super::{Admin, response, to_error};
+use super::{Admin, Service, to_error};
 use crate::cli::mine::show_submissions;
 use crate::cli::output::{eprint, print, print_json};
 use crate::competition::check_label;
@@ -132,7 +132,7 @@ impl Admin {
             Command::Import(args) => self.import(args).await,
             Command::Invite { close, site } => {
                 let change = pb::UpdateCompetitionRequest { invite: Some(!close), ..unchanged };
-                let code = self.update(change).await?.invitation;
+                let code = self.call(Service::update_competition, change).await?.invitation;
                 if close {
                     let none = Invitation { code: None, link: None };
                     return self.report("Teams can no longer sign up.", none);
@@ -142,7 +142,7 @@ impl Admin {
             }
             Command::Site { title, announcement } => {
                 let change = pb::UpdateCompetitionRequest { title, announcement, ..unchanged };
-                let site = self.update(change).await?;
+                let site = self.call(Service::update_competition, change).await?;
                 let text = format!("Title: {}\nAnnouncement: {}", site.title, site.announcement);
                 self.report(text, SiteTexts { title: site.title, announcement: site.announcement })
             }
@@ -156,8 +156,9 @@ impl Admin {
             Command::Restore(team) => self.set_status(team, TeamStatus::Active).await,
             Command::Submissions { name } => {
                 let name = name.unwrap_or_default();
-                let request = self.dialler.request(pb::ListSubmissionsRequest { name });
-                let listed = response(self.service.list_submissions(request).await)?;
+                let listed = self
+                    .call(Service::list_submissions, pb::ListSubmissionsRequest { name })
+                    .await?;
                 self.show_submissions(listed.submissions)?;
                 if self.json || listed.log.is_empty() {
                     return Ok(());
@@ -165,8 +166,9 @@ impl Admin {
                 print(format!("\n{}", listed.log))
             }
             Command::Rebuild { id } => {
-                let request = self.dialler.request(pb::RebuildSubmissionRequest { id });
-                let queued = response(self.service.rebuild_submission(request).await)?;
+                let queued = self
+                    .call(Service::rebuild_submission, pb::RebuildSubmissionRequest { id })
+                    .await?;
                 self.show_submissions(queued.submission)
             }
             Command::Freeze { at, lift } => self.freeze(at, lift).await,
@@ -209,13 +211,6 @@ impl Admin {
         if url.contains("://") { url.into() } else { format!("http://{url}") }
     }
 
-    async fn update(
-        &mut self,
-        change: pb::UpdateCompetitionRequest,
-    ) -> Result<pb::UpdateCompetitionResponse> {
-        response(self.service.update_competition(self.dialler.request(change)).await)
-    }
-
     async fn update_team(
         &mut self,
         name: String,
@@ -223,7 +218,7 @@ impl Admin {
         status: Option<String>,
     ) -> Result<()> {
         let change = pb::UpdateEntrantRequest { name, display_name, status };
-        response(self.service.update_entrant(self.dialler.request(change)).await).map(drop)
+        self.call(Service::update_entrant, change).await.map(drop)
     }
 
     async fn set_status(&mut self, Team { name }: Team, status: TeamStatus) -> Result<()> {
@@ -235,7 +230,7 @@ impl Admin {
         let time =
             if lift { String::new() } else { at.map_or("now".into(), |time| time.to_string()) };
         let change = pb::UpdateCompetitionRequest { freeze_at: Some(time), ..Default::default() };
-        let time = self.update(change).await?.freeze_at;
+        let time = self.call(Service::update_competition, change).await?.freeze_at;
         if at.is_some_and(|at| at < Timestamp::now()) {
             tracing::warn!("that time is past, so what was submitted since then no longer plays");
         }
@@ -251,8 +246,7 @@ impl Admin {
     async fn start_final(&mut self, request: pb::StartFinalRequest) -> Result<()> {
         let mut has_explained = false;
         loop {
-            let call = self.dialler.request(request.clone());
-            let started = response(self.service.start_final(call).await)?;
+            let started = self.call(Service::start_final, request.clone()).await?;
             if !started.is_qualifying {
                 eprint(format!("From the first seed down: {}", started.seeding.join(", ")));
                 return self.show_tournaments(started.tournament);
@@ -274,9 +268,8 @@ impl Admin {
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(usage(format!("{} is not empty", folder.display())));
         }
-        let mut service = self.service.clone().max_decoding_message_size(MAX_EXPORT_BYTES);
-        let mut teams =
-            response(service.export_code(self.dialler.request(pb::ExportCodeRequest {})).await)?;
+        self.service = self.service.clone().max_decoding_message_size(MAX_EXPORT_BYTES);
+        let mut teams = self.call(Service::export_code, pb::ExportCodeRequest {}).await?;
         let mut exported = Vec::new();
         while let Some(team) = teams.message().await.map_err(to_error)? {
             let submission = team.submission.context("the daemon sent code that is nobody's")?;

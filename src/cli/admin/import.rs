@@ -7,7 +7,7 @@ use arbiter_core::counted;
 
 use super::competition::SiteUrl;
 use super::printed::TeamLink;
-use super::{Admin, response};
+use super::{Admin, Service};
 use crate::cli::output::{csv_line, csv_text, eprint, print};
 use crate::spec::class_list::{self, ClassList, ListedTeam};
 use crate::usage::OrUsage;
@@ -29,8 +29,10 @@ impl Admin {
     pub(super) async fn import(&mut self, Args { file, team_column, site }: Args) -> Result<()> {
         let list = class_list::read(&file, team_column.as_deref()).or_usage()?;
         let teams = list.teams.iter().map(|team| listed(team, &list.heading)).collect();
-        let request = self.dialler.request(pb::ImportEntrantsRequest { teams });
-        let entrants = response(self.service.import_entrants(request).await)?.entrants;
+        let entrants = self
+            .call(Service::import_entrants, pb::ImportEntrantsRequest { teams })
+            .await?
+            .entrants;
         describe(&list, &entrants);
 
         let site = self.site_url(site);

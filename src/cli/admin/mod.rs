@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use tonic::transport::Channel;
-use tonic::{Code, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use printed::{Revoked, TournamentLine};
 
@@ -116,54 +116,54 @@ pub(super) fn response<T>(result: Result<Response<T>, Status>) -> Result<T> {
     result.map(Response::into_inner).map_err(to_error)
 }
 
+type Service = AdminServiceClient<Channel>;
+
 struct Admin {
     address: String,
     dialler: Dialler,
-    service: AdminServiceClient<Channel>,
+    service: Service,
     json: bool,
 }
 
 pub(super) async fn run(Args { data, address, json, command }: Args) -> Result<()> {
     let address = address.map_or_else(|| credentials::address(&data), Ok).or_usage()?;
     let dialler = Dialler::new(&address, &credentials::token(&data).or_usage()?).or_usage()?;
-    let service = AdminServiceClient::new(dialler.connect().await?);
+    let service = Service::new(dialler.connect().await?);
     Admin { address, dialler, service, json }.execute(command).await
 }
 
 impl Admin {
     async fn execute(mut self, command: Command) -> Result<()> {
-        let Self { dialler, service, .. } = &mut self;
         match command {
             Command::Add { name, owner } => {
                 let request =
                     pb::AddEntrantRequest { name: name.clone(), owner: owner.unwrap_or_default() };
-                let added = response(service.add_entrant(dialler.request(request)).await)?;
+                let added = self.call(Service::add_entrant, request).await?;
                 self.show_token(name, added.token)
             }
             Command::Token { name } => {
-                let request = dialler.request(pb::ReplaceTokenRequest { name: name.clone() });
-                let replaced = response(service.replace_token(request).await)?;
+                let request = pb::ReplaceTokenRequest { name: name.clone() };
+                let replaced = self.call(Service::replace_token, request).await?;
                 self.show_token(name, replaced.token)
             }
             Command::Revoke { name } => {
-                let request = dialler.request(pb::RevokeTokenRequest { name: name.clone() });
-                response(service.revoke_token(request).await)?;
+                let request = pb::RevokeTokenRequest { name: name.clone() };
+                self.call(Service::revoke_token, request).await?;
                 eprint(format!("The token of {name} is revoked."));
                 self.confirm(&Revoked { name, revoked: true })
             }
             Command::Entrants => {
-                let request = dialler.request(pb::ListEntrantsRequest {});
-                let listed = response(service.list_entrants(request).await)?;
+                let listed = self.call(Service::list_entrants, pb::ListEntrantsRequest {}).await?;
                 self.show_entrants(listed.entrants)
             }
             Command::Create(args) => {
-                let request = dialler.request(create::request(args).await?);
-                let created = response(service.create_tournament(request).await)?;
+                let created =
+                    self.call(Service::create_tournament, create::request(args).await?).await?;
                 self.show_tournaments(created.tournament)
             }
             Command::List => {
-                let request = dialler.request(pb::ListTournamentsRequest {});
-                let listed = response(service.list_tournaments(request).await)?;
+                let listed =
+                    self.call(Service::list_tournaments, pb::ListTournamentsRequest {}).await?;
                 self.show_tournaments(listed.tournaments)
             }
             Command::Pause(named) => self.set_state(named, pb::TournamentState::Paused).await,
@@ -174,10 +174,17 @@ impl Admin {
         }
     }
 
+    async fn call<Q, R>(
+        &mut self,
+        method: impl AsyncFnOnce(&mut Service, Request<Q>) -> Result<Response<R>, Status>,
+        message: Q,
+    ) -> Result<R> {
+        response(method(&mut self.service, self.dialler.request(message)).await)
+    }
+
     async fn set_state(&mut self, Named { name }: Named, state: pb::TournamentState) -> Result<()> {
-        let request =
-            self.dialler.request(pb::SetTournamentStateRequest { name, state: state.into() });
-        let changed = response(self.service.set_tournament_state(request).await)?;
+        let request = pb::SetTournamentStateRequest { name, state: state.into() };
+        let changed = self.call(Service::set_tournament_state, request).await?;
         self.show_tournaments(changed.tournament)
     }
 

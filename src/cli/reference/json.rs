@@ -2,10 +2,15 @@
 
 use super::schema::{Object, Schemas, Shape};
 use super::{assert_current, variables};
-use crate::cli::{map, replay, tune, void};
+use crate::api::bodies::{NewToken, SubmissionReport};
+use crate::cli::admin::printed;
+use crate::cli::{map, mine, replay, tune, void};
+use crate::competition::OwnGame;
 use crate::format::compare::Comparison;
 use crate::report::standings::{GameListing, SeatChances, Standings};
 use crate::run::Forecast;
+use crate::store::Submission;
+use crate::wire::pb;
 
 const INTRODUCTION: &str = "\
 # JSON and variables
@@ -29,6 +34,24 @@ fn outputs(types: &mut Schemas) -> Vec<(&'static str, Shape)> {
         ("`map check`", types.add::<map::Report>()),
         ("`replay verify`", types.add::<replay::verify::Verified>()),
         ("`replay verify`, if it cannot do its work", types.add::<replay::verify::NotVerified>()),
+        ("`submit`, `mine submissions ID`", types.add::<SubmissionReport>()),
+        ("`mine submissions`; `admin submissions`, `rebuild`, `export`", types.add::<Submission>()),
+        ("`mine games`, `mine challenge`", types.add::<OwnGame>()),
+        ("`mine tournaments`", types.add::<mine::OwnTournament>()),
+        ("`admin add`, `token`", types.add::<NewToken>()),
+        ("`admin revoke`", types.add::<printed::Revoked>()),
+        ("`admin entrants`", types.add::<pb::EntrantStatus>()),
+        (
+            "`admin list`, `create`, `pause`, `resume`, `cancel`, `final`",
+            types.add::<printed::TournamentLine>(),
+        ),
+        ("`admin backup`", types.add::<printed::BackedUp>()),
+        ("`admin import`", types.add::<printed::TeamLink>()),
+        ("`admin invite`", types.add::<printed::Invitation>()),
+        ("`admin site`", types.add::<printed::SiteTexts>()),
+        ("`admin rename`", types.add::<printed::Renamed>()),
+        ("`admin hide`, `disqualify`, `restore`", types.add::<printed::NewStatus>()),
+        ("`admin freeze`", types.add::<printed::Frozen>()),
     ]
 }
 
