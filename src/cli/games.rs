@@ -5,16 +5,29 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 
 use super::flags::SourceFlags;
-use super::output::{Style, csv_line, csv_text, json_line, without_control_characters, written};
+use super::output::{
+    Column, Style, cells, csv_line, csv_text, headings, json_line, without_control_characters,
+    written,
+};
 use crate::report::standings::{GameListing, Lister, entries_named};
 use crate::spec::Settings;
-use crate::store::{GameRow, StoredTournament};
-use crate::usage::OrUsage;
+use crate::store::{EntryId, GameRow, StoredTournament};
 
 const EXAMPLES: &str = "\
 Examples:
   arbiter games results/cup --bot mybot --faults
   arbiter games results/cup --json | jq .rounds";
+
+/// Before those of each seat.
+const CSV_COLUMNS: &[Column<GameListing>] = &[
+    ("id", |game| game.id.to_string()),
+    ("replay", |game| csv_text(game.replay.as_deref().unwrap_or_default())),
+    ("rules", |game| game.rules.clone()),
+    ("map", |game| csv_text(&game.map)),
+    ("end", |game| game.end.into()),
+    ("rounds", |game| game.rounds.to_string()),
+    ("decisions", |game| game.decisions.to_string()),
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,13 +47,7 @@ pub(super) struct Args {
 pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()> {
     let StoredTournament { store, tournament, folder } = source.source().open().await?;
     let lister = Lister::new(&store, &tournament, &folder).await?;
-    let entries = bot.map(|name| entries_named(&lister.entries, &name)).transpose().or_usage()?;
-    let is_wanted = |game: &GameRow| {
-        game.lineup.iter().zip(&game.result.seats).any(|(entry, seat)| {
-            entries.as_ref().is_none_or(|entries| entries.contains(entry))
-                && (!faults || seat.fault.is_some())
-        })
-    };
+    let entries = bot.map(|name| entries_named(&lister.entries, &name)).transpose()?;
 
     let mut out = BufWriter::new(io::stdout());
     if style.csv {
@@ -50,7 +57,7 @@ pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()>
     }
     let listed = store.for_each_game(tournament.id, |mut game| {
         lister.forget_earlier_faults(&mut game);
-        if !is_wanted(&game) {
+        if !is_wanted(&game, entries.as_deref(), faults) {
             return Ok(());
         }
         let game = lister.list(game);
@@ -64,6 +71,13 @@ pub(super) async fn run(Args { source, bot, faults, style }: Args) -> Result<()>
     let listed = listed.await;
     store.close().await;
     listed.and_then(|()| written(out.flush()))
+}
+
+fn is_wanted(game: &GameRow, entries: Option<&[EntryId]>, needs_fault: bool) -> bool {
+    game.lineup.iter().zip(&game.result.seats).any(|(entry, seat)| {
+        entries.is_none_or(|entries| entries.contains(entry))
+            && (!needs_fault || seat.fault.is_some())
+    })
 }
 
 fn row(game: &GameListing) -> String {
@@ -96,26 +110,12 @@ fn row(game: &GameListing) -> String {
 fn csv_heading(seats: usize) -> Result<String> {
     let seats = (0..seats)
         .flat_map(|seat| ["bot", "place", "fault"].map(|column| format!("{column}_{seat}")));
-    csv_line(
-        ["id", "replay", "rules", "map", "end", "rounds", "decisions"]
-            .map(String::from)
-            .into_iter()
-            .chain(seats),
-    )
+    csv_line(headings(CSV_COLUMNS).map(String::from).chain(seats))
 }
 
 fn csv_row(game: &GameListing) -> Result<String> {
-    let cells = [
-        game.id.to_string(),
-        csv_text(game.replay.as_deref().unwrap_or_default()),
-        game.rules.clone(),
-        csv_text(&game.map),
-        game.end.to_owned(),
-        game.rounds.to_string(),
-        game.decisions.to_string(),
-    ];
     let seats = game.seats.iter().flat_map(|seat| {
         [csv_text(&seat.bot), seat.place.to_string(), seat.fault.unwrap_or_default().into()]
     });
-    csv_line(cells.into_iter().chain(seats))
+    csv_line(cells(CSV_COLUMNS, game).chain(seats))
 }

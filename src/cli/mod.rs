@@ -30,7 +30,7 @@ mod replay;
 mod serve;
 mod shim;
 mod standings;
-mod standings_csv;
+
 mod submit;
 mod talk_flags;
 mod tournament;

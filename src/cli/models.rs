@@ -1,10 +1,10 @@
 //! What tables say of language models.
 
-use super::output::{TextTable, percent};
-use crate::report::standings::{ModelReport, Standings};
-use crate::terminal::large_number;
+use std::iter::once;
 
-pub(super) const HEADINGS: [&str; 3] = ["fell back", "tokens", "cost"];
+use super::output::{TextTable, cells, headings, percent};
+use super::standings::MODEL_COLUMNS;
+use crate::report::standings::Standings;
 
 pub(super) fn dollars(amount: Option<f64>) -> String {
     match amount {
@@ -12,10 +12,6 @@ pub(super) fn dollars(amount: Option<f64>) -> String {
         Some(amount) => format!("${amount:.2}"),
         None => "-".into(),
     }
-}
-
-pub(super) fn cells(model: &ModelReport) -> [String; 3] {
-    [percent(model.fallback_share, 1.0), large_number(model.tokens as f64), dollars(model.cost)]
 }
 
 /// Which model each bot is, and whether its rating is its own.
@@ -50,11 +46,11 @@ pub(super) fn caveats(standings: &Standings) -> Vec<String> {
 
 /// For a command that prints no standings.
 pub(super) fn report(standings: &Standings) -> String {
-    let mut table = TextTable::new(["<model"].into_iter().chain(HEADINGS));
+    let mut table = TextTable::new(once("<model").chain(headings(MODEL_COLUMNS)));
     for row in &standings.standings {
-        row.model
-            .iter()
-            .for_each(|model| table.push([row.bot.clone()].into_iter().chain(cells(model))));
+        if let Some(model) = &row.model {
+            table.push(once(row.bot.clone()).chain(cells(MODEL_COLUMNS, model)));
+        }
     }
     format!("\n{table}\n{}\n", caveats(standings).join("\n"))
 }

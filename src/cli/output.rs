@@ -79,7 +79,7 @@ pub(super) fn csv_text(text: &str) -> String {
     }
 }
 
-pub(super) fn csv_line(cells: impl IntoIterator<Item = String>) -> Result<String> {
+pub(super) fn csv_line(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<String> {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
     writer.write_record(cells)?;
     Ok(String::from_utf8(writer.into_inner()?)?)
@@ -100,6 +100,17 @@ pub(super) fn percent(part: f64, whole: f64) -> String {
     if whole > 0.0 { format!("{:.1}%", 100.0 * part / whole) } else { "-".into() }
 }
 
+/// A heading, and what a `T` has under it.
+pub(super) type Column<T> = (&'static str, fn(&T) -> String);
+
+pub(super) fn headings<T>(columns: &[Column<T>]) -> impl Iterator<Item = &'static str> {
+    columns.iter().map(|(heading, _)| *heading)
+}
+
+pub(super) fn cells<T>(columns: &[Column<T>], row: &T) -> impl Iterator<Item = String> {
+    columns.iter().map(move |(_, cell)| cell(row))
+}
+
 /// Columns of text. One whose heading starts with `<` is set left, and the others right.
 pub(super) struct TextTable {
     lefts: Vec<bool>,
@@ -108,10 +119,14 @@ pub(super) struct TextTable {
 
 impl TextTable {
     pub(super) fn new(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let heading =
-            |text: &str| (text.starts_with('<'), text.strip_prefix('<').unwrap_or(text).to_owned());
-        let (lefts, headings) = headings.into_iter().map(|text| heading(text.as_ref())).unzip();
-        Self { lefts, rows: vec![headings] }
+        let mut lefts = Vec::new();
+        let mut names = Vec::new();
+        for heading in headings {
+            let heading = heading.as_ref();
+            lefts.push(heading.starts_with('<'));
+            names.push(heading.strip_prefix('<').unwrap_or(heading).to_owned());
+        }
+        Self { lefts, rows: vec![names] }
     }
 
     pub(super) fn push(&mut self, row: impl IntoIterator<Item = String>) {
@@ -121,10 +136,12 @@ impl TextTable {
 
 impl Display for TextTable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let widest = |column: usize| {
-            self.rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max()
-        };
-        let widths: Vec<usize> = (0..self.lefts.len()).filter_map(widest).collect();
+        let mut widths = vec![0; self.lefts.len()];
+        for row in &self.rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.width().max(*width);
+            }
+        }
         for row in &self.rows {
             let cells = row.iter().zip(&widths).zip(&self.lefts).map(|((cell, width), &left)| {
                 let padding = " ".repeat(width - cell.width());

@@ -50,7 +50,7 @@ pub(super) fn describe(chances: &SeatChances) -> String {
 
 pub(super) fn to_csv(chances: &SeatChances) -> Result<String> {
     let headings = ["seat", "bot", "out", "games", "wins", "chance", "low", "high", "faults"];
-    let mut text = csv_line(headings.map(String::from))?;
+    let mut text = csv_line(headings)?;
     for (number, seat) in chances.seats.iter().enumerate() {
         let mut cells = vec![number.to_string(), csv_text(&seat.bot), seat.out.to_string()];
         cells.push(chances.games.to_string());

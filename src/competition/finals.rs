@@ -8,7 +8,7 @@ use super::cut::{GAMES_FOR_CUT, Rating, teams_in_doubt};
 use super::{Competition, Draft, MAX_STAGE, Refusal, check_label};
 use crate::format;
 use crate::format::knockout::DEFAULT_GAMES_PER_TABLE;
-use crate::report::standings::{Options, Standing, Standings};
+use crate::report::standings::{Options, PublicRating, Standing, Standings};
 use crate::spec::{BotSettings, FormatSettings};
 use crate::store::{EntryId, RunState, TeamStatus, Tournament};
 
@@ -92,7 +92,7 @@ impl Competition {
         let ladder = self.served_named(&ladder.name).await?.tournament;
         let mut rows = self.standings(&ladder).await?;
         // Frozen code is not a team's current version if it connected another one afterwards.
-        rows.sort_by(|a, b| b.low.total_cmp(&a.low));
+        rows.sort_by(|a, b| b.rating.low.total_cmp(&a.rating.low));
         let mut ranked = Vec::new();
         for account in self.accounts.all() {
             let Some(submission) = playing.get(&account.name) else { continue };
@@ -108,11 +108,11 @@ impl Competition {
                 );
             }
             let rank = rows.iter().position(|row| {
-                row.bot == account.name && row.version == submission.version && row.games > 0
+                row.bot == account.name && row.version == submission.version && row.record.games > 0
             });
             let rating = rank.map_or_else(Rating::default, |rank| {
-                let Standing { low, high, games, group, .. } = rows[rank];
-                Rating { low, high, games, group }
+                let PublicRating { low, high, group, .. } = rows[rank].rating;
+                Rating { low, high, games: rows[rank].record.games, group }
             });
             let bot = account.entered(Some(submission));
             ranked.push((rank.unwrap_or(usize::MAX), Candidate { bot, rating }));

@@ -4,8 +4,8 @@ use std::mem::take;
 
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
-use super::ELO;
-use super::results::{GameCounts, MAX_SEATS, PackedLineup, WIN};
+use super::results::{GameCounts, MAX_SEATS, PackedLineup};
+use super::{ELO, Wins};
 
 /// The prior's standard deviation for a bot: wide, but it keeps an unbeaten bot finite.
 pub(super) const BOT_PRIOR: f64 = 600.0 / ELO;
@@ -65,7 +65,7 @@ impl<'a> Model<'a> {
             lineups: results.lineups(),
             first_seat,
             prior_precision: DVector::from_fn(wins.len(), |i, _| 1.0 / (prior(i) * prior(i))),
-            wins: DVector::from_fn(wins.len(), |i, _| wins[i] as f64 / WIN as f64),
+            wins: DVector::from_fn(wins.len(), |i, _| Wins(wins[i]).count()),
         }
     }
 
@@ -122,7 +122,8 @@ impl<'a> Model<'a> {
     fn first_guess(&self) -> DVector<f64> {
         DVector::from_fn(self.wins.len(), |index, _| {
             self.results.bot_wins.get(index).map_or(0.0, |totals| {
-                libm::log((totals.won + WIN / 2) as f64 / (totals.expected + WIN / 2) as f64)
+                let half = Wins::WHOLE / 2;
+                libm::log((totals.won + half) as f64 / (totals.expected + half) as f64)
             })
         })
     }

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-pub(super) const MAX_SEATS: usize = 6;
+use super::Wins;
 
-/// One win, in parts that any number of seats can share exactly.
-pub(super) const WIN: u64 = 60;
+pub(super) const MAX_SEATS: usize = 6;
 
 /// The bot in each seat, stored inline because there may be millions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,7 +24,7 @@ impl PackedLineup {
     }
 }
 
-/// One bot's totals, in parts of a [`WIN`].
+/// One bot's totals, in the units of [`Wins`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BotWins {
     pub won: u64,
@@ -51,7 +50,7 @@ impl BotWins {
 pub struct GameCounts {
     games: HashMap<PackedLineup, u64>,
     pub(super) bot_wins: Vec<BotWins>,
-    /// For each seat count, the parts of a [`WIN`] that went to each seat.
+    /// For each seat count, what each seat won, in the units of [`Wins`].
     pub(super) seat_wins: BTreeMap<usize, [u64; MAX_SEATS]>,
 }
 
@@ -79,8 +78,8 @@ impl GameCounts {
             if bot >= self.bot_wins.len() {
                 self.bot_wins.resize(bot + 1, BotWins::default());
             }
-            let share = if Some(place) == first { WIN / winners as u64 } else { 0 };
-            self.bot_wins[bot].expected += WIN / seats as u64;
+            let share = if Some(place) == first { Wins::shared_by(winners).0 } else { 0 };
+            self.bot_wins[bot].expected += Wins::shared_by(seats).0;
             self.bot_wins[bot].won += share;
             seat_wins[seat] += share;
         }

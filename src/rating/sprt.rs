@@ -21,7 +21,7 @@ pub enum Verdict {
 }
 
 /// A test in progress. In a block, NEW and OLD each play every seat once against the same field.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Sprt {
     elo0: f64,
     elo1: f64,
@@ -64,13 +64,7 @@ impl Sprt {
             elo1,
             bounds: (libm::log(beta / (1.0 - alpha)), libm::log((1.0 - beta) / alpha)),
             seats: seats as f64,
-            blocks: 0,
-            new_wins: 0.0,
-            old_wins: 0.0,
-            wins: Sums::default(),
-            luck: Sums::default(),
-            scores: Sums::default(),
-            products: 0.0,
+            ..Self::default()
         }
     }
 

@@ -1,5 +1,7 @@
 //! Counting wins that may be shared.
 
+use std::ops::AddAssign;
+
 use serde::{Serialize, Serializer};
 
 /// Wins in sixtieths, which 1 to 6 seats can share exactly.
@@ -10,8 +12,19 @@ pub(crate) struct Wins(pub u64);
 impl Wins {
     pub(crate) const WHOLE: u64 = 60;
 
+    /// What each of `winners` seats gets of one win.
+    pub(crate) fn shared_by(winners: usize) -> Self {
+        Self(Self::WHOLE / winners as u64)
+    }
+
     pub(crate) fn count(self) -> f64 {
         self.0 as f64 / Self::WHOLE as f64
+    }
+}
+
+impl AddAssign for Wins {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
     }
 }
 

@@ -10,7 +10,7 @@ use super::standings::{Lister, entries_named};
 use crate::cores::map_on_all_cores;
 use crate::format::Progress;
 use crate::store::{EntryId, GameFilter, GameRow, ReplayState, StoredTournament};
-use crate::usage::{OrUsage, usage};
+use crate::usage::usage;
 
 /// What a page is given. `arbiter analyse` takes all the games.
 const LATEST_GAMES: u32 = 200;
@@ -25,7 +25,7 @@ pub(crate) async fn analyse(
 ) -> Result<Analysis> {
     let StoredTournament { store, tournament, folder } = stored;
     let lister = Lister::new(store, tournament, folder).await?;
-    let entries = entries_named(&lister.entries, bot).or_usage()?;
+    let entries = entries_named(&lister.entries, bot)?;
     let name = lister.name(entries[0]);
     let has_bot = |game: &GameRow| game.lineup.iter().any(|entry| entries.contains(entry));
     let mut played = 0;

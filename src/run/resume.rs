@@ -21,7 +21,7 @@ pub(super) async fn check(
     let entries = store.entries(tournament.id).await?;
     let mut withdrawn = withdrawals(&entries);
     for name in withdraw {
-        for entry in entries_named(&entries, name).or_usage()? {
+        for entry in entries_named(&entries, name)? {
             withdrawn.entry(entry).or_insert_with(|| "by the organiser".into());
         }
     }

@@ -122,9 +122,6 @@ pub(super) fn read_game(
             0 => ReplayState::NotKept,
             1.. => ReplayState::Kept,
         };
-        let finished_at = jiff::Timestamp::from_millisecond(finished_at_millis)?;
-        let is_from_before_hashes = replay_hash.is_none();
-        let replay_hash = replay_hash.filter(|hex| !hex.is_empty()).map(str::parse).transpose()?;
         Ok(GameRow {
             number,
             attempt,
@@ -132,9 +129,9 @@ pub(super) fn read_game(
             map,
             result,
             replay,
-            replay_hash,
-            is_from_before_hashes,
-            finished_at,
+            replay_hash: replay_hash.filter(|hex| !hex.is_empty()).map(str::parse).transpose()?,
+            is_from_before_hashes: replay_hash.is_none(),
+            finished_at: jiff::Timestamp::from_millisecond(finished_at_millis)?,
         })
     };
     read().with_context(|| format!("game {number} is damaged in the database"))

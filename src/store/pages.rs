@@ -11,28 +11,17 @@ use super::{Claim, GameRow, Store, TournamentId, read_entry_list};
 
 const GAMES_PER_PAGE: i64 = 512;
 
-/// One row for many games, since a row costs the driver more than a game costs to rate. It has
-/// the last game's number, and a text with a line for each game.
-struct Page(AnyRow);
-
-impl Page {
-    fn last(&self) -> Result<u32> {
-        number(&self.0, 0)
+fn games(page: &AnyRow) -> Result<impl Iterator<Item = Result<GameRow>>> {
+    let mut lines = Vec::new();
+    for line in page.try_get::<&str, _>(1)?.split(';') {
+        let (number, columns) = line.split_once(' ').context("a game has no number")?;
+        lines.push((number.parse::<u32>()?, columns));
     }
-
-    fn games(&self) -> Result<impl Iterator<Item = Result<GameRow>>> {
-        let numbered = |line| {
-            let (number, rest) = str::split_once(line, ' ').context("a game has no number")?;
-            Ok((number.parse()?, rest))
-        };
-        let lines = self.0.try_get::<&str, _>(1)?.split(';');
-        let mut lines: Vec<(u32, &str)> = lines.map(numbered).collect::<Result<_>>()?;
-        // An aggregate promises no order of its own.
-        lines.sort_by_key(|&(number, _)| number);
-        Ok(lines.into_iter().map(|(number, columns)| {
-            game(number, columns).with_context(|| format!("cannot read game {number}"))
-        }))
-    }
+    // An aggregate promises no order of its own.
+    lines.sort_by_key(|&(number, _)| number);
+    Ok(lines.into_iter().map(|(number, columns)| {
+        game(number, columns).with_context(|| format!("cannot read game {number}"))
+    }))
 }
 
 fn game(number: u32, columns: &str) -> Result<GameRow> {
@@ -47,7 +36,9 @@ fn game(number: u32, columns: &str) -> Result<GameRow> {
 }
 
 impl Store {
-    async fn page_after(&self, id: TournamentId, after: u32) -> Result<Option<Page>> {
+    /// One row for many games, since a row costs the driver more than a game costs to rate. It has
+    /// the last game's number, and a text with a line for each game.
+    async fn page_after(&self, id: TournamentId, after: u32) -> Result<Option<AnyRow>> {
         let select = || {
             sql!(self,
                 "SELECT max(number), string_agg(concat_ws(' ',
@@ -61,13 +52,13 @@ impl Store {
             .bind(i64::from(after))
             .bind(GAMES_PER_PAGE)
         };
-        Ok(self.read(select).await?.pop().map(Page))
+        Ok(self.read(select).await?.pop())
     }
 
     /// A page of the games after number `after`, in order. It is empty after the last.
     pub(crate) async fn games_after(&self, id: TournamentId, after: u32) -> Result<Vec<GameRow>> {
         match self.page_after(id, after).await? {
-            Some(page) => page.games()?.collect(),
+            Some(page) => games(&page)?.collect(),
             None => Ok(Vec::new()),
         }
     }
@@ -91,10 +82,10 @@ impl Store {
         let mut next = self.page_after(id, after).await?;
         while let Some(page) = next {
             let store = self.clone();
-            let after = page.last()?;
+            let after = number(&page, 0)?;
             let reading = tokio::spawn(async move { store.page_after(id, after).await });
             let reading = AbortOnDropHandle::new(reading);
-            page.games()?.try_for_each(|game| visit(game?))?;
+            games(&page)?.try_for_each(|game| visit(game?))?;
             next = reading.await??;
         }
         Ok(())

@@ -40,12 +40,10 @@ impl Store {
     pub(crate) async fn copy_replays(&self, tournament: &Tournament, place: &str) -> Result<()> {
         let from = self.replays(tournament)?;
         let to = Replays::at(place, &self.folder)?;
-        let mut after = 0;
-        loop {
-            let games = self.games_after(tournament.id, after).await?;
-            let Some(last) = games.last() else { break };
-            after = last.number;
+        let mut games = self.games_after(tournament.id, 0).await?;
+        while let Some(last) = games.last() {
             from.copy(&games, &to).await?;
+            games = self.games_after(tournament.id, last.number).await?;
         }
         let voided = self.voided_games(tournament.id).await?;
         from.copy(&Vec::from_iter(voided.into_iter().map(|voided| voided.game)), &to).await?;
@@ -177,23 +175,20 @@ impl Replays {
 
     /// The contents of one replay file.
     pub(crate) async fn get(&self, id: AttemptId) -> Result<Vec<u8>> {
-        let name = file_name(id);
-        let missing = || io::Error::new(io::ErrorKind::NotFound, "there is no such replay");
-        let contents = async {
-            match self {
-                Self::None => Err(missing().into()),
-                Self::Folder(folder) => {
-                    let path = folder.join(name);
-                    tokio::task::spawn_blocking(move || read(&path)).await?
-                }
-                Self::S3(bucket) => {
-                    Ok(bucket.get(&name, MAX_REPLAY_BYTES).await?.ok_or_else(missing)?)
-                }
+        let contents = self.fetch(file_name(id)).await;
+        contents.with_context(|| self.locate(id).unwrap_or_else(|| "replays are not kept".into()))
+    }
+
+    async fn fetch(&self, name: String) -> Result<Vec<u8>> {
+        let missing = io::Error::new(io::ErrorKind::NotFound, "there is no such replay");
+        match self {
+            Self::None => Err(missing.into()),
+            Self::Folder(folder) => {
+                let path = folder.join(name);
+                tokio::task::spawn_blocking(move || read(&path)).await?
             }
-        };
-        contents
-            .await
-            .with_context(|| self.locate(id).unwrap_or_else(|| "replays are not kept".into()))
+            Self::S3(bucket) => Ok(bucket.get(&name, MAX_REPLAY_BYTES).await?.ok_or(missing)?),
+        }
     }
 
     /// The replay files that are there, in order. `None` unless the place is a folder.

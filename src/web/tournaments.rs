@@ -18,12 +18,14 @@ use crate::store::{CompetitionSettings, RunState, Store, Tournament, TournamentI
 
 /// All that a list says of a tournament. Its settings have the seed and the bots' commands.
 #[derive(serde::Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct TournamentSummary {
     id: i64,
     pub name: String,
     pub state: String,
     stopped: bool,
     played: u32,
+    /// 0 for a ladder, which has none.
     target: u32,
 }
 

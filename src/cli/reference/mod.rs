@@ -2,6 +2,7 @@
 
 mod commands;
 mod json;
+mod page;
 mod schema;
 mod variables;
 

@@ -6,7 +6,7 @@ mod stages;
 use anyhow::Result;
 use async_trait::async_trait;
 
-pub(crate) use bracket::{Contender, Stage, StageResult, StageTable};
+pub(crate) use bracket::{Contender, Stage, StageTable};
 pub(super) use stages::Stages;
 pub(crate) use stages::bracket;
 

@@ -14,6 +14,7 @@ const MANY_BOTS: usize = 250;
 const POINTS_WITH_MANY_BOTS: u32 = 4;
 
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct History {
     /// How many games had been played at each point.
     games: Vec<u32>,
@@ -28,42 +29,38 @@ impl History {
         }
         let known = store.entries(tournament.id).await?.len();
         let rated = RatedGames::of(store, tournament, known).await?;
-        let entries = rated.entries.len();
         let total = rated.games;
-        let stride =
-            total.div_ceil(if entries > MANY_BOTS { POINTS_WITH_MANY_BOTS } else { POINTS }).max(1);
+        let points = if rated.entries.len() > MANY_BOTS { POINTS_WITH_MANY_BOTS } else { POINTS };
+        let stride = total.div_ceil(points).max(1);
         let mut history = Self::default();
-        let mut results = GameCounts::new(entries);
+        let mut results = GameCounts::new(rated.entries.len());
         let mut games = 0;
         let mut wins = vec![0.0; known];
         let mut wins_by_point = Vec::new();
-        let visit = |game: crate::store::GameRow| {
+        let visiting = rated.for_each_game(store, |lineup, game| {
             // Games that came after the tournament was read wait for the next history.
             if games == total {
-                return Ok(());
+                return;
             }
             if let Some(places) = game.result.rated_places() {
-                let bots: Vec<usize> = game.lineup.iter().map(|entry| entry.index()).collect();
-                results.add(&bots, &places);
-                for (&at, _) in bots.iter().zip(&places).filter(|(_, place)| **place == 1) {
-                    wins[rated.entries[at].index()] += 1.0;
+                results.add(lineup, &places);
+                for (entry, place) in game.lineup.iter().zip(places) {
+                    wins[entry.index()] += f64::from(place == 1);
                 }
             }
             games += 1;
             if games % stride == 0 || games == total {
                 let ratings = tokio::task::block_in_place(|| fit(&results, None)).bots;
                 let mut elo = vec![None; known];
-                for (at, rating) in ratings.iter().enumerate() {
-                    let entry = rated.entries[at].index();
-                    elo[entry] = (wins[entry] > 0.0).then_some(rating.elo);
+                for (entry, rating) in rated.entries.iter().zip(ratings) {
+                    elo[entry.index()] = (wins[entry.index()] > 0.0).then_some(rating.elo);
                 }
                 history.games.push(tournament.played.saturating_sub(total) + games);
                 history.elo.push(elo);
                 wins_by_point.push(wins.clone());
             }
-            Ok(())
-        };
-        rated.for_each_game(store, visit).await?;
+        });
+        visiting.await?;
         history.put_on_last_scale(&wins_by_point);
         Ok(history)
     }
@@ -73,8 +70,12 @@ impl History {
     fn put_on_last_scale(&mut self, wins_by_point: &[Vec<f64>]) {
         let last = self.elo.last().cloned().unwrap_or_default();
         for (point, wins) in self.elo.iter_mut().zip(wins_by_point) {
-            let gap = |entry: usize| Some(wins[entry] * (last[entry]? - point[entry]?));
-            let gaps: f64 = (0..wins.len()).filter_map(gap).sum();
+            let mut gaps = 0.0;
+            for (entry, wins) in wins.iter().enumerate() {
+                if let (Some(then), Some(last)) = (point[entry], last[entry]) {
+                    gaps += wins * (last - then);
+                }
+            }
             let shift = gaps / wins.iter().sum::<f64>();
             point.iter_mut().flatten().for_each(|elo| *elo = (*elo + shift).round());
         }

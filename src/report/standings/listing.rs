@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::SkippedListing;
 use crate::spec::{Settings, log_file_name};
 use crate::store::{Entry, EntryId, GameRow, ReplayState, Replays, Store, Tournament};
 
@@ -58,7 +59,7 @@ pub(crate) struct SeatListing {
 pub(crate) struct Lister {
     pub entries: Vec<Entry>,
     pub replays: Replays,
-    settings: Settings,
+    pub(super) settings: Settings,
     logs: PathBuf,
 }
 
@@ -83,6 +84,15 @@ impl Lister {
             .then(|| self.logs.join(log_file_name(&bot.name)).display().to_string())
     }
 
+    pub(super) fn skipped(&self) -> Vec<SkippedListing> {
+        let skipped = self.settings.skipped.iter().map(|entry| SkippedListing {
+            bot: entry.name.clone(),
+            reason: entry.reason.clone(),
+            log: self.logs.join(entry.log_file_name()).display().to_string(),
+        });
+        skipped.collect()
+    }
+
     /// Where the games go on from a position, a fault before it was another bot's.
     pub(crate) fn forget_earlier_faults(&self, game: &mut GameRow) {
         let Some(origin) = self.settings.rulebook.origin() else { return };
@@ -105,11 +115,7 @@ impl Lister {
             decisions: seat.decisions,
             seconds: seat.time.as_secs_f64(),
             metrics: seat.metrics,
-            version: self
-                .entries
-                .get(entry.index())
-                .map(|it| it.bot.version.clone())
-                .unwrap_or_default(),
+            version: self.entries.get(entry.index()).map_or("", |it| &it.bot.version).into(),
         });
         GameListing {
             id: game.number,

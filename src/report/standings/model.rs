@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::rounded;
 use crate::spec::ModelSettings;
 use crate::store::ModelUsage;
 
@@ -45,16 +46,18 @@ impl ModelReport {
         usage: Option<&ModelUsage>,
         metrics: &BTreeMap<String, f64>,
     ) -> Self {
-        let metric = |name: &str| metrics.get(name).copied().unwrap_or(0.0);
-        let fallback_share = metric("fallbacks") / metric("turns").max(1.0);
+        let [fallbacks, turns, input, output] =
+            ["fallbacks", "turns", "input_tokens", "output_tokens"]
+                .map(|name| metrics.get(name).copied().unwrap_or(0.0));
+        let fallback_share = fallbacks / turns.max(1.0);
         let spent = usage.map(|usage| usage.spent).unwrap_or_default();
         Self {
             settings: settings.clone(),
             served_as: usage.map(|usage| usage.served_as.clone()).filter(|name| !name.is_empty()),
             fallback_share,
             hardly_played: fallback_share >= HARDLY_PLAYED,
-            tokens: (metric("input_tokens") + metric("output_tokens")) as u64,
-            cost: metrics.get("cost").map(|cost| (cost * 1e6).round() / 1e6),
+            tokens: (input + output) as u64,
+            cost: metrics.get("cost").map(|&cost| rounded(cost, 6)),
             spent: SpentReport {
                 requests: spent.requests,
                 tokens: spent.tokens,

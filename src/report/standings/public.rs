@@ -1,18 +1,22 @@
-//! The standings as anyone may see them. Each field is copied here by name, so a new one in
-//! [`Standings`] is the organiser's alone until it is added.
+//! The standings as anyone may see them. Each field is copied here by name, and only types whose
+//! names start with `Public` are copied whole, so a new field elsewhere is the organiser's alone.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 
-use super::{FaultListing, Meeting, ModelReport, Standing, Standings, Truces, VoidedListing};
-use crate::format::knockout::{Contender, Stage, StageResult, StageTable};
+use super::{
+    ModelReport, PublicFault, PublicMeeting, PublicPlacing, PublicRating, PublicRecord, RankedBy,
+    Standing, Standings, VoidedListing,
+};
+use crate::format::knockout::{Contender, Stage, StageTable};
 use crate::rating::Wins;
 use crate::spec::Provider;
 use crate::store::{EntryId, TeamStatus, Teams};
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct PublicStandings {
     games: u32,
     /// Without hidden teams.
@@ -25,64 +29,35 @@ pub(crate) struct PublicStandings {
     #[serde(skip_serializing_if = "Option::is_none")]
     knockout: Option<Vec<PublicPlacing>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bracket: Option<Vec<PublicStage>>,
-    ranked_by: &'static str,
+    bracket: Option<Vec<Stage>>,
+    ranked_by: RankedBy,
     voided: Vec<PublicVoided>,
     skipped: Vec<PublicSkipped>,
     disqualified: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct PublicStanding {
     bot: String,
-    elo: f64,
-    low: f64,
-    high: f64,
-    games: u32,
-    wins: Wins,
-    faults: u32,
-    rank: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    place: Option<usize>,
-    rank_low: usize,
-    rank_high: usize,
-    upper_bound: bool,
-    stronger_than_next: Option<f64>,
-    group: usize,
+    #[serde(flatten)]
+    rating: PublicRating,
+    #[serde(flatten)]
+    record: PublicRecord,
+    display_name: Option<String>,
     version: String,
-    adjudicated_wins: Wins,
-    seat_games: Vec<u32>,
-    seat_wins: Vec<Wins>,
-    faults_by_kind: BTreeMap<&'static str, u32>,
-    first_faults: Vec<PublicFault>,
-    decisions: u64,
-    seconds_a_decision: f64,
-    lag_seconds: f64,
-    luck: f64,
-    luck_deviations: f64,
-    /// A bot sends these for the standings.
-    metrics: BTreeMap<String, f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model: Option<PublicModel>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    truces: Option<Truces>,
-    head_to_head: Vec<PublicMeeting>,
-    /// Empty if it was withdrawn, since the reason may quote its output.
-    withdrawn: Option<&'static str>,
     entry: EntryId,
     current: bool,
-    display_name: Option<String>,
+    /// Empty if it was withdrawn, since the reason may quote its output.
+    withdrawn: Option<&'static str>,
+    first_faults: Vec<PublicFault>,
+    head_to_head: Vec<PublicMeeting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<PublicModel>,
 }
 
 #[derive(Debug, Serialize)]
-struct PublicFault {
-    kind: &'static str,
-    game: u32,
-    seat: usize,
-    decision: u32,
-}
-
-#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct PublicModel {
     model: String,
     provider: Provider,
@@ -105,48 +80,7 @@ struct PublicModel {
 }
 
 #[derive(Debug, Serialize)]
-struct PublicMeeting {
-    bot: String,
-    entry: EntryId,
-    games: u32,
-    wins: Wins,
-    losses: Wins,
-}
-
-#[derive(Debug, Serialize)]
-struct PublicPlacing {
-    bot: String,
-    place: usize,
-}
-
-#[derive(Debug, Serialize)]
-struct PublicStage {
-    stage: usize,
-    play_off: usize,
-    is_final: bool,
-    tables: Vec<PublicTable>,
-    byes: Vec<PublicContender>,
-}
-
-#[derive(Debug, Serialize)]
-struct PublicTable {
-    slots: usize,
-    first_game: u32,
-    games: u32,
-    played: u32,
-    bots: Vec<PublicContender>,
-}
-
-#[derive(Debug, Serialize)]
-struct PublicContender {
-    bot: String,
-    entry: EntryId,
-    seed: usize,
-    wins: Wins,
-    result: Option<StageResult>,
-}
-
-#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct PublicVoided {
     id: u32,
     voided_at: String,
@@ -154,6 +88,7 @@ struct PublicVoided {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct PublicSkipped {
     bot: String,
 }
@@ -169,13 +104,14 @@ impl PublicStandings {
             seat_elo: all.seat_elo.clone(),
             groups: all.groups,
             excluded_games: all.excluded_games,
-            knockout: all.knockout.as_ref().map(|order| {
-                order.iter().map(|it| PublicPlacing::of(&it.bot, it.place, teams)).collect()
-            }),
+            knockout: all
+                .knockout
+                .as_ref()
+                .map(|order| order.iter().map(|it| placing(&it.bot, it.place, teams)).collect()),
             bracket: all
                 .bracket
                 .as_ref()
-                .map(|stages| stages.iter().map(|stage| PublicStage::of(stage, teams)).collect()),
+                .map(|stages| stages.iter().map(|it| stage(it, teams)).collect()),
             ranked_by: all.ranked_by,
             voided: all.voided.iter().map(|voided| PublicVoided::of(voided, teams)).collect(),
             skipped: all.skipped.iter().map(|it| PublicSkipped { bot: it.bot.clone() }).collect(),
@@ -190,45 +126,17 @@ impl PublicStanding {
             row.head_to_head.iter().filter(|met| teams.status(&met.bot) != TeamStatus::Hidden);
         Self {
             bot: row.bot.clone(),
-            elo: row.elo,
-            low: row.low,
-            high: row.high,
-            games: row.games,
-            wins: row.wins,
-            faults: row.faults,
-            rank: row.rank,
-            place: row.place,
-            rank_low: row.rank_low,
-            rank_high: row.rank_high,
-            upper_bound: row.upper_bound,
-            stronger_than_next: row.stronger_than_next,
-            group: row.group,
+            display_name: row.display_name.clone(),
             version: row.version.clone(),
-            adjudicated_wins: row.adjudicated_wins,
-            seat_games: row.seat_games.clone(),
-            seat_wins: row.seat_wins.clone(),
-            faults_by_kind: row.faults_by_kind.clone(),
-            first_faults: row.first_faults.iter().map(PublicFault::of).collect(),
-            decisions: row.decisions,
-            seconds_a_decision: row.seconds_a_decision,
-            lag_seconds: row.lag_seconds,
-            luck: row.luck,
-            luck_deviations: row.luck_deviations,
-            metrics: row.metrics.clone(),
-            model: row.model.as_ref().map(PublicModel::of),
-            truces: row.truces,
-            head_to_head: meetings.map(PublicMeeting::of).collect(),
-            withdrawn: row.withdrawn.is_some().then_some(""),
             entry: row.entry,
             current: row.current,
-            display_name: row.display_name.clone(),
+            withdrawn: row.withdrawn.is_some().then_some(""),
+            first_faults: row.first_faults.iter().map(|it| it.fault).collect(),
+            head_to_head: meetings.cloned().collect(),
+            model: row.model.as_ref().map(PublicModel::of),
+            rating: row.rating,
+            record: row.record.clone(),
         }
-    }
-}
-
-impl PublicFault {
-    fn of(fault: &FaultListing) -> Self {
-        Self { kind: fault.kind, game: fault.game, seat: fault.seat, decision: fault.decision }
     }
 }
 
@@ -265,57 +173,38 @@ fn without_folders(model: &str) -> String {
     }
 }
 
-impl PublicMeeting {
-    fn of(met: &Meeting) -> Self {
-        Self {
-            bot: met.bot.clone(),
-            entry: met.entry,
-            games: met.games,
-            wins: met.wins,
-            losses: met.losses,
-        }
+fn placing(bot: &str, place: usize, teams: &Teams) -> PublicPlacing {
+    PublicPlacing { bot: teams.public_name(bot).into(), place }
+}
+
+/// These name every field, and use no `..`, so that a new one cannot get out unseen.
+fn stage(stage: &Stage, teams: &Teams) -> Stage {
+    Stage {
+        stage: stage.stage,
+        play_off: stage.play_off,
+        is_final: stage.is_final,
+        tables: stage.tables.iter().map(|it| table(it, teams)).collect(),
+        byes: stage.byes.iter().map(|bot| contender(bot, teams)).collect(),
     }
 }
 
-impl PublicPlacing {
-    fn of(bot: &str, place: usize, teams: &Teams) -> Self {
-        Self { bot: teams.public_name(bot).into(), place }
+fn table(table: &StageTable, teams: &Teams) -> StageTable {
+    StageTable {
+        slots: table.slots,
+        first_game: table.first_game,
+        games: table.games,
+        played: table.played,
+        bots: table.bots.iter().map(|bot| contender(bot, teams)).collect(),
     }
 }
 
-impl PublicStage {
-    fn of(stage: &Stage, teams: &Teams) -> Self {
-        Self {
-            stage: stage.stage,
-            play_off: stage.play_off,
-            is_final: stage.is_final,
-            tables: stage.tables.iter().map(|table| PublicTable::of(table, teams)).collect(),
-            byes: stage.byes.iter().map(|bot| PublicContender::of(bot, teams)).collect(),
-        }
-    }
-}
-
-impl PublicTable {
-    fn of(table: &StageTable, teams: &Teams) -> Self {
-        Self {
-            slots: table.slots,
-            first_game: table.first_game,
-            games: table.games,
-            played: table.played,
-            bots: table.bots.iter().map(|bot| PublicContender::of(bot, teams)).collect(),
-        }
-    }
-}
-
-impl PublicContender {
-    fn of(contender: &Contender, teams: &Teams) -> Self {
-        Self {
-            bot: teams.public_name(&contender.bot).into(),
-            entry: contender.entry,
-            seed: contender.seed,
-            wins: contender.wins,
-            result: contender.result,
-        }
+fn contender(contender: &Contender, teams: &Teams) -> Contender {
+    Contender {
+        bot: teams.public_name(&contender.bot).into(),
+        entry: contender.entry,
+        seed: contender.seed,
+        wins: contender.wins,
+        result: contender.result,
     }
 }
 
@@ -325,7 +214,7 @@ impl PublicVoided {
         Self {
             id: voided.game.id,
             voided_at: voided.voided_at.clone(),
-            seats: seats.map(|it| PublicPlacing::of(&it.bot, it.place as usize, teams)).collect(),
+            seats: seats.map(|it| placing(&it.bot, it.place as usize, teams)).collect(),
         }
     }
 }

@@ -18,37 +18,36 @@ pub(super) struct RatedGames {
 impl RatedGames {
     /// For a tournament that had this many entries when it was read.
     pub(super) async fn of(store: &Store, tournament: &Tournament, known: usize) -> Result<Self> {
-        let id = tournament.id;
-        if !Settings::of(tournament)?.is_ladder() {
-            return Ok(Self {
-                id,
-                after: 0,
-                games: tournament.played,
-                entries: EntryId::all(known).collect(),
-                is_ladder: false,
-            });
+        let mut entries = Vec::from_iter(EntryId::all(known));
+        let mut games = tournament.played;
+        let mut after = 0;
+        let is_ladder = Settings::of(tournament)?.is_ladder();
+        if is_ladder {
+            games = 0;
+            let window = store.window(tournament.id, |_, _| games += 1).await?;
+            after = window.after;
+            entries = window.entries;
+            entries.retain(|entry| entry.index() < known);
         }
-        let mut games = 0;
-        let mut window = store.window(id, |_, _| games += 1).await?;
-        window.entries.retain(|&entry| entry.index() < known);
-        Ok(Self { id, after: window.after, games, entries: window.entries, is_ladder: true })
+        Ok(Self { id: tournament.id, after, games, entries, is_ladder })
     }
 
-    /// In order. The games of a bot that has entered since wait for the next time.
+    /// In order, each with its bots' places in `entries`. The games of a bot that has entered since
+    /// wait for the next time.
     pub(super) async fn for_each_game(
         &self,
         store: &Store,
-        mut visit: impl FnMut(GameRow) -> Result<()>,
+        mut visit: impl FnMut(&[usize], GameRow),
     ) -> Result<()> {
-        let renumbered = |mut game: GameRow| {
-            let renumber = |entry: &mut EntryId| {
-                self.entries.binary_search(entry).map(|at| *entry = EntryId(at))
-            };
-            let is_known = !self.is_ladder
-                && game.lineup.iter().all(|&entry| entry.index() < self.entries.len())
-                || game.lineup.iter_mut().try_for_each(renumber).is_ok();
-            if is_known { visit(game) } else { Ok(()) }
-        };
-        store.for_each_game_after(self.id, self.after, renumbered).await
+        let mut lineup = Vec::new();
+        let visiting = store.for_each_game_after(self.id, self.after, |game| {
+            lineup.clear();
+            lineup.extend(game.lineup.iter().flat_map(|entry| self.entries.binary_search(entry)));
+            if lineup.len() == game.lineup.len() {
+                visit(&lineup, game);
+            }
+            Ok(())
+        });
+        visiting.await
     }
 }

@@ -50,11 +50,11 @@ impl SeatChances {
             seats.push(SeatChance { bot: entry.bot.name, out, ..SeatChance::default() });
         }
         let mut chances = Self { decision: origin.decision, games: 0, adjudicated: 0, seats };
-        let add = |game| {
+        let adding = store.for_each_game(tournament.id, |game| {
             chances.add(&game);
             Ok(())
-        };
-        store.for_each_game(tournament.id, add).await?;
+        });
+        adding.await?;
         let games = f64::from(chances.games.max(1));
         for seat in chances.seats.iter_mut().filter(|seat| !seat.out) {
             seat.chance = seat.wins / games;

@@ -152,64 +152,21 @@
  * @property {Diplomacy} [diplomacy]
  */
 
+/** @import * as Sent from "../reports.js" */
+
 /**
- * @typedef {{ id: number, name: string, state: string, stopped: boolean, played: number, target: number }} Tournament
- * @typedef {{ entry: number, games: number, wins: number, losses: number }} Matchup
+ * What anyone is sent, and maybe the keys that only the organiser is.
+ * @template Public, Organisers
+ * @typedef {Public & Partial<Omit<Organisers, keyof Public>>} Seen
  */
 
 /**
- * @typedef {object} Standing
- * @property {string} bot
- * @property {number} entry
- * @property {string} version
- * @property {string | null} [owner] This and the causes of faults are for the organiser.
- * @property {number} rank
- * @property {number} [place]
- * @property {number} elo
- * @property {number} low
- * @property {number} high
- * @property {boolean} upper_bound
- * @property {number} games
- * @property {number} wins
- * @property {number} faults
- * @property {number[]} seat_games
- * @property {number[]} seat_wins
- * @property {Record<string, number>} faults_by_kind
- * @property {{ kind: string, game: number, seat: number, decision: number, detail?: string, log?: string | null }[]} first_faults
- * @property {number} seconds_a_decision
- * @property {number} lag_seconds
- * @property {number} luck_deviations
- * @property {Record<string, number>} metrics
- * @property {{ model: string, served_as: string | null, fallback_share: number, tokens: number, cost: number | null, hardly_played: boolean }} [model]
- * @property {Record<"offered" | "made" | "kept" | "broken" | "suffered", number>} [truces]
- * @property {Matchup[]} head_to_head
- * @property {string | null} withdrawn
- * @property {boolean} current
- * @property {boolean} [hidden]
- * @property {string | null} display_name
- */
-
-/**
- * @typedef {object} Standings
- * @property {number} games
- * @property {number} groups
- * @property {Standing[]} standings
- * @property {Record<string, number>} endings
- * @property {"elo" | "low" | "place"} ranked_by
- * @property {Stage[]} [bracket]
- * @property {{ bot: string, reason?: string | null }[]} skipped
- * @property {string[]} disqualified
- * @property {SeatChance[]} [seats] For games from one position, which have only this, `games` and the next two.
- * @property {number} [decision]
- * @property {number} [adjudicated]
- */
-
-/** @typedef {{ bot: string, out: boolean, chance: number, low: number, high: number, faults: number }} SeatChance */
-
-/**
- * @typedef {{ entry: number, bot: string, seed: number, wins: number, result: string | null }} Contender
- * @typedef {{ slots: number, first_game: number, games: number, played: number, bots: Contender[] }} StageTable
- * @typedef {{ stage: number, play_off: number, is_final: boolean, tables: StageTable[], byes: Contender[] }} Stage
+ * @typedef {Sent.TournamentSummary} Tournament
+ * @typedef {Seen<Sent.PublicFault, Sent.FaultListing>} Fault
+ * @typedef {Seen<Sent.PublicSkipped, Sent.SkippedListing>} Skipped
+ * @typedef {Omit<Seen<Sent.PublicStanding, Sent.Standing>, "first_faults"> & { first_faults: Fault[] }} Standing
+ * @typedef {Omit<Sent.PublicStandings, "standings" | "skipped"> & { standings: Standing[], skipped: Skipped[] }} Ratings
+ * @typedef {Ratings & Partial<Sent.SeatChances>} Standings Games from one position have only the chances.
  */
 
 /**

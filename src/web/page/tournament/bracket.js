@@ -4,7 +4,8 @@ import { html } from "../dom.js";
 import { formatCount, formatNumber } from "../format.js";
 import { section } from "./section.js";
 
-/** @import { Contender, Stage, StageTable, Standings } from "../types.js" */
+/** @import { Contender, Stage, StageTable } from "../../reports.js" */
+/** @import { Standings } from "../types.js" */
 
 /** @type {Record<string, string>} */
 const RESULTS = { advances: "goes on", winner: "winner", "play-off": "play-off", out: "out" };

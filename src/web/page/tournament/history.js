@@ -6,11 +6,8 @@ import { axes } from "./axes.js";
 import { botName } from "./bot-labels.js";
 import { section } from "./section.js";
 
+/** @import { History as RatingHistory } from "../../reports.js" */
 /** @import { Standing, Standings } from "../types.js" */
-/**
- * @typedef {{ games: number[], elo: (number | null)[][] }} RatingHistory
- * `elo` is indexed like `games`, then by entry.
- */
 
 const WIDTH = 560;
 const HEIGHT = 300;

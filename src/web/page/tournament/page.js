@@ -20,7 +20,7 @@ import { truces } from "./truces.js";
 
 /** @import { PageContext, Standings, Tournament } from "../types.js" */
 /** @import { GamesPage } from "./games.js" */
-/** @import { RatingHistory } from "./history.js" */
+/** @import { History as RatingHistory } from "../../reports.js" */
 /** @typedef {{ id: number, names: string[], isOver?: boolean }} LiveGame */
 /**
  * @typedef {object} Known What the page has of a tournament.

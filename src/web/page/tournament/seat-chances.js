@@ -4,7 +4,8 @@ import { html } from "../dom.js";
 import { formatCount, formatNumber, formatPercent } from "../format.js";
 import { row, section, table } from "./section.js";
 
-/** @import { SeatChance, Standings } from "../types.js" */
+/** @import { SeatChance } from "../../reports.js" */
+/** @import { Standings } from "../types.js" */
 
 /** @param {SeatChance} seat @param {number} games */
 function chanceCells({ out, chance, low, high }, games) {

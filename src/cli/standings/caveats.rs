@@ -1,0 +1,73 @@
+//! What a reader must know to trust the standings.
+
+use arbiter_core::counted;
+
+use crate::cli::models;
+use crate::cli::output::duration;
+use crate::report::standings::{
+    FaultListing, RankedBy, SkippedListing, Standing, Standings, VoidedListing,
+};
+
+const LAG_WORTH_SHOWING: f64 = 0.005;
+
+/// What to say if some of the games were not played to their end.
+pub(in crate::cli) fn limit_caveat(adjudicated: u32, games: u32) -> Option<String> {
+    let games = counted(games, "game", "games");
+    (adjudicated > 0).then(|| {
+        format!(
+            "{adjudicated} of {games} reached the round limit or the decision limit, and went to \
+             the seat that was ahead."
+        )
+    })
+}
+
+pub(super) fn caveats(standings: &Standings) -> Vec<String> {
+    let mut lines = Vec::from_iter(limit_caveat(standings.adjudicated(), standings.games));
+    if standings.ranked_by == RankedBy::Low && standings.games > 0 {
+        lines.push("A ladder ranks bots by the low end of their interval.".into());
+    }
+    lines.extend(standings.standings.iter().flat_map(of_bot));
+    for row in standings.standings.iter().filter(|row| row.hidden && row.current) {
+        lines.push(format!("{} is hidden from the public, and so is listed last.", row.bot));
+    }
+    for bot in &standings.disqualified {
+        lines.push(format!("{bot} is disqualified, and its games are left out."));
+    }
+    for SkippedListing { bot, reason, log } in &standings.skipped {
+        let reason = reason.lines().next().unwrap_or_default();
+        lines.push(format!("{bot} was skipped: {reason} (log: {log})"));
+    }
+    lines.extend(models::caveats(standings));
+    for VoidedListing { game, voided_at, reason } in &standings.voided {
+        lines.push(format!("Game {} was voided at {voided_at}: {reason}", game.id));
+    }
+    lines
+}
+
+fn of_bot(Standing { bot, rating, record, withdrawn, first_faults, .. }: &Standing) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(reason) = withdrawn {
+        lines.push(format!("{bot} was withdrawn: {reason}"));
+    }
+    if rating.group > 0 && record.games > 0 {
+        lines.push(format!(
+            "{bot} is in group {}, which no chain of games connects to the rest: its Elo does not \
+             compare.",
+            rating.group + 1
+        ));
+    }
+    if record.lag_seconds >= LAG_WORTH_SHOWING {
+        let lag = duration(record.lag_seconds);
+        lines.push(format!("{bot} was refunded {lag} a decision for its distance."));
+    }
+    for FaultListing { fault, detail, log } in first_faults {
+        let log = log.as_ref().map(|log| format!(" (log: {log})")).unwrap_or_default();
+        let count = record.faults_by_kind[fault.kind];
+        let detail = detail.replace('\n', " ");
+        lines.push(format!(
+            "{bot}: {count} × {}, first in game {} at decision {}: {detail}{log}",
+            fault.kind, fault.game, fault.decision
+        ));
+    }
+    lines
+}

@@ -1,0 +1,86 @@
+//! Every column of the standings, in text and in CSV.
+
+use crate::cli::models::dollars;
+use crate::cli::output::{Column, csv_text, duration, percent};
+use crate::report::standings::{ModelReport, PublicRating, Standing, Truces};
+use crate::terminal::large_number;
+
+/// In the first table, after each bot's rank, name and rating.
+pub(super) const SUMMARY: &[Column<Standing>] = &[
+    ("games", |row| row.record.games.to_string()),
+    ("win rate", |row| percent(row.record.wins.count(), row.record.games.into())),
+    ("faults", |row| row.record.faults.to_string()),
+    ("a decision", |row| pace(row.record.seconds_a_decision)),
+];
+
+/// After those, if some bot is a model.
+pub(in crate::cli) const MODEL: &[Column<ModelReport>] = &[
+    ("fell back", |model| percent(model.fallback_share, 1.0)),
+    ("tokens", |model| large_number(model.tokens as f64)),
+    ("cost", |model| dollars(model.cost)),
+];
+
+/// In the table that only `standings` prints.
+pub(super) const DETAILS: &[Column<Standing>] = &[
+    ("rank", |row| possible_ranks(&row.rating)),
+    ("stronger than next", |row| {
+        row.rating.stronger_than_next.map_or("-".into(), |chance| percent(chance, 1.0))
+    }),
+    ("wins", |row| row.record.wins.to_string()),
+    ("adjudicated", |row| row.record.adjudicated_wins.to_string()),
+    ("dice luck", |row| {
+        format!("{:+.0} armies ({:+.1} σ)", row.record.luck, row.record.luck_deviations)
+    }),
+];
+
+/// With talk, a table of their own in text, and `truces_NAME` in CSV.
+pub(super) const TRUCES: &[Column<Truces>] = &[
+    ("offered", |truces| truces.offered.to_string()),
+    ("made", |truces| truces.made.to_string()),
+    ("kept", |truces| truces.kept.to_string()),
+    ("broken", |truces| truces.broken.to_string()),
+    ("suffered", |truces| truces.suffered.to_string()),
+];
+
+pub(super) const CSV: &[Column<Standing>] = &[
+    ("rank", |row| row.rating.rank.to_string()),
+    ("bot", |row| csv_text(&row.bot)),
+    ("elo", |row| row.rating.elo.to_string()),
+    ("low", |row| row.rating.low.to_string()),
+    ("high", |row| row.rating.high.to_string()),
+    ("games", |row| row.record.games.to_string()),
+    ("wins", |row| row.record.wins.to_string()),
+    ("faults", |row| row.record.faults.to_string()),
+    ("upper_bound", |row| row.rating.upper_bound.to_string()),
+    ("rank_low", |row| row.rating.rank_low.to_string()),
+    ("rank_high", |row| row.rating.rank_high.to_string()),
+    ("stronger_than_next", |row| or_empty(row.rating.stronger_than_next)),
+    ("adjudicated_wins", |row| row.record.adjudicated_wins.to_string()),
+    ("seconds_a_decision", |row| format!("{:.9}", row.record.seconds_a_decision)),
+    ("luck", |row| row.record.luck.to_string()),
+    ("group", |row| row.rating.group.to_string()),
+    ("owner", |row| csv_text(&or_empty(row.owner.as_ref()))),
+    ("withdrawn", |row| csv_text(&or_empty(row.withdrawn.as_ref()))),
+    ("crash", |row| faults(row, "crash")),
+    ("timeout", |row| faults(row, "timeout")),
+    ("illegal", |row| faults(row, "illegal")),
+    ("resigned", |row| faults(row, "resigned")),
+    ("place", |row| or_empty(row.rating.place)),
+    ("version", |row| csv_text(&row.version)),
+];
+
+pub(super) fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn pace(seconds: f64) -> String {
+    if seconds > 0.0 { duration(seconds) } else { "-".into() }
+}
+
+fn possible_ranks(&PublicRating { rank, rank_low, rank_high, .. }: &PublicRating) -> String {
+    if rank_low == rank_high { rank.to_string() } else { format!("{rank_low} to {rank_high}") }
+}
+
+fn faults(row: &Standing, kind: &str) -> String {
+    row.record.faults_by_kind.get(kind).unwrap_or(&0).to_string()
+}

@@ -1,0 +1,165 @@
+//! The standings as tables of text.
+
+use std::iter::once;
+
+use super::caveats::caveats;
+use super::columns::{DETAILS, MODEL, SUMMARY, TRUCES, or_empty};
+use crate::cli::output::{TextTable, cells, headings, percent};
+use crate::format::knockout::{Contender, Stage};
+use crate::report::standings::{PublicRating, Standing, Standings};
+
+/// With more bots the grid is too wide to read, and is left to `--json` and the viewer.
+const GRID_BOTS: usize = 10;
+
+/// The table, and whatever a reader must know to trust it.
+pub(in crate::cli) fn summary(standings: &Standings) -> String {
+    let mut text = ratings(standings).to_string();
+    let caveats = caveats(standings);
+    if !caveats.is_empty() {
+        text += &format!("\n{}\n", caveats.join("\n"));
+    }
+    if standings.standings.iter().any(|row| row.record.truces.is_some()) {
+        let mut table = TextTable::new(once("<truces").chain(headings(TRUCES)));
+        for (name, row) in current_rows(standings) {
+            table.push(once(name).chain(cells(TRUCES, &row.record.truces.unwrap_or_default())));
+        }
+        text += &format!("\n{table}");
+    }
+    if let Some(placings) = &standings.knockout {
+        let mut table = TextTable::new(["place", "<bot"]);
+        for placing in placings {
+            table.push([placing.place.to_string(), placing.bot.clone()]);
+        }
+        text += &format!("\nThe knockout\n{table}");
+    }
+    text
+}
+
+/// What `standings` prints after the summary.
+pub(super) fn details(standings: &Standings) -> String {
+    let mut played = current_rows(standings);
+    played.retain(|(_, row)| row.record.games > 0);
+    let mut table = TextTable::new(once("<bot").chain(headings(DETAILS)));
+    for (name, row) in &played {
+        table.push(once(name.clone()).chain(cells(DETAILS, row)));
+    }
+    let mut endings = Vec::new();
+    for (ending, &games) in &standings.endings {
+        let share = percent(games.into(), standings.games.into());
+        endings.push(format!("{ending} {games} ({share})"));
+    }
+
+    let mut text: String = standings.bracket.iter().flatten().map(stage).collect();
+    text += &format!("{table}\n{}\n{}\n", by_seat(standings, &played), head_to_head(standings));
+    text += &format!("Endings: {}\n", endings.join(", "));
+    for row in standings.standings.iter().filter(|row| !row.current) {
+        let PublicRating { elo, low, high, .. } = row.rating;
+        let name = label(standings, row);
+        let games = row.record.games;
+        text += &format!(
+            "Earlier version: {name}, Elo {elo:.0} ({low:.0} to {high:.0}) in {games} games\n"
+        );
+    }
+    for (name, row) in played.iter().filter(|(_, row)| !row.record.metrics.is_empty()) {
+        let mut sums = Vec::new();
+        for (metric, sum) in &row.record.metrics {
+            sums.push(format!("{metric} {}", (sum * 1e6).round() / 1e6));
+        }
+        text += &format!("{name} reported: {}\n", sums.join(", ").replace('\n', " "));
+    }
+    text
+}
+
+/// Each with its label.
+fn current_rows(standings: &Standings) -> Vec<(String, &Standing)> {
+    let rows = standings.standings.iter().filter(|row| row.current);
+    rows.map(|row| (label(standings, row), row)).collect()
+}
+
+/// Its name, with its version if the standings have several.
+fn label(standings: &Standings, row: &Standing) -> String {
+    let has_versions = standings.standings.iter().filter(|other| other.bot == row.bot).count() > 1;
+    let name =
+        row.display_name.as_ref().map_or(row.bot.clone(), |shown| format!("{shown} [{}]", row.bot));
+    if has_versions { format!("{name} ({:.12})", row.version) } else { name }
+}
+
+fn ratings(standings: &Standings) -> TextTable {
+    let rows = &standings.standings;
+    let mut names = vec!["rank", "<bot", "Elo", "95% interval"];
+    names.extend(headings(SUMMARY));
+    if rows.iter().any(|row| row.model.is_some()) {
+        names.extend(headings(MODEL));
+    }
+    let winners = rows.iter().filter(|row| row.record.games > 0 && !row.rating.upper_bound);
+    let best_elo = winners.map(|row| row.rating.elo).fold(f64::MIN, f64::max);
+    let mut table = TextTable::new(names);
+    for (name, row) in current_rows(standings) {
+        let PublicRating { rank, elo, low, high, upper_bound, .. } = row.rating;
+        let (elo, interval) = match upper_bound {
+            _ if row.record.games == 0 => ("-".into(), "no games".into()),
+            // Such a bound says nothing, and would look like a lead.
+            true if high >= best_elo => ("-".into(), "no wins".into()),
+            true => (format!("< {high:.0}"), "no wins".into()),
+            false if low == high => (format!("{elo:.0}"), "anchor".into()),
+            false => (format!("{elo:.0}"), format!("{low:.0} to {high:.0}")),
+        };
+        let mut line = vec![rank.to_string(), name, elo, interval];
+        line.extend(cells(SUMMARY, row));
+        line.extend(row.model.iter().flat_map(|model| cells(MODEL, model)));
+        table.push(line);
+    }
+    table
+}
+
+fn by_seat(standings: &Standings, rows: &[(String, &Standing)]) -> TextTable {
+    let seats = (0..standings.seat_wins.len()).map(|seat| format!("seat {seat}"));
+    let mut table = TextTable::new(once("<win rate in".into()).chain(seats));
+    for (name, row) in rows {
+        let seats = row.record.seat_wins.iter().zip(&row.record.seat_games);
+        let rates = seats.map(|(wins, &games)| percent(wins.count(), games.into()));
+        table.push(once(name.clone()).chain(rates));
+    }
+    let rates = standings.seat_wins.iter().map(|it| percent(it.count(), standings.games.into()));
+    table.push(once("all bots".into()).chain(rates));
+    let worths = standings.seat_elo.iter().map(|elo| format!("{elo:+.0}"));
+    table.push(once("worth, in Elo".into()).chain(worths));
+    table
+}
+
+fn stage(stage: &Stage) -> String {
+    let mut rows = TextTable::new(["table", "<bot", "seed", "wins", "games", "<result"]);
+    for (table, number) in stage.tables.iter().zip(1..) {
+        for bot in &table.bots {
+            let games = format!("{} of {}", table.played, table.games);
+            rows.push(contender(number.to_string(), bot, games));
+        }
+    }
+    for bot in &stage.byes {
+        rows.push(contender("bye".into(), bot, String::new()));
+    }
+    format!("{}\n{rows}\n", stage.title())
+}
+
+fn contender(table: String, bot: &Contender, games: String) -> [String; 6] {
+    let result = or_empty(bot.result);
+    [table, bot.bot.clone(), bot.seed.to_string(), bot.wins.to_string(), games, result]
+}
+
+fn head_to_head(standings: &Standings) -> String {
+    let rows = current_rows(standings);
+    if rows.len() > GRID_BOTS {
+        return "Head-to-head results are in --json, and in `arbiter watch`.\n".into();
+    }
+    let others = rows.iter().map(|(name, _)| format!(" {name}"));
+    let mut grid = TextTable::new(once("<wins-losses against".into()).chain(others));
+    for (name, row) in &rows {
+        let mut line = vec![name.clone()];
+        for (_, other) in &rows {
+            let met = row.head_to_head.iter().find(|met| met.entry == other.entry);
+            line.push(met.map_or("·".into(), |met| format!("{}-{}", met.wins, met.losses)));
+        }
+        grid.push(line);
+    }
+    grid.to_string()
+}
