@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use arbiter_core::counted;
-use arbiter_risk::text::{Narrator, describe_prompt};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::flags::SingleBotFlags;
 use super::output::{eprint, labelled, print, print_json};
 use crate::files::{self, Readers};
-use crate::run::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot, check_bots};
+use crate::run::{CaseReport, CaseResult, CheckReport, check_bot, check_bots};
 use crate::spec::{RunOptions, log_file_name};
 
 const ABOUT: &str = "\
@@ -41,8 +40,45 @@ pub(super) struct Args {
     bot: SingleBotFlags,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct CheckedBot<'a> {
+    bot: Option<&'a str>,
+    passed: usize,
+    failed: usize,
+    cases: Vec<CheckedCase<'a>>,
+    /// Why no case could be run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct CheckedCase<'a> {
+    case: &'a str,
+    /// `passed`, `skipped` or `failed`.
+    result: &'a str,
+    decisions: u32,
+    reason: Option<&'a str>,
+    /// The order that failed, in words.
+    order: Option<&'a str>,
+    /// The position at which it failed, in words.
+    position: Option<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct CheckedEntry<'a> {
+    bot: &'a str,
+    passed: bool,
+    reason: Option<&'a str>,
+    /// The path of its log.
+    log: String,
+}
+
 async fn check_folder(options: RunOptions, folder: &Path, logs: &Path, json: bool) -> Result<()> {
-    let (mut entries, mut failed) = (0, 0);
+    let mut entries = 0;
+    let mut failed = 0;
     let report = |name: &str, failure: Option<&str>, log: &str| {
         entries += 1;
         failed += u32::from(failure.is_some());
@@ -50,9 +86,12 @@ async fn check_folder(options: RunOptions, folder: &Path, logs: &Path, json: boo
         let path = logs.join(log_file_name(name));
         files::write(&path, Readers::Usual, format!("{log}{}\n", failure.unwrap_or("It passed.")))?;
         match failure {
-            _ if json => print_json(
-                &json!({ "bot": name, "passed": failure.is_none(), "reason": failure, "log": path.to_string_lossy() }),
-            ),
+            _ if json => print_json(&CheckedEntry {
+                bot: name,
+                passed: failure.is_none(),
+                reason: failure,
+                log: path.display().to_string(),
+            }),
             Some(reason) => {
                 print(format!("FAIL  {name}: {}", reason.lines().next().unwrap_or_default()))
             }
@@ -77,16 +116,16 @@ pub(super) async fn run(Args { bot, bots, logs, time, json }: Args) -> Result<()
     };
     let report = check_bot(bot.options(&time), show).await;
     if json && let Err(error) = &report {
-        let error = format!("{error:#}");
-        print_json(&json!({ "bot": null, "passed": 0, "failed": 1, "cases": [], "error": error }))?;
+        let error = Some(format!("{error:#}"));
+        print_json(&CheckedBot { bot: None, passed: 0, failed: 1, cases: Vec::new(), error })?;
     }
     let CheckReport { bot, cases } = report?;
 
     let passed = cases.iter().filter(|case| matches!(case.result, CaseResult::Passed)).count();
     let failed = cases.iter().filter_map(CaseReport::failure).count();
     if json {
-        let cases: Vec<Value> = cases.iter().map(to_json).collect();
-        print_json(&json!({ "bot": bot, "passed": passed, "failed": failed, "cases": cases }))?;
+        let cases = cases.iter().map(checked_case).collect();
+        print_json(&CheckedBot { bot: Some(&bot), passed, failed, cases, error: None })?;
     } else if failed == 0 {
         print(format!("\n{bot} passed all {passed} cases."))?;
     }
@@ -94,20 +133,20 @@ pub(super) async fn run(Args { bot, bots, logs, time, json }: Args) -> Result<()
     Ok(())
 }
 
-fn to_json(case: &CaseReport) -> Value {
+fn checked_case(case: &CaseReport) -> CheckedCase<'_> {
     let (result, reason) = match &case.result {
         CaseResult::Passed => ("passed", None),
         CaseResult::Skipped(reason) => ("skipped", Some(*reason)),
         CaseResult::Failed(failure) => ("failed", Some(failure.reason.as_str())),
     };
-    json!({
-        "case": case.name,
-        "result": result,
-        "decisions": case.decisions,
-        "reason": reason,
-        "order": case.failure().and_then(order_in_words),
-        "position": case.failure().map(position_in_words),
-    })
+    CheckedCase {
+        case: case.name,
+        result,
+        decisions: case.decisions,
+        reason,
+        order: case.failure().and_then(|failure| failure.order.as_deref()),
+        position: case.failure().map(|failure| labelled(&failure.position)),
+    }
 }
 
 fn describe(case: &CaseReport, earlier: &[CaseReport]) -> String {
@@ -123,16 +162,7 @@ fn describe(case: &CaseReport, earlier: &[CaseReport]) -> String {
     if earlier.iter().filter_map(CaseReport::failure).any(|other| other.reason == failure.reason) {
         return format!("FAIL  {name}: {}", failure.reason);
     }
-    let mut lines = Vec::from_iter(order_in_words(failure).map(|order| ("order".into(), order)));
+    let mut lines = Vec::from_iter(failure.order.clone().map(|order| ("order".into(), order)));
     lines.push(("reason".into(), failure.reason.clone()));
-    format!("FAIL  {name}\n{}{}", position_in_words(failure), labelled(&lines))
-}
-
-fn order_in_words(failure: &CaseFailure) -> Option<String> {
-    let narrator = Narrator::anonymous(&failure.prompt.view.game);
-    failure.order.as_ref().map(|order| narrator.order(order))
-}
-
-fn position_in_words(failure: &CaseFailure) -> String {
-    labelled(&describe_prompt(&failure.prompt))
+    format!("FAIL  {name}\n{}{}", labelled(&failure.position), labelled(&lines))
 }

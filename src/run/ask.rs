@@ -8,7 +8,7 @@ use arbiter_core::{GameKey, Params, Seat};
 use arbiter_risk::bot::{GameEnd, GameStart, Prompt, Reply};
 use arbiter_risk::referee::Choice;
 use arbiter_risk::replay::{Playback, Replay};
-use arbiter_risk::risk::{KeyedChance, Order, Phase, Rejection, State};
+use arbiter_risk::risk::{Event, KeyedChance, Order, Phase, Rejection, State};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::signals;
@@ -100,33 +100,20 @@ impl RecordedDecision {
     /// The bot's reply to the last prompt, and the time that it took.
     async fn send_prompts(&self, roster: &Roster, params: &Params) -> Result<(Reply, Duration)> {
         let mut sitting = Sitting::begin(roster, self.start.clone().into(), Some(params)).await?;
-        let failed = |prompt: &Prompt, detail| {
-            anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
-        };
         let mut unsent_events = Vec::new();
         for prompt in &self.earlier {
-            unsent_events.extend_from_slice(&prompt.events);
             if prompt.view.phase == Some(Phase::Defend) && !sitting.chooses_defence() {
+                unsent_events.extend_from_slice(&prompt.events);
                 continue;
             }
-            let mut prompt = prompt.clone();
-            prompt.events = std::mem::take(&mut unsent_events);
-            let asked = sitting.ask((&prompt).into(), None).await;
-            let (reply, _) = asked.map_err(|fault| failed(&prompt, fault.detail))?;
-            let reply = Reply::from(reply);
+            let (reply, _) = send(&mut sitting, prompt, &mut unsent_events).await?;
             if reply.choice == Choice::Resign {
-                return Err(failed(&prompt, format!("it resigned; try --alone. {}", reply.note)));
+                return Err(failure(prompt, &format!("it resigned; try --alone. {}", reply.note)));
             }
         }
-        unsent_events.extend_from_slice(&self.prompt.events);
-        let mut prompt = self.prompt.clone();
-        prompt.events = unsent_events;
-        let (reply, elapsed) = sitting
-            .ask((&prompt).into(), None)
-            .await
-            .map_err(|fault| failed(&prompt, fault.detail))?;
-        sitting.end(&GameEnd::abandoned(prompt.view).into());
-        Ok((reply.into(), elapsed))
+        let answer = send(&mut sitting, &self.prompt, &mut unsent_events).await?;
+        sitting.end(&GameEnd::abandoned(self.prompt.view.clone()).into());
+        Ok(answer)
     }
 
     /// Runs the command in the foreground, with no shim and no limit on its start.
@@ -169,6 +156,22 @@ impl RecordedDecision {
         child.wait().await?;
         asked
     }
+}
+
+async fn send(
+    sitting: &mut Sitting,
+    prompt: &Prompt,
+    unsent: &mut Vec<Event>,
+) -> Result<(Reply, Duration)> {
+    let mut sent = prompt.clone();
+    sent.events.splice(..0, unsent.drain(..));
+    let asked = sitting.ask((&sent).into(), None).await;
+    let (reply, elapsed) = asked.map_err(|fault| failure(prompt, &fault.detail))?;
+    Ok((reply.into(), elapsed))
+}
+
+fn failure(prompt: &Prompt, detail: &str) -> anyhow::Error {
+    anyhow!("the bot failed at decision_id {}: {detail}", prompt.decision_id)
 }
 
 /// The seat's answer to its open prompt. Another seat's forfeit may come in between.

@@ -1,10 +1,11 @@
 //! Checking that a bot answers every kind of prompt with a legal order.
 
 use anyhow::{Context, Result};
-use arbiter_core::FaultKind;
+use arbiter_core::{Fault, FaultKind};
 use arbiter_risk::bot::{Prompt, Reply};
 use arbiter_risk::check::{CASES, Case, CaseGame};
-use arbiter_risk::risk::{Order, Phase};
+use arbiter_risk::risk::Phase;
+use arbiter_risk::text::{Narrator, describe_prompt};
 use futures_util::future::join_all;
 
 use super::signals;
@@ -29,14 +30,15 @@ pub(crate) struct CaseReport {
 pub(crate) enum CaseResult {
     Passed,
     Skipped(&'static str),
-    Failed(Box<CaseFailure>),
+    Failed(CaseFailure),
 }
 
 pub(crate) struct CaseFailure {
     pub reason: String,
-    pub prompt: Prompt,
-    /// The order that the bot gave, if it gave one.
-    pub order: Option<Order>,
+    /// Lines of a label and a description.
+    pub position: Vec<(String, String)>,
+    /// In words, if the bot gave one.
+    pub order: Option<String>,
     timed_out: bool,
 }
 
@@ -96,11 +98,11 @@ async fn run_case(bot: &SingleBot, roster: &Roster, case: &Case) -> Result<CaseR
 async fn run_game(bot: &SingleBot, roster: &Roster, case: &Case, nth: u32) -> Result<CaseReport> {
     let mut game = CaseGame::of(case, nth, bot.lobby.settings.time);
     let mut sitting = Sitting::begin(roster, game.start().into(), None).await?;
-    let is_defence = |prompt: Prompt| prompt.view.phase == Some(Phase::Defend);
+
     let report = if sitting.chooses_defence() {
         game.let_bot_defend();
         play(case, &mut game, &mut sitting).await
-    } else if game.next_prompt().is_some_and(is_defence) {
+    } else if game.next_prompt().is_some_and(|it| it.view.phase == Some(Phase::Defend)) {
         skipped(case, "the bot does not ask to choose its dice")
     } else {
         play(case, &mut game, &mut sitting).await
@@ -125,21 +127,20 @@ async fn decide(
     game: &mut CaseGame,
     sitting: &mut Sitting,
     prompt: Prompt,
-) -> Result<(), Box<CaseFailure>> {
-    match sitting.ask((&prompt).into(), game.allowance()).await {
+) -> Result<(), CaseFailure> {
+    let (reason, order, timed_out) = match sitting.ask((&prompt).into(), game.allowance()).await {
         Ok((reply, elapsed)) => {
             let reply = Reply::from(reply);
             let order = reply.order().cloned();
-            let answered = game.answer(reply, elapsed);
-            answered
-                .map_err(|reason| CaseFailure { reason, prompt, order, timed_out: false }.into())
+            let Err(reason) = game.answer(reply, elapsed) else { return Ok(()) };
+            (reason, order, false)
         }
-        Err(fault) => {
-            let reason = format!("{}: {}", fault.kind, fault.detail);
-            let timed_out = fault.kind == FaultKind::Timeout;
-            Err(CaseFailure { reason, prompt, order: None, timed_out }.into())
+        Err(Fault { kind, detail }) => {
+            (format!("{kind}: {detail}"), None, kind == FaultKind::Timeout)
         }
-    }
+    };
+    let order = order.map(|order| Narrator::anonymous(&prompt.view.game).order(&order));
+    Err(CaseFailure { reason, position: describe_prompt(&prompt), order, timed_out })
 }
 
 fn skipped(case: &Case, reason: &'static str) -> CaseReport {

@@ -28,7 +28,7 @@ mod worker;
 pub(crate) use agent::{EntrantGames, LocalGames};
 pub(crate) use ask::{NewAnswer, RecordedDecision};
 pub(crate) use bots_folder::check_bots;
-pub(crate) use check::{CaseFailure, CaseReport, CaseResult, CheckReport, check_bot};
+pub(crate) use check::{CaseReport, CaseResult, CheckReport, check_bot};
 pub(crate) use connect::connect;
 pub(crate) use field::choose_field;
 pub(crate) use forecast::{Forecast, Spend, forecast};

@@ -9,20 +9,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
+
 use axum::body::{Body, to_bytes};
-use axum::extract::{self, Query, Request};
-use axum::http::header::AUTHORIZATION;
+use axum::extract::{self, Query, Request, State};
+
 use axum::http::{StatusCode, Uri};
-use axum::middleware::{Next, from_fn};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use hyper_util::client::legacy::Client;
-use hyper_util::rt::TokioExecutor;
+
+use reqwest::redirect::Policy;
 use serde::{Deserialize, Serialize};
 
 use super::guard::bearer;
 use super::live::{Since, list_of, timeline_of};
-use super::{ApiError, LiveGames, response};
+use super::{ApiError, ApiResult, LiveGames, response};
 use crate::files::{self, Readers};
 use crate::token;
 
@@ -52,23 +53,11 @@ impl Feed {
     }
 
     pub(crate) fn routes(&self) -> Router {
-        let listed = self.games.clone();
-        let shown = self.games.clone();
-        let list = async move |extract::Path(id): extract::Path<i64>| list_of(&listed, id, true);
-        let timeline = async move |game: extract::Path<(i64, u32)>, since: Query<Since>| {
-            timeline_of(&shown, game.0, since.from, true).await
-        };
-        let hash = token::hash(&self.contact.token);
-        let check = move |request: Request, next: Next| async move {
-            if token::hash(bearer(request.headers())) == hash {
-                return next.run(request).await;
-            }
-            ApiError(StatusCode::UNAUTHORIZED, "this is for the organiser".into()).into_response()
-        };
         Router::new()
             .route("/api/v1/tournaments/{id}/live", get(list))
             .route("/api/v1/tournaments/{id}/live/{number}", get(timeline))
-            .route_layer(from_fn(check))
+            .route_layer(from_fn_with_state(token::hash(&self.contact.token), require_token))
+            .with_state(self.games.clone())
     }
 
     pub(crate) fn write_contact_file(&self, folder: &Path) -> Result<ContactFile> {
@@ -85,19 +74,35 @@ impl Drop for ContactFile {
     }
 }
 
+async fn list(State(games): State<LiveGames>, id: extract::Path<i64>) -> Response {
+    list_of(&games, id.0, true)
+}
+
+async fn timeline(
+    State(games): State<LiveGames>,
+    game: extract::Path<(i64, u32)>,
+    since: Query<Since>,
+) -> ApiResult {
+    timeline_of(&games, game.0, since.from, true).await
+}
+
+async fn require_token(State(hash): State<[u8; 32]>, request: Request, next: Next) -> ApiResult {
+    if token::hash(bearer(request.headers())) != hash {
+        return Err(ApiError(StatusCode::UNAUTHORIZED, "this is for the organiser".into()));
+    }
+    Ok(next.run(request).await)
+}
+
 /// What the tournament running in `folder` answers to `uri`, if one is running.
 pub(super) async fn relay(folder: &Path, uri: &Uri) -> Option<Response> {
     let contact = tokio::fs::read(folder.join(FILE)).await.ok()?;
     let Contact { address, token } = serde_json::from_slice(&contact).ok()?;
-    let request = Request::get(format!("http://{address}{}", uri.path_and_query()?))
-        .header(AUTHORIZATION, format!("Bearer {token}"));
-    let ask = async {
-        let client = Client::builder(TokioExecutor::new()).build_http();
-        let (head, body) =
-            client.request(request.body(Body::empty()).ok()?).await.ok()?.into_parts();
-        let body = to_bytes(Body::new(body), MAX_BYTES).await.ok()?;
-        (head.status != StatusCode::UNAUTHORIZED)
-            .then(|| (head.status, response::json(body)).into_response())
-    };
-    tokio::time::timeout(RELAY_TIMEOUT, ask).await.ok()?
+    crate::tls::install_provider();
+    // The token is for that address alone.
+    let client = reqwest::Client::builder().no_proxy().redirect(Policy::none()).tls_certs_only([]);
+    let request = client.build().ok()?.get(format!("http://{address}{}", uri.path_and_query()?));
+    let answer = request.bearer_auth(token).timeout(RELAY_TIMEOUT).send().await.ok()?;
+    let status = answer.status();
+    let body = to_bytes(Body::new(reqwest::Body::from(answer)), MAX_BYTES).await.ok()?;
+    (status != StatusCode::UNAUTHORIZED).then(|| (status, response::json(body)).into_response())
 }

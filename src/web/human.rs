@@ -15,12 +15,13 @@ use futures_util::StreamExt;
 use parking_lot::Mutex;
 use prost::Message;
 use scopeguard::ScopeGuard;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::{mpsc, watch};
+use tokio::time::timeout;
 
 use super::guard::bearer;
-use super::viewer::PageMode;
+use super::page_files::PageMode;
 use super::{ApiError, ApiResult, Hosts, with_page};
 use crate::game::HumanSeat;
 use crate::link::{Link, LinkOptions, LinkRegistry};
@@ -71,7 +72,38 @@ struct Known {
     from: usize,
 }
 
+#[derive(Serialize)]
+struct News {
+    run: u64,
+    version: u64,
+    sitting: Option<serde_json::Value>,
+    latest_game_id: Option<u32>,
+}
+
 impl SeatState {
+    fn forget(&mut self, page: Option<u32>) {
+        self.versions_sent.retain(|(other, _)| *other != page);
+    }
+
+    /// Whether every page, or else every program, has been sent the last change.
+    fn is_sent(&self, to_pages: bool) -> bool {
+        let mut sent = self.versions_sent.iter().filter(|(page, _)| page.is_some() == to_pages);
+        sent.all(|&(_, version)| version == self.version)
+    }
+
+    fn send(&mut self, run: u64, known: &Known) -> News {
+        self.forget(known.page);
+        self.versions_sent.push_front((known.page, self.version));
+        self.versions_sent.truncate(MAX_PAGES);
+        // A page stays with its game until it asks for the latest.
+        let sitting = match known.game_id.and_then(|id| self.seat(id)) {
+            Some(seat) => Some(seat.report(known.from)),
+            None => self.seats.back().map(|(_, seat)| seat.report(0)),
+        };
+        let latest_game_id = self.seats.back().map(|(id, _)| *id);
+        News { run, version: self.version, sitting, latest_game_id }
+    }
+
     fn seat(&mut self, game_id: u32) -> Option<&mut HumanSeat> {
         self.seats.iter_mut().find(|(id, _)| *id == game_id).map(|(_, seat)| seat)
     }
@@ -114,7 +146,6 @@ impl Humans {
         let options = LinkOptions { name: name.into(), parallel: 1, grace: None, host: None };
         let link = registry.link(options);
 
-        let request = |kind| pb::PlayRequest { kind: Some(kind) };
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         let connected = link.connect(request(play_request::Kind::Hello(hello)));
         let (mut connection, mut outbound) = connected.map_err(|reason| anyhow!("{reason:?}"))?;
@@ -149,19 +180,10 @@ impl Humans {
     /// Waits, briefly, until every open page has been sent the last change.
     pub(crate) async fn wait_until_pages_updated(&self) {
         let humans = self.0.lock().clone();
-        let wait = async |for_pages: bool, limit| {
-            let is_up_to_date = |state: &SeatState| {
-                let mut sent = state.versions_sent.iter();
-                sent.all(|&(page, sent)| page.is_some() != for_pages || sent == state.version)
-            };
-            let told = async {
-                for human in &humans {
-                    let _ = human.state.subscribe().wait_for(is_up_to_date).await;
-                }
-            };
-            let _ = tokio::time::timeout(limit, told).await;
-        };
-        tokio::join!(wait(true, LAST_UPDATE_TIMEOUT), wait(false, PROGRAMS_LAST_UPDATE_TIMEOUT));
+        let _ = tokio::join!(
+            timeout(LAST_UPDATE_TIMEOUT, wait_until_sent(&humans, true)),
+            timeout(PROGRAMS_LAST_UPDATE_TIMEOUT, wait_until_sent(&humans, false)),
+        );
     }
 
     fn find(&self, headers: &HeaderMap) -> Result<Arc<Human>, ApiError> {
@@ -174,38 +196,29 @@ impl Humans {
     }
 }
 
+fn request(kind: play_request::Kind) -> pb::PlayRequest {
+    pb::PlayRequest { kind: Some(kind) }
+}
+
+async fn wait_until_sent(humans: &[Arc<Human>], to_pages: bool) {
+    for human in humans {
+        let _ = human.state.subscribe().wait_for(|state| state.is_sent(to_pages)).await;
+    }
+}
+
 async fn poll(State(humans): State<Humans>, headers: HeaderMap, known: Query<Known>) -> ApiResult {
     let human = humans.find(&headers)?;
     let mut changes = human.state.subscribe();
-    let has_changed = |state: &SeatState| Some(state.version) != known.version;
     // A page that is closed or reloaded drops this request, and is then not waited for.
-    let forget =
-        |state: &mut SeatState| state.versions_sent.retain(|(page, _)| *page != known.page);
-    let if_dropped = scopeguard::guard((), |()| human.state.send_modify(forget));
-    let _ = tokio::time::timeout(LONG_POLL_TIMEOUT, changes.wait_for(has_changed)).await;
+    let if_dropped =
+        scopeguard::guard((), |()| human.state.send_modify(|it| it.forget(known.page)));
+    let _ =
+        timeout(LONG_POLL_TIMEOUT, changes.wait_for(|it| Some(it.version) != known.version)).await;
     ScopeGuard::into_inner(if_dropped);
 
-    let mut body = json!(null);
-    human.state.send_modify(|state| {
-        forget(state);
-        state.versions_sent.push_front((known.page, state.version));
-        state.versions_sent.truncate(MAX_PAGES);
-        // A page stays with its game until it asks for the latest.
-        let own = state.seats.iter().find(|(id, _)| Some(*id) == known.game_id);
-        let latest = state.seats.back();
-        let report = match own {
-            Some((_, seat)) => Some(seat.report(known.from)),
-            None => latest.map(|(_, seat)| seat.report(0)),
-        };
-        let latest_game_id = latest.map(|(id, _)| *id);
-        body = json!({
-            "run": human.run,
-            "version": state.version,
-            "sitting": report,
-            "latest_game_id": latest_game_id,
-        });
-    });
-    Ok(Json(body).into_response())
+    let mut news = None;
+    human.state.send_modify(|state| news = Some(state.send(human.run, &known)));
+    Ok(Json(news).into_response())
 }
 
 async fn reply(

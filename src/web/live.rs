@@ -7,8 +7,8 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
 
 use super::{ApiError, ApiResult, LiveGame, LiveGames, Shared, feed, response};
 use crate::store::TournamentId;
@@ -24,6 +24,17 @@ pub(super) struct Since {
     pub from: usize,
 }
 
+#[derive(Serialize)]
+struct LiveList {
+    games: Vec<Listed>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    id: u32,
+    names: Vec<String>,
+}
+
 fn names(game: &LiveGame, with_names: bool) -> Vec<String> {
     if with_names { game.names.clone() } else { Vec::new() }
 }
@@ -34,9 +45,9 @@ fn not_live(number: u32) -> ApiError {
 
 pub(super) fn list_of(live: &LiveGames, id: i64, with_names: bool) -> Response {
     let games = live.games(TournamentId(id), 0, GAMES_LISTED);
-    let each =
-        games.iter().map(|game| json!({ "id": game.id.number, "names": names(game, with_names) }));
-    Json(json!({ "games": each.collect::<Vec<_>>() })).into_response()
+    let listed =
+        games.iter().map(|game| Listed { id: game.id.number, names: names(game, with_names) });
+    Json(LiveList { games: listed.collect() }).into_response()
 }
 
 pub(super) async fn timeline_of(
@@ -47,7 +58,8 @@ pub(super) async fn timeline_of(
 ) -> ApiResult {
     let game = live.find(TournamentId(id), number).ok_or_else(|| not_live(number))?;
     let attempt = game.id.attempt;
-    if let Ok(Ok(snapshot)) = tokio::time::timeout(SNAPSHOT_TIMEOUT, game.snapshot()).await {
+    // A game that ends first never answers.
+    if let Ok(Ok(snapshot)) = timeout(SNAPSHOT_TIMEOUT, game.inbox.request_snapshot()).await {
         // Not on another thread, where it would go on after its caller had given up.
         let json = tokio::task::block_in_place(|| {
             anyhow::Ok(

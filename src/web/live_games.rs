@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Result;
 use arbiter_core::Entrant;
 
 use parking_lot::Mutex;
 
-use crate::game::Snapshot;
 use crate::link::GameInbox;
 use crate::store::{AttemptId, TournamentId};
 
@@ -21,10 +19,9 @@ type Key = (TournamentId, AttemptId);
 #[derive(Clone, Debug)]
 pub(crate) struct LiveGame {
     pub id: AttemptId,
-
     /// By seat. They are for the organiser alone.
     pub names: Vec<String>,
-    inbox: Arc<GameInbox>,
+    pub(super) inbox: Arc<GameInbox>,
 }
 
 /// A game is listed until this is dropped.
@@ -65,12 +62,5 @@ impl LiveGames {
 impl Drop for Listing {
     fn drop(&mut self) {
         self.0.0.lock().remove(&self.1);
-    }
-}
-
-impl LiveGame {
-    /// If the game ends first, this waits for ever, so the caller must bound it.
-    pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
-        Ok(self.inbox.request_snapshot().await?)
     }
 }

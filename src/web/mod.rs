@@ -4,6 +4,7 @@ mod access;
 mod analysis;
 mod browser;
 mod cache;
+mod export;
 mod feed;
 mod games;
 mod guard;
@@ -11,13 +12,13 @@ mod human;
 mod link;
 mod live;
 mod live_games;
+mod page_files;
 mod publish;
 mod response;
 mod server;
 mod site_folder;
 mod site_hashes;
 mod tournaments;
-pub(crate) mod viewer;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,19 +35,20 @@ use tokio::sync::{Mutex, Semaphore};
 pub(crate) use access::{Audience, Shown, Visitor};
 pub(crate) use browser::open_browser;
 use cache::Cache;
+pub(crate) use export::export;
 pub(crate) use feed::Feed;
 pub(crate) use games::{PointOfView, public_entrant};
 pub(crate) use guard::Hosts;
 pub(crate) use human::Humans;
 pub(crate) use link::SecretLink;
 pub(crate) use live_games::{LiveGame, LiveGames};
+use page_files::PageMode;
 pub(crate) use publish::publish;
 use response::{ApiError, ApiResult, json};
 pub(crate) use server::{CONNECTION_WINDOW, listen, local_address, serve};
 pub(crate) use site_folder::files_of_site;
 pub(crate) use site_hashes::SiteHashes;
 pub(crate) use tournaments::TournamentSummary;
-use viewer::PageMode;
 
 use crate::game::Replay;
 use crate::store::{EntryId, Store, TournamentId};
@@ -126,10 +128,13 @@ pub(crate) fn replay_routes(file: PathBuf, hosts: Hosts) -> Router {
 fn with_page(api: Router, mode: PageMode, hosts: Hosts) -> Router {
     let file = async |Path(path): Path<String>| -> ApiResult {
         let (media_type, contents) =
-            viewer::file(&path).ok_or_else(|| ApiError::missing("there is no such file"))?;
+            page_files::file(&path).ok_or_else(|| ApiError::missing("there is no such file"))?;
         Ok(([(CONTENT_TYPE, media_type)], contents).into_response())
     };
-    guarded(api.route("/", get(Html(viewer::index(mode)))).route("/page/{*path}", get(file)), hosts)
+    guarded(
+        api.route("/", get(Html(page_files::index(mode)))).route("/page/{*path}", get(file)),
+        hosts,
+    )
 }
 
 pub(crate) fn guarded(routes: Router, hosts: Hosts) -> Router {

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::games::{ListedGame, PublicSeat, public_replay};
+use super::page_files::{self, PageMode};
 use super::site_folder::{DraftSite, INDEX, REPLAYS};
 use super::tournaments::{TournamentList, TournamentSummary, public_standings};
-use super::viewer::{self, PageMode};
 use crate::game::{Messages, Replay};
 use crate::report::replays::for_each_replay;
 use crate::report::standings::{History, Lister};
@@ -47,8 +47,8 @@ pub(crate) async fn publish(
     to: &Path,
 ) -> Result<usize> {
     let mut site = DraftSite::begin(to)?;
-    site.write(INDEX, viewer::index(PageMode::Published).as_bytes())?;
-    for file in viewer::files().into_iter().filter(|file| !file.path().ends_with(INDEX)) {
+    site.write(INDEX, page_files::index(PageMode::Published).as_bytes())?;
+    for file in page_files::files().into_iter().filter(|file| !file.path().ends_with(INDEX)) {
         site.write(&format!("page/{}", file.path().display()), file.contents())?;
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arbiter_risk::bot::{Bot, Prompt, Reply};
-use arbiter_risk::risk::{Game, Legal, Seat};
+use arbiter_risk::risk::{Game, Seat};
 use arbiter_risk::wire::pb;
 use parking_lot::Mutex;
 use prost::Message;
@@ -34,9 +34,7 @@ impl PyHouseBot {
             let cause = format!("this bot plays seat {}, not seat {}", self.seat, view.seat);
             return Err(value_error(cause));
         }
-        let mut prompt = Prompt::blank(self.game.clone(), self.seat);
-        prompt.legal = Legal::of(&view);
-        prompt.view = view;
+        let prompt = Prompt::asking(view);
         encode_order(&py.detach(|| self.bot.lock().decide(&prompt)))
     }
 }

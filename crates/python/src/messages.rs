@@ -26,13 +26,6 @@ pub(crate) fn encode_prompt(prompt: &Prompt) -> Vec<u8> {
     encode(&(0, prompt))
 }
 
-/// A prompt with nothing to decide.
-pub(crate) fn encode_view_as_prompt(view: View) -> Vec<u8> {
-    let mut prompt = Prompt::blank(view.game.clone(), view.seat);
-    prompt.view = view;
-    encode_prompt(&prompt)
-}
-
 pub(crate) fn read_order(bytes: &[u8]) -> PyResult<Order> {
     pb::risk::Order::decode(bytes).map_err(value_error)?.read().map_err(value_error)
 }

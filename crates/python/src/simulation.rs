@@ -1,5 +1,6 @@
 //! One game that Python plays an order at a time.
 
+use arbiter_risk::bot::Prompt;
 use arbiter_risk::risk::{Seat, State};
 use arbiter_risk::sim::{HouseBot, Simulation};
 use arbiter_risk::wire::{owner_code, pb};
@@ -9,8 +10,7 @@ use pyo3::prelude::*;
 use crate::house_bot::encode_order;
 use crate::interrupt::SignalTimer;
 use crate::messages::{
-    encode_prompt, encode_view_as_prompt, read_house_bot, read_order, read_seat, read_view,
-    value_error,
+    encode_prompt, read_house_bot, read_order, read_seat, read_view, value_error,
 };
 use crate::setup::PyGame;
 
@@ -81,7 +81,7 @@ impl PySimulation {
         let seat = self.read_seat(seat)?;
         Ok(match self.0.prompt().filter(|prompt| prompt.view.seat == seat) {
             Some(prompt) => encode_prompt(prompt),
-            None => encode_view_as_prompt(self.0.state().view(seat)),
+            None => encode_prompt(&Prompt::showing(self.0.state().view(seat))),
         })
     }
 

@@ -8,6 +8,10 @@
 //! | [`sim`] | games that run in your own thread, among your bots and the house bots |
 //! | `replay` | reading and verifying replay files, with the default feature `replay` |
 //!
+//! The other modules are for a program that runs games, as the arbiter does: [`referee`], [`wire`],
+//! [`house`], [`input`], [`mapgen`], [`luck`] and [`check`], and with the feature `replay` also `text`,
+//! `viewer` and `analysis`.
+//!
 //! # Test a bot
 //!
 //! ```
@@ -89,14 +93,17 @@
 //!
 //! # Stability
 //!
-//! Whatever these pages show keeps working in every later version. Items that are marked
-//! `#[doc(hidden)]` in the source are outside that promise. They are public only for the `arbiter`
-//! crate, which depends on this crate's exact version, and any release may change or remove them.
+//! The crate follows semantic versioning, and all that is public is in these pages.
 
 #[cfg(feature = "replay")]
 pub mod analysis;
 pub mod bot;
 pub mod check;
+pub mod house;
+pub mod input;
+pub mod luck;
+pub mod mapgen;
+pub mod referee;
 #[cfg(feature = "replay")]
 pub mod replay;
 pub mod risk;
@@ -105,17 +112,4 @@ pub mod sim;
 pub mod text;
 #[cfg(feature = "replay")]
 pub mod viewer;
-
-// For the `arbiter` crate alone: see "Stability" above.
-#[doc(hidden)]
-pub mod house;
-#[doc(hidden)]
-pub mod input;
-#[doc(hidden)]
-pub mod luck;
-#[doc(hidden)]
-pub mod mapgen;
-#[doc(hidden)]
-pub mod referee;
-#[doc(hidden)]
 pub mod wire;

@@ -4,7 +4,7 @@ use super::schema::{Object, Schemas, Shape};
 use super::{assert_current, variables};
 use crate::api::bodies::{NewToken, SubmissionReport};
 use crate::cli::admin::printed;
-use crate::cli::{map, mine, replay, tune, void};
+use crate::cli::{check, map, mine, replay, tune, void};
 use crate::competition::OwnGame;
 use crate::format::compare::Comparison;
 use crate::report::standings::{GameListing, SeatChances, Standings};
@@ -31,6 +31,9 @@ fn outputs(types: &mut Schemas) -> Vec<(&'static str, Shape)> {
         ("`tune`", types.add::<tune::Tuned>()),
         ("any command with `--forecast`", types.add::<Forecast>()),
         ("`void`", types.add::<void::Voided>()),
+        ("`check`", types.add::<check::CheckedBot>()),
+        ("`check --bots`, for each entry", types.add::<check::CheckedEntry>()),
+        ("`replay ask`", types.add::<replay::ask::Asked>()),
         ("`map check`", types.add::<map::Report>()),
         ("`replay verify`", types.add::<replay::verify::Verified>()),
         ("`replay verify`, if it cannot do its work", types.add::<replay::verify::NotVerified>()),

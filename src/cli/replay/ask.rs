@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use arbiter_risk::replay::Replay;
 use arbiter_risk::text::{Narrator, describe_prompt};
-use serde_json::json;
+use serde::Serialize;
 
 use super::read;
 use crate::cli::flags::SingleBotFlags;
@@ -43,6 +43,24 @@ pub(in crate::cli) struct Args {
     bot: SingleBotFlags,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(in crate::cli) struct Asked {
+    decision: u32,
+    seat: u8,
+    /// The bot's order now, as the protocol's `Order`.
+    #[cfg_attr(test, schemars(with = "serde_json::Value"))]
+    order: Option<pb::risk::Order>,
+    /// The order in the replay, or `null` if the seat forfeited.
+    #[cfg_attr(test, schemars(with = "serde_json::Value"))]
+    recorded: Option<pb::risk::Order>,
+    same: bool,
+    /// Why the new order is illegal.
+    rejection: Option<String>,
+    note: String,
+    seconds: f64,
+}
+
 pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) -> Result<()> {
     let replay = read(&file)?;
     let replay: &Replay = (&replay).into();
@@ -57,16 +75,16 @@ pub(super) async fn run(Args { file, decision, bot, debug, alone, json }: Args) 
     let new_order = reply.order();
     let is_same = new_order.is_some() && new_order == old_order;
     if json {
-        return print_json(&json!({
-            "decision": decision,
-            "seat": recorded.prompt.view.seat.0,
-            "order": new_order.map(Encode::to_message::<pb::risk::Order>),
-            "recorded": old_order.map(Encode::to_message::<pb::risk::Order>),
-            "same": is_same,
-            "rejection": rejection.map(|rejection| rejection.message),
-            "note": reply.note,
-            "seconds": seconds,
-        }));
+        return print_json(&Asked {
+            decision,
+            seat: recorded.prompt.view.seat.0,
+            order: new_order.map(Encode::to_message),
+            recorded: old_order.map(Encode::to_message),
+            same: is_same,
+            rejection: rejection.map(|rejection| rejection.message),
+            note: reply.note,
+            seconds,
+        });
     }
     let narrator = Narrator::anonymous(&replay.game);
     let old_order = old_order.map_or("it forfeited".into(), |order| narrator.order(order));

@@ -100,7 +100,7 @@ pub(in crate::cli) fn write(replay: &Replay, file: &Path) -> Result<()> {
 fn convert(replay: &Replay, file: &Path) -> Result<Vec<u8>> {
     match ending_of(file).as_str() {
         "json" => Ok((replay.to_json() + "\n").into_bytes()),
-        "html" => Ok(crate::web::viewer::export(replay)?.into_bytes()),
+        "html" => Ok(crate::web::export(replay)?.into_bytes()),
         "replay" => Ok(replay.to_bytes()),
         _ => Err(usage("--to must end in .html, .json, .jsonl or .replay")),
     }

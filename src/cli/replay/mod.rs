@@ -1,6 +1,6 @@
 //! `arbiter replay`: reading, verifying, exporting and questioning replay files.
 
-mod ask;
+pub(super) mod ask;
 pub(super) mod export;
 mod rows;
 mod show;

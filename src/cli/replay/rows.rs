@@ -2,8 +2,6 @@
 
 use anyhow::Result;
 use arbiter_core::Seat;
-use arbiter_risk::referee::Talk;
-use arbiter_risk::replay::{Action, Playback, Replay};
 use serde_json::json;
 
 use super::export::Args;
@@ -11,10 +9,9 @@ use super::seat_of;
 use crate::cli::output::print;
 use crate::cli::progress::{Display, above_bar, with_progress};
 use crate::files::NewFile;
-use crate::game;
+use crate::game::Replay;
 use crate::run::for_each_verified_replay;
 use crate::usage::{OrUsage, usage};
-use crate::wire::{Encode, pb, write_events};
 
 /// A failure leaves the file as it was.
 pub(super) async fn export(args: &Args) -> Result<()> {
@@ -32,21 +29,19 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     let mut has_rows = false;
     let take = |by_seat: Result<Vec<String>>| {
         has_replays = true;
-        let by_seat = by_seat.or_usage()?;
-        has_seats |= !by_seat.is_empty();
-        has_rows |= by_seat.iter().any(|rows| !rows.is_empty());
-        by_seat.iter().filter(|rows| !rows.is_empty()).try_for_each(|rows| write(rows))
-    };
-    let rows = if args.transcripts { transcript_rows } else { decision_rows };
-    let is_for_one_bot = args.seat.is_some() || args.bot.is_some();
-    let convert = |replay: game::Replay| {
-        let seats = chosen_seats(&replay, args)?;
-        let copy = args.copy_of(&replay, if is_for_one_bot { &seats } else { &[] });
-        seats.into_iter().map(|seat| rows((&*copy).into(), seat)).collect()
+        for rows in by_seat.or_usage()? {
+            has_seats = true;
+            if !rows.is_empty() {
+                has_rows = true;
+                write(&rows)?;
+            }
+        }
+        Ok(())
     };
     let database = args.database.database.clone();
     with_progress(Display::Bar, async |progress| {
-        for_each_verified_replay(&args.file, database, progress, convert, take).await
+        for_each_verified_replay(&args.file, database, progress, |it| rows_by_seat(&it, args), take)
+            .await
     })
     .await?;
     match &args.bot {
@@ -57,7 +52,7 @@ async fn for_each_game(args: &Args, mut write: impl FnMut(&str) -> Result<()>) -
     }
 }
 
-fn chosen_seats(replay: &game::Replay, args: &Args) -> Result<Vec<Seat>> {
+fn rows_by_seat(replay: &Replay, args: &Args) -> Result<Vec<String>> {
     let mut seats = match args.seat {
         Some(number) => vec![seat_of(replay, number)?],
         None => replay.seats().collect(),
@@ -65,55 +60,25 @@ fn chosen_seats(replay: &game::Replay, args: &Args) -> Result<Vec<Seat>> {
     if let Some(bot) = &args.bot {
         seats.retain(|seat| replay.lineup()[seat.index()].name == *bot);
     }
-    Ok(seats)
-}
-
-/// A row for each of the seat's orders, with only what the seat was sent. The first has the game.
-fn decision_rows(replay: &Replay, seat: Seat) -> Result<String> {
-    let result = &replay.result;
-    let own = &result.seats[seat.index()];
-    let outcome =
-        json!({ "place": own.place, "won": own.has_won(), "end": result.ending.to_string() });
-    let mut playback = Playback::new(replay)?;
-    let mut rows = String::new();
-    loop {
-        let prompt = playback.prompt().filter(|prompt| prompt.view.seat == seat).cloned();
-        let Some(step) = playback.advance()? else { return Ok(rows) };
-        if let (Some(prompt), Action::Order(order)) = (prompt, &step.action) {
-            let mut row = json!({
-                "view": prompt.view.to_message::<pb::risk::View>(),
-                "legal": prompt.legal.to_message::<pb::risk::Legal>(),
-                "events": write_events(&prompt.events),
-                "order": order.to_message::<pb::risk::Order>(),
-                "outcome": outcome,
-            });
-            if let Some(diplomacy) = &prompt.diplomacy {
-                let reply = pb::Reply::of_talk(&Talk::of_events(&step.events));
-                row["diplomacy"] = json!(pb::Diplomacy::from(diplomacy));
-                row["say"] = json!(reply.say);
-                row["offer_truce"] = json!(reply.offer_truce);
-                row["accept_truce"] = json!(reply.accept_truce);
-            }
-            if rows.is_empty() {
-                row["game"] = serde_json::to_value(pb::risk::Game::from(&*replay.game))?;
-            }
-            rows += &format!("{row}\n");
-        }
+    let is_for_one_bot = args.seat.is_some() || args.bot.is_some();
+    let copy = args.copy_of(replay, if is_for_one_bot { &seats } else { &[] });
+    if args.transcripts {
+        return Ok(seats.into_iter().map(|seat| transcript_rows(&copy, seat)).collect());
     }
+    seats.into_iter().map(|seat| copy.decision_rows(seat)).collect()
 }
 
 /// A row for each request to the seat's model. Each stands alone, so each has the instructions.
-fn transcript_rows(replay: &Replay, seat: Seat) -> Result<String> {
+fn transcript_rows(replay: &Replay, seat: Seat) -> String {
     let mut rows = String::new();
     let mut instructions = None;
-    for remark in &replay.remarks[seat.index()] {
-        let Some(exchange) = &remark.exchange else { continue };
+    for (decision, exchange) in replay.exchanges(seat) {
         let row = json!({
-            "game": replay.number,
+            "game": replay.number(),
             "seat": seat.index(),
-            "bot": replay.lineup[seat.index()].name,
-            "place": replay.result.seats[seat.index()].place,
-            "decision": remark.decision,
+            "bot": replay.lineup()[seat.index()].name,
+            "place": replay.result().seats[seat.index()].place,
+            "decision": decision,
             "model": exchange.model,
             "instructions": instructions.get_or_insert(&exchange.instructions),
             "request": exchange.request,
@@ -128,5 +93,5 @@ fn transcript_rows(replay: &Replay, seat: Seat) -> Result<String> {
         });
         rows += &format!("{row}\n");
     }
-    Ok(rows)
+    rows
 }

@@ -22,7 +22,6 @@ use arbiter_risk::replay::{Branch, ReplayWriter, WriteError};
 use arbiter_risk::risk::{self, Event};
 use async_trait::async_trait;
 
-pub(crate) use arbiter_risk::text::PROMPT_VERSION;
 pub(crate) use factory::GameFactory;
 pub(crate) use house::{HouseBot, HouseMind};
 pub(crate) use message::{End, Prompt, Reply, Start, Update};
@@ -37,6 +36,8 @@ pub(crate) use viewer::{HumanSeat, Snapshot, Timeline};
 use super::{Attention, Game, Input, NewGame, Played};
 use crate::cores::off_runtime;
 
+/// Goes up whenever a model would be told something else.
+pub(crate) const PROMPT_VERSION: u32 = arbiter_risk::text::PROMPT_VERSION;
 /// How many seats a game may have.
 pub(crate) const SEATS: RangeInclusive<usize> = risk::Game::SEATS;
 

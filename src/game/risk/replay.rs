@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::Result;
-use arbiter_core::{Entrant, GameResult, Seat};
+use arbiter_core::{Entrant, Exchange, GameResult, Seat};
 use arbiter_risk::{replay, viewer};
 
 use super::Timeline;
@@ -66,6 +66,23 @@ impl Replay {
 
     pub(crate) fn result(&self) -> &GameResult {
         &self.0.result
+    }
+
+    /// The requests to the seat's language model, each with its decision's number.
+    pub(crate) fn exchanges(&self, seat: Seat) -> impl Iterator<Item = (u32, &Exchange)> {
+        let remarks = self.0.remarks[seat.index()].iter();
+        remarks.filter_map(|remark| Some((remark.decision, remark.exchange.as_deref()?)))
+    }
+
+    /// A line of JSON for each of the seat's decisions, for training.
+    pub(crate) fn decision_rows(&self, seat: Seat) -> Result<String> {
+        Ok(self.0.decision_rows(seat)?)
+    }
+
+    /// The game up to its result, or what `viewer` saw of it, and the names that this gives the seats.
+    pub(crate) fn in_words(&self, viewer: Option<Seat>) -> Result<(String, Vec<String>)> {
+        let replay::Transcript { text, names } = self.0.transcript(viewer)?;
+        Ok((text, names))
     }
 
     pub(crate) fn rename(&mut self, new_name: impl Fn(&str) -> String) {

@@ -11,7 +11,7 @@ use super::decision::PartialOrder;
 use super::layout::Layout;
 use super::observation::write_observation;
 use crate::interrupt::SignalTimer;
-use crate::messages::{encode_prompt, encode_view_as_prompt};
+use crate::messages::encode_prompt;
 
 pub(super) struct Episode {
     pub layout: Arc<Layout>,
@@ -140,7 +140,7 @@ impl Episode {
     pub(super) fn encode_prompt(&self, seat: Seat) -> Option<Vec<u8>> {
         match self.open_prompt(seat) {
             Some(prompt) => Some(encode_prompt(prompt)),
-            None => self.last_view(seat).map(encode_view_as_prompt),
+            None => self.last_view(seat).map(|view| encode_prompt(&Prompt::showing(view))),
         }
     }
 

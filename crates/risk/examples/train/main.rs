@@ -5,8 +5,7 @@
 //! cargo run --release -p arbiter-risk --example train -- search domination weights.txt
 //! ```
 //!
-//! The games are played with `sim`. The other parts come from `house::training` and `luck`, which
-//! any release may change.
+//! The games are played with `sim`. The other parts come from `house::training` and `luck`.
 
 mod adam;
 mod gradient;

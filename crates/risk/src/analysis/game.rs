@@ -70,26 +70,21 @@ impl Holdings {
         }
     }
 
-    fn combine(self, other: Self, how: impl Fn(f64, f64) -> f64) -> Self {
-        Self {
-            armies: how(self.armies, other.armies),
-            territories: how(self.territories, other.territories),
-            income: how(self.income, other.income),
-            largest_stack: how(self.largest_stack, other.largest_stack),
-            continents: how(self.continents, other.continents),
-            win_chance: how(self.win_chance, other.win_chance),
-        }
+    fn numbers(&mut self) -> [&mut f64; 6] {
+        let Self { armies, territories, income, largest_stack, continents, win_chance } = self;
+        [armies, territories, income, largest_stack, continents, win_chance]
     }
 }
 
 impl SideTotals {
-    fn add(&mut self, seats: u32, sums: Holdings) {
+    fn add(&mut self, seats: u32, mut sums: Holdings) {
         self.seats += seats;
-        self.sums = self.sums.combine(sums, |sum, more| sum + more);
+        self.sums.numbers().into_iter().zip(sums.numbers()).for_each(|(sum, more)| *sum += *more);
     }
 
-    pub(super) fn mean(self) -> Option<Holdings> {
-        (self.seats > 0).then(|| self.sums.combine(self.sums, |sum, _| sum / f64::from(self.seats)))
+    pub(super) fn mean(mut self) -> Option<Holdings> {
+        self.sums.numbers().into_iter().for_each(|sum| *sum /= f64::from(self.seats));
+        (self.seats > 0).then_some(self.sums)
     }
 }
 

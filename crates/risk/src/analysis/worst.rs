@@ -11,7 +11,7 @@ use crate::luck::Estimator;
 use crate::referee::{Action, GameStart};
 use crate::replay::Replay;
 use crate::replay::review::ReviewedStep;
-use crate::risk::{KeyedChance, Legal, Order, State, Status};
+use crate::risk::{KeyedChance, Order, State, Status};
 use crate::text::Narrator;
 
 /// A smaller loss is within the estimate's noise.
@@ -73,7 +73,7 @@ impl Suspect {
     fn advice(&self) -> Option<Order> {
         self.before.deciding().filter(|&seat| seat == self.seat)?;
         let mut adviser = ADVISER.new_bot(&GameStart::blank(self.before.game().clone(), self.seat));
-        adviser.decide(&prompt_at(&self.before, self.seat)).order().cloned()
+        adviser.decide(&Prompt::asking(self.before.view(self.seat))).order().cloned()
     }
 
     /// The seat's win chance once a strategist has finished the turn that `first` is given in.
@@ -93,7 +93,7 @@ impl Suspect {
                 && state.round() == self.before.round()
                 && state.turn() == self.before.turn()
             {
-                let reply = strategist.decide(&prompt_at(&state, seat));
+                let reply = strategist.decide(&Prompt::asking(state.view(seat)));
                 state.apply(reply.order()?, &mut dice, &mut log).ok()?;
             }
             sum += estimator.chances(&state)[self.seat.index()];
@@ -120,13 +120,6 @@ impl Suspect {
             preferred: advice.map(|order| narrator.order(&order)),
         })
     }
-}
-
-fn prompt_at(state: &State, seat: Seat) -> Prompt {
-    let mut prompt = Prompt::blank(state.game().clone(), seat);
-    prompt.view = state.view(seat);
-    prompt.legal = Legal::of(&prompt.view);
-    prompt
 }
 
 pub(super) fn keep_likeliest(suspects: &mut Vec<Suspect>, count: usize) {

@@ -56,13 +56,10 @@ impl CaseGame {
         key: GameKey,
         time_control: Option<TimeControl>,
     ) -> Option<Self> {
-        let entrant = |seat| {
-            let mut entrant = Entrant::new(format!("seat {seat}"));
-            entrant.chooses_defence = true;
-            entrant
-        };
-        let (table, _) =
-            Table::new(game.clone(), key, game.seats().map(entrant).collect(), time_control);
+        let lineup = game
+            .seats()
+            .map(|seat| Entrant { chooses_defence: true, ..Entrant::new(format!("seat {seat}")) });
+        let (table, _) = Table::new(game.clone(), key, lineup.collect(), time_control);
         // The random bot holds on to its cards and asks to move in, which the others never do.
         let kinds = if game.rules().talk {
             [HouseBot::Diplomat; 2]

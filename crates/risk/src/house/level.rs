@@ -15,6 +15,7 @@ const BLENDED: [HouseBot; 5] = [
     HouseBot::Search(super::search::USUAL_EFFORT),
 ];
 
+/// The strongest level.
 pub const TOP_LEVEL: u32 = 12;
 /// The strongest level that decides in microseconds.
 pub const STRATEGIST_LEVEL: u32 = 10;
@@ -45,6 +46,7 @@ pub fn elo_of_level(level: u32, mode: Mode) -> u32 {
     skill_and_elo(level, mode).1
 }
 
+/// A bot between two others, each of which plays some of its turns.
 pub struct Blend {
     /// The weaker bot, then the stronger.
     bots: [Box<dyn Bot + Send>; 2],

@@ -14,7 +14,6 @@ mod turtle;
 use std::fmt;
 use std::str::FromStr;
 
-#[doc(hidden)]
 pub use level::{STRATEGIST_LEVEL, TOP_LEVEL, elo_of_level};
 
 use crate::bot::{Bot, GameStart};
@@ -65,7 +64,6 @@ pub struct ParseHouseBotError(String);
 
 impl HouseBot {
     /// Those that decide in microseconds.
-    #[doc(hidden)]
     pub const QUICK: [Self; 4] = [Self::Random, Self::Turtle, Self::Raider, Self::Strategist];
 
     /// The bot for one seat of one game. Its randomness comes from the start's seed.
@@ -88,7 +86,6 @@ impl HouseBot {
     }
 
     /// Whether it thinks long enough to hold up other work on its thread.
-    #[doc(hidden)]
     pub fn is_slow(self) -> bool {
         matches!(self, Self::Search(_))
             || matches!(self, Self::Level(level) if level > STRATEGIST_LEVEL)

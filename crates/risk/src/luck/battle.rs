@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::{Chances, Estimator, add_scaled, difference};
-use crate::risk::{Battle, BattleEnd, ComingBattle};
+use crate::risk::{BattleEnd, ComingBattle, Event, Record};
 
 /// A battle whose two armies multiply to more than this takes too long to work out, and counts as
 /// no luck.
@@ -84,8 +84,14 @@ impl RatedBattle {
         self.expected
     }
 
-    pub(super) fn after(&self, fought: &Battle) -> Chances {
-        self.at(self.start.after(fought))
+    /// The luck in the dice of the battle that `records` tell of.
+    pub(crate) fn luck(&self, records: &[Record]) -> Chances {
+        for record in records {
+            if let Event::Battle(fought) = record.event() {
+                return difference(self.at(self.start.after(fought)), self.expected);
+            }
+        }
+        Chances::default()
     }
 
     fn at(&self, end: BattleEnd) -> Chances {

@@ -11,6 +11,7 @@ use crate::house::strategist::summary::{BoardSummary, next_set_worth, plays, pri
 use crate::risk::{CardId, Phase, Picture, Seat, State, TurnSoFar, View};
 
 const TURN_FEATURES: usize = 34;
+/// How many numbers describe one seat to the estimator.
 pub const FEATURES: usize = features::FEATURES + TURN_FEATURES;
 
 /// A hand of this many cards, after an elimination, is traded at once.

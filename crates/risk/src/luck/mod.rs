@@ -11,7 +11,7 @@ mod tests;
 
 use std::sync::{Arc, LazyLock};
 
-pub use battle::RatedBattle;
+pub(crate) use battle::RatedBattle;
 pub use features::{FEATURES, describe};
 
 use crate::house::search::network::ValueNetwork;
@@ -23,12 +23,6 @@ pub type Chances = [f32; 6];
 
 /// How many other deals a game's own is compared with.
 const OTHER_DEALS: u32 = 12;
-
-/// What chance did to the win chances in one step.
-pub struct StepLuck {
-    pub dice: Chances,
-    pub cards: Chances,
-}
 
 /// Estimates win chances from the whole position, secrets included.
 #[derive(Clone)]
@@ -67,7 +61,7 @@ impl Estimator {
 
     /// The luck in the territories, armies and missions that a new game has been dealt. There are
     /// too many deals to go through, so it is compared with a few that are just as random.
-    pub fn luck_of_deal(&self, dealt: &State, key: GameKey) -> Chances {
+    pub(crate) fn luck_of_deal(&self, dealt: &State, key: GameKey) -> Chances {
         let own = self.chances(dealt);
         let mut luck = Chances::default();
         for other in 0..OTHER_DEALS {
@@ -80,7 +74,7 @@ impl Estimator {
     }
 
     /// The luck in the card that was drawn, if the `records` that led to `after` have one.
-    fn luck_of_draw(&self, records: &[Record], after: &State) -> Chances {
+    pub(crate) fn luck_of_draw(&self, records: &[Record], after: &State) -> Chances {
         let mut luck = Chances::default();
         for record in records {
             let Event::CardDrawn { seat, card: Some(card) } = *record.event() else { continue };
@@ -93,25 +87,8 @@ impl Estimator {
     }
 
     /// `None` if the order, which must be legal, rolls no dice, or too many to work out.
-    pub fn battle_odds(&self, state: &State, order: &Order) -> Option<RatedBattle> {
+    pub(crate) fn battle_odds(&self, state: &State, order: &Order) -> Option<RatedBattle> {
         RatedBattle::new(self, &state.coming_battle(order)?)
-    }
-
-    /// The luck in a step whose `records` led to `after`. `odds` are those of its order, if any.
-    pub fn luck_of_step(
-        &self,
-        odds: Option<&RatedBattle>,
-        records: &[Record],
-        after: &State,
-    ) -> StepLuck {
-        let mut dice = Chances::default();
-        for record in records {
-            if let (Some(odds), Event::Battle(fought)) = (odds, record.event()) {
-                dice = difference(odds.after(fought), odds.expected());
-                break;
-            }
-        }
-        StepLuck { dice, cards: self.luck_of_draw(records, after) }
     }
 
     /// All the luck that one seat had in a game, from the game's key and actions.
@@ -125,10 +102,8 @@ impl Estimator {
     ) -> f32 {
         let mut chance = KeyedChance::of(key);
         let mut records = Vec::new();
-        let mut state = State::new(game.clone(), &mut chance, &mut records);
-        for (seat, entrant) in game.seats().zip(lineup) {
-            state.set_chooses_defence(seat, entrant.chooses_defence);
-        }
+        let mut state = State::new(game, &mut chance, &mut records);
+        state.set_lineup(lineup);
         let mut luck = self.luck_of_deal(&state, key)[seat.index()];
         for action in actions {
             if state.status(seat) != Status::Playing {
@@ -144,18 +119,18 @@ impl Estimator {
             };
             let odds = self.battle_odds(&state, order);
             state.apply(order, &mut chance, &mut records).expect("the referee accepted it");
-            let StepLuck { dice, cards } = self.luck_of_step(odds.as_ref(), &records, &state);
-            luck += dice[seat.index()];
-            luck += cards[seat.index()];
+            luck += odds.map_or(0.0, |odds| odds.luck(&records)[seat.index()]);
+            luck += self.luck_of_draw(&records, &state)[seat.index()];
         }
         luck
     }
 }
 
-pub fn difference(later: Chances, earlier: Chances) -> Chances {
+pub(crate) fn difference(later: Chances, earlier: Chances) -> Chances {
     std::array::from_fn(|seat| later[seat] - earlier[seat])
 }
 
+/// Adds `factor` times `more` to each seat's sum.
 pub fn add_scaled(sum: &mut Chances, more: Chances, factor: f32) {
     sum.iter_mut().zip(more).for_each(|(sum, more)| *sum += factor * more);
 }

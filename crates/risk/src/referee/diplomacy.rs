@@ -47,7 +47,7 @@ impl Diplomacy {
 
 impl Talk {
     /// The talk that these events of one step came from.
-    pub fn of_events(events: &[Event]) -> Vec<Self> {
+    pub(crate) fn of_events(events: &[Event]) -> Vec<Self> {
         let number = |seat: Seat| u32::from(seat.0);
         let talk = |event: &Event| match *event {
             Event::Said { to, ref text, .. } => {
@@ -100,9 +100,8 @@ impl Reply {
     }
 
     /// Of what is too long or too much, it keeps just enough for the referee to see that.
-    #[doc(hidden)]
     #[must_use]
-    pub fn with_talk(mut self, mut item: Talk) -> Self {
+    pub(crate) fn with_talk(mut self, mut item: Talk) -> Self {
         if let Talk::Say { text, .. } = &mut item
             && let Some((end, _)) = text.char_indices().nth(MAX_MESSAGE_CHARS + 1)
         {

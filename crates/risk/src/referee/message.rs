@@ -30,8 +30,7 @@ pub struct GameStart {
 
 impl GameStart {
     /// With no clock, no key and the seed 0.
-    #[doc(hidden)]
-    pub fn blank(game: Arc<Game>, seat: Seat) -> Self {
+    pub(crate) fn blank(game: Arc<Game>, seat: Seat) -> Self {
         let params = Params::default();
         Self {
             game,
@@ -68,12 +67,22 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    #[doc(hidden)]
+    /// The decision in this view, with no clock and no events.
+    pub fn asking(view: View) -> Self {
+        Self { legal: Legal::of(&view), ..Self::showing(view) }
+    }
+
+    /// An empty prompt, to be filled in.
     pub fn blank(game: Arc<Game>, seat: Seat) -> Self {
+        Self::showing(View::blank(game, seat))
+    }
+
+    /// A prompt that has only this view, and so asks nothing.
+    pub fn showing(view: View) -> Self {
         Self {
             decision_id: 0,
             time_left: None,
-            view: View::blank(game, seat),
+            view,
             legal: Legal::default(),
             events: Vec::new(),
             events_skipped: 0,
@@ -87,13 +96,12 @@ impl Prompt {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reply {
-    #[doc(hidden)]
+    /// Its order, or what it has in place of one.
     pub choice: Choice,
-    #[doc(hidden)]
+    /// For the replay, where only the seat's owner may read it.
     pub note: String,
     pub(crate) metrics: Vec<(String, f64)>,
-    #[doc(hidden)]
-    pub talk: Vec<Talk>,
+    pub(crate) talk: Vec<Talk>,
 }
 
 impl Reply {
@@ -175,7 +183,6 @@ pub struct GameEnd {
 
 impl GameEnd {
     /// The end of a game that is given up at `view`.
-    #[doc(hidden)]
     pub fn abandoned(view: View) -> Self {
         Self { outcome: None, view, events: Vec::new(), events_skipped: 0, fault: None }
     }

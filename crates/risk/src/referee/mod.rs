@@ -16,7 +16,8 @@ pub use arbiter_core::{
     TruceCounts,
 };
 
-pub use diplomacy::{Diplomacy, Talk, Truce};
+pub(crate) use diplomacy::Talk;
+pub use diplomacy::{Diplomacy, Truce};
 pub use message::{GameEnd, GameStart, Prompt, Reply};
 pub use table::Table;
 

@@ -44,7 +44,7 @@ struct Reader {
 
 impl Table {
     /// Sets the game up, and returns what happened in doing so.
-    pub fn new(
+    pub(crate) fn new(
         game: Arc<Game>,
         key: GameKey,
         lineup: Vec<Entrant>,
@@ -52,10 +52,8 @@ impl Table {
     ) -> (Self, Vec<Event>) {
         let mut chance = KeyedChance::of(key);
         let mut records = Vec::new();
-        let mut state = State::new(game.clone(), &mut chance, &mut records);
-        for (seat, _) in game.seats().zip(&lineup).filter(|(_, entrant)| entrant.chooses_defence) {
-            state.ask_for_defence(seat);
-        }
+        let mut state = State::new(game, &mut chance, &mut records);
+        state.set_lineup(&lineup);
         let mut table = Self::resume(state, key, chance, lineup, time_control);
         table.records = records;
         table.publish();
@@ -98,9 +96,7 @@ impl Table {
     ) {
         self.replace_key(key);
         self.state.shuffle_deck(&mut self.chance);
-        for (seat, entrant) in self.state.game().seats().zip(&lineup) {
-            self.state.set_chooses_defence(seat, entrant.chooses_defence);
-        }
+        self.state.set_lineup(&lineup);
         self.scoresheet.hand_over(lineup, time);
     }
 
@@ -124,7 +120,7 @@ impl Table {
     }
 
     /// What the last order, forfeit or set-up brought about, with who could see it.
-    pub fn records(&self) -> &[Record] {
+    pub(crate) fn records(&self) -> &[Record] {
         &self.records
     }
 
@@ -161,11 +157,7 @@ impl Table {
             return None;
         }
         let Mailbox { events, skipped, .. } = std::mem::take(mailbox);
-        let mut update = Prompt::blank(self.state.game().clone(), seat);
-        update.view = self.state.view(seat);
-        update.events = events;
-        update.events_skipped = skipped;
-        Some(update)
+        Some(Prompt { events, events_skipped: skipped, ..Prompt::showing(self.state.view(seat)) })
     }
 
     /// For a bot that takes up a game in the middle: puts `earlier` before the events that its
@@ -188,7 +180,7 @@ impl Table {
     }
 
     /// The prompt that awaits a reply.
-    pub fn prompt(&self) -> Option<&Prompt> {
+    pub(crate) fn prompt(&self) -> Option<&Prompt> {
         self.prompt_is_open.then_some(&self.prompt)
     }
 

@@ -160,8 +160,7 @@ impl Replay {
         })
     }
 
-    #[doc(hidden)]
-    pub fn to_message(&self) -> pb::Replay {
+    pub(crate) fn to_message(&self) -> pb::Replay {
         pb::Replay {
             steps: self.steps.iter().map(Encode::to_message).collect(),
             charged_micros: self.steps.iter().map(|step| micros(step.charged)).collect(),

@@ -10,28 +10,25 @@
 mod branch;
 mod file;
 mod playback;
-#[doc(hidden)]
-pub mod review;
+pub(crate) mod review;
+mod rows;
 mod shared;
 mod size;
 mod spill;
 #[cfg(test)]
 pub(crate) mod tests;
-#[doc(hidden)]
+mod transcript;
 mod writer;
 
 use std::sync::Arc;
 use std::time::SystemTime;
 
-#[doc(hidden)]
-pub use branch::Branch;
-pub use branch::EarlierPlay;
+pub use branch::{Branch, EarlierPlay};
 pub use file::ReadError;
 pub use playback::{Mismatch, Playback};
 
-#[doc(hidden)]
 pub use spill::spill_into;
-#[doc(hidden)]
+pub use transcript::Transcript;
 pub use writer::{ReplayWriter, Unfinished, WriteError};
 
 pub use crate::referee::{
@@ -77,8 +74,7 @@ pub struct Replay {
 
 impl Replay {
     /// How many of the steps were taken from another game.
-    #[doc(hidden)]
-    pub fn earlier_steps(&self) -> usize {
+    pub(crate) fn earlier_steps(&self) -> usize {
         self.earlier_plays.last().map_or(0, |play| play.end)
     }
 

@@ -1,7 +1,7 @@
 //! A finished game's win chances, and the luck in each of its steps.
 
 use super::{Action, Mismatch, Playback, Replay, Step};
-use crate::luck::{Chances, Estimator, StepLuck, difference};
+use crate::luck::{Chances, Estimator, difference};
 use crate::risk::{Seat, State};
 
 /// Walks through a replay, as a [`Playback`] does.
@@ -59,8 +59,8 @@ impl<'a> Review<'a> {
         let after = self.playback.state();
         let earlier = std::mem::replace(&mut self.chances, self.estimator.chances(after));
         let odds = step.action.order().and_then(|order| self.estimator.battle_odds(&before, order));
-        let StepLuck { dice, cards } =
-            self.estimator.luck_of_step(odds.as_ref(), self.playback.records(), after);
+        let dice = odds.as_ref().map(|odds| odds.luck(self.playback.records())).unwrap_or_default();
+        let cards = self.estimator.luck_of_draw(self.playback.records(), after);
         let expected = odds.map_or(difference(self.chances, cards), |odds| odds.expected());
         let decision = difference(expected, earlier);
         Ok(Some(ReviewedStep { step, before, decision, dice, cards }))

@@ -31,8 +31,10 @@ pub struct ReplayWriter {
 /// Why a game has no replay.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
+    /// It is past the limits of the reader.
     #[error("it would be too large to read: the limit is 256 MiB before compression")]
     TooLarge,
+    /// The file that it was spilled into has failed.
     #[error("its beginning cannot be read back from the disk: {0}")]
     Lost(#[from] std::io::Error),
 }
@@ -55,6 +57,7 @@ impl Unfinished {
 }
 
 impl ReplayWriter {
+    /// For a new game, whose set-up brought about `opening`.
     pub fn new(
         number: u32,
         game: &Game,
@@ -83,14 +86,16 @@ impl ReplayWriter {
     }
 
     fn with_header(header: &pb::Replay) -> Self {
+        let encoded = header.encode_to_vec();
         Self {
             spilled: Spilled::default(),
-            encoded: header.encode_to_vec(),
+            encoded,
             charged_micros: Vec::new(),
             is_too_large: false,
         }
     }
 
+    /// Appends the next step.
     pub fn push(&mut self, step: &Step) {
         self.is_too_large |= (self.spilled.len() + self.encoded.len()) as u64 > MAX_BYTES;
         if self.is_too_large {
@@ -109,11 +114,13 @@ impl ReplayWriter {
         }
     }
 
+    /// Records when the game ended.
     pub fn set_finished_at(&mut self, time: SystemTime) {
         let finished_at_ms = millis_since_1970(time);
         self.encoded.extend(pb::Replay { finished_at_ms, ..pb::Replay::default() }.encode_to_vec());
     }
 
+    /// A copy of what has been written.
     pub fn so_far(&self) -> Result<Unfinished, WriteError> {
         self.bytes().map(Unfinished)
     }
@@ -155,19 +162,16 @@ pub(super) fn header(
     opening: &[Event],
     earlier_plays: &[EarlierPlay],
 ) -> pb::Replay {
-    let earlier_play = |play: &EarlierPlay| pb::EarlierPlay {
+    let is_as_at_first = !game.rules().talk && earlier_plays.is_empty();
+    let earlier_plays = earlier_plays.iter().map(|play| pb::EarlierPlay {
         key: play.key.bytes().into(),
         lineup: play.lineup.iter().cloned().map(Into::into).collect(),
         end: play.end as u32,
-    };
+    });
     pb::Replay {
         format_version: FORMAT_VERSION,
-        rules_revision: if game.rules().talk || !earlier_plays.is_empty() {
-            RULES_REVISION
-        } else {
-            1
-        },
-        earlier_plays: earlier_plays.iter().map(earlier_play).collect(),
+        rules_revision: if is_as_at_first { 1 } else { RULES_REVISION },
+        earlier_plays: earlier_plays.collect(),
         number,
         game: Some(game.into()),
         time_control: time_control.map(Into::into),

@@ -30,9 +30,9 @@ impl Owner {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Board {
-    #[doc(hidden)]
+    /// By territory.
     pub owners: Vec<Owner>,
-    #[doc(hidden)]
+    /// By territory.
     pub armies: Vec<u32>,
 }
 
@@ -66,8 +66,7 @@ impl Iterator for Holdings<'_> {
 }
 
 impl Board {
-    #[doc(hidden)]
-    pub fn empty(territories: usize) -> Self {
+    pub(crate) fn empty(territories: usize) -> Self {
         Self { owners: vec![Owner::Nobody; territories], armies: vec![0; territories] }
     }
 
@@ -95,8 +94,8 @@ impl Board {
         self.owned_by(Owner::Seat(seat))
     }
 
+    /// The territories of any owner, the neutral included.
     #[inline]
-    #[doc(hidden)]
     pub fn owned_by(&self, owner: Owner) -> impl Iterator<Item = TerritoryId> + Clone {
         Holdings { owner, rest: &self.owners, first: 0, found: 0 }
     }

@@ -148,8 +148,7 @@ impl Event {
     }
 
     /// What a spectator may know of this event, in a game without fog.
-    #[doc(hidden)]
-    pub fn in_public(self) -> Option<Self> {
+    pub(crate) fn in_public(self) -> Option<Self> {
         Record::new(self).seen_by_spectator()
     }
 }

@@ -26,7 +26,7 @@ impl GameError {
 }
 
 impl Game {
-    #[doc(hidden)]
+    /// How many seats a game may have.
     pub const SEATS: RangeInclusive<usize> = 2..=6;
     pub(crate) const MAX_MISSIONS: usize = 400;
     pub(crate) const MAX_MISSION_BYTES: usize = 1000;
@@ -38,7 +38,7 @@ impl Game {
         Self::with_missions(map, rules, seats, missions)
     }
 
-    #[doc(hidden)]
+    /// A game with these missions in place of the usual piles.
     pub fn with_missions(
         map: Arc<Map>,
         rules: Rules,
@@ -51,7 +51,7 @@ impl Game {
         Ok(game)
     }
 
-    #[doc(hidden)]
+    /// Says why this many seats cannot play on the map under these rules, if they cannot.
     pub fn check_table(map: &Map, rules: &Rules, seats: usize) -> Result<(), GameError> {
         let territories = map.territories().len();
         if !Self::SEATS.contains(&seats) {

@@ -45,8 +45,7 @@ impl Order {
     }
 
     /// Its field in the protocol's `Order`.
-    #[doc(hidden)]
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Pick(_) => "pick",
             Self::Trade { .. } => "trade",

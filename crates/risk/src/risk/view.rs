@@ -128,8 +128,7 @@ pub struct View {
 
 impl View {
     /// A view of nothing, for `State::observe` to fill.
-    #[doc(hidden)]
-    pub fn blank(game: Arc<Game>, seat: Seat) -> Self {
+    pub(crate) fn blank(game: Arc<Game>, seat: Seat) -> Self {
         Self {
             game,
             seat,

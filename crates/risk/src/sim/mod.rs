@@ -50,7 +50,7 @@ impl Simulation {
         Self::with_key(game.into(), key_of(seed))
     }
 
-    #[doc(hidden)]
+    /// Sets up the game that this key gives.
     pub fn with_key(game: Arc<Game>, key: GameKey) -> Self {
         let lineup = lineup(&game);
         let (referee, _opening) = Referee::new(game, key, lineup, None);

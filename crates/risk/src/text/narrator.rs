@@ -95,7 +95,7 @@ impl<'a> Narrator<'a> {
         }
     }
 
-    fn cards(&self, cards: &[CardId]) -> String {
+    pub(super) fn cards(&self, cards: &[CardId]) -> String {
         cards.iter().map(|&card| self.card(card)).collect::<Vec<_>>().join(", ")
     }
 

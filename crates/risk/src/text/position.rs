@@ -4,7 +4,7 @@ use arbiter_core::counted;
 
 use super::narrator::Narrator;
 use crate::bot::{GameStart, Prompt};
-use crate::risk::{Event, Owner, Phase, Seat, Status, TerritoryId, View};
+use crate::risk::{Event, Owner, Phase, Progress, Seat, Status, TerritoryId, View};
 
 /// An event in words, unless the board shows it well enough.
 pub(super) fn news(view: &View, event: &Event) -> Option<String> {
@@ -37,7 +37,11 @@ pub(super) fn position(start: &GameStart, prompt: &Prompt) -> String {
     lines.join("\n")
 }
 
-fn holder(view: &View, owner: Owner) -> String {
+pub(super) fn mission(view: &View, progress: &Progress) -> String {
+    format!("{} ({} of {})", view.game.mission(progress.mission).text, progress.have, progress.need)
+}
+
+pub(super) fn holder(view: &View, owner: Owner) -> String {
     match owner {
         Owner::Seat(seat) if seat == view.seat => "you".into(),
         Owner::Seat(seat) => format!("seat {seat}"),
@@ -98,17 +102,13 @@ fn front_line(view: &View, territory: TerritoryId) -> Option<String> {
 
 fn own_lines(Prompt { view, legal, time_left, .. }: &Prompt) -> Vec<String> {
     let narrator = Narrator::anonymous(&view.game);
-    let cards: Vec<String> = view.hand.iter().map(|&card| narrator.card(card)).collect();
-    let hand = if cards.is_empty() { "none".into() } else { cards.join(", ") };
+    let hand = if view.hand.is_empty() { "none".into() } else { narrator.cards(&view.hand) };
     let mut lines = vec![format!("- Cards: {hand}")];
     if let Some(best) = legal.trades.first() {
         let verb = if legal.deploy_armies == 0 { "must" } else { "can" };
         lines.push(format!("- You {verb} trade a set, for {} more armies.", best.armies));
     }
-    for progress in &view.missions {
-        let text = &view.game.mission(progress.mission).text;
-        lines.push(format!("- Mission: {text} ({} of {})", progress.have, progress.need));
-    }
+    lines.extend(view.missions.iter().map(|it| format!("- Mission: {}", mission(view, it))));
     lines.extend(time_left.map(|left| format!("- Your clock: {} seconds", left.as_secs())));
     lines
 }

@@ -5,7 +5,7 @@ use super::pb::risk::event::Kind;
 use super::{Decoded, Encode, Ids, WireError, each};
 use crate::risk::{Battle, Event, Move, Roll, TerritoryId};
 
-pub fn write_events(events: &[Event]) -> Vec<pb::Event> {
+pub(crate) fn write_events(events: &[Event]) -> Vec<pb::Event> {
     events.iter().map(Encode::to_message).collect()
 }
 

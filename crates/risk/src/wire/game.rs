@@ -33,6 +33,7 @@ impl From<&Game> for pb::Game {
 }
 
 impl pb::Game {
+    /// Checks the map, the rules and the missions.
     pub fn read(self) -> Decoded<Game> {
         let map = Arc::new(required(self.map, "map")?.read()?);
         let rules = required(self.rules, "rules")?.read()?;
@@ -139,6 +140,7 @@ impl From<&Mission> for pb::Mission {
 }
 
 impl pb::Mission {
+    /// Its ids are checked only once it is in a game.
     pub fn read(self) -> Decoded<Mission> {
         let goal = required(self.goal, "goal")?.read()?;
         Ok(Mission { pile: Pile::from_code(self.pile)?, text: self.text, goal })

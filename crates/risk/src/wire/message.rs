@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::talk::add_talk;
 use super::{Coded, Decoded, Encode, Ids, WireError, pb, required, write_events};
-use crate::referee::{Choice, GameEnd, GameStart, Prompt, Reply, TimeControl};
+use crate::referee::talk::MAX_ITEMS_PER_REPLY;
+use crate::referee::{Choice, GameEnd, GameStart, Prompt, Reply, Talk, TimeControl};
 use crate::risk::{Ending, Game, Outcome};
 
 pub(super) fn millis(duration: Duration) -> u32 {
@@ -41,6 +41,7 @@ impl From<pb::TimeControl> for TimeControl {
 }
 
 impl pb::GameStart {
+    /// The message for this start.
     pub fn write(game_id: u32, start: &GameStart) -> Self {
         Self {
             game_id,
@@ -55,6 +56,7 @@ impl pb::GameStart {
         }
     }
 
+    /// Checks the start and its game.
     pub fn read(mut self) -> Decoded<GameStart> {
         let game = required(self.game.take(), "game")?.read()?;
         self.read_with(Arc::new(game))
@@ -81,10 +83,12 @@ impl pb::GameStart {
 }
 
 impl pb::Prompt {
+    /// The message for this prompt.
     pub fn write(game_id: u32, prompt: &Prompt) -> Self {
         (game_id, prompt).to_message()
     }
 
+    /// Checks the prompt against its game.
     pub fn read(self, game: &Arc<Game>) -> Decoded<Prompt> {
         Ok(Prompt {
             decision_id: self.decision_id,
@@ -100,6 +104,7 @@ impl pb::Prompt {
 }
 
 impl pb::Reply {
+    /// The message for this reply.
     pub fn write(game_id: u32, decision_id: u32, reply: Reply) -> Self {
         (game_id, decision_id, &reply).to_message()
     }
@@ -112,11 +117,19 @@ impl pb::Reply {
         };
         let metrics = self.metrics.into_iter().collect();
         let reply = Reply { choice, note: self.note, metrics, talk: Vec::new() };
-        add_talk(reply, self.say, self.accept_truce, self.offer_truce)
+        let messages = self.say.into_iter().map(|it| Talk::Say { to: it.to, text: it.text });
+        let acceptances = self.accept_truce.into_iter().map(Talk::AcceptTruce);
+        let offers = self
+            .offer_truce
+            .into_iter()
+            .map(|it| Talk::OfferTruce { to: it.to, rounds: it.rounds });
+        let talk = messages.chain(acceptances).chain(offers);
+        talk.take(MAX_ITEMS_PER_REPLY + 1).fold(reply, Reply::with_talk)
     }
 }
 
 impl pb::GameEnd {
+    /// The message for this end.
     pub fn write(game_id: u32, end: &GameEnd) -> Self {
         Self {
             game_id,
@@ -129,6 +142,7 @@ impl pb::GameEnd {
         }
     }
 
+    /// Checks the end against its game.
     pub fn read(self, game: &Arc<Game>) -> Decoded<GameEnd> {
         let outcome = match self.ending() {
             pb::Ending::Abandoned => None,

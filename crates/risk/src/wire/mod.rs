@@ -14,13 +14,14 @@ mod tests;
 mod view;
 
 pub use direct::{Encode, ProtoWriter, game_id_of, read_prompt};
-pub use event::write_events;
+pub(crate) use event::write_events;
 pub use request::read_request;
 
 use crate::risk::{CardId, ContinentId, Game, MissionId, Owner, Seat, TerritoryId};
 
 /// The protocol that this version speaks.
 pub const PROTOCOL_VERSION: u32 = 1;
+/// The largest message that either side takes.
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
 
 /// The generated code. `pb::risk` and `pb` are the packages `risk.v1` and `arbiter.v1`.
@@ -53,12 +54,15 @@ pub mod pb {
 #[error("{0}")]
 pub struct WireError(pub String);
 
+/// What was read from a message.
 pub type Decoded<T> = Result<T, WireError>;
 
+/// A field that the message must have.
 pub fn required<T>(field: Option<T>, name: &str) -> Decoded<T> {
     field.ok_or_else(|| WireError(format!("`{name}` is missing")))
 }
 
+/// Decodes a list, up to its first error.
 pub fn each<A, B>(items: Vec<A>, decode: impl FnMut(A) -> Decoded<B>) -> Decoded<Vec<B>> {
     items.into_iter().map(decode).collect()
 }
@@ -91,7 +95,7 @@ use coded;
 
 /// Turns numbers into ids that one game has.
 #[derive(Clone, Copy)]
-pub struct Ids<'a>(pub &'a Game);
+pub(crate) struct Ids<'a>(pub &'a Game);
 
 #[inline]
 fn below(id: u32, count: usize, what: &str) -> Decoded<u32> {
@@ -99,7 +103,7 @@ fn below(id: u32, count: usize, what: &str) -> Decoded<u32> {
 }
 
 impl Ids<'_> {
-    pub fn seat(self, id: u32) -> Decoded<Seat> {
+    pub(crate) fn seat(self, id: u32) -> Decoded<Seat> {
         below(id, self.0.seats().len(), "seat").map(|id| Seat(id as u8))
     }
 
@@ -139,6 +143,7 @@ impl Ids<'_> {
     }
 }
 
+/// An owner as the protocol numbers it.
 #[inline]
 pub fn owner_code(owner: Owner) -> i32 {
     match owner {

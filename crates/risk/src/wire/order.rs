@@ -78,7 +78,7 @@ impl From<&Rejection> for pb::Rejection {
 }
 
 impl pb::Rejection {
-    pub fn read(self) -> Decoded<Rejection> {
+    pub(crate) fn read(self) -> Decoded<Rejection> {
         Ok(RejectionCode::from_code(self.code)?.because(self.message))
     }
 }

@@ -18,6 +18,7 @@ impl From<&Fault> for pb::Fault {
 }
 
 impl pb::Fault {
+    /// Fails on a kind that this version does not know.
     pub fn read(self) -> Decoded<Fault> {
         Ok(Fault { kind: FaultKind::from_code(self.kind)?, detail: self.detail })
     }
@@ -52,6 +53,7 @@ impl From<&GameResult> for pb::Outcome {
 }
 
 impl pb::Outcome {
+    /// Checks its codes and times.
     pub fn read(self) -> Decoded<GameResult> {
         let seats = each(self.seats, |seat| {
             Ok(SeatResult {
@@ -91,7 +93,7 @@ fn stored_order(order: Option<pb::risk::Order>) -> Decoded<Option<Order>> {
 }
 
 impl Ids<'_> {
-    pub fn step(self, step: pb::Step, charged: Duration) -> Decoded<Step> {
+    pub(crate) fn step(self, step: pb::Step, charged: Duration) -> Decoded<Step> {
         let action = match (stored_order(step.order)?, step.forfeits.is_empty()) {
             (Some(order), true) if step.fallback => Action::Fallback(order),
             (Some(order), true) => Action::Order(order),
@@ -117,7 +119,7 @@ impl From<&Remark> for pb::Remark {
 }
 
 impl pb::Remark {
-    pub fn read(self) -> Decoded<Remark> {
+    pub(crate) fn read(self) -> Decoded<Remark> {
         Ok(Remark {
             decision: self.decision,
             note: self.note,
@@ -145,6 +147,7 @@ macro_rules! same_fields {
     };
 }
 
+same_fields!(TruceCounts: offered, made, broken, suffered);
 same_fields!(Entrant: name, chooses_defence, untimed, version);
 same_fields!(
     Exchange: instructions, request, reasoning, answer, cut_off, model, input_tokens,

@@ -1,8 +1,8 @@
 //! Messages and truces.
 
 use super::{Decoded, Ids, each, pb};
-use crate::referee::talk::MAX_ITEMS_PER_REPLY;
-use crate::referee::{Diplomacy, Reply, Talk, Truce, TruceCounts};
+
+use crate::referee::{Diplomacy, Talk, Truce};
 use crate::risk::{TruceEnd, TruceOffer};
 
 impl From<TruceOffer> for pb::risk::TruceOffer {
@@ -27,18 +27,6 @@ impl From<&Diplomacy> for pb::Diplomacy {
             messages_left: diplomacy.messages_left,
             dropped: diplomacy.dropped.clone(),
         }
-    }
-}
-
-impl From<TruceCounts> for pb::TruceCounts {
-    fn from(TruceCounts { offered, made, broken, suffered }: TruceCounts) -> Self {
-        Self { offered, made, broken, suffered }
-    }
-}
-
-impl From<pb::TruceCounts> for TruceCounts {
-    fn from(pb::TruceCounts { offered, made, broken, suffered }: pb::TruceCounts) -> Self {
-        Self { offered, made, broken, suffered }
     }
 }
 
@@ -70,7 +58,7 @@ impl Ids<'_> {
 
 impl pb::Reply {
     /// A reply that has only this talk.
-    pub fn of_talk(talk: &[Talk]) -> Self {
+    pub(crate) fn of_talk(talk: &[Talk]) -> Self {
         let mut reply = Self::default();
         for item in talk.iter().cloned() {
             match item {
@@ -83,21 +71,4 @@ impl pb::Reply {
         }
         reply
     }
-}
-
-pub(super) fn add_talk(
-    reply: Reply,
-    say: Vec<pb::Say>,
-    accept: Vec<u32>,
-    offer: Vec<pb::OfferTruce>,
-) -> Reply {
-    let messages = say.into_iter().map(|pb::Say { to, text }| Talk::Say { to, text });
-    let acceptances = accept.into_iter().map(Talk::AcceptTruce);
-    let offers =
-        offer.into_iter().map(|pb::OfferTruce { to, rounds }| Talk::OfferTruce { to, rounds });
-    messages
-        .chain(acceptances)
-        .chain(offers)
-        .take(MAX_ITEMS_PER_REPLY + 1)
-        .fold(reply, Reply::with_talk)
 }

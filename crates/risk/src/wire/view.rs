@@ -13,6 +13,7 @@ coded!(Phase = pb::Phase: Pick, Place, Deploy, Attack, Defend, MoveIn, Fortify, 
 coded!(Status = pb::Status: Playing, Eliminated, Forfeited);
 
 impl pb::View {
+    /// Checks the view against its game.
     pub fn read(self, game: &Arc<Game>) -> Decoded<View> {
         let ids = Ids(game);
         let territories = game.map().territories().len();

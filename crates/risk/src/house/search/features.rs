@@ -8,9 +8,11 @@ use crate::house::strategist::summary::{next_set_worth, plays, price};
 use crate::risk::{BattleOdds, Mode, Seat, SetValues, TerritoryId, View};
 
 const BOARD_FEATURES: usize = 37;
+/// How many numbers describe one seat.
 pub const FEATURES: usize = BOARD_FEATURES + missions::FEATURES;
 /// The feature that marks the search bot's own seat, which wins more often from the same position.
 pub const IS_SEARCHER: usize = 0;
+/// One seat, as the network takes it.
 pub type Features = [f32; FEATURES];
 
 /// By the number of cards, up to five: the chance that they hold a set.

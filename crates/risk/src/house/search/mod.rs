@@ -30,6 +30,7 @@ pub(super) const EFFORTS: RangeInclusive<u32> = 1..=1000;
 pub(super) const USUAL_EFFORT: u32 = 10;
 const ARMIES_PER_PLACEMENT_PLAN: usize = 4;
 
+/// `house:search`.
 pub struct Search {
     effort: u32,
     chance: KeyedChance,
@@ -56,6 +57,7 @@ impl Search {
         Self::with_weights(start, effort, Weights::of(start.game.rules().mode))
     }
 
+    /// Plays by these weights in place of the built-in ones.
     pub fn with_weights(start: &GameStart, effort: u32, weights: Arc<Weights>) -> Self {
         Self {
             effort,

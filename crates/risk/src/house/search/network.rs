@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::features::describe;
 use crate::risk::{Seat, View};
 
+/// The width of the hidden layer.
 pub const UNITS: usize = 64;
 pub type Layer = [f32; UNITS];
 
@@ -15,6 +16,7 @@ pub type Layer = [f32; UNITS];
 pub struct ValueNetwork<const N: usize>(pub Box<[Layer]>);
 
 impl<const N: usize> ValueNetwork<N> {
+    /// Takes each weight in turn from `weight`.
     pub fn from_fn(mut weight: impl FnMut() -> f32) -> Self {
         Self((0..N + 2).map(|_| std::array::from_fn(|_| weight())).collect())
     }
@@ -30,6 +32,7 @@ impl<const N: usize> ValueNetwork<N> {
         self.0.iter().map(|row| row_to_text(row)).collect()
     }
 
+    /// The hidden layer for one seat.
     pub fn units(&self, features: &[f32; N]) -> Layer {
         let mut units = self.0[N];
         for (feature, weights) in

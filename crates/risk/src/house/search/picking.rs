@@ -6,6 +6,7 @@ use crate::risk::{ContinentId, Goal, Legal, Order, Owner, TerritoryId, View};
 
 const CONTINENT_FEATURES: usize = 22;
 const TERRITORY_FEATURES: usize = 8;
+/// How many numbers describe a territory that could be picked.
 pub const PICK_FEATURES: usize = CONTINENT_FEATURES + TERRITORY_FEATURES;
 
 /// The weights of a continent's features, then of a territory's.
@@ -13,6 +14,7 @@ pub const PICK_FEATURES: usize = CONTINENT_FEATURES + TERRITORY_FEATURES;
 pub struct PickWeights(pub [f32; PICK_FEATURES]);
 
 impl PickWeights {
+    /// Picks the free territory that weighs most, if there is one.
     pub fn pick(&self, view: &View, legal: &Legal, summary: &BoardSummary) -> Option<Order> {
         let map = view.map();
         let weigh = |features: &[f32], weights: &[f32]| -> f32 {

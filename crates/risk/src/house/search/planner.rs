@@ -55,13 +55,16 @@ impl Variation {
     }
 }
 
+/// Finds plans for a turn, and rates positions.
 pub struct Planner {
-    pub weights: Arc<Weights>,
+    pub(super) weights: Arc<Weights>,
+    /// Of the view that it last planned in.
     pub summary: BoardSummary,
     pub(super) campaign_planner: CampaignPlanner,
 }
 
 impl Planner {
+    /// For games on this map.
     pub fn new(map: &Map, weights: Arc<Weights>) -> Self {
         Self {
             weights,

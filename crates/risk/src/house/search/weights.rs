@@ -7,9 +7,12 @@ use super::network::{ValueNetwork, parse_row, row_to_text};
 use super::picking::PickWeights;
 use crate::risk::Mode;
 
+/// All that the search bot has learned.
 #[derive(Clone)]
 pub struct Weights {
+    /// Rates positions.
     pub network: ValueNetwork<FEATURES>,
+    /// Chooses territories in the set-up.
     pub picks: PickWeights,
 }
 

@@ -27,6 +27,7 @@ const TERRITORY_WORTH: f32 = 0.1;
 /// An objective that is worth more than this gets a wider margin, and needs no garrisons.
 const LARGE_WORTH: f32 = 9.0;
 
+/// `house:strategist`.
 #[derive(Clone)]
 pub struct Strategist {
     summary: BoardSummary,
@@ -58,6 +59,7 @@ impl Bot for Strategist {
 }
 
 impl Strategist {
+    /// For one game on this map.
     pub fn new(map: &Map) -> Self {
         Self {
             summary: BoardSummary::new(map),
@@ -67,6 +69,7 @@ impl Strategist {
         }
     }
 
+    /// Its order in this position.
     pub fn order(&mut self, view: &View, legal: &Legal) -> Order {
         if let Some(claim) = claim(view, legal) {
             return claim;

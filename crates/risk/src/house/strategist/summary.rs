@@ -41,17 +41,19 @@ pub struct ContinentSummary {
     pub holder: Option<Seat>,
 }
 
+/// Sums over one view, by seat and by continent.
 #[derive(Clone)]
 pub struct BoardSummary {
     seats: [SeatSummary; 6],
     continents: Vec<ContinentSummary>,
     /// How many other seats still play.
-    pub rivals: u32,
+    pub(crate) rivals: u32,
     /// What one more card is worth, in armies.
-    pub card: f32,
+    pub(crate) card: f32,
 }
 
 impl BoardSummary {
+    /// Of no view yet.
     pub fn new(map: &Map) -> Self {
         let mut continents = vec![ContinentSummary::default(); map.continents().len()];
         for id in map.territory_ids() {
@@ -62,11 +64,11 @@ impl BoardSummary {
         Self { seats: Default::default(), continents, rivals: 0, card: 0.0 }
     }
 
-    pub fn seat(&self, seat: Seat) -> &SeatSummary {
+    pub(crate) fn seat(&self, seat: Seat) -> &SeatSummary {
         &self.seats[seat.index()]
     }
 
-    pub fn continent(&self, continent: ContinentId) -> &ContinentSummary {
+    pub(crate) fn continent(&self, continent: ContinentId) -> &ContinentSummary {
         &self.continents[continent.index()]
     }
 
@@ -75,7 +77,7 @@ impl BoardSummary {
         ContinentId::first(self.continents.len()).filter(|&id| !map[id].territories.is_empty())
     }
 
-    pub fn update(&mut self, view: &View) {
+    pub(crate) fn update(&mut self, view: &View) {
         self.seats = Default::default();
         let mut unseen = 0;
         for (continent, totals) in view.map().continents().iter().zip(&mut self.continents) {
@@ -140,7 +142,7 @@ impl BoardSummary {
     }
 
     /// The armies that the strongest neighbour could bring against a territory.
-    pub fn threat(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub(crate) fn threat(&self, view: &View, territory: TerritoryId) -> f32 {
         let force = |&id: &TerritoryId| {
             let seat = view.board.owner(id).seat()?;
             let is_rival = seat != view.seat && plays(view, seat);
@@ -151,7 +153,7 @@ impl BoardSummary {
 
     /// The bonus that is at risk on one of our territories: its continent's, or less for an
     /// outpost in front of one.
-    pub fn bonus_behind(&self, view: &View, territory: TerritoryId) -> f32 {
+    pub(crate) fn bonus_behind(&self, view: &View, territory: TerritoryId) -> f32 {
         let map = view.map();
         let bonus = |id: TerritoryId| {
             let continent = map[id].continent;

@@ -22,6 +22,7 @@ const MAX_BYTES: u64 = 4 << 20;
 /// What was read from a map file.
 #[derive(Debug)]
 pub struct MapFile {
+    /// The map itself.
     pub map: Map,
     /// `Domination`, `Conquest` or `TOML`.
     pub format: &'static str,

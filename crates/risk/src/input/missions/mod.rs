@@ -34,6 +34,7 @@ pub struct MissionFile {
 }
 
 impl MissionFile {
+    /// Reads a TOML file of mission cards.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let text = read_text(path, MAX_BYTES)?;
         let source = TomlFile::new(path, &text);

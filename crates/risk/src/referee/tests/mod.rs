@@ -12,8 +12,8 @@ use super::{
     Action, Entrant, Fault, FaultKind, GameKey, GameResult, Prompt, Referee, Step, TimeControl,
 };
 use crate::risk::tests::policy::aggressive_order;
-use crate::risk::tests::scene::{key, rules};
-use crate::risk::{Game, Map, Order, Seat, State};
+use crate::risk::tests::scene::{classic, key};
+use crate::risk::{Game, Order, Seat, State};
 
 /// No phase accepts it.
 const ILLEGAL: Order = Order::Defend(0);
@@ -21,10 +21,6 @@ const ILLEGAL: Order = Order::Defend(0);
 pub(crate) fn lineup(seats: usize) -> Vec<Entrant> {
     let entrant = |seat| Entrant::new(format!("bot {seat}"));
     (0..seats).map(entrant).collect()
-}
-
-fn classic(options: &str, seats: usize) -> Arc<Game> {
-    Arc::new(Game::new(Map::classic(), rules(options), seats).unwrap())
 }
 
 fn start(game: Arc<Game>, lineup: Vec<Entrant>, time: &str) -> Referee {

@@ -33,7 +33,6 @@ impl State {
     }
 
     /// Whether the game is over, and `seat` has won it, alone or with others.
-    #[doc(hidden)]
     pub fn has_won(&self, seat: Seat) -> bool {
         let has_forfeited = self.seats[seat.index()].forfeited_at.is_some();
         self.outcome().is_some_and(|outcome| is_win(outcome.places[seat.index()], has_forfeited))

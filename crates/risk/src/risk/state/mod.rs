@@ -192,11 +192,13 @@ impl State {
 
     /// Has `seat` asked for its defence dice from now on. Otherwise it rolls the most.
     pub fn ask_for_defence(&mut self, seat: Seat) {
-        self.set_chooses_defence(seat, true);
+        self.seats[seat.index()].chooses_defence = true;
     }
 
-    pub(crate) fn set_chooses_defence(&mut self, seat: Seat, chooses: bool) {
-        self.seats[seat.index()].chooses_defence = chooses;
+    pub(crate) fn set_lineup(&mut self, lineup: &[arbiter_core::Entrant]) {
+        for (seat, entrant) in self.seats.iter_mut().zip(lineup) {
+            seat.chooses_defence = entrant.chooses_defence;
+        }
     }
 
     pub(crate) fn shuffle_deck(&mut self, chance: &mut impl Chance) {

@@ -1,7 +1,5 @@
 //! Deploying and fortifying, and the order of a turn.
 
-use std::sync::Arc;
-
 use super::scene::*;
 use crate::risk::*;
 
@@ -15,7 +13,7 @@ fn income_is_a_third_of_the_territories_but_at_least_three() {
 
 #[test]
 fn a_whole_continent_pays_its_bonus() {
-    let game = Arc::new(Game::new(Map::classic(), rules(""), 2).unwrap());
+    let game = classic("", 2);
     for (continents, but, income) in [
         (&["Australia"][..], "", 3 + 2),
         (&["Australia"], "Indonesia", 3),

@@ -41,6 +41,10 @@ pub(crate) fn rules(text: &str) -> Rules {
     rules
 }
 
+pub(crate) fn classic(options: &str, seats: usize) -> Arc<Game> {
+    Arc::new(Game::new(Map::classic(), rules(options), seats).unwrap())
+}
+
 pub(crate) fn key(seed: u64) -> [u8; 32] {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&seed.to_le_bytes());

@@ -1,7 +1,6 @@
 //! The rules that win over any edition of the board game, a test each.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::ledger::fixed_value;
 use super::scene::*;
@@ -15,10 +14,6 @@ fn four_easy_missions() -> Scene {
         "0:5 1:1 1:1 1:1",
         &[hold(1, 1), hold(1, 2), hold(1, 3), hold(1, 4)],
     )
-}
-
-fn classic_mission_risk(seats: usize) -> Arc<Game> {
-    Arc::new(Game::new(Map::classic(), rules("mission"), seats).unwrap())
 }
 
 #[test]
@@ -113,7 +108,7 @@ fn global_domination_has_no_missions_and_the_last_seat_on_the_map_wins() {
 
 #[test]
 fn mission_risk_has_four_piles_each_shuffled_on_its_own() {
-    let game = classic_mission_risk(3);
+    let game = classic("mission", 3);
     let mut pairs = HashSet::new();
     for seed in 0..1000 {
         let state = State::new(game.clone(), &mut KeyedChance::new(key(seed)), &mut Vec::new());
@@ -127,7 +122,7 @@ fn mission_risk_has_four_piles_each_shuffled_on_its_own() {
 #[test]
 fn each_seat_draws_one_mission_from_each_pile_seen_by_that_seat_alone() {
     for seats in 2..=6 {
-        let game = classic_mission_risk(seats);
+        let game = classic("mission", seats);
         let scene = Scene::before_setup(game.clone());
         let mut drawn = HashSet::new();
         for seat in game.seats() {

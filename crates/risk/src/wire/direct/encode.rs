@@ -10,6 +10,7 @@ use crate::wire::{Coded, owner_code, pb};
 
 /// What can be written as the fields of its message in the protocol.
 pub trait Encode {
+    /// Appends its fields.
     fn encode(&self, writer: &mut ProtoWriter);
 
     /// The same as a generated type, for JSON and for messages that are seldom sent.

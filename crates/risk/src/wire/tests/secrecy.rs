@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::*;
 use crate::referee::{Action, Step, Talk};
 use crate::risk::tests::disguise::Disguise;
-use crate::risk::tests::scene::rules;
-use crate::risk::{Map, Order, State};
+use crate::risk::tests::scene::classic;
+use crate::risk::{Order, State};
 
 /// The open prompt if it is the viewer's, and the end that it would get now.
 pub(super) fn bytes_for(viewer: Seat, referee: &Referee) -> (Option<Vec<u8>>, Vec<u8>) {
@@ -121,7 +121,7 @@ fn prompts_rejections_and_ends_do_not_depend_on_what_a_seat_may_not_know() {
 #[test]
 fn a_start_and_a_first_prompt_do_not_depend_on_the_key_or_on_who_plays() {
     for (mode, keys) in [("domination", 20), ("secret-mission", 200), ("mission", 1500)] {
-        let game = Arc::new(Game::new(Map::classic(), rules(mode), 3).unwrap());
+        let game = classic(mode, 3);
         let mut by_own_missions = HashMap::new();
         let mut rng = TestRng::new(0);
         for seed in 0..keys {

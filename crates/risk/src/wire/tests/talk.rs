@@ -2,8 +2,8 @@
 
 use super::secrecy::bytes_for;
 use super::*;
-use crate::risk::tests::scene::rules;
-use crate::risk::{Event, Map, Order};
+use crate::risk::tests::scene::classic;
+use crate::risk::{Event, Order};
 use crate::wire::write_events;
 
 /// What a live spectator gets of the steps since the last call.
@@ -19,7 +19,7 @@ fn public_bytes(referee: &mut Referee) -> Vec<Vec<u8>> {
 /// and more. Both games have the same public talk. Returns how many truces the two made.
 fn play_twins(seed: u64, options: &str) -> u32 {
     let mut rng = TestRng::new(seed);
-    let game = Arc::new(Game::new(Map::classic(), rules(options), 4).unwrap());
+    let game = classic(options, 4);
     let entrants = some_lineup(&game, &mut rng);
     let [mut talking, mut silent] = [(); 2].map(|()| start(&game, seed, entrants.clone()));
     while let Some(Prompt { view, legal, diplomacy, .. }) = talking.prompt().cloned() {

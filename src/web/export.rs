@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::page::{PageMode, files, index_with};
+use super::page_files::{PageMode, files, index_with};
 use crate::game::Replay;
 
 const DEFLATE_LEVEL: u8 = 3;

@@ -7,7 +7,7 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
 /// What the page is there to show.
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum PageMode {
+pub(super) enum PageMode {
     Tournaments,
     Replay,
     Seat,
@@ -15,18 +15,18 @@ pub(crate) enum PageMode {
     Published,
 }
 
-pub(crate) fn index(mode: PageMode) -> String {
+pub(super) fn index(mode: PageMode) -> String {
     let head = r#"<link rel="stylesheet" href="page/style.css">
 <script type="module" src="page/main.js"></script>"#;
     index_with(mode, head)
 }
 
 pub(super) fn index_with(mode: PageMode, head: &str) -> String {
-    include_str!("../page/index.html").replace("{{mode}}", mode.into()).replace("{{head}}", head)
+    include_str!("page/index.html").replace("{{mode}}", mode.into()).replace("{{head}}", head)
 }
 
 /// A file's media type and contents.
-pub(crate) fn file(path: &str) -> Option<(&'static str, &'static [u8])> {
+pub(super) fn file(path: &str) -> Option<(&'static str, &'static [u8])> {
     let media_type = match path.rsplit_once('.')?.1 {
         "js" => "text/javascript; charset=utf-8",
         "css" => "text/css; charset=utf-8",
@@ -37,7 +37,7 @@ pub(crate) fn file(path: &str) -> Option<(&'static str, &'static [u8])> {
 }
 
 /// All of them.
-pub(crate) fn files() -> Vec<&'static File<'static>> {
+pub(super) fn files() -> Vec<&'static File<'static>> {
     fn within(folder: &'static Dir) -> Vec<&'static File<'static>> {
         folder.files().chain(folder.dirs().flat_map(within)).collect()
     }
