@@ -36,6 +36,23 @@ const PURE_LAYERS: [&str; 3] = ["risk", "mapgen", "referee"];
 const IMPURE_MODULES: [&str; 6] = ["fs", "io", "net", "process", "thread", "env"];
 const IMPURE_NAMES: [&str; 5] = ["prost", "Instant", "SystemTime", "println", "eprintln"];
 
+/// All in `src` that may name Risk: its door, the bot library, the protocol, and its own commands.
+const KNOWS_RISK: [&str; 11] = [
+    "game",
+    "client",
+    "lib.rs",
+    "wire.rs",
+    "cli/analyse.rs",
+    "report/analysis.rs",
+    "cli/map.rs",
+    "cli/bot.rs",
+    "run/check.rs",
+    "cli/replay/ask.rs",
+    "run/ask.rs",
+];
+/// What `client` has of its own. The rest of it is Risk's.
+const NEUTRAL_IN_CLIENT: [&str; 4] = ["Client", "Dialler", "Error", "is_loopback"];
+
 /// The names that a path is made of.
 type Names = Vec<String>;
 
@@ -200,5 +217,76 @@ fn the_competition_knows_nothing_of_how_a_request_arrives() {
         for name in paths_in(source.parse().unwrap(), &[]).concat() {
             assert!(!["tonic", "axum", "hyper", "pb"].contains(&&*name), "{file:?} uses {name}");
         }
+    }
+}
+
+fn risk_paths(source: &str) -> Vec<String> {
+    let mut paths = paths_in(source.parse().unwrap(), &[]);
+    paths.retain(|path| match Vec::from_iter(path.iter().map(String::as_str))[..] {
+        ["arbiter_risk"] | [.., "pb" | "game", "risk"] => true,
+        ["crate" | "super", .., "risk" | "sim"] | ["crate", "replay"] => true,
+        [.., "client", name] => path[0] == "crate" && !NEUTRAL_IN_CLIENT.contains(&name),
+        _ => false,
+    });
+    paths.iter().map(|path| path.join("::")).collect()
+}
+
+#[test]
+fn only_the_game_layer_and_risks_own_commands_name_risk() {
+    let source = "use crate::{sim, client::{Client, Prompt}, wire::pb::{self, risk}};
+        fn f(_: arbiter_risk::risk::Map) { crate::replay::f(); replay::run() }";
+    let found = [
+        "crate::sim",
+        "crate::client::Prompt",
+        "crate::wire::pb::risk",
+        "arbiter_risk",
+        "crate::replay",
+    ];
+    assert_eq!(risk_paths(source), found);
+
+    let root = in_project("src");
+    for file in rust_files(&root) {
+        if !KNOWS_RISK.iter().any(|known| file.starts_with(root.join(known))) {
+            assert_eq!(risk_paths(&fs::read_to_string(&file).unwrap()), [""; 0], "in {file:?}");
+        }
+    }
+}
+
+/// The exports, aliases, signatures and fields that would let other layers have a type of Risk's.
+fn risk_types_passed_on(source: &str) -> Vec<&str> {
+    let paths = paths_in(source.parse().unwrap(), &[]);
+    let imported = paths.iter().filter(|path| path[0] == "arbiter_risk");
+    let imported = Vec::from_iter(imported.flatten().filter(|name| *name != "self"));
+    let mut found = Vec::new();
+    for public in source.split("pub(crate) ").skip(1).chain(source.split("pub ").skip(1)) {
+        let end: &[char] = match public.split(' ').next().unwrap() {
+            "struct" | "enum" | "const" | "trait" | "mod" => continue,
+            "use" if !public.starts_with("use arbiter_risk") => continue,
+            "use" | "type" | "fn" | "async" => &['{', ';'],
+            _ => &['\n'],
+        };
+        let declared = public.split(end).next().unwrap();
+        let words = declared.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+        let types =
+            words.filter(|word| word.contains("::") || word.starts_with(char::is_uppercase));
+        let mut roots = types.filter_map(|word| word.split("::").next());
+        if roots.any(|root| imported.iter().any(|name| *name == root)) {
+            found.push(declared);
+        }
+    }
+    found
+}
+
+#[test]
+fn the_game_layer_passes_none_of_risks_types_on() {
+    let source = "use arbiter_risk::bot::{self, Reply}; pub(crate) use arbiter_risk::sim;
+        pub(crate) struct Closed(bot::Prompt); pub(crate) fn open() -> Reply {}
+        struct Open(pub bot::Prompt);";
+    assert_eq!(
+        risk_types_passed_on(source),
+        ["use arbiter_risk::sim", "fn open() -> Reply ", "bot::Prompt);"]
+    );
+    for (file, source, _) in sources("src", "game") {
+        assert_eq!(risk_types_passed_on(&source), [""; 0], "in {file:?}");
     }
 }
