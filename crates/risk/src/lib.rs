@@ -95,6 +95,9 @@
 //!
 //! The crate follows semantic versioning, and all that is public is in these pages.
 
+// The modules that a bot needs have parts that only replays call.
+#![cfg_attr(not(feature = "replay"), allow(dead_code))]
+
 #[cfg(feature = "replay")]
 pub mod analysis;
 pub mod bot;
