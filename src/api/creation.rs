@@ -56,18 +56,21 @@ fn read_request(
 
     let options = RunOptions {
         games: Some(request.games),
-        game: GameOptions {
-            rules: Some(request.rules).filter(|text| !text.is_empty()),
-            options: request.options.into_iter().collect(),
-            ..GameOptions::default()
-        },
-        time: Some(request.time).filter(|text| !text.is_empty()),
-        seed: request.seed,
-        startup: request.startup_seconds,
-        parallel: Some(parallel),
-        processes: request.processes.map(|count| count as usize),
-        concurrency: request.concurrency.map(|count| count as usize),
-        ..RunOptions::default()
+        rules: RuleOptions {
+rules: given(request.rules),
+options: request.options.into_iter().collect(),
+time: given(request.time),
+seed: request.seed,
+..RuleOptions::default()
+},
+launch: LaunchOptions {
+startup: request.startup_seconds,
+parallel: Some(parallel),
+processes: request.processes.map(|count| count as usize),
+concurrency: request.concurrency.map(|count| count as usize),
+..LaunchOptions::default()
+},
+..RunOptions::default()
     };
     let mut settings = options.settings(format, request.seats as usize, bots)?;
     if !request.maps.is_empty() {
@@ -75,7 +78,7 @@ fn read_request(
     }
 
     let mut draft = Draft::new(request.name, settings, request.games);
-    draft.concurrency = options.concurrency;
+    draft.concurrency = options.launch.concurrency;
     draft.keeps_replays = !request.discard_replays;
     draft.check_and_build()?;
     Ok(draft)

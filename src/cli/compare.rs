@@ -68,7 +68,7 @@ pub(super) async fn run(
     if ![alpha, beta].iter().all(|&chance| chance > 0.0 && chance < 0.5) {
         return Err(usage("--alpha and --beta must be above 0 and below 0.5"));
     }
-    let json = flags.results.json;
+    let json = flags.json;
     let is_forecast = forecast.forecast;
     let test = SprtSettings { elo0, elo1, alpha, beta };
     let has_field = !field.is_empty();

@@ -3,134 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::game::{GameOptions, HouseBot};
-use crate::spec::{BotSpec, Budget, DollarLimit, RunOptions, SandboxOptions, Sharing};
+use crate::game::HouseBot;
+use crate::spec::{
+    BotSpec, BudgetOptions, LaunchOptions, ResultOptions, RuleOptions, RunOptions, SandboxOptions,
+    Sharing, bot_variable,
+};
 use crate::store::{Database, ResultsSource};
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Rules")]
-pub(super) struct RuleFlags {
-    /// domination, mission or secret-mission [default: domination]
-    #[arg(long, value_name = "RULES")]
-    rules: Option<String>,
-    /// Set an option, such as round_limit=50 or fog=true; --help lists them
-    #[arg(long = "rule", value_name = "KEY=VALUE", value_parser = key_and_value)]
-    options: Vec<(String, String)>,
-    /// A map file, `classic`, or `random:N` for a new map each game. Several take turns
-    #[arg(long = "map", value_name = "FILE")]
-    maps: Vec<String>,
-    /// A file of mission piles, instead of the usual ones
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
-    missions: Option<PathBuf>,
-    /// Seconds in the bank, and added each turn, or `none` [default: 20+1]
-    #[arg(long, value_name = "BANK+INCREMENT")]
-    time: Option<String>,
-    /// The most that a remote bot is refunded for one round trip [default: 0.5]
-    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
-    lag: Option<f64>,
-    /// Make the games repeatable. A seed can be guessed, so never use one in a competition
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-}
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Running bots")]
-pub(super) struct BotFlags {
-    /// Set a variable for one bot
-    #[arg(long, value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
-    env: Vec<(String, String, String)>,
-    /// Give another value to a parameter that a bot's bot.toml declares
-    #[arg(long = "param", value_name = "NAME:KEY=VALUE", value_parser = bot_variable, hide_short_help = true)]
-    params: Vec<(String, String, String)>,
-    /// How long a bot may take from launch to its hello [default: 30]
-    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
-    startup: Option<f64>,
-    /// The most games that one bot's process plays at once, if it offers that many [default: 256, or
-    /// 1 with --sandbox or --database]
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    parallel: Option<u32>,
-    /// Processes for each launched bot [default: 1]
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    processes: Option<usize>,
-    /// The most games at once, over all bots [default: by the bots and the cores]
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    pub concurrency: Option<usize>,
-    /// Where bots dial in [default: a free port on 127.0.0.1]
-    #[arg(long, value_name = "ADDRESS", hide_short_help = true)]
-    listen: Option<String>,
-    #[command(flatten)]
-    sandbox: SandboxFlags,
-}
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Sandbox")]
-pub(super) struct SandboxFlags {
-    /// Sandbox every bot, and not only the entries of --bots (needs Linux and bubblewrap)
-    #[arg(long, hide_short_help = true)]
-    sandbox: bool,
-    /// Run the entries of --bots as your own programs, which can do whatever you can
-    #[arg(long, conflicts_with = "sandbox", hide_short_help = true)]
-    no_sandbox: bool,
-    /// The most cores that a bot's process keeps busy [default: 1]
-    #[arg(long, value_name = "CORES", hide_short_help = true)]
-    sandbox_cpus: Option<f64>,
-    /// Memory for a bot's process and its children [default: 1024]
-    #[arg(long, value_name = "MIB", hide_short_help = true)]
-    sandbox_memory: Option<u64>,
-    /// Processes and threads in one sandbox [default: 512]
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    sandbox_processes: Option<u64>,
-    /// The size of a sandbox's /tmp [default: 256]
-    #[arg(long, value_name = "MIB", hide_short_help = true)]
-    sandbox_scratch: Option<u64>,
-    /// Let every bot read this too, such as a toolchain outside /usr
-    #[arg(long, value_name = "PATH", hide_short_help = true)]
-    sandbox_read: Vec<PathBuf>,
-    /// How long one bot's build may take [default: 600]
-    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
-    build_time: Option<u64>,
-    /// The most that a bot's folder may hold during its build [default: 2048 with --bots and for `serve`, or else no limit]
-    #[arg(long, value_name = "MIB", hide_short_help = true)]
-    build_disk: Option<u64>,
-    /// Build bots without the network
-    #[arg(long, hide_short_help = true)]
-    build_offline: bool,
-}
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Results")]
-pub(super) struct ResultFlags {
-    /// The results folder; the same command on it again resumes [default: a new one in results/]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Where replays go: a folder, s3://BUCKET/PREFIX or `none` [default: replays/ in the results folder]
-    #[arg(long, value_name = "DIR|URL|none", hide_short_help = true)]
-    replays: Option<String>,
-    /// Keep a journal of each game, so that it goes on from its last decision after any interruption [default: with an llm:, human or mcp seat]
-    #[arg(long, hide_short_help = true)]
-    journal: bool,
-    /// Print the result as JSON
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Language models")]
-pub(super) struct BudgetFlags {
-    /// Stop once the models have cost this much. A results folder keeps it, and counts over all its
-    /// runs [default: 5, if a model has prices or is not on this machine]
-    #[arg(long, value_name = "DOLLARS|none")]
-    budget: Option<DollarLimit>,
-    /// Stop once the models have used this many tokens, in and out
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    budget_tokens: Option<u64>,
-}
-
-impl BudgetFlags {
-    pub(super) fn budget(&self) -> Budget {
-        Budget { dollars: self.budget, tokens: self.budget_tokens }
-    }
-}
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Language models")]
@@ -143,84 +21,37 @@ pub(super) struct ForecastFlag {
 #[derive(clap::Args, Clone, Debug)]
 pub(super) struct GameFlags {
     #[command(flatten)]
-    rules: RuleFlags,
+    rules: RuleOptions,
     #[command(flatten)]
-    pub bots: BotFlags,
+    pub launch: LaunchOptions,
     #[command(flatten)]
-    pub results: ResultFlags,
+    sandbox: SandboxOptions,
     #[command(flatten)]
-    limits: BudgetFlags,
+    results: ResultOptions,
+    /// Print the result as JSON
+    #[arg(long, help_heading = "Results")]
+    pub json: bool,
+    #[command(flatten)]
+    budget: BudgetOptions,
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    Ok((key.trim().into(), value.trim().into()))
-}
-
-fn bot_variable(text: &str) -> Result<(String, String, String), &'static str> {
-    let parts =
-        text.split_once('=').and_then(|(left, value)| Some((left.rsplit_once(':')?, value)));
-    let ((name, key), value) = parts.ok_or("write it as NAME:KEY=VALUE")?;
-    Ok((name.into(), key.into(), value.into()))
-}
-
-impl RuleFlags {
-    pub(super) fn options(self) -> RunOptions {
-        let Self { rules, options, maps, missions, time, lag, seed } = self;
-        let maps = maps.into_iter().map(|map| (map, PathBuf::new())).collect();
-        let game = GameOptions { rules, options, maps, missions, origin: None };
-        RunOptions { game, time, lag, seed, ..RunOptions::default() }
-    }
-}
-
-impl BotFlags {
+impl GameFlags {
     pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
-        let Self { env, params, startup, parallel, processes, concurrency, listen, sandbox } = self;
-        let bots = bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect();
+        let Self { rules, launch, sandbox, results, budget, .. } = self;
         RunOptions {
-            bots,
-            env,
-            params,
-            startup,
-            parallel,
-            processes,
-            concurrency,
-            listen,
-            sandbox: sandbox.options(),
+            bots: bot_specs(bots),
+            rules,
+            launch,
+            sandbox,
+            results,
+            budget,
             ..RunOptions::default()
         }
     }
 }
 
-impl SandboxFlags {
-    pub(super) fn options(self) -> SandboxOptions {
-        SandboxOptions {
-            sandbox: self.sandbox,
-            no_sandbox: self.no_sandbox,
-            sandbox_cpus: self.sandbox_cpus,
-            sandbox_memory: self.sandbox_memory,
-            sandbox_processes: self.sandbox_processes,
-            sandbox_scratch: self.sandbox_scratch,
-            sandbox_read: self.sandbox_read,
-            build_time: self.build_time,
-            build_disk: self.build_disk,
-            build_offline: self.build_offline,
-        }
-    }
-}
-
-impl GameFlags {
-    pub(super) fn options(self, bots: impl IntoIterator<Item = String>) -> RunOptions {
-        let ResultFlags { out, replays, journal, .. } = self.results;
-        let budget = self.limits.budget();
-        RunOptions {
-            out,
-            replays,
-            journal,
-            budget,
-            ..self.rules.options().over(self.bots.options(bots))
-        }
-    }
+pub(super) fn bot_specs(bots: impl IntoIterator<Item = String>) -> Vec<BotSpec> {
+    bots.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect()
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -284,22 +115,20 @@ pub(super) struct SingleBotFlags {
     #[arg(long, value_name = "ADDRESS", hide_short_help = true)]
     listen: Option<String>,
     #[command(flatten)]
-    sandbox: SandboxFlags,
+    sandbox: SandboxOptions,
     #[command(flatten)]
-    limits: BudgetFlags,
+    budget: BudgetOptions,
 }
 
 impl SingleBotFlags {
     pub(super) fn options(self, time: &str) -> RunOptions {
+        let Self { bot, env, params, startup, listen, sandbox, budget } = self;
         RunOptions {
-            bots: self.bot.into_iter().map(|bot| BotSpec::new(bot, Path::new("."))).collect(),
-            env: self.env,
-            params: self.params,
-            startup: self.startup,
-            listen: self.listen,
-            sandbox: self.sandbox.options(),
-            time: Some(time.into()),
-            budget: self.limits.budget(),
+            bots: bot_specs(bot),
+            rules: RuleOptions { time: Some(time.into()), ..RuleOptions::default() },
+            launch: LaunchOptions { env, params, startup, listen, ..LaunchOptions::default() },
+            sandbox,
+            budget,
             ..RunOptions::default()
         }
     }

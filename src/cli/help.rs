@@ -3,7 +3,7 @@
 use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
-use crate::game::GameOptions;
+use crate::game::Rulebook;
 
 /// Every command that is not hidden, once.
 pub(super) const GROUPS: [(&str, &[&str]); 6] = [
@@ -87,7 +87,7 @@ fn hide_no_sandbox(arg: Arg) -> Arg {
 
 pub(super) fn rule_options() -> String {
     let mut text = String::from("The options for --rule, each with its default first:");
-    for [key, values, effect] in GameOptions::known_options() {
+    for [key, values, effect] in Rulebook::known_options() {
         let setting = format!("{key}={values}");
         text += &format!("\n  {setting:<35} {effect}");
     }

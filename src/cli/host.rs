@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{BotFlags, BudgetFlags, RuleFlags};
+use super::flags::bot_specs;
 use super::output::print_json;
 use crate::run::host_games;
-use crate::spec::Invitation;
+use crate::spec::{
+    BudgetOptions, Invitation, LaunchOptions, RuleOptions, RunOptions, SandboxOptions,
+};
 
 const ABOUT: &str = "\
 It prints one line of JSON with `address` and `token`. The client dials in as a bot does, and sends
@@ -27,16 +29,20 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     replays: Option<PathBuf>,
     #[command(flatten)]
-    rules: RuleFlags,
+    rules: RuleOptions,
     #[command(flatten)]
-    running: BotFlags,
+    launch: LaunchOptions,
     #[command(flatten)]
-    limits: BudgetFlags,
+    sandbox: SandboxOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
 }
 
-pub(super) async fn run(Args { bots, seats, replays, rules, running, limits }: Args) -> Result<()> {
-    let mut options = rules.options().over(running.options(bots));
-    options.budget = limits.budget();
-    options.time.get_or_insert("none".into());
+pub(super) async fn run(
+    Args { bots, seats, replays, rules, launch, sandbox, budget }: Args,
+) -> Result<()> {
+    let bots = bot_specs(bots);
+    let mut options = RunOptions { bots, rules, launch, sandbox, budget, ..RunOptions::default() };
+    options.rules.time.get_or_insert("none".into());
     host_games(options, seats, replays, |invitation: &Invitation| print_json(invitation)).await
 }

@@ -48,11 +48,11 @@ pub(super) async fn run(Args { bots, from, decision, games, flags, forecast }: A
     if !SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
     }
-    let json = flags.results.json;
+    let json = flags.json;
     let is_forecast = forecast.forecast;
     let origin = from.zip(decision).map(|(file, decision)| Origin::read(&file, decision));
     let mut options = RunOptions { games, ..flags.options(bots) };
-    options.game.origin = origin.transpose().or_usage()?;
+    options.origin = origin.transpose().or_usage()?;
     let settings = options.settings_of_named_bots(FormatSettings::Single, seats).or_usage()?;
     if is_forecast {
         return forecast::run(&settings, &options, json);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
-use super::flags::{DatabaseFlag, RuleFlags, SandboxFlags, house_bot};
+use super::flags::{DatabaseFlag, house_bot};
 use super::output::print;
 use super::progress;
 use super::talk_flags::PrivateTalkFlag;
@@ -15,7 +15,9 @@ use crate::api::{self, Endpoints};
 use crate::competition::{Config, LadderConfig, SubmissionConfig, check_label};
 use crate::cores::cores;
 use crate::game::HouseBot;
-use crate::spec::{DEFAULT_BUILD_DISK_MIB, FormatSettings, RunOptions};
+use crate::spec::{
+    DEFAULT_BUILD_DISK_MIB, FormatSettings, RuleOptions, RunOptions, SandboxOptions,
+};
 use crate::store::Replays;
 use crate::usage::OrUsage;
 
@@ -77,7 +79,7 @@ pub(super) struct Args {
     #[command(flatten)]
     ladder: LadderFlags,
     #[command(flatten)]
-    sandbox: SandboxFlags,
+    sandbox: SandboxOptions,
     /// The most submissions from one team in a day
     #[arg(long, value_name = "N", default_value_t = 50, requires = "sandbox", value_parser = value_parser!(u32).range(1..=10_000), hide_short_help = true)]
     submissions_a_day: u32,
@@ -88,12 +90,12 @@ pub(super) struct Args {
 
 impl Args {
     fn submission_config(&self) -> Result<Option<SubmissionConfig>> {
-        let mut sandbox = self.sandbox.clone().options();
+        let mut sandbox = self.sandbox.clone();
         if sandbox.sandbox {
             sandbox.build_disk.get_or_insert(DEFAULT_BUILD_DISK_MIB);
         }
-        let time = self.ladder.rules.clone().options().time;
-        let options = RunOptions { sandbox, time, ..RunOptions::default() };
+        let rules = RuleOptions { time: self.ladder.rules.time.clone(), ..RuleOptions::default() };
+        let options = RunOptions { sandbox, rules, ..RunOptions::default() };
         let settings = options.settings(FormatSettings::Single, 2, Vec::new())?;
         if settings.launching.sandbox.is_none() {
             return Ok(None);
@@ -129,7 +131,7 @@ struct LadderFlags {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=500), hide_short_help = true)]
     max_versions: u32,
     #[command(flatten)]
-    rules: RuleFlags,
+    rules: RuleOptions,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -156,8 +158,11 @@ impl LadderFlags {
             return Ok(None);
         }
         check_label("the ladder's", &self.name)?;
-        let settings =
-            self.rules.options().settings(FormatSettings::Ladder, self.seats, Vec::new())?;
+        let settings = RunOptions { rules: self.rules, ..RunOptions::default() }.settings(
+            FormatSettings::Ladder,
+            self.seats,
+            Vec::new(),
+        )?;
         ensure!(settings.seed.is_none(), "a ladder takes no --seed, which its bots could guess");
         ensure!(
             settings.time.is_some(),
@@ -176,7 +181,10 @@ pub(super) fn log_as_json() {
 
 pub(super) async fn run(args: Args) -> Result<()> {
     let config = Config {
-        lag: args.ladder.rules.clone().options().launching().or_usage()?.lag(),
+        lag: RunOptions { rules: args.ladder.rules.clone(), ..RunOptions::default() }
+            .launching()
+            .or_usage()?
+            .lag(),
         submissions: args.submission_config().or_usage()?,
         folder: args.data,
         max_versions: args.ladder.max_versions as usize,

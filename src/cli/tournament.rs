@@ -60,7 +60,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn is_one_game_at_a_time(&self) -> bool {
-        self.flags.bots.concurrency == Some(1)
+        self.flags.launch.concurrency == Some(1)
     }
 }
 
@@ -79,10 +79,10 @@ pub(super) async fn run(
         sharing,
     }: Args,
 ) -> Result<()> {
-    let json = flags.results.json;
+    let json = flags.json;
     let is_forecast = forecast.forecast;
-    let from_file = file.as_deref().map(RunOptions::read).transpose().or_usage()?;
-    let from_flags = RunOptions {
+
+    let mut options = RunOptions {
         bots_dir,
         games,
         seats,
@@ -91,7 +91,9 @@ pub(super) async fn run(
         sharing: sharing.options(),
         ..flags.options(bots)
     };
-    let options = from_flags.over(from_file.unwrap_or_default());
+    if let Some(file) = file {
+        options = options.over_file(&file).or_usage()?;
+    }
     let settings = tournament_settings(&options).await?;
     if is_forecast {
         return super::forecast::run(&settings, &options, json);

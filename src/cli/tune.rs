@@ -69,13 +69,13 @@ pub(super) struct Tuned {
 pub(super) async fn run(
     Args { bot, only, field, seats, games, flags, sharing }: Args,
 ) -> Result<()> {
-    let json = flags.results.json;
+    let json = flags.json;
     let mut options = RunOptions {
         games,
         sharing: sharing.options(),
         ..flags.options([bot].into_iter().chain(field))
     };
-    options.replays.get_or_insert_with(|| "none".into());
+    options.results.replays.get_or_insert_with(|| "none".into());
     let settings = tune_settings(&options, seats, &only).or_usage()?;
 
     let (stored, conclusion) =

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::flags::{DatabaseFlag, LeaseFlag};
 use crate::run::{WorkerOptions, work};
-use crate::spec::RunOptions;
+use crate::spec::{LaunchOptions, RunOptions};
 use crate::usage::{OrUsage, usage};
 
 const EXAMPLES: &str = "\
@@ -43,7 +43,8 @@ pub(super) async fn run(
     let Some(database) = database.database else {
         return Err(usage("a worker needs --database or ARBITER_DATABASE"));
     };
-    RunOptions { processes, concurrency, ..RunOptions::default() }.launching().or_usage()?;
+    let launch = LaunchOptions { processes, concurrency, ..LaunchOptions::default() };
+    RunOptions { launch, ..RunOptions::default() }.launching().or_usage()?;
     let lease = lease.duration();
     work(WorkerOptions { database, lease, tournament, processes, concurrency, out }).await
 }

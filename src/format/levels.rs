@@ -31,23 +31,22 @@ impl<'a> LevelScale<'a> {
         self.rulebook.elo_of_level(level as u32)
     }
 
+    /// How many more games were won than a bot with this rating would expect.
+    fn surplus(&self, result: &LevelResult, elo: f64) -> f64 {
+        let odds_of_one = libm::pow(10.0, (self.elo(result.level) - elo) / 400.0);
+        result.wins - f64::from(result.games) / (1.0 + (self.seats - 1) as f64 * odds_of_one)
+    }
+
     /// The rating that makes these results likeliest.
     pub(crate) fn rating(&self, results: &[LevelResult]) -> f64 {
         // Half a win and half a loss more keep it finite.
         let tie = results.last().map(|last| LevelResult { games: 1, wins: 0.5, ..*last });
-        let wins_over_expected = |elo: f64| -> f64 {
-            let surplus = |result: &LevelResult| {
-                let odds_against = (self.seats - 1) as f64
-                    * libm::pow(10.0, (self.elo(result.level) - elo) / 400.0);
-                result.wins - f64::from(result.games) / (1.0 + odds_against)
-            };
-            results.iter().chain(&tie).map(surplus).sum()
-        };
         let mut low = -2000.0;
         let mut high = 5000.0;
         while high - low > 0.01 {
             let middle = f64::midpoint(low, high);
-            if wins_over_expected(middle) > 0.0 {
+            let surplus: f64 = results.iter().chain(&tie).map(|it| self.surplus(it, middle)).sum();
+            if surplus > 0.0 {
                 low = middle;
             } else {
                 high = middle;
@@ -59,17 +58,18 @@ impl<'a> LevelScale<'a> {
     /// The strongest of the first `levels` that suits a bot with these results.
     pub(crate) fn level_for(&self, results: &[LevelResult], levels: usize) -> usize {
         let rating = self.rating(results);
-        let suits = |&level: &usize| match level > HouseBot::USUAL_LEVEL as usize {
-            true => rating >= self.elo(level) + LEAD_OVER_SLOW_LEVEL,
-            false => rating >= self.elo(level) - MAX_DEFICIT,
-        };
-        (0..levels).rfind(suits).unwrap_or(0)
+        (0..levels).rfind(|&level| rating >= self.least_rating_for(level)).unwrap_or(0)
+    }
+
+    fn least_rating_for(&self, level: usize) -> f64 {
+        let is_slow = level > HouseBot::USUAL_LEVEL as usize;
+        self.elo(level) + if is_slow { LEAD_OVER_SLOW_LEVEL } else { -MAX_DEFICIT }
     }
 }
 
 #[test]
 fn a_fair_share_of_wins_keeps_the_level_and_none_goes_down() {
-    let rulebook = crate::game::GameOptions::default().read(4).unwrap();
+    let rulebook = Rulebook::read(None, &[], &[], None, 4).unwrap();
     let scale = LevelScale { rulebook: &rulebook, seats: 4 };
     let after = |level, wins| scale.level_for(&[LevelResult { level, games: 48, wins }], 11);
     assert_eq!([after(6, 12.0), after(6, 27.0), after(0, 0.0), after(10, 48.0)], [6, 7, 0, 10]);

@@ -52,15 +52,17 @@ impl Spsa {
     pub(crate) fn trials(&self, pair: u32, batches: usize) -> [Vec<f64>; 2] {
         let nudge = decayed(FIRST_NUDGE, pair, NUDGE_DECAY);
         [1.0, -1.0].map(|side| {
-            let trial = |((param, at), (sign, fraction)): ((&Param, &f64), (f64, f64))| {
+            let mut values = Vec::new();
+            let centres = self.params.iter().zip(&self.path[batches]);
+            for ((param, at), (sign, fraction)) in centres.zip(draws(pair)) {
                 // With less than half a step, most pairs would not differ in a whole number.
                 let least = if param.is_whole { 0.5 } else { 0.0 };
                 let nudge = (nudge * range(param)).max(least);
                 let value = param.min + at * range(param) + side * sign * nudge;
                 let value = if param.is_whole { (value + fraction).floor() } else { value };
-                value.clamp(param.min, param.max)
-            };
-            self.params.iter().zip(&self.path[batches]).zip(draws(pair)).map(trial).collect()
+                values.push(value.clamp(param.min, param.max));
+            }
+            values
         })
     }
 
@@ -78,14 +80,17 @@ impl Spsa {
     /// thousandth of each range or finer.
     pub(crate) fn values_after(&self, batches: usize) -> Vec<f64> {
         let recent = &self.path[batches - batches / 4..=batches];
-        let value = |(index, param): (usize, &Param)| {
+        let mut values = Vec::new();
+        for (index, param) in self.params.iter().enumerate() {
             let mean = recent.iter().map(|point| point[index]).sum::<f64>() / recent.len() as f64;
             let decimals = if param.is_whole { 0.0 } else { (3.0 - range(param).log10()).ceil() };
             let rounded = format!("{:.*}", decimals as usize, param.min + mean * range(param));
             // Adding zero takes the sign off -0.
-            rounded.parse::<f64>().expect("it is a number").clamp(param.min, param.max) + 0.0
-        };
-        self.params.iter().enumerate().map(value).collect()
+            values.push(
+                rounded.parse::<f64>().expect("it is a number").clamp(param.min, param.max) + 0.0,
+            );
+        }
+        values
     }
 }
 

@@ -132,10 +132,6 @@ impl<'a> Tune<'a> {
     }
 
     fn learn(&mut self, games: &[GameRow]) {
-        let score = |game| {
-            let seat = TestedSeat::of(game);
-            seat.win - seat.luck
-        };
         let leads = games
             .chunks_exact(2)
             .map(|pair| (pair[0].number / 2, score(&pair[0]) - score(&pair[1])));
@@ -157,9 +153,9 @@ impl<'a> Tune<'a> {
 
     fn queue_pairs(&mut self, pairs: std::ops::Range<u32>) -> NextStep {
         let owners: Vec<usize> = (0..=if self.has_levels { 1 } else { self.opponents }).collect();
-        let from_first =
-            || Box::new(lineups::gauntlet(&owners, self.settings.seats).skip(pairs.start as usize));
-        let mut upcoming = self.upcoming.take().unwrap_or_else(|| from_first());
+        let mut upcoming = self.upcoming.take().unwrap_or_else(|| {
+            Box::new(lineups::gauntlet(&owners, self.settings.seats).skip(pairs.start as usize))
+        });
         let mut lineups = Vec::new();
         let mut params = Vec::new();
         for (pair, lineup) in pairs.clone().zip(&mut upcoming) {
@@ -180,17 +176,21 @@ impl<'a> Tune<'a> {
     }
 
     fn history(&self) -> Vec<Checkpoint> {
+        let mut history = Vec::new();
         let mut batches = 0;
         let mut games = 0;
-        let checkpoint = |results: &[LevelResult]| {
+        for results in self.results.chunks(self.results.len().div_ceil(CHECKPOINTS).max(1)) {
             batches += results.len();
             games += results.iter().map(|result| result.games).sum::<u32>();
             let params = self.with_usual(self.spsa.values_after(batches));
-            Checkpoint { games, params, elo: self.scale.rating(results).round() }
-        };
-        self.results
-            .chunks(self.results.len().div_ceil(CHECKPOINTS).max(1))
-            .map(checkpoint)
-            .collect()
+            history.push(Checkpoint { games, params, elo: self.scale.rating(results).round() });
+        }
+        history
     }
+}
+
+/// The tuned bot's share of the win, with its luck taken out.
+fn score(game: &GameRow) -> f64 {
+    let seat = TestedSeat::of(game);
+    seat.win - seat.luck
 }

@@ -11,9 +11,9 @@ use arbiter_core::{Entrant, Exchange, Fault, GameKey, GameResult, Scoresheet, Se
 use async_trait::async_trait;
 
 pub(crate) use risk::{
-    AGENT_GUIDE, End, GameFactory, GameOptions, HouseBot, HouseMind, HumanSeat, Messages, Next,
-    Origin, PROMPT_VERSION, Planner, Prompt, PromptSample, Question, Relay, Replay, Reply,
-    Rulebook, SEATS, SharedReplay, Snapshot, Start, Update, play_at, spill_into,
+    AGENT_GUIDE, End, GameFactory, HouseBot, HouseMind, HumanSeat, Messages, Next, Origin,
+    PROMPT_VERSION, Planner, Prompt, PromptSample, Question, Relay, Replay, Reply, Rulebook, SEATS,
+    SharedReplay, Snapshot, Start, Update, play_at, spill_into,
 };
 
 /// One game under way, with its referee and its replay so far. It does no I/O and reads no clock.

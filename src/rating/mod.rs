@@ -12,7 +12,7 @@ mod tests;
 mod winless;
 mod wins;
 
-pub use ratings::{Ratings, fit};
+pub use ratings::{Rating, Ratings, fit};
 pub use results::GameCounts;
 pub use sprt::{Sprt, Verdict};
 pub(crate) use wins::Wins;

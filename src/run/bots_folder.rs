@@ -38,7 +38,7 @@ pub(super) fn keep_sandbox(options: &RunOptions, earlier: &Settings, settings: &
     if sandbox.is_none() && earlier.launching.sandbox.is_none() {
         tracing::warn!("this tournament began without a sandbox, and goes on without one");
     }
-    settings.launching.parallel = options.parallel.unwrap_or(earlier.launching.parallel);
+    settings.launching.parallel = options.launch.parallel.unwrap_or(earlier.launching.parallel);
 }
 
 pub(super) async fn enter_bots(options: &RunOptions, folder: &Path) -> Result<Entered> {

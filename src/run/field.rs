@@ -9,7 +9,9 @@ use super::results::earlier_settings;
 use super::tournament::TournamentRun;
 use crate::format::{Conclusion, Progress, compare};
 use crate::game::HouseBot;
-use crate::spec::{BotKind, BotSettings, BotSpec, FormatSettings, RunOptions, Sharing};
+use crate::spec::{
+    BotKind, BotSettings, BotSpec, FormatSettings, ResultOptions, RunOptions, Sharing,
+};
 use crate::usage::OrUsage;
 
 /// With fewer games than this, a trial would be a large part of the work.
@@ -45,16 +47,14 @@ pub(crate) async fn choose_field(
     }
 
     let mut folder = tempfile::Builder::new().prefix("arbiter-field-").tempdir()?;
-    let mut options = RunOptions {
+    let mut options = RunOptions { games: None, sharing: Sharing::default(), ..options.clone() };
+    options.results = ResultOptions {
         out: Some(folder.path().into()),
         replays: Some("none".into()),
-        games: None,
-        // The comparison must not repeat the games that its field was chosen by.
-        seed: options.seed.map(|seed| !seed),
         journal: false,
-        sharing: Sharing::default(),
-        ..options.clone()
     };
+    // The comparison must not repeat the games that its field was chosen by.
+    options.rules.seed = options.rules.seed.map(|seed| !seed);
     // The top level is too slow to be chosen for anyone.
     options.bots.extend((0..HouseBot::TOP_LEVEL).map(level_spec));
     let settings = options.settings_of_named_bots(FormatSettings::FieldTrial, seats).or_usage()?;

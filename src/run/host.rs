@@ -40,7 +40,7 @@ pub(crate) async fn host_games(
     build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, logs.parent())?;
 
     let stop = signals::interruption()?;
-    let lobby = Lobby::open(settings, logs, options.listen, true).await?;
+    let lobby = Lobby::open(settings, logs, options.launch.listen, true).await?;
     let playing = async {
         let (withdrawn, ready) = Default::default();
         let starting = stop.run_until_cancelled(lobby.start_bots(&withdrawn, &ready));

@@ -10,7 +10,7 @@ use super::{replay_place, resume};
 use crate::arena::Unfinished;
 use crate::files::{self, Readers};
 use crate::format::{self, Length};
-use crate::spec::{BotSettings, Launching, Payer, RunOptions, Settings, Sharing, check_name};
+use crate::spec::{BotSettings, Launching, RunOptions, Settings, Sharing, check_name};
 use crate::store::{
     BotId, DatabasePointer, NewTournament, ResultsFolder, RunState, Store, StoredTournament,
     Tournament, Withdrawals,
@@ -18,8 +18,8 @@ use crate::store::{
 use crate::token;
 use crate::usage::{OrUsage, usage};
 
-pub(crate) struct RunResults {
-    options: RunOptions,
+pub(super) struct RunResults {
+    pub options: RunOptions,
     /// The database, if the results are in one that other machines share.
     shared: Option<Store>,
     /// `None` until a folder that did not exist has been made.
@@ -46,7 +46,7 @@ impl RunResults {
         if options.sharing.no_play {
             settings.check_playable_on_workers(&Withdrawals::new()).or_usage()?;
         }
-        let existing = options.out.as_deref().filter(|out| out.exists());
+        let existing = options.results.out.as_deref().filter(|out| out.exists());
         let folder = existing.map(|out| ResultsFolder::take(Some(out))).transpose()?;
         let tournament = find_tournament(&options, shared.as_ref()).await?;
         let withdrawn = match &tournament {
@@ -78,10 +78,6 @@ impl RunResults {
         &self.withdrawn
     }
 
-    pub(super) fn payer(&self) -> Option<&Payer> {
-        self.options.payer.as_ref()
-    }
-
     /// The results folder. It is empty until the folder has been taken.
     pub(super) fn path(&self) -> &Path {
         self.folder.as_ref().map_or(Path::new(""), |folder| &folder.path)
@@ -90,7 +86,7 @@ impl RunResults {
     pub(super) fn take_folder(&mut self) -> Result<&ResultsFolder> {
         let folder = match self.folder.take() {
             Some(folder) => folder,
-            None => ResultsFolder::take(self.options.out.as_deref())?,
+            None => ResultsFolder::take(self.options.results.out.as_deref())?,
         };
         Ok(self.folder.insert(folder))
     }
@@ -125,7 +121,7 @@ impl RunResults {
 
     async fn create(&self, name: &str, settings: &Settings) -> Result<(Store, Tournament)> {
         let subfolder = format!("{name}-{}", &token::generate()[..6]);
-        let replays = match (&self.shared, &self.options.replays) {
+        let replays = match (&self.shared, &self.options.results.replays) {
             (Some(_), None) => self.path().join("replays").join(subfolder).to_string_lossy().into(),
             (Some(_), Some(_)) => self.options.replays_place(&subfolder)?,
             (None, _) => replay_place::for_new_tournament(
@@ -218,7 +214,7 @@ async fn find_tournament(
     options: &RunOptions,
     shared: Option<&Store>,
 ) -> Result<Option<(Store, Tournament)>> {
-    Ok(match (shared, &options.sharing.name, &options.out) {
+    Ok(match (shared, &options.sharing.name, &options.results.out) {
         (Some(store), Some(name), _) => {
             store.tournament_named(name).await?.map(|found| (store.clone(), found))
         }
@@ -247,7 +243,7 @@ async fn connect(options: &mut RunOptions) -> Result<Option<Store>> {
         if name.is_some() || no_play || lease.is_some() {
             return Err(usage("--name, --no-play and --lease need --database"));
         }
-        if let Some(out) = &options.out
+        if let Some(out) = &options.results.out
             && let Some(pointer) = DatabasePointer::read(out)
         {
             return Err(pointer.needs_database(out));
@@ -259,9 +255,9 @@ async fn connect(options: &mut RunOptions) -> Result<Option<Store>> {
         if name.contains('/') || name.starts_with('.') {
             return Err(usage("a tournament's name has no slash, and no dot at its start"));
         }
-        options.out.get_or_insert_with(|| Path::new("results").join(name));
+        options.results.out.get_or_insert_with(|| Path::new("results").join(name));
     }
-    if let Some(out) = &options.out {
+    if let Some(out) = &options.results.out {
         ResultsFolder::check_has_no_database(out)?;
         options.sharing.name.get_or_insert_with(|| match DatabasePointer::read(out) {
             Some(pointer) => pointer.tournament,

@@ -26,7 +26,7 @@ pub(super) async fn check(
         }
     }
 
-    let refusal = match &options.out {
+    let refusal = match &options.results.out {
         Some(out) if !store.is_shared() => {
             format!(
                 "the tournament in {} cannot go on like this (use another --out)",
@@ -40,12 +40,13 @@ pub(super) async fn check(
     };
     let earlier = Settings::of(tournament)?;
     let policy = format::of(settings).policy();
-    let is_compatible = || {
-        settings.for_storage(store.is_shared()).check_resumes(&earlier, &withdrawn)?;
-        check_replays(options, tournament)?;
-        policy.new_target(tournament, options.games)
-    };
-    is_compatible().context(refusal.clone()).or_usage()?;
+    settings
+        .for_storage(store.is_shared())
+        .check_resumes(&earlier, &withdrawn)
+        .and_then(|()| check_replays(options, tournament))
+        .and_then(|()| policy.new_target(tournament, options.games))
+        .context(refusal.clone())
+        .or_usage()?;
 
     let active =
         Vec::from_iter(EntryId::all(entries.len()).filter(|it| !withdrawn.contains_key(it)));
@@ -60,14 +61,14 @@ pub(super) async fn check(
 
 fn check_replays(options: &RunOptions, tournament: &Tournament) -> Result<()> {
     // With a shared database, the folder that they were first put in may not be this run's.
-    if options.sharing.database.is_some() && options.replays.is_none() {
+    if options.sharing.database.is_some() && options.results.replays.is_none() {
         return Ok(());
     }
     let stored = &tournament.replays;
     let wanted = options.replays_place("")?;
     // A place within the results folder is stored as a path from there.
     let in_folder =
-        std::path::absolute(options.out.as_deref().unwrap_or(Path::new(".")))?.join(stored);
+        std::path::absolute(options.results.out.as_deref().unwrap_or(Path::new(".")))?.join(stored);
     let is_within = |place: &Path| place.starts_with(&wanted);
     ensure!(
         (is_within(Path::new(stored)) || is_within(&in_folder))

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::bots_folder::{self, Entered};
 use super::results::earlier_settings;
-use crate::format::knockout::DEFAULT_GAMES_PER_TABLE;
 use crate::game::HouseBot;
 use crate::report::standings::{Options, Standings};
 use crate::spec::{BotKind, BotSettings, FormatName, FormatSettings, RunOptions, Settings};
@@ -40,32 +39,31 @@ pub(crate) async fn tournament_settings(options: &RunOptions) -> Result<Settings
 /// Bots that are near enough in strength for each to win some games. A resumed tournament keeps the
 /// field that it began with.
 async fn default_field(options: &RunOptions) -> Result<Vec<BotSettings>> {
-    let is_default = |bot: &BotSettings| matches!(bot.kind, BotKind::HouseProcess(_));
-    let earlier = earlier_settings(options).await?.map(|settings| settings.bots);
-    let levels = (HouseBot::USUAL_LEVEL - 3..=HouseBot::USUAL_LEVEL).map(HouseBot::of_level);
-    let usual = || levels.map(BotSettings::house_process).collect();
-    Ok(earlier.filter(|bots| bots.iter().all(is_default)).unwrap_or_else(usual))
+    if let Some(earlier) = earlier_settings(options).await?
+        && earlier.bots.iter().all(|bot| matches!(bot.kind, BotKind::HouseProcess(_)))
+    {
+        return Ok(earlier.bots);
+    }
+    let levels = HouseBot::USUAL_LEVEL - 3..=HouseBot::USUAL_LEVEL;
+    Ok(levels.map(HouseBot::of_level).map(BotSettings::house_process).collect())
 }
 
 pub(crate) async fn tournament_format(
     options: &RunOptions,
     bots: &[BotSettings],
 ) -> Result<FormatSettings> {
-    Ok(match (options.format.unwrap_or(FormatName::RoundRobin), &options.seeding) {
-        (FormatName::Knockout, seeding) => FormatSettings::Knockout {
-            games_per_table: options.games.unwrap_or(DEFAULT_GAMES_PER_TABLE),
-            seeding: match seeding {
-                Some(folder) => seeding_from(folder, options, bots).await?,
-                None => EntryId::all(bots.len()).collect(),
-            },
-        },
-        (_, Some(_)) => return Err(usage("seeding is for --format knockout")),
-        (FormatName::RoundRobin, None) => FormatSettings::RoundRobin,
-        (FormatName::Gauntlet, None) => {
-            warn_of_shared_owner(&bots[0], &bots[1..]);
-            FormatSettings::Gauntlet
+    let name = options.format.unwrap_or(FormatName::RoundRobin);
+    let seeding = match &options.seeding {
+        Some(_) if name != FormatName::Knockout => {
+            return Err(usage("seeding is for --format knockout"));
         }
-    })
+        Some(folder) => seeding_from(folder, options, bots).await?,
+        None => EntryId::all(bots.len()).collect(),
+    };
+    if name == FormatName::Gauntlet {
+        warn_of_shared_owner(&bots[0], &bots[1..]);
+    }
+    Ok(name.settings(options.games, seeding))
 }
 
 fn warn_of_shared_owner(first: &BotSettings, opponents: &[BotSettings]) {
@@ -89,10 +87,10 @@ async fn seeding_from(
     if all.len() > 1 {
         all.retain(|stored| Settings::of(&stored.tournament).is_ok_and(|it| it.is_ladder()));
     }
-    let several = || {
-        usage(format!("{} has several tournaments and no ladder to seed from", folder.display()))
+    let Some(StoredTournament { store, tournament, folder }) = all.pop() else {
+        let folder = folder.display();
+        return Err(usage(format!("{folder} has several tournaments and no ladder to seed from")));
     };
-    let StoredTournament { store, tournament, folder } = all.pop().ok_or_else(several)?;
     let earlier = Standings::of(&store, &tournament, &folder, &Options::default()).await?.standings;
     store.close().await;
 

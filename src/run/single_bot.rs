@@ -19,7 +19,7 @@ impl SingleBot {
     pub(super) async fn open(options: RunOptions) -> Result<Self> {
         let mut settings = options.settings_of_named_bots(FormatSettings::Single, 2).or_usage()?;
         build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, None)?;
-        Self::of_built(settings, options.listen, true).await
+        Self::of_built(settings, options.launch.listen, true).await
     }
 
     pub(super) async fn of_built(

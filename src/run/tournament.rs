@@ -62,7 +62,7 @@ impl TournamentRun {
         let stop = self.stop.clone().map_or_else(signals::interruption, Ok)?;
         let policy = format::of(&settings).policy();
         let echo = policy.length == Length::OneGame;
-        let lobby = Lobby::open(settings, logs, self.options.listen.clone(), echo).await?;
+        let lobby = Lobby::open(settings, logs, self.options.launch.listen.clone(), echo).await?;
         let played = self.play_in(&lobby, &mut results, &stop.child_token()).await;
         lobby.close().await;
 
@@ -110,7 +110,8 @@ impl TournamentRun {
                     None => lobby.ledger.open(&queue.store, queue.id()).await?,
                 }
             }
-            let concurrency = self.options.concurrency.unwrap_or(lobby.default_concurrency());
+            let concurrency =
+                self.options.launch.concurrency.unwrap_or(lobby.default_concurrency());
             let directing = direct(&queue, lobby, concurrency, &self.progress);
             let Some(roster) = roster else {
                 return stop.run_until_cancelled(directing).await.transpose();
@@ -133,7 +134,8 @@ async fn how_to_go_on(results: &RunResults) -> Result<String> {
         _ => String::new(),
     };
     store.close().await;
-    let folder = results.payer().map_or(&folder, |payer| &payer.folder).to_string_lossy();
+    let folder =
+        results.options.payer.as_ref().map_or(&folder, |payer| &payer.folder).to_string_lossy();
     let out = shell_words::quote(&folder);
     let games = |count: usize| counted(count as u64, "unfinished game", "unfinished games");
     let unfinished = match results.unfinished {

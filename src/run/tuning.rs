@@ -70,16 +70,17 @@ pub(crate) fn check_settings(
     // A run that is extended gets a check of its own.
     let name = format!("check-{}", tuning.games);
     let mut options = RunOptions {
-        out: Some(stored.folder.join(&name)),
         games: Some(CHECK_GAMES),
         payer: Some(Payer {
             store: stored.store.clone(),
             tournament: stored.tournament.id,
             folder: stored.folder.clone(),
         }),
-        seed: options.seed.map(|seed| !seed),
+
         ..options.clone()
     };
+    options.results.out = Some(stored.folder.join(&name));
+    options.rules.seed = options.rules.seed.map(|seed| !seed);
     if options.sharing.database.is_some() {
         options.sharing.name = Some(format!("{}-{name}", stored.tournament.name));
     }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::EntryId;
 
+/// Every table of 2 to 6 seats can be rotated through this many games.
+pub(crate) const DEFAULT_GAMES_PER_TABLE: u32 = 60;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum FormatName {
@@ -55,4 +58,18 @@ pub(crate) struct TuneSettings {
     pub params: Vec<String>,
     /// Whether the opponents are the levels, from 0, of which it plays the one that suits it.
     pub has_levels: bool,
+}
+
+impl FormatName {
+    /// `games` is what the user asked for, and `seeding` has the entries, best first.
+    pub(crate) fn settings(self, games: Option<u32>, seeding: Vec<EntryId>) -> FormatSettings {
+        match self {
+            Self::RoundRobin => FormatSettings::RoundRobin,
+            Self::Gauntlet => FormatSettings::Gauntlet,
+            Self::Knockout => {
+                let games_per_table = games.unwrap_or(DEFAULT_GAMES_PER_TABLE);
+                FormatSettings::Knockout { games_per_table, seeding }
+            }
+        }
+    }
 }

@@ -6,6 +6,7 @@ pub(crate) mod class_list;
 mod command;
 mod file;
 mod format;
+mod groups;
 mod resuming;
 
 mod options;
@@ -23,8 +24,11 @@ pub(crate) use bot::{
 };
 pub(crate) use budget::{Budget, DollarLimit, Payer};
 pub(crate) use command::Command;
-pub(crate) use format::{FormatName, FormatSettings, SprtSettings, TuneSettings};
+pub(crate) use format::{
+    DEFAULT_GAMES_PER_TABLE, FormatName, FormatSettings, SprtSettings, TuneSettings,
+};
 
+pub(crate) use groups::{BudgetOptions, LaunchOptions, ResultOptions, RuleOptions, bot_variable};
 pub(crate) use options::{RunOptions, Sharing};
 
 pub(crate) use sandbox::{DEFAULT_BUILD_DISK_MIB, Limits, Policy, SandboxOptions};

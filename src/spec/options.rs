@@ -7,10 +7,10 @@ use anyhow::{Result, bail, ensure};
 use arbiter_core::TimeControl;
 
 use super::{
-    BotSettings, BotSpec, Budget, DollarLimit, FormatName, FormatSettings, Launching, Payer,
-    SandboxOptions, Settings, name_all,
+    BotSettings, BotSpec, BudgetOptions, DollarLimit, FormatName, FormatSettings, LaunchOptions,
+    Launching, Payer, ResultOptions, RuleOptions, SandboxOptions, Settings, name_all,
 };
-use crate::game::{GameOptions, SEATS};
+use crate::game::{Origin, Rulebook, SEATS};
 use crate::store::{Database, Replays};
 
 const DEFAULT_PARALLEL: u32 = 256;
@@ -24,28 +24,17 @@ pub(crate) struct RunOptions {
     pub bots: Vec<BotSpec>,
     /// A folder of bots' folders, all of which are entered too.
     pub bots_dir: Option<PathBuf>,
-    /// By bot name: a variable and its value.
-    pub env: Vec<(String, String, String)>,
-    /// By bot name: a parameter and its value.
-    pub params: Vec<(String, String, String)>,
     pub format: Option<FormatName>,
     pub games: Option<u32>,
     pub seats: Option<usize>,
     /// A results folder whose standings seed a knockout.
     pub seeding: Option<PathBuf>,
-    pub game: GameOptions,
-    pub time: Option<String>,
-    pub seed: Option<u64>,
-    pub startup: Option<f64>,
-    pub lag: Option<f64>,
-    pub parallel: Option<u32>,
-    pub processes: Option<usize>,
-    pub concurrency: Option<usize>,
-    pub out: Option<PathBuf>,
-    pub replays: Option<String>,
-    pub listen: Option<String>,
-    pub journal: bool,
-    pub budget: Budget,
+    /// The position that games go on from, which has their rules and map too.
+    pub origin: Option<Origin>,
+    pub rules: RuleOptions,
+    pub launch: LaunchOptions,
+    pub results: ResultOptions,
+    pub budget: BudgetOptions,
     /// Whose budget its models use, if not its own.
     pub payer: Option<Payer>,
     pub sandbox: SandboxOptions,
@@ -65,55 +54,6 @@ pub(crate) struct Sharing {
 impl RunOptions {
     pub(crate) const MAX_BOTS: usize = 1000;
 
-    /// These flags over a file's options. Bots and maps replace the file's; options add to them.
-    pub(crate) fn over(self, file: Self) -> Self {
-        fn list<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
-            if flags.is_empty() { file } else { flags }
-        }
-        Self {
-            file: self.file.or(file.file),
-            bots: list(self.bots, file.bots),
-            bots_dir: self.bots_dir.or(file.bots_dir),
-            env: [file.env, self.env].concat(),
-            params: [file.params, self.params].concat(),
-
-            format: self.format.or(file.format),
-            games: self.games.or(file.games),
-            seats: self.seats.or(file.seats),
-            seeding: self.seeding.or(file.seeding),
-            game: GameOptions {
-                rules: self.game.rules.or(file.game.rules),
-                options: [file.game.options, self.game.options].concat(),
-                maps: list(self.game.maps, file.game.maps),
-                missions: self.game.missions.or(file.game.missions),
-                origin: self.game.origin,
-            },
-            time: self.time.or(file.time),
-            seed: self.seed.or(file.seed),
-            startup: self.startup.or(file.startup),
-            lag: self.lag.or(file.lag),
-            parallel: self.parallel.or(file.parallel),
-            processes: self.processes.or(file.processes),
-            concurrency: self.concurrency.or(file.concurrency),
-            out: self.out.or(file.out),
-            replays: self.replays.or(file.replays),
-            listen: self.listen.or(file.listen),
-            journal: self.journal || file.journal,
-            budget: Budget {
-                dollars: self.budget.dollars.or(file.budget.dollars),
-                tokens: self.budget.tokens.or(file.budget.tokens),
-            },
-            payer: self.payer.or(file.payer),
-            sandbox: self.sandbox.over(file.sandbox),
-            sharing: Sharing {
-                database: self.sharing.database.or(file.sharing.database),
-                name: self.sharing.name.or(file.sharing.name),
-                no_play: self.sharing.no_play || file.sharing.no_play,
-                lease: self.sharing.lease.or(file.sharing.lease),
-            },
-        }
-    }
-
     /// The bots, with distinct names and their variables. None is built yet.
     pub(crate) fn named_bots(&self) -> Result<Vec<BotSettings>> {
         self.with_variables(self.listed_bots()?)
@@ -132,14 +72,14 @@ impl RunOptions {
     }
 
     pub(crate) fn with_variables(&self, mut bots: Vec<BotSettings>) -> Result<Vec<BotSettings>> {
-        for (name, key, value) in &self.env {
+        for (name, key, value) in &self.launch.env {
             bot_named(&mut bots, name, "--env")?.set_env(key.clone(), value.clone())?;
         }
-        for (name, key, value) in &self.params {
+        for (name, key, value) in &self.launch.params {
             bot_named(&mut bots, name, "--param")?.set_param(key, value)?;
         }
         if bots.iter().any(|bot| bot.model().is_some()) {
-            let is_timed = self.time.as_deref().is_some_and(|time| time != "none");
+            let is_timed = self.rules.time.as_deref().is_some_and(|time| time != "none");
             bots.iter_mut().try_for_each(|bot| bot.settle_model_variables(is_timed))?;
         }
         Ok(bots)
@@ -153,7 +93,7 @@ impl RunOptions {
     /// Where replays go, as the store keeps it. Outside the results folder they go in `subfolder`,
     /// so that two tournaments can share the place.
     pub(crate) fn replays_place(&self, subfolder: &str) -> Result<String> {
-        Replays::place_for(self.replays.as_deref(), subfolder)
+        Replays::place_for(self.results.replays.as_deref(), subfolder)
     }
 
     pub(crate) fn settings_of_named_bots(
@@ -171,15 +111,19 @@ impl RunOptions {
         bots: Vec<BotSettings>,
     ) -> Result<Settings> {
         ensure!(SEATS.contains(&seats), "a game has 2 to 6 seats, not {seats}");
-        let rulebook = self.game.read(seats)?;
-        let time = TimeControl::parse(self.time.as_deref().unwrap_or("20+1"))
+        let RuleOptions { rules, options, maps, missions, .. } = &self.rules;
+        let rulebook = match &self.origin {
+            Some(origin) => Rulebook::of_origin(origin, seats)?,
+            None => Rulebook::read(rules.as_deref(), options, maps, missions.as_deref(), seats)?,
+        };
+        let time = TimeControl::parse(self.rules.time.as_deref().unwrap_or("20+1"))
             .map_err(anyhow::Error::msg)?;
         Ok(Settings {
             format,
             seats,
             rulebook,
             time,
-            seed: self.seed,
+            seed: self.rules.seed,
             bots,
             launching: self.launching()?,
             planned_games: self.games,
@@ -190,23 +134,22 @@ impl RunOptions {
     /// What sandboxed bots must not read: this run's results and earlier ones, the tournament file
     /// with its seed and the bots' variables, and the folder of bots.
     fn private_paths(&self) -> Vec<PathBuf> {
-        let named = [&self.out, &self.seeding, &self.file, &self.bots_dir];
+        let named = [&self.results.out, &self.seeding, &self.file, &self.bots_dir];
         let mut paths: Vec<PathBuf> = named.into_iter().flatten().cloned().collect();
         let default_results = Path::new("results");
-        if self.out.is_none() || default_results.is_dir() {
+        if self.results.out.is_none() || default_results.is_dir() {
             paths.push(default_results.to_owned());
         }
-        let replays = self.replays.as_ref().filter(|at| *at != "none" && !at.contains("://"));
-        paths.extend(replays.map(PathBuf::from));
+        paths.extend(self.results.replays_folder().map(PathBuf::from));
         paths
     }
 
     pub(crate) fn launching(&self) -> Result<Launching> {
         let counts = [
             ("games", self.games.map(|games| games as usize), 1_000_000_000),
-            ("parallel", self.parallel.map(|games| games as usize), 4096),
-            ("processes", self.processes, 256),
-            ("concurrency", self.concurrency, 100_000),
+            ("parallel", self.launch.parallel.map(|games| games as usize), 4096),
+            ("processes", self.launch.processes, 256),
+            ("concurrency", self.launch.concurrency, 100_000),
         ];
         for (name, count, max) in counts {
             ensure!(
@@ -214,16 +157,16 @@ impl RunOptions {
                 "{name} must be from 1 to {max}"
             );
         }
-        let is_sound = |seconds| seconds > 0.0 && seconds <= 86_400.0;
+
         ensure!(
-            self.startup.is_none_or(is_sound),
+            self.launch.startup.is_none_or(|seconds| seconds > 0.0 && seconds <= 86_400.0),
             "startup must be above 0 and at most 86400 seconds"
         );
         ensure!(
-            self.lag.is_none_or(|seconds| (0.0..=60.0).contains(&seconds)),
+            self.rules.lag.is_none_or(|seconds| (0.0..=60.0).contains(&seconds)),
             "lag must be from 0 to 60 seconds"
         );
-        if let Some(DollarLimit::AtMost(dollars)) = self.budget.dollars {
+        if let Some(DollarLimit::AtMost(dollars)) = self.budget.budget {
             ensure!(
                 (0.0..=1e9).contains(&dollars),
                 "a budget is a number of dollars, from 0 to 1000000000, or `none`"
@@ -234,13 +177,17 @@ impl RunOptions {
         // come would take all the games that its bots offer to play.
         let is_one_at_a_time = sandbox.is_some() || self.sharing.database.is_some();
         Ok(Launching {
-            parallel: self.parallel.unwrap_or(if is_one_at_a_time { 1 } else { DEFAULT_PARALLEL }),
-            processes: self.processes.unwrap_or(1),
-            startup: self.startup,
-            lag: self.lag,
+            parallel: self.launch.parallel.unwrap_or(if is_one_at_a_time {
+                1
+            } else {
+                DEFAULT_PARALLEL
+            }),
+            processes: self.launch.processes.unwrap_or(1),
+            startup: self.launch.startup,
+            lag: self.rules.lag,
             sandbox,
-            journal: self.journal,
-            budget: self.budget,
+            journal: self.results.journal,
+            budget: self.budget.budget(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What an organiser says about sandboxes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -10,20 +10,39 @@ use super::{BotSettings, Trust};
 /// For the builds of entries and submissions.
 pub(crate) const DEFAULT_BUILD_DISK_MIB: u64 = 2048;
 
-/// From flags or a tournament file. Whatever is unset takes its default.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Deserialize)]
+#[command(next_help_heading = "Sandbox")]
+#[serde(default)]
 pub(crate) struct SandboxOptions {
-    /// Whether every bot is sandboxed.
+    /// Sandbox every bot, and not only the entries of --bots (needs Linux and bubblewrap)
+    #[arg(long, hide_short_help = true)]
     pub sandbox: bool,
-    /// Whether none is, not even the entries in a folder of bots.
+    /// Run the entries of --bots as your own programs, which can do whatever you can
+    #[arg(long, conflicts_with = "sandbox", hide_short_help = true)]
     pub no_sandbox: bool,
+    /// The most cores that a bot's process keeps busy [default: 1]
+    #[arg(long, value_name = "CORES", hide_short_help = true)]
     pub sandbox_cpus: Option<f64>,
+    /// Memory for a bot's process and its children [default: 1024]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     pub sandbox_memory: Option<u64>,
+    /// Processes and threads in one sandbox [default: 512]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     pub sandbox_processes: Option<u64>,
+    /// The size of a sandbox's /tmp [default: 256]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     pub sandbox_scratch: Option<u64>,
+    /// Let every bot read this too, such as a toolchain outside /usr
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub sandbox_read: Vec<PathBuf>,
+    /// How long one bot's build may take [default: 600]
+    #[arg(long, value_name = "SECONDS", hide_short_help = true)]
     pub build_time: Option<u64>,
+    /// The most that a bot's folder may hold during its build [default: 2048 with --bots and for `serve`, or else no limit]
+    #[arg(long, value_name = "MIB", hide_short_help = true)]
     pub build_disk: Option<u64>,
+    /// Build bots without the network
+    #[arg(long, hide_short_help = true)]
     pub build_offline: bool,
 }
 
@@ -78,8 +97,8 @@ impl Limits {
 }
 
 impl SandboxOptions {
-    /// These flags over a file's options.
-    pub(crate) fn over(self, file: Self) -> Self {
+    /// These flags over the options of a file in the folder `base`.
+    pub(super) fn over(self, file: Self, base: &Path) -> Self {
         Self {
             sandbox: self.sandbox || (file.sandbox && !self.no_sandbox),
             no_sandbox: self.no_sandbox || (file.no_sandbox && !self.sandbox),
@@ -87,7 +106,12 @@ impl SandboxOptions {
             sandbox_memory: self.sandbox_memory.or(file.sandbox_memory),
             sandbox_processes: self.sandbox_processes.or(file.sandbox_processes),
             sandbox_scratch: self.sandbox_scratch.or(file.sandbox_scratch),
-            sandbox_read: [file.sandbox_read, self.sandbox_read].concat(),
+            sandbox_read: file
+                .sandbox_read
+                .iter()
+                .map(|path| base.join(path))
+                .chain(self.sandbox_read)
+                .collect(),
             build_time: self.build_time.or(file.build_time),
             build_disk: self.build_disk.or(file.build_disk),
             build_offline: self.build_offline || file.build_offline,

@@ -60,27 +60,27 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
         options: settings.rulebook.options(),
         maps: settings.rulebook.map_messages(),
         time: clock_text(settings.time),
-        seed: options.seed,
-        startup_seconds: options.startup,
-        concurrency: options.concurrency.map(|games| games as u32),
-        processes: options.processes.map(|processes| processes as u32),
-        discard_replays: options.replays.as_deref() == Some("none"),
+        seed: options.rules.seed,
+        startup_seconds: options.launch.startup,
+        concurrency: options.launch.concurrency.map(|games| games as u32),
+        processes: options.launch.processes.map(|processes| processes as u32),
+        discard_replays: options.results.replays.as_deref() == Some("none"),
     })
 }
 
 fn warn_of_unused_keys(options: &RunOptions) {
     let daemons_own = [
-        ("out", options.out.is_some()),
-        ("listen", options.listen.is_some()),
-        ("journal", options.journal),
-        ("lag", options.lag.is_some()),
-        ("parallel", options.parallel.is_some()),
-        ("replays", options.replays.as_ref().is_some_and(|place| place != "none")),
+        ("out", options.results.out.is_some()),
+        ("listen", options.launch.listen.is_some()),
+        ("journal", options.results.journal),
+        ("lag", options.rules.lag.is_some()),
+        ("parallel", options.launch.parallel.is_some()),
+        ("replays", options.results.replays.as_ref().is_some_and(|place| place != "none")),
     ];
     for (key, _) in daemons_own.into_iter().filter(|&(_, is_set)| is_set) {
         tracing::warn!("`{key}` is left out: the flags of `arbiter serve` decide that");
     }
-    if options.seed.is_some() {
+    if options.rules.seed.is_some() {
         tracing::warn!("a bot that guesses the `seed`, or plays a game again, knows the dice");
     }
 }

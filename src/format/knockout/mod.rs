@@ -14,9 +14,6 @@ use super::{Conclusion, Format, Lineup, NextStep, Policy, Situation, check_stopp
 use crate::store::{Store, Tournament};
 use crate::usage::usage;
 
-/// Every table of 2 to 6 seats can be rotated through this many games.
-pub(crate) const DEFAULT_GAMES_PER_TABLE: u32 = 60;
-
 #[async_trait]
 impl Format for Stages {
     fn policy(&self) -> Policy {

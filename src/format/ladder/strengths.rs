@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::rating::{GameCounts, fit};
+use crate::rating::{GameCounts, Rating, fit};
 use crate::store::{EntryId, Store, TournamentId};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,29 +28,32 @@ impl Strengths {
         let mut results = GameCounts::default();
         let mut indices = HashMap::new();
         let mut games: HashMap<EntryId, u32> = HashMap::new();
-        let add = |lineup: &[EntryId], winners: &[EntryId]| {
-            lineup.iter().for_each(|&entry| *games.entry(entry).or_default() += 1);
-            if winners.is_empty() {
-                return;
-            }
-            let index = |&entry: &EntryId| {
-                let next = indices.len();
-                *indices.entry(entry).or_insert(next)
-            };
-            let bots: Vec<usize> = lineup.iter().map(index).collect();
-            let place = |entry| if winners.contains(entry) { 1 } else { 2 };
-            results.add(&bots, &lineup.iter().map(place).collect::<Vec<_>>());
-        };
-        store.window(id, add).await?;
+        store
+            .window(id, |lineup, winners| {
+                lineup.iter().for_each(|&entry| *games.entry(entry).or_default() += 1);
+                if winners.is_empty() {
+                    return;
+                }
+                let mut bots = Vec::new();
+                let mut places = Vec::new();
+                for entry in lineup {
+                    let next = indices.len();
+                    bots.push(*indices.entry(*entry).or_insert(next));
+                    places.push(if winners.contains(entry) { 1 } else { 2 });
+                }
+                results.add(&bots, &places);
+            })
+            .await?;
         if indices.is_empty() {
             return Ok(Self::default());
         }
         let ratings = tokio::task::spawn_blocking(move || fit(&results, None).bots).await?;
-        let strength = |(entry, index): (EntryId, usize)| {
-            let rating = &ratings[index];
-            (entry, Strength { elo: rating.elo, deviation: rating.deviation, games: games[&entry] })
-        };
-        Ok(Self(indices.into_iter().map(strength).collect()))
+        let mut strengths = HashMap::new();
+        for (entry, index) in indices {
+            let Rating { elo, deviation, .. } = ratings[index];
+            strengths.insert(entry, Strength { elo, deviation, games: games[&entry] });
+        }
+        Ok(Self(strengths))
     }
 
     pub(crate) fn of(&self, entry: Option<EntryId>) -> Strength {

@@ -29,7 +29,7 @@ pub(crate) use origin::Origin;
 pub(crate) use planner::{AGENT_GUIDE, Next, Planner, Question};
 pub(crate) use relay::{Relay, play_at};
 pub(crate) use replay::{Messages, Replay, SharedReplay, spill_into};
-pub(crate) use rulebook::{GameOptions, Rulebook};
+pub(crate) use rulebook::Rulebook;
 pub(crate) use sample::PromptSample;
 pub(crate) use viewer::{HumanSeat, Snapshot, Timeline};
 

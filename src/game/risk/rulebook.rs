@@ -15,17 +15,9 @@ use super::factory::MapSource;
 use super::{GameFactory, Origin, Replay};
 use crate::wire::{each, pb};
 
-/// Which game a user asked for. Whatever is unset takes its default.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct GameOptions {
-    pub rules: Option<String>,
-    pub options: Vec<(String, String)>,
-    /// Each `classic`, `random:N` or a path, with what the path is relative to.
-    pub maps: Vec<(String, PathBuf)>,
-    pub missions: Option<PathBuf>,
-    /// The position that games go on from, which has their rules and map too.
-    pub origin: Option<Origin>,
-}
+const CLASSIC: &str = "classic";
+/// With a number of territories after it.
+const GENERATED: &str = "random:";
 
 /// Which game a tournament is of. It needs no file to be read again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +44,7 @@ enum MapSettings {
     Generated { territories: usize, missions: Option<Vec<pb::risk::Mission>> },
 }
 
-impl GameOptions {
+impl Rulebook {
     /// Says why no game takes this option, if none does.
     pub(crate) fn check_option(key: &str, value: &str) -> Result<()> {
         Ok(Rules::default().set(key, value)?)
@@ -63,35 +55,40 @@ impl GameOptions {
         Rules::OPTIONS.into_iter().map(|option| [option.key, option.values, option.effect])
     }
 
-    /// Reads the files that it names.
-    pub(crate) fn read(&self, seats: usize) -> Result<Rulebook> {
-        if let Some(origin) = &self.origin {
-            let game = origin.branch()?.state().game().clone();
-            let needed = game.seats().len();
-            ensure!(
-                seats == needed,
-                "the game has {needed} seats, so give {needed} bots, not {seats}"
-            );
-            let maps = vec![MapSettings::Fixed((&*game).into())];
-            return Ok(Rulebook { rules: *game.rules(), maps, origin: self.origin.clone() });
-        }
-        let rules =
-            read_rules(self.rules.as_deref().unwrap_or("domination"), self.options.clone())?;
-        let missions = self.missions.as_deref().map(MissionFile::read).transpose()?;
+    /// Whether this names a map that needs no file.
+    pub(crate) fn is_built_in_map(map: &Path) -> bool {
+        map.to_str().is_some_and(|name| name == CLASSIC || name.starts_with(GENERATED))
+    }
+
+    /// From what `--rules`, `--rule`, `--map` and `--missions` were given.
+    pub(crate) fn read(
+        rules: Option<&str>,
+        options: &[(String, String)],
+        maps: &[PathBuf],
+        missions: Option<&Path>,
+        seats: usize,
+    ) -> Result<Self> {
+        let rules = read_rules(rules.unwrap_or("domination"), options.iter().cloned())?;
+        let missions = missions.map(MissionFile::read).transpose()?;
         ensure!(
             missions.is_none() || rules.mode != Mode::Domination,
             "a mission file needs --rules mission or secret-mission"
         );
-        let classic = [("classic".to_owned(), PathBuf::new())];
-        let mut maps = Vec::new();
-        for (name, base) in if self.maps.is_empty() { &classic[..] } else { &self.maps } {
-            maps.push(read_map_settings(name, base, rules, seats, missions.as_ref())?);
-        }
-        Ok(Rulebook { rules, maps, origin: None })
+        let classic = [CLASSIC.into()];
+        let maps = if maps.is_empty() { &classic } else { maps };
+        let maps = maps.iter().map(|map| read_map_settings(map, rules, seats, missions.as_ref()));
+        Ok(Self { rules, maps: maps.collect::<Result<_>>()?, origin: None })
     }
-}
 
-impl Rulebook {
+    /// For games that go on from a position, under its rules and on its map.
+    pub(crate) fn of_origin(origin: &Origin, seats: usize) -> Result<Self> {
+        let game = origin.branch()?.state().game().clone();
+        let needed = game.seats().len();
+        ensure!(seats == needed, "the game has {needed} seats, so give {needed} bots, not {seats}");
+        let maps = vec![MapSettings::Fixed((&*game).into())];
+        Ok(Self { rules: *game.rules(), maps, origin: Some(origin.clone()) })
+    }
+
     /// As `--rules` takes it.
     pub(crate) fn name(&self) -> String {
         self.rules.mode.to_string()
@@ -177,7 +174,7 @@ impl MapSettings {
     fn name(&self) -> String {
         match self {
             Self::Fixed(game) => game.map.as_ref().map(|map| map.name.clone()).unwrap_or_default(),
-            Self::Generated { territories, .. } => format!("random:{territories}"),
+            Self::Generated { territories, .. } => format!("{GENERATED}{territories}"),
         }
     }
 
@@ -235,17 +232,17 @@ fn read_rules(
 }
 
 fn read_map_settings(
-    name: &str,
-    base: &Path,
+    path: &Path,
     rules: Rules,
     seats: usize,
     missions: Option<&MissionFile>,
 ) -> Result<MapSettings> {
+    let name = path.to_string_lossy();
     let missions_on = |map: &Map| {
-        Game::check_table(map, &rules, seats).with_context(|| name.to_owned())?;
+        Game::check_table(map, &rules, seats).with_context(|| name.to_string())?;
         anyhow::Ok(missions.map(|file| file.missions(map, &rules, seats)).transpose()?)
     };
-    if let Some(size) = name.strip_prefix("random:") {
+    if let Some(size) = name.strip_prefix(GENERATED) {
         let territories = mapgen::size(size).map_err(anyhow::Error::msg)?;
         let missions = missions_on(&mapgen::generate(territories, [0; 32]))?;
         let kept = missions.as_ref().map(|missions| missions.iter().map(Into::into).collect());
@@ -253,10 +250,10 @@ fn read_map_settings(
         MapSource::Generated { territories, rules, seats, missions }.game(GameKey([0; 32]))?;
         return Ok(MapSettings::Generated { territories, missions: kept });
     }
-    let map = if name == "classic" {
+    let map = if name == CLASSIC {
         Map::classic()
     } else {
-        let file = read_map(&base.join(name))?;
+        let file = read_map(path)?;
         file.warnings.iter().for_each(|warning| tracing::warn!("{name}: {warning}"));
         Arc::new(file.map)
     };

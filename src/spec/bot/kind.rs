@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{ModelSettings, Program};
 use crate::game::HouseBot;
+use anyhow::Result;
+use std::path::Path;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +28,23 @@ pub(crate) enum BotKind {
 }
 
 impl BotKind {
+    /// The kind that `text` names, with a name for such a bot. `None` if it is a folder or a command.
+    pub(super) fn read(text: &str, base: &Path) -> Result<Option<(String, Self)>> {
+        Ok(Some(match text.split_once(':') {
+            Some(("house", kind)) => {
+                let kind: HouseBot = kind.parse()?;
+                (kind.to_string().replace(':', "-"), Self::House(kind))
+            }
+            Some(("llm", model)) => {
+                let model = ModelSettings::read(model, base)?;
+                (model.model.clone(), Self::Model(Box::new(model)))
+            }
+            _ if text == "human" => (text.into(), Self::Human),
+            _ if text == "remote" => (text.into(), Self::Remote),
+            _ => return Ok(None),
+        }))
+    }
+
     /// Whether the arbiter starts processes for it, which last from game to game.
     pub(crate) fn is_launched(&self) -> bool {
         matches!(self, Self::HouseProcess(_) | Self::Program(_))

@@ -140,16 +140,8 @@ impl BotSpec {
         let mut owner = self.owner.clone();
         let mut env = BTreeMap::new();
         let mut params = BTreeMap::new();
-        let (suggested, kind) = if let Some(house) = kind.strip_prefix("house:") {
-            let house: HouseBot = house.parse()?;
-            (house.to_string().replace(':', "-"), BotKind::House(house))
-        } else if let Some(model) = kind.strip_prefix("llm:") {
-            let model = ModelSettings::read(model, &self.base)?;
-            (model.model.clone(), BotKind::Model(Box::new(model)))
-        } else if kind == "human" {
-            ("human".into(), BotKind::Human)
-        } else if kind == "remote" {
-            ("remote".into(), BotKind::Remote)
+        let (suggested, kind) = if let Some(named) = BotKind::read(kind, &self.base)? {
+            named
         } else if let Some((folder, arguments)) = self.manifest_folder(kind)? {
             if trust.is_sandboxed {
                 check_untrusted_folder(&folder)?;

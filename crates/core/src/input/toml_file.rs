@@ -1,8 +1,9 @@
 //! TOML, with errors of one line.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
@@ -46,6 +47,18 @@ impl<'a> TomlFile<'a> {
             let hint = line.and_then(|line| pasted(self.text.lines().nth(line - 1)?));
             InputError::new(self.path, line, explain(error.message()) + hint.unwrap_or_default())
         })
+    }
+
+    /// Refuses the first key of the top table that is not `known`.
+    pub fn check_keys(&self, known: &[&str]) -> Result<(), InputError> {
+        let table: BTreeMap<Spanned<String>, IgnoredAny> = self.parse()?;
+        let others = table.keys().filter(|key| !known.contains(&key.get_ref().as_str()));
+        let Some(key) = others.min_by_key(|key| key.span().start) else { return Ok(()) };
+        Err(InputError::new(
+            self.path,
+            Some(self.line_of(key)),
+            unknown("key", key.get_ref(), known),
+        ))
     }
 
     /// The line on which a value starts, from 1.
@@ -123,10 +136,14 @@ fn misspelling(message: &str) -> Option<String> {
     };
     let (word, expected) = rest.rsplit_once("`, expected ")?;
     let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
-    Some(format!(
-        "unknown {what} {}; the nearest is `{}` (all: {})",
+    (!known.is_empty()).then(|| unknown(what, word, &known))
+}
+
+fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+    let nearest = nearest(&word.to_lowercase(), known.iter().copied()).unwrap_or_default();
+    format!(
+        "unknown {what} {}; the nearest is `{nearest}` (all: {})",
         quoted(word),
-        nearest(&word.to_lowercase(), known.iter().copied())?,
         known.join(", ")
-    ))
+    )
 }
