@@ -193,15 +193,11 @@ impl AdminService for Arc<Competition> {
 
     type BackUpStream = BoxStream<'static, Result<pb::BackUpResponse, Status>>;
 
-    async fn back_up(&self, _: Request<pb::BackUpRequest>) -> RpcResult<Self::BackUpStream> {
-        let parts =
-            ReceiverStream::new(self.start_backup()?).map_ok(|BackupPart { path, data }| {
-                pb::BackUpResponse {
-                    path,
-                    is_missing: data.is_none(),
-                    data: data.unwrap_or_default(),
-                }
-            });
+    async fn back_up(&self, request: Request<pb::BackUpRequest>) -> RpcResult<Self::BackUpStream> {
+        let parts = self.start_backup(request.get_ref().with_files)?;
+        let parts = ReceiverStream::new(parts).map_ok(|BackupPart { path, data }| {
+            pb::BackUpResponse { path, is_missing: data.is_none(), data: data.unwrap_or_default() }
+        });
         Ok(Response::new(parts.err_into().boxed()))
     }
 }

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::competition::{Competition, Draft, MAX_STAGE, Refusal, check_label};
-use crate::game::GameOptions;
-use crate::spec::{BotKind, BotSettings, FormatSettings, Param, Program, RunOptions, check_name};
+use crate::spec::{
+    BotKind, BotSettings, FormatSettings, LaunchOptions, Param, Program, RuleOptions, RunOptions,
+    check_name,
+};
 use crate::store::EntryId;
 use crate::wire::pb;
 use crate::wire::pb::tournament_bot::Kind;
@@ -57,20 +59,20 @@ fn read_request(
     let options = RunOptions {
         games: Some(request.games),
         rules: RuleOptions {
-rules: given(request.rules),
-options: request.options.into_iter().collect(),
-time: given(request.time),
-seed: request.seed,
-..RuleOptions::default()
-},
-launch: LaunchOptions {
-startup: request.startup_seconds,
-parallel: Some(parallel),
-processes: request.processes.map(|count| count as usize),
-concurrency: request.concurrency.map(|count| count as usize),
-..LaunchOptions::default()
-},
-..RunOptions::default()
+            rules: Some(request.rules).filter(|text| !text.is_empty()),
+            options: request.options.into_iter().collect(),
+            time: Some(request.time).filter(|text| !text.is_empty()),
+            seed: request.seed,
+            ..RuleOptions::default()
+        },
+        launch: LaunchOptions {
+            startup: request.startup_seconds,
+            parallel: Some(parallel),
+            processes: request.processes.map(|count| count as usize),
+            concurrency: request.concurrency.map(|count| count as usize),
+            ..LaunchOptions::default()
+        },
+        ..RunOptions::default()
     };
     let mut settings = options.settings(format, request.seats as usize, bots)?;
     if !request.maps.is_empty() {

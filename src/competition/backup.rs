@@ -40,8 +40,11 @@ pub(super) fn remove_unfinished(folder: &Path) -> io::Result<()> {
 }
 
 impl Competition {
-    /// The database comes last.
-    pub(crate) fn start_backup(self: &Arc<Self>) -> Result<mpsc::Receiver<Sent>, Refusal> {
+    /// The database comes last, or alone unless `with_files`.
+    pub(crate) fn start_backup(
+        self: &Arc<Self>,
+        with_files: bool,
+    ) -> Result<mpsc::Receiver<Sent>, Refusal> {
         if self.store.is_shared() {
             refuse!(
                 Conflict,
@@ -51,7 +54,7 @@ impl Competition {
         let (parts, receiver) = mpsc::channel(CHUNKS_AHEAD);
         let backup = Backup { competition: self.clone(), parts };
         tokio::spawn(async move {
-            if let Err(error) = backup.send_all().await {
+            if let Err(error) = backup.send_all(with_files).await {
                 let failure =
                     RefusalKind::Internal.because(format!("the backup failed: {error:#}"));
                 let _ = backup.parts.send(Err(failure)).await;
@@ -67,16 +70,18 @@ struct Backup {
 }
 
 impl Backup {
-    async fn send_all(&self) -> Result<()> {
+    async fn send_all(&self, with_files: bool) -> Result<()> {
         let _no_pruning = self.competition.replays_in_use.read().await;
         let folder =
             tempfile::Builder::new().prefix(PREFIX).tempdir_in(&self.competition.config.folder)?;
         let database = folder.path().join(Store::FILE);
         self.competition.store.copy_to(&database).await?;
-        let snapshot = Store::open_in(folder.path()).await?;
-        let sent = self.send_files(&snapshot).await;
-        snapshot.close().await;
-        sent?;
+        if with_files {
+            let snapshot = Store::open_in(folder.path()).await?;
+            let sent = self.send_files(&snapshot).await;
+            snapshot.close().await;
+            sent?;
+        }
         self.send(Store::FILE, tokio::fs::File::open(database).await?).await
     }
 

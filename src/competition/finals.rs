@@ -1,16 +1,15 @@
 //! A final among the frozen submissions, and the qualifier that its cut may need.
 
+use std::sync::Arc;
 
-use std::sync::{Arc};
-
-use anyhow::{Result};
+use anyhow::Result;
 
 use super::cut::{GAMES_FOR_CUT, Rating, teams_in_doubt};
-use crate::store::{EntryId, RunState, TeamStatus, Tournament};
-use crate::spec::{BotSettings, DEFAULT_GAMES_PER_TABLE, FormatSettings};
-use crate::report::standings::{Options, PublicRating, Standing, Standings};
 use super::{Competition, Draft, MAX_STAGE, Refusal, check_label};
-use crate::{format};
+use crate::format;
+use crate::report::standings::{Options, PublicRating, Standing, Standings};
+use crate::spec::{BotSettings, DEFAULT_GAMES_PER_TABLE, FormatSettings};
+use crate::store::{EntryId, RunState, TeamStatus, Tournament};
 
 pub(crate) struct FinalRequest {
     pub name: String,
