@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, Executor, SqlStr};
+use sqlx::{AnyConnection, Connection, Executor, SqlStr};
 
 use super::{Dialect, Store};
 
@@ -32,6 +32,7 @@ const MIGRATIONS: &[(&str, &str, &str)] =
 const LEASE: Duration = Duration::from_secs(10 * 365 * 86_400);
 /// A connection that has been cut never closes.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+const DURABLE: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
 
 impl Store {
@@ -99,10 +100,7 @@ impl Store {
         };
         let opened = async {
             let writer = pool(1).connect(&url).await?;
-            if !read_only {
-                writer.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").await?;
-            }
-            migrate(&mut *writer.acquire().await?, Dialect::Sqlite).await?;
+            prepare(&mut *writer.acquire().await?, read_only).await?;
             let reader = pool(4).connect_lazy(&url)?;
             anyhow::Ok(Self {
                 writer,
@@ -137,6 +135,22 @@ pub(super) async fn is_up_to_date(connection: &mut AnyConnection) -> bool {
     latest.fetch_one(connection).await.is_ok_and(|latest: i64| latest == MIGRATIONS.len() as i64)
 }
 
+/// Brings an SQLite database up to date. Only one that is not takes the lock for writing.
+async fn prepare(connection: &mut AnyConnection, read_only: bool) -> Result<()> {
+    if read_only {
+        return migrate(connection, Dialect::Sqlite).await;
+    }
+    let is_durable = connection.execute(DURABLE).await.is_ok();
+    if is_durable && migrate(connection, Dialect::Sqlite).await.is_ok() {
+        return Ok(());
+    }
+    // Another process may have been doing the same, as a reader of a run that is starting does.
+    connection.execute(DURABLE).await?;
+    let mut alone = connection.begin_with("BEGIN IMMEDIATE").await?;
+    migrate(&mut alone, Dialect::Sqlite).await?;
+    Ok(alone.commit().await?)
+}
+
 pub(super) async fn migrate(connection: &mut AnyConnection, dialect: Dialect) -> Result<()> {
     let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sqlite, postgres))| {
         let sql = SqlStr::from_static(dialect.choose(sqlite, postgres));
@@ -158,4 +172,17 @@ async fn sqlite_is_asked_to_flush_the_drives_cache() {
     let setting = sqlx::query_scalar("PRAGMA fullfsync").fetch_one(&store.writer);
     let is_on: i64 = setting.await.unwrap();
     assert_eq!(is_on, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_can_open_a_new_database_at_once() {
+    for _ in 0..40 {
+        let folder = tempfile::tempdir().unwrap();
+        let both = tokio::join!(Store::create_in(folder.path()), Store::create_in(folder.path()));
+        for opened in [both.0, both.1] {
+            let store = opened.unwrap();
+            assert!(store.tournaments().await.unwrap().is_empty());
+            store.close().await;
+        }
+    }
 }
