@@ -35,7 +35,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", requires = "from")]
     decision: Option<u32>,
     /// Play on from there this many times, and give each seat's chance to win
-    #[arg(long, value_name = "K", requires = "from")]
+    #[arg(long, value_name = "K")]
     games: Option<u32>,
     #[command(flatten)]
     flags: GameFlags,
@@ -47,6 +47,11 @@ pub(super) async fn run(Args { bots, from, decision, games, flags, forecast }: A
     let seats = bots.len();
     if !SEATS.contains(&seats) {
         return Err(usage(format!("a game takes 2 to 6 bots, not {seats}")));
+    }
+    if let Some(games) = games.filter(|_| from.is_none()) {
+        return Err(usage(format!(
+            "`play` plays one game unless it has --from; use `arbiter tournament BOT... --games {games}`"
+        )));
     }
     let json = flags.json;
     let is_forecast = forecast.forecast;

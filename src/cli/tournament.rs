@@ -19,16 +19,16 @@ use crate::usage::OrUsage;
 const EXAMPLES: &str = "\
 Examples:
   arbiter tournament                          four house bots, each a process
-  arbiter tournament --bot mybot --bot house:raider --bot house:strategist --games 3000
+  arbiter tournament mybot house:raider house:strategist --games 3000
   arbiter tournament --bots entries
   arbiter tournament cup.toml --out results/cup";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A tournament file, which the flags override
-    #[arg(value_name = "FILE.toml")]
-    file: Option<PathBuf>,
+    /// A tournament file, which the flags override; or bots, as after --bot
+    #[arg(value_name = "FILE.toml|BOT")]
+    named: Vec<String>,
     /// Enter a bot [default: four graded house bots]
     #[arg(long = "bot", value_name = "BOT")]
     bots: Vec<String>,
@@ -66,7 +66,7 @@ impl Args {
 
 pub(super) async fn run(
     Args {
-        file,
+        mut named,
         bots,
         bots_dir,
         games,
@@ -79,6 +79,8 @@ pub(super) async fn run(
         sharing,
     }: Args,
 ) -> Result<()> {
+    let file = named.first().map(PathBuf::from).filter(|path| RunOptions::is_file(path));
+    named.drain(..usize::from(file.is_some()));
     let json = flags.json;
     let is_forecast = forecast.forecast;
 
@@ -89,7 +91,7 @@ pub(super) async fn run(
         format,
         seeding,
         sharing: sharing.options(),
-        ..flags.options(bots)
+        ..flags.options([named, bots].concat())
     };
     if let Some(file) = file {
         options = options.over_file(&file).or_usage()?;

@@ -21,7 +21,7 @@ pub(super) struct Args {
     folder: PathBuf,
     /// The game's number, as `arbiter games` lists it
     game: u32,
-    /// Why; the standings show this to everyone
+    /// Why; the organiser's standings show this
     #[arg(long, value_name = "TEXT")]
     reason: String,
     #[command(flatten)]

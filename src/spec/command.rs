@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use arbiter_core::Params;
+use arbiter_core::{Params, misspelt};
+
+use super::{Manifest, Provider};
+use crate::game::HouseBot;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Command {
@@ -50,11 +53,12 @@ impl Command {
         }
         let search = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
         which::which_in(program, search, &self.folder)
-            .map_err(|_| why_not_runnable(program, &self.folder.join(program)))
+            .map_err(|_| why_not_runnable(program, &self.folder))
     }
 }
 
-fn why_not_runnable(program: &str, path: &Path) -> String {
+fn why_not_runnable(program: &str, folder: &Path) -> String {
+    let path = folder.join(program);
     match (path.is_dir(), path.exists(), program.contains('/')) {
         (true, _, _) => format!("{program} is a folder with no bot.toml"),
         (_, true, true) => {
@@ -64,6 +68,26 @@ fn why_not_runnable(program: &str, path: &Path) -> String {
             format!("{program} is not on the PATH; write ./{program}, or name its interpreter")
         }
         (_, false, true) => format!("there is no file {program}"),
-        (_, false, false) => format!("there is no program {program:?} on the PATH"),
+        (_, false, false) => {
+            let hint = likely_bot(program, folder).map(|bot| format!("; did you mean {bot}?"));
+            format!("there is no program {program:?} on the PATH{}", hint.unwrap_or_default())
+        }
     }
+}
+
+/// The bot that was probably meant by a word that names no program.
+fn likely_bot(word: &str, folder: &Path) -> Option<String> {
+    if word.parse::<HouseBot>().is_ok() {
+        return Some(format!("house:{word}"));
+    }
+    if !Provider::of_model(word).is_own_server() {
+        return Some(format!("llm:{word}"));
+    }
+    let mut bots = Vec::new();
+    for entry in folder.read_dir().ok()?.flatten() {
+        if entry.path().join(Manifest::FILE).is_file() {
+            bots.extend(entry.file_name().into_string());
+        }
+    }
+    misspelt(word, bots.iter().map(String::as_str)).map(|name| format!("the folder {name}"))
 }

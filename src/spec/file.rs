@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_aux::serde_introspection::serde_introspect;
 use toml::{Spanned, Value};
 
+use super::bot::is_archive;
 use super::{
     BotSpec, BudgetOptions, FormatName, LaunchOptions, ResultOptions, RuleOptions, RunOptions,
     SandboxOptions,
@@ -76,6 +77,14 @@ fn working_folder(base: &Path) -> &Path {
 }
 
 impl RunOptions {
+    /// Whether this word names a tournament file, where it could also name a bot.
+    pub(crate) fn is_file(path: &Path) -> bool {
+        let could_be_bot =
+            path.is_dir() || is_archive(path) || which::which(Path::new(".").join(path)).is_ok();
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+            || (path.exists() && !could_be_bot)
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self, InputError> {
         Self::default().over_file(path)
     }

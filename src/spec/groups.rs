@@ -166,7 +166,8 @@ fn number_or_text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    let (key, value) =
+        text.split_once('=').ok_or("write it as KEY=VALUE; a rule set goes after --rules")?;
     Ok((key.trim().into(), value.trim().into()))
 }
 

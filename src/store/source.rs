@@ -1,12 +1,14 @@
 //! Finding the results that a user asks to read.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::ServedKind;
-use super::{Database, DatabasePointer, Store, Tournament};
+use super::{Database, DatabasePointer, ServedKind, Store, Tournament};
 use crate::usage::{OrUsage, usage};
+
+const FOLDERS_SUGGESTED: usize = 5;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ResultsSource {
@@ -101,11 +103,27 @@ impl ResultsSource {
             _ if shown.contains("://") => {
                 return Err(usage("a database's URL goes after --database"));
             }
-            _ if folder.exists() => format!("it has no {}", Store::FILE),
+            _ if folder.exists() => match &results_within(folder)[..] {
+                [] => format!("it has no {}", Store::FILE),
+                within => format!("name one of those in it, such as {}", within.join(", ")),
+            },
             _ => "it does not exist".into(),
         };
         Err(usage(format!("{shown} is not a results folder: {reason}")))
     }
+}
+
+/// The results folders that are directly in `parent`: a few, and the newest first.
+fn results_within(parent: &Path) -> Vec<String> {
+    let mut found = Vec::new();
+    for entry in parent.read_dir().into_iter().flatten().flatten() {
+        let folder = entry.path();
+        if folder.join(Store::FILE).is_file() || DatabasePointer::read(&folder).is_some() {
+            found.push((Reverse(entry.metadata().and_then(|it| it.modified()).ok()), folder));
+        }
+    }
+    found.sort();
+    found.iter().take(FOLDERS_SUGGESTED).map(|(_, folder)| folder.display().to_string()).collect()
 }
 
 fn list_names<'a>(tournaments: impl Iterator<Item = &'a Tournament>) -> String {

@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use arbiter_core::Seat;
 
+use super::output::quoted;
 use crate::game::Replay;
 use crate::usage::{OrUsage, usage};
 
@@ -36,6 +37,12 @@ pub(super) fn run(command: Command) -> Result<()> {
 }
 
 fn read(path: &Path) -> Result<Replay> {
+    if path.is_dir() {
+        let folder = quoted(path.display());
+        return Err(usage(format!(
+            "{folder} is a folder; name one replay, as `arbiter games {folder}` lists them"
+        )));
+    }
     Replay::read(path).with_context(|| path.display().to_string()).or_usage()
 }
 

@@ -68,7 +68,9 @@ impl Rulebook {
         missions: Option<&Path>,
         seats: usize,
     ) -> Result<Self> {
-        let rules = read_rules(rules.unwrap_or("domination"), options.iter().cloned())?;
+        let name = rules.unwrap_or("domination");
+        ensure!(!name.contains('='), "--rules takes a rule set; an option goes after --rule");
+        let rules = read_rules(name, options.iter().cloned())?;
         let missions = missions.map(MissionFile::read).transpose()?;
         ensure!(
             missions.is_none() || rules.mode != Mode::Domination,

@@ -209,12 +209,16 @@ impl BotSpec {
             if path.join(Manifest::FILE).is_file() {
                 return Ok(Some((path.canonicalize()?, arguments)));
             }
-            if path.is_file() && archive::stem(&path).is_some() {
+            if path.is_file() && is_archive(&path) {
                 return Ok(Some((folders::unpack(&path)?, arguments)));
             }
         }
         Ok(None)
     }
+}
+
+pub(super) fn is_archive(path: &Path) -> bool {
+    archive::stem(path).is_some()
 }
 
 /// Its words, and whether it speaks on standard input and output.

@@ -58,7 +58,7 @@ impl Provider {
         )
     }
 
-    fn of_model(model: &str) -> Self {
+    pub(crate) fn of_model(model: &str) -> Self {
         match model.split('-').next().unwrap_or_default() {
             // OpenAI publishes these weights, and leaves serving them to others.
             "gpt" if model.starts_with("gpt-oss") => Self::Compatible,

@@ -108,3 +108,49 @@ fn a_wrong_number_in_a_json_line_is_named_in_the_checks_json() {
         report["error"].as_str().unwrap().contains("`hello.protocol_version` must be a number")
     );
 }
+
+#[test]
+fn a_word_in_the_wrong_place_is_answered_with_what_to_type() {
+    let scratch = Scratch::new();
+    scratch.write("mybot/bot.toml", "run = 'true'");
+    scratch.run("tournament house:raider house:turtle --games 2 --out results/cup", &[]).ok();
+    let play = "play house:raider";
+    for (command, advice) in [
+        (&*format!("{play} turtle"), "did you mean house:turtle?"),
+        (&format!("{play} level:3"), "did you mean house:level:3?"),
+        (&format!("{play} gpt-5"), "did you mean llm:gpt-5?"),
+        (&format!("{play} mybto"), "did you mean the folder mybot?"),
+        (&format!("{play} house:turtle --games 100"), "`arbiter tournament BOT... --games 100`"),
+        (&format!("{play} house:turtle --rule mission"), "goes after --rules"),
+        (&format!("{play} house:turtle --rules fog=true"), "an option goes after --rule"),
+        ("standings results", "such as results/cup"),
+        ("watch results", "such as results/cup"),
+        ("replay show results/cup", "`arbiter games results/cup`"),
+    ] {
+        scratch.run(command, &[]).fails(2, advice);
+    }
+    let unlike_any = scratch.run(&format!("{play} nothing-like-it"), &[]);
+    unlike_any.fails(2, "on the PATH");
+    assert!(!unlike_any.stderr.contains("did you mean"));
+}
+
+#[test]
+fn a_tournament_takes_a_file_or_bots_without_a_flag() {
+    let scratch = Scratch::new();
+    for file in ["cup.toml", "cup"] {
+        scratch.write(file, "games = 2\nbots = ['a=house:raider', 'b=house:turtle']");
+    }
+    for (words, names) in [
+        ("cup", &["a", "b"][..]),
+        ("cup.toml", &["a", "b"]),
+        ("cup.toml c=house:raider d=house:turtle", &["c", "d"]),
+        ("c=house:raider d=house:turtle --bot e=house:random --games 3", &["c", "d", "e"]),
+    ] {
+        let table = scratch.run(&format!("tournament {words} --json"), &[]).json();
+        let rows = table["standings"].as_array().unwrap();
+        let mut bots = Vec::from_iter(rows.iter().map(|row| row["bot"].as_str().unwrap()));
+        bots.sort_unstable();
+        assert_eq!(bots, names, "{words}");
+    }
+    scratch.run("tournament missing.toml", &[]).fails(2, "missing.toml: ");
+}
