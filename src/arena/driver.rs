@@ -140,7 +140,7 @@ impl Driver {
 
     fn is_about_to_tell_outsiders(&self) -> bool {
         let asked = self.open_decision();
-        let stays_inside = asked.is_some_and(|(seat, _)| self.manners[seat.index()].is_built_in);
+        let stays_inside = asked.is_some_and(|(seat, _)| self.manners[seat.index()].tells_nobody);
         !stays_inside || !self.watchers.is_empty()
     }
 

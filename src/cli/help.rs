@@ -4,6 +4,7 @@ use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
 use crate::game::Rulebook;
+use crate::spec::BOT_KINDS;
 
 /// Every command that is not hidden, once.
 pub(super) const GROUPS: [(&str, &[&str]); 6] = [
@@ -14,19 +15,6 @@ pub(super) const GROUPS: [(&str, &[&str]); 6] = [
     ("Host a competition", &["serve", "admin"]),
     ("For other programs", &["mcp", "host", "bot", "completions"]),
 ];
-
-pub(super) const BOT_KINDS: &str = "\
-A BOT is [NAME=]KIND, where KIND is one of:
-  house:random, house:turtle, house:raider, house:strategist, house:search
-  house:diplomat    a strategist that makes truces, with --rule talk=true
-  house:level:N     a graded opponent, from 0 (random) through 10 (strategist) to 12 (search)
-  FOLDER [ARG]...   a folder with a bot.toml
-  COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
-  stdio:COMMAND     a program that speaks JSON lines on its standard input and output
-  llm:MODEL [KEY=VALUE]...
-                    a language model, as in 'llm:gpt-5-mini reasoning=low'
-  human             you, in a browser, with no clock
-  remote            a bot that you start yourself, with the address and token that are printed";
 
 const BOT_KINDS_IN_SHORT: &str = "A BOT is a folder, a command, house:raider, llm:MODEL, human or another kind that --help lists.";
 

@@ -13,6 +13,7 @@ use crate::usage::OrUsage;
 const DEFAULT_OPPONENTS: [&str; 2] = ["house:raider", "house:raider"];
 
 const EXAMPLES: &str = r#"With no BOT and $ARBITER_ADDRESS set, the caller plays at that daemon, with $ARBITER_TOKEN.
+The daemon then decides the rules and keeps the results, so only --name counts.
 
 In an MCP client's configuration:
   {"mcpServers": {"risk": {"command": "arbiter", "args": ["mcp", "house:raider", "house:strategist"]}}}"#;
@@ -35,16 +36,18 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(Args { mut bots, name, seat, flags }: Args) -> Result<()> {
-    let host: Arc<dyn GameHost> =
-        if bots.is_empty() && std::env::var_os("ARBITER_ADDRESS").is_some() {
-            Client::from_env().or_usage()?;
-            Arc::new(EntrantGames { version: name })
-        } else {
-            if bots.is_empty() {
-                bots = DEFAULT_OPPONENTS.map(String::from).into();
-            }
-            Arc::new(LocalGames::new(flags.options(bots), name, seat).or_usage()?)
-        };
+    let host: Arc<dyn GameHost> = if bots.is_empty()
+        && std::env::var_os("ARBITER_ADDRESS").is_some()
+    {
+        Client::from_env().or_usage()?;
+        tracing::info!("playing at $ARBITER_ADDRESS, under its rules and not those of any flags");
+        Arc::new(EntrantGames { version: name })
+    } else {
+        if bots.is_empty() {
+            bots = DEFAULT_OPPONENTS.map(String::from).into();
+        }
+        Arc::new(LocalGames::new(flags.options(bots), name, seat).or_usage()?)
+    };
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         tracing::info!(
             "waiting for an MCP client on standard input; `arbiter mcp --help` shows how to set one up"

@@ -31,7 +31,7 @@ impl Player for HouseBot {
 #[async_trait]
 impl Occupant for House {
     fn manner(&self) -> Manner {
-        Manner { attention: Attention::Never, is_built_in: true, ..Manner::default() }
+        Manner { attention: Attention::Never, tells_nobody: true, ..Manner::default() }
     }
 
     fn start(&mut self, start: &Start) {

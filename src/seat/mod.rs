@@ -165,7 +165,7 @@ pub(crate) struct Manner {
     pub chooses_defence: bool,
     pub attention: Attention,
     /// Whether what it is told stays within the arbiter.
-    pub is_built_in: bool,
+    pub tells_nobody: bool,
     pub is_person: bool,
     /// Why it forfeits at once, if it does.
     pub absence: Option<Fault>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use arbiter_core::{Params, misspelt};
+use arbiter_core::{Params, is_slip};
 
 use super::{Manifest, Provider};
 use crate::game::HouseBot;
@@ -83,11 +83,10 @@ fn likely_bot(word: &str, folder: &Path) -> Option<String> {
     if !Provider::of_model(word).is_own_server() {
         return Some(format!("llm:{word}"));
     }
-    let mut bots = Vec::new();
-    for entry in folder.read_dir().ok()?.flatten() {
-        if entry.path().join(Manifest::FILE).is_file() {
-            bots.extend(entry.file_name().into_string());
-        }
-    }
-    misspelt(word, bots.iter().map(String::as_str)).map(|name| format!("the folder {name}"))
+    let mut entries = folder.read_dir().ok()?.flatten();
+    let bot = entries.find(|entry| {
+        is_slip(word, &entry.file_name().to_string_lossy())
+            && entry.path().join(Manifest::FILE).is_file()
+    })?;
+    Some(format!("the folder {}", bot.file_name().display()))
 }

@@ -28,4 +28,4 @@ pub use scoresheet::Scoresheet;
 pub use seat::Seat;
 pub use table::Table;
 pub use time_control::TimeControl;
-pub use words::{counted, misspelt, nearest};
+pub use words::{counted, is_slip, nearest};

@@ -1,7 +1,5 @@
 //! Words for messages.
 
-const MAX_SLIPS: usize = 2;
-
 /// As in "1 game" and "2 games".
 pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     let count = count.into();
@@ -11,11 +9,13 @@ pub fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
 /// The known word that is most like a misspelt one.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.chars().take(100).collect();
-    let likeness = |candidate: &&str| strsim::jaro_winkler(&word, candidate);
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    let ranked =
+        known.into_iter().map(|it| (is_slip(&word, it), strsim::jaro_winkler(&word, it), it));
+    ranked.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, nearest)| nearest)
 }
 
-/// The same, but only if the two are so alike that one is probably a slip for the other.
-pub fn misspelt<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(word, known).filter(|nearest| strsim::damerau_levenshtein(word, nearest) <= MAX_SLIPS)
+/// Whether `word` differs from `known` by just one wrong, missing, added or swapped letter.
+pub fn is_slip(word: &str, known: &str) -> bool {
+    word.len().abs_diff(known.len()) <= char::MAX.len_utf8()
+        && strsim::osa_distance(word, known) <= 1
 }

@@ -30,12 +30,7 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
     if bots.len() < 2 {
         return Err(usage("a tournament needs two bots or more"));
     }
-    if bots.iter().any(|bot| bot.kind == BotKind::Human) {
-        return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
-    }
-    if bots.iter().any(|bot| bot.model().is_some()) {
-        return Err(usage("`llm:` is for `arbiter tournament`; the daemon holds no keys"));
-    }
+    let requested_bots = bots.iter().cloned().map(bot).collect::<Result<_>>()?;
     warn_of_unused_keys(&options);
     let name = name.or_else(|| options.sharing.name.clone());
     let seats = options.seats_for(bots.len());
@@ -47,14 +42,15 @@ pub(super) async fn request(Args { file, name }: Args) -> Result<pb::CreateTourn
             (pb::TournamentFormat::Knockout, games_per_table, seeding)
         }
         FormatSettings::Gauntlet => (pb::TournamentFormat::Gauntlet, games, Vec::new()),
-        _ => (pb::TournamentFormat::RoundRobin, games, Vec::new()),
+        FormatSettings::RoundRobin => (pb::TournamentFormat::RoundRobin, games, Vec::new()),
+        _ => return Err(usage("the daemon does not play this format; use `arbiter tournament`")),
     };
     Ok(pb::CreateTournamentRequest {
         name: name.unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into()),
         format: format.into(),
         games,
         seats: seats as u32,
-        bots: settings.bots.into_iter().map(bot).collect(),
+        bots: requested_bots,
         seeding: seeding.into_iter().map(|entry| entry.index() as u32).collect(),
         rules: settings.rulebook.name(),
         options: settings.rulebook.options(),
@@ -85,7 +81,7 @@ fn warn_of_unused_keys(options: &RunOptions) {
     }
 }
 
-fn bot(bot: BotSettings) -> pb::TournamentBot {
+fn bot(bot: BotSettings) -> Result<pb::TournamentBot> {
     let params = (&bot.param_values()).into();
     let BotSettings { name, owner, kind, env, .. } = bot;
     let kind = match kind {
@@ -103,8 +99,15 @@ fn bot(bot: BotSettings) -> pb::TournamentBot {
                 params,
             }))
         }
-        // The daemon takes any other for an entrant of that name.
-        _ => None,
+        // The daemon takes it for the entrant of that name.
+        BotKind::Remote => None,
+        BotKind::Human => {
+            return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
+        }
+        BotKind::Model(_) => {
+            return Err(usage("`llm:` is for `arbiter tournament`; the daemon holds no keys"));
+        }
+        _ => return Err(usage(format!("the daemon has no seat for a bot like {name}"))),
     };
-    pb::TournamentBot { name, owner, kind }
+    Ok(pb::TournamentBot { name, owner, kind })
 }

@@ -106,7 +106,7 @@ fn reference() -> String {
     for (heading, rows) in SHARED_HEADINGS.iter().zip(&page.shared) {
         text += &format!("\n### {heading}\n{}", table(rows));
     }
-    text += &format!("\n## Kinds of bot\n\n```text\n{}\n```\n", help::BOT_KINDS);
+    text += &format!("\n## Kinds of bot\n\n```text\n{}\n```\n", crate::spec::BOT_KINDS);
     text + &format!("\n## Rule options\n\n```text\n{}\n```\n", help::rule_options())
 }
 

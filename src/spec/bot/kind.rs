@@ -7,6 +7,20 @@ use crate::game::HouseBot;
 use anyhow::Result;
 use std::path::Path;
 
+/// For the help.
+pub(crate) const BOT_KINDS: &str = "\
+A BOT is [NAME=]KIND, where KIND is one of:
+  house:random, house:turtle, house:raider, house:strategist, house:search
+  house:diplomat    a strategist that makes truces, with --rule talk=true
+  house:level:N     a graded opponent, from 0 (random) through 10 (strategist) to 12 (search)
+  FOLDER [ARG]...   a folder with a bot.toml
+  COMMAND           a program that dials $ARBITER_ADDRESS over gRPC with $ARBITER_TOKEN
+  stdio:COMMAND     a program that speaks JSON lines on its standard input and output
+  llm:MODEL [KEY=VALUE]...
+                    a language model, as in 'llm:gpt-5-mini reasoning=low'
+  human             you, in a browser, with no clock
+  remote            a bot that you start yourself, with the address and token that are printed";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum BotKind {

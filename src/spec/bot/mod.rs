@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use code::Code;
 pub(crate) use fingerprint::{Hashes, code_version};
 pub(crate) use folders::{FolderEntry, bots_in};
-pub(crate) use kind::BotKind;
+pub(crate) use kind::{BOT_KINDS, BotKind};
 pub(crate) use listing::Scope;
 pub(crate) use manifest::Manifest;
 pub(crate) use model::ModelSettings;

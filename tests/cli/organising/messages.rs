@@ -123,6 +123,7 @@ fn a_word_in_the_wrong_place_is_answered_with_what_to_type() {
         (&format!("{play} house:turtle --games 100"), "`arbiter tournament BOT... --games 100`"),
         (&format!("{play} house:turtle --rule mission"), "goes after --rules"),
         (&format!("{play} house:turtle --rules fog=true"), "an option goes after --rule"),
+        (&format!("{play} house:turtle --rule fgo=true"), "the nearest is `fog`"),
         ("standings results", "such as results/cup"),
         ("watch results", "such as results/cup"),
         ("replay show results/cup", "`arbiter games results/cup`"),
