@@ -89,11 +89,12 @@ mod starters {
     /// Writes a Rust list of each file's path in the project and its contents.
     pub fn list(out: &Path) -> Result<(), Box<dyn Error>> {
         // These are under `crates` in a checkout, but not once the crates are packaged.
-        let core = env::var("DEP_ARBITER_CORE_ROOT")?;
+        let referee = env::var("DEP_ARBITER_REFEREE_ROOT")?;
         let risk = env::var("DEP_ARBITER_RISK_ROOT")?;
         let sources = SOURCES.iter().map(|&source| (source, source));
         let mut entries = String::new();
-        for (source, listed_as) in sources.chain([(&*core, "crates/core"), (&*risk, "crates/risk")])
+        for (source, listed_as) in
+            sources.chain([(&*referee, "crates/referee"), (&*risk, "crates/risk")])
         {
             println!("cargo::rerun-if-changed={source}");
             append(Path::new(source), Path::new(listed_as), &mut entries)?;
@@ -109,7 +110,10 @@ mod starters {
             return Ok(());
         }
         if source.is_file() {
-            let absolute = path::absolute(source)?;
+            // Packaging rewrites a manifest's paths to point at the registry, and keeps the original.
+            let original = source.with_added_extension("orig");
+            let is_packaged = name == "Cargo.toml" && original.is_file();
+            let absolute = path::absolute(if is_packaged { &original } else { source })?;
             entries.push_str(&format!("({listed_as:?}, include_bytes!({absolute:?})),\n"));
         } else if !name.starts_with('.') && !LEFT_OUT.contains(&&*name) {
             let mut children = fs::read_dir(source)?.collect::<io::Result<Vec<_>>>()?;

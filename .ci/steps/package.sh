@@ -7,7 +7,7 @@ need_scratch
 install_into() {
     cargo install --locked --debug --quiet --target-dir "$ROOT/target" --root "$@" \
         --config profile.dev.package.arbiter.opt-level=0 \
-        --config profile.dev.package.arbiter-core.opt-level=0 \
+        --config profile.dev.package.arbiter-referee.opt-level=0 \
         --config profile.dev.package.arbiter-risk.opt-level=0
 }
 
@@ -27,10 +27,10 @@ check_installed() (
     cargo tree --quiet --manifest-path rust/Cargo.toml --package arbiter-risk --depth 0
 )
 
-cargo package --locked --allow-dirty --no-verify --quiet --package arbiter-core \
+cargo package --locked --allow-dirty --no-verify --quiet --package arbiter-referee \
     --package arbiter-risk --package arbiter
 mkdir "$SCRATCH/sources"
-for crate in arbiter arbiter-core arbiter-risk; do
+for crate in arbiter arbiter-referee arbiter-risk; do
     id=$(cargo pkgid --package "$crate")
     tar -xzf "target/package/$crate-${id##*[#@]}.crate" -C "$SCRATCH/sources" \
         --strip-components=1 --one-top-level="$crate"
@@ -44,10 +44,10 @@ git -C "$SCRATCH/sources/git" -c user.name=CI -c user.email= commit --quiet --me
 cd "$SCRATCH"
 # The packaged `arbiter` asks the registry for the other two, so their packages stand in for it.
 patches=()
-for crate in arbiter-core arbiter-risk; do
+for crate in arbiter-referee arbiter-risk; do
     patches+=(--config "patch.crates-io.$crate.path='$SCRATCH/sources/$crate'")
 done
-cargo update --quiet --manifest-path sources/arbiter/Cargo.toml "${patches[@]}" arbiter-core arbiter-risk
+cargo update --quiet --manifest-path sources/arbiter/Cargo.toml "${patches[@]}" arbiter-referee arbiter-risk
 install_into from-packages --path sources/arbiter "${patches[@]}"
 install_into from-git --git "file://$SCRATCH/sources/git" arbiter
 rm -rf sources

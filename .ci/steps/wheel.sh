@@ -11,7 +11,7 @@ need_scratch
 # original, cargo would later take the sdist's crates for the checkout's.
 mkdir "$SCRATCH/target"
 [ ! -d target/debug ] || cp -a target/debug "$SCRATCH/target"
-cargo clean --quiet --target-dir "$SCRATCH/target" --package arbiter --package arbiter-core \
+cargo clean --quiet --target-dir "$SCRATCH/target" --package arbiter --package arbiter-referee \
     --package arbiter-risk
 SETUPTOOLS_RUST_CARGO_PROFILE=dev CARGO_TARGET_DIR=$SCRATCH/target \
     "$venv/bin/python" -m build --quiet --outdir "$SCRATCH"

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::input::read_text;
+use arbiter_referee::input::read_text;
 
 use crate::files::{self, Readers};
 use crate::token;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_core::{Entrant, Seat, TimeControl};
+use arbiter_referee::{Entrant, Seat, TimeControl};
 use smallvec::SmallVec;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;

@@ -1,6 +1,6 @@
 //! Each game's key and map.
 
-use arbiter_core::GameKey;
+use arbiter_referee::GameKey;
 
 use crate::spec::Settings;
 use crate::store::AttemptId;

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_core::{FaultKind, Seat};
+use arbiter_referee::{FaultKind, Seat};
 
 use super::journal::Journal;
 use crate::game::{Attention, Game, Input};

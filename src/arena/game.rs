@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use futures_util::future::{join_all, try_join_all};
 use tokio::sync::OnceCell;
 

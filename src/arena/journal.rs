@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use arbiter_core::{Entrant, GameKey, Seat};
+use arbiter_referee::{Entrant, GameKey, Seat};
 use prost::{Message, Oneof};
 
 use crate::game::{Input, Reply};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use arbiter_core::FaultKind;
+use arbiter_referee::FaultKind;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;

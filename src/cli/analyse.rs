@@ -1,7 +1,7 @@
 //! `arbiter analyse`: where one bot gains and loses.
 
 use anyhow::Result;
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use arbiter_risk::analysis::{Analysis, Holdings, Round, WorstDecision};
 use serde_json::json;
 

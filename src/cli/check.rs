@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use serde::Serialize;
 
 use super::flags::SingleBotFlags;

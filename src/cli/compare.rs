@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{TextTable, percent, print, print_json};

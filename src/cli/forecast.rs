@@ -1,7 +1,7 @@
 //! `--forecast`: what a run would cost, in words.
 
 use anyhow::Result;
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::models::dollars;
 use super::output::{TextTable, print, print_json};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::flags::{ForecastFlag, GameFlags};
 use super::output::{TextTable, duration, print, print_json, quoted};

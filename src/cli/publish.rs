@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::flags::SourceFlags;
 use super::output::{print, quoted};

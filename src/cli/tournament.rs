@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::flags::{ForecastFlag, GameFlags, SharingFlags};
 use super::output::{duration, print, print_json, quoted};

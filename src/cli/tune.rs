@@ -1,7 +1,7 @@
 //! `arbiter tune`: the best values for the parameters in a bot's `bot.toml`.
 
 use anyhow::{Result, bail};
-use arbiter_core::{Params, counted};
+use arbiter_referee::{Params, counted};
 use serde::Serialize;
 
 use super::compare::compare;

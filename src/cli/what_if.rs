@@ -1,7 +1,7 @@
 //! Each seat's chance, as `play --from --games` and `standings` print it.
 
 use anyhow::{Context, Result};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::output::{TextTable, csv_line, csv_text, percent, print, print_json, quoted};
 use super::standings::limit_caveat;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use arbiter_core::input::read_text;
-use arbiter_core::{Fault, FaultKind};
+use arbiter_referee::input::read_text;
+use arbiter_referee::{Fault, FaultKind};
 use parking_lot::Mutex;
 
 use super::{Account, Competition, Refusal, check_label};

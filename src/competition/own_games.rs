@@ -1,6 +1,6 @@
 //! A team's own finished games, with what only it may read of them.
 
-use arbiter_core::{FaultKind, Seat};
+use arbiter_referee::{FaultKind, Seat};
 
 use serde::{Serialize, Serializer};
 use tokio::sync::MutexGuard;

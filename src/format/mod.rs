@@ -19,7 +19,7 @@ mod tested;
 pub(crate) mod tune;
 
 use anyhow::Result;
-use arbiter_core::Params;
+use arbiter_referee::Params;
 use async_trait::async_trait;
 
 pub(crate) use policy::{Length, Policy, WhenMissing};

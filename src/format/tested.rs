@@ -41,7 +41,7 @@ impl TestedSeat {
 
 #[test]
 fn the_tested_bot_wins_nothing_by_forfeiting_last() {
-    use arbiter_core::{Fault, FaultKind, GameResult, SeatResult};
+    use arbiter_referee::{Fault, FaultKind, GameResult, SeatResult};
 
     for (fault, win) in [(None, 0.5), (Some(Fault::new(FaultKind::Crash, "")), 0.0)] {
         let seat = SeatResult { place: 1, fault, ..SeatResult::default() };
@@ -51,7 +51,7 @@ fn the_tested_bot_wins_nothing_by_forfeiting_last() {
             lineup: vec![EntryId(1), EntryId(0)],
             map: 0,
             result: GameResult {
-                ending: arbiter_core::Ending::Forfeit,
+                ending: arbiter_referee::Ending::Forfeit,
                 rounds: 1,
                 decisions: 1,
                 seats: vec![seat; 2],

@@ -2,7 +2,7 @@
 //! results of earlier ones, so a resumed run works its way back to where it was.
 
 use anyhow::Result;
-use arbiter_core::Params;
+use arbiter_referee::Params;
 use async_trait::async_trait;
 use serde::Serialize;
 

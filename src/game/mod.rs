@@ -7,7 +7,9 @@ mod risk;
 
 use std::time::Duration;
 
-use arbiter_core::{Entrant, Exchange, Fault, GameKey, GameResult, Scoresheet, Seat, TimeControl};
+use arbiter_referee::{
+    Entrant, Exchange, Fault, GameKey, GameResult, Scoresheet, Seat, TimeControl,
+};
 use async_trait::async_trait;
 
 pub(crate) use risk::{

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use arbiter_core::{Fault, Seat};
+use arbiter_referee::{Fault, Seat};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 

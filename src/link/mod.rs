@@ -24,7 +24,7 @@ mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Fault, FaultKind};
+use arbiter_referee::{Fault, FaultKind};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 

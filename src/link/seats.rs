@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Fault, Seat};
+use arbiter_referee::{Fault, Seat};
 
 use super::state::ConnectionId;
 use crate::game::Reply;

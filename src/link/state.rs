@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use arbiter_core::Fault;
+use arbiter_referee::Fault;
 
 use crate::link::outbox::Outbox;
 

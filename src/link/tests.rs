@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Entrant, Fault, FaultKind, GameKey, Seat, TimeControl};
+use arbiter_referee::{Entrant, Fault, FaultKind, GameKey, Seat, TimeControl};
 use arbiter_risk::referee::Referee;
 use arbiter_risk::risk::{Game, Map, Rules};
 use futures_util::{FutureExt, StreamExt};

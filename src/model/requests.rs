@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use arbiter_core::Exchange;
+use arbiter_referee::Exchange;
 use parking_lot::Mutex;
 use serde_json::Value;
 

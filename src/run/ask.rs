@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use arbiter_core::{GameKey, Params, Seat};
+use arbiter_referee::{GameKey, Params, Seat};
 use arbiter_risk::bot::{GameEnd, GameStart, Prompt, Reply};
 use arbiter_risk::referee::Choice;
 use arbiter_risk::replay::{Playback, Replay};

@@ -1,7 +1,7 @@
 //! Checking that a bot answers every kind of prompt with a legal order.
 
 use anyhow::{Context, Result};
-use arbiter_core::{Fault, FaultKind};
+use arbiter_referee::{Fault, FaultKind};
 use arbiter_risk::bot::{Prompt, Reply};
 use arbiter_risk::check::{CASES, Case, CaseGame};
 use arbiter_risk::risk::Phase;

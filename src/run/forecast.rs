@@ -1,7 +1,7 @@
 //! What a run would cost and how much it would show, worked out without asking any model.
 
 use anyhow::Result;
-use arbiter_core::{GameKey, Seat};
+use arbiter_referee::{GameKey, Seat};
 use serde::Serialize;
 
 use crate::arena::Deals;

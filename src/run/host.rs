@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use arbiter_core::{Entrant, Seat};
+use arbiter_referee::{Entrant, Seat};
 use tokio::sync::{mpsc, watch};
 
 use super::signals;

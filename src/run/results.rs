@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::{replay_place, resume};
 use crate::arena::Unfinished;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Fault, FaultKind, Seat};
+use arbiter_referee::{Fault, FaultKind, Seat};
 
 use super::{Absence, Manner, Occupant, Player, Room};
 use crate::game::{Prompt, Reply, Start};

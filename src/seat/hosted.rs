@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, task};
 
 use anyhow::{Context, Result, bail, ensure};
-use arbiter_core::{Seat, SeatResult};
+use arbiter_referee::{Seat, SeatResult};
 use async_trait::async_trait;
 use tokio::sync::Semaphore;
 use tokio_util::sync::{CancellationToken, DropGuard};

@@ -5,7 +5,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use async_trait::async_trait;
 use futures_util::FutureExt;
 use tokio_util::task::AbortOnDropHandle;

@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_core::{Fault, FaultKind, Params, Seat, SeatResult};
+use arbiter_referee::{Fault, FaultKind, Params, Seat, SeatResult};
 use parking_lot::Mutex;
 use tokio::time::{Instant, Sleep};
 

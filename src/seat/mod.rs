@@ -24,7 +24,7 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use arbiter_core::{Exchange, Fault, Params, Seat, SeatResult};
+use arbiter_referee::{Exchange, Fault, Params, Seat, SeatResult};
 use async_trait::async_trait;
 use tokio::sync::{OnceCell, OwnedSemaphorePermit};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use arbiter_core::{Exchange, Seat};
+use arbiter_referee::{Exchange, Seat};
 use futures_util::future::BoxFuture;
 
 use super::planning::{Adviser, Answered, Planning};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use futures_util::future::try_join_all;
 use parking_lot::Mutex;
 

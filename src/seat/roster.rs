@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbiter_core::{Entrant, Seat};
+use arbiter_referee::{Entrant, Seat};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 

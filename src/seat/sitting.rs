@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use arbiter_core::{Fault, FaultKind, Params};
+use arbiter_referee::{Fault, FaultKind, Params};
 
 use super::{Heard, Occupant, Roster, Seating, hear};
 use crate::game::{End, Input, Prompt, Reply, Start};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use arbiter_core::{Params, is_slip};
+use arbiter_referee::{Params, is_slip};
 
 use super::{Manifest, Provider};
 use crate::game::HouseBot;

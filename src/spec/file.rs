@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use arbiter_core::input::{InputError, TomlFile, read_text};
+use arbiter_referee::input::{InputError, TomlFile, read_text};
 use serde::Deserialize;
 use serde_aux::serde_introspection::serde_introspect;
 use toml::{Spanned, Value};

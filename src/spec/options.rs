@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use arbiter_core::TimeControl;
+use arbiter_referee::TimeControl;
 
 use super::{
     BotSettings, BotSpec, BudgetOptions, DollarLimit, FormatName, FormatSettings, LaunchOptions,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
-use arbiter_core::input::read_text;
+use arbiter_referee::input::read_text;
 use serde::Deserialize;
 
 pub(crate) const WORD: &str = "{python}";

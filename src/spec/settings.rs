@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::TimeControl;
+use arbiter_referee::TimeControl;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{BotSettings, Budget, FormatSettings, Policy};

@@ -32,7 +32,7 @@ impl Language {
             Self::Go | Self::Java | Self::Cpp => &[("proto", "proto")],
             Self::Rust => &[
                 ("Cargo.lock", "Cargo.lock"),
-                ("crates/core", "crates/core"),
+                ("crates/referee", "crates/referee"),
                 ("crates/risk", "crates/risk"),
                 ("src/client", "arbiter/src/client"),
             ],

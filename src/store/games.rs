@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::{GameResult, SeatResult};
+use arbiter_referee::{GameResult, SeatResult};
 use prost::Message;
 use serde::Serialize;
 use sqlx::Row;

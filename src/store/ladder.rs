@@ -131,7 +131,7 @@ async fn a_window_has_the_latest_games_within_both_its_limits() {
     seats[0].place = 1;
     seats[1].place = 2;
     let result =
-        GameResult { ending: arbiter_core::Ending::Conquest, rounds: 1, decisions: 1, seats };
+        GameResult { ending: arbiter_referee::Ending::Conquest, rounds: 1, decisions: 1, seats };
     let claims = store
         .begin_games(id, (1..=5).map(|rival| vec![EntryId(rival), EntryId(0)]).collect())
         .await

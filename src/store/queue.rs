@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use arbiter_core::Params;
+use arbiter_referee::Params;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 

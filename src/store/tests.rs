@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arbiter_core::{Ending, Fault, FaultKind, GameResult, SeatResult};
+use arbiter_referee::{Ending, Fault, FaultKind, GameResult, SeatResult};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use tempfile::TempDir;
 

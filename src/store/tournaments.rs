@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use arbiter_core::Entrant;
+use arbiter_referee::Entrant;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 

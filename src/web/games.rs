@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbiter_core::{Entrant, SeatResult};
+use arbiter_referee::{Entrant, SeatResult};
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::response::IntoResponse;

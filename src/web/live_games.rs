@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use arbiter_core::Entrant;
+use arbiter_referee::Entrant;
 
 use parking_lot::Mutex;
 

@@ -25,7 +25,7 @@ fn every_starter_comes_with_what_it_builds_on() {
     }
     let library = fs::read_to_string(scratch.path("my bots/rust/arbiter/Cargo.toml")).unwrap();
     assert!(library.contains("tonic") && !library.contains("sqlx"), "{library}");
-    for file in ["Cargo.toml", "crates/core/Cargo.toml", "crates/risk/data/classic.toml"] {
+    for file in ["Cargo.toml", "crates/referee/Cargo.toml", "crates/risk/data/classic.toml"] {
         assert!(scratch.path("my bots/rust").join(file).is_file(), "there is no {file}");
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::printed::BackedUp;
 use super::{Admin, Service, to_error};

@@ -102,7 +102,9 @@ fn bot(bot: BotSettings) -> Result<pb::TournamentBot> {
         // The daemon takes it for the entrant of that name.
         BotKind::Remote => None,
         BotKind::Human => {
-            return Err(usage("`human` is for `arbiter play`; the daemon has no seat for a person"));
+            return Err(usage(
+                "`human` is for `arbiter play`; the daemon has no seat for a person",
+            ));
         }
         BotKind::Model(_) => {
             return Err(usage("`llm:` is for `arbiter tournament`; the daemon holds no keys"));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use arbiter_core::{Entrant, Seat};
+use arbiter_referee::{Entrant, Seat};
 
 use super::{read, rows};
 use crate::cli::flags::DatabaseFlag;

@@ -9,7 +9,7 @@ pub(super) mod verify;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 
 use super::output::quoted;
 use crate::game::Replay;

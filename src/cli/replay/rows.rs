@@ -1,7 +1,7 @@
 //! Decisions, or language models' transcripts, as rows of JSON.
 
 use anyhow::Result;
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde_json::json;
 
 use super::export::Args;

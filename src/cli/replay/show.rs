@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use arbiter_core::{GameResult, Seat, counted};
+use arbiter_referee::{GameResult, Seat, counted};
 
 use super::{read, seat_of};
 use crate::cli::output::{TextTable, duration, print};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use serde::Serialize;
 
 use crate::cli::flags::DatabaseFlag;

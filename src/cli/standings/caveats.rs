@@ -1,6 +1,6 @@
 //! What a reader must know to trust the standings.
 
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use crate::cli::models;
 use crate::cli::output::duration;

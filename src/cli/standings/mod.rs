@@ -6,7 +6,7 @@ mod csv;
 mod text;
 
 use anyhow::Result;
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 pub(super) use caveats::limit_caveat;
 pub(super) use columns::MODEL as MODEL_COLUMNS;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use arbiter_core::GameKey;
+use arbiter_referee::GameKey;
 use arbiter_risk::mapgen;
 use arbiter_risk::replay::Branch;
 use arbiter_risk::risk::{self, GameError, Mission, Rules};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arbiter_core::{Fault, Seat};
+use arbiter_referee::{Fault, Seat};
 use arbiter_risk::bot;
 
 use crate::wire::{Encode, ProtoWriter, pb};

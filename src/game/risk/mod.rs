@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use arbiter_core::{GameKey, GameResult, Scoresheet, Seat, Table};
+use arbiter_referee::{GameKey, GameResult, Scoresheet, Seat, Table};
 use arbiter_risk::luck::Estimator;
 use arbiter_risk::referee::{Action, Referee};
 use arbiter_risk::replay::{Branch, ReplayWriter, WriteError};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use arbiter_risk::replay::{Branch, Replay};
 use arbiter_risk::risk::Status;
 use base64::Engine;

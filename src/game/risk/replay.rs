@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::Result;
-use arbiter_core::{Entrant, Exchange, GameResult, Seat};
+use arbiter_referee::{Entrant, Exchange, GameResult, Seat};
 use arbiter_risk::{replay, viewer};
 
 use super::Timeline;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::GameKey;
+use arbiter_referee::GameKey;
 use arbiter_risk::input::{MissionFile, read_map};
 use arbiter_risk::risk::{Game, Map, Mode, RuleError, Rules};
 use arbiter_risk::{house, mapgen};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use arbiter_core::{Entrant, GameKey, Seat};
+use arbiter_referee::{Entrant, GameKey, Seat};
 use arbiter_risk::house;
 use arbiter_risk::referee::Referee;
 use arbiter_risk::risk::Phase;

@@ -5,7 +5,7 @@ mod prompts;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Fault, FaultKind, Seat};
+use arbiter_referee::{Fault, FaultKind, Seat};
 
 use super::cores::CoreClaim;
 use super::seats::Seats;

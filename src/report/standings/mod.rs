@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use arbiter_core::{Ending, nearest};
+use arbiter_referee::{Ending, nearest};
 use serde::Serialize;
 use tokio::task::block_in_place;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arbiter_core::{Ending, Fault, SeatResult};
+use arbiter_referee::{Ending, Fault, SeatResult};
 use serde::Serialize;
 
 use super::{FaultListing, PublicFault, rounded};

@@ -2,7 +2,7 @@
 //! the position than of the bots, so nobody is rated by them.
 
 use anyhow::Result;
-use arbiter_core::Ending;
+use arbiter_referee::Ending;
 use serde::Serialize;
 
 use crate::rating::wilson_interval;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use serde::Serialize;
 
 #[derive(Default)]

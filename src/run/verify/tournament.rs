@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use futures_util::future::join_all;
 use tokio::sync::watch;
 

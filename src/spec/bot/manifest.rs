@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use arbiter_core::input::{InputError, read_toml};
+use arbiter_referee::input::{InputError, read_toml};
 use serde::Deserialize;
 
 use super::params::DeclaredParams;

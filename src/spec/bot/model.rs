@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use arbiter_core::input::read_text;
-use arbiter_core::nearest;
+use arbiter_referee::input::read_text;
+use arbiter_referee::nearest;
 use serde::{Deserialize, Serialize};
 
 use super::provider::{Access, Provider};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail, ensure};
-use arbiter_core::{Params, nearest};
+use arbiter_referee::{Params, nearest};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 

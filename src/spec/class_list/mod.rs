@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use arbiter_core::input::read_text;
+use arbiter_referee::input::read_text;
 
 pub(crate) use headings::plain as plain_heading;
 use headings::{Meaning, TeamColumn, columns};

@@ -1,6 +1,6 @@
 //! What one game adds to a bot's analysis.
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde::Serialize;
 
 use super::MAX_ROUNDS;

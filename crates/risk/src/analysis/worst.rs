@@ -2,7 +2,7 @@
 //! decision counts only as far as the order that `house:search` prefers does better when the turn is
 //! played out.
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde::Serialize;
 
 use crate::bot::Prompt;

@@ -6,7 +6,7 @@ mod cases;
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::{Entrant, GameKey, Seat, Table as _, TimeControl};
+use arbiter_referee::{Entrant, GameKey, Seat, Table as _, TimeControl};
 
 use cases::is_phase;
 pub use cases::{CASES, Case};

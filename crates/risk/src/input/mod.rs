@@ -8,7 +8,7 @@ mod names;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use arbiter_core::input::InputError;
+pub use arbiter_referee::input::InputError;
 
 pub use map::{MapFile, read_map};
 pub use missions::MissionFile;

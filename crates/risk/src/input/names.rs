@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use arbiter_core::input::quoted;
-use arbiter_core::nearest;
+use arbiter_referee::input::quoted;
+use arbiter_referee::nearest;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 use unicode_normalization::UnicodeNormalization;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use arbiter_core::Answer;
+use arbiter_referee::Answer;
 
 use super::{Choice, Diplomacy, Fault, Params, Table, Talk, TimeControl};
 use crate::risk::{Attack, Event, Game, Legal, Order, Outcome, Rejection, Seat, View};

@@ -11,7 +11,7 @@ pub(crate) mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use arbiter_core::{
+pub use arbiter_referee::{
     Entrant, Exchange, Fault, FaultKind, GameKey, GameResult, Params, SeatResult, TimeControl,
     TruceCounts,
 };
@@ -24,18 +24,18 @@ pub use table::Table;
 use crate::risk::{Event, Game, Order, Rejection, Seat};
 
 /// What a bot chose to do.
-pub type Choice = arbiter_core::Choice<Order, Rejection>;
+pub type Choice = arbiter_referee::Choice<Order, Rejection>;
 /// What was done in a step.
-pub type Action = arbiter_core::Action<Order>;
+pub type Action = arbiter_referee::Action<Order>;
 /// An order or a forfeit, and what came of it.
-pub type Step = arbiter_core::Step<Order, Event>;
+pub type Step = arbiter_referee::Step<Order, Event>;
 /// A reply that had a note or was rejected, or one request to a language model.
-pub type Remark = arbiter_core::Remark<Order, Rejection>;
+pub type Remark = arbiter_referee::Remark<Order, Rejection>;
 
-/// [`arbiter_core::Referee`] for Risk. It is a type of its own so that its code is compiled here,
+/// [`arbiter_referee::Referee`] for Risk. It is a type of its own so that its code is compiled here,
 /// where it is optimised, and not by each caller.
 #[derive(Clone)]
-pub struct Referee(arbiter_core::Referee<Table>);
+pub struct Referee(arbiter_referee::Referee<Table>);
 
 impl Referee {
     /// Sets the game up, and returns what happened in doing so.
@@ -51,7 +51,7 @@ impl Referee {
 
     /// Takes up the game at `table`, which has no prompt open.
     pub(crate) fn resume(table: Table) -> Self {
-        Self(arbiter_core::Referee::new(table))
+        Self(arbiter_referee::Referee::new(table))
     }
 
     /// The game.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use arbiter_core::{Scoresheet, Table as _};
+use arbiter_referee::{Scoresheet, Table as _};
 
 use super::mailbox::Mailbox;
 use super::talk::Negotiations;
@@ -285,7 +285,7 @@ impl Table {
     }
 }
 
-impl arbiter_core::Table for Table {
+impl arbiter_referee::Table for Table {
     type Order = Order;
     type Talk = Talk;
     type Event = Event;

@@ -1,6 +1,6 @@
 //! Playing a replay again from its key and orders, checking it on the way.
 
-use arbiter_core::Table as _;
+use arbiter_referee::Table as _;
 
 use super::{Action, Fault, Remark, Replay, SeatResult, Step};
 use crate::bot::{GameEnd, GameStart, Prompt};

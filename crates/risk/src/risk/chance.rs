@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use arbiter_core::GameKey;
+use arbiter_referee::GameKey;
 use rand::rngs::ChaCha20Rng;
 use rand::{Rng, SeedableRng};
 

@@ -1,6 +1,6 @@
 //! Ids. Each counts from 0 and indexes one list.
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use std::fmt;
 
 macro_rules! id {

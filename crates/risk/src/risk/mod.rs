@@ -24,7 +24,7 @@ mod state;
 pub(crate) mod tests;
 mod view;
 
-pub use arbiter_core::{Ending, Seat};
+pub use arbiter_referee::{Ending, Seat};
 
 pub use board::{Board, Owner};
 pub use card::{Card, Picture};

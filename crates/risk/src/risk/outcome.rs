@@ -1,6 +1,6 @@
 //! How a game came out.
 
-use arbiter_core::Ending;
+use arbiter_referee::Ending;
 
 /// How a game came out.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The rule sets and their options.
 
-use arbiter_core::nearest;
+use arbiter_referee::nearest;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 

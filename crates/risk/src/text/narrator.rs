@@ -4,7 +4,7 @@ use crate::risk::{
     Battle, CardId, Event, Game, MissionId, Move, Order, Owner, Seat, TerritoryId, TruceEnd,
     TruceOffer,
 };
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 const ROLLS_LISTED: usize = 8;
 

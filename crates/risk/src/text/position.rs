@@ -1,6 +1,6 @@
 //! A seat's position, and what has happened since its last turn, as text.
 
-use arbiter_core::counted;
+use arbiter_referee::counted;
 
 use super::narrator::Narrator;
 use crate::bot::{GameStart, Prompt};

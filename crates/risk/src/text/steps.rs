@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use Halt::{Broken, Mistake};
-use arbiter_core::{counted, nearest};
+use arbiter_referee::{counted, nearest};
 
 use super::plan::{Plan, PlannedAttack, PlannedMove, PlannedPlacement};
 use crate::bot::Prompt;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use arbiter_core::counted;
+use arbiter_referee::counted;
 use serde::Deserialize;
 
 use super::narrator::Narrator;

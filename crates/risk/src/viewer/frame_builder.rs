@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde::Serialize;
 
 use super::scene::{Panel, Scene};

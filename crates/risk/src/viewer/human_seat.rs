@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde::Serialize;
 
 use super::frame_builder::FrameBuilder;

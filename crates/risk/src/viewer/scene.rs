@@ -1,6 +1,6 @@
 //! One moment of a game, as far as it is known from one point of view.
 
-use arbiter_core::Seat;
+use arbiter_referee::Seat;
 use serde::Serialize;
 
 use crate::replay::Playback;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use arbiter_core::{GameResult, Seat};
+use arbiter_referee::{GameResult, Seat};
 use serde::Serialize;
 
 use super::frame_builder::{Decision, Frame, FrameBuilder, Remark};

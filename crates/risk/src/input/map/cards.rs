@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use arbiter_core::input::{LineError, read_text};
+use arbiter_referee::input::{LineError, read_text};
 
 use super::MAX_BYTES;
 use super::domination::{number, numbers};

@@ -1,6 +1,6 @@
 //! Conquest's `.map`: `[Continents]` and `[Territories]`, joined by name.
 
-use arbiter_core::input::LineError;
+use arbiter_referee::input::LineError;
 
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate};
 use super::sections::{Line, Sections};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use arbiter_core::input::LineError;
+use arbiter_referee::input::LineError;
 
 use super::cards;
 use super::listing::{Key, ListedContinent, ListedTerritory, Listing, coordinate};

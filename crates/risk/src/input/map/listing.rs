@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use arbiter_core::input::{LineError, quoted};
+use arbiter_referee::input::{LineError, quoted};
 
 use super::warnings::{self, Dropped};
 use crate::input::InputError;

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use self::listing::Listing;
 use self::sections::Sections;
-use arbiter_core::input::read_text;
+use arbiter_referee::input::read_text;
 
 use super::InputError;
 use crate::risk::Map;

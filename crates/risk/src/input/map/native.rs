@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arbiter_core::input::{TomlFile, quoted};
+use arbiter_referee::input::{TomlFile, quoted};
 use serde::Deserialize;
 use toml::Spanned;
 

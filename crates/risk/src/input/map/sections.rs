@@ -1,6 +1,6 @@
 //! Lines under `[headings]`: the frame of Domination's and Conquest's files.
 
-use arbiter_core::input::{LineError, quoted};
+use arbiter_referee::input::{LineError, quoted};
 
 /// A line that is neither blank nor a comment, without its padding.
 #[derive(Clone, Copy)]

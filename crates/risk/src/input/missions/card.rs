@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use arbiter_core::input::{LineError, TomlFile, quoted};
+use arbiter_referee::input::{LineError, TomlFile, quoted};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Unexpected, Visitor};
 use toml::Spanned;

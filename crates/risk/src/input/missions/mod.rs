@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::card::{ListedMission, MissionTable};
-use arbiter_core::input::{LineError, TomlFile, read_text};
+use arbiter_referee::input::{LineError, TomlFile, read_text};
 use serde::Deserialize;
 use toml::Spanned;
 

@@ -1,4 +1,4 @@
-use arbiter_core::input::{read_text, read_toml};
+use arbiter_referee::input::{read_text, read_toml};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;

@@ -1,5 +1,5 @@
 use super::*;
-use arbiter_core::Table;
+use arbiter_referee::Table;
 
 fn timed(options: &str, time: &str) -> Referee {
     start(classic(options, 3), lineup(3), time)

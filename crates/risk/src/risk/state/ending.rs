@@ -1,6 +1,6 @@
 //! Forfeits, the end of the game, and places.
 
-use arbiter_core::is_win;
+use arbiter_referee::is_win;
 
 use super::{Stage, State};
 use crate::risk::{Ending, Event, Outcome, Record, Seat, Status};

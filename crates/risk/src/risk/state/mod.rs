@@ -195,7 +195,7 @@ impl State {
         self.seats[seat.index()].chooses_defence = true;
     }
 
-    pub(crate) fn set_lineup(&mut self, lineup: &[arbiter_core::Entrant]) {
+    pub(crate) fn set_lineup(&mut self, lineup: &[arbiter_referee::Entrant]) {
         for (seat, entrant) in self.seats.iter_mut().zip(lineup) {
             seat.chooses_defence = entrant.chooses_defence;
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The values, for one game, of the parameters that a bot's `bot.toml` declares.
 ///
 /// ```
-/// use arbiter_core::Params;
+/// use arbiter_referee::Params;
 ///
 /// let params = Params::from_iter([("caution", 0.6)]);
 /// assert_eq!(params["caution"], 0.6);
