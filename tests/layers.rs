@@ -195,8 +195,10 @@ fn each_layer_uses_only_those_before_it() {
 
 #[test]
 fn the_pure_layers_have_no_io_clock_or_protobuf() {
-    for (file, source, _) in PURE_LAYERS.iter().flat_map(|layer| sources("crates/risk/src", layer))
-    {
+    let engine = PURE_LAYERS.iter().flat_map(|layer| sources("crates/risk/src", layer));
+    let mut referee = sources("crates/referee", "src");
+    referee.retain(|(file, ..)| !file.starts_with(in_project("crates/referee/src/input")));
+    for (file, source, _) in engine.chain(referee) {
         assert_eq!(impure_paths(&source), [""; 0], "in {file:?}");
     }
 }
