@@ -164,7 +164,7 @@ fn show_verdict(report: &SubmissionReport) -> Result<()> {
 pub(super) fn describe_baseline(result: &BaselineResult) -> String {
     let BaselineResult { name, against, played, games, wins, faults, low, high, .. } = result;
     let needed = percent(result.pass_rate, 1.0);
-    if matches!(result.state, BaselineState::Waiting | BaselineState::Skipped) {
+    if !result.has_mark() && result.state != BaselineState::Playing {
         return format!(
             "{name}: {}. It must win {needed} of {games} games against {against}.",
             result.state

@@ -72,11 +72,17 @@ pub(crate) enum BaselineState {
     Failed,
     /// A later submission came before its turn.
     Skipped,
+    /// Its games were stopped, by no fault of the team's.
+    Cancelled,
 }
 
 impl BaselineResult {
     pub(crate) fn is_pending(&self) -> bool {
         matches!(self.state, BaselineState::Waiting | BaselineState::Playing)
+    }
+
+    pub(crate) fn has_mark(&self) -> bool {
+        matches!(self.state, BaselineState::Passed | BaselineState::Failed)
     }
 
     /// `is_due` is whether games that have not begun are going to.
@@ -89,6 +95,7 @@ impl BaselineResult {
         let (played, wins, faults) =
             tally.as_ref().map_or((0, 0.0, 0), |it| (it.played, it.wins, it.faults));
         let share = wins / f64::from(played.max(1));
+        let is_suspended = tally.as_ref().is_some_and(|it| it.is_suspended);
         let state = match tally.as_ref().map(|it| it.state) {
             None if is_due => BaselineState::Waiting,
             None => BaselineState::Skipped,
@@ -96,6 +103,7 @@ impl BaselineResult {
             Some(RunState::Finished) if share + ROUNDING >= baseline.pass_rate => {
                 BaselineState::Passed
             }
+            Some(RunState::Cancelled) if !is_suspended => BaselineState::Cancelled,
             Some(RunState::Finished | RunState::Cancelled) => BaselineState::Failed,
         };
         let (low, high) =

@@ -147,11 +147,13 @@ impl Competition {
                 if !faults.any(|fault| fault.kind == FaultKind::Timeout) {
                     continue;
                 }
-            } else {
-                self.cancel(id).await?;
             }
+            // After a crash between the two, a cancelled run would otherwise stand as the team's.
             self.store.retire_baseline_run(id).await?;
             self.begun_runs.lock().remove(&run);
+            if !tournament.state.is_over() {
+                self.cancel(id).await?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::students::students_of;
-use super::{Assignment, BaselineResult, Competition, Refusal};
+use super::{Assignment, BaselineResult, BaselineState, Competition, Refusal};
 use crate::report::standings::Standing;
 use crate::spec::{FormatSettings, Settings};
 use crate::store::{Cells, RunState, Served, ServedKind, Submission, Team, TeamStatus};
@@ -51,6 +51,33 @@ pub(crate) struct TeamGrade {
     /// Empty unless it is graded, and has a submission.
     pub baselines: Vec<BaselineResult>,
     pub standing: Option<Standing>,
+}
+
+/// For the baseline that has this place in each team's results.
+fn notes_of_baseline(name: &str, index: usize, teams: &[TeamGrade]) -> Vec<String> {
+    let mut close = Vec::new();
+    let mut cancelled = Vec::new();
+    for team in teams {
+        let Some(result) = team.baselines.get(index) else { continue };
+        if result.state == BaselineState::Cancelled {
+            cancelled.push(team.name.as_str());
+        } else if result.has_mark() && (result.low..result.high).contains(&result.pass_rate) {
+            close.push(team.name.as_str());
+        }
+    }
+    let mut notes = Vec::new();
+    if !close.is_empty() {
+        let close = close.join(", ");
+        notes.push(format!("Other dice could have changed the mark of these in {name}: {close}."));
+    }
+    if !cancelled.is_empty() {
+        notes.push(format!(
+            "These have no mark in {name}, since their games were cancelled: {}. To grade all \
+             teams in it again, remove that baseline and add it once more.",
+            cancelled.join(", ")
+        ));
+    }
+    notes
 }
 
 impl Competition {
@@ -121,16 +148,7 @@ impl Competition {
             notes.push(format!("These are graded when their extensions end: {}.", open.join(", ")));
         }
         for (index, baseline) in terms.baselines.iter().enumerate() {
-            let is_close =
-                |it: &BaselineResult| !it.is_pending() && (it.low..it.high).contains(&it.pass_rate);
-            let close = teams.iter().filter(|team| team.baselines.get(index).is_some_and(is_close));
-            let close = Vec::from_iter(close.map(|team| team.name.as_str())).join(", ");
-            if !close.is_empty() {
-                let name = &baseline.name;
-                notes.push(format!(
-                    "Other dice could have changed the mark of these in {name}: {close}."
-                ));
-            }
+            notes.extend(notes_of_baseline(&baseline.name, index, &teams));
         }
         if !changed.is_empty() {
             notes.push(format!(

@@ -25,6 +25,8 @@ pub(crate) struct BaselineTally {
     /// A shared win counts as a part of one.
     pub wins: f64,
     pub faults: u32,
+    /// Whether the team was suspended, since the game kept failing on its actions.
+    pub is_suspended: bool,
 }
 
 impl BaselineRun {
@@ -49,6 +51,7 @@ fn tally(row: &AnyRow) -> Result<BaselineTally> {
         played: number(row, 2)?,
         wins: f64::from(number(row, 3)?) / 60.0,
         faults: number(row, 4)?,
+        is_suspended: number(row, 5)? > 0,
     })
 }
 
@@ -108,7 +111,9 @@ impl Store {
                      (SELECT CAST(COALESCE(sum(
                          60 / (length(winners) - length(replace(winners, ',', '')) - 1)), 0) AS BIGINT)
                       FROM games WHERE games.tournament = id AND winners LIKE '%,0,%'),
-                     (SELECT count(*) FROM games WHERE games.tournament = id AND faulted LIKE '%,0,%')
+                     (SELECT count(*) FROM games WHERE games.tournament = id AND faulted LIKE '%,0,%'),
+                     (SELECT count(*) FROM entries
+                      WHERE entries.tournament = id AND entry = 0 AND withdrawn <> '')
                  FROM hosted CROSS JOIN tournaments
                  WHERE team = $1 AND team_version = $2 AND baseline = $3 AND kind = $4
                  AND id = hosted.tournament"

@@ -27,10 +27,10 @@ pub(super) struct Args {
 }
 
 fn is_pending(team: &pb::TeamGrade) -> bool {
-    team.is_awaited || team.baselines.iter().any(|it| passes(it).is_none())
+    team.is_awaited || team.baselines.iter().any(|it| ["waiting", "playing"].contains(&&*it.state))
 }
 
-/// `None` until its games are over.
+/// `None` unless its games have been played to their end.
 fn passes(grade: &pb::BaselineGrade) -> Option<bool> {
     ["passed", "failed"].contains(&grade.state.as_str()).then_some(grade.state == "passed")
 }

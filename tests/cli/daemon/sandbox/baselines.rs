@@ -76,3 +76,22 @@ fn the_staffs_own_bot_is_a_baseline_in_any_game_through_a_kill_and_a_restore() {
     let restored = daemon.grades("--data copy");
     assert_eq!([&restored["low"]["own"], &restored["high"]["own"]], [0, 1]);
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_team_whose_graded_games_are_cancelled_has_no_mark() {
+    let daemon = Daemon::competition("");
+    daemon.admin("pause ladder").ok();
+    let ann = daemon.add("ann");
+    daemon.write_house_bot("strategist");
+    daemon.submit(&ann, "strategist").ok();
+    daemon.admin("freeze").ok();
+    daemon.admin("baseline add long --against house:turtle --win-rate 70 --games 10000").ok();
+    let result = || daemon.get("me", &ann).1["baselines"][0].take();
+    wait_until("its graded games begin", || result()["state"] == "playing");
+    daemon.admin(&format!("cancel {}", text(&result()["tournament"]))).ok();
+
+    assert_eq!(result()["state"], "cancelled");
+    assert!(daemon.grades("")["ann"]["long"].is_null());
+    assert_contains(&daemon.admin("grades").stderr, "their games were cancelled: ann.");
+}
