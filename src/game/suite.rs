@@ -33,6 +33,10 @@ impl Suite {
         self.0.prompt_version
     }
 
+    pub(crate) fn is_played_broadly(self) -> bool {
+        self.0.is_played_broadly
+    }
+
     /// Each with its Elo, weakest first.
     pub(crate) fn opponents(self) -> Vec<(HouseBot, f64)> {
         self.0.opponents.iter().map(|&(kind, elo)| (HouseBot(kind), elo.into())).collect()

@@ -5,6 +5,7 @@
 
 mod draws;
 mod matrix;
+mod misfit;
 mod model;
 mod pairs;
 mod ratings;

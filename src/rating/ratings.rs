@@ -6,7 +6,7 @@ use std::f64::consts::SQRT_2;
 use nalgebra::DMatrix;
 
 use super::model::{BOT_PRIOR, Model, Optimum};
-use super::{ELO, GameCounts, TAIL, Z_95, draws, winless};
+use super::{ELO, GameCounts, TAIL, Z_95, draws, misfit, winless};
 
 /// The mean Elo of the bots that have won, unless a bot is pinned.
 const CENTRE: f64 = 1500.0;
@@ -51,6 +51,7 @@ impl Ratings {
         let GameCounts { bot_wins, known, .. } = model.results;
         let Optimum { parameters: strengths, mut covariance } = model.optimum();
         draws::narrow(model, &strengths, &mut covariance);
+        misfit::widen(model, &strengths, &mut covariance);
         winless::set_spreads(model, &strengths, &mut covariance);
 
         let mut bots = BTreeMap::new();

@@ -55,6 +55,8 @@ pub struct GameCounts {
     pub(super) seat_wins: BTreeMap<usize, [u64; MAX_SEATS]>,
     /// By line-up, if the intervals are to allow for draws.
     pub(super) draws: Option<BTreeMap<PackedLineup, Draws>>,
+    /// By line-up, what each seat won, if the intervals are to allow for misfit.
+    pub(super) lineup_wins: Option<HashMap<PackedLineup, [Wins; MAX_SEATS]>>,
     /// The Elo of the bots whose ratings are given, and not fitted.
     pub(super) known: BTreeMap<usize, f64>,
 }
@@ -74,6 +76,11 @@ impl GameCounts {
     pub fn with_known(mut self, ratings: impl IntoIterator<Item = (usize, f64)>) -> Self {
         self.known = ratings.into_iter().collect();
         self
+    }
+
+    /// Has a bot's interval allow for results that no one rating explains. Call it before any game.
+    pub fn allowing_for_misfit(self) -> Self {
+        Self { lineup_wins: Some(HashMap::new()), ..self }
     }
 
     /// The Elo that a strength of 0 stands for, where some ratings are given.
@@ -105,6 +112,12 @@ impl GameCounts {
             seat_wins[seat] += share;
         }
         *self.games.entry(packed).or_default() += 1;
+        if let Some(lineup_wins) = &mut self.lineup_wins {
+            let seats = lineup_wins.entry(packed).or_default().iter_mut().zip(places);
+            for (won, _) in seats.filter(|&(_, place)| Some(place) == first) {
+                *won += Wins::shared_by(winners);
+            }
+        }
         if let Some(draws) = self.draws.as_mut().filter(|_| winners > 1) {
             let sharing = (0..seats).filter(|&seat| Some(&places[seat]) == first);
             draws.entry(packed).or_default().add(&Vec::from_iter(sharing));

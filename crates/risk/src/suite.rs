@@ -19,6 +19,9 @@ pub struct Suite {
     pub options: &'static [(&'static str, &'static str)],
     /// Of what a language model is sent.
     pub prompt_version: u32,
+    /// Whether a bot plays the whole breadth of a round-robin's tables, or mostly the even ones. The
+    /// even ones take fewer games, but rate a bot rightly only if it fares alike at all.
+    pub is_played_broadly: bool,
     /// Each with its Elo, weakest first.
     pub opponents: &'static [(HouseBot, u32)],
 }
@@ -39,6 +42,7 @@ pub static SUITES: [Suite; 2] = [
         map: "classic",
         options: &[],
         prompt_version: 2,
+        is_played_broadly: true,
         opponents: &[
             (Random, 0), (Blend(30), 150), (Level(1), 340), (Level(2), 585), (Raider, 820),
             (Level(4), 860), (Level(5), 985), (Level(6), 1115), (Level(7), 1275), (Level(8), 1440),
@@ -51,6 +55,7 @@ pub static SUITES: [Suite; 2] = [
         map: "random:20",
         options: &[("setup", "auto"), ("win_share", "60"), ("round_limit", "30")],
         prompt_version: 2,
+        is_played_broadly: false,
         opponents: &[
             (Random, 0), (Blend(45), 130), (Blend(160), 270), (Blend(350), 390), (Blend(640), 520),
             (Raider, 660), (Blend(1380), 775), (Blend(1720), 900), (Strategist, 1020),

@@ -111,9 +111,9 @@ impl Format for League<'_> {
     /// For a bot in the middle of a suite's scale.
     fn plan(&mut self, _: u32, limit: usize) -> (u32, Vec<Lineup>) {
         let Some(suite) = self.own.suite else { return (0, Vec::new()) };
-        let needed = (self.margin_among_equals(1) / self.own.precision).powi(2).ceil() as u32;
-        let games = needed.min(self.own.max_games.unwrap_or(u32::MAX));
         let elo = f64::midpoint(*suite.scale().start(), *suite.scale().end());
+        let needed = (Z_95 * ELO / self.own.precision).powi(2) / self.information(elo);
+        let games = (needed.ceil() as u32).min(self.own.max_games.unwrap_or(u32::MAX));
         let bot = Strength { elo, deviation: 0.0, games };
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         (games, suite_tables::lineups(suite, bot, limit.min(games as usize), &mut rng))
@@ -128,11 +128,16 @@ impl<'a> League<'a> {
     pub(super) fn new(settings: &'a Settings, own: &'a LeagueSettings) -> Self {
         let bots = settings.bots.len();
         let has_draws = settings.rulebook.is_outside();
+        let mut results =
+            if has_draws { GameCounts::with_draws(bots) } else { GameCounts::new(bots) };
+        if own.suite.is_some() {
+            results = results.allowing_for_misfit();
+        }
         Self {
             settings,
             own,
             read: 0,
-            results: if has_draws { GameCounts::with_draws(bots) } else { GameCounts::new(bots) },
+            results,
             games: HashMap::new(),
             met: HashSet::new(),
             conduct: Conduct::default(),
@@ -184,7 +189,9 @@ impl<'a> League<'a> {
         let strengths = self.strengths(known_ratings(self.settings)).await?;
         let played = self.played();
         let margin = self.margin(&strengths).await?;
-        let ideal = self.margin_among_equals(played);
+        // A suite's tables are uneven by design, and its scale has ends at which a run stops.
+        let waste = (margin / self.margin_among_equals(played)).powi(2);
+        let is_wasteful = self.own.suite.is_none() && waste > MAX_WASTE;
         let games_left = max_games.unwrap_or(u32::MAX).saturating_sub(played);
         let elo = strengths.of(Some(newcomer)).elo;
         let is_hopeless = |suite| Unrated::is_certain(suite, &self.conduct, elo, margin);
@@ -194,13 +201,13 @@ impl<'a> League<'a> {
             return conclude(Placement::Precise);
         } else if games_left == 0 {
             return conclude(Placement::MaxGames);
-        } else if played >= GAMES_BEFORE_GIVING_UP && (margin / ideal).powi(2) > MAX_WASTE {
+        } else if played >= GAMES_BEFORE_GIVING_UP && is_wasteful {
             return conclude(Placement::NoNearOpponent);
         }
 
         // What a game tells is inversely as the square of the margin.
         let lacking = precision.powi(-2) - if played > 0 { margin.powi(-2) } else { 0.0 };
-        let needed = (lacking * self.margin_among_equals(1).powi(2)).ceil() as u32;
+        let needed = (lacking * (Z_95 * ELO).powi(2) / self.information(elo)).ceil() as u32;
         let batch = needed.min(played / 2).clamp(MIN_BATCH, MAX_BATCH);
         let batch = batch.next_multiple_of(self.settings.seats as u32).min(games_left);
         self.expected = played.saturating_add(needed.max(batch).min(games_left));
@@ -240,12 +247,23 @@ impl<'a> League<'a> {
         }
     }
 
-    /// The same after this many games against known opponents of its own strength. A score is held
-    /// to the standard of two seats, as in a comparison.
+    /// The same after this many games against known opponents of its own strength.
     fn margin_among_equals(&self, games: u32) -> f64 {
+        Z_95 * ELO / (f64::from(games) * self.information_among_equals()).sqrt()
+    }
+
+    /// The variance of a win. A score is held to the standard of two seats, as in a comparison.
+    fn information_among_equals(&self) -> f64 {
         let is_by_score = Scale::of(self.settings) == Scale::Field;
         let chance = if is_by_score { 0.5 } else { 1.0 / self.settings.seats as f64 };
-        Z_95 * ELO / (f64::from(games) * chance * (1.0 - chance)).sqrt()
+        chance * (1.0 - chance)
+    }
+
+    /// What its next game should tell of a newcomer with this rating.
+    fn information(&self, elo: f64) -> f64 {
+        let Some(suite) = self.own.suite else { return self.information_among_equals() };
+        let (weakest, strongest) = suite.scale().into_inner();
+        suite_tables::mean_information(suite, elo.clamp(weakest, strongest))
     }
 
     /// They depend only on the results and on `seed`, so a resumed run chooses the same.

@@ -34,6 +34,7 @@ pub(super) struct RatedGames {
     /// The Elo of the bots whose ratings are not fitted.
     pub known: Vec<(usize, f64)>,
     has_draws: bool,
+    is_of_suite: bool,
 }
 
 impl RatedGames {
@@ -58,7 +59,9 @@ impl RatedGames {
         let left_out = left_out(store, tournament.id, known).await?;
         let has_draws = settings.rulebook.is_outside();
         let known = league::known_ratings(&settings);
-        Ok(Self { id: tournament.id, after, games, entries, is_ladder, left_out, known, has_draws })
+        let is_of_suite = settings.suite().is_some();
+        let id = tournament.id;
+        Ok(Self { id, after, games, entries, is_ladder, left_out, known, has_draws, is_of_suite })
     }
 
     /// For `bots` bots of several tournaments of this one's game. It has no games of its own.
@@ -85,8 +88,11 @@ impl RatedGames {
     /// What the results of the games that count are added to.
     pub(super) fn no_results(&self) -> GameCounts {
         let bots = self.entries.len();
-        let results =
+        let mut results =
             if self.has_draws { GameCounts::with_draws(bots) } else { GameCounts::new(bots) };
+        if self.is_of_suite {
+            results = results.allowing_for_misfit();
+        }
         results.with_known(self.known.iter().copied())
     }
 
