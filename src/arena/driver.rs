@@ -10,11 +10,11 @@ use arbiter_referee::{Fault, FaultKind, Seat};
 
 use super::journal::{Journal, JournaledInput};
 use crate::game::{Attention, Breakdown, Game, Input, Trouble};
-use crate::link::{GameInbox, PendingInput};
+use crate::link::{Answer, GameInbox, Mail, Notices};
 use crate::seat::{Heard, Manner, Occupant, hear};
 
-/// After this many decisions that took no waiting, other games get the thread.
-const DECISIONS_PER_YIELD: u32 = 128;
+/// After this many inputs that took no waiting, other games get the thread.
+const INPUTS_PER_YIELD: u32 = 128;
 /// Whatever stops the arbiter, such as a service manager, may kill its bots this much earlier.
 const STOP_NOTICE_DELAY: Duration = Duration::from_millis(200);
 
@@ -28,6 +28,14 @@ impl From<anyhow::Error> for Interruption {
     fn from(error: anyhow::Error) -> Self {
         Self::Failed(error)
     }
+}
+
+/// What is left to do about something that was heard.
+enum Sequel {
+    None,
+    /// This seat's input has been applied.
+    Settle(Seat),
+    Handle(Box<Notices>),
 }
 
 pub(super) struct Driver {
@@ -130,31 +138,62 @@ impl Driver {
     }
 
     pub(super) async fn drive(&mut self, inbox: &GameInbox) -> Result<(), Interruption> {
-        let mut decisions_at_once = 0;
+        for seat in self.seats() {
+            if self.manners[seat.index()].only_sends {
+                self.game.prepare_to_send(seat);
+            }
+        }
+        let mut inputs_at_once = 0;
         loop {
-            if let Some(pending) = inbox.try_take() {
-                self.handle(pending, inbox).await?;
-            }
-            let asked = self.game.asked();
-            if self.has_journal() && self.is_about_to_tell_outsiders(&asked) {
-                self.flush_journal().await?;
-            }
-            self.tell_watchers();
-            if asked.is_empty() {
-                return Ok(());
-            }
-
-            let Some((seat, input)) = self.put_prompts(&asked) else {
-                self.await_news(&asked, inbox).await?;
-                continue;
+            let sequel = if let Some(mail) = inbox.try_take() {
+                self.take(Heard::Inbox(mail))
+            } else {
+                let asked = self.game.asked();
+                if self.has_journal() && self.is_about_to_tell_outsiders(&asked) {
+                    self.flush_journal().await?;
+                }
+                self.tell_watchers();
+                if asked.is_empty() {
+                    return Ok(());
+                }
+                if let Some(seat) = self.put_prompts(&asked) {
+                    inputs_at_once += 1;
+                    Sequel::Settle(seat)
+                } else {
+                    inputs_at_once = 0;
+                    let heard = hear(&mut self.occupants, &asked, inbox).await?;
+                    self.take(heard)
+                }
             };
-            self.apply(seat, input);
-            self.settle(inbox).await?;
-            decisions_at_once += 1;
-            if decisions_at_once % DECISIONS_PER_YIELD == 0 {
+            match sequel {
+                Sequel::None => {}
+                Sequel::Settle(seat) => {
+                    self.settle(inbox).await?;
+                    self.note_fault(seat);
+                }
+                Sequel::Handle(notices) => Box::pin(self.handle(*notices, inbox)).await?,
+            }
+            if inputs_at_once == INPUTS_PER_YIELD {
+                inputs_at_once = 0;
                 tokio::task::yield_now().await;
             }
         }
+    }
+
+    /// It awaits nothing, so that no reply is copied into the game's future.
+    fn take(&mut self, heard: Heard) -> Sequel {
+        let (seat, input) = match heard {
+            Heard::Occupant(seat, input) => (seat, input),
+            Heard::Inbox(Mail::Notices(notices)) => return Sequel::Handle(notices),
+            Heard::Inbox(Mail::Answer(Answer { seat, decision_id, reply, charged })) => {
+                if self.game.prompt(seat).is_none_or(|open| open.decision_id() != decision_id) {
+                    return Sequel::None;
+                }
+                (seat, Input::Answer(reply, charged))
+            }
+        };
+        self.apply(seat, input);
+        Sequel::Settle(seat)
     }
 
     fn tell_watchers(&mut self) {
@@ -166,7 +205,8 @@ impl Driver {
     }
 
     /// Gives occupants the prompts that they have yet to get, until one of them answers at once.
-    fn put_prompts(&mut self, asked: &[Seat]) -> Option<(Seat, Input)> {
+    /// Applies that answer, and returns its seat.
+    fn put_prompts(&mut self, asked: &[Seat]) -> Option<Seat> {
         for &seat in asked {
             let Some(prompt) = self.game.prompt(seat) else { continue };
             if self.put[seat.index()].replace(prompt.decision_id()) == Some(prompt.decision_id()) {
@@ -174,7 +214,8 @@ impl Driver {
             }
             let allowance = self.game.scoresheet().allowance(seat);
             if let Some((reply, elapsed)) = self.occupants[seat.index()].ask(prompt, allowance) {
-                return Some((seat, Input::Answer(reply, elapsed)));
+                self.apply(seat, Input::Answer(reply, elapsed));
+                return Some(seat);
             }
         }
         None
@@ -218,24 +259,12 @@ impl Driver {
         let ruled = tokio::select! {
             biased;
             ruled = self.game.get_ruling() => ruled,
-            () = Box::pin(inbox.abandonment()) => return Err(Interruption::Abandoned),
+            () = inbox.abandonment() => return Err(Interruption::Abandoned),
         };
         ruled.map_err(|trouble| match trouble {
             Trouble::CannotStart(error) => Interruption::Failed(error),
             Trouble::Breakdown(breakdown) => Interruption::BrokeDown(breakdown),
         })
-    }
-
-    async fn await_news(&mut self, asked: &[Seat], inbox: &GameInbox) -> Result<(), Interruption> {
-        match hear(&mut self.occupants, asked, inbox).await? {
-            Heard::Inbox(pending) => self.handle(pending, inbox).await,
-            Heard::Occupant(seat, input) => {
-                self.apply(seat, input);
-                self.settle(inbox).await?;
-                self.note_fault(seat);
-                Ok(())
-            }
-        }
     }
 
     async fn forfeit(
@@ -249,32 +278,20 @@ impl Driver {
         self.settle(inbox).await
     }
 
-    async fn handle(
-        &mut self,
-        pending: PendingInput,
-        inbox: &GameInbox,
-    ) -> Result<(), Interruption> {
-        let PendingInput { answers, forfeits, reconnected, spectators, abandoned } = pending;
-        for answer in answers {
-            let seat = answer.seat;
-            if self.game.prompt(seat).is_some_and(|open| open.decision_id() == answer.decision_id) {
-                self.apply(seat, Input::Answer(answer.reply, answer.charged));
-                self.settle(inbox).await?;
-                self.note_fault(seat);
-            }
-        }
+    async fn handle(&mut self, notices: Notices, inbox: &GameInbox) -> Result<(), Interruption> {
+        let Notices { forfeits, reconnected, spectators, abandoned } = notices;
         if abandoned {
             return Err(Interruption::Abandoned);
         }
         if !forfeits.is_empty() {
             let has_crash = forfeits.iter().any(|(_, fault)| fault.kind == FaultKind::Crash);
             if has_crash && self.has_journal() {
-                Box::pin(tokio::time::sleep(STOP_NOTICE_DELAY)).await;
+                tokio::time::sleep(STOP_NOTICE_DELAY).await;
                 if inbox.is_abandoned() {
                     return Err(Interruption::Abandoned);
                 }
             }
-            Box::pin(self.forfeit(forfeits, inbox)).await?;
+            self.forfeit(forfeits, inbox).await?;
         }
         if spectators.is_empty() && reconnected.is_empty() {
             return Ok(());

@@ -76,6 +76,9 @@ pub(crate) trait Game: Send {
     /// Call it before the first ruling.
     fn set_attention(&mut self, seat: Seat, attention: Attention);
 
+    /// From now on, nothing is done with this seat's prompts but to encode them.
+    fn prepare_to_send(&mut self, _seat: Seat) {}
+
     /// What a seat that is waiting has seen since it was last told, if anything, as a prompt that
     /// asks nothing.
     fn take_update(&mut self, seat: Seat) -> Option<OwnedPrompt>;

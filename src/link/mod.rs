@@ -30,7 +30,7 @@ use tokio::sync::{mpsc, watch};
 
 use clock::Clock;
 pub(crate) use connection::{Connection, Outbound};
-pub(crate) use inbox::{GameInbox, PendingInput};
+pub(crate) use inbox::{Answer, GameInbox, Mail, Notices};
 pub(crate) use meter::Cpu;
 pub(crate) use registry::LinkRegistry;
 pub(crate) use seat::{LinkSeat, PromptStatus};

@@ -10,8 +10,9 @@ use crate::wire::{ProtoWriter, pb};
 
 /// A batch stops growing here, well under the limit on a message.
 const MAX_BATCH_BYTES: usize = 128 * 1024;
-/// `PlayResponse.updates`.
-const UPDATES_FIELD: u32 = 2;
+/// The key of `PlayResponse.updates`, and a length that is padded to four bytes. The fields behind
+/// it then need not move once their length is known.
+const HEADER: [u8; 5] = [0x12, 0x80, 0x80, 0x80, 0];
 /// A bot with fewer unanswered prompts than this is sent the next at once.
 const MIN_PROMPTS_TO_BATCH: usize = 8;
 
@@ -30,13 +31,15 @@ pub(super) struct Outbox {
     updates: VecDeque<Updates>,
     items: usize,
     prompts: usize,
+    /// The size of the last batch, which the next is likely to have too.
+    last_bytes: usize,
     waker: Option<Waker>,
 }
 
-/// The fields of one `Updates` message.
+/// One `PlayResponse` of updates.
 #[derive(Debug)]
 struct Updates {
-    fields: Vec<u8>,
+    encoded: Vec<u8>,
     items: usize,
     prompts: usize,
     has_ends: bool,
@@ -45,7 +48,7 @@ struct Updates {
 impl Updates {
     /// A bot reads starts before ends. In one message it would have more games than it offered.
     fn can_take(&self, list: List) -> bool {
-        self.fields.len() < MAX_BATCH_BYTES && !(list == List::Starts && self.has_ends)
+        self.encoded.len() < MAX_BATCH_BYTES && !(list == List::Starts && self.has_ends)
     }
 }
 
@@ -80,11 +83,12 @@ impl Outbox {
     /// Adds the item whose fields `write` appends. The caller wakes the sender.
     pub(super) fn push(&mut self, list: List, write: impl FnOnce(&mut ProtoWriter)) {
         if self.updates.back().is_none_or(|last| !last.can_take(list)) {
-            let fields = Vec::with_capacity(1024);
-            self.updates.push_back(Updates { fields, items: 0, prompts: 0, has_ends: false });
+            let mut encoded = Vec::with_capacity(1024 + 2 * self.last_bytes.min(MAX_BATCH_BYTES));
+            encoded.extend(HEADER);
+            self.updates.push_back(Updates { encoded, items: 0, prompts: 0, has_ends: false });
         }
         let Some(last) = self.updates.back_mut() else { return };
-        ProtoWriter(&mut last.fields).nested(list as u32, write);
+        ProtoWriter(&mut last.encoded).nested(list as u32, write);
         last.items += 1;
         last.has_ends |= list == List::Ends;
         self.items += 1;
@@ -109,11 +113,14 @@ impl Outbox {
         if let Some(notice) = self.notices.pop_front() {
             return Some(pb::PlayResponse { kind: Some(notice) }.encode_to_vec());
         }
-        let Updates { fields, items, prompts, .. } = self.updates.pop_front()?;
+        let Updates { mut encoded, items, prompts, .. } = self.updates.pop_front()?;
         self.items -= items;
         self.prompts -= prompts;
-        let mut message = Vec::with_capacity(fields.len() + 6);
-        ProtoWriter(&mut message).encoded(UPDATES_FIELD, &fields);
-        Some(message)
+        self.last_bytes = encoded.len();
+        let length = encoded.len() - HEADER.len();
+        for (index, byte) in encoded[1..HEADER.len()].iter_mut().enumerate() {
+            *byte |= (length >> (7 * index)) as u8 & 0x7f;
+        }
+        Some(encoded)
     }
 }

@@ -1,10 +1,11 @@
 //! The seats that one bot holds, their open prompts, and the time that those take.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use arbiter_referee::{Fault, Seat};
+use foldhash::HashMap;
 
 use super::state::ConnectionId;
 use crate::game::Reply;
@@ -135,7 +136,7 @@ impl Seats {
         };
         let charged = self.meter.answer(prompt.opened, arrival);
         let answer = Answer { seat: held.seat, decision_id, reply: Reply::read(reply), charged };
-        held.inbox.send(|input| input.answers.push(answer));
+        held.inbox.answer(answer);
         true
     }
 
@@ -148,9 +149,9 @@ impl Seats {
     /// Has each game send its start and its open prompt again.
     pub(super) fn notify_reconnected(&self) {
         for held in self.by_game_id.values() {
-            held.inbox.send(|input| {
-                input.reconnected.retain(|&seat| seat != held.seat);
-                input.reconnected.push(held.seat);
+            held.inbox.notify(|notices| {
+                notices.reconnected.retain(|&seat| seat != held.seat);
+                notices.reconnected.push(held.seat);
             });
         }
     }

@@ -118,6 +118,12 @@ fn reply(game_id: u32, decision_id: u32) -> pb::PlayRequest {
     request(Request::Replies(pb::Replies { replies: vec![reply] }))
 }
 
+/// It must have no answer.
+fn notices_in(inbox: &GameInbox) -> Notices {
+    let Some(Mail::Notices(notices)) = inbox.try_take() else { panic!("no notices come first") };
+    *notices
+}
+
 /// Reads all that waits, and counts the starts and the prompts in it.
 fn drain(outbound: &mut Outbound) -> (usize, usize) {
     let mut counts = (0, 0);
@@ -174,8 +180,10 @@ async fn an_answer_counts_once_for_its_own_prompt() {
     fixture.clock.advance(ms(100));
     for (game, decision, counts) in [(0, 1, false), (7, 0, false), (0, 0, true), (0, 0, false)] {
         assert!(connection.receive(reply(game, decision), 10).await);
-        let charged =
-            inbox.try_take().and_then(|mut input| input.answers.pop()).map(|answer| answer.charged);
+        let charged = inbox.try_take().map(|mail| match mail {
+            Mail::Answer(answer) => answer.charged,
+            Mail::Notices(notices) => panic!("{notices:?}"),
+        });
         assert_eq!(charged, counts.then_some(ms(100)));
     }
     assert!(other_inbox.try_take().is_none());
@@ -276,8 +284,7 @@ async fn a_new_connection_gets_no_prompt_before_its_start_and_the_old_one_is_not
     assert_eq!(old_outbound.next().await, Some(Err(CloseReason::Replaced)));
     assert!(!old.receive(reply(0, 0), 10).await);
     drop(old);
-    let input = inbox.try_take().unwrap();
-    assert!(input.reconnected == [Seat(0)] && input.answers.is_empty());
+    assert_eq!(notices_in(&inbox).reconnected, [Seat(0)]);
 
     let (start, prompt) =
         (fixture.referee.table().start(Seat(0)), fixture.referee.prompt().unwrap());
@@ -299,7 +306,7 @@ fn a_launched_bot_has_one_connection_and_its_first_fault_stands() {
     fixture.link.close(CloseReason::Done, Fault::new(FaultKind::Crash, "it exited"));
     for inbox in [inbox, fixture.ask().1] {
         assert_eq!(
-            inbox.try_take().unwrap().forfeits,
+            notices_in(&inbox).forfeits,
             [(Seat(0), Fault::new(FaultKind::Illegal, "garbage"))]
         );
     }

@@ -2,13 +2,14 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use anyhow::Result;
 use arbiter_referee::{Fault, FaultKind, Params, Seat, SeatResult};
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use tokio::task::coop::unconstrained;
 use tokio::time::{Instant, Sleep};
 
 use super::{Manner, Occupant, Room};
@@ -30,6 +31,8 @@ pub(crate) struct Linked {
     allowance: Option<Duration>,
     /// It is reset only when it would fire too late, so most prompts leave it alone.
     timer: Pin<Box<Sleep>>,
+    /// Whom the timer wakes, unless it has been reset since.
+    waker: Option<Waker>,
 }
 
 impl Linked {
@@ -43,6 +46,7 @@ impl Linked {
             log: None,
             allowance: None,
             timer: Box::pin(tokio::time::sleep(Duration::from_secs(3600))),
+            waker: None,
         }
     }
 
@@ -62,6 +66,7 @@ impl Occupant for Linked {
             chooses_defence: self.link.chooses_defence,
             attention: if self.is_person { Attention::Always } else { Attention::WhilePlaying },
             is_person: self.is_person,
+            only_sends: !self.is_person,
             ..Manner::default()
         }
     }
@@ -80,12 +85,18 @@ impl Occupant for Linked {
         let due = Instant::now() + allowance.unwrap_or(LinkSeat::UNTIMED_POLL_INTERVAL);
         if due < self.timer.deadline() {
             self.timer.as_mut().reset(due);
+            self.waker = None;
         }
         None
     }
 
     fn poll_input(&mut self, context: &mut Context<'_>) -> Poll<Result<Input>> {
-        while self.timer.as_mut().poll(context).is_ready() {
+        let is_awaited = self.waker.as_ref().is_some_and(|it| it.will_wake(context.waker()));
+        if is_awaited && !self.timer.is_elapsed() {
+            return Poll::Pending;
+        }
+        // A task that is out of budget would otherwise leave the timer with no waker.
+        while Pin::new(&mut unconstrained(&mut self.timer)).poll(context).is_ready() {
             match self.link.check_deadline(self.allowance) {
                 PromptStatus::Open(left) => self.timer.as_mut().reset(Instant::now() + left),
                 PromptStatus::TimedOut(elapsed) => return Poll::Ready(Ok(Input::TimeOut(elapsed))),
@@ -94,6 +105,7 @@ impl Occupant for Linked {
                 }
             }
         }
+        self.waker = Some(context.waker().clone());
         Poll::Pending
     }
 

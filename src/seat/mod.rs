@@ -41,7 +41,7 @@ pub(crate) use sitting::Sitting;
 pub(crate) use slots::{Access, Slots};
 
 use crate::game::{Attention, End, HouseBot, Input, Prompt, Reply, Start};
-use crate::link::{GameInbox, PendingInput};
+use crate::link::{GameInbox, Mail};
 use crate::spec::{BotKind, BotSettings};
 use crate::store::TournamentId;
 
@@ -174,6 +174,8 @@ pub(crate) struct Manner {
     /// Whether what it is told stays within the arbiter.
     pub tells_nobody: bool,
     pub is_person: bool,
+    /// It encodes its prompts for another process, and reads nothing of their news.
+    pub only_sends: bool,
     /// Why it forfeits at once, if it does.
     pub absence: Option<Fault>,
 }
@@ -190,30 +192,28 @@ pub(crate) struct Arrival<'a> {
 /// What is heard while an occupant thinks.
 pub(crate) enum Heard {
     Occupant(Seat, Input),
-    Inbox(PendingInput),
+    Inbox(Mail),
 }
 
 /// Waits for the next news of the open prompts of the `asked` seats. `occupants` is by seat. Nothing
 /// is lost if the wait is cancelled.
-pub(crate) async fn hear(
+pub(crate) fn hear(
     occupants: &mut [Box<dyn Occupant>],
     asked: &[Seat],
     inbox: &GameInbox,
-) -> Result<Heard> {
-    let from_occupants = poll_fn(|context| {
+) -> impl Future<Output = Result<Heard>> {
+    poll_fn(move |context| {
+        if let Some(mail) = inbox.try_take_answer() {
+            return Poll::Ready(Ok(Heard::Inbox(mail)));
+        }
+        // An answer that has been paid for comes before the game's being abandoned.
         for &seat in asked {
             if let Poll::Ready(input) = occupants[seat.index()].poll_input(context) {
                 return Poll::Ready(input.map(|input| Heard::Occupant(seat, input)));
             }
         }
-        Poll::Pending
-    });
-    tokio::select! {
-        // An answer that has been paid for comes before the game's being abandoned.
-        biased;
-        heard = from_occupants => heard,
-        pending = inbox.take() => Ok(Heard::Inbox(pending)),
-    }
+        inbox.poll_take(context).map(|mail| Ok(Heard::Inbox(mail)))
+    })
 }
 
 /// An occupant for each of these seats, for a player that always has room.

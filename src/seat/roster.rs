@@ -95,7 +95,7 @@ impl Roster {
             let Some(seated) = self.player(entry).sit(seats, inbox) else {
                 // Input about the seats that are given back must not reach the inbox's next game.
                 drop(occupants);
-                inbox.try_take();
+                while inbox.try_take().is_some() {}
                 return Seating::Later;
             };
             occupants.extend(seats.iter().copied().zip(seated));

@@ -8,7 +8,7 @@ use arbiter_referee::{Fault, FaultKind, Params, Seat};
 
 use super::{Heard, Occupant, Roster, Seating, hear};
 use crate::game::{End, Input, Prompt, Reply, Start};
-use crate::link::{GameInbox, PendingInput};
+use crate::link::{GameInbox, Mail};
 use crate::store::EntryId;
 
 /// How often to look whether a busy bot has room.
@@ -74,19 +74,24 @@ impl Sitting {
                     let detail = format!("no reply with this prompt's ids in {seconds:.1} s");
                     return Err(Fault::new(FaultKind::Timeout, detail));
                 }
-                Heard::Inbox(PendingInput { mut answers, .. }) if !answers.is_empty() => {
-                    answers.pop().map(|answer| (answer.reply, answer.charged))
-                }
-                Heard::Occupant(_, Input::Forfeit(mut forfeits))
-                | Heard::Inbox(PendingInput { mut forfeits, .. }) => {
-                    if let Some((_, fault)) = forfeits.pop() {
-                        return Err(fault);
-                    }
-                    self.occupant.rejoin(&self.start, Some(prompt));
-                    None
-                }
+                Heard::Inbox(Mail::Answer(answer)) => Some((answer.reply, answer.charged)),
+                Heard::Occupant(_, Input::Forfeit(forfeits)) => self.go_on(forfeits, prompt)?,
+                Heard::Inbox(Mail::Notices(notices)) => self.go_on(notices.forfeits, prompt)?,
             };
         }
+    }
+
+    /// Puts the prompt again, unless the bot has forfeited. There is no answer yet.
+    fn go_on<T>(
+        &mut self,
+        mut forfeits: Vec<(Seat, Fault)>,
+        prompt: Prompt,
+    ) -> Result<Option<T>, Fault> {
+        if let Some((_, fault)) = forfeits.pop() {
+            return Err(fault);
+        }
+        self.occupant.rejoin(&self.start, Some(prompt));
+        Ok(None)
     }
 
     pub(crate) fn end(mut self, end: &End) {

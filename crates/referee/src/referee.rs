@@ -109,30 +109,34 @@ impl<T: Table> Referee<T> {
         self.table.mark_answered(seat);
 
         let Answer { choice, talk, note, metrics } = answer;
-        self.add_metrics(seat, metrics);
+        if !metrics.is_empty() {
+            self.add_metrics(seat, metrics);
+        }
         let decision = self.table.decisions() + 1;
-        let mut remark = Remark::new(decision, note);
         match choice {
             Choice::Order(order) => match self.table.play(seat, &order, &talk) {
                 Ok(Taken::Played(notice)) => {
-                    self.log_remark(seat, remark);
+                    self.log_note(seat, decision, note);
                     if let Some(notice) = notice {
-                        self.log_remark(seat, Remark::new(decision, notice));
+                        self.log_note(seat, decision, notice);
                     }
                     self.push_step(seat, Action::Order(order));
                     self.open_decisions();
                 }
-                Ok(Taken::Held) => self.log_remark(seat, remark),
+                Ok(Taken::Held) => self.log_note(seat, decision, note),
                 Err(rejection) => {
+                    let mut remark = Remark::new(decision, note);
                     remark.order = (!T::is_oversized(&order)).then_some(order);
                     self.refuse(seat, remark, rejection);
                 }
             },
-            Choice::Malformed(rejection) => self.refuse(seat, remark, rejection),
+            Choice::Malformed(rejection) => {
+                self.refuse(seat, Remark::new(decision, note), rejection)
+            }
             Choice::Resign => {
-                let reason = if remark.note.is_empty() { "it resigned" } else { &remark.note };
+                let reason = if note.is_empty() { "it resigned" } else { &note };
                 let fault = Fault::new(FaultKind::Resigned, reason);
-                self.log_remark(seat, remark);
+                self.log_note(seat, decision, note);
                 self.forfeit(vec![(seat, fault)]);
             }
         }
@@ -214,13 +218,18 @@ impl<T: Table> Referee<T> {
         self.records.into_iter().map(|log| log.remarks).collect()
     }
 
+    #[inline]
     fn charge(&mut self, seat: Seat, elapsed: Duration) {
+        if elapsed.is_zero() {
+            return;
+        }
         // A replay keeps whole microseconds, and what is charged must be what is kept.
         let elapsed = Duration::new(elapsed.as_secs(), elapsed.subsec_micros() * 1000);
         self.table.scoresheet_mut().charge(seat, elapsed);
         self.records[seat.index()].charged += elapsed;
     }
 
+    #[inline(always)]
     fn push_step(&mut self, seat: Seat, action: Action<T::Order>) {
         let charged = std::mem::take(&mut self.records[seat.index()].charged);
         if let Some(steps) = &mut self.steps {
@@ -249,6 +258,7 @@ impl<T: Table> Referee<T> {
         }
     }
 
+    #[inline]
     fn open_decisions(&mut self) {
         while let Some(seat) = self.table.unasked() {
             self.records[seat.index()].tries = 0;
@@ -261,10 +271,16 @@ impl<T: Table> Referee<T> {
         }
     }
 
+    #[inline]
+    fn log_note(&mut self, seat: Seat, decision: u32, note: String) {
+        if !note.is_empty() {
+            self.log_remark(seat, Remark::new(decision, note));
+        }
+    }
+
     fn log_remark(&mut self, seat: Seat, mut remark: Remark<T::Order, T::Rejection>) {
         let log = &mut self.records[seat.index()];
-        let is_empty = remark.note.is_empty() && remark.rejection.is_none();
-        if is_empty || log.remark_bytes >= MAX_REMARK_BYTES_PER_GAME {
+        if log.remark_bytes >= MAX_REMARK_BYTES_PER_GAME {
             return;
         }
         remark.note.truncate(remark.note.floor_char_boundary(MAX_NOTE_BYTES));

@@ -14,6 +14,7 @@ use arbiter_risk::luck::Estimator;
 use arbiter_risk::referee::{Action, Referee};
 use arbiter_risk::replay::{Branch, ReplayWriter, WriteError};
 use arbiter_risk::risk::{self, Event};
+use arbiter_risk::wire::EVENT_CODEC;
 use async_trait::async_trait;
 use smallvec::SmallVec;
 
@@ -132,6 +133,10 @@ impl Game for Risk {
             Attention::WhilePlaying => {}
             Attention::Always => self.referee.table_mut().follow_to_end(seat),
         }
+    }
+
+    fn prepare_to_send(&mut self, seat: Seat) {
+        self.referee.table_mut().encode_events(seat, &EVENT_CODEC);
     }
 
     fn take_update(&mut self, seat: Seat) -> Option<OwnedPrompt> {

@@ -39,6 +39,7 @@ class Episodes:
         self.indices: Numbers = np.arange(settings.games, dtype=np.int64)
         self.seats: Numbers = np.zeros(settings.games, np.int64)
         """By game: the seat that its row shows."""
+        self._row_starts = self.indices * MAX_SEATS
         self.is_ready = False
         """False before the first reset, and after a step that was interrupted."""
 
@@ -68,7 +69,7 @@ class Episodes:
         return ended
 
     def of_row_seats(self, by_game_and_seat: NDArray[Any]) -> NDArray[Any]:
-        values: NDArray[Any] = by_game_and_seat[self.indices, self.seats]
+        values: NDArray[Any] = by_game_and_seat.take(self._row_starts + self.seats)
         return values
 
     def observe(self) -> Observation:

@@ -66,6 +66,7 @@ class BaseVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._randoms = [np.random.default_rng() for _ in range(self.num_envs)]
+        self._all_games = np.ones(self.num_envs, np.bool_)
         self._has_ended = np.zeros(self.num_envs, np.bool_)
         self._steps = np.zeros(self.num_envs, np.int64)
 
@@ -80,7 +81,7 @@ class BaseVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
         `options={"reset_mask": mask}` resets only some of the games.
         """
         check_reset_options(options, "reset_mask")
-        games = np.ones(self.num_envs, np.bool_)
+        games = self._all_games
         if options:
             self._episodes.check_ready()
             games = np.asarray(options["reset_mask"])
@@ -124,8 +125,8 @@ class BaseVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
             self._steps += acting
             ended |= self._steps >= self._max_steps
         rewards = episodes.of_row_seats(episodes.games.rewards) * ended
-        terminated = self._is_decided(ended)
-        info = {"illegal_action": illegal, "_illegal_action": np.ones_like(illegal)}
+        terminated = self._is_decided(ended, rewards)
+        info = {"illegal_action": illegal, "_illegal_action": self._all_games.copy()}
         info |= self._end_info(ended)
         if self._autoreset != AutoresetMode.SAME_STEP:
             self._has_ended = ended
@@ -155,7 +156,7 @@ class BaseVectorEnv(VectorEnv[Observation, NDArray[np.int64], NDArray[Any]]):
             "_final_info": ended,
         }
 
-    def _is_decided(self, ended: Flags) -> Flags:
+    def _is_decided(self, ended: Flags, rewards: NDArray[np.int8]) -> Flags:
         """Which of the games that ended were not cut short by a limit."""
         raise NotImplementedError
 

@@ -130,13 +130,12 @@ class RiskVectorEnv(BaseVectorEnv):
         """Changes the opponents of the games that start from now on."""
         self._episodes.set_opponents(opponents)
 
-    def _is_decided(self, ended: Flags) -> Flags:
-        decided: Flags = ended & (self._episodes.of_row_seats(self._episodes.games.rewards) != 0)
-        return decided
+    def _is_decided(self, ended: Flags, rewards: NDArray[np.int8]) -> Flags:
+        return rewards.astype(np.bool_)
 
     def _end_info(self, ended: Flags) -> Info:
         places = self._episodes.of_row_seats(self._episodes.games.places) * ended
-        return {"place": places.astype(np.int64), "_place": places > 0}
+        return {"place": places.astype(np.int64), "_place": places.astype(np.bool_)}
 
 
 class RiskSelfPlayEnv(BaseVectorEnv):
@@ -163,7 +162,7 @@ class RiskSelfPlayEnv(BaseVectorEnv):
         episodes = Episodes(Settings(num_envs, seats, [], host, version, threads))
         super().__init__(episodes, strict, autoreset_mode, max_episode_steps, render_mode)
 
-    def _is_decided(self, ended: Flags) -> Flags:
+    def _is_decided(self, ended: Flags, rewards: NDArray[np.int8]) -> Flags:
         decided = ended.copy()
         decided[ended] = (self._episodes.games.rewards[ended] > 0).any(axis=1)
         return decided
@@ -179,7 +178,7 @@ class RiskSelfPlayEnv(BaseVectorEnv):
         return {"rewards": rewards, "_rewards": ended, "places": places, "_places": ended}
 
     def _row_info(self) -> Info:
-        return {"seat": self._episodes.seats.copy(), "_seat": np.ones(self.num_envs, np.bool_)}
+        return {"seat": self._episodes.seats.copy(), "_seat": self._all_games.copy()}
 
 
 # Beside a plain `Risk-v2`, Gymnasium would warn that `Risk-v1` is out of date.

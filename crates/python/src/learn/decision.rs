@@ -17,71 +17,37 @@ impl PartialOrder {
         self.placements.iter().map(|placement| placement.armies).sum()
     }
 
-    pub(super) fn for_each_legal_action(
-        &self,
-        layout: &Layout,
-        legal: &Legal,
-        mut visit: impl FnMut(Action),
-    ) {
+    /// Appends the numbers of the actions that are legal now.
+    pub(super) fn list_actions(&self, layout: &Layout, legal: &Legal, numbers: &mut Vec<u32>) {
+        let number = |action| layout.number_of(action) as u32;
         if let Some(source) = self.fortify_source {
             let ranges = legal.fortifies.iter().filter(|range| range.sources.contains(&source));
             for &target in ranges.flat_map(|range| &range.targets).filter(|&&id| id != source) {
-                visit(Action::FortifyAll(target));
-                visit(Action::FortifyHalf(target));
+                numbers
+                    .extend([Action::FortifyAll(target), Action::FortifyHalf(target)].map(number));
             }
             return;
         }
-        for &territory in &legal.deploy_territories {
-            visit(Action::DeployAll(territory));
-            visit(Action::DeployHalf(territory));
-        }
+        numbers.extend(legal.deploy_territories.iter().map(|&id| number(Action::DeployAll(id))));
+        numbers.extend(legal.deploy_territories.iter().map(|&id| number(Action::DeployHalf(id))));
         if !self.placements.is_empty() {
             return;
         }
-        for &territory in &legal.picks {
-            visit(Action::Pick(territory));
-        }
+        numbers.extend(legal.picks.iter().map(|&id| number(Action::Pick(id))));
         for range in &legal.fortifies {
-            for &source in range.sources.iter().filter(|&&source| range.targets != [source]) {
-                visit(Action::FortifyFrom(source));
-            }
+            let sources = range.sources.iter().filter(|&&source| range.targets != [source]);
+            numbers.extend(sources.map(|&source| number(Action::FortifyFrom(source))));
         }
         for attack in &legal.attacks {
             let border = layout.border_number(attack.source, attack.target);
-            visit(Action::Attack(border));
-            visit(Action::Roll(border));
+            numbers.extend([number(Action::Attack(border)), number(Action::Roll(border))]);
         }
-        let can_move_in = legal.move_in.is_some();
-        let untargeted = [
-            (Action::Done, legal.done),
-            (Action::Claim, !legal.claims.is_empty()),
-            (Action::Trade, !legal.trades.is_empty()),
-            (Action::MoveLeast, can_move_in),
-            (Action::MoveHalf, can_move_in),
-            (Action::MoveMost, can_move_in),
-        ];
-        for (action, is_legal) in untargeted {
-            if is_legal {
-                visit(action);
-            }
+        if legal.move_in.is_some() {
+            numbers.extend([Action::MoveLeast, Action::MoveHalf, Action::MoveMost].map(number));
         }
-    }
-
-    /// The action with this number, if it is legal.
-    pub(super) fn find_action(
-        &self,
-        layout: &Layout,
-        legal: &Legal,
-        number: i64,
-    ) -> Option<Action> {
-        let number = usize::try_from(number).ok()?;
-        let mut found = None;
-        self.for_each_legal_action(layout, legal, |action| {
-            if layout.number_of(action) == number {
-                found = Some(action);
-            }
-        });
-        found
+        numbers.extend(legal.done.then(|| number(Action::Done)));
+        numbers.extend(legal.claims.first().map(|_| number(Action::Claim)));
+        numbers.extend(legal.trades.first().map(|_| number(Action::Trade)));
     }
 
     /// Takes a legal action. Returns the order, or `None` if it needs more actions.

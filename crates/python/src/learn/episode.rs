@@ -8,7 +8,7 @@ use arbiter_risk::sim::{HouseBot, Simulation};
 use parking_lot::Mutex;
 
 use super::decision::PartialOrder;
-use super::layout::Layout;
+use super::layout::{Action, Layout};
 use super::observation::write_observation;
 use crate::interrupt::SignalTimer;
 use crate::messages::encode_prompt;
@@ -19,6 +19,8 @@ pub(super) struct Episode {
     /// By seat.
     players: Vec<Player>,
     partial: PartialOrder,
+    /// The numbers of the caller's legal actions. There are none while house bots are to play.
+    choices: Vec<u32>,
     is_detailed: bool,
     /// All that the caller has played, from which a copy of the episode can be made.
     pub actions: Vec<i64>,
@@ -40,8 +42,11 @@ impl Episode {
         is_detailed: bool,
     ) -> Self {
         let mut sim = Simulation::new(layout.game.clone(), seed);
+        if !is_detailed {
+            sim.spare_events_and_luck();
+        }
         for (seat, kind) in layout.game.seats().zip(lineup) {
-            if kind.is_some() || !is_detailed {
+            if kind.is_some() {
                 sim.spare_events(seat);
             }
         }
@@ -55,6 +60,7 @@ impl Episode {
             sim,
             players,
             partial: PartialOrder::default(),
+            choices: Vec::new(),
             is_detailed,
             actions: Vec::new(),
         }
@@ -66,15 +72,21 @@ impl Episode {
 
     /// Any action is, once the game is over.
     pub(super) fn is_legal(&self, action: i64) -> bool {
-        let find = |prompt: &Prompt| self.partial.find_action(&self.layout, &prompt.legal, action);
-        self.sim.prompt().is_none_or(|prompt| find(prompt).is_some())
+        self.sim.prompt().is_none() || self.find_action(action).is_some()
+    }
+
+    /// The action with this number, if it is legal.
+    fn find_action(&self, number: i64) -> Option<Action> {
+        let number = u32::try_from(number).ok().filter(|number| self.choices.contains(number))?;
+        Some(self.layout.action_with(number as usize))
     }
 
     /// Returns whether the action was legal. If not, the plainest order is played instead.
     pub(super) fn act(&mut self, number: i64) -> bool {
         let Some(prompt) = self.sim.prompt() else { return true };
         self.actions.push(number);
-        let action = self.partial.find_action(&self.layout, &prompt.legal, number);
+        let action = self.find_action(number);
+        self.choices.clear();
         let order = match action {
             Some(action) => self.partial.take(&self.layout, prompt, action),
             None => Some(prompt.legal.plainest()),
@@ -85,7 +97,7 @@ impl Episode {
                 Player::Caller(Some(prompt.view.clone().into()));
         }
         self.partial = PartialOrder::default();
-        self.sim.answer(order.into());
+        self.sim.apply(order).expect("an action that is not masked out is legal");
         action.is_some()
     }
 
@@ -100,6 +112,11 @@ impl Episode {
             }
             let reply = bot.get_mut().decide(prompt);
             self.sim.answer(reply);
+        }
+        if let Some(prompt) = self.sim.prompt()
+            && self.choices.is_empty()
+        {
+            self.partial.list_actions(&self.layout, &prompt.legal, &mut self.choices);
         }
         true
     }
@@ -145,13 +162,13 @@ impl Episode {
     }
 
     pub(super) fn observe(&self, seat: Seat, observation: &mut [f32], mask: &mut [i8]) {
-        observation.fill(0.0);
+        // A larger piece would be cleared by an instruction that is slow to start and to finish.
+        observation.chunks_mut(256).for_each(|piece| piece.fill(0.0));
         mask.fill(0);
         let layout = &*self.layout;
-        if let Some(Prompt { view, legal, .. }) = self.open_prompt(seat) {
+        if let Some(Prompt { view, .. }) = self.open_prompt(seat) {
             write_observation(layout, view, &self.partial, observation);
-            let unmask = |action| mask[layout.number_of(action)] = 1;
-            return self.partial.for_each_legal_action(layout, legal, unmask);
+            return self.choices.iter().for_each(|&number| mask[number as usize] = 1);
         }
         if let Some(view) = self.last_view(seat) {
             write_observation(layout, &view, &PartialOrder::default(), observation);

@@ -17,8 +17,24 @@ pub(super) const PILES: usize = 4;
 pub(super) const MISSION_FEATURES: usize = 3 + 7;
 /// A generated map is planar, so it has fewer borders than this, counting each direction.
 const BORDERS_PER_TERRITORY: usize = 6;
-const UNTARGETED_ACTIONS: usize = 6;
-const ACTIONS_PER_TERRITORY: usize = 6;
+/// The first actions, in the order of their numbers.
+const UNTARGETED: [Action; 6] = [
+    Action::Done,
+    Action::Claim,
+    Action::Trade,
+    Action::MoveLeast,
+    Action::MoveHalf,
+    Action::MoveMost,
+];
+/// Then each of these, for every territory.
+const ON_TERRITORY: [fn(TerritoryId) -> Action; 6] = [
+    Action::Pick,
+    Action::DeployAll,
+    Action::DeployHalf,
+    Action::FortifyFrom,
+    Action::FortifyAll,
+    Action::FortifyHalf,
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Version {
@@ -137,18 +153,31 @@ impl Layout {
     }
 
     fn first_attack(&self) -> usize {
-        UNTARGETED_ACTIONS + ACTIONS_PER_TERRITORY * self.territories()
+        UNTARGETED.len() + ON_TERRITORY.len() * self.territories()
     }
 
+    #[inline]
     pub(super) fn border_number(&self, source: TerritoryId, target: TerritoryId) -> usize {
-        let first = self.first_borders[source.index()];
-        let later = self.borders[first..].iter().position(|&(_, other)| other == target);
-        first + later.expect("a legal attack crosses a border")
+        let earlier = self.game.map().neighbours(source).iter().filter(|&&other| other < target);
+        self.first_borders[source.index()] + earlier.count()
     }
 
+    /// The reverse of [`Layout::number_of`].
+    pub(super) fn action_with(&self, number: usize) -> Action {
+        if let Some(slot) = number.checked_sub(self.first_attack()) {
+            slot.checked_sub(self.border_slots).map_or(Action::Attack(slot), Action::Roll)
+        } else if let Some(slot) = number.checked_sub(UNTARGETED.len()) {
+            let territory = TerritoryId((slot % self.territories()) as u32);
+            ON_TERRITORY[slot / self.territories()](territory)
+        } else {
+            UNTARGETED[number]
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn number_of(&self, action: Action) -> usize {
         let on_territory = |kind: usize, territory: TerritoryId| {
-            UNTARGETED_ACTIONS + kind * self.territories() + territory.index()
+            UNTARGETED.len() + kind * self.territories() + territory.index()
         };
         match action {
             Action::Done => 0,

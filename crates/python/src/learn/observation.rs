@@ -1,9 +1,11 @@
 //! A view as numbers from 0 to 1. Each is rounded as numpy rounds it in `encoding.py`.
 
-use arbiter_risk::risk::{Owner, Phase, Picture, Status, TerritoryId, View};
+use arbiter_risk::risk::{Owner, Phase, Picture, Seat, Status, TerritoryId, View};
 
 use super::decision::PartialOrder;
-use super::layout::{COUNTERS, Column, Layout, MISSION_FEATURES, PHASES, PICTURES, PILES, Version};
+use super::layout::{
+    COUNTERS, Column, Layout, MAX_SEATS, MISSION_FEATURES, PHASES, PICTURES, PILES, Version,
+};
 
 const PHASE_ORDER: [Phase; PHASES] = [
     Phase::Pick,
@@ -22,8 +24,24 @@ fn ratio(part: impl Into<f64>, whole: impl Into<f64>) -> f32 {
     (part.into() / whole.into()) as f32
 }
 
+/// The counts that are common, which a division would be slow for.
+static SQUASHED: [f32; 256] = {
+    let mut table = [0.0; 256];
+    let mut count = 0;
+    while count < table.len() {
+        table[count] = squash_armies(count as f32);
+        count += 1;
+    }
+    table
+};
+
 fn squash(count: u32) -> f32 {
-    ratio(count, f64::from(count) + 10.0)
+    SQUASHED.get(count as usize).copied().unwrap_or_else(|| ratio(count, f64::from(count) + 10.0))
+}
+
+/// It differs from `squash` only beyond the whole numbers that an `f32` has.
+const fn squash_armies(armies: f32) -> f32 {
+    armies / (armies + 10.0)
 }
 
 /// `observation` must be all zeros.
@@ -45,10 +63,14 @@ pub(super) fn write_observation(
         squash(view.so_far.conquests),
         view.so_far.claimed.into(),
     ]);
-    let cards_with = |picture| {
-        view.hand.iter().filter(|&&card| view.map()[card].picture == picture).count() as u32
-    };
-    next_part(PICTURES).copy_from_slice(&PICTURE_ORDER.map(cards_with).map(squash));
+    let mut cards = [0; PICTURES];
+    for &card in &view.hand {
+        let picture = view.map()[card].picture;
+        for (count, counted) in cards.iter_mut().zip(PICTURE_ORDER) {
+            *count += u32::from(picture == counted);
+        }
+    }
+    next_part(PICTURES).copy_from_slice(&cards.map(squash));
     next_part(layout.seat_slots)[view.seat.index()] = 1.0;
     write_seats(view, next_part(3 * layout.seat_slots));
     write_missions(layout, view, next_part(PILES * MISSION_FEATURES));
@@ -56,20 +78,20 @@ pub(super) fn write_observation(
 
 fn write_territories(layout: &Layout, view: &View, partial: &PartialOrder, rows: &mut [f32]) {
     let columns = layout.columns();
-    let seats = view.statuses.len();
+    let mut seat_columns = [0; MAX_SEATS];
+    for (column, seat) in from_observer(view).enumerate() {
+        seat_columns[seat.index()] = column;
+    }
     let column = |column: Column| layout.seat_slots + column as usize;
-    let squash_armies = |armies: f32| armies / (armies + 10.0);
     let board = view.board.owners.iter().zip(&view.board.armies);
     for (row, (&owner, &armies)) in rows.chunks_exact_mut(columns).zip(board) {
-        let owner_column = match owner {
-            Owner::Seat(seat) if seat >= view.seat => seat.index() - view.seat.index(),
-            Owner::Seat(seat) => seat.index() + seats - view.seat.index(),
-            Owner::Unknown => column(Column::Hidden),
-            Owner::Neutral => column(Column::Neutral),
-            Owner::Nobody => column(Column::Nobody),
-        };
-        row[owner_column] = 1.0;
-        row[column(Column::Armies)] = squash_armies(armies as f32);
+        let common = SQUASHED.get(armies as usize).copied();
+        row[column(Column::Armies)] = common.unwrap_or_else(|| squash_armies(armies as f32));
+        // One `match` would be an indirect jump for every territory.
+        match owner.seat() {
+            Some(seat) => row[seat_columns[seat.index()]] = 1.0,
+            None => row[column(column_without_seat(owner))] = 1.0,
+        }
     }
 
     let mut set = |territory: TerritoryId, feature: Column, value: f32| {
@@ -112,10 +134,24 @@ fn write_territories(layout: &Layout, view: &View, partial: &PartialOrder, rows:
     }
 }
 
+#[inline(never)]
+fn column_without_seat(owner: Owner) -> Column {
+    match owner {
+        Owner::Unknown => Column::Hidden,
+        Owner::Neutral => Column::Neutral,
+        Owner::Nobody | Owner::Seat(_) => Column::Nobody,
+    }
+}
+
+/// Every seat in the order of play, from the view's own.
+fn from_observer(view: &View) -> impl Iterator<Item = Seat> {
+    let seats = view.statuses.len() as u8;
+    let first = view.seat.0;
+    (first..first + seats).map(move |seat| Seat(seat.checked_sub(seats).unwrap_or(seat)))
+}
+
 fn write_seats(view: &View, part: &mut [f32]) {
-    let seats = view.statuses.len();
-    let from_observer = view.game.seats().cycle().skip(view.seat.index()).take(seats);
-    for (seat, features) in from_observer.zip(part.chunks_exact_mut(3)) {
+    for (seat, features) in from_observer(view).zip(part.chunks_exact_mut(3)) {
         let claims = view.claimed.iter().filter(|&&(claimant, _)| claimant == seat).count();
         features.copy_from_slice(&[
             (view.statuses[seat.index()] == Status::Playing).into(),

@@ -51,7 +51,7 @@ impl Playouts {
         {
             let Prompt { view, legal, .. } = &mut self.prompt;
             state.observe(seat, view);
-            legal.refill(view);
+            legal.refill(view, state.holdings(seat));
             let order = if let Some(order) = first.take() {
                 order.clone()
             } else if seat == trial.seat {

@@ -1,7 +1,12 @@
 //! Takes the easiest fights, and thinks of nothing else.
 
+use std::hint::select_unpredictable;
+
 use crate::bot::{Bot, Prompt, Reply};
 use crate::risk::{Attack, Legal, Order, TerritoryId, View};
+
+/// Less than any edge.
+const NO_FIGHT: i64 = i64::MIN;
 
 pub(super) struct Raider;
 
@@ -24,29 +29,45 @@ fn edge(view: &View, source: TerritoryId, target: TerritoryId) -> i64 {
     i64::from(view.board.armies(source)) - i64::from(view.board.armies(target))
 }
 
-/// The edge in the easiest fight from `source`, or `None` away from the front.
-fn best_edge(view: &View, source: TerritoryId) -> Option<i64> {
-    view.targets_from(source).map(|target| edge(view, source, target)).max()
+/// The edge in the easiest fight from `source`, or `NO_FIGHT` away from the front.
+#[inline(always)]
+fn best_edge(view: &View, source: TerritoryId) -> i64 {
+    let edges = view.map().neighbours(source).iter().map(|&target| {
+        select_unpredictable(view.is_mine(target), NO_FIGHT, edge(view, source, target))
+    });
+    edges.fold(NO_FIGHT, i64::max)
+}
+
+/// The last item with the highest score, and that score. `max_by_key` would mispredict a branch.
+#[inline]
+fn last_best<T>(items: &[T], score: impl Fn(&T) -> i64) -> Option<(&T, i64)> {
+    let mut best = items.first()?;
+    let mut highest = i64::MIN;
+    for item in items {
+        let score = score(item);
+        best = select_unpredictable(score >= highest, item, best);
+        highest = highest.max(score);
+    }
+    Some((best, highest))
 }
 
 fn pick(view: &View, legal: &Legal) -> Option<Order> {
     let own_neighbours =
         |id: TerritoryId| view.map().neighbours(id).iter().filter(|&&n| view.is_mine(n)).count();
-    legal.picks.iter().copied().max_by_key(|&id| own_neighbours(id)).map(Order::Pick)
+    let (territory, _) = last_best(&legal.picks, |&id| own_neighbours(id) as i64)?;
+    Some(Order::Pick(*territory))
 }
 
 fn deploy(view: &View, legal: &Legal) -> Option<Order> {
-    let territory =
-        legal.deploy_territories.iter().copied().max_by_key(|&id| best_edge(view, id))?;
-    Some(Order::deploy_all(territory, legal.deploy_armies))
+    let (territory, _) = last_best(&legal.deploy_territories, |&id| best_edge(view, id))?;
+    Some(Order::deploy_all(*territory, legal.deploy_armies))
 }
 
 fn attack(view: &View, legal: &Legal) -> Option<Order> {
-    let winnable =
-        legal.attacks.iter().filter(|option| edge(view, option.source, option.target) >= 2);
-    let easiest = winnable.max_by_key(|option| edge(view, option.source, option.target))?;
+    let (easiest, edge) =
+        last_best(&legal.attacks, |option| edge(view, option.source, option.target))?;
     let all = view.board.armies(easiest.source) - 1;
-    Some(Attack::down_to(easiest.source, easiest.target, 2).moving_in(all).into())
+    (edge >= 2).then(|| Attack::down_to(easiest.source, easiest.target, 2).moving_in(all).into())
 }
 
 /// Brings the largest idle army to the front.
@@ -55,7 +76,7 @@ fn fortify(view: &View, legal: &Legal) -> Option<Order> {
         legal.fortifies.iter().flat_map(|range| range.sources.iter().map(move |&id| (id, range)));
     let idle = sources.filter(|&(id, _)| view.targets_from(id).next().is_none());
     let (source, range) = idle.max_by_key(|&(id, _)| view.board.armies(id))?;
-    let (_, target) =
-        range.targets.iter().filter_map(|&id| Some((best_edge(view, id)?, id))).max()?;
+    let edges = range.targets.iter().map(|&id| (best_edge(view, id), id));
+    let (_, target) = edges.max().filter(|&(edge, _)| edge != NO_FIGHT)?;
     Some(Order::Fortify { source, target, armies: view.board.armies(source) - 1 })
 }

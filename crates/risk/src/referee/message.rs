@@ -64,6 +64,8 @@ pub struct Prompt {
     pub rejection: Option<Rejection>,
     /// The seat's truces and offers, under the option `talk` alone.
     pub diplomacy: Option<Diplomacy>,
+    /// Those that follow `events`, after [`Table::encode_events`].
+    pub(crate) encoded_events: Vec<u8>,
 }
 
 impl Prompt {
@@ -88,6 +90,7 @@ impl Prompt {
             events_skipped: 0,
             rejection: None,
             diplomacy: None,
+            encoded_events: Vec::new(),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod diplomacy;
 mod mailbox;
 mod message;
+mod readers;
 mod table;
 pub(crate) mod talk;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use arbiter_referee::{
 
 pub(crate) use diplomacy::Talk;
 pub use diplomacy::{Diplomacy, Truce};
+pub use mailbox::EventCodec;
 pub use message::{GameEnd, GameStart, Prompt, Reply};
 pub use table::Table;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use arbiter_referee::{Scoresheet, Table as _, Taken};
 
-use super::mailbox::Mailbox;
+use super::mailbox::{EventCodec, Mailbox};
+use super::readers::Readers;
 use super::talk::Negotiations;
 use super::{Entrant, GameEnd, GameKey, GameResult, GameStart, Params, Prompt, Talk, TimeControl};
 use crate::risk::{
@@ -22,24 +23,14 @@ pub struct Table {
     key: GameKey,
     chance: KeyedChance,
     scoresheet: Scoresheet,
-    /// By seat.
-    readers: Vec<Reader>,
+    readers: Readers,
     /// Under the option `talk`.
     negotiations: Option<Box<Negotiations>>,
     /// What the last change brought about.
     records: Vec<Record>,
+    keeps_records: bool,
     prompt: Prompt,
     prompt_is_open: bool,
-}
-
-/// Which events a seat is due.
-#[derive(Clone, Default)]
-struct Reader {
-    mailbox: Mailbox,
-    /// It has left the game, or reads no events.
-    gets_no_events: bool,
-    /// It is sent events even after it has left the game.
-    follows_to_end: bool,
 }
 
 impl Table {
@@ -69,16 +60,13 @@ impl Table {
         lineup: Vec<Entrant>,
         time_control: Option<TimeControl>,
     ) -> Self {
-        let readers = state.game().seats().map(|seat| Reader {
-            gets_no_events: state.status(seat) != Status::Playing,
-            ..Reader::default()
-        });
         Self {
-            readers: readers.collect(),
+            readers: Readers::new(&state),
             prompt: Prompt::blank(state.game().clone(), Seat(0)),
             prompt_is_open: false,
             negotiations: state.game().rules().talk.then(|| Box::new(Negotiations::new(&state))),
             records: Vec::new(),
+            keeps_records: true,
             state,
             key,
             chance,
@@ -141,18 +129,30 @@ impl Table {
 
     /// For a seat whose bot never reads them: copying events is a tenth of a quick game.
     pub fn spare_events(&mut self, seat: Seat) {
-        self.readers[seat.index()].gets_no_events = true;
+        self.readers[seat].gets_no_events = true;
+    }
+
+    /// For a seat whose prompts are only ever sent. From now on their events are in their encoding
+    /// alone, which is made once for all the seats that may know the same.
+    pub fn encode_events(&mut self, seat: Seat, codec: &'static EventCodec) {
+        self.readers.encode_events(seat, codec);
+    }
+
+    /// For a game with no clocks and no replay, in which no seat reads events and nobody counts luck.
+    pub(crate) fn spare_records(&mut self) {
+        self.state.game().seats().for_each(|seat| self.readers[seat].gets_no_events = true);
+        self.keeps_records = self.negotiations.is_some();
     }
 
     /// For a person, who stays to watch after leaving the game.
     pub fn follow_to_end(&mut self, seat: Seat) {
-        self.readers[seat.index()].follows_to_end = true;
+        self.readers[seat].follows_to_end = true;
     }
 
     /// What a seat that is waiting has seen since it was last told, if anything, as a prompt that
     /// asks nothing. Its next prompt then lacks these events.
     pub fn take_update(&mut self, seat: Seat) -> Option<Prompt> {
-        let mailbox = &mut self.readers[seat.index()].mailbox;
+        let mailbox = &mut self.readers[seat].mailbox;
         if mailbox.events.is_empty() || self.state.deciding() == Some(seat) {
             return None;
         }
@@ -164,7 +164,7 @@ impl Table {
     /// next prompt has.
     pub fn retell(&mut self, seat: Seat, earlier: Vec<Event>) {
         let is_asked = self.prompt_is_open && self.prompt.view.seat == seat;
-        let mailbox = &mut self.readers[seat.index()].mailbox;
+        let mailbox = &mut self.readers[seat].mailbox;
         let (events, skipped) = if is_asked {
             (&mut self.prompt.events, &mut self.prompt.events_skipped)
         } else {
@@ -199,6 +199,11 @@ impl Table {
 
     /// Carries out an order that counts as none of its seat's own decisions.
     pub(crate) fn carry_out(&mut self, order: &Order, talk: &[Talk]) -> Result<(), Rejection> {
+        if !self.keeps_records {
+            self.state.apply_unrecorded(order, &mut self.chance)?;
+            self.prompt_is_open = false;
+            return Ok(());
+        }
         self.records.clear();
         if let Some(negotiations) = &mut self.negotiations {
             self.state.check(order)?;
@@ -215,33 +220,21 @@ impl Table {
 
     /// The events since the last prompt that `seat` answered, those of its open one included.
     fn unanswered(&self, seat: Seat) -> Mailbox {
-        let later = &self.readers[seat.index()].mailbox;
-        let Some(prompt) = self.prompt().filter(|prompt| prompt.view.seat == seat) else {
-            return later.clone();
-        };
-        let mut all = Mailbox { skipped: prompt.events_skipped, ..Mailbox::default() };
-        prompt.events.iter().chain(&later.events).for_each(|event| all.push(event.clone()));
-        all
+        let open = self.prompt().filter(|prompt| prompt.view.seat == seat);
+        self.readers.unanswered(seat, open, self.state.game())
     }
 
-    /// Hands each seat what it may see of the latest records.
+    /// Passes the latest records on to the seats and the scoresheet.
     fn publish(&mut self) {
-        for (seat, reader) in self.state.game().seats().zip(&mut self.readers) {
-            if !reader.gets_no_events {
-                let seen = self.records.iter().filter_map(|record| record.seen_by(seat));
-                seen.for_each(|event| reader.mailbox.push(event));
-                reader.gets_no_events =
-                    self.state.status(seat) != Status::Playing && !reader.follows_to_end;
-            }
+        self.readers.publish(&self.records, &self.state);
+        for record in &self.records {
+            Self::update_clocks_and_results(&mut self.scoresheet, record.event());
         }
-        let records = std::mem::take(&mut self.records);
-        records.iter().for_each(|record| self.update_clocks_and_results(record.event()));
-        self.records = records;
     }
 
-    fn update_clocks_and_results(&mut self, event: &Event) {
+    fn update_clocks_and_results(scoresheet: &mut Scoresheet, event: &Event) {
         match event {
-            Event::TurnStarted { seat, .. } => self.scoresheet.start_turn(*seat),
+            Event::TurnStarted { seat, .. } => scoresheet.start_turn(*seat),
             Event::Battle(battle) => {
                 let mut luck = 0.0;
                 let mut variance = 0.0;
@@ -252,22 +245,20 @@ impl Table {
                 }
                 for (side, luck) in [(battle.attacker, luck), (battle.defender, -luck)] {
                     if let Some(seat) = side.seat() {
-                        let result = self.scoresheet.result_mut(seat);
+                        let result = scoresheet.result_mut(seat);
                         result.luck += luck;
                         result.luck_variance += variance;
                     }
                 }
             }
-            Event::TruceOffered(offer) => {
-                self.scoresheet.result_mut(offer.seat).truces.offered += 1
-            }
+            Event::TruceOffered(offer) => scoresheet.result_mut(offer.seat).truces.offered += 1,
             Event::TruceMade(offer) => {
-                self.scoresheet.result_mut(offer.seat).truces.made += 1;
-                self.scoresheet.result_mut(offer.to).truces.made += 1;
+                scoresheet.result_mut(offer.seat).truces.made += 1;
+                scoresheet.result_mut(offer.to).truces.made += 1;
             }
             Event::TruceBroken(betrayal) => {
-                self.scoresheet.result_mut(betrayal.seat).truces.broken += 1;
-                self.scoresheet.result_mut(betrayal.other).truces.suffered += 1;
+                scoresheet.result_mut(betrayal.seat).truces.broken += 1;
+                scoresheet.result_mut(betrayal.other).truces.suffered += 1;
             }
             _ => {}
         }
@@ -328,8 +319,8 @@ impl arbiter_referee::Table for Table {
         self.state.decisions()
     }
 
+    #[inline]
     fn ask(&mut self, seat: Seat, rejection: Option<Rejection>) {
-        let reader = &mut self.readers[seat.index()];
         let prompt = &mut self.prompt;
         prompt.decision_id = self.scoresheet.next_decision_id(seat);
         prompt.time_left = self.scoresheet.time_left(seat);
@@ -338,13 +329,12 @@ impl arbiter_referee::Table for Table {
             prompt.diplomacy = Some(negotiations.seen_by(seat));
         }
         self.state.observe(seat, &mut prompt.view);
-        prompt.legal.refill(&prompt.view);
+        prompt.legal.refill(&prompt.view, self.state.holdings(seat));
         prompt.events.clear();
-        // Otherwise each seat would keep room for the busiest round of the game.
-        prompt.events.shrink_to(32);
-        std::mem::swap(&mut prompt.events, &mut reader.mailbox.events);
-        prompt.events_skipped = std::mem::take(&mut reader.mailbox.skipped);
-        reader.mailbox.weight = 0;
+        prompt.events_skipped = 0;
+        if self.keeps_records {
+            self.readers[seat].mailbox.empty_into(prompt);
+        }
         self.prompt_is_open = true;
     }
 
@@ -356,6 +346,7 @@ impl arbiter_referee::Table for Table {
         self.prompt_is_open = false;
     }
 
+    #[inline]
     fn play(&mut self, seat: Seat, order: &Order, talk: &[Talk]) -> Result<Taken, Rejection> {
         self.carry_out(order, talk)?;
         self.scoresheet.result_mut(seat).decisions += 1;
@@ -383,7 +374,7 @@ impl arbiter_referee::Table for Table {
         }
         let asked = self.prompt.view.seat;
         if self.prompt_is_open && (seats.contains(&asked) || self.state.outcome().is_some()) {
-            self.readers[asked.index()].mailbox = self.unanswered(asked);
+            self.readers[asked].mailbox = self.unanswered(asked);
             self.prompt_is_open = false;
         }
         self.publish();

@@ -1,5 +1,6 @@
 //! Who holds each territory, and with how many armies.
 
+use super::territory_set::{TerritorySet, WORD, members};
 use super::{ContinentId, Map, Seat, TerritoryId};
 
 /// The holder of a territory.
@@ -24,6 +25,12 @@ impl Owner {
             _ => None,
         }
     }
+
+    /// As `==`, which branches on the kind of owner.
+    #[inline]
+    fn is(self, seat: Seat) -> bool {
+        self.seat().map_or(u32::MAX, |own| own.0.into()) == u32::from(seat.0)
+    }
 }
 
 /// Owners and armies by territory: all of them in a state, the known ones in a view.
@@ -34,35 +41,6 @@ pub struct Board {
     pub owners: Vec<Owner>,
     /// By territory.
     pub armies: Vec<u32>,
-}
-
-/// One owner's territories. Who holds the next one is a branch that no processor can predict, so
-/// they are found 64 at a time, as bits.
-#[derive(Clone)]
-struct Holdings<'a> {
-    owner: Owner,
-    rest: &'a [Owner],
-    /// The id that `rest` begins with.
-    first: u32,
-    /// Of the 64 before it.
-    found: u64,
-}
-
-impl Iterator for Holdings<'_> {
-    type Item = TerritoryId;
-
-    #[inline]
-    fn next(&mut self) -> Option<TerritoryId> {
-        while self.found == 0 {
-            let some = self.rest.split_off(..self.rest.len().clamp(1, 64))?;
-            let is_found = |&holder: &Owner| u64::from(holder == self.owner);
-            self.found = some.iter().rev().fold(0, |found, holder| found << 1 | is_found(holder));
-            self.first += 64;
-        }
-        let id = self.first - 64 + self.found.trailing_zeros();
-        self.found &= self.found - 1;
-        Some(TerritoryId(id))
-    }
 }
 
 impl Board {
@@ -85,19 +63,34 @@ impl Board {
     /// Whether `seat` holds `territory`.
     #[inline]
     pub fn holds(&self, seat: Seat, territory: TerritoryId) -> bool {
-        self.owner(territory) == Owner::Seat(seat)
+        self.owner(territory).is(seat)
     }
 
     /// The territories that `seat` holds, in order.
     #[inline]
     pub fn held_by(&self, seat: Seat) -> impl Iterator<Item = TerritoryId> + Clone {
-        self.owned_by(Owner::Seat(seat))
+        members(self.words(move |holder| holder.is(seat)))
     }
 
     /// The territories of any owner, the neutral included.
     #[inline]
     pub fn owned_by(&self, owner: Owner) -> impl Iterator<Item = TerritoryId> + Clone {
-        Holdings { owner, rest: &self.owners, first: 0, found: 0 }
+        members(self.words(move |holder| holder == owner))
+    }
+
+    pub(super) fn territories_of(&self, owner: Owner) -> TerritorySet {
+        TerritorySet::of_words(self.words(|holder| holder == owner))
+    }
+
+    /// A bit for each territory, which is set if its owner is wanted.
+    #[inline]
+    fn words(
+        &self,
+        is_wanted: impl Fn(Owner) -> bool + Clone,
+    ) -> impl Iterator<Item = u64> + Clone {
+        self.owners.chunks(WORD).map(move |owners| {
+            owners.iter().rev().fold(0, |word, &owner| word << 1 | u64::from(is_wanted(owner)))
+        })
     }
 
     /// All the armies of `seat`.
@@ -113,46 +106,20 @@ impl Board {
 
     /// The armies that `seat` would get from territories and continents at the start of a turn.
     pub fn income(&self, map: &Map, seat: Seat) -> u32 {
+        self.income_with(map, seat, self.held_by(seat).count())
+    }
+
+    /// As [`Board::income`], for a seat that is known to hold this many territories.
+    pub(super) fn income_with(&self, map: &Map, seat: Seat, territories: usize) -> u32 {
         let bonuses: u32 = ContinentId::first(map.continents().len())
             .filter(|&continent| self.holds_continent(map, seat, continent))
             .map(|continent| map[continent].bonus)
             .sum();
-        (self.held_by(seat).count() as u32 / 3).max(3) + bonuses
-    }
-
-    /// Appends `start` and every territory of its owner that `next` leads to from it, step by
-    /// step, leaving out and marking those in `marked`.
-    pub(crate) fn flood<'m>(
-        &self,
-        start: TerritoryId,
-        next: impl Fn(TerritoryId) -> &'m [TerritoryId],
-        marked: &mut [bool],
-        found: &mut Vec<TerritoryId>,
-    ) {
-        let owner = self.owner(start);
-        let mut cursor = found.len();
-        marked[start.index()] = true;
-        found.push(start);
-        while let Some(&territory) = found.get(cursor) {
-            cursor += 1;
-            for &step in next(territory) {
-                if self.owner(step) == owner && !std::mem::replace(&mut marked[step.index()], true)
-                {
-                    found.push(step);
-                }
-            }
-        }
+        (territories as u32 / 3).max(3) + bonuses
     }
 
     /// `source`, and the territories that a chain of its owner's leads to from it.
     pub fn chain_from(&self, map: &Map, source: TerritoryId) -> Vec<TerritoryId> {
-        let mut found = Vec::new();
-        self.flood(
-            source,
-            |id| map.neighbours(id),
-            &mut vec![false; self.owners.len()],
-            &mut found,
-        );
-        found
+        self.territories_of(self.owner(source)).take_chain(source, |id| map.neighbour_runs(id))
     }
 }

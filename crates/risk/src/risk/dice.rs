@@ -13,6 +13,7 @@ pub struct Roll {
 }
 
 impl Roll {
+    #[inline]
     pub(crate) fn throw(chance: &mut impl Chance, attacker_dice: u32, defender_dice: u32) -> Self {
         let mut die =
             |rolled: bool| if rolled { chance.below(Stream::Dice, 6) as u8 + 1 } else { 0 };
@@ -38,12 +39,19 @@ impl Roll {
         rolled(&self.defender)
     }
 
+    /// How many dice the attacker and the defender rolled after their first.
+    #[inline]
+    pub(super) fn extra_dice(self) -> (usize, usize) {
+        let [_, second, third] = self.attacker;
+        (usize::from(second > 0) + usize::from(third > 0), usize::from(self.defender[1] > 0))
+    }
+
     /// The armies that the attacker and the defender lose. The defender wins ties.
     #[inline]
     pub fn losses(self) -> (u32, u32) {
         let both_have_two = self.attacker[1] > 0 && self.defender[1] > 0;
         let won = u32::from(self.attacker[0] > self.defender[0])
-            + u32::from(both_have_two && self.attacker[1] > self.defender[1]);
+            + u32::from(both_have_two & (self.attacker[1] > self.defender[1]));
         (1 + u32::from(both_have_two) - won, won)
     }
 

@@ -233,6 +233,19 @@ impl Record {
         &self.event
     }
 
+    /// Whether it is of a usual kind that every seat sees whole.
+    #[inline]
+    pub(crate) fn is_public(&self) -> bool {
+        use Event::{Conquered, Fortified, MovedIn, Placed, Traded, TurnStarted};
+        let has_no_secret = match &self.event {
+            Event::Battle(battle) => battle.rolls.len() <= Battle::MAX_ROLLS_SHOWN,
+            TurnStarted { .. } | Placed { .. } | Traded { .. } | Conquered { .. } => true,
+            MovedIn(_) | Fortified(_) => true,
+            _ => false,
+        };
+        has_no_secret && self.saw_source == SeatSet::ALL && self.saw_target == SeatSet::ALL
+    }
+
     /// What `viewer` may know of the event, if anything.
     #[inline]
     pub fn seen_by(&self, viewer: Seat) -> Option<Event> {

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
-
+use super::holdings::Holdings;
+use super::territory_set::{Run, TerritorySet};
 use super::{CardId, Front, MissionId, Mode, Order, Owner, Phase, Reach, Setup, TerritoryId, View};
 
 /// A hand of this many cards must be traded down.
@@ -94,12 +94,13 @@ impl Legal {
     /// The moves of the seat whose view this is.
     pub fn of(view: &View) -> Self {
         let mut legal = Self::default();
-        legal.refill(view);
+        legal.refill(view, &Holdings::of(&view.board, view.seat));
         legal
     }
 
-    /// As [`Legal::of`], reusing the lists' memory.
-    pub(crate) fn refill(&mut self, view: &View) {
+    /// As [`Legal::of`], reusing the lists' memory. `mine` is what the view shows as its seat's.
+    pub(crate) fn refill(&mut self, view: &View, mine: &Holdings) {
+        debug_assert_eq!(*mine, Holdings::of(&view.board, view.seat));
         self.picks.clear();
         self.trades.clear();
         self.deploy_territories.clear();
@@ -116,7 +117,7 @@ impl Legal {
         match (phase, view.front) {
             (Phase::Pick, _) => self.picks.extend(view.board.owned_by(Owner::Nobody)),
             (Phase::Place, _) => {
-                self.offer_deploy(view, if rules.setup == Setup::Claim { 1 } else { view.reserve });
+                self.offer_deploy(mine, if rules.setup == Setup::Claim { 1 } else { view.reserve });
             }
             (Phase::Deploy, _) => {
                 let must_trade = view.hand.len() >= FULL_HAND;
@@ -124,10 +125,10 @@ impl Legal {
                     self.offer_trades(view);
                 }
                 if !must_trade {
-                    self.offer_deploy(view, view.reserve);
+                    self.offer_deploy(mine, view.reserve);
                 }
             }
-            (Phase::Attack, _) => self.offer_attacks(view),
+            (Phase::Attack, _) => self.offer_attacks(view, mine),
             (Phase::Defend, Some(front)) => {
                 self.defend_dice = view.board.armies(front.target).min(2)
             }
@@ -135,8 +136,8 @@ impl Legal {
                 let most = view.board.armies(source).saturating_sub(1);
                 self.move_in = Some(MoveInRange { source, target, least: dice, most });
             }
-            (Phase::Fortify, _) if rules.fortify == Reach::Adjacent => self.offer_steps(view),
-            (Phase::Fortify, _) => self.offer_chains(view),
+            (Phase::Fortify, _) if rules.fortify == Reach::Adjacent => self.offer_steps(view, mine),
+            (Phase::Fortify, _) => self.offer_chains(view, mine),
             (Phase::Claim | Phase::Defend | Phase::MoveIn, _) => {}
         }
         if rules.mode == Mode::Mission && phase.takes_claims() && !view.so_far.claimed {
@@ -144,9 +145,9 @@ impl Legal {
         }
     }
 
-    fn offer_deploy(&mut self, view: &View, armies: u32) {
+    fn offer_deploy(&mut self, mine: &Holdings, armies: u32) {
         self.deploy_armies = armies;
-        self.deploy_territories.extend(view.mine());
+        mine.all.iter().for_each(|id| self.deploy_territories.push(id));
     }
 
     fn offer_trades(&mut self, view: &View) {
@@ -172,19 +173,19 @@ impl Legal {
         self.trades.sort_by_key(|set| Reverse((set.armies, !set.bonus_territories.is_empty())));
     }
 
-    fn offer_attacks(&mut self, view: &View) {
-        for source in movers(view) {
+    fn offer_attacks(&mut self, view: &View, mine: &Holdings) {
+        for source in mine.movers.iter() {
             let dice = (view.board.armies(source) - 1).min(3);
-            for &target in view.map().neighbours(source) {
-                // Quicker than a branch, which would be mispredicted half the time.
-                self.attacks.push(AttackOption { source, target, dice });
-                self.attacks.truncate(self.attacks.len() - usize::from(view.is_mine(target)));
+            for run in view.map().neighbour_runs(source) {
+                for target in mine.all.outside(run).ids() {
+                    self.attacks.push(AttackOption { source, target, dice });
+                }
             }
         }
     }
 
-    fn offer_steps(&mut self, view: &View) {
-        for source in movers(view) {
+    fn offer_steps(&mut self, view: &View, mine: &Holdings) {
+        for source in mine.movers.iter() {
             let neighbours = view.map().neighbours(source).iter().copied();
             let targets: Vec<_> = neighbours.filter(|&id| view.is_mine(id)).collect();
             if !targets.is_empty() {
@@ -195,28 +196,27 @@ impl Legal {
 
     /// One range for each group of territories that all reach one another, which keeps the
     /// list as short as the map unless borders are one-way.
-    fn offer_chains(&mut self, view: &View) {
+    fn offer_chains(&mut self, view: &View, mine: &Holdings) {
         let map = view.map();
-        let board = &view.board;
-        let mut grouped: SmallVec<[bool; 64]> = SmallVec::from_elem(false, map.territories().len());
-        for start in movers(view) {
-            if grouped[start.index()] || !map.neighbours(start).iter().any(|&id| view.is_mine(id)) {
+        let mut ungrouped = mine.all.clone();
+        for start in mine.movers.iter() {
+            if !ungrouped.contains(start)
+                || map.neighbour_runs(start).all(|run| mine.all.inside(run).is_empty())
+            {
                 continue;
             }
-            let mut targets = Vec::with_capacity(16);
-            let mut sources = Vec::new();
-            if map.is_two_way() {
-                board.flood(start, |id| map.neighbours(id), &mut grouped, &mut targets);
-                sources.extend(&targets);
+            self.fortifies.push(if map.is_two_way() {
+                let targets = ungrouped.take_chain(start, |id| map.neighbour_runs(id));
+                FortifyRange { sources: with_spare_armies(view, &targets), targets }
             } else {
-                targets = board.chain_from(map, start);
-                let mut out_of_reach = vec![true; grouped.len()];
-                targets.iter().for_each(|id| out_of_reach[id.index()] = false);
-                board.flood(start, |id| map.approaches(id), &mut out_of_reach, &mut sources);
-                sources.iter().for_each(|id| grouped[id.index()] = true);
-            }
-            sources.retain(|&id| board.armies(id) > 1);
-            self.fortifies.push(FortifyRange { sources, targets });
+                let targets = mine.all.clone().take_chain(start, |id| map.neighbour_runs(id));
+                let mut in_reach = TerritorySet::empty(map.territories().len());
+                targets.iter().for_each(|&id| in_reach.set(id, true));
+                let group = in_reach
+                    .take_chain(start, |id| map.approaches(id).iter().copied().map(Run::of));
+                group.iter().for_each(|&id| ungrouped.set(id, false));
+                FortifyRange { sources: with_spare_armies(view, &group), targets }
+            });
         }
     }
 
@@ -239,7 +239,14 @@ impl Legal {
     }
 }
 
-/// The seat's territories that can spare an army.
-fn movers(view: &View) -> impl Iterator<Item = TerritoryId> {
-    view.mine().filter(|&id| view.board.armies(id) > 1)
+fn with_spare_armies(view: &View, territories: &[TerritoryId]) -> Vec<TerritoryId> {
+    let mut kept = territories.to_vec();
+    let mut count = 0;
+    // Quicker than `retain`, whose branch would be mispredicted half the time.
+    for &id in territories {
+        kept[count] = id;
+        count += usize::from(view.board.armies(id) > 1);
+    }
+    kept.truncate(count);
+    kept
 }

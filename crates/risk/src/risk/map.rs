@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::ops::Index;
 
+use smallvec::SmallVec;
+
+use super::territory_set::Run;
 use super::{Card, CardId, ContinentId, TerritoryId};
 
 /// One space on the board.
@@ -50,6 +53,8 @@ pub struct Map {
     continents: Vec<Continent>,
     cards: Vec<Card>,
     approaches: Vec<Vec<TerritoryId>>,
+    /// By territory: its neighbours, as bits.
+    neighbour_runs: Vec<SmallVec<[Run; 1]>>,
     two_way: bool,
 }
 
@@ -111,8 +116,11 @@ impl Map {
             )
         })?;
         let two_way = one_way == 0;
+        let neighbour_runs =
+            territories.iter().map(|each| Run::covering(&each.neighbours)).collect();
 
-        let map = Self { name, territories, continents, cards, approaches, two_way };
+        let map =
+            Self { name, territories, continents, cards, approaches, neighbour_runs, two_way };
         map.check_joined()?;
         Ok(map)
     }
@@ -154,6 +162,12 @@ impl Map {
     #[inline]
     pub fn neighbours(&self, territory: TerritoryId) -> &[TerritoryId] {
         &self[territory].neighbours
+    }
+
+    /// As [`Map::neighbours`], and in the same order.
+    #[inline]
+    pub(super) fn neighbour_runs(&self, territory: TerritoryId) -> impl Iterator<Item = Run> {
+        self.neighbour_runs[territory.index()].iter().copied()
     }
 
     /// Where armies can come to `territory` from.

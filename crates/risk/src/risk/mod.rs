@@ -10,6 +10,7 @@ mod classic;
 mod dice;
 mod event;
 mod game;
+mod holdings;
 mod id;
 mod legal;
 mod map;
@@ -20,6 +21,7 @@ mod outcome;
 pub(crate) mod piles;
 mod rules;
 mod state;
+mod territory_set;
 #[cfg(test)]
 pub(crate) mod tests;
 mod view;

@@ -122,7 +122,8 @@ impl super::Roll {
     /// The defender's losses less their expectation, and the variance of that.
     #[inline]
     pub(crate) fn attackers_luck(self) -> (f64, f64) {
-        let [_, one, two] = kill_chances(self.attacker().len(), self.defender().len());
+        let (attacker_extra, defender_extra) = self.extra_dice();
+        let [_, one, two] = kill_chances(1 + attacker_extra, 1 + defender_extra);
         let mean = one + 2.0 * two;
         (f64::from(self.losses().1) - mean, one + 4.0 * two - mean * mean)
     }

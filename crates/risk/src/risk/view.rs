@@ -70,6 +70,18 @@ impl TurnSoFar {
     pub fn continents(&self) -> &[ContinentId] {
         &self.continents
     }
+
+    /// Quicker than a clone, for the few continents that it has.
+    #[inline]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        let Self { conquests, claimed, territory_bonus_taken, deployed, continents } = self;
+        *conquests = other.conquests;
+        *claimed = other.claimed;
+        *territory_bonus_taken = other.territory_bonus_taken;
+        *deployed = other.deployed;
+        continents.clear();
+        other.continents.iter().for_each(|&id| continents.push(id));
+    }
 }
 
 /// A battle that waits for an answer.

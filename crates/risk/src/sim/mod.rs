@@ -101,6 +101,12 @@ impl Simulation {
         self.referee.table_mut().spare_events(seat);
     }
 
+    /// From now on, no prompt has events, and the result's luck may be left uncounted. That is
+    /// quicker still.
+    pub fn spare_events_and_luck(&mut self) {
+        self.referee.table_mut().spare_records();
+    }
+
     /// By seat: its chance to win, as a network estimates it from the whole position. A later version
     /// may estimate it better.
     pub fn win_chances(&self) -> Vec<f32> {

@@ -100,6 +100,7 @@ impl pb::Prompt {
             events_skipped: self.events_skipped,
             rejection: self.rejection.map(pb::risk::Rejection::read).transpose()?,
             diplomacy: self.diplomacy.map(|it| Ids(game).diplomacy(it)).transpose()?,
+            encoded_events: Vec::new(),
         })
     }
 }

@@ -33,9 +33,7 @@ fn campaigns(
     let mut aims: Vec<Aim> = open.filter_map(|open| mission_aim(view, summary, open)).collect();
     for seat in view.game.seats().filter(|&seat| seat != view.seat) {
         let victim = summary.seat(seat);
-        if victim.territories > 0
-            && 0.86 * victim.armies + 0.7 * (victim.territories as f32) < force
-        {
+        if victim.territories > 0 && victim.price() < force {
             aims.push(Aim::Eliminate(seat));
         }
     }

@@ -29,7 +29,7 @@ pub enum Aim {
 
 impl Aim {
     /// Whether conquering a foreign `territory` would serve it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wants(&self, view: &View, territory: TerritoryId) -> bool {
         let continent = || view.map()[territory].continent;
         match self {
@@ -123,9 +123,7 @@ pub fn objectives(view: &View, summary: &BoardSummary, pool: f32) -> SmallVec<[O
     }
     for seat in view.game.seats().filter(|&seat| seat != view.seat) {
         let victim = summary.seat(seat);
-        if victim.territories > 0
-            && 0.86 * victim.armies + 0.7 * (victim.territories as f32) < force
-        {
+        if victim.territories > 0 && victim.price() < force {
             add(Aim::Eliminate(seat), elimination_worth(view, summary, seat));
         }
     }

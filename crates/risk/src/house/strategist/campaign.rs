@@ -1,11 +1,15 @@
 //! From an aim to the attacks that reach it: a tree of conquests from each stack that takes part.
 
+#[cfg(test)]
+mod tests;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
 use super::aim::Aim;
+use super::corridor::{Corridor, MAX_BORDERS};
 use super::summary::{BoardSummary, defenders, price};
 use crate::risk::{ContinentId, TerritoryId, View};
 
@@ -34,6 +38,12 @@ impl AttackingStack {
     /// The armies that it lacks to be `margin` standard deviations on the safe side.
     pub fn shortfall(&self, margin: f32) -> u32 {
         (self.price + margin * self.price.sqrt() - self.spare).ceil().max(0.0) as u32
+    }
+
+    /// The highest price at which it would have no shortfall.
+    fn budget(&self, margin: f32) -> f32 {
+        let root = 0.5 * ((margin * margin + 4.0 * self.spare.max(0.0)).sqrt() - margin);
+        root * root
     }
 }
 
@@ -73,14 +83,43 @@ struct Node {
     onward_price: f32,
 }
 
-/// What a territory costs, for the aim that is being planned.
+/// One of our territories that can attack.
 #[derive(Clone, Copy)]
-struct Cost {
-    price: f32,
-    /// The part of the price that another way might save.
-    waste: f32,
-    /// A penalty for many borders, so that corners come first and the stack need not split.
-    openness: f32,
+struct Base {
+    territory: TerritoryId,
+    needs_guard: bool,
+    /// Its guard, once a plan has asked for that.
+    guard: Option<f32>,
+}
+
+/// What is being planned.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    view: &'a View,
+    aim: &'a Aim,
+    has_choice: bool,
+    /// The armies to leave on each territory, beyond the first.
+    extra: f32,
+    /// Whether only the borders in the corridor are queued.
+    keeps_to_corridor: bool,
+}
+
+impl<'a> Task<'a> {
+    fn new(view: &'a View, aim: &'a Aim) -> Self {
+        let extra = (aim.garrison() - 1) as f32;
+        Self { view, aim, has_choice: aim.has_choice(), extra, keeps_to_corridor: false }
+    }
+
+    #[inline]
+    fn price(&self, territory: TerritoryId) -> f32 {
+        price(defenders(self.view, territory)) + self.extra
+    }
+}
+
+/// A penalty for many borders, so that corners come first and the stack need not split.
+#[inline]
+pub(super) fn openness(view: &View, territory: TerritoryId) -> f32 {
+    0.03 * view.map().neighbours(territory).len() as f32
 }
 
 /// A border to cross: its rank, then its source and target in 16 bits each. One number compares
@@ -106,9 +145,16 @@ impl RankedBorder {
 #[derive(Clone, Default)]
 pub struct CampaignPlanner {
     nodes: Vec<Node>,
-    costs: Vec<Cost>,
-    /// The penalty for attacking twice from one territory. It is higher if the aim has a choice.
-    split_cost: f32,
+    /// The territories whose nodes the last search has reached.
+    explored: Vec<TerritoryId>,
+    /// Whether `nodes`, `bases` and `front` are of the board that is being planned on.
+    knows_board: bool,
+    bases: Vec<Base>,
+    /// The borders from our territories to others'.
+    front: Vec<(TerritoryId, TerritoryId)>,
+    /// Whether a corridor is sound on this map, and saves time on this board.
+    uses_corridors: bool,
+    corridor: Corridor,
     open: BinaryHeap<Reverse<RankedBorder>>,
 }
 
@@ -122,11 +168,120 @@ impl CampaignPlanner {
         aim: &Aim,
         caution: f32,
     ) -> Option<Campaign> {
+        self.forget_board();
+        self.plan_within(view, summary, aim, caution, None)
+    }
+
+    /// The next plan is for another view or summary.
+    pub(super) fn forget_board(&mut self) {
+        self.knows_board = false;
+    }
+
+    /// As [`CampaignPlanner::plan`], on the same board as the last plan unless that is forgotten.
+    ///
+    /// It may give up once a stack falls short of `margin`. With a margin above -1.6, more conquests
+    /// could only add to what the stack lacks.
+    pub(super) fn plan_within(
+        &mut self,
+        view: &View,
+        summary: &BoardSummary,
+        aim: &Aim,
+        caution: f32,
+        margin: Option<f32>,
+    ) -> Option<Campaign> {
+        let lacking = aim.lacks(view, summary);
         let mut campaign = Campaign::default();
-        let mut lacking = aim.lacks(view, summary);
         if lacking > 0 {
-            self.prepare(view, summary, aim, caution);
+            let task = Task::new(view, aim);
+            if !self.knows_board {
+                self.survey(view);
+            }
+            let found = self.search_corridor(task, summary, caution);
+            campaign = found.or_else(|| {
+                self.reset(task, summary, caution);
+                if margin.is_some_and(|margin| self.is_hopeless(aim, summary, margin)) {
+                    return None;
+                }
+                self.search(task, lacking, margin)
+            })?;
         }
+        if let Aim::HoldTerritories { count, armies: armies @ 2.. } = *aim {
+            top_up(view, count, armies, &mut campaign);
+        }
+        Some(campaign)
+    }
+
+    /// Works out what all plans on one board share.
+    fn survey(&mut self, view: &View) {
+        let territories = view.map().territories();
+        self.nodes.clear();
+        self.nodes.resize(territories.len(), Node::default());
+        self.explored.clear();
+        self.bases.clear();
+        self.front.clear();
+        for territory in view.mine() {
+            self.nodes[territory.index()].reached = Reached::Ours;
+            let earlier = self.front.len();
+            view.targets_from(territory).for_each(|target| self.front.push((territory, target)));
+            let targets = self.front.len() - earlier;
+            // With only one foreign neighbour it needs no guard, since it attacks the only threat.
+            let needs_guard = targets > 1 && view.board.armies(territory) > 1;
+            if targets > 0 {
+                self.bases.push(Base { territory, needs_guard, guard: None });
+            }
+        }
+        self.uses_corridors = self.front.len() >= LONG_FRONT
+            && territories.iter().all(|territory| territory.neighbours.len() <= MAX_BORDERS);
+        self.knows_board = true;
+    }
+
+    /// Undoes the last search, and gives each base what it can spare for this one.
+    fn reset(&mut self, Task { view, aim, .. }: Task, summary: &BoardSummary, caution: f32) {
+        for territory in self.explored.drain(..) {
+            self.nodes[territory.index()] = Node::default();
+        }
+        for Base { territory, needs_guard, guard } in &mut self.bases {
+            let base = *territory;
+            let mut kept = 0.0;
+            if *needs_guard && caution > 0.0 {
+                kept = caution * *guard.get_or_insert_with(|| summary.guard(view, base));
+            }
+            let free = view.board.armies(base) as f32 - aim.garrison() as f32;
+            let spare = free - kept.min(free).max(0.0);
+            self.nodes[base.index()] =
+                Node { reached: Reached::Ours, base, spare, ..Node::default() };
+        }
+    }
+
+    /// Whether a rival would cost more than all the bases together can spend within `margin`.
+    fn is_hopeless(&self, aim: &Aim, summary: &BoardSummary, margin: f32) -> bool {
+        let &Aim::Eliminate(seat) = aim else { return false };
+        let stacks = self.bases.iter().map(|base| self.stack_on(base.territory));
+        let budget: f32 = stacks.map(|stack| stack.budget(margin)).sum();
+        // The rest is for rounding.
+        summary.seat(seat).price() > 1.01 * budget + 1.0
+    }
+
+    /// The campaign that a whole search would give, if a corridor is enough to find it.
+    fn search_corridor(
+        &mut self,
+        task: Task,
+        summary: &BoardSummary,
+        caution: f32,
+    ) -> Option<Campaign> {
+        let &Aim::BreakContinent(continent) = task.aim else { return None };
+        if !self.uses_corridors {
+            return None;
+        }
+        self.reset(task, summary, caution);
+        self.corridor.find(task.view, continent, |base| self.nodes[base.index()].spare);
+        self.search(Task { keeps_to_corridor: true, ..task }, 1, None)
+    }
+
+    fn search(&mut self, task: Task, mut lacking: u32, margin: Option<f32>) -> Option<Campaign> {
+        let Task { view, aim, .. } = task;
+        self.queue_front(task);
+        let mut campaign = Campaign::default();
         let mut conquered_on: SmallVec<[ContinentId; 8]> = SmallVec::new();
         while lacking > 0 {
             let (rank, source, target) = self.open.pop()?.0.parts();
@@ -135,13 +290,14 @@ impl CampaignPlanner {
             }
             // Its stack may have been spent since it was queued. Then it is queued again, but only
             // once, to keep the search linear. An odd rank marks the second time.
-            let current_rank = self.rank(source, target);
+            let current_rank = self.rank(task, source, target);
             if rank & 1 == 0 && current_rank > rank + MAX_RANK_DRIFT {
                 self.open.push(RankedBorder::new(current_rank | 1, source, target));
                 continue;
             }
             let Node { base, detour, .. } = self.nodes[source.index()];
-            let detour = detour + self.costs[target.index()].price;
+            let detour = detour + task.price(target);
+            self.explored.push(target);
             self.nodes[target.index()] =
                 Node { reached: Reached::Explored, from: source, base, detour, ..Node::default() };
 
@@ -150,74 +306,77 @@ impl CampaignPlanner {
                 conquered_on
                     .extend(matches!(aim, Aim::ConquerOnContinents(_)).then_some(continent));
                 lacking -= 1;
-                self.commit(view, target, &mut campaign, lacking > 0);
+                self.commit(task, target, &mut campaign, lacking > 0);
+                if margin.is_some_and(|margin| self.stack_on(base).shortfall(margin) > 0) {
+                    return None;
+                }
             } else {
-                self.queue_borders(view, target);
+                self.queue_borders(task, target);
             }
         }
-        self.add_up(&mut campaign);
-        if let Aim::HoldTerritories { count, armies: armies @ 2.. } = *aim {
-            top_up(view, count, armies, &mut campaign);
-        }
+        self.add_up(task, &mut campaign);
         Some(campaign)
     }
 
-    fn prepare(&mut self, view: &View, summary: &BoardSummary, aim: &Aim, caution: f32) {
-        self.open.clear();
-        self.nodes.clear();
-        self.nodes.resize(view.map().territories().len(), Node::default());
-        let extra = (aim.garrison() - 1) as f32;
-        let has_choice = aim.has_choice();
-        self.split_cost = if has_choice { 1.2 } else { 0.1 };
-        self.costs.clear();
-        self.costs.extend(view.map().territory_ids().map(|id| {
-            let price = price(defenders(view, id)) + extra;
-            let waste = if !has_choice && aim.wants(view, id) { 0.0 } else { price };
-            Cost { price, waste, openness: 0.03 * view.map().neighbours(id).len() as f32 }
-        }));
-        for base in view.mine() {
-            self.nodes[base.index()] = Node { reached: Reached::Ours, base, ..Node::default() };
+    fn queue_front(&mut self, task: Task) {
+        let mut open = std::mem::take(&mut self.open).into_vec();
+        open.clear();
+        for &(source, target) in &self.front {
+            if let Some(border) = self.ranked(task, source, target) {
+                open.push(border);
+            }
         }
-        for base in view.mine() {
-            let armies = view.board.armies(base);
-            // With only one foreign neighbour it needs no guard, since it attacks the only threat.
-            let guard = match view.targets_from(base).take(2).count() {
-                0 => continue,
-                2 if armies > 1 && caution > 0.0 => caution * summary.guard(view, base),
-                _ => 0.0,
-            };
-            let free = armies as f32 - aim.garrison() as f32;
-            self.nodes[base.index()].spare = free - guard.min(free).max(0.0);
-            self.queue_borders(view, base);
+        self.open = open.into();
+    }
+
+    fn queue_borders(&mut self, task: Task, source: TerritoryId) {
+        for &target in task.view.map().neighbours(source) {
+            if self.nodes[target.index()].reached == Reached::No
+                && let Some(border) = self.ranked(task, source, target)
+            {
+                self.open.push(border);
+            }
         }
     }
 
-    fn queue_borders(&mut self, view: &View, source: TerritoryId) {
-        for &target in view.map().neighbours(source) {
-            if self.nodes[target.index()].reached == Reached::No {
-                let rank = self.rank(source, target);
-                self.open.push(RankedBorder::new(rank, source, target));
-            }
-        }
+    /// `None` for a border outside the corridor that the search keeps to.
+    #[inline(always)]
+    fn ranked(
+        &self,
+        task: Task,
+        source: TerritoryId,
+        target: TerritoryId,
+    ) -> Option<Reverse<RankedBorder>> {
+        let admits = |rank: u32| {
+            !task.keeps_to_corridor || self.corridor.admits(target, rank as f32 / RANKS_PER_ARMY)
+        };
+        // Most are out whatever their rank.
+        let rank = admits(0).then(|| self.rank(task, source, target))?;
+        admits(rank).then(|| RankedBorder::new(rank, source, target))
     }
 
     /// What crossing a border wastes, as an even number: the detour, and the armies that it lacks.
     #[inline(always)]
-    fn rank(&self, source: TerritoryId, target: TerritoryId) -> u32 {
+    fn rank(&self, task: Task, source: TerritoryId, target: TerritoryId) -> u32 {
         let from = &self.nodes[source.index()];
         let base = &self.nodes[from.base.index()];
-        let Cost { price, waste, openness } = self.costs[target.index()];
-        let waste = from.detour + waste;
+        let price = task.price(target);
+        // Another way could not save the price of a territory that the aim must have.
+        let is_needed = !task.has_choice && task.aim.wants(task.view, target);
+        let waste = from.detour + if is_needed { 0.0 } else { price };
         let left = base.spare - base.spent - from.detour - price - 1.0;
         // A new stack needs a margin of its own, and a large stack runs the least risk.
         let risk = if base.spent > 0.0 { 0.0 } else { 1.0 } + 2.0 / (2.0 + left.max(0.0));
         let lacking = (-left).clamp(0.0, from.detour + price + 1.0);
-        let split_cost = from.onward_price * self.split_cost;
-        ((waste + 0.7 * lacking + risk + openness + split_cost) * RANKS_PER_ARMY) as u32 & !1
+        let openness = openness(task.view, target);
+        // Attacking twice from one territory costs more if the aim has a choice.
+        let split_cost = from.onward_price * if task.has_choice { 1.2 } else { 0.1 };
+        ((waste + LACK_WEIGHT * lacking + risk + openness + split_cost) * RANKS_PER_ARMY) as u32
+            & !1
     }
 
     /// Adds the way to an explored territory to the campaign.
-    fn commit(&mut self, view: &View, end: TerritoryId, campaign: &mut Campaign, goes_on: bool) {
+    fn commit(&mut self, task: Task, end: TerritoryId, campaign: &mut Campaign, goes_on: bool) {
         let first = campaign.attacks.len();
         let base = self.nodes[end.index()].base;
         if self.nodes[base.index()].spent == 0.0 {
@@ -230,17 +389,17 @@ impl CampaignPlanner {
             node.detour = 0.0;
             let source = node.from;
             self.nodes[source.index()].onward_price = 1.0;
-            self.nodes[base.index()].spent += self.costs[target.index()].price;
+            self.nodes[base.index()].spent += task.price(target);
             campaign.attacks.push(PlannedAttack { source, target, ahead: 0.0, behind: 0.0 });
             target = source;
         }
         campaign.attacks[first..].reverse();
         for planned in campaign.attacks[first..].iter().filter(|_| goes_on) {
-            self.queue_borders(view, planned.target);
+            self.queue_borders(task, planned.target);
         }
     }
 
-    fn add_up(&mut self, campaign: &mut Campaign) {
+    fn add_up(&mut self, task: Task, campaign: &mut Campaign) {
         campaign.attacks.reverse();
         campaign
             .attacks
@@ -250,16 +409,23 @@ impl CampaignPlanner {
             planned.ahead = self.nodes[planned.target.index()].onward_price;
             let onward_price = &mut self.nodes[planned.source.index()].onward_price;
             planned.behind = *onward_price;
-            *onward_price += planned.ahead + self.costs[planned.target.index()].price;
+            *onward_price += planned.ahead + task.price(planned.target);
         }
         for stack in &mut campaign.stacks {
-            let base = &self.nodes[stack.base.index()];
-            stack.spare = base.spare;
-            stack.price = base.spent;
+            *stack = self.stack_on(stack.base);
         }
+    }
+
+    fn stack_on(&self, base: TerritoryId) -> AttackingStack {
+        let Node { spare, spent, .. } = self.nodes[base.index()];
+        AttackingStack { base, spare, price: spent }
     }
 }
 
+/// What an army that a stack lacks counts for in a rank.
+pub(super) const LACK_WEIGHT: f32 = 0.7;
+/// With fewer borders than this, a whole search is as quick as finding a corridor.
+const LONG_FRONT: usize = 100;
 const RANKS_PER_ARMY: f32 = 256.0;
 const MAX_RANK_DRIFT: u32 = RANKS_PER_ARMY as u32 / 2;
 
@@ -268,9 +434,10 @@ fn top_up(view: &View, count: u32, armies: u32, campaign: &mut Campaign) {
     let mut held: Vec<TerritoryId> = view.mine().collect();
     held.sort_by_key(|&id| Reverse(view.board.armies(id)));
     held.truncate(count as usize);
-    let attacking = campaign.stacks.len();
-    for base in held.into_iter().filter(|&id| view.board.armies(id) < armies) {
-        if campaign.stacks[..attacking].iter().all(|stack| stack.base != base) {
+    let mut is_attacking = vec![false; view.map().territories().len()];
+    campaign.stacks.iter().for_each(|stack| is_attacking[stack.base.index()] = true);
+    for base in held {
+        if view.board.armies(base) < armies && !is_attacking[base.index()] {
             let spare = view.board.armies(base) as f32 - armies as f32;
             campaign.stacks.push(AttackingStack { base, spare, price: 0.0 });
         }

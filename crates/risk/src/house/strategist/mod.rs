@@ -3,6 +3,7 @@
 
 pub(crate) mod aim;
 pub(crate) mod campaign;
+mod corridor;
 pub(super) mod deployment;
 pub(super) mod fortify;
 pub(super) mod setup;
@@ -47,9 +48,12 @@ struct Candidate {
 
 impl Candidate {
     fn is_affordable(&self, armies: u32) -> bool {
-        let margin = if self.objective.worth >= VICTORY { -0.6 } else { MARGIN_TO_BEGIN };
-        self.profit > 0.0 && self.campaign.shortfall(margin) <= armies
+        self.profit > 0.0 && self.campaign.shortfall(margin_to_begin(&self.objective)) <= armies
     }
+}
+
+fn margin_to_begin(objective: &Objective) -> f32 {
+    if objective.worth >= VICTORY { -0.6 } else { MARGIN_TO_BEGIN }
 }
 
 impl Bot for Strategist {
@@ -74,7 +78,7 @@ impl Strategist {
         if let Some(claim) = claim(view, legal) {
             return claim;
         }
-        self.summary.update(view);
+        self.look_at(view);
         let order = match view.phase {
             Some(Phase::Pick) => setup::pick(view, legal, &self.summary),
             Some(Phase::Place) => setup::place(view, legal.deploy_armies, &self.summary),
@@ -94,21 +98,29 @@ impl Strategist {
 
     /// The profit, in armies, of the best campaign that it could afford with this many more.
     pub(super) fn best_profit(&mut self, view: &View, armies: u32) -> f32 {
-        self.summary.update(view);
+        self.look_at(view);
         let candidates = self.candidates(view, objectives(view, &self.summary, armies as f32));
         let affordable = candidates.iter().filter(|candidate| candidate.is_affordable(armies));
         affordable.map(|candidate| candidate.profit).fold(0.0, f32::max)
     }
 
-    fn evaluate(&mut self, view: &View, objective: Objective) -> Option<Candidate> {
+    fn look_at(&mut self, view: &View) {
+        self.summary.update(view);
+        self.campaign_planner.forget_board();
+    }
+
+    /// With a `margin`, it may give `None` for a campaign that falls short of it.
+    fn evaluate(
+        &mut self,
+        view: &View,
+        objective: Objective,
+        margin: Option<f32>,
+    ) -> Option<Candidate> {
         let summary = &self.summary;
         let all_in = objective.worth >= VICTORY || matches!(objective.aim, Aim::Eliminate(_));
-        let campaign = self.campaign_planner.plan(
-            view,
-            summary,
-            &objective.aim,
-            if all_in { 0.0 } else { 0.4 },
-        )?;
+        let caution = if all_in { 0.0 } else { 0.4 };
+        let campaign =
+            self.campaign_planner.plan_within(view, summary, &objective.aim, caution, margin)?;
         let conquest_gain: f32 =
             campaign.attacks.iter().map(|t| conquest_gain(view, summary, t.target)).sum();
         let earns_card = view.so_far.conquests == 0 && !campaign.attacks.is_empty();
@@ -121,7 +133,10 @@ impl Strategist {
         view: &View,
         objectives: impl IntoIterator<Item = Objective>,
     ) -> Vec<Candidate> {
-        objectives.into_iter().filter_map(|objective| self.evaluate(view, objective)).collect()
+        objectives
+            .into_iter()
+            .filter_map(|objective| self.evaluate(view, objective, None))
+            .collect()
     }
 
     fn trade_or_deploy(&mut self, view: &View, legal: &Legal) -> Option<Order> {
@@ -209,8 +224,8 @@ impl Strategist {
         let next = *attacks.last()?;
         let needed = price(defenders(view, next.target)) + next.ahead + next.behind;
         if !view.is_mine(next.source) || (view.board.armies(next.source) as f32) < needed + 1.0 {
-            candidate = self.evaluate(view, candidate.objective)?;
             let margin = if candidate.objective.worth >= VICTORY { -1.4 } else { MARGIN_TO_GO_ON };
+            candidate = self.evaluate(view, candidate.objective, Some(margin))?;
             if candidate.campaign.shortfall(margin) > 0 {
                 return None;
             }
@@ -227,7 +242,10 @@ impl Strategist {
         let spare = me.armies - me.territories as f32;
         objectives
             .retain(|p| p.worth >= VICTORY || p.aim.least_price(view, &self.summary) <= spare);
-        let candidates = self.candidates(view, objectives).into_iter();
+        let candidates = objectives.into_iter().filter_map(|objective| {
+            let margin = margin_to_begin(&objective);
+            self.evaluate(view, objective, Some(margin))
+        });
         self.chosen = highest(candidates.filter(|v| v.is_affordable(0)).map(|v| (v.profit, v)));
         self.chosen.as_ref()?.campaign.attacks.last().copied()
     }

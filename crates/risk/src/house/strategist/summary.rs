@@ -29,6 +29,13 @@ pub struct SeatSummary {
     pub rivalry: f32,
 }
 
+impl SeatSummary {
+    /// The price of all its territories.
+    pub(crate) fn price(&self) -> f32 {
+        0.86 * self.armies + 0.7 * self.territories as f32
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct ContinentSummary {
     /// Its territories that can be attacked from outside.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Stage, State};
+use super::{Log, Stage, State};
 use crate::risk::{
     Attack, Battle, Chance, Event, Front, Owner, Record, Roll, Seat, Status, TerritoryId,
 };
@@ -55,12 +55,12 @@ impl State {
     }
 
     /// Rolls until the attack is over, or the defender must be asked for its dice.
-    pub(super) fn fight(
+    pub(super) fn fight<L: Log>(
         &mut self,
         attack: Attack,
         mut chosen_defence: Option<u32>,
         chance: &mut impl Chance,
-        log: &mut Vec<Record>,
+        log: &mut L,
     ) {
         let Attack { source, target, .. } = attack;
         let fight = self.fight_of(attack);
@@ -86,13 +86,15 @@ impl State {
             defenders -= defender_lost;
             battle.attacker_lost += attacker_lost;
             battle.defender_lost += defender_lost;
-            battle.rolls.push(roll);
+            if L::IS_KEPT {
+                battle.rolls.push(roll);
+            }
             if let Some(stage) = fight.stage_after(dice, attackers, defenders) {
                 break stage;
             }
         };
-        self.board.armies[source.index()] = attackers;
-        self.board.armies[target.index()] = defenders;
+        self.set_armies(source, attackers);
+        self.set_armies(target, defenders);
         if !battle.rolls.is_empty() {
             log.push(self.record_between(Event::Battle(battle), source, target));
         }
@@ -100,19 +102,22 @@ impl State {
     }
 
     #[inline]
-    pub(super) fn finish_fight(&mut self, attack: Attack, log: &mut Vec<Record>) {
+    pub(super) fn finish_fight(&mut self, attack: Attack, log: &mut impl Log) {
         let Stage::MoveIn(front) = self.stage else { return };
         self.conquer(attack.target, log);
         let least = front.dice;
         let most = self.board.armies(attack.source) - 1;
-        let forced = (least == most || self.playing().count() < 2).then_some(least);
+        let is_alone = self.playing().count() < 2;
+        let forced = (least == most || is_alone).then_some(least);
         if let Some(armies) = attack.move_in.or(forced) {
             self.move_in(armies.clamp(least, most), log);
+        }
+        if is_alone {
             self.finish_if_alone(log);
         }
     }
 
-    fn conquer(&mut self, territory: TerritoryId, log: &mut Vec<Record>) {
+    fn conquer(&mut self, territory: TerritoryId, log: &mut impl Log) {
         let seat = self.turn;
         let defender = self.board.owner(territory);
         // Before the change of hands, so that the loser is among the witnesses.
@@ -120,7 +125,7 @@ impl State {
             Event::Conquered { seat, territory, defender },
             self.witnesses(territory),
         ));
-        self.board.owners[territory.index()] = Owner::Seat(seat);
+        self.set_owner(territory, Owner::Seat(seat));
 
         let continent = self.game.map()[territory].continent;
         self.so_far.conquests += 1;
@@ -131,12 +136,12 @@ impl State {
         feats.most_conquests = feats.most_conquests.max(self.so_far.conquests);
         feats.most_continents = feats.most_continents.max(self.so_far.continents.len() as u32);
 
-        if let Some(loser) = defender.seat().filter(|_| !self.board.owners.contains(&defender)) {
+        if let Some(loser) = defender.seat().filter(|&loser| self.holdings(loser).all.is_empty()) {
             self.eliminate(loser, log);
         }
     }
 
-    fn eliminate(&mut self, seat: Seat, log: &mut Vec<Record>) {
+    fn eliminate(&mut self, seat: Seat, log: &mut impl Log) {
         self.departures += 1;
         let loser = &mut self.seats[seat.index()];
         loser.eliminated_at = Some(self.departures);
@@ -148,7 +153,7 @@ impl State {
         log.push(Record::new(Event::Eliminated { seat, by: self.turn, card_count, cards }));
     }
 
-    pub(super) fn move_in(&mut self, armies: u32, log: &mut Vec<Record>) {
+    pub(super) fn move_in(&mut self, armies: u32, log: &mut impl Log) {
         let Stage::MoveIn(Front { source, target, .. }) = self.stage else { return };
         let moved = self.shift(source, target, armies);
         log.push(self.record_between(Event::MovedIn(moved), source, target));

@@ -10,10 +10,19 @@ use crate::risk::{
 
 type Checked = Result<(), Rejection>;
 
+#[inline]
 fn require(holds: bool, code: Code, message: impl FnOnce() -> String) -> Checked {
-    if holds { Ok(()) } else { Err(code.because(message())) }
+    if holds { Ok(()) } else { Err(reject(code, message)) }
 }
 
+/// Out of line, so that a check that passes is only its test.
+#[cold]
+#[inline(never)]
+fn reject(code: Code, message: impl FnOnce() -> String) -> Rejection {
+    code.because(message())
+}
+
+#[inline]
 fn require_within(value: u32, least: u32, most: u32, code: Code, what: &str) -> Checked {
     require((least..=most).contains(&value), code, || {
         if least == most {
@@ -77,6 +86,7 @@ impl State {
         format!("{} ({territory})", self.game.map()[territory].name)
     }
 
+    #[inline]
     fn check_exists(&self, territory: TerritoryId) -> Checked {
         let count = self.board.owners.len();
         require(territory.index() < count, Code::UnknownTerritory, || {
@@ -84,6 +94,7 @@ impl State {
         })
     }
 
+    #[inline]
     fn check_own(&self, territory: TerritoryId) -> Checked {
         self.check_exists(territory)?;
         require(self.board.holds(self.turn, territory), Code::WrongOwner, || {
@@ -92,6 +103,7 @@ impl State {
     }
 
     /// The armies that `source` can send, if it is the seat's own and has any to spare.
+    #[inline]
     fn spare(&self, source: TerritoryId) -> Result<u32, Rejection> {
         self.check_own(source)?;
         let spare = self.board.armies(source) - 1;
@@ -104,6 +116,7 @@ impl State {
         Ok(spare)
     }
 
+    #[inline]
     fn check_border(&self, source: TerritoryId, target: TerritoryId) -> Checked {
         let neighbours = self.game.map().neighbours(source);
         require(neighbours.contains(&target), Code::NotConnected, || {
@@ -191,15 +204,13 @@ impl State {
         if self.game.rules().fortify == Reach::Adjacent {
             self.check_border(source, target)?;
         } else if !map.neighbours(source).contains(&target) {
-            require(
-                self.board.chain_from(map, source).contains(&target),
-                Code::NotConnected,
-                || {
-                    let source = self.label(source);
-                    let target = self.label(target);
-                    format!("no chain of your territories leads from {source} to {target}")
-                },
-            )?;
+            let chain =
+                self.mover().holdings.all.clone().take_chain(source, |id| map.neighbour_runs(id));
+            require(chain.contains(&target), Code::NotConnected, || {
+                let source = self.label(source);
+                let target = self.label(target);
+                format!("no chain of your territories leads from {source} to {target}")
+            })?;
         }
         require_within(
             armies,

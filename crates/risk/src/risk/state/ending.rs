@@ -2,7 +2,7 @@
 
 use arbiter_referee::is_win;
 
-use super::{Stage, State};
+use super::{Log, Stage, State};
 use crate::risk::{Ending, Event, Outcome, Record, Seat, Status};
 
 /// How well a seat did. Later variants and larger fields are better.
@@ -42,7 +42,7 @@ impl State {
         self.game.seats().filter(|&seat| self.status(seat) == Status::Playing)
     }
 
-    pub(super) fn finish_if_alone(&mut self, log: &mut Vec<Record>) {
+    pub(super) fn finish_if_alone(&mut self, log: &mut impl Log) {
         if self.playing().count() < 2 {
             let by_default = self.seats.iter().any(|seat| seat.status() == Status::Forfeited);
             let winner = self.playing().next();
@@ -50,7 +50,7 @@ impl State {
         }
     }
 
-    pub(super) fn finish(&mut self, ending: Ending, winner: Option<Seat>, log: &mut Vec<Record>) {
+    pub(super) fn finish(&mut self, ending: Ending, winner: Option<Seat>, log: &mut impl Log) {
         if let Stage::MoveIn(front) = self.stage {
             self.move_in(front.dice, log);
         }
@@ -73,7 +73,7 @@ impl State {
             (None, Some(at)) => Standing::Eliminated { at },
             (None, None) => Standing::OnMap {
                 claims: self.claimed.iter().filter(|(by, _)| *by == seat).count(),
-                territories: self.board.held_by(seat).count(),
+                territories: state.holdings.all.len(),
                 armies: self.board.armies_of(seat),
             },
         }

@@ -3,6 +3,7 @@
 mod attack;
 mod check;
 mod ending;
+mod log;
 mod observe;
 mod outcomes;
 mod sample;
@@ -13,9 +14,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use log::{Log, NoLog};
 pub(crate) use outcomes::{BattleEnd, ComingBattle};
 
 use super::chance::shuffle;
+use super::holdings::Holdings;
 use super::id::SeatSet;
 use super::{
     Attack, Board, CardId, Chance, Event, Feats, Front, Game, MissionId, Order, Outcome, Owner,
@@ -28,6 +31,7 @@ use super::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
     pub(super) game: Arc<Game>,
+    /// It changes only through `set_owner`, `set_armies` and `set_board`, which keep the holdings.
     pub(super) board: Board,
     pub(super) seats: Vec<SeatState>,
     /// Drawn from the end.
@@ -51,6 +55,7 @@ pub(super) struct SeatState {
     pub missions: SmallVec<[MissionId; 4]>,
     pub reserve: u32,
     pub feats: Feats,
+    holdings: Holdings,
     chooses_defence: bool,
     eliminated_at: Option<u32>,
     forfeited_at: Option<u32>,
@@ -88,6 +93,24 @@ impl State {
         order: &Order,
         chance: &mut impl Chance,
         log: &mut Vec<Record>,
+    ) -> Result<(), Rejection> {
+        self.carry_out(order, chance, log)
+    }
+
+    /// As [`State::apply`], when nobody will ask what happened.
+    pub(crate) fn apply_unrecorded(
+        &mut self,
+        order: &Order,
+        chance: &mut impl Chance,
+    ) -> Result<(), Rejection> {
+        self.carry_out(order, chance, &mut NoLog)
+    }
+
+    fn carry_out(
+        &mut self,
+        order: &Order,
+        chance: &mut impl Chance,
+        log: &mut impl Log,
     ) -> Result<(), Rejection> {
         self.check(order)?;
         self.decisions += 1;
@@ -186,6 +209,37 @@ impl State {
         self.seats[seat.index()].reserve
     }
 
+    #[inline]
+    pub(crate) fn holdings(&self, seat: Seat) -> &Holdings {
+        &self.seats[seat.index()].holdings
+    }
+
+    #[inline(always)]
+    pub(super) fn set_owner(&mut self, territory: TerritoryId, owner: Owner) {
+        let earlier = std::mem::replace(&mut self.board.owners[territory.index()], owner);
+        if let Some(seat) = earlier.seat() {
+            self.seats[seat.index()].holdings.remove(territory);
+        }
+        if let Some(seat) = owner.seat() {
+            self.seats[seat.index()].holdings.add(territory, self.board.armies(territory));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_armies(&mut self, territory: TerritoryId, armies: u32) {
+        self.board.armies[territory.index()] = armies;
+        if let Some(seat) = self.board.owner(territory).seat() {
+            self.seats[seat.index()].holdings.set_armies(territory, armies);
+        }
+    }
+
+    pub(super) fn set_board(&mut self, board: Board) {
+        for (seat, state) in self.game.seats().zip(&mut self.seats) {
+            state.holdings = Holdings::of(&board, seat);
+        }
+        self.board = board;
+    }
+
     pub(crate) fn feats(&self, seat: Seat) -> &Feats {
         &self.seats[seat.index()].feats
     }
@@ -227,20 +281,24 @@ impl State {
     /// The seats that can see `territory` now.
     #[inline]
     fn witnesses(&self, territory: TerritoryId) -> SeatSet {
-        if !self.is_foggy() {
-            return SeatSet::ALL;
-        }
+        if self.is_foggy() { self.seats_near(territory) } else { SeatSet::ALL }
+    }
+
+    fn seats_near(&self, territory: TerritoryId) -> SeatSet {
         let near = self.game.map().touching(territory).chain([territory]);
         near.filter_map(|id| self.board.owner(id).seat()).fold(SeatSet::default(), SeatSet::with)
     }
 
+    #[inline(always)]
     fn record_between(&self, event: Event, source: TerritoryId, target: TerritoryId) -> Record {
         Record { event, saw_source: self.witnesses(source), saw_target: self.witnesses(target) }
     }
 
-    fn place(&mut self, owner: Owner, territory: TerritoryId, armies: u32, log: &mut Vec<Record>) {
-        self.board.owners[territory.index()] = owner;
-        self.board.armies[territory.index()] += armies;
+    fn place(&mut self, owner: Owner, territory: TerritoryId, armies: u32, log: &mut impl Log) {
+        if self.board.owner(territory) != owner {
+            self.set_owner(territory, owner);
+        }
+        self.set_armies(territory, self.board.armies(territory) + armies);
         log.push(Record::at(Event::Placed { owner, territory, armies }, self.witnesses(territory)));
     }
 }

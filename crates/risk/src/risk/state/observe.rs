@@ -1,8 +1,8 @@
 //! Building a seat's view, field by field.
 
-use super::{SeatState, Stage, State};
+use super::{Stage, State};
 use crate::risk::mission::Holder;
-use crate::risk::{Board, Feats, Front, Goal, MissionId, Owner, Progress, Seat, TurnSoFar, View};
+use crate::risk::{Board, Front, Goal, MissionId, Owner, Progress, Seat, Status, TurnSoFar, View};
 
 impl State {
     /// What `seat` knows of the position.
@@ -43,17 +43,29 @@ impl State {
         *turn = self.turn;
         *phase = self.phase().filter(|_| asked);
         self.observe_board(viewer, board);
-        refill(hand, own.hand.iter().copied());
-        refill(hand_sizes, self.seats.iter().map(|other| other.hand.len() as u32));
-        refill(statuses, self.seats.iter().map(SeatState::status));
-        refill(missions, self.missions(viewer));
-        claimed.clone_from(&self.claimed);
+        hand.clear();
+        hand.extend_from_slice(&own.hand);
+        hand_sizes.resize(self.seats.len(), 0);
+        statuses.resize(self.seats.len(), Status::Playing);
+        for ((size, status), other) in hand_sizes.iter_mut().zip(statuses).zip(&self.seats) {
+            *size = other.hand.len() as u32;
+            *status = other.status();
+        }
         *sets_traded = self.sets_traded;
         *deck_size = self.deck.len() as u32;
         discards.clone_from(&self.discards);
         *reserve = own.reserve;
-        *so_far = self.so_far(viewer);
-        *feats = if self.game.missions().is_empty() { Feats::default() } else { own.feats.clone() };
+        if viewer == self.turn {
+            so_far.copy_from(&self.so_far);
+        } else {
+            *so_far = TurnSoFar::default();
+        }
+        // Without missions, these are blank in every view of the game.
+        if !self.game.missions().is_empty() {
+            refill(missions, self.missions(viewer));
+            claimed.clone_from(&self.claimed);
+            feats.clone_from(&own.feats);
+        }
         *front = match self.stage {
             Stage::Defend(attack) if asked => Some(Front {
                 source: attack.source,
@@ -65,6 +77,7 @@ impl State {
         };
     }
 
+    #[inline]
     fn observe_board(&self, viewer: Seat, known: &mut Board) {
         if !self.is_foggy() {
             known.owners.clone_from(&self.board.owners);
@@ -74,7 +87,7 @@ impl State {
         let count = self.board.owners.len();
         refill(&mut known.owners, std::iter::repeat_n(Owner::Unknown, count));
         refill(&mut known.armies, std::iter::repeat_n(0, count));
-        for own in self.board.held_by(viewer) {
+        for own in self.holdings(viewer).all.iter() {
             for seen in self.game.map().touching(own).chain([own]) {
                 known.owners[seen.index()] = self.board.owner(seen);
                 known.armies[seen.index()] = self.board.armies(seen);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::attack::Fight;
-use super::{Stage, State};
+use super::{NoLog, Stage, State};
 use crate::risk::odds::kill_chances;
 use crate::risk::{Battle, CardId, Order, Picture, Seat};
 
@@ -87,10 +87,10 @@ impl ComingBattle<'_> {
     pub(crate) fn state_after(&self, end: BattleEnd) -> State {
         let attack = self.fight.attack;
         let mut state = self.state.clone();
-        state.board.armies[attack.source.index()] = end.attackers;
-        state.board.armies[attack.target.index()] = end.defenders;
+        state.set_armies(attack.source, end.attackers);
+        state.set_armies(attack.target, end.defenders);
         state.stage = self.stage_at(end).expect("it is one of the battle's ends");
-        state.finish_fight(attack, &mut Vec::new());
+        state.finish_fight(attack, &mut NoLog);
         state
     }
 }
@@ -134,7 +134,7 @@ impl State {
     pub(crate) fn after_moving_all_in(&self) -> Option<Self> {
         let Stage::MoveIn(front) = self.stage else { return None };
         let mut state = self.clone();
-        state.move_in(self.board.armies(front.source) - 1, &mut Vec::new());
+        state.move_in(self.board.armies(front.source) - 1, &mut NoLog);
         Some(state)
     }
 }

@@ -49,7 +49,7 @@ impl State {
             Phase::Fortify => Stage::Fortify,
             Phase::Claim => Stage::Claim,
         };
-        state.board = view.board.clone();
+        state.set_board(view.board.clone());
         state.claimed = view.claimed.clone();
         state.round = view.round;
         state.turn = view.turn;
@@ -136,7 +136,7 @@ impl State {
         shuffle(chance, Stream::Setup, &mut hidden);
         // A rival that is out of sight holds something, or it would be eliminated.
         let mut out_of_sight = rivals.clone();
-        out_of_sight.retain(|&seat| self.board.held_by(seat).next().is_none());
+        out_of_sight.retain(|&seat| self.holdings(seat).all.is_empty());
         // Hidden armies are like those in sight: from 1 to twice their mean, less one.
         let seen = self.board.armies.iter().filter(|&&armies| armies > 0);
         let (count, sum) = seen.fold((0, 0), |(n, sum), &armies| (n + 1, sum + u64::from(armies)));
@@ -145,8 +145,8 @@ impl State {
         let holders: Vec<Owner> = rivals.into_iter().map(Owner::Seat).chain(neutral).collect();
         for territory in hidden {
             let anyone = holders[chance.below(Stream::Setup, holders.len() as u32) as usize];
-            self.board.owners[territory.index()] = out_of_sight.pop().map_or(anyone, Owner::Seat);
-            self.board.armies[territory.index()] = 1 + chance.below(Stream::Setup, most);
+            self.set_owner(territory, out_of_sight.pop().map_or(anyone, Owner::Seat));
+            self.set_armies(territory, 1 + chance.below(Stream::Setup, most));
         }
     }
 }

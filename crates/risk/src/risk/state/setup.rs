@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{SeatState, Stage, State};
+use super::{Log, SeatState, Stage, State};
 use crate::risk::chance::shuffle;
+use crate::risk::holdings::Holdings;
 use crate::risk::{
     Board, CardId, Chance, Event, Game, Goal, Owner, Record, Seat, Setup, Stream, TerritoryId,
     TurnSoFar,
@@ -35,9 +36,11 @@ impl State {
     }
 
     pub(super) fn empty(game: Arc<Game>) -> Self {
+        let count = game.map().territories().len();
+        let seat = SeatState { holdings: Holdings::empty(count), ..SeatState::default() };
         Self {
-            board: Board::empty(game.map().territories().len()),
-            seats: vec![SeatState::default(); game.seats().len()],
+            board: Board::empty(count),
+            seats: vec![seat; game.seats().len()],
             deck: Vec::new(),
             discards: Vec::new(),
             claimed: Vec::new(),
@@ -52,7 +55,7 @@ impl State {
         }
     }
 
-    fn draw_missions(&mut self, chance: &mut impl Chance, log: &mut Vec<Record>) {
+    fn draw_missions(&mut self, chance: &mut impl Chance, log: &mut impl Log) {
         for &pile in self.game.piles() {
             let mut cards: Vec<_> = self.game.pile(pile).collect();
             shuffle(chance, Stream::Missions, &mut cards);
@@ -67,7 +70,7 @@ impl State {
         &mut self,
         free: &mut Vec<TerritoryId>,
         chance: &mut impl Chance,
-        log: &mut Vec<Record>,
+        log: &mut impl Log,
     ) {
         let count = self.game.neutral_territories() as u32;
         if count == 0 {
@@ -90,19 +93,19 @@ impl State {
         free: &mut [TerritoryId],
         spread: bool,
         chance: &mut impl Chance,
-        log: &mut Vec<Record>,
+        log: &mut impl Log,
     ) {
         for _ in 0..MAX_DEALS {
             shuffle(chance, Stream::Setup, free);
-            for (territory, seat) in free.iter().zip(self.game.seats().cycle()) {
-                self.board.owners[territory.index()] = Owner::Seat(seat);
+            for (&territory, seat) in free.iter().zip(self.game.seats().cycle()) {
+                self.set_owner(territory, Owner::Seat(seat));
             }
             if !self.deal_completes_a_mission() {
                 break;
             }
         }
         for seat in self.game.seats() {
-            let held: Vec<TerritoryId> = self.board.held_by(seat).collect();
+            let held: Vec<TerritoryId> = self.holdings(seat).all.iter().collect();
             let mut armies = vec![1; held.len()];
             let reserve = &mut self.seats[seat.index()].reserve;
             *reserve -= held.len() as u32;
@@ -124,24 +127,25 @@ impl State {
         })
     }
 
-    pub(super) fn pick(&mut self, territory: TerritoryId, log: &mut Vec<Record>) {
+    pub(super) fn pick(&mut self, territory: TerritoryId, log: &mut impl Log) {
         self.mover_mut().reserve -= 1;
         self.place(Owner::Seat(self.turn), territory, 1, log);
         self.pass_setup_on(log);
     }
 
     /// Hands the set-up to the next seat with armies to place, or ends it.
-    pub(super) fn pass_setup_on(&mut self, log: &mut Vec<Record>) {
+    pub(super) fn pass_setup_on(&mut self, log: &mut impl Log) {
         if let Some(seat) =
             self.seats_after_turn().find(|seat| self.seats[seat.index()].reserve > 0)
         {
             self.turn = seat;
-            self.stage =
-                if self.board.owners.contains(&Owner::Nobody) { Stage::Pick } else { Stage::Place };
+            if self.stage == Stage::Pick && !self.board.owners.contains(&Owner::Nobody) {
+                self.stage = Stage::Place;
+            }
             return;
         }
-        for (seat, state) in self.game.seats().zip(&mut self.seats) {
-            state.feats.starting_territories = self.board.held_by(seat).count() as u32;
+        for seat in &mut self.seats {
+            seat.feats.starting_territories = seat.holdings.all.len() as u32;
         }
         self.turn = Seat(self.seats.len() as u8 - 1);
         self.pass_turn_on(log);

@@ -1,8 +1,9 @@
 //! A turn, apart from its attacks: trading, deploying, fortifying, claiming and drawing.
 
-use super::{Stage, State};
+use super::{Log, Stage, State};
 use crate::risk::chance::shuffle;
 use crate::risk::id::SeatSet;
+use crate::risk::territory_set::{Run, TerritorySet};
 use crate::risk::{
     CardId, Chance, Ending, Event, MissionId, Mode, Move, Owner, Placement, Record, Status, Stream,
     TERRITORY_BONUS, TerritoryId, TurnSoFar,
@@ -10,12 +11,13 @@ use crate::risk::{
 
 impl State {
     /// Starts the turn of the next seat that plays, unless the rounds are used up or it has won.
-    pub(super) fn pass_turn_on(&mut self, log: &mut Vec<Record>) {
+    pub(super) fn pass_turn_on(&mut self, log: &mut impl Log) {
         let playing = self.seats_after_turn().find(|&seat| self.status(seat) == Status::Playing);
         let seat = playing.unwrap_or(self.turn);
+        let territories = self.holdings(seat).all.len();
         if let Some(needed) = self.game.winning_territories()
             && self.round > 0
-            && self.board.held_by(seat).count() >= needed
+            && territories >= needed
         {
             return self.finish(Ending::Conquest, Some(seat), log);
         }
@@ -25,7 +27,7 @@ impl State {
             }
             self.round += 1;
         }
-        let income = self.board.income(self.game.map(), seat);
+        let income = self.board.income_with(self.game.map(), seat, territories);
         self.turn = seat;
         self.stage = Stage::Deploy;
         self.so_far = TurnSoFar::default();
@@ -58,7 +60,7 @@ impl State {
         &mut self,
         cards: [CardId; 3],
         bonus: Option<TerritoryId>,
-        log: &mut Vec<Record>,
+        log: &mut impl Log,
     ) {
         let armies = self.worth(cards).unwrap_or_default();
         let mover = self.mover_mut();
@@ -74,7 +76,7 @@ impl State {
         }
     }
 
-    pub(super) fn deploy(&mut self, placements: &[Placement], log: &mut Vec<Record>) {
+    pub(super) fn deploy(&mut self, placements: &[Placement], log: &mut impl Log) {
         for &Placement { territory, armies } in placements {
             self.mover_mut().reserve -= armies;
             self.place(Owner::Seat(self.turn), territory, armies, log);
@@ -87,9 +89,10 @@ impl State {
         }
     }
 
+    #[inline]
     pub(super) fn shift(&mut self, source: TerritoryId, target: TerritoryId, armies: u32) -> Move {
-        self.board.armies[source.index()] -= armies;
-        self.board.armies[target.index()] += armies;
+        self.set_armies(source, self.board.armies(source) - armies);
+        self.set_armies(target, self.board.armies(target) + armies);
         Move { seat: self.turn, source: Some(source), target: Some(target), armies }
     }
 
@@ -98,14 +101,14 @@ impl State {
         source: TerritoryId,
         target: TerritoryId,
         armies: u32,
-        log: &mut Vec<Record>,
+        log: &mut impl Log,
     ) {
         let moved = self.shift(source, target, armies);
         log.push(self.record_between(Event::Fortified(moved), source, target));
         self.stage = Stage::Claim;
     }
 
-    pub(super) fn claim(&mut self, mission: MissionId, log: &mut Vec<Record>) {
+    pub(super) fn claim(&mut self, mission: MissionId, log: &mut impl Log) {
         let seat = self.turn;
         self.mover_mut().missions.retain(|held| *held != mission);
         self.claimed.push((seat, mission));
@@ -116,7 +119,7 @@ impl State {
         }
     }
 
-    pub(super) fn end_turn(&mut self, chance: &mut impl Chance, log: &mut Vec<Record>) {
+    pub(super) fn end_turn(&mut self, chance: &mut impl Chance, log: &mut impl Log) {
         if self.so_far.conquests > 0 {
             if self.deck.is_empty() {
                 std::mem::swap(&mut self.deck, &mut self.discards);
@@ -138,15 +141,19 @@ impl State {
 
     /// Moves on to the next real decision. A phase is skipped only for reasons that the other
     /// seats could see too, never because of what is in a hand or on a mission card.
-    pub(super) fn settle(&mut self, chance: &mut impl Chance, log: &mut Vec<Record>) {
+    pub(super) fn settle(&mut self, chance: &mut impl Chance, log: &mut impl Log) {
         loop {
-            if let Some(mission) = self.winning_secret_mission() {
+            if self.game.rules().mode == Mode::SecretMission
+                && let Some(mission) = self.winning_secret_mission()
+            {
                 self.claim(mission, log);
             }
             match self.stage {
                 Stage::Over(_) => return,
-                Stage::Attack if !self.can_move(|own| !own) => self.stage = Stage::Fortify,
-                Stage::Fortify if !self.can_move(|own| own) => self.stage = Stage::Claim,
+                Stage::Attack if !self.can_move(TerritorySet::outside) => {
+                    self.stage = Stage::Fortify
+                }
+                Stage::Fortify if !self.can_move(TerritorySet::inside) => self.stage = Stage::Claim,
                 Stage::Claim if self.game.rules().mode != Mode::Mission || self.so_far.claimed => {
                     self.end_turn(chance, log);
                 }
@@ -158,19 +165,17 @@ impl State {
         }
     }
 
-    /// Whether the seat can spare an army next to a territory that is, or is not, its own.
-    fn can_move(&self, wanted: impl Fn(bool) -> bool) -> bool {
-        let board = &self.board;
+    /// Whether the seat can spare an army next to a territory on this `side` of its own.
+    fn can_move(&self, side: impl Fn(&TerritorySet, Run) -> Run) -> bool {
+        let own = &self.mover().holdings;
         let map = self.game.map();
-        board.held_by(self.turn).any(|source| {
-            board.armies(source) > 1
-                && map.neighbours(source).iter().any(|&id| wanted(board.holds(self.turn, id)))
-        })
+        own.movers
+            .iter()
+            .any(|source| map.neighbour_runs(source).any(|run| !side(&own.all, run).is_empty()))
     }
 
     fn winning_secret_mission(&self) -> Option<MissionId> {
-        let can_win = self.game.rules().mode == Mode::SecretMission
-            && self.phase().is_some_and(|phase| phase.takes_claims())
+        let can_win = self.phase().is_some_and(|phase| phase.takes_claims())
             && self.status(self.turn) == Status::Playing;
         let mission = *self.mover().missions.first().filter(|_| can_win)?;
         self.progress(self.turn, mission).is_complete().then_some(mission)

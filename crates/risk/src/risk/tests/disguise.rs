@@ -47,8 +47,8 @@ impl Disguise<'_> {
         for state in [&mut twin, &mut later] {
             state.seats.iter_mut().for_each(|seat| substitute(&mut seat.missions, &missions));
             for &(id, owner, armies) in &territories {
-                state.board.owners[id.index()] = owner;
-                state.board.armies[id.index()] = armies;
+                state.set_owner(id, owner);
+                state.set_armies(id, armies);
             }
         }
         // A secret mission that holds ends the game, which is no secret.

@@ -163,7 +163,7 @@ impl Scene {
     pub fn on(game: Arc<Game>, board: &str) -> Self {
         let mut scene = Self::before_setup(game);
         let state = &mut scene.state;
-        state.board = Self::board_of(board);
+        state.set_board(Self::board_of(board));
         for (seat, own) in state.game.seats().zip(&mut state.seats) {
             own.reserve = 0;
             own.feats.starting_territories = state.board.held_by(seat).count() as u32;
@@ -303,7 +303,9 @@ pub(crate) fn set_reserve(state: &mut State, armies: u32) {
 
 /// Gives the last territory to seat 1 and all others to seat 0, with `armies` on each.
 pub(crate) fn occupy(state: &mut State, armies: u32) {
-    state.board.armies.fill(armies);
-    state.board.owners.fill(Owner::Seat(Seat(0)));
-    *state.board.owners.last_mut().unwrap() = Owner::Seat(Seat(1));
+    let mut board = state.board.clone();
+    board.armies.fill(armies);
+    board.owners.fill(Owner::Seat(Seat(0)));
+    *board.owners.last_mut().unwrap() = Owner::Seat(Seat(1));
+    state.set_board(board);
 }

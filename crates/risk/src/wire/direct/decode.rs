@@ -49,6 +49,7 @@ pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) ->
         events_skipped,
         rejection,
         diplomacy,
+        encoded_events,
     } = prompt;
     let fields = &mut Scanner(bytes);
     let bounds = Bounds::of(game);
@@ -60,7 +61,9 @@ pub fn read_usual_prompt(bytes: &[u8], game: &Arc<Game>, prompt: &mut Prompt) ->
     *time_left = fields.optional(3)?.map(from_millis);
     fields.nested(4, |fields| bounds.view(fields, view))??;
     fields.nested(5, |fields| bounds.legal(fields, legal))??;
-    fields.repeated(6, events, |fields| bounds.event(fields))?;
+    events.clear();
+    while fields.nested(6, |fields| bounds.event(fields, events))?.is_some() {}
+    encoded_events.clear();
     *rejection = None;
     *diplomacy = None;
     *events_skipped = fields.number(8)?;
@@ -91,6 +94,12 @@ fn read_optional<T>(id: Option<u32>, read: impl Fn(u32) -> Option<T>) -> Option<
 fn cleared<T>(list: &mut Vec<T>) -> &mut Vec<T> {
     list.clear();
     list
+}
+
+/// Makes the event once there is room for it.
+#[inline(always)]
+fn add(events: &mut Vec<Event>, event: impl FnOnce() -> Event) {
+    events.extend(std::iter::once_with(event));
 }
 
 /// By the zigzag code of an owner.
@@ -276,42 +285,54 @@ impl Bounds {
         Some(())
     }
 
-    /// The kinds that come in most turns. The others are too rare to matter.
+    /// Adds one of the kinds that come in most turns. The others are too rare to matter.
     #[inline(always)]
-    fn event(&self, event: &mut Scanner) -> Option<Event> {
+    fn event(&self, event: &mut Scanner, events: &mut Vec<Event>) -> Option<()> {
         let (kind, mut fields) = event.one_of()?;
         let fields = &mut fields;
-        let event = match kind {
-            1 => Event::TurnStarted {
-                seat: self.seat(fields.number(1)?)?,
-                round: fields.number(2)?,
-                income: fields.optional(3)?,
-            },
-            2 => Event::Placed {
-                owner: self.owner(fields.number(1)?)?,
-                territory: self.territory(fields.number(2)?)?,
-                armies: fields.number(3)?,
-            },
-            3 => Event::Traded {
-                seat: self.seat(fields.number(1)?)?,
-                cards: self.set(fields, 2)?,
-                armies: fields.number(3)?,
-            },
-            4 => Event::Battle(self.battle(fields)?),
-            5 => Event::Conquered {
-                seat: self.seat(fields.number(1)?)?,
-                territory: self.territory(fields.number(2)?)?,
-                defender: self.owner(fields.number(3)?)?,
-            },
-            6 => Event::MovedIn(self.moved(fields)?),
-            7 => Event::Fortified(self.moved(fields)?),
-            9 => Event::CardDrawn {
-                seat: self.seat(fields.number(1)?)?,
-                card: read_optional(fields.optional(2)?, |id| self.card(id))?,
-            },
+        // Each is written straight into the list. Copying what was just written stalls a processor.
+        match kind {
+            1 => {
+                let seat = self.seat(fields.number(1)?)?;
+                let round = fields.number(2)?;
+                let income = fields.optional(3)?;
+                add(events, || Event::TurnStarted { seat, round, income });
+            }
+            2 => {
+                let owner = self.owner(fields.number(1)?)?;
+                let territory = self.territory(fields.number(2)?)?;
+                let armies = fields.number(3)?;
+                add(events, || Event::Placed { owner, territory, armies });
+            }
+            3 => {
+                let seat = self.seat(fields.number(1)?)?;
+                let cards = self.set(fields, 2)?;
+                let armies = fields.number(3)?;
+                add(events, || Event::Traded { seat, cards, armies });
+            }
+            4 => self.battle(fields, events)?,
+            5 => {
+                let seat = self.seat(fields.number(1)?)?;
+                let territory = self.territory(fields.number(2)?)?;
+                let defender = self.owner(fields.number(3)?)?;
+                add(events, || Event::Conquered { seat, territory, defender });
+            }
+            6 => {
+                let moved = self.moved(fields)?;
+                add(events, || Event::MovedIn(moved));
+            }
+            7 => {
+                let moved = self.moved(fields)?;
+                add(events, || Event::Fortified(moved));
+            }
+            9 => {
+                let seat = self.seat(fields.number(1)?)?;
+                let card = read_optional(fields.optional(2)?, |id| self.card(id))?;
+                add(events, || Event::CardDrawn { seat, card });
+            }
             _ => return None,
-        };
-        fields.0.is_empty().then_some(event)
+        }
+        fields.0.is_empty().then_some(())
     }
 
     #[inline(always)]
@@ -320,16 +341,29 @@ impl Bounds {
     }
 
     #[inline(always)]
-    fn battle(&self, fields: &mut Scanner) -> Option<Battle> {
+    fn battle(&self, fields: &mut Scanner, events: &mut Vec<Event>) -> Option<()> {
         let attacker = self.owner(fields.number(1)?)?;
         let defender = self.owner(fields.number(2)?)?;
         let source = self.end(fields, 3)?;
         let target = self.end(fields, 4)?;
-        let mut rolls = SmallVec::new();
-        fields.nested(5, |digits| digits.numbers(&mut rolls, Roll::from_digits))?;
+        let digits = fields.nested(5, |digits| Some(std::mem::take(&mut digits.0)))?;
+        let digits = digits.unwrap_or_default();
         let attacker_lost = fields.number(6)?;
         let defender_lost = fields.number(7)?;
-        Some(Battle { attacker, defender, source, target, attacker_lost, defender_lost, rolls })
+        add(events, || {
+            let rolls = SmallVec::new();
+            let battle =
+                Battle { attacker, defender, source, target, attacker_lost, defender_lost, rolls };
+            Event::Battle(battle)
+        });
+        let Some(Event::Battle(Battle { rolls, .. })) = events.last_mut() else { return None };
+        // Most take three bytes.
+        rolls.reserve(digits.len() / 3);
+        let mut digits = Scanner(digits);
+        while !digits.0.is_empty() {
+            rolls.push(Roll::from_digits(digits.varint()?)?);
+        }
+        Some(())
     }
 
     #[inline(always)]

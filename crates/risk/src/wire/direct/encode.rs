@@ -1,12 +1,25 @@
 //! The fields of prompts, replies and steps, by their numbers in the `.proto` files.
 
+use prost::Message;
+
 use super::ProtoWriter;
-use crate::referee::{Action, Choice, Prompt, Reply, Step};
+use crate::referee::{Action, Choice, EventCodec, Prompt, Reply, Step};
 use crate::risk::{
     Attack, Event, Legal, Move, Order, Owner, TerritoryId, TruceEnd, TruceOffer, View,
 };
 use crate::wire::message::millis;
-use crate::wire::{Coded, owner_code, pb};
+use crate::wire::{Coded, Ids, pb};
+
+const PROMPT_EVENTS: u32 = 6;
+
+/// Events as the fields of a prompt.
+pub static EVENT_CODEC: EventCodec = EventCodec {
+    write: |event, bytes| ProtoWriter(bytes).nested(PROMPT_EVENTS, |writer| event.encode(writer)),
+    read: |bytes, game| {
+        let prompt = pb::Prompt::decode(bytes).expect("what is written can be read");
+        Ids(game).events(prompt.events).expect("they are this game's")
+    },
+};
 
 /// What can be written as the fields of its message in the protocol.
 pub trait Encode {
@@ -14,7 +27,7 @@ pub trait Encode {
     fn encode(&self, writer: &mut ProtoWriter);
 
     /// The same as a generated type, for JSON and for messages that are seldom sent.
-    fn to_message<M: prost::Message + Default>(&self) -> M {
+    fn to_message<M: Message + Default>(&self) -> M {
         let mut bytes = Vec::new();
         self.encode(&mut ProtoWriter(&mut bytes));
         M::decode(&bytes[..]).expect("what is written can be read")
@@ -23,8 +36,10 @@ pub trait Encode {
 
 #[inline(always)]
 fn zigzag(owner: Owner) -> u32 {
-    let code = owner_code(owner);
-    (code << 1 ^ code >> 31) as u32
+    // A `match` would be a jump for each territory, which no processor can predict.
+    let seat = owner.seat().map_or(0, |seat| 2 * seat.0);
+    let is = |other| u8::from(owner == other);
+    u32::from(seat + is(Owner::Nobody) + 3 * is(Owner::Neutral) + 5 * is(Owner::Unknown))
 }
 
 impl ProtoWriter<'_> {
@@ -55,7 +70,8 @@ impl Encode for (u32, &Prompt) {
         writer.optional(3, prompt.time_left.map(millis));
         writer.nested(4, |writer| prompt.view.encode(writer));
         writer.nested(5, |writer| prompt.legal.encode(writer));
-        writer.events(6, &prompt.events);
+        writer.events(PROMPT_EVENTS, &prompt.events);
+        writer.0.extend_from_slice(&prompt.encoded_events);
         if let Some(rejection) = &prompt.rejection {
             writer.nested(7, |writer| writer.generated(&pb::risk::Rejection::from(rejection)));
         }
@@ -104,17 +120,13 @@ impl Encode for View {
         writer.number(2, self.round);
         writer.number(3, self.turn.0);
         writer.number(4, self.phase.map_or(0, Coded::code) as u32);
-        writer.list(5, &self.board.owners, zigzag);
+        writer.byte_list(5, &self.board.owners, |owner| zigzag(owner) as u8);
         writer.list(6, &self.board.armies, |armies| armies);
         writer.list(7, &self.hand, |card| card.0);
         writer.list(8, &self.hand_sizes, |size| size);
-        writer.list(9, &self.statuses, |status| status.code() as u32);
+        writer.byte_list(9, &self.statuses, |status| status.code() as u8);
         for progress in &self.missions {
-            writer.nested(10, |writer| {
-                writer.number(1, progress.mission.0);
-                writer.number(2, progress.have);
-                writer.number(3, progress.need);
-            });
+            writer.three_numbers(10, [progress.mission.0, progress.have, progress.need]);
         }
         for (seat, mission) in &self.claimed {
             writer.nested(11, |writer| {
@@ -143,11 +155,7 @@ impl Encode for View {
             });
         }
         if let Some(front) = self.front {
-            writer.nested(17, |writer| {
-                writer.number(1, front.source.0);
-                writer.number(2, front.target.0);
-                writer.number(3, front.dice);
-            });
+            writer.three_numbers(17, [front.source.0, front.target.0, front.dice]);
         }
         writer.list(18, &self.discards, |card| card.0);
     }
@@ -170,11 +178,7 @@ impl Encode for Legal {
             });
         }
         for attack in &self.attacks {
-            writer.nested(4, |writer| {
-                writer.number(1, attack.source.0);
-                writer.number(2, attack.target.0);
-                writer.number(3, attack.dice);
-            });
+            writer.three_numbers(4, [attack.source.0, attack.target.0, attack.dice]);
         }
         writer.number(5, self.defend_dice);
         if let Some(range) = self.move_in {
@@ -244,11 +248,9 @@ impl Encode for Event {
                 writer.number(2, round);
                 writer.optional(3, income);
             }),
-            Self::Placed { owner, territory, armies } => writer.nested(2, |writer| {
-                writer.number(1, zigzag(owner));
-                writer.number(2, territory.0);
-                writer.number(3, armies);
-            }),
+            Self::Placed { owner, territory, armies } => {
+                writer.three_numbers(2, [zigzag(owner), territory.0, armies])
+            }
             Self::Traded { seat, cards, armies } => writer.nested(3, |writer| {
                 writer.number(1, seat.0);
                 writer.list(2, &cards, |card| card.0);
@@ -263,11 +265,9 @@ impl Encode for Event {
                 writer.number(6, battle.attacker_lost);
                 writer.number(7, battle.defender_lost);
             }),
-            Self::Conquered { seat, territory, defender } => writer.nested(5, |writer| {
-                writer.number(1, seat.0);
-                writer.number(2, territory.0);
-                writer.number(3, zigzag(defender));
-            }),
+            Self::Conquered { seat, territory, defender } => {
+                writer.three_numbers(5, [seat.0.into(), territory.0, zigzag(defender)])
+            }
             Self::MovedIn(moved) => writer.nested(6, |writer| moved.encode(writer)),
             Self::Fortified(moved) => writer.nested(7, |writer| moved.encode(writer)),
             Self::Eliminated { seat, by, card_count, ref cards } => writer.nested(8, |writer| {

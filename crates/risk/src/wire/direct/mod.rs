@@ -15,7 +15,7 @@ mod writer;
 #[cfg(test)]
 pub use decode::read_usual_prompt;
 pub use decode::{game_id_of, read_prompt};
-pub use encode::Encode;
+pub use encode::{EVENT_CODEC, Encode};
 pub use writer::ProtoWriter;
 
 const VARINT: u32 = 0;

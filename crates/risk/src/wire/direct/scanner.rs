@@ -6,29 +6,41 @@ use super::{DELIMITED, VARINT, key};
 /// if the bytes are anything but the usual.
 pub(super) struct Scanner<'a>(pub &'a [u8]);
 
+/// With its width. It takes no scanner, which can then stay in registers.
+#[cold]
+fn any_varint(bytes: &[u8]) -> Option<(u32, usize)> {
+    let mut value = 0;
+    for (at, &byte) in bytes.iter().take(5).enumerate() {
+        value |= u64::from(byte & 0x7f) << (7 * at);
+        if byte < 0x80 {
+            return Some((value.try_into().ok()?, at + 1));
+        }
+    }
+    None
+}
+
 impl Scanner<'_> {
     #[inline(always)]
-    fn varint(&mut self) -> Option<u32> {
+    pub(super) fn varint(&mut self) -> Option<u32> {
         match *self.0 {
             [byte @ ..0x80, ref rest @ ..] => {
                 self.0 = rest;
                 Some(byte.into())
             }
-            _ => self.long_varint(),
-        }
-    }
-
-    #[inline]
-    fn long_varint(&mut self) -> Option<u32> {
-        let mut value = 0;
-        for (at, &byte) in self.0.iter().take(5).enumerate() {
-            value |= u64::from(byte & 0x7f) << (7 * at);
-            if byte < 0x80 {
-                self.0 = &self.0[at + 1..];
-                return value.try_into().ok();
+            [low, high @ ..0x80, ref rest @ ..] => {
+                self.0 = rest;
+                Some(u32::from(low & 0x7f) | u32::from(high) << 7)
+            }
+            [low, middle, high @ ..0x80, ref rest @ ..] => {
+                self.0 = rest;
+                Some(u32::from(low & 0x7f) | u32::from(middle & 0x7f) << 7 | u32::from(high) << 14)
+            }
+            _ => {
+                let (value, width) = any_varint(self.0)?;
+                self.0 = &self.0[width..];
+                Some(value)
             }
         }
-        None
     }
 
     #[inline(always)]

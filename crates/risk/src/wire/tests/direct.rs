@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use super::*;
 use crate::risk::Event;
 use crate::wire::direct::read_usual_prompt;
-use crate::wire::{ProtoWriter, game_id_of, read_prompt};
+use crate::wire::{EVENT_CODEC, ProtoWriter, game_id_of, read_prompt};
 
 fn bytes_of(item: &impl Encode) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -45,6 +45,32 @@ fn what_is_written_is_what_the_generated_code_would_write() {
         }
     }
     assert_eq!((kinds_of_event.len(), kinds_of_order.len()), (17, 9));
+}
+
+#[test]
+fn a_seat_is_sent_the_same_bytes_if_its_events_are_encoded_as_they_happen() {
+    for seed in 0..100 {
+        let mut twin = None;
+        let mut decisions = 0;
+        let (game, referee) = play(seed, |referee, input| {
+            let twin = twin.get_or_insert_with(|| referee.clone());
+            let seats = referee.table().state().game().seats();
+            // One by one, so that some have events of both forms.
+            if let Some(seat) = seats.clone().nth(decisions / 3) {
+                twin.table_mut().encode_events(seat, &EVENT_CODEC);
+            }
+            let [sent, due] = [&*twin, referee].map(|it| bytes_of(&(0, it.prompt().unwrap())));
+            assert!(sent == due, "seed {seed}, decision {decisions}");
+            if decisions % 50 == 0 {
+                seats
+                    .for_each(|seat| assert_eq!(twin.table().end(seat), referee.table().end(seat)));
+            }
+            input.clone().feed(twin);
+            decisions += 1;
+        });
+        let twin = twin.unwrap();
+        game.seats().for_each(|seat| assert_eq!(twin.table().end(seat), referee.table().end(seat)));
+    }
 }
 
 #[test]
