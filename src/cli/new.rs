@@ -10,7 +10,7 @@ use strum::IntoEnumIterator;
 
 use super::output::{print, quoted};
 use crate::game::Rulebook;
-use crate::spec::python::VENV;
+use crate::spec::python::{VENV, VENV_LIBRARY};
 use crate::spec::starters::{Language, game_files, project_files};
 use crate::usage::usage;
 
@@ -64,7 +64,7 @@ fn write_files(files: Vec<(PathBuf, &[u8])>, folder: &Path) -> Result<()> {
 /// or else is the copy in this program. Either comes after the bot's own packages.
 pub(super) fn add_python_library(mut installed: Vec<String>) -> Result<()> {
     if installed.is_empty() {
-        let folder = std::path::absolute(VENV)?.join("arbiter-library");
+        let folder = std::path::absolute(VENV_LIBRARY)?;
         write_files(project_files("bots/python/arbiter_bot", "arbiter_bot"), &folder)?;
         installed.push(folder.to_string_lossy().into());
     }

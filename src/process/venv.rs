@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::build::{MissingTool, Stage};
-use crate::spec::python::{self, Python, REQUIREMENTS, VENV, VENV_PYTHON};
+use crate::spec::python::{self, Python, REQUIREMENTS, VENV, VENV_LIBRARY, VENV_PYTHON};
 use crate::spec::{Hashes, Program};
 
 /// What the library needs, as its pyproject.toml has it.
@@ -30,10 +30,13 @@ pub(super) fn stages(program: &Program, files: &Hashes) -> Result<Vec<Stage>> {
     let arbiter = super::arbiter_program()?.to_string_lossy();
     let mut add_library = vec![&*arbiter, "add-python-library"];
     add_library.extend(library_folders.iter().map(String::as_str));
+    let mut commands = vec![vec![base, "-m", "venv", "--clear", VENV], add_library];
+    if !python.has_library() {
+        // A sandbox is read-only, so every start would compile it again.
+        commands.push(vec![VENV_PYTHON, "-m", "compileall", "-q", VENV_LIBRARY]);
+    }
     let create = Stage {
-        commands: [vec![base, "-m", "venv", "--clear", VENV], add_library]
-            .map(shell_words::join)
-            .into(),
+        commands: commands.into_iter().map(shell_words::join).collect(),
         // An environment does not move with its folder, nor outlive its Python.
         inputs: format!(
             "{home:?} {base:?} {major}.{minor} {library_folders:?} {} {}",

@@ -72,6 +72,7 @@ impl Launcher {
         }
         process.env("PYTHONUNBUFFERED", "1").envs(&command.env);
         process.env("ARBITER_ADDRESS", &self.address).env("ARBITER_TOKEN", token);
+        process.env("ARBITER_HTTP1", "1");
     }
 
     /// Lets every bot exit, and kills those that do not.

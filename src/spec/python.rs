@@ -11,6 +11,8 @@ pub(crate) const WORD: &str = "{python}";
 /// In the bot's folder.
 pub(crate) const VENV: &str = ".venv";
 pub(crate) const VENV_PYTHON: &str = ".venv/bin/python";
+/// Where the library is put, for a Python that lacks it.
+pub(crate) const VENV_LIBRARY: &str = ".venv/arbiter-library";
 pub(crate) const REQUIREMENTS: &str = "requirements.txt";
 const MAX_REQUIREMENTS_BYTES: u64 = 64 << 10;
 

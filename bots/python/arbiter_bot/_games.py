@@ -1,12 +1,13 @@
 """The games that a client is playing, each with its own bot. No I/O."""
 
-import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from . import pb
+from ._log import logger
+from ._replies import game_field, reply_entry
 from ._talk import Conversation
-from .bot import BaseBot, Resign, as_note, conversation_of, log
+from .bot import BaseBot, Resign, as_note, conversation_of
 from .position import Position
 
 B = TypeVar("B", bound=BaseBot)
@@ -16,17 +17,30 @@ MAX_REPLIES = 1024
 # And this many, with the longest messages as well.
 MAX_REPLIES_WITH_TALK = 128
 
+# Looking a method up on a message takes as long as calling it.
+_has_field = pb.Prompt.HasField
+
 
 class ActiveGame(Generic[B]):
     """One game and its bot. The last reply is kept, as a reconnection may repeat its prompt."""
 
-    __slots__ = ("bot", "conversation", "decision_id", "failure", "game_id", "is_risk", "reply")
+    __slots__ = (
+        "_game_field",
+        "bot",
+        "conversation",
+        "decision_id",
+        "failure",
+        "game_id",
+        "is_risk",
+        "reply",
+    )
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B], start: pb.GameStart) -> None:
         self.game_id = start.game_id
+        self._game_field = game_field(start.game_id)
         self.is_risk = not start.HasField("outside_game")
         self.decision_id = -1
-        self.reply: pb.Reply | None = None
+        self.reply: bytes | None = None
         self.bot: B | None = None
         self.conversation: Conversation | None = None
         self.failure = ""
@@ -52,7 +66,7 @@ class ActiveGame(Generic[B]):
         position: Any = Position(bot.game, prompt, bot.board) if self.is_risk else prompt
         if self.conversation is not None:
             self.conversation.follow(position)
-        if prompt.HasField("rejection"):
+        if _has_field(prompt, "rejection"):
             bot.rejected(prompt.rejection)
         if self.is_risk:
             bot.observe(position)
@@ -65,56 +79,59 @@ class ActiveGame(Generic[B]):
             return None
         messages = conversation.begin_negotiating(position)
         hook: Any = getattr(self.bot, "negotiate", None)
+        # Slow to import, and only a game with talk needs it.
+        import inspect
+
         try:
             inspect.signature(hook).bind(position, messages)
         except (TypeError, ValueError):
             # A bot from before there was talk may use the name for something else.
-            log.warning("game %d: `negotiate` does not take (position, messages)", self.game_id)
+            logger().warning(
+                "game %d: `negotiate` does not take (position, messages)", self.game_id
+            )
             return None
         return hook(position, messages)
 
-    def answer(self, decision: pb.Order | str, replies: pb.Replies) -> None:
+    def answer(self, decision: pb.Order | str) -> bytes:
+        """The reply, for `replies_request`."""
         if self.is_risk:
             if type(decision) is not pb.Order:
                 raise TypeError(f"a decision returns one of `orders` or None, not {decision!r}")
-            self._add_reply(replies).order.CopyFrom(decision)
-        else:
-            if not isinstance(decision, str):
-                raise TypeError(f"`decide` returns an action, which is a string, not {decision!r}")
-            # This fails on a lone surrogate, and must do so before there is a reply.
-            decision.encode()
-            self._add_reply(replies).action = decision
+            return self._reply_with(b"", decision)
+        if not isinstance(decision, str):
+            raise TypeError(f"`decide` returns an action, which is a string, not {decision!r}")
+        return self._reply_with(pb.Reply(action=decision).SerializeToString())
 
-    def resign(self, error: Exception, replies: pb.Replies) -> None:
-        reply = self._add_reply(replies)
-        reply.resign = True
-        reply.note = as_note(f"{self._report_error(error)}\n{reply.note}".strip())
+    def resign(self, error: Exception) -> bytes:
+        """The reply, for `replies_request`."""
+        remarks = None if self.bot is None else self.bot._remarks
+        earlier_note = "" if remarks is None else remarks.note
+        note = as_note(f"{self._report_error(error)}\n{earlier_note}".strip())
+        return self._reply_with(pb.Reply(resign=True, note=note).SerializeToString())
 
     def end(self, end: pb.GameEnd) -> None:
         try:
             if self.bot is not None:
                 self.bot.game_over(end)
         except Exception:
-            log.exception("game %d: game_over raised an exception", self.game_id)
+            logger().exception("game %d: game_over raised an exception", self.game_id)
 
-    def _add_reply(self, replies: pb.Replies) -> pb.Reply:
-        reply = replies.replies.add()
-        self.reply = reply
-        reply.game_id = self.game_id
-        reply.decision_id = self.decision_id
+    def _reply_with(self, fields: bytes, order: pb.Order | None = None) -> bytes:
         bot = self.bot
         if bot is not None and bot._remarks is not None:
-            reply.MergeFrom(bot._remarks)
+            # First, so that a resignation's note replaces theirs.
+            fields = bot._remarks.SerializeToString() + fields
             bot._remarks = None
         if self.conversation is not None:
-            self.conversation.add_to(reply)
-        return reply
+            fields += self.conversation.take_talk()
+        self.reply = reply_entry(self._game_field + fields, self.decision_id, order)
+        return self.reply
 
     def _report_error(self, error: Exception) -> str:
         """The note for a resignation. Any exception but `Resign` is also logged."""
         if isinstance(error, Resign):
             return str(error)
-        log.error("game %d: resigning after an exception", self.game_id, exc_info=error)
+        logger().error("game %d: resigning after an exception", self.game_id, exc_info=error)
         return f"{type(error).__name__}: {error} (the bot's log has the traceback)"
 
 

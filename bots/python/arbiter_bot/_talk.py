@@ -1,12 +1,10 @@
 """One seat's side of the talk in a game: what it has yet to send, and what it has heard."""
 
-import logging
 from collections import deque
 
 from . import pb
+from ._log import logger
 from .position import Position
-
-log = logging.getLogger("arbiter_bot")
 
 MAX_MESSAGE_CHARS = 500
 # One more than a turn allows, so that the arbiter reports what is too much.
@@ -56,7 +54,7 @@ class Conversation:
         self._is_own_turn = position.view.turn == position.seat
         if position.rejection is None:
             for cause in position.prompt.diplomacy.dropped:
-                log.warning("game %d: talk dropped: %s", position.prompt.game_id, cause)
+                logger().warning("game %d: talk dropped: %s", position.prompt.game_id, cause)
         else:
             self._unsent.MergeFrom(self._last_sent)
         for message in position.messages:
@@ -78,16 +76,17 @@ class Conversation:
         self._heard.clear()
         return heard
 
-    def add_to(self, reply: pb.Reply) -> None:
+    def take_talk(self) -> bytes:
+        """What goes with the next reply, as an encoded `Reply`."""
         self._last_sent = pb.Reply()
         if self._is_own_turn:
-            reply.MergeFrom(self._unsent)
             self._last_sent = self._unsent
             self._unsent = pb.Reply()
+        return self._last_sent.SerializeToString()
 
 
 def _is_seat(owner: int) -> bool:
     """An owner such as `NEUTRAL` cannot even be sent. The arbiter checks any other number."""
     if owner < 0:
-        log.warning("talk dropped: %d is not a seat", owner)
+        logger().warning("talk dropped: %d is not a seat", owner)
     return owner >= 0

@@ -9,9 +9,12 @@ from pathlib import Path
 import grpc
 
 from . import orders, pb
-from ._connect import PLAY_METHOD, Backoff, Connector, hello_request
+from ._connect import LEAVE, PLAY_METHOD, PONG, Backoff, hello_request
 from ._games import ActiveGame, ActiveGames
-from .bot import Seat, log, methods_for
+from ._grpc import GrpcConnector
+from ._log import logger
+from ._replies import replies_request
+from .bot import Seat, methods_for
 from .outside import AsyncOutsideBot
 from .position import Position
 
@@ -21,6 +24,8 @@ class AsyncBot(Seat):
 
     A decision that is still under way when its game ends is cancelled.
     """
+
+    _needs_event_loop = True
 
     async def decide(self, position: Position) -> pb.Order:
         """Hands a prompt to the methods below. Override it to take every prompt yourself."""
@@ -86,11 +91,11 @@ class AsyncClient:
     ) -> None:
         if choose_defence is None:
             choose_defence = getattr(new_bot, "defend", AsyncBot.defend) is not AsyncBot.defend
-        self._hello = hello_request(max_games, version, choose_defence)
-        self._connector = Connector(address, token, ca)
+        self._hello = hello_request(max_games, version, choose_defence).SerializeToString()
+        self._connector = GrpcConnector(address, token, ca)
         self._games = ActiveGames(new_bot)
         self._decision_tasks: dict[int, asyncio.Task[None]] = {}
-        self._unsent = pb.Replies()
+        self._unsent: list[bytes] = []
         self._wake_writer = asyncio.Event()
         self._is_leaving = False
         self._owes_pong = False
@@ -118,10 +123,8 @@ class AsyncClient:
 
     async def _play_stream(self, backoff: Backoff) -> None:
         async with self._connector.aio_channel() as channel:
-            play: grpc.aio.StreamStreamMultiCallable[pb.PlayRequest, pb.PlayResponse]
-            play = channel.stream_stream(
-                PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
-            )
+            play: grpc.aio.StreamStreamMultiCallable[bytes, pb.PlayResponse]
+            play = channel.stream_stream(PLAY_METHOD, None, pb.PlayResponse.FromString)
             call = play(metadata=self._connector.metadata)
             welcomed = asyncio.Event()
             writer = asyncio.create_task(self._write(call, welcomed))
@@ -141,7 +144,7 @@ class AsyncClient:
 
     async def _write(
         self,
-        call: "grpc.aio.StreamStreamCall[pb.PlayRequest, pb.PlayResponse]",
+        call: "grpc.aio.StreamStreamCall[bytes, pb.PlayResponse]",
         welcomed: asyncio.Event,
     ) -> None:
         # A write fails only when the stream has ended, and the reader then gets the error.
@@ -153,16 +156,15 @@ class AsyncClient:
                 self._wake_writer.clear()
                 if self._owes_pong:
                     self._owes_pong = False
-                    await call.write(pb.PlayRequest(pong=pb.Pong()))
+                    await call.write(PONG)
                 if self._is_leaving and not has_left:
                     has_left = True
-                    await call.write(pb.PlayRequest(leave=pb.Leave()))
-                unsent = self._unsent.replies
-                self._unsent = pb.Replies()
+                    await call.write(LEAVE)
+                unsent = self._unsent
+                self._unsent = []
                 max_replies = self._games.max_replies
                 for first in range(0, len(unsent), max_replies):
-                    replies = pb.Replies(replies=unsent[first : first + max_replies])
-                    await call.write(pb.PlayRequest(replies=replies))
+                    await call.write(replies_request(unsent[first : first + max_replies]))
                 await self._wake_writer.wait()
 
     def _resume(self, welcome: pb.Welcome) -> None:
@@ -171,20 +173,22 @@ class AsyncClient:
             self._cancel_decision(game_id)
         # Unsent replies are dropped, because the arbiter repeats its open prompts. If it has
         # restarted, an old reply could otherwise match the id of a new game.
-        self._unsent = pb.Replies()
+        self._unsent = []
 
     def _handle(self, updates: pb.Updates) -> None:
         self._games.start(updates.starts)
         for prompt in updates.prompts:
             game = self._games.get(prompt.game_id)
             if game is None:
-                log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
+                logger().warning(
+                    "ignoring a prompt for game %d, which never started", prompt.game_id
+                )
             elif game.decision_id != prompt.decision_id:
                 self._cancel_decision(prompt.game_id)
                 task = asyncio.create_task(self._answer(game, prompt))
                 self._decision_tasks[prompt.game_id] = task
             elif game.reply is not None:
-                self._unsent.replies.append(game.reply)
+                self._unsent.append(game.reply)
                 self._wake_writer.set()
         for end in updates.ends:
             self._cancel_decision(end.game_id)
@@ -200,9 +204,10 @@ class AsyncClient:
                 if inspect.isawaitable(negotiation):
                     await negotiation
             decision = await bot.decide(position)
-            game.answer(decision, self._unsent)
+            reply = game.answer(decision)
         except Exception as error:
-            game.resign(error, self._unsent)
+            reply = game.resign(error)
+        self._unsent.append(reply)
         self._wake_writer.set()
 
     def _cancel_decision(self, game_id: int) -> None:

@@ -1,17 +1,15 @@
 """The class that a bot's author extends."""
 
-import logging
 import random
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from . import orders, pb
+from ._log import logger
 from ._params import Params
 from ._talk import Conversation
 from .board import Board
 from .position import Position
-
-log = logging.getLogger("arbiter_bot")
 
 MAX_NOTE_BYTES = 1000
 
@@ -49,7 +47,7 @@ class BaseBot:
 
     def rejected(self, rejection: pb.Rejection) -> None:
         """Called when the last order was illegal, before the same decision is asked again."""
-        log.warning("game %d: order refused: %s", self.start.game_id, rejection.message)
+        logger().warning("game %d: order refused: %s", self.start.game_id, rejection.message)
 
     def game_over(self, end: pb.GameEnd) -> None:
         """Called when the game has ended."""
@@ -176,7 +174,7 @@ def methods_for(position: Position, has_missions: bool) -> tuple[str, ...]:
 
 def refuse_game(why: str) -> NoReturn:
     """Resigns a game of the wrong kind."""
-    log.error("%s", why)
+    logger().error("%s", why)
     raise Resign(why)
 
 

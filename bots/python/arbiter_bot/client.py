@@ -1,22 +1,26 @@
 """Connecting a bot to an arbiter."""
 
-import asyncio
+import gc
+import os
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
-from queue import SimpleQueue
-from typing import cast
-
-import grpc
+from typing import TYPE_CHECKING, Any
 
 from . import pb
-from ._connect import PLAY_METHOD, Backoff, Connector, hello_request
+from ._connect import LEAVE, PONG, Backoff, Connector, Stream, hello_request
 from ._games import ActiveGames
-from .aio import AsyncBot, AsyncClient
-from .bot import Bot, log
+from ._http1 import Http1Connector
+from ._log import logger
+from ._replies import replies_request
+from .bot import Bot
 from .errors import ArbiterError
-from .outside import AsyncOutsideBot, OutsideBot
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from .aio import AsyncBot
+    from .outside import AsyncOutsideBot, OutsideBot
 
 # Replies are sent in batches, and a finished one waits at most this many seconds for the rest.
 MAX_HOLD = 0.01
@@ -33,21 +37,23 @@ class Client:
 
     def __init__(
         self,
-        new_bot: Callable[[pb.GameStart], Bot | OutsideBot],
+        new_bot: "Callable[[pb.GameStart], Bot | OutsideBot]",
         *,
         max_games: int = 1,
         version: str = "",
         choose_defence: bool | None = None,
         address: str | None = None,
         token: str | None = None,
-        ca: str | Path | None = None,
+        ca: "str | Path | None" = None,
     ) -> None:
         if choose_defence is None:
             choose_defence = getattr(new_bot, "defend", Bot.defend) is not Bot.defend
-        self._hello = hello_request(max_games, version, choose_defence)
-        self._connector = Connector(address, token, ca)
+        launcher = Http1Connector.to_launcher(token) if address is None else None
+        hello = hello_request(max_games, version, choose_defence, is_launched=launcher is not None)
+        self._hello = hello.SerializeToString()
+        self._connector = launcher or _grpc_connector(address, token, ca)
         self._games = ActiveGames(new_bot)
-        self._outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
+        self._stream: Stream | None = None
         self._is_leaving = False
 
     def play(self) -> None:
@@ -56,90 +62,92 @@ class Client:
         while True:
             try:
                 return self._play_stream(backoff)
-            except grpc.RpcError as error:
-                delay = backoff.next_delay(self._connector.to_arbiter_error(error))
-                time.sleep(delay)
+            except ArbiterError as error:
+                time.sleep(backoff.next_delay(error))
 
     def leave(self) -> None:
         """Asks for no more games. Any thread or signal handler may call this."""
         self._is_leaving = True
-        self._outbox.put(pb.PlayRequest(leave=pb.Leave()))
+        if stream := self._stream:
+            stream.send(LEAVE)
 
     def _play_stream(self, backoff: Backoff) -> None:
-        outbox: SimpleQueue[pb.PlayRequest | None] = SimpleQueue()
-        outbox.put(self._hello)
-        self._outbox = outbox
-        if self._is_leaving:
-            self.leave()
-        with self._connector.channel() as channel:
-            play = channel.stream_stream(
-                PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
-            )
-            try:
-                for response in play(iter(outbox.get, None), metadata=self._connector.metadata):
-                    if response.HasField("welcome"):
-                        backoff.was_welcomed = True
-                        self._games.keep_only(response.welcome.resumed_games)
-                    elif response.HasField("ping"):
-                        outbox.put(pb.PlayRequest(pong=pb.Pong()))
-                        _let_sender_run()
-                    else:
-                        self._handle(response.updates)
-            finally:
-                outbox.put(None)
+        stream = self._connector.open()
+        try:
+            stream.send(self._hello)
+            self._stream = stream
+            if self._is_leaving:
+                self.leave()
+            for response in stream.responses():
+                if response.HasField("updates"):
+                    self._handle(response.updates, stream)
+                elif response.HasField("welcome"):
+                    backoff.was_welcomed = True
+                    self._games.keep_only(response.welcome.resumed_games)
+                elif response.HasField("ping"):
+                    stream.send(PONG)
+        finally:
+            self._stream = None
+            stream.close()
 
-    def _handle(self, updates: pb.Updates) -> None:
+    def _handle(self, updates: pb.Updates, stream: Stream) -> None:
+        # Iterating over one of protobuf's lists is slow, even an empty one.
+        if starts := updates.starts:
+            self._games.start(starts)
+        self._answer(updates.prompts[:], stream)
+        if ends := updates.ends:
+            self._games.end(ends)
+
+    def _answer(self, prompts: list[pb.Prompt], stream: Stream) -> None:
         games = self._games
-        games.start(updates.starts)
-        request = pb.PlayRequest()
-        replies = request.replies
+        replies: list[bytes] = []
         send_by = time.perf_counter() + MAX_HOLD
-        first_batch = _first_batch_size(len(updates.prompts), len(games))
-        max_replies = games.max_replies
-        for answered, prompt in enumerate(updates.prompts, 1):
+        batch_size = _first_batch_size(len(prompts), len(games), games.max_replies)
+        for prompt in prompts:
             game = games.get(prompt.game_id)
             if game is None:
-                log.warning("ignoring a prompt for game %d, which never started", prompt.game_id)
+                logger().warning(
+                    "ignoring a prompt for game %d, which never started", prompt.game_id
+                )
             elif game.decision_id == prompt.decision_id and game.reply is not None:
-                replies.replies.append(game.reply)
+                replies.append(game.reply)
             else:
                 try:
                     bot, position = game.begin_decision(prompt)
                     if game.conversation is not None:
                         game.negotiate(position)
-                    game.answer(bot.decide(position), replies)
+                    replies.append(game.answer(bot.decide(position)))
                 except Exception as error:
-                    game.resign(error, replies)
-            is_full = answered == first_batch or answered % max_replies == 0
-            if is_full or time.perf_counter() > send_by:
-                self._outbox.put(request)
-                _let_sender_run()
-                request = pb.PlayRequest()
-                replies = request.replies
+                    replies.append(game.resign(error))
+            if len(replies) == batch_size or time.perf_counter() > send_by:
+                stream.send(replies_request(replies))
+                replies.clear()
+                batch_size = games.max_replies
                 send_by = time.perf_counter() + MAX_HOLD
-        if replies.replies:
-            self._outbox.put(request)
-        games.end(updates.ends)
+        if replies:
+            stream.send(replies_request(replies))
 
 
-def _let_sender_run() -> None:
-    """Python would otherwise switch to the sending thread only after 5 ms."""
-    time.sleep(0)
+def _grpc_connector(address: str | None, token: str | None, ca: "str | Path | None") -> Connector:
+    # grpcio takes longer to import than all the rest.
+    from ._grpc import GrpcConnector
+
+    return GrpcConnector(address, token, ca)
 
 
-def _first_batch_size(prompts: int, games: int) -> int | None:
-    """How many replies to send ahead of the rest, if any.
+def _first_batch_size(prompts: int, games: int, most: int) -> int:
+    """How many replies to send ahead of the rest.
 
     When most games wait for the bot, the arbiter is idle. Given half of the replies, it plays
     those games on while the bot answers the others.
     """
     half = prompts // 2
     is_arbiter_idle = prompts >= games * 3 // 4
-    return half if is_arbiter_idle and half >= MIN_BATCH else None
+    return half if is_arbiter_idle and MIN_BATCH <= half < most else most
 
 
 def run(
-    new_bot: Callable[[pb.GameStart], Bot | OutsideBot] | type[AsyncBot | AsyncOutsideBot],
+    new_bot: "Callable[[pb.GameStart], Bot | OutsideBot] | type[AsyncBot | AsyncOutsideBot]",
     *,
     max_games: int = 1,
     version: str = "",
@@ -149,18 +157,24 @@ def run(
 
     If it cannot, it prints why and exits with status 1.
     """
+    make: Any = new_bot
     try:
-        if isinstance(new_bot, type) and issubclass(new_bot, AsyncBot | AsyncOutsideBot):
+        if isinstance(new_bot, type) and getattr(new_bot, "_needs_event_loop", False):
+            import asyncio
+
+            from .aio import AsyncClient
+
             client = AsyncClient(
-                new_bot, max_games=max_games, version=version, choose_defence=choose_defence
+                make, max_games=max_games, version=version, choose_defence=choose_defence
             )
             asyncio.run(client.play())
         else:
-            new_bot = cast("Callable[[pb.GameStart], Bot | OutsideBot]", new_bot)
-            Client(
-                new_bot, max_games=max_games, version=version, choose_defence=choose_defence
-            ).play()
+            Client(make, max_games=max_games, version=version, choose_defence=choose_defence).play()
     except ArbiterError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    # Collecting garbage is most of the cost of exiting. But it also flushes files that the bot left
+    # open, so it is skipped only where no file outlasts the process.
+    if os.environ.get("ARBITER_SANDBOX") == "1":
+        gc.freeze()

@@ -6,14 +6,24 @@ Armies are counted as they stand on the board, so `attackers` includes the one t
 import math
 import threading
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
-from itertools import product
 
 __all__ = ["EXACT_UP_TO", "outcomes", "roll", "win_chance"]
 
 EXACT_UP_TO = 300
 """The largest army for which `win_chance` is exact. A long game can have tens of thousands."""
+
+# By (attack dice, defence dice): in how many of the throws the attacker loses 0, 1 and 2 armies.
+# Counting them would cost every process more than a whole game's decisions do.
+_THROWS = {
+    (1, 1): (15, 21),
+    (1, 2): (55, 161),
+    (2, 1): (125, 91),
+    (2, 2): (295, 420, 581),
+    (3, 1): (855, 441),
+    (3, 2): (2890, 2611, 2275),
+}
 
 
 @cache
@@ -22,13 +32,8 @@ def roll(attack_dice: int, defence_dice: int) -> tuple[tuple[int, int, float], .
     if not (1 <= attack_dice <= 3 and 1 <= defence_dice <= 2):
         raise ValueError(f"no roll has {attack_dice} dice against {defence_dice}")
     pairs = min(attack_dice, defence_dice)
-    losses: Counter[int] = Counter()
-    for dice in product(range(6), repeat=attack_dice + defence_dice):
-        attack = sorted(dice[:attack_dice], reverse=True)
-        defence = sorted(dice[attack_dice:], reverse=True)
-        losses[sum(attack[pair] <= defence[pair] for pair in range(pairs))] += 1
-    total = losses.total()
-    return tuple((lost, pairs - lost, losses[lost] / total) for lost in sorted(losses))
+    throws = _THROWS[attack_dice, defence_dice]
+    return tuple((lost, pairs - lost, count / sum(throws)) for lost, count in enumerate(throws))
 
 
 # By floor, then attackers, then defenders. Rows grow as they are asked for.

@@ -33,6 +33,8 @@ class OutsideBot(OutsideSeat):
 class AsyncOutsideBot(OutsideSeat):
     """As `OutsideBot`, but `decide` is a coroutine, which is cancelled if its game ends first."""
 
+    _needs_event_loop = True
+
     @abstractmethod
     async def decide(self, prompt: pb.Prompt) -> str:
         """As `OutsideBot.decide`."""

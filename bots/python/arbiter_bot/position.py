@@ -16,6 +16,9 @@ NEUTRAL = -2
 HIDDEN = -3
 """The owner of a territory that fog hides."""
 
+# Looking a method up on a message takes as long as calling it.
+_has_field = pb.Prompt.HasField
+
 
 class MissionState(NamedTuple):
     """One of the seat's missions that it has not claimed. It is complete when `have >= need`."""
@@ -76,7 +79,7 @@ class Position:
     def truces(self) -> dict[int, int]:
         """By seat with which this one has a truce: the last round in which our turn is under it."""
         # Bots ask this before each attack, and reading an absent message is slow.
-        if not self.prompt.HasField("diplomacy"):
+        if not _has_field(self.prompt, "diplomacy"):
             return {}
         return {truce.seat: truce.last_round for truce in self.prompt.diplomacy.truces}
 

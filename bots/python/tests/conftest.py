@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -127,7 +128,19 @@ def base(request):
     return request.param
 
 
+class LaunchedBot(Bot):
+    """`client_for` connects it as if the arbiter had launched it."""
+
+
+def launch_variables(address, token):
+    return {"ARBITER_ADDRESS": address, "ARBITER_TOKEN": token, "ARBITER_HTTP1": "1"}
+
+
 def client_for(bot, **settings):
+    if issubclass(bot, LaunchedBot):
+        variables = launch_variables(settings.pop("address"), settings.pop("token"))
+        with patch.dict(os.environ, variables):
+            return Client(bot, **settings)
     return (AsyncClient if issubclass(bot, AsyncBot) else Client)(bot, **settings)
 
 

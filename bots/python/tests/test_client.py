@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 import pytest
-from conftest import BOTS, WAIT_TIMEOUT, client_for, play
+from conftest import BOTS, WAIT_TIMEOUT, LaunchedBot, client_for, launch_variables, play
 
 from arbiter_bot import (
     AsyncBot,
@@ -24,6 +24,11 @@ from arbiter_bot import (
 )
 
 SHORT = ("--bot=house:turtle", "--rule=round_limit=5", "--rule=setup=auto")
+
+
+@pytest.fixture(params=[Bot, LaunchedBot, AsyncBot])
+def base(request):
+    return request.param
 
 
 class CuttingProxy:
@@ -103,9 +108,10 @@ def test_an_exception_costs_one_game(arbiter, base, caplog):
     assert "hopeless" in replay_text
 
 
-def test_many_games_are_answered_in_halves(arbiter):
+@pytest.mark.parametrize("bot", [Bot, LaunchedBot])
+def test_many_games_are_answered_in_halves(arbiter, bot):
     process, endpoint = arbiter.start_with_remote(*SHORT, "--games=256")
-    Client(Bot, max_games=256, **endpoint).play()
+    client_for(bot, max_games=256, **endpoint).play()
     assert faults(arbiter, process) == {None: 256}
 
 
@@ -262,11 +268,24 @@ def run_starter(**variables):
     )
 
 
-def test_an_unreachable_arbiter_gives_an_error_and_no_traceback(closed_address):
-    done = run_starter(ARBITER_ADDRESS=closed_address, ARBITER_TOKEN="t")
+@pytest.mark.parametrize("http1", ["", "1"])
+def test_an_unreachable_arbiter_gives_an_error_and_no_traceback(closed_address, http1):
+    done = run_starter(ARBITER_ADDRESS=closed_address, ARBITER_TOKEN="t", ARBITER_HTTP1=http1)
     assert done.returncode == 1
     assert f"error: no arbiter can be reached at {closed_address}" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_launched_bot_imports_nothing_slow(arbiter):
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=1")
+    done = run_starter(**launch_variables(**endpoint), PYTHONPROFILEIMPORTTIME="1")
+    assert done.returncode == 0, done.stderr
+    assert faults(arbiter, process) == {None: 1}
+    # What comes before `site` is the interpreter's and the environment's.
+    lines = done.stderr.rpartition("| site\n")[2].splitlines()
+    imported = {line.split()[-1] for line in lines}
+    assert "arbiter_bot._http1" in imported
+    assert not imported & {"asyncio", "grpc", "hashlib", "inspect", "logging", "pathlib", "socket"}
 
 
 def test_loopback_ignores_a_proxy(arbiter, closed_address):

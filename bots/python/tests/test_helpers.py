@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import product
+
 import pytest
 
 from arbiter_bot import Board, Position, odds, pb
@@ -86,3 +89,15 @@ def test_the_chance_agrees_with_the_outcomes(attackers, defenders, floor, error)
 
 def test_huge_armies_need_no_table():
     assert odds.win_chance(10**9, 10**9) == 1
+
+
+@pytest.mark.parametrize("attack_dice", [1, 2, 3])
+@pytest.mark.parametrize("defence_dice", [1, 2])
+def test_a_roll_agrees_with_every_throw_of_the_dice(attack_dice, defence_dice):
+    losses = Counter()
+    for dice in product(range(6), repeat=attack_dice + defence_dice):
+        sides = (sorted(side, reverse=True) for side in (dice[:attack_dice], dice[attack_dice:]))
+        wins = [attack > defence for attack, defence in zip(*sides, strict=False)]
+        losses[wins.count(False), wins.count(True)] += 1
+    expected = tuple((*lost, losses[lost] / losses.total()) for lost in sorted(losses))
+    assert odds.roll(attack_dice, defence_dice) == expected

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
+use axum::http::header::TRAILER;
+use axum::http::{HeaderValue, Version};
 use axum::response::IntoResponse;
 use axum::routing::post;
 use futures_util::stream::{self, BoxStream};
@@ -40,7 +42,14 @@ impl PlayService {
     pub(crate) fn routes(self) -> Router {
         let call = async |State(service): State<Self>, request: axum::extract::Request| {
             let mut grpc = Grpc::new(PlayCodec).max_decoding_message_size(MAX_MESSAGE_BYTES);
-            grpc.streaming(service, request).await.into_response()
+            let is_http1 = request.version() == Version::HTTP_11;
+            let mut response = grpc.streaming(service, request).await.into_response();
+            if is_http1 {
+                // It carries only the trailers that are announced.
+                let names = HeaderValue::from_static("grpc-status, grpc-message");
+                response.headers_mut().insert(TRAILER, names);
+            }
+            response
         };
         Router::new().route("/arbiter.v1.PlayService/Play", post(call)).with_state(self)
     }

@@ -17,7 +17,7 @@ const MAX_STREAMS: u32 = 4;
 pub(crate) fn open(play: PlayService) -> ConnectionSender {
     let (sender, connections) = mpsc::channel(1);
     let incoming = ReceiverStream::new(connections).map(Ok::<_, Infallible>);
-    let server = Server::builder().max_concurrent_streams(MAX_STREAMS);
+    let server = Server::builder().accept_http1(true).max_concurrent_streams(MAX_STREAMS);
     tokio::spawn(server.serve_with_incoming(Routes::from(play.routes()), incoming));
     sender
 }

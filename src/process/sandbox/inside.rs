@@ -44,7 +44,13 @@ impl SocketUse {
         match self {
             Self::Nothing => Vec::new(),
             Self::Arbiter { token } => {
-                vec![("ARBITER_ADDRESS", relay.to_string()), ("ARBITER_TOKEN", token)]
+                vec![
+                    ("ARBITER_ADDRESS", relay.to_string()),
+                    ("ARBITER_TOKEN", token),
+                    ("ARBITER_HTTP1", "1".into()),
+                    ("ARBITER_SANDBOX", "1".into()),
+                    ("ARBITER_SOCKET", SOCKET.into()),
+                ]
             }
             Self::Proxy => {
                 let (host, port) = (relay.ip(), relay.port());

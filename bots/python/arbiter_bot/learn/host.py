@@ -18,7 +18,8 @@ from typing import IO, TypedDict
 import grpc
 
 from .. import pb
-from .._connect import PLAY_METHOD, Connector, hello_request
+from .._connect import PLAY_METHOD, hello_request
+from .._grpc import GrpcConnector
 from .._options import option_texts
 from ..board import Board
 from ..errors import ArbiterError, SettingsError
@@ -90,7 +91,7 @@ class Host:
             self._process.wait()
             raise SettingsError(f"`arbiter host` did not start: {self._close_and_read_log()}")
         endpoint = json.loads(line)
-        connector = Connector(endpoint["address"], endpoint["token"], None)
+        connector = GrpcConnector(endpoint["address"], endpoint["token"], None)
         channels.append(connector.channel())
         play = channels[0].stream_stream(
             PLAY_METHOD, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString
