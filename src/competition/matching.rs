@@ -190,12 +190,14 @@ impl<'a> Ladder<'a> {
 
     /// Returns how long to wait before the next round.
     async fn play_round(&mut self, strengths: &Strengths, rng: &mut ChaCha8Rng) -> Duration {
+        let hosted_before = self.hosted_games();
         self.note_ended_games();
+        let hosted_ended = hosted_before - self.hosted_games();
         if let Err(error) = self.resume_games().await {
             report_failure("resuming the ladder's games", &error);
         }
         let (competitors, offers) = self.offers(strengths);
-        let hosted_games = self.room_for_hosted_games();
+        let hosted_games = self.room_for_hosted_games(hosted_ended);
         let tables = tokio::task::block_in_place(|| {
             self.matchmaker.tables(&offers, hosted_games, Instant::now(), rng)
         });
@@ -233,13 +235,17 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    fn room_for_hosted_games(&self) -> usize {
+    fn hosted_games(&self) -> usize {
+        let tables = self.under_way.values();
+        tables.filter(|table| table.iter().any(|it| it.source.is_hosted())).count()
+    }
+
+    /// Enough to fill the slots now, and to keep them full if as many end as `ended` in the last round.
+    fn room_for_hosted_games(&self, ended: usize) -> usize {
         let hosted =
             self.competition.hosted_bots().filter(|_| !self.competition.is_playing_a_final());
-        let limit = hosted.map_or(0, |hosted| hosted.slots.usual);
-        let tables = self.under_way.values();
-        let hosted = tables.filter(|table| table.iter().any(|it| it.source.is_hosted()));
-        limit.saturating_sub(hosted.count())
+        let limit = hosted.map_or(0, |hosted| hosted.slots.usual + ended);
+        limit.saturating_sub(self.hosted_games())
     }
 
     /// Seats the journaled games whose bots are back. One that has waited too long is nobody's loss.
