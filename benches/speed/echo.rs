@@ -1,7 +1,6 @@
 //! The baseline: two processes that pass messages over one tonic stream and do nothing else.
 
 use std::future::{Ready, ready};
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -85,13 +84,9 @@ impl<M: Clone + Send + Sync + 'static, A: 'static> StreamingService<A> for Echo<
     }
 }
 
-/// Sends `messages` to a client process, and returns its answers per second. `client` makes the
-/// command from the server's address. Each answer is decoded as an `A`.
-pub fn measure<M, A>(
-    messages: Vec<M>,
-    in_flight: usize,
-    client: impl FnOnce(&str) -> Result<Command>,
-) -> Result<f64>
+/// Sends `messages` to a client process, and returns its answers per second. `answer` tells the
+/// client what to answer, and each answer is decoded as an `A`.
+fn measure<M, A>(messages: Vec<M>, in_flight: usize, answer: &str) -> Result<f64>
 where
     M: Message + Clone + 'static,
     A: Message + Default + 'static,
@@ -110,7 +105,8 @@ where
         );
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
         let address = incoming.local_addr()?.to_string();
-        let mut client = tokio::process::Command::from(client(&address)?);
+        let mut client = tokio::process::Command::new(std::env::current_exe()?);
+        client.args([CLIENT, &address, answer]);
         tokio::spawn(Server::builder().serve_with_incoming(routes, incoming));
         let mut child = client.kill_on_drop(true).spawn()?;
 
@@ -129,22 +125,14 @@ where
     })
 }
 
-fn own_client(answer: String) -> impl FnOnce(&str) -> Result<Command> {
-    move |address| {
-        let mut client = Command::new(std::env::current_exe()?);
-        client.args([CLIENT, address, &answer]);
-        Ok(client)
-    }
-}
-
 /// Round trips a second, with `sent` bytes one way and `answered` the other, which nobody reads.
 pub fn of_bytes(sent: usize, answered: usize, in_flight: usize) -> Result<f64> {
-    measure::<_, ()>(vec![Bytes::from(vec![1; sent])], in_flight, own_client(answered.to_string()))
+    measure::<_, ()>(vec![Bytes::from(vec![1; sent])], in_flight, &answered.to_string())
 }
 
 /// Round trips a second, with prompts one way and a reply the other, all through prost.
 pub fn of_messages(prompts: Vec<pb::Prompt>, in_flight: usize) -> Result<f64> {
-    measure::<_, pb::Reply>(prompts, in_flight, own_client(TYPED.into()))
+    measure::<_, pb::Reply>(prompts, in_flight, TYPED)
 }
 
 pub fn client(address: &str, answer: &str) -> Result<()> {

@@ -35,21 +35,22 @@ pub fn run() -> Result<()> {
         seconds < 5.0,
     );
 
-    let micros = |territories: u32, games: u32| {
-        let flags =
-            format!("--map random:{territories} --games {games} --rule decision_limit=100000");
-        anyhow::Ok(1e6 / bench.tournament(&raiders, &flags)?.decisions_per_second())
-    };
-    let small = micros(40, 400)?;
-    let large = micros(400, 20)?;
-    let huge = micros(4000, 4)?;
-    let figure = format!("{small:.1}, {large:.1} and {huge:.1} µs");
-    report(
-        "a decision on 40, 400 and 4,000 territories",
-        &figure,
-        "10 × a step",
-        large <= 10.0 * small && huge <= 10.0 * large,
-    );
+    for (name, bots) in [("raider", &raiders), ("strategist", &strategists)] {
+        let micros = |territories: u32, games: u32| {
+            let flags =
+                format!("--map random:{territories} --games {games} --rule decision_limit=100000");
+            anyhow::Ok(1e6 / bench.tournament(bots, &flags)?.decisions_per_second())
+        };
+        let small = micros(40, 400)?;
+        let large = micros(400, 20)?;
+        let huge = micros(4000, 4)?;
+        report(
+            &format!("{name}, 40, 400 and 4,000 territories"),
+            &format!("{small:.1}, {large:.1} and {huge:.1} µs"),
+            "10 × a step",
+            large <= 10.0 * small && huge <= 10.0 * large,
+        );
+    }
 
     for (bot, rules) in
         [("raider", "domination"), ("strategist", "domination"), ("strategist", "mission")]

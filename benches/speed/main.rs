@@ -1,12 +1,10 @@
 //! How fast the built `arbiter` is, beside a bare tonic echo measured in the same run.
 //!
-//! `cargo bench --bench speed` runs every part; `-- throughput`, `-- python`, `-- growth` or
-//! `-- search` one.
+//! `cargo bench --bench speed` runs every part; `-- throughput`, `-- growth` or `-- search` one.
 
 mod echo;
 mod growth;
 mod protocol;
-mod python;
 mod runs;
 mod search;
 mod throughput;
@@ -26,12 +24,8 @@ fn main() -> Result<()> {
         return echo::client(address, answer);
     }
     type Part = fn() -> Result<()>;
-    let parts: [(&str, Part); 4] = [
-        ("throughput", throughput::run),
-        ("python", python::run),
-        ("growth", growth::run),
-        ("search", search::run),
-    ];
+    let parts: [(&str, Part); 3] =
+        [("throughput", throughput::run), ("growth", growth::run), ("search", search::run)];
     for (name, run) in parts {
         if words.is_empty() || words.iter().any(|word| word == name) {
             println!("\n== {name}");

@@ -1,4 +1,4 @@
-//! Real prompts and replies, to size the echo's messages and to feed a bare client.
+//! Real prompts and replies, to size the echo's messages.
 
 use anyhow::Result;
 use serde_json::{Value, from_value};
