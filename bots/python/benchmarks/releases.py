@@ -98,7 +98,7 @@ def hosted(arbiter: Installation) -> float:
             token = json.loads(arbiter.run("admin", "add", name, "--json", data))["token"]
             env = {"ARBITER_ADDRESS": address, "ARBITER_TOKEN": token}
             submitting.append(arbiter.start("submit", name, **env))
-        if any([process.wait() for process in submitting]):
+        if any(process.wait() for process in submitting):
             raise RuntimeError("a submission failed")
         arbiter.run("admin", "resume", "ladder", data)
         time.sleep(LADDER_WARM_UP_SECONDS)
