@@ -93,21 +93,26 @@ impl Bench {
         let timed = self.time(&words)?;
         let tournament =
             Tournament { standings: serde_json::from_str(&timed.output)?, timed, folder };
-        ensure!(tournament.sum("faults") == 0.0, "a bot faulted, so the figures mean nothing");
+        ensure!(
+            tournament.sum("faults", |_| true) == 0.0,
+            "a bot faulted, so the figures mean nothing"
+        );
         Ok(tournament)
     }
 }
 
 impl Tournament {
-    /// The sum of one figure over the bots.
-    fn sum(&self, key: &str) -> f64 {
+    /// The sum of one figure over the bots whose names `is_counted` accepts.
+    pub fn sum(&self, key: &str, is_counted: impl Fn(&str) -> bool) -> f64 {
         let bots = self.standings["standings"].as_array().into_iter().flatten();
-        bots.filter_map(|bot| bot[key].as_f64()).sum()
+        bots.filter(|bot| bot["bot"].as_str().is_some_and(&is_counted))
+            .filter_map(|bot| bot[key].as_f64())
+            .sum()
     }
 
     /// Over the whole command.
     pub fn decisions_per_second(&self) -> f64 {
-        self.sum("decisions") / self.timed.seconds
+        self.sum("decisions", |_| true) / self.timed.seconds
     }
 
     pub fn games_per_second(&self) -> f64 {

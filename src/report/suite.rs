@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use arbiter_referee::counted;
 use serde::Serialize;
 
-use super::figures::{dollars, percent};
+use super::figures::{dollars, fixed, percent};
 use super::standings::{ModelReport, Options, Standing, Standings};
 use crate::format::league::{Conduct, Unrated};
 use crate::game::Suite;
@@ -110,6 +110,7 @@ impl SuiteRating {
         if settings.seed.is_some() {
             rating.notes.push("Its games had a --seed, whose dice a bot can learn.".into());
         }
+        rating.notes.extend(note_of_variables(&settings.bots[newcomer.index()]));
         rating.notes.extend(rating.unfinished_spending());
         Ok((rating, row.clone()))
     }
@@ -131,6 +132,17 @@ impl SuiteRating {
             )
         })
     }
+}
+
+/// Their values may be secret.
+fn note_of_variables(bot: &BotSettings) -> Option<String> {
+    let set = bot.env.iter().filter(|(_, value)| !value.is_empty());
+    let names = Vec::from_iter(set.map(|(name, _)| name.as_str())).join(", ");
+    (!names.is_empty()).then(|| {
+        format!(
+            "It ran with these variables, which need --env unless its bot.toml sets them: {names}."
+        )
+    })
 }
 
 fn metric(row: &Standing, name: &str) -> f64 {
@@ -160,8 +172,10 @@ fn describe(suite: Suite, row: &Standing, unrated: Option<Unrated>) -> String {
     let reason = match unrated {
         None => {
             return format!(
-                "{bot} is rated {:.0} on {suite} (95% interval {:.0} to {:.0}), after {games}.",
-                rating.elo, rating.low, rating.high
+                "{bot} is rated {} on {suite} (95% interval {} to {}), after {games}.",
+                fixed(rating.elo, 0),
+                fixed(rating.low, 0),
+                fixed(rating.high, 0)
             );
         }
         Some(Unrated::Forfeits) => format!("it forfeited {} of its {games}", record.faults),

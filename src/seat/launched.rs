@@ -30,6 +30,8 @@ use crate::terminal::OUTPUT_FOLLOWS;
 const START_ATTEMPTS: u32 = 3;
 /// How long a bot whose stream has ended gets to exit by itself.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
+/// The same at the end of a run, when it may have much to save. In a sandbox nothing is kept.
+const LAST_EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_PROCESSES: usize = 64;
 const FAULT_EXCERPT_CHARS: usize = 200;
 
@@ -445,8 +447,16 @@ impl Launched {
             link.disconnected().await;
             timeout(EXIT_TIMEOUT / 10, process.exit()).await.ok()
         };
-        match timeout(EXIT_TIMEOUT, exit).await {
+        let is_sandboxed =
+            self.launcher.sandbox.as_ref().is_some_and(|(it, _)| it.covers(&self.bot));
+        let may_save = self.stop.is_cancelled() && !is_sandboxed && !self.command.stdio;
+        match timeout(if may_save { LAST_EXIT_TIMEOUT } else { EXIT_TIMEOUT }, exit).await {
             Ok(Some(status)) => describe(status),
+            Err(_) if may_save => {
+                let cause = format!("it had not exited {LAST_EXIT_TIMEOUT:?} after its last game");
+                tracing::warn!("{} is killed, since {cause}", self.bot.name);
+                cause
+            }
             _ => "it closed its stream".into(),
         }
     }

@@ -42,6 +42,18 @@ fn every_bot_in_the_default_field_wins_some_games() {
 }
 
 #[test]
+fn a_bot_has_time_to_save_after_its_last_game_and_is_not_killed_in_silence() {
+    let scratch = Scratch::new();
+    for (name, seconds) in [("quick", 2), ("slow", 600)] {
+        let script = format!("{}\nsleep {seconds}\ntouch {name}.saved", process_bot("raider"));
+        scratch.write(&format!("{name}.sh"), script);
+    }
+    let ran = scratch.run("play", &["quick=sh quick.sh", "slow=sh slow.sh"]);
+    assert!(ran.stderr.contains("slow is killed") && !ran.stderr.contains("quick is"), "{ran:?}");
+    assert!(scratch.path("quick.saved").exists());
+}
+
+#[test]
 fn a_seed_gives_the_same_games_inside_or_as_processes_at_any_concurrency() {
     let outcome = |bot: fn(&str) -> String, flags: &str| {
         let scratch = Scratch::new();

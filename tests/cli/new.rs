@@ -59,6 +59,7 @@ PATH=/usr/bin:/bin
 case "$1 $2" in
     -c*) echo '{{"program": "'$0'", "version": [3, {minor}], "prefixes": [], "library_folders": [], "user_base": ""}}' ;;
     "-m venv") mkdir -p .venv/bin .venv/lib/python/site-packages; cp "$0" .venv/bin/python; echo venv >>../asked ;;
+    "-m compileall") test -d "$4" ;;
     "-m pip") echo pip >>../asked ;;
     *) exec "{}" bot raider ;;
 esac

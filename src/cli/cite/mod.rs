@@ -12,7 +12,7 @@ use super::output::{
 };
 use crate::files::{self, Readers};
 use crate::game::Suite;
-use crate::report::figures::dollars;
+use crate::report::figures::{dollars, fixed};
 use crate::report::suite::SuiteRating;
 use crate::store::ResultsSource;
 use crate::terminal::{large_number, one_line};
@@ -26,9 +26,13 @@ const CITATION: &str = include_str!("../../../CITATION.cff");
 
 const TABLE: &[Column<SuiteRating>] = &[
     ("<bot", |it| it.bot.clone()),
-    ("Elo", |it| or_dash(it.elo.map(|elo| format!("{elo:.0}")))),
+    ("Elo", |it| or_dash(it.elo.map(|elo| fixed(elo, 0)))),
     ("95% interval", |it| {
-        or_dash(it.low.zip(it.high).map(|(low, high)| format!("{low:.0} to {high:.0}")))
+        or_dash(
+            it.low
+                .zip(it.high)
+                .map(|(low, high)| format!("{} to {}", fixed(low, 0), fixed(high, 0))),
+        )
     }),
     ("games", |it| it.games.to_string()),
     ("forfeits", |it| it.forfeits.to_string()),

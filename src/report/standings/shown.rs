@@ -51,7 +51,7 @@ impl PublicFigures {
             true if high >= best_elo => ("-".into(), "no wins".into()),
             true => (format!("< {high:.0}"), "no wins".into()),
             false if low == high => (format!("{elo:.0}"), "anchor".into()),
-            false => (format!("{elo:.0}"), format!("{low:.0} to {high:.0}")),
+            false => (fixed(elo, 0), format!("{} to {}", fixed(low, 0), fixed(high, 0))),
         };
         let seats = record.seat_wins.iter().zip(&record.seat_games);
         let seconds = record.seconds_a_decision;

@@ -76,6 +76,9 @@ fn a_record_has_each_rating_and_a_command_that_repeats_it() {
         .write("named/bot.toml", format!("name = 'R&D <1>'\n{}", scratch.read("flawed/bot.toml")));
     let strong = rate("--out b --precision 150", "named");
     rate("--out c --max-games 4", "house:turtle");
+    let with_variable =
+        rate("--out d --max-games 4 --env flawed:MOOD=secret", "flawed").to_string();
+    assert!(with_variable.contains("sets them: MOOD") && !with_variable.contains("secret"));
 
     let text = scratch.run("cite a c b --to paper", &[]).ok();
     assert_eq!(scratch.read("paper/ratings.txt"), text);
