@@ -51,7 +51,7 @@ const KNOWS_RISK: [&str; 11] = [
     "run/ask.rs",
 ];
 /// What `client` has of its own. The rest of it is Risk's.
-const NEUTRAL_IN_CLIENT: [&str; 4] = ["Client", "Dialler", "Error", "is_loopback"];
+const NEUTRAL_IN_CLIENT: [&str; 5] = ["Client", "Dialler", "Error", "is_loopback", "socket"];
 
 /// The names that a path is made of.
 type Names = Vec<String>;

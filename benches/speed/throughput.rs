@@ -21,6 +21,7 @@ pub fn run() -> Result<()> {
     let bench = Bench::new()?;
     let inside = copies("house:raider", 4);
     let processes = copies(&format!("'{ARBITER}' bot raider"), 4);
+    let over_grpc = copies(&format!("env -u ARBITER_SOCKET '{ARBITER}' bot raider"), 4);
     let sample = protocol::sample(&bench, &inside)?;
     let sent = sample.iter().map(|(prompt, _)| prompt.encoded_len()).sum::<usize>() / sample.len();
     let answered =
@@ -31,6 +32,7 @@ pub fn run() -> Result<()> {
     let rows = [
         ("one game at a time, processes", &processes, "--games 24 --concurrency 1", 1, 0.7),
         ("many games at once, processes", &processes, "--games 512", 256, 0.4),
+        ("many games at once, processes over gRPC", &over_grpc, "--games 512", 256, 0.4),
         ("inside the arbiter", &inside, "--games 1600", 256, 3.0),
     ];
     for (what, bots, flags, in_flight, target) in rows {

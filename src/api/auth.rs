@@ -110,7 +110,7 @@ pub(super) async fn require_team<R: From<Refusal>>(
 fn connector(account: Arc<Account>, token_hash: TokenHash, max_versions: usize) -> Connector {
     Arc::new(move |first| {
         let _held = account.hold_token(&token_hash)?;
-        if let Some(Kind::Hello(hello)) = &first.kind {
+        if let crate::game::Request::Other(Some(Kind::Hello(hello))) = &first {
             account.check_version(&hello.version, max_versions)?;
         }
         account.link.connect(first)

@@ -185,11 +185,12 @@ impl Driver {
         let (seat, input) = match heard {
             Heard::Occupant(seat, input) => (seat, input),
             Heard::Inbox(Mail::Notices(notices)) => return Sequel::Handle(notices),
-            Heard::Inbox(Mail::Answer(Answer { seat, decision_id, reply, charged })) => {
+            Heard::Inbox(Mail::Answer(Answer { seat, reply, charged })) => {
+                let decision_id = reply.decision_id;
                 if self.game.prompt(seat).is_none_or(|open| open.decision_id() != decision_id) {
                     return Sequel::None;
                 }
-                (seat, Input::Answer(reply, charged))
+                (seat, Input::Answer(reply.into(), charged))
             }
         };
         self.apply(seat, input);

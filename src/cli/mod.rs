@@ -48,6 +48,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{FromArgMatches, Parser, Subcommand};
+use futures_util::future::LocalBoxFuture;
 use tokio::runtime::Builder;
 
 const EXAMPLES: &str = "\
@@ -158,7 +159,7 @@ pub fn main() -> ExitCode {
         Command::Play(args) => block_on(play::run(args)),
         // A second thread would only be woken for each message, to find nothing to do.
         Command::Tournament(args) if args.is_one_game_at_a_time() => {
-            run_on(Builder::new_multi_thread().worker_threads(1), tournament::run(args))
+            run_on(Builder::new_multi_thread().worker_threads(1), Box::pin(tournament::run(args)))
         }
         Command::Tournament(args) => block_on(tournament::run(args)),
         Command::Compare(args) => block_on(compare::run(args)),
@@ -201,10 +202,11 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
 }
 
 fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
-    run_on(&mut Builder::new_multi_thread(), command)
+    run_on(&mut Builder::new_multi_thread(), Box::pin(command))
 }
 
-fn run_on(runtime: &mut Builder, command: impl Future<Output = Result<()>>) -> Result<()> {
+/// A generic command would be compiled once for each way in which a runtime can poll it.
+fn run_on(runtime: &mut Builder, command: LocalBoxFuture<Result<()>>) -> Result<()> {
     let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         limits::survive_file_size_limit()?;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 use tokio::sync::watch;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::EnvFilter;
@@ -126,13 +126,14 @@ async fn show(mut updates: watch::Receiver<Progress>, display: Display) {
         return;
     }
     let template = match display {
-        Display::Bar => "{bar:32} {human_pos}/{human_len} games  {eta} left  {msg}",
+        Display::Bar => "{bar:32} {human_pos}/{human_len} games  {time_left}{msg}",
         Display::Count => "{spinner} {human_pos} games  {wide_msg}",
         Display::Note => "{spinner} {elapsed}  {msg}",
         Display::Nothing => return,
     };
     let style = ProgressStyle::with_template(template)
         .expect("the template is sound")
+        .with_key("time_left", write_time_left)
         .progress_chars("█▌░");
     let bar = BARS.add(ProgressBar::no_length().with_style(style));
     draw(&bar, &updates.borrow_and_update());
@@ -155,6 +156,13 @@ async fn show(mut updates: watch::Receiver<Progress>, display: Display) {
         }
     }
     bar.finish_and_clear();
+}
+
+/// Nothing is known of it until a game has ended.
+fn write_time_left(state: &ProgressState, line: &mut dyn std::fmt::Write) {
+    if !state.eta().is_zero() {
+        let _ = write!(line, "{:#} left  ", HumanDuration(state.eta()));
+    }
 }
 
 fn draw(bar: &ProgressBar, progress: &Progress) {

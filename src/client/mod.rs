@@ -26,24 +26,30 @@
 mod dial;
 mod games;
 pub mod outside;
+#[cfg(unix)]
+pub(crate) mod socket;
 mod stream;
+mod transport;
 mod version;
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use prost::Message;
+use prost::bytes::Bytes;
 use tokio::sync::{mpsc, watch};
-use tonic::{Code, Status, Streaming};
+use tonic::{Code, Status};
 
 pub(crate) use dial::{Dialler, is_loopback};
 use games::ActiveBots;
 pub(crate) use games::{Games, never_started};
+use transport::{Incoming, Outgoing};
 
 pub use arbiter_risk::bot::{
     Bot, Diplomacy, Fault, FaultKind, GameEnd, GameStart, Params, Prompt, Reply, TimeControl, Truce,
 };
 use arbiter_risk::wire::pb::play_request::Kind as Request;
-use arbiter_risk::wire::{PROTOCOL_VERSION, ProtoWriter, WireError, pb};
+use arbiter_risk::wire::{Decoded, PROTOCOL_VERSION, ProtoWriter, WireError, pb};
 
 /// Why a bot stopped before the arbiter was done with it.
 #[derive(thiserror::Error)]
@@ -80,6 +86,8 @@ impl From<WireError> for Error {
 #[derive(Clone)]
 pub struct Client {
     dialler: Dialler,
+    /// The socket of the arbiter that launched this process, and the token to give there.
+    launcher: Option<(PathBuf, String)>,
     hello: pb::Hello,
     is_leaving: watch::Sender<bool>,
 }
@@ -90,6 +98,7 @@ const FIRST_CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECT_TIMEOUT: Duration = Duration::from_secs(600);
 /// A slow bot's finished replies wait no longer than this for the rest of their list.
 const MAX_REPLY_DELAY: Duration = Duration::from_millis(2);
+const USUAL_REPLY_BYTES: usize = 32;
 /// The number of the field `PlayRequest.replies`.
 const REPLIES_FIELD: u32 = 2;
 /// The number of the field `Replies.replies`.
@@ -102,6 +111,7 @@ impl Client {
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
         Ok(Self {
             dialler: Dialler::new(address, token)?,
+            launcher: None,
             hello,
             is_leaving: watch::Sender::new(false),
         })
@@ -116,7 +126,11 @@ impl Client {
                 ))
             })
         };
-        Self::new(&variable("ARBITER_ADDRESS")?, &variable("ARBITER_TOKEN")?)
+        let address = variable("ARBITER_ADDRESS")?;
+        let token = variable("ARBITER_TOKEN")?;
+        let client = Self::new(&address, &token)?;
+        let launcher = std::env::var_os("ARBITER_SOCKET").map(|path| (path.into(), token));
+        Ok(Self { launcher, ..client })
     }
 
     /// Takes up to this many games at once, instead of one.
@@ -167,11 +181,17 @@ impl Client {
     }
 
     pub(crate) async fn play_games(&self, mut games: impl Games) -> Result<(), Error> {
+        // The socket may be out of this process's reach, or another arbiter's.
+        match self.play_on_socket(&mut games).await {
+            Some(Err(Error::Unreachable(cause))) => tracing::debug!("dialling instead: {cause}"),
+            Some(result) => return result,
+            None => {}
+        }
         let mut deadline = Instant::now() + FIRST_CONNECT_TIMEOUT;
         let mut backoff = Duration::ZERO;
         loop {
             let mut welcomed = false;
-            let result = self.run_connection(&mut games, &mut welcomed).await;
+            let result = self.play_on_grpc(&mut games, &mut welcomed).await;
             if welcomed {
                 deadline = Instant::now() + RECONNECT_TIMEOUT;
                 backoff = Duration::ZERO;
@@ -188,33 +208,43 @@ impl Client {
         }
     }
 
-    async fn run_connection(
-        &self,
-        games: &mut impl Games,
-        welcomed: &mut bool,
-    ) -> Result<(), Error> {
+    async fn play_on_socket(&self, games: &mut impl Games) -> Option<Result<(), Error>> {
+        let (path, token) = self.launcher.as_ref()?;
+        let (incoming, outgoing) = transport::open_socket(path, token).await?;
+        // The arbiter itself hashes the code of a bot that it launches.
+        outgoing.send(encode(Request::Hello(self.hello.clone()))).await;
+        Some(self.converse(games, &mut false, incoming, &outgoing).await)
+    }
+
+    async fn play_on_grpc(&self, games: &mut impl Games, welcomed: &mut bool) -> Result<(), Error> {
         let (outgoing, requests) = mpsc::channel(16);
-        // A send fails only once the stream is gone, and then reading it says why.
-        let send = async |kind| {
-            let _ = outgoing.send(pb::PlayRequest { kind: Some(kind) }.encode_to_vec()).await;
-        };
         let mut hello = self.hello.clone();
         if hello.version.is_empty() {
             hello.version.clone_from(&version::OF_PROGRAM);
         }
-        send(Request::Hello(hello)).await;
+        Outgoing::send(&outgoing, encode(Request::Hello(hello))).await;
 
         let channel = self.dialler.connect().await?;
         let call = stream::open(&self.dialler, channel, requests);
-        let incoming = call.await.map_err(|status| self.error_of(&status))?;
+        let responses = call.await.map_err(|status| self.error_of(&status))?;
+        self.converse(games, welcomed, responses, &outgoing).await
+    }
+
+    async fn converse(
+        &self,
+        games: &mut impl Games,
+        welcomed: &mut bool,
+        incoming: impl Incoming,
+        outgoing: &impl Outgoing,
+    ) -> Result<(), Error> {
         let leaving = async {
             let _ = self.is_leaving.subscribe().wait_for(|&is_leaving| is_leaving).await;
-            send(Request::Leave(pb::Leave {})).await;
+            outgoing.send(encode(Request::Leave(pb::Leave {}))).await;
             std::future::pending().await
         };
         tokio::select! {
             biased;
-            answered = self.answer_all(games, welcomed, incoming, &outgoing) => answered,
+            answered = self.answer_all(games, welcomed, incoming, outgoing) => answered,
             never = leaving => never,
         }
     }
@@ -223,45 +253,30 @@ impl Client {
         &self,
         games: &mut impl Games,
         welcomed: &mut bool,
-        mut incoming: Streaming<stream::RawResponse>,
-        outgoing: &mpsc::Sender<Vec<u8>>,
+        mut incoming: impl Incoming,
+        outgoing: &impl Outgoing,
     ) -> Result<(), Error> {
-        let mut replies = Vec::new();
         while let Some(message) =
-            incoming.message().await.map_err(|status| self.error_of(&status))?
+            incoming.receive().await.map_err(|status| self.error_of(&status))?
         {
             if let Some(welcome) = message.welcome {
                 *welcomed = true;
                 games.keep_only(&welcome.resumed_games);
             }
             if message.ping.is_some() {
-                let pong = pb::PlayRequest { kind: Some(Request::Pong(pb::Pong {})) };
-                let _ = outgoing.send(pong.encode_to_vec()).await;
-                // Lets the connection write before the bot blocks this thread.
-                tokio::task::yield_now().await;
+                outgoing.send(encode(Request::Pong(pb::Pong {}))).await;
+                outgoing.flush().await;
             }
             let Some(updates) = message.updates else { continue };
             for start in updates.starts {
                 games.start(start)?;
             }
-            let mut prompts = updates.prompts.iter();
-            while prompts.len() > 0 {
+            let mut prompts = &updates.prompts[..];
+            while !prompts.is_empty() {
                 let due = Instant::now() + MAX_REPLY_DELAY;
-                let mut is_late = false;
-                replies.clear();
-                while !is_late && let Some(prompt) = prompts.next() {
-                    let mut answered = Ok(());
-                    ProtoWriter(&mut replies)
-                        .nested(REPLY_FIELD, |writer| answered = games.answer(prompt, writer));
-                    answered?;
-                    is_late = prompts.len() > 0 && Instant::now() > due;
-                }
-                let mut request = Vec::with_capacity(replies.len() + 6);
-                ProtoWriter(&mut request).encoded(REPLIES_FIELD, &replies);
-                let _ = outgoing.send(request).await;
-                if is_late || Instant::now() > due {
-                    // Lets the connection write before the bot blocks this thread again.
-                    tokio::task::yield_now().await;
+                outgoing.send(answer_until(due, games, &mut prompts)?).await;
+                if Instant::now() > due {
+                    outgoing.flush().await;
                 }
             }
             for end in updates.ends {
@@ -280,4 +295,23 @@ impl Client {
             _ => Error::Refused(status.message().to_owned()),
         }
     }
+}
+
+fn encode(request: Request) -> Vec<u8> {
+    pb::PlayRequest { kind: Some(request) }.encode_to_vec()
+}
+
+/// Takes prompts off the list until it is `due`, and returns a request with their replies.
+fn answer_until(due: Instant, games: &mut impl Games, prompts: &mut &[Bytes]) -> Decoded<Vec<u8>> {
+    let mut request = Vec::with_capacity(USUAL_REPLY_BYTES * prompts.len());
+    let mut answered = Ok(());
+    ProtoWriter(&mut request).nested(REPLIES_FIELD, |replies| {
+        while let Some(prompt) = prompts.split_off_first() {
+            replies.nested(REPLY_FIELD, |reply| answered = games.answer(prompt, reply));
+            if answered.is_err() || prompts.is_empty() || Instant::now() > due {
+                break;
+            }
+        }
+    });
+    answered.map(|()| request)
 }

@@ -11,6 +11,7 @@ mod outside;
 mod planner;
 mod relay;
 mod replay;
+mod request;
 mod risk;
 mod rulebook;
 mod sample;
@@ -33,6 +34,7 @@ pub(crate) use outside::{GameCheck, GameCode, GameProcess, ProcessFailure, end_o
 pub(crate) use planner::{Next, Planner, Question};
 pub(crate) use relay::{Relay, play_at};
 pub(crate) use replay::{Messages, RecordedExchange, Replay, SharedReplay, spill_into};
+pub(crate) use request::{Request, SentReply};
 pub(crate) use risk::{Origin, PROMPT_VERSION, SEATS};
 pub(crate) use rulebook::Rulebook;
 pub(crate) use sample::PromptSample;

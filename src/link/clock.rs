@@ -1,9 +1,9 @@
 //! Time that passes only while the arbiter runs.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use tokio::time::{Instant, MissedTickBehavior};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -13,53 +13,73 @@ const LONGEST_GAP: Duration = Duration::from_millis(40);
 /// The clock that bots are timed by. It stops when the arbiter is suspended, swapped out or
 /// starved, so that no bot pays for that.
 #[derive(Clone, Debug)]
-pub(crate) struct Clock(Arc<Mutex<Tick>>);
+pub(crate) struct Clock(Arc<Ticks>);
 
+/// In nanoseconds. Every prompt reads these, on any thread, so they have no lock.
 #[derive(Debug)]
-struct Tick {
-    at: Instant,
-    reading: Duration,
+struct Ticks {
+    start: Instant,
+    /// How much of the time since the start was a stall.
+    lost: AtomicI64,
+    /// The most that the clock reads before its next tick.
+    limit: AtomicI64,
 }
 
-impl Tick {
-    fn reading_at(&self, now: Instant) -> Duration {
-        self.reading + now.saturating_duration_since(self.at).min(LONGEST_GAP)
+impl Ticks {
+    fn new(lost: i64, limit: i64) -> Arc<Self> {
+        Arc::new(Self { start: Instant::now(), lost: lost.into(), limit: limit.into() })
     }
+
+    /// The real time since the start, and the clock's reading.
+    fn read(&self) -> (i64, i64) {
+        // In this order, a new limit never meets an old loss.
+        let limit = self.limit.load(Ordering::Acquire);
+        let lost = self.lost.load(Ordering::Relaxed);
+        let elapsed = nanos(self.start.elapsed());
+        (elapsed, limit.min(elapsed - lost))
+    }
+
+    fn tick(&self) {
+        let (elapsed, reading) = self.read();
+        self.lost.store(elapsed - reading, Ordering::Relaxed);
+        self.limit.store(reading + nanos(LONGEST_GAP), Ordering::Release);
+    }
+}
+
+fn nanos(duration: Duration) -> i64 {
+    duration.as_nanos() as i64
 }
 
 impl Clock {
     /// Ticks on the current runtime, the one that carries the bots' messages, until it is dropped.
     pub(super) fn start() -> Self {
-        let last = Arc::new(Mutex::new(Tick { at: Instant::now(), reading: Duration::ZERO }));
-        let ticking = Arc::downgrade(&last);
+        let ticks = Ticks::new(0, nanos(LONGEST_GAP));
+        let ticking = Arc::downgrade(&ticks);
         tokio::spawn(async move {
-            let mut ticks = tokio::time::interval(TICK);
-            ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            let mut interval = tokio::time::interval(TICK);
+            interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
             loop {
-                ticks.tick().await;
-                let Some(last) = ticking.upgrade() else { return };
-                let mut last = last.lock();
-                let at = Instant::now();
-                *last = Tick { at, reading: last.reading_at(at) };
+                interval.tick().await;
+                let Some(ticks) = ticking.upgrade() else { return };
+                ticks.tick();
             }
         });
-        Self(last)
+        Self(ticks)
     }
 
     /// A clock that moves only when it is told to.
     #[cfg(test)]
     pub(super) fn stopped() -> Self {
-        let at = Instant::now() + Duration::from_secs(86_400);
-        Self(Arc::new(Mutex::new(Tick { at, reading: Duration::ZERO })))
+        Self(Ticks::new(i64::MIN / 2, 0))
     }
 
     #[cfg(test)]
     pub(super) fn advance(&self, by: Duration) {
-        self.0.lock().reading += by;
+        self.0.limit.fetch_add(nanos(by), Ordering::Release);
     }
 
     pub(crate) fn now(&self) -> Duration {
-        self.0.lock().reading_at(Instant::now())
+        Duration::from_nanos(self.0.read().1.max(0) as u64)
     }
 
     pub(crate) async fn sleep(&self, duration: Duration) {

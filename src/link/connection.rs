@@ -10,6 +10,7 @@ use tokio::time::Sleep;
 
 use super::state::{ConnectionId, SharedCloseReason};
 use super::{CloseReason, HostRequest, Link};
+use crate::game::{Request, SentReply};
 use crate::wire::pb::play_request::Kind;
 use crate::wire::{PROTOCOL_VERSION, pb};
 
@@ -68,7 +69,7 @@ impl Link {
     /// Takes a connection's first message. The connection replaces any that the bot had.
     pub(crate) fn connect(
         self: &Arc<Self>,
-        first: pb::PlayRequest,
+        first: Request,
     ) -> Result<(Connection, Outbound), CloseReason> {
         let hello = check_hello(first).map_err(|cause| {
             if self.options.is_launched() {
@@ -90,8 +91,8 @@ impl Link {
     }
 }
 
-fn check_hello(first: pb::PlayRequest) -> Result<pb::Hello, String> {
-    let Some(Kind::Hello(hello)) = first.kind else {
+fn check_hello(first: Request) -> Result<pb::Hello, String> {
+    let Request::Other(Some(Kind::Hello(hello))) = first else {
         return Err("the first message must be `hello`".into());
     };
     if !(1..=PROTOCOL_VERSION).contains(&hello.protocol_version) {
@@ -109,7 +110,7 @@ fn check_hello(first: pb::PlayRequest) -> Result<pb::Hello, String> {
 
 impl Connection {
     /// Takes a message of `bytes` bytes. Returns whether to go on reading.
-    pub(crate) async fn receive(&mut self, request: pb::PlayRequest, bytes: usize) -> bool {
+    pub(crate) async fn receive(&mut self, request: Request, bytes: usize) -> bool {
         let now = self.link.clock.now();
         self.flood_limit.count_message(bytes, now);
         let goes_on = match self.handle(request, now).await {
@@ -127,13 +128,12 @@ impl Connection {
         goes_on
     }
 
-    async fn handle(
-        &mut self,
-        request: pb::PlayRequest,
-        now: Duration,
-    ) -> Result<bool, &'static str> {
-        match (request.kind, &self.link.options.host) {
-            (Some(Kind::Replies(batch)), _) => return Ok(self.take_replies(batch.replies, now)),
+    async fn handle(&mut self, request: Request, now: Duration) -> Result<bool, &'static str> {
+        let kind = match request {
+            Request::Replies(replies) => return Ok(self.take_replies(replies, now)),
+            Request::Other(kind) => kind,
+        };
+        match (kind, &self.link.options.host) {
             (Some(Kind::NewGame(game)), Some(host)) => {
                 return Ok(host.send(HostRequest(game)).await.is_ok());
             }
@@ -146,13 +146,13 @@ impl Connection {
             (Some(Kind::Hello(_)), _) => return Err("`hello` is sent once, as the first message"),
             (Some(Kind::Leave(_)), _) => self.link.dismiss(),
             (Some(Kind::Pong(_)), _) => self.link.session.lock().take_pong(self.id, now),
-            (None, _) => {}
+            (Some(Kind::Replies(_)) | None, _) => {}
         }
         Ok(true)
     }
 
     /// Returns whether this is still the bot's connection.
-    fn take_replies(&mut self, replies: Vec<pb::Reply>, now: Duration) -> bool {
+    fn take_replies(&mut self, replies: Vec<SentReply>, now: Duration) -> bool {
         let count = replies.len();
         let Some(answers) = self.link.session.lock().take_replies(self.id, replies, now) else {
             return false;

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 use tokio::sync::oneshot;
 
-use crate::game::{Reply, Snapshot};
+use crate::game::{SentReply, Snapshot};
 
 /// A game's inbox. It cannot fill up: a seat has one open prompt, and is listed once. One task at a
 /// time may wait on it.
@@ -37,8 +37,7 @@ pub(crate) enum Mail {
 #[derive(Debug)]
 pub(crate) struct Answer {
     pub seat: Seat,
-    pub decision_id: u32,
-    pub reply: Reply,
+    pub reply: SentReply,
     pub charged: Duration,
 }
 
@@ -118,19 +117,17 @@ impl GameInbox {
 
     /// The next mail, if there is any. Answers come before notices.
     pub(crate) fn try_take(&self) -> Option<Mail> {
-        if !self.has_mail.load(Ordering::Relaxed) {
-            return None;
-        }
-        self.take_from(&mut self.contents.lock())
+        self.try_take_if(|_| true)
     }
 
     /// The same, but it leaves the notices.
     pub(crate) fn try_take_answer(&self) -> Option<Mail> {
-        if !self.has_mail.load(Ordering::Relaxed) {
-            return None;
-        }
-        let mut contents = self.contents.lock();
-        if contents.answers.is_empty() { None } else { self.take_from(&mut contents) }
+        self.try_take_if(|contents| !contents.answers.is_empty())
+    }
+
+    fn try_take_if(&self, is_wanted: impl FnOnce(&Contents) -> bool) -> Option<Mail> {
+        let mut contents = self.has_mail.load(Ordering::Relaxed).then(|| self.contents.lock())?;
+        if is_wanted(&contents) { self.take_from(&mut contents) } else { None }
     }
 
     pub(crate) fn poll_take(&self, context: &Context<'_>) -> Poll<Mail> {

@@ -101,10 +101,16 @@ impl LinkSeat {
         self.link.session.lock().send_start(start)
     }
 
-    /// Sends a prompt and starts its meter, once it is its turn.
-    pub(crate) fn ask(&self, prompt: Prompt) {
-        let now = self.link.clock.now();
+    /// Sends a prompt and starts its meter, once it is its turn. Returns [`Self::now`].
+    pub(crate) fn ask(&self, prompt: Prompt) -> Duration {
+        let now = self.now();
         self.link.session.lock().ask(self.game_id, prompt, now);
+        now
+    }
+
+    /// By the clock that bots are timed by, which is never faster than the real one.
+    pub(crate) fn now(&self) -> Duration {
+        self.link.clock.now()
     }
 
     /// Sends the open prompt to a bot that has reconnected. Its meter has run all the while.

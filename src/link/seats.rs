@@ -8,11 +8,10 @@ use arbiter_referee::{Fault, Seat};
 use foldhash::HashMap;
 
 use super::state::ConnectionId;
-use crate::game::Reply;
+use crate::game::SentReply;
 use crate::link::GameInbox;
 use crate::link::inbox::Answer;
 use crate::link::meter::{Arrival, Meter, Opened};
-use crate::wire::pb;
 
 #[derive(Debug, Default)]
 pub(super) struct Seats {
@@ -128,15 +127,14 @@ impl Seats {
     }
 
     /// Passes a reply on to its game. Returns whether it answered an open prompt.
-    pub(super) fn answer(&mut self, reply: pb::Reply, arrival: &mut Arrival) -> bool {
+    pub(super) fn answer(&mut self, reply: SentReply, arrival: &mut Arrival) -> bool {
         let decision_id = reply.decision_id;
         let Some(held) = self.by_game_id.get_mut(&reply.game_id) else { return false };
         let Some(prompt) = held.prompt.take_if(|open| open.decision_id == decision_id) else {
             return false;
         };
         let charged = self.meter.answer(prompt.opened, arrival);
-        let answer = Answer { seat: held.seat, decision_id, reply: Reply::read(reply), charged };
-        held.inbox.answer(answer);
+        held.inbox.answer(Answer { seat: held.seat, reply, charged });
         true
     }
 

@@ -35,12 +35,12 @@ async fn exchange_messages(
     lines: &mut Lines,
 ) -> Result<(), String> {
     let Some((first, _)) = next_request(lines).await? else { return Ok(()) };
-    let Ok((mut connection, outbound)) = link.connect(first) else { return Ok(()) };
+    let Ok((mut connection, outbound)) = link.connect(first.into()) else { return Ok(()) };
     let reading = async {
         loop {
             match next_request(lines).await {
                 Ok(Some((request, bytes))) => {
-                    if !connection.receive(request, bytes).await {
+                    if !connection.receive(request.into(), bytes).await {
                         return;
                     }
                 }

@@ -105,15 +105,15 @@ struct Fixture {
 const LAUNCHED: Option<Duration> = None;
 const REMOTE: Option<Duration> = Some(ms(30_000));
 
-fn request(kind: Request) -> pb::PlayRequest {
-    pb::PlayRequest { kind: Some(kind) }
+fn request(kind: Request) -> crate::game::Request {
+    pb::PlayRequest { kind: Some(kind) }.into()
 }
 
-fn hello() -> pb::PlayRequest {
+fn hello() -> crate::game::Request {
     request(Request::Hello(pb::Hello { protocol_version: 1, max_games: 9, ..Default::default() }))
 }
 
-fn reply(game_id: u32, decision_id: u32) -> pb::PlayRequest {
+fn reply(game_id: u32, decision_id: u32) -> crate::game::Request {
     let reply = pb::Reply { game_id, decision_id, ..Default::default() };
     request(Request::Replies(pb::Replies { replies: vec![reply] }))
 }

@@ -8,6 +8,7 @@ pub(crate) mod log;
 pub(crate) mod running;
 pub(crate) mod sandbox;
 pub(crate) mod shim;
+pub(crate) mod socket;
 mod toolbox;
 mod venv;
 

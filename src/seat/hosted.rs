@@ -20,7 +20,7 @@ use super::slots::wait_for_idle_core;
 use super::{Arrival, Launcher, Manner, Occupant, Player, Slots, each};
 use crate::cores::cores;
 use crate::game::{End, Input, Prompt, Reply, Start};
-use crate::link::service::{PlayService, sandboxed};
+use crate::link::service::PlayService;
 use crate::link::{GameInbox, LinkRegistry};
 use crate::process::arbiter_program;
 use crate::process::log::Log;
@@ -97,8 +97,9 @@ impl HostedBots {
         let launcher = Arc::new(Launcher {
             registry: registry.clone(),
             address: String::new(),
+            socket: None,
             shim: arbiter_program()?.to_owned(),
-            sandbox: Some((sandbox, sandboxed::open(play))),
+            sandbox: Some((sandbox, play.serve_locally())),
             logs: folder.join("bot-logs"),
             startup,
             parallel: 1,

@@ -21,7 +21,8 @@ use crate::game::HouseBot;
 use crate::link::{CloseReason, Cpu, GameInbox, Link, LinkOptions, LinkRegistry, stdio};
 use crate::process::log::Log;
 use crate::process::running::{Process, Remains, Shim, describe};
-use crate::process::sandbox::{ConnectionSender, Sandbox};
+use crate::process::sandbox::Sandbox;
+use crate::process::socket::{BotSocket, PlaySenders};
 use crate::process::{Installation, shim};
 use crate::spec::{BotSettings, Command, log_file_name};
 use crate::terminal::OUTPUT_FOLLOWS;
@@ -41,10 +42,12 @@ pub(crate) struct Launcher {
     pub registry: Arc<LinkRegistry>,
     /// Where bots dial, as `HOST:PORT`.
     pub address: String,
+    /// A quicker way there, for those outside a sandbox.
+    pub socket: Option<BotSocket>,
     /// The `arbiter` binary.
     pub shim: PathBuf,
     /// What confines those that are sandboxed, and where they dial.
-    pub sandbox: Option<(Sandbox, ConnectionSender)>,
+    pub sandbox: Option<(Sandbox, PlaySenders)>,
     pub logs: PathBuf,
     /// From launch to `Hello`.
     pub startup: Duration,
@@ -74,7 +77,10 @@ impl Launcher {
         }
         process.env("PYTHONUNBUFFERED", "1").envs(&command.env);
         process.env("ARBITER_ADDRESS", &self.address).env("ARBITER_TOKEN", token);
-        process.env("ARBITER_HTTP1", "1");
+        match &self.socket {
+            Some(socket) => process.env("ARBITER_SOCKET", socket.path()),
+            None => process.env_remove("ARBITER_SOCKET"),
+        };
     }
 
     /// Lets every bot exit, and kills those that do not.

@@ -31,6 +31,8 @@ pub(crate) struct Linked {
     allowance: Option<Duration>,
     /// It is reset only when it would fire too late, so most prompts leave it alone.
     timer: Pin<Box<Sleep>>,
+    /// The link's clock reads this or less when the timer fires.
+    due: Duration,
     /// Whom the timer wakes, unless it has been reset since.
     waker: Option<Waker>,
 }
@@ -46,8 +48,15 @@ impl Linked {
             log: None,
             allowance: None,
             timer: Box::pin(tokio::time::sleep(Duration::from_secs(3600))),
+            due: Duration::MAX,
             waker: None,
         }
+    }
+
+    fn set_timer(&mut self, after: Duration) {
+        self.timer.as_mut().reset(Instant::now() + after);
+        self.due = self.link.now() + after;
+        self.waker = None;
     }
 
     /// Returns whether its connection had yet to get it.
@@ -80,12 +89,11 @@ impl Occupant for Linked {
     }
 
     fn ask(&mut self, prompt: Prompt, allowance: Option<Duration>) -> Option<(Reply, Duration)> {
-        self.link.ask(prompt);
+        let now = self.link.ask(prompt);
         self.allowance = allowance;
-        let due = Instant::now() + allowance.unwrap_or(LinkSeat::UNTIMED_POLL_INTERVAL);
-        if due < self.timer.deadline() {
-            self.timer.as_mut().reset(due);
-            self.waker = None;
+        let wait = allowance.unwrap_or(LinkSeat::UNTIMED_POLL_INTERVAL);
+        if now + wait < self.due {
+            self.set_timer(wait);
         }
         None
     }
@@ -98,7 +106,7 @@ impl Occupant for Linked {
         // A task that is out of budget would otherwise leave the timer with no waker.
         while Pin::new(&mut unconstrained(&mut self.timer)).poll(context).is_ready() {
             match self.link.check_deadline(self.allowance) {
-                PromptStatus::Open(left) => self.timer.as_mut().reset(Instant::now() + left),
+                PromptStatus::Open(left) => self.set_timer(left),
                 PromptStatus::TimedOut(elapsed) => return Poll::Ready(Ok(Input::TimeOut(elapsed))),
                 PromptStatus::Disconnected(fault) => {
                     return Poll::Ready(Ok(Input::Forfeit(vec![(self.seat, fault)])));

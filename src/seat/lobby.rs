@@ -20,10 +20,10 @@ use crate::spec::Settings;
 use crate::store::{EntryId, Withdrawals};
 use crate::web::LiveGames;
 
-/// A process takes two pipes, a handle, a socket and a log, and a few more while it starts.
-const FILES_PER_PROCESS: u64 = 6;
-/// A listener, and the spare connections that it accepts.
-const FILES_PER_SANDBOX: u64 = 3;
+/// A process takes two pipes, a handle, two for its socket and a log, and more while it starts.
+const FILES_PER_PROCESS: u64 = 7;
+/// Two listeners, and the spare connections that they accept.
+const FILES_PER_SANDBOX: u64 = 5;
 const OTHER_FILES: u64 = 48;
 /// Few enough for a provider's rate limit, and for a budget to go on games that get finished.
 const GAMES_AT_ONCE_WITH_MODELS: usize = 8;

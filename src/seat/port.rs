@@ -15,10 +15,11 @@ use tokio_util::task::TaskTracker;
 
 use super::seat_links::SeatLinks;
 use crate::cores::cores;
-use crate::link::service::{PlayService, sandboxed};
+use crate::link::service::PlayService;
 use crate::link::{Link, LinkOptions, LinkRegistry};
 use crate::process::arbiter_program;
 use crate::process::sandbox::Sandbox;
+use crate::process::socket::{BotSocket, ConnectionSender};
 use crate::seat::Launcher;
 use crate::spec::{Invitation, Settings};
 use crate::token;
@@ -76,11 +77,13 @@ impl Port {
         let play = PlayService { registry: registry.clone(), hello_limit: startup * 2 };
         // The logs are in the results folder, which bots must not read.
         let sandbox = Sandbox::for_bots(settings, logs.parent())?;
+        let senders = play.serve_locally();
         let launcher = Arc::new(Launcher {
             registry: registry.clone(),
             address: bound.to_string(),
+            socket: open_socket(&senders.frames),
             shim: arbiter_program()?.to_owned(),
-            sandbox: sandbox.map(|sandbox| (sandbox, sandboxed::open(play.clone()))),
+            sandbox: sandbox.map(|sandbox| (sandbox, senders)),
             logs,
             startup,
             parallel: settings.launching.parallel,
@@ -129,6 +132,14 @@ impl Port {
         self.closing.cancel();
         let _ = timeout(CLOSE_TIMEOUT, self.server).await;
     }
+}
+
+/// Bots can do without it, as they must where the temporary folder's path is too long for a socket.
+fn open_socket(sender: &ConnectionSender) -> Option<BotSocket> {
+    let name = format!("arbiter-{}.sock", const_hex::encode(&token::random_secret()[..8]));
+    BotSocket::open(std::env::temp_dir().join(name), sender, Semaphore::MAX_PERMITS)
+        .inspect_err(|error| tracing::debug!("bots get no ARBITER_SOCKET: {error}"))
+        .ok()
 }
 
 /// How many processes can be busy at once without using up one another's time.

@@ -74,7 +74,7 @@ impl Sitting {
                     let detail = format!("no reply with this prompt's ids in {seconds:.1} s");
                     return Err(Fault::new(FaultKind::Timeout, detail));
                 }
-                Heard::Inbox(Mail::Answer(answer)) => Some((answer.reply, answer.charged)),
+                Heard::Inbox(Mail::Answer(answer)) => Some((answer.reply.into(), answer.charged)),
                 Heard::Occupant(_, Input::Forfeit(forfeits)) => self.go_on(forfeits, prompt)?,
                 Heard::Inbox(Mail::Notices(notices)) => self.go_on(notices.forfeits, prompt)?,
             };

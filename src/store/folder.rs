@@ -137,7 +137,7 @@ fn is_open_to_others(path: &Path) -> bool {
 
 fn create_dated_folder(parent: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(parent)?;
-    let now = jiff::Zoned::now().strftime("%Y%m%d-%H%M%S").to_string();
+    let now = jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S").to_string();
     let mut path = parent.join(&now);
     let mut number = 1;
     loop {

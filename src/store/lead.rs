@@ -143,7 +143,7 @@ impl Lead {
     }
 
     /// Binds the tournament and the term as the query's last two parameters.
-    async fn update(&self, query: impl Fn() -> Query) -> Result<()> {
+    async fn update(&self, query: impl Fn() -> Query + Sync) -> Result<()> {
         let changed = self.store.write(|| query().bind(self.id.0).bind(self.term)).await?;
         ensure!(!changed.is_empty(), "another arbiter has taken over");
         Ok(())

@@ -41,6 +41,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use sqlx::AnyPool;
 use sqlx::any::AnyRow;
 
@@ -104,13 +105,22 @@ impl Store {
     }
 
     /// The rows of a query, through any outage.
-    async fn read(&self, query: impl Fn() -> Query) -> anyhow::Result<Vec<AnyRow>> {
-        self.with_retries(|| async { Ok(query().fetch_all(&self.reader).await?) }).await
+    async fn read(&self, query: impl Fn() -> Query + Sync) -> anyhow::Result<Vec<AnyRow>> {
+        self.fetch(&self.reader, &query).await
     }
 
     /// As [`Store::read`], for a change that is safe to make twice.
-    async fn write(&self, query: impl Fn() -> Query) -> anyhow::Result<Vec<AnyRow>> {
-        self.with_retries(|| async { Ok(query().fetch_all(&self.writer).await?) }).await
+    async fn write(&self, query: impl Fn() -> Query + Sync) -> anyhow::Result<Vec<AnyRow>> {
+        self.fetch(&self.writer, &query).await
+    }
+
+    /// Neither generic nor inline, so that it is compiled once and not for each statement.
+    fn fetch<'a>(
+        &'a self,
+        pool: &'a AnyPool,
+        query: &'a (dyn Fn() -> Query + Sync),
+    ) -> BoxFuture<'a, anyhow::Result<Vec<AnyRow>>> {
+        Box::pin(self.with_retries(move || async move { Ok(query().fetch_all(pool).await?) }))
     }
 }
 

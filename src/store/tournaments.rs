@@ -187,7 +187,11 @@ impl Store {
     }
 
     /// Binds the tournament and this arbiter's term as the query's last two parameters.
-    async fn update_as_leader(&self, id: TournamentId, query: impl Fn() -> Query) -> Result<()> {
+    async fn update_as_leader(
+        &self,
+        id: TournamentId,
+        query: impl Fn() -> Query + Sync,
+    ) -> Result<()> {
         self.write(|| query().bind(id.0).bind(self.lead_term(id))).await.map(drop)
     }
 

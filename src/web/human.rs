@@ -147,7 +147,7 @@ impl Humans {
         let link = registry.link(options);
 
         let hello = pb::Hello { protocol_version: PROTOCOL_VERSION, ..pb::Hello::default() };
-        let connected = link.connect(request(play_request::Kind::Hello(hello)));
+        let connected = link.connect(request(play_request::Kind::Hello(hello)).into());
         let (mut connection, mut outbound) = connected.map_err(|reason| anyhow!("{reason:?}"))?;
 
         let (replies, mut replied) = mpsc::channel(1);
@@ -161,7 +161,7 @@ impl Humans {
                 tokio::select! {
                     Some(reply) = replied.recv() => {
                         let replies = pb::Replies { replies: vec![reply] };
-                        connection.receive(request(play_request::Kind::Replies(replies)), 0).await;
+                        connection.receive(request(play_request::Kind::Replies(replies)).into(), 0).await;
                     }
                     message = outbound.next() => {
                         let Some(Ok(encoded)) = message else { return };

@@ -38,11 +38,6 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
-class Connector(Protocol):
-    def open(self) -> Stream:
-        """Raises `ArbiterError`."""
-
-
 class Backoff:
     """Decides whether to connect again after an error, and how soon."""
 
@@ -92,12 +87,11 @@ def setting(given: str | None, variable: str) -> str:
     return value
 
 
-def authorization(token: str | None) -> str:
-    """The value of the header that carries the token."""
-    token = setting(token, "ARBITER_TOKEN")
+def checked_token(given: str | None) -> str:
+    token = setting(given, "ARBITER_TOKEN")
     if not (token.isascii() and token.isprintable()):
         raise SettingsError("the token has characters that no token has")
-    return f"Bearer {token}"
+    return token
 
 
 def status_error(address: str, code: int, details: str) -> ArbiterError:
@@ -106,6 +100,10 @@ def status_error(address: str, code: int, details: str) -> ArbiterError:
         return unreachable(address, details)
     if code == _UNIMPLEMENTED_CODE:
         return not_an_arbiter(address, details)
+    return refused(details)
+
+
+def refused(details: str) -> RefusedError:
     return RefusedError(f"the arbiter refused this bot: {details}")
 
 

@@ -54,7 +54,7 @@ class ActiveGame(Generic[B]):
             self.failure = self._report_error(error)
 
     def begin_decision(self, prompt: pb.Prompt) -> tuple[B, Any]:
-        """Shows the bot a new prompt, and returns what its `decide` takes.
+        """Shows the bot a new prompt, and returns it with what its `decide` takes.
 
         Any exception from the bot is passed on.
         """
@@ -97,7 +97,11 @@ class ActiveGame(Generic[B]):
         if self.is_risk:
             if type(decision) is not pb.Order:
                 raise TypeError(f"a decision returns one of `orders` or None, not {decision!r}")
-            return self._reply_with(b"", decision)
+            bot: Any = self.bot
+            if bot._remarks is not None or self.conversation is not None:
+                return self._reply_with(b"", decision)
+            self.reply = reply_entry(self._game_field, self.decision_id, decision)
+            return self.reply
         if not isinstance(decision, str):
             raise TypeError(f"`decide` returns an action, which is a string, not {decision!r}")
         return self._reply_with(pb.Reply(action=decision).SerializeToString())

@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 import grpc
 
 from . import pb
-from ._connect import PLAY_METHOD, authorization, setting, status_error
+from ._connect import PLAY_METHOD, checked_token, setting, status_error
 from .errors import ArbiterError, SettingsError
 
 
 class GrpcConnector:
     def __init__(self, address: str | None, token: str | None, ca: str | Path | None) -> None:
         self.address = setting(address, "ARBITER_ADDRESS")
-        self.metadata = (("authorization", authorization(token)),)
+        self.metadata = (("authorization", f"Bearer {checked_token(token)}"),)
 
         host, port, is_secure = _parse_address(self.address)
         # Without `dns:`, a host with a name such as `unix` would be read as a scheme.

@@ -10,6 +10,10 @@ _encode_order = pb.Order.SerializeToString
 # A varint has seven bits of a number in each byte, and sets the eighth in all but its last.
 _LAST = [bytes([bits]) for bits in range(0x80)]
 _NOT_LAST = [bytes([bits | 0x80]) for bits in range(0x80)]
+# A field's key, with the first byte of its length or its value.
+_REPLY_HEADS = [b"\x0a" + byte for byte in _LAST]
+_DECISION_HEADS = [b"\x10" + byte for byte in _NOT_LAST]
+_ORDER_HEADS = [b"\x1a" + byte for byte in _LAST]
 
 
 def _varint(number: int) -> bytes:
@@ -29,10 +33,23 @@ def reply_entry(fields: bytes, decision_id: int, order: pb.Order | None) -> byte
     """A `Replies` of one reply, which has the encoded `fields`, this id and any order."""
     if order is None:
         reply = b"".join((fields, b"\x10", _varint(decision_id)))
-    else:
-        encoded = _encode_order(order)
-        size = _varint(len(encoded))
-        reply = b"".join((fields, b"\x10", _varint(decision_id), b"\x1a", size, encoded))
+        return b"\x0a" + _varint(len(reply)) + reply
+    encoded = _encode_order(order)
+    size = len(encoded)
+    reply_size = len(fields) + size + 5
+    if reply_size < 0x80 and decision_id < 0x4000:
+        # A varint may be longer than it needs to be, so one form serves nearly every reply.
+        return b"".join(
+            (
+                _REPLY_HEADS[reply_size],
+                fields,
+                _DECISION_HEADS[decision_id & 0x7F],
+                _LAST[decision_id >> 7],
+                _ORDER_HEADS[size],
+                encoded,
+            )
+        )
+    reply = b"".join((fields, b"\x10", _varint(decision_id), b"\x1a", _varint(size), encoded))
     return b"\x0a" + _varint(len(reply)) + reply
 
 

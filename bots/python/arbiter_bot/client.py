@@ -5,20 +5,23 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import pb
-from ._connect import LEAVE, PONG, Backoff, Connector, Stream, hello_request
+from ._connect import LEAVE, PONG, Backoff, Stream, checked_token, hello_request, setting
+from ._frames import FrameStream
 from ._games import ActiveGames
-from ._http1 import Http1Connector
 from ._log import logger
 from ._replies import replies_request
 from .bot import Bot
-from .errors import ArbiterError
+from .errors import ArbiterError, UnreachableError
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from ._grpc import GrpcConnector
     from .aio import AsyncBot
     from .outside import AsyncOutsideBot, OutsideBot
 
@@ -48,10 +51,13 @@ class Client:
     ) -> None:
         if choose_defence is None:
             choose_defence = getattr(new_bot, "defend", Bot.defend) is not Bot.defend
-        launcher = Http1Connector.to_launcher(token) if address is None else None
-        hello = hello_request(max_games, version, choose_defence, is_launched=launcher is not None)
-        self._hello = hello.SerializeToString()
-        self._connector = launcher or _grpc_connector(address, token, ca)
+        self._socket_path = os.environ.get("ARBITER_SOCKET") if address is None else None
+        self._new_hello = partial(hello_request, max_games, version, choose_defence)
+        self._hello = self._new_hello(is_launched=bool(self._socket_path))
+        self._address = setting(address, "ARBITER_ADDRESS")
+        self._token = checked_token(token)
+        self._ca = ca
+        self._connector = None if self._socket_path else self._new_connector()
         self._games = ActiveGames(new_bot)
         self._stream: Stream | None = None
         self._is_leaving = False
@@ -59,9 +65,15 @@ class Client:
     def play(self) -> None:
         """Plays until the arbiter has no more games, reconnecting. Raises `ArbiterError`."""
         backoff = Backoff()
+        if self._socket_path:
+            # The socket may be out of this process's reach, or another arbiter's.
+            with suppress(UnreachableError):
+                return self._play_stream(FrameStream(self._socket_path, self._token), backoff)
+            self._hello = self._new_hello()
+        connector = self._connector or self._new_connector()
         while True:
             try:
-                return self._play_stream(backoff)
+                return self._play_stream(connector.open(), backoff)
             except ArbiterError as error:
                 time.sleep(backoff.next_delay(error))
 
@@ -71,10 +83,15 @@ class Client:
         if stream := self._stream:
             stream.send(LEAVE)
 
-    def _play_stream(self, backoff: Backoff) -> None:
-        stream = self._connector.open()
+    def _new_connector(self) -> "GrpcConnector":
+        # grpcio takes longer to import than all the rest.
+        from ._grpc import GrpcConnector
+
+        return GrpcConnector(self._address, self._token, self._ca)
+
+    def _play_stream(self, stream: Stream, backoff: Backoff) -> None:
         try:
-            stream.send(self._hello)
+            stream.send(self._hello.SerializeToString())
             self._stream = stream
             if self._is_leaving:
                 self.leave()
@@ -126,13 +143,6 @@ class Client:
                 send_by = time.perf_counter() + MAX_HOLD
         if replies:
             stream.send(replies_request(replies))
-
-
-def _grpc_connector(address: str | None, token: str | None, ca: "str | Path | None") -> Connector:
-    # grpcio takes longer to import than all the rest.
-    from ._grpc import GrpcConnector
-
-    return GrpcConnector(address, token, ca)
 
 
 def _first_batch_size(prompts: int, games: int, most: int) -> int:

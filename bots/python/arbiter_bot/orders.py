@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from .pb import Legal, Order
+from .pb import Done, Legal, Order
+
+_read_order = Order.FromString
+_DONE = Order(done=Done()).SerializeToString()
 
 
 # Setting fields is about twice as fast as passing nested messages to a constructor.
@@ -92,9 +95,7 @@ def claim(mission: int) -> Order:
 
 def done() -> Order:
     """Stop attacking, or decline to fortify or to claim."""
-    order = Order()
-    order.done.SetInParent()
-    return order
+    return _read_order(_DONE)
 
 
 def plainest(legal: Legal) -> Order:

@@ -73,6 +73,11 @@ def processes(arbiter: Installation) -> float:
     return arbiter.decisions_per_second([f"{arbiter.folder}/arbiter bot raider"] * 4, "--games=512")
 
 
+def grpc(arbiter: Installation) -> float:
+    bot = f"env -u ARBITER_SOCKET {arbiter.folder}/arbiter bot raider"
+    return arbiter.decisions_per_second([bot] * 4, "--games=512")
+
+
 def inside(arbiter: Installation) -> float:
     return arbiter.decisions_per_second(["house:raider"] * 4, "--games=1024")
 
@@ -120,6 +125,7 @@ def ladder_games(arbiter: Installation, data: str) -> int:
 
 PARTS: dict[str, tuple[Callable[[Installation], float], str]] = {
     "processes": (processes, "decisions a second by four raider processes"),
+    "grpc": (grpc, "the same, over gRPC"),
     "inside": (inside, "decisions a second by four raiders inside the arbiter"),
     "python": (python, "decisions a second by five Python starters"),
     "learning": (learning, "steps a second of RiskVectorEnv(256) on one thread"),

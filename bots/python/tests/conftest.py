@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
@@ -14,11 +15,18 @@ from arbiter_bot import AsyncBot, AsyncClient, Bot, Client
 
 BOTS = Path(__file__).resolve().parents[2]
 WAIT_TIMEOUT = 120
+# By an arbiter's address: the socket that it would give to a bot that it launched.
+SOCKETS = {}
 
 
 def command(script, *arguments):
     """A script as the arbiter's command line names a bot."""
     return shlex.join([sys.executable, str(script), *arguments])
+
+
+def short_folder(stack):
+    """A test's own folder may have too long a path for a socket."""
+    return Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
 
 class Arbiter:
@@ -50,11 +58,12 @@ class Arbiter:
     def games(self):
         return [json.loads(line) for line in self.run("games", "out", "--json").splitlines()]
 
-    def start(self, *arguments):
+    def start(self, *arguments, env=None):
         pipe = subprocess.PIPE
         process = subprocess.Popen(
             [self.binary, *map(str, arguments)],
             cwd=self.folder,
+            env=env,
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
@@ -64,14 +73,15 @@ class Arbiter:
         self.stack.callback(process.kill)
         return process
 
-    def start_with_remote(self, *arguments, time="600+10"):
+    def start_with_remote(self, *arguments, time="600+10", out="out"):
         """Starts a tournament with a remote bot `me`. Returns the process, address and token."""
-        process = self.start(
-            "tournament", "--out=out", "--seed=1", f"--time={time}", "--bot=me=remote", *arguments
-        )
+        temporary = short_folder(self.stack)
+        flags = f"--out={out}", "--seed=1", f"--time={time}", "--bot=me=remote", *arguments
+        process = self.start("tournament", *flags, env=os.environ | {"TMPDIR": str(temporary)})
         for line in process.stderr:
             words = dict(word.split("=", 1) for word in line.split() if "=" in word)
             if "ARBITER_TOKEN" in words:
+                [SOCKETS[words["ARBITER_ADDRESS"]]] = temporary.glob("arbiter-*.sock")
                 return process, {
                     "address": words["ARBITER_ADDRESS"],
                     "token": words["ARBITER_TOKEN"],
@@ -133,7 +143,8 @@ class LaunchedBot(Bot):
 
 
 def launch_variables(address, token):
-    return {"ARBITER_ADDRESS": address, "ARBITER_TOKEN": token, "ARBITER_HTTP1": "1"}
+    socket = str(SOCKETS[address])
+    return {"ARBITER_ADDRESS": address, "ARBITER_TOKEN": token, "ARBITER_SOCKET": socket}
 
 
 def client_for(bot, **settings):

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 import pytest
-from conftest import BOTS, WAIT_TIMEOUT, LaunchedBot, client_for, launch_variables, play
+from conftest import BOTS, SOCKETS, WAIT_TIMEOUT, LaunchedBot, client_for, launch_variables, play
 
 from arbiter_bot import (
     AsyncBot,
@@ -32,26 +32,32 @@ def base(request):
 
 
 class CuttingProxy:
-    """Relays loopback connections, and cuts them on demand."""
+    """Relays an arbiter's port and its socket, and cuts their connections on demand."""
 
     def __init__(self, address):
         host, port = address.rsplit(":", 1)
-        self.target = host, int(port)
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
+        path = SOCKETS[address]
+        port_listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{port_listener.getsockname()[1]}"
+        SOCKETS[self.address] = path.with_name("proxy")
+        path_listener = socket.create_server(str(SOCKETS[self.address]), family=socket.AF_UNIX)
+        self.listeners = port_listener, path_listener
         self.sockets = []
         self.connections = 0
-        threading.Thread(target=self.accept, daemon=True).start()
+        for route in (port_listener, (host, int(port))), (path_listener, str(path)):
+            threading.Thread(target=self.accept, args=route, daemon=True).start()
 
-    def accept(self):
+    def accept(self, listener, target):
         with suppress(OSError):
             while True:
-                bot_side, _ = self.listener.accept()
-                arbiter_side = socket.create_connection(self.target)
+                bot_side, _ = listener.accept()
+                arbiter_side = socket.socket(listener.family)
+                arbiter_side.connect(target)
                 self.sockets += bot_side, arbiter_side
                 self.connections += 1
                 for pair in (bot_side, arbiter_side), (arbiter_side, bot_side):
-                    pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    if listener.family == socket.AF_INET:
+                        pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self.relay, args=pair, daemon=True).start()
 
     @staticmethod
@@ -67,7 +73,7 @@ class CuttingProxy:
                 each.shutdown(socket.SHUT_RDWR)
 
     def close(self):
-        for each in self.listener, *self.sockets:
+        for each in *self.listeners, *self.sockets:
             with suppress(OSError):
                 each.shutdown(socket.SHUT_RDWR)
             each.close()
@@ -268,12 +274,21 @@ def run_starter(**variables):
     )
 
 
-@pytest.mark.parametrize("http1", ["", "1"])
-def test_an_unreachable_arbiter_gives_an_error_and_no_traceback(closed_address, http1):
-    done = run_starter(ARBITER_ADDRESS=closed_address, ARBITER_TOKEN="t", ARBITER_HTTP1=http1)
+@pytest.mark.parametrize("path", ["", "missing.sock"])
+def test_an_unreachable_arbiter_gives_an_error_and_no_traceback(closed_address, path):
+    done = run_starter(ARBITER_ADDRESS=closed_address, ARBITER_TOKEN="t", ARBITER_SOCKET=path)
     assert done.returncode == 1
     assert f"error: no arbiter can be reached at {closed_address}" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_another_arbiters_socket_is_passed_over(arbiter):
+    _, other = arbiter.start_with_remote(*SHORT, out="other")
+    process, endpoint = arbiter.start_with_remote(*SHORT, "--games=1")
+    path = str(SOCKETS[other["address"]])
+    done = run_starter(**launch_variables(**endpoint) | {"ARBITER_SOCKET": path})
+    assert done.returncode == 0, done.stderr
+    assert faults(arbiter, process) == {None: 1}
 
 
 def test_a_launched_bot_imports_nothing_slow(arbiter):
@@ -284,7 +299,7 @@ def test_a_launched_bot_imports_nothing_slow(arbiter):
     # What comes before `site` is the interpreter's and the environment's.
     lines = done.stderr.rpartition("| site\n")[2].splitlines()
     imported = {line.split()[-1] for line in lines}
-    assert "arbiter_bot._http1" in imported
+    assert "arbiter_bot._frames" in imported
     assert not imported & {"asyncio", "grpc", "hashlib", "inspect", "logging", "pathlib", "socket"}
 
 

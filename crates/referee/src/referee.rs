@@ -233,7 +233,7 @@ impl<T: Table> Referee<T> {
     fn push_step(&mut self, seat: Seat, action: Action<T::Order>) {
         let charged = std::mem::take(&mut self.records[seat.index()].charged);
         if let Some(steps) = &mut self.steps {
-            steps.push(Step { seat, action, events: self.table.events(), charged });
+            steps.push(Step { seat, action, events: self.table.take_events(), charged });
         }
     }
 

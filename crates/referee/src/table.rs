@@ -66,7 +66,7 @@ pub trait Table {
     fn forfeit(&mut self, seats: &[Seat]);
 
     /// What the last order or forfeit brought about.
-    fn events(&self) -> Vec<Self::Event>;
+    fn take_events(&mut self) -> Vec<Self::Event>;
 
     /// Whether a refused order is too large to keep for its author.
     fn is_oversized(order: &Self::Order) -> bool;

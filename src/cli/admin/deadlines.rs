@@ -56,7 +56,7 @@ fn local_time(text: &str) -> Option<Timestamp> {
 /// A time from the daemon, in this machine's zone. An empty one stays so.
 pub(super) fn shown(time: &str) -> String {
     let Ok(time) = time.parse::<Timestamp>() else { return time.into() };
-    time.to_zoned(TimeZone::system()).strftime("%F %T %Z").to_string()
+    time.to_zoned_datetime(TimeZone::system()).strftime("%F %T %Z").to_string()
 }
 
 impl Admin {

@@ -128,7 +128,7 @@ impl Record {
             ("ratings.csv", self.to_csv()?),
             ("ratings.json", json_line(self)?),
             ("ratings.svg", plot::draw(self.suite, &self.ratings)),
-            ("CITATION.cff", CITATION.into()),
+            ("CITATION.cff", format!("{CITATION}version: {}\n", env!("CARGO_PKG_VERSION"))),
         ];
         for (name, text) in contents {
             files::write(&folder.join(name), Readers::Usual, text)?;

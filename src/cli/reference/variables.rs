@@ -50,12 +50,8 @@ const SET: &[Row] = &[
         "ARBITER_ADDRESS ARBITER_TOKEN",
         "Where the bot [connects](protocol.md#connecting), and as whom.",
     ),
-    (
-        "ARBITER_HTTP1",
-        "`1`: that address also takes the stream [over HTTP/1.1](protocol.md#connecting).",
-    ),
+    ("ARBITER_SOCKET", "A [Unix socket](protocol.md#the-socket) that is a quicker way there."),
     ("ARBITER_SANDBOX", "`1` in the sandbox, where no file outlasts the process."),
-    ("ARBITER_SOCKET", "In the sandbox, a Unix socket that is a quicker way to that address."),
     ("ARBITER_DECISION_ID", "Under `replay ask`, the `decision_id` in question, for a breakpoint."),
     ("ARBITER_GAME", "`1` for the process of an [outside game](game-protocol.md), and for no bot."),
     ("PYTHONUNBUFFERED", "`1`, so that logs are written at once."),

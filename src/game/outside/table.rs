@@ -303,7 +303,7 @@ impl arbiter_referee::Table for Table {
         self.untold_forfeits.extend(seats);
     }
 
-    fn events(&self) -> Vec<()> {
+    fn take_events(&mut self) -> Vec<()> {
         Vec::new()
     }
 

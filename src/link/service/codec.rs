@@ -4,10 +4,14 @@ use prost::bytes::{Buf, BufMut};
 use tonic::Status;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use crate::wire::{pb, read_request};
+use crate::game::Request;
 
 /// A request with its size in bytes, or why it is none.
-pub(super) type Inbound = Result<(pb::PlayRequest, usize), String>;
+pub(super) type Inbound = Result<(Request, usize), String>;
+
+pub(super) fn decode(bytes: &[u8]) -> Inbound {
+    Request::read(bytes).map(|request| (request, bytes.len()))
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct PlayCodec;
@@ -43,6 +47,6 @@ impl Decoder for PlayCodec {
 
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Inbound>, Status> {
         let bytes = buffer.copy_to_bytes(buffer.remaining());
-        Ok(Some(read_request(&bytes).map(|request| (request, bytes.len()))))
+        Ok(Some(decode(&bytes)))
     }
 }

@@ -1,7 +1,8 @@
 //! The `Play` service, which joins a bot's stream to its link.
 
 mod codec;
-pub(crate) mod sandboxed;
+mod frames;
+mod local;
 
 use std::future::{Ready, ready};
 use std::pin::pin;
@@ -10,12 +11,10 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::header::TRAILER;
-use axum::http::{HeaderValue, Version};
 use axum::response::IntoResponse;
 use axum::routing::post;
 use futures_util::stream::{self, BoxStream};
-use futures_util::{FutureExt, StreamExt, TryStreamExt};
+use futures_util::{FutureExt, Stream, StreamExt, TryStreamExt};
 use tokio::sync::oneshot;
 use tonic::metadata::MetadataMap;
 use tonic::server::{Grpc, StreamingService};
@@ -23,13 +22,19 @@ use tonic::{Code, Request, Response, Status, Streaming};
 
 use codec::{Inbound, PlayCodec};
 
+use crate::game;
 use crate::link::{CloseReason, Connection, LinkRegistry, Outbound};
-use crate::wire::{MAX_MESSAGE_BYTES, pb};
+use crate::wire::MAX_MESSAGE_BYTES;
+
+const TOO_LARGE: &str = "it sent a message over the limit of 4 MiB";
+
+/// What comes of a stream's first message.
+type Greeting = Result<Outbound, CloseReason>;
 
 /// Takes a stream's first message to its bot's link. A request that has been let in already
 /// carries one as an extension.
 pub(crate) type Connector =
-    Arc<dyn Fn(pb::PlayRequest) -> Result<(Connection, Outbound), CloseReason> + Send + Sync>;
+    Arc<dyn Fn(game::Request) -> Result<(Connection, Outbound), CloseReason> + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) struct PlayService {
@@ -42,14 +47,7 @@ impl PlayService {
     pub(crate) fn routes(self) -> Router {
         let call = async |State(service): State<Self>, request: axum::extract::Request| {
             let mut grpc = Grpc::new(PlayCodec).max_decoding_message_size(MAX_MESSAGE_BYTES);
-            let is_http1 = request.version() == Version::HTTP_11;
-            let mut response = grpc.streaming(service, request).await.into_response();
-            if is_http1 {
-                // It carries only the trailers that are announced.
-                let names = HeaderValue::from_static("grpc-status, grpc-message");
-                response.headers_mut().insert(TRAILER, names);
-            }
-            response
+            grpc.streaming(service, request).await.into_response()
         };
         Router::new().route("/arbiter.v1.PlayService/Play", post(call)).with_state(self)
     }
@@ -90,7 +88,8 @@ impl StreamingService<Inbound> for PlayService {
     fn call(&mut self, request: Request<Streaming<Inbound>>) -> Self::Future {
         ready(self.connector_for(&request).map(|connector| {
             let (accepted, greeting) = oneshot::channel();
-            tokio::spawn(read(self.clone(), connector, request.into_inner(), accepted));
+            let requests = request.into_inner().map(request_in);
+            tokio::spawn(read(self.clone(), connector, requests, accepted));
             let responses = greeting.map(|greeting| match greeting {
                 Ok(Ok(outbound)) => outbound.map_err(status).left_stream(),
                 Ok(Err(reason)) => stream::iter(Some(Err(status(reason)))).right_stream(),
@@ -114,13 +113,11 @@ fn status(reason: CloseReason) -> Status {
     }
 }
 
-/// The next request, or `None` if the stream has ended or been lost.
-async fn next(requests: &mut Streaming<Inbound>) -> Option<Inbound> {
-    match requests.message().await {
-        Ok(inbound) => inbound,
-        Err(status) if status.code() == Code::OutOfRange => {
-            Some(Err("it sent a message over the limit of 4 MiB".into()))
-        }
+/// `None` if the stream has been lost.
+fn request_in(message: Result<Inbound, Status>) -> Option<Inbound> {
+    match message {
+        Ok(inbound) => Some(inbound),
+        Err(status) if status.code() == Code::OutOfRange => Some(Err(TOO_LARGE.into())),
         // HTTP/2 ends a connection that has thousands of tiny frames unread.
         Err(status) if status.code() == Code::ResourceExhausted => {
             Some(Err("it flooded the arbiter with small messages".into()))
@@ -132,11 +129,11 @@ async fn next(requests: &mut Streaming<Inbound>) -> Option<Inbound> {
 async fn read(
     service: PlayService,
     connector: Connector,
-    mut requests: Streaming<Inbound>,
-    accepted: oneshot::Sender<Result<Outbound, CloseReason>>,
+    mut requests: impl Stream<Item = Option<Inbound>> + Unpin,
+    accepted: oneshot::Sender<Greeting>,
 ) {
     let first = tokio::select! {
-        first = next(&mut requests) => first,
+        first = requests.next() => first.flatten(),
         () = service.registry.clock().sleep(service.hello_limit) => {
             Some(Err(format!("no `hello` came within {} s", service.hello_limit.as_secs_f64())))
         }
@@ -154,7 +151,7 @@ async fn read(
     loop {
         let inbound = tokio::select! {
             biased;
-            inbound = next(&mut requests) => inbound,
+            inbound = requests.next() => inbound.flatten(),
             () = &mut ended => None,
         };
         let goes_on = match inbound {

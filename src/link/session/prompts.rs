@@ -6,14 +6,14 @@ use std::time::Duration;
 use tokio::sync::{Notify, OwnedSemaphorePermit};
 
 use super::{SILENCE_TIMEOUT, Session};
-use crate::game::Prompt;
+use crate::game::{Prompt, SentReply};
 use crate::link::PromptStatus;
 use crate::link::cores::LOOK_INTERVAL;
 use crate::link::meter::{Cpu, Deadline};
 use crate::link::outbox::List;
 use crate::link::seats::WaitingPrompt;
 use crate::link::state::ConnectionId;
-use crate::wire::{ProtoWriter, pb};
+use crate::wire::ProtoWriter;
 
 impl Session {
     /// Sends a prompt and starts its clock, once it is its turn. With no clock nothing waits.
@@ -111,7 +111,7 @@ impl Session {
     pub(in crate::link) fn take_replies(
         &mut self,
         id: ConnectionId,
-        replies: Vec<pb::Reply>,
+        replies: Vec<SentReply>,
         now: Duration,
     ) -> Option<usize> {
         let connection = self.state.connection_mut().filter(|connection| connection.id == id)?;

@@ -15,7 +15,9 @@ use tokio::net::{TcpListener, UnixStream};
 use super::rlimits::Rlimits;
 use crate::process::shim;
 
+/// Where the relay leads.
 pub(super) const SOCKET: &str = "/run/arbiter.sock";
+pub(super) const FRAMES_SOCKET: &str = "/run/arbiter-frames.sock";
 /// The variable that holds the [`BotCommand`]. Arguments would show them to the machine's other users.
 pub(super) const COMMAND_VARIABLE: &str = "ARBITER_BOT_COMMAND";
 const CANNOT_RUN: u8 = 127;
@@ -47,9 +49,8 @@ impl SocketUse {
                 vec![
                     ("ARBITER_ADDRESS", relay.to_string()),
                     ("ARBITER_TOKEN", token),
-                    ("ARBITER_HTTP1", "1".into()),
                     ("ARBITER_SANDBOX", "1".into()),
-                    ("ARBITER_SOCKET", SOCKET.into()),
+                    ("ARBITER_SOCKET", FRAMES_SOCKET.into()),
                 ]
             }
             Self::Proxy => {

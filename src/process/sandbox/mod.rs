@@ -11,7 +11,6 @@ mod layout;
 mod proxy;
 mod rlimits;
 mod runtime_dir;
-mod socket;
 #[cfg(target_os = "linux")]
 mod syscalls;
 mod system;
@@ -32,11 +31,10 @@ pub(crate) use layout::Secrets;
 use layout::{Layout, Mount};
 use rlimits::Rlimits;
 use runtime_dir::RuntimeDir;
-use socket::BotSocket;
-pub(crate) use socket::ConnectionSender;
 use system::System;
 
 use super::arbiter_program;
+use super::socket::{BotSocket, PlaySenders};
 use crate::spec::{BotSettings, Limits, Policy, Settings};
 
 const HOW_TO_INSTALL: &str = "the sandbox needs Linux and bubblewrap 0.8 or later \
@@ -86,7 +84,7 @@ pub(crate) struct SandboxGuard {
     /// How many cores it may keep busy.
     pub cpus: f64,
     group: Group,
-    _socket: BotSocket,
+    _sockets: [BotSocket; 2],
 }
 
 impl SandboxGuard {
@@ -164,11 +162,14 @@ impl Sandbox {
         shim: &mut Command,
         job: Job,
         token: &str,
-        sender: &ConnectionSender,
+        senders: &PlaySenders,
     ) -> io::Result<SandboxGuard> {
-        let socket = BotSocket::open(self.runtime_dir.new_socket(), sender, MAX_BOT_CONNECTIONS)?;
+        let open = |sender, limit| BotSocket::open(self.runtime_dir.new_socket(), sender, limit);
+        let grpc = open(&senders.grpc, MAX_BOT_CONNECTIONS)?;
+        let frames = open(&senders.frames, 1)?;
         let mut layout = self.layout(job, self.policy.limits);
-        layout.shared.push(Mount::at(socket.path(), inside::SOCKET));
+        layout.shared.push(Mount::at(grpc.path(), inside::SOCKET));
+        layout.shared.push(Mount::at(frames.path(), inside::FRAMES_SOCKET));
         let group = self.wrap(
             shim,
             job,
@@ -176,7 +177,7 @@ impl Sandbox {
             self.policy.limits,
             SocketUse::Arbiter { token: token.into() },
         )?;
-        Ok(SandboxGuard { cpus: self.policy.limits.cpus, group, _socket: socket })
+        Ok(SandboxGuard { cpus: self.policy.limits.cpus, group, _sockets: [grpc, frames] })
     }
 
     fn layout(&self, job: Job, limits: Limits) -> Layout {

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::net::{TcpStream, lookup_host};
 use tokio::sync::mpsc;
 
-use super::ConnectionSender;
+use crate::process::socket::ConnectionSender;
 
 const HTTPS_PORT: u16 = 443;
 const REFUSAL: &str = "a build reaches only HTTPS on public addresses";

@@ -9,3 +9,4 @@ mod limits;
 mod processes;
 mod remote;
 mod secrecy;
+mod socket;

@@ -91,6 +91,7 @@ fn a_record_has_each_rating_and_a_command_that_repeats_it() {
         &format!(",{},{},", lazy["elo"], lazy["low"]),
     );
     assert_contains(&scratch.read("paper/CITATION.cff"), "cff-version");
+    assert_contains(&scratch.read("paper/CITATION.cff"), env!("CARGO_PKG_VERSION"));
     let svg = scratch.read("paper/ratings.svg");
     let plot = roxmltree::Document::parse(&svg).unwrap();
     assert!(plot.descendants().any(|node| node.text() == Some("R&D <1>")));

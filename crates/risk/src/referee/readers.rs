@@ -40,8 +40,23 @@ impl Readers {
     /// Hands each seat what it may see of the records that led to `state`.
     #[inline]
     pub(super) fn publish(&mut self, records: &[Record], state: &State) {
-        let shared_weight = self.encode_if_public(records);
+        if self.encoding.is_none() {
+            self.hand_out(records, None);
+        } else {
+            for alike in records.chunk_by(|one, next| one.is_public() == next.is_public()) {
+                let shared_weight = self.encode_if_public(alike);
+                self.hand_out(alike, shared_weight);
+            }
+        }
         for (seat, reader) in state.game().seats().zip(&mut self.by_seat) {
+            reader.gets_no_events |=
+                state.status(seat) != Status::Playing && !reader.follows_to_end;
+        }
+    }
+
+    #[inline]
+    fn hand_out(&mut self, records: &[Record], shared_weight: Option<usize>) {
+        for (seat, reader) in Seat::first(self.by_seat.len()).zip(&mut self.by_seat) {
             if reader.gets_no_events {
                 continue;
             }
@@ -55,7 +70,6 @@ impl Readers {
                     }
                 }
             }
-            reader.gets_no_events = state.status(seat) != Status::Playing && !reader.follows_to_end;
         }
     }
 

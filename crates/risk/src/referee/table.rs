@@ -112,6 +112,10 @@ impl Table {
         &self.records
     }
 
+    pub(crate) fn events(&self) -> Vec<Event> {
+        self.records.iter().map(|record| record.event().clone()).collect()
+    }
+
     /// What `seat` is told at the start.
     pub fn start(&self, seat: Seat) -> GameStart {
         let game = self.state.game().clone();
@@ -380,8 +384,8 @@ impl arbiter_referee::Table for Table {
         self.publish();
     }
 
-    fn events(&self) -> Vec<Event> {
-        self.records.iter().map(|record| record.event().clone()).collect()
+    fn take_events(&mut self) -> Vec<Event> {
+        self.records.drain(..).map(Record::into_event).collect()
     }
 
     fn is_oversized(order: &Order) -> bool {

@@ -1,6 +1,7 @@
 //! The beginnings of unfinished replays, kept in one temporary file. Otherwise its replay would
 //! be most of a long game's memory, which matters with thousands under way.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::OnceLock;
@@ -74,14 +75,17 @@ impl Spilled {
     }
 
     /// All that was taken, and then `rest`.
-    pub(super) fn followed_by(&self, rest: &[u8]) -> io::Result<Vec<u8>> {
+    pub(super) fn followed_by<'a>(&self, rest: &'a [u8]) -> io::Result<Cow<'a, [u8]>> {
+        if self.0.is_empty() {
+            return Ok(rest.into());
+        }
         let mut bytes = Vec::with_capacity(self.len() + rest.len());
         bytes.resize(self.len(), 0);
         for (&block, place) in self.0.iter().zip(bytes.chunks_exact_mut(BLOCK_BYTES)) {
             spill_file().expect("a block was put there").get(block, place)?;
         }
         bytes.extend(rest);
-        Ok(bytes)
+        Ok(bytes.into())
     }
 }
 

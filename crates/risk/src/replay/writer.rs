@@ -1,5 +1,6 @@
 //! Writing a replay while its game goes on, so that a game in progress takes little memory.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -122,10 +123,10 @@ impl ReplayWriter {
 
     /// A copy of what has been written.
     pub fn so_far(&self) -> Result<Unfinished, WriteError> {
-        self.bytes().map(Unfinished)
+        self.bytes().map(|bytes| Unfinished(bytes.into_owned()))
     }
 
-    fn bytes(&self) -> Result<Vec<u8>, WriteError> {
+    fn bytes(&self) -> Result<Cow<'_, [u8]>, WriteError> {
         if self.is_too_large {
             return Err(WriteError::TooLarge);
         }

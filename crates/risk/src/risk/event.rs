@@ -233,6 +233,10 @@ impl Record {
         &self.event
     }
 
+    pub(crate) fn into_event(self) -> Event {
+        self.event
+    }
+
     /// Whether it is of a usual kind that every seat sees whole.
     #[inline]
     pub(crate) fn is_public(&self) -> bool {

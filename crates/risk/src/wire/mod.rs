@@ -13,7 +13,7 @@ mod talk;
 mod tests;
 mod view;
 
-pub use direct::{EVENT_CODEC, Encode, ProtoWriter, game_id_of, read_prompt};
+pub use direct::{EVENT_CODEC, Encode, ProtoWriter, game_id_of, read_prompt, read_usual_replies};
 pub(crate) use event::write_events;
 pub use request::read_request;
 

@@ -11,7 +11,7 @@ coded!(RejectionCode = pb::RejectionCode: Malformed, WrongPhase, UnknownTerritor
     NotConnected, BadArmies, BadDice, CardNotHeld, BadSet, MustTrade, BadClaim);
 
 /// Two for each territory of the largest map: more can only be an attempt to swell the replay.
-const MAX_PLACEMENTS: usize = 8192;
+pub(super) const MAX_PLACEMENTS: usize = 8192;
 
 fn given(field: Option<u32>, name: &str) -> Result<u32, Rejection> {
     field.ok_or_else(|| RejectionCode::Malformed.because(format!("the order must set `{name}`")))

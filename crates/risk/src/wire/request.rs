@@ -6,7 +6,7 @@ use prost::Message;
 use super::pb;
 
 /// Four times the most games that a bot may have at once.
-const MAX_REPLIES: usize = 16_384;
+pub(super) const MAX_REPLIES: usize = 16_384;
 
 /// A `PlayRequest` in which each reply takes no memory.
 #[derive(Message)]

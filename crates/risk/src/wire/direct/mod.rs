@@ -9,6 +9,7 @@
 
 mod decode;
 mod encode;
+mod replies;
 mod scanner;
 mod writer;
 
@@ -16,6 +17,7 @@ mod writer;
 pub use decode::read_usual_prompt;
 pub use decode::{game_id_of, read_prompt};
 pub use encode::{EVENT_CODEC, Encode};
+pub use replies::read_usual_replies;
 pub use writer::ProtoWriter;
 
 const VARINT: u32 = 0;

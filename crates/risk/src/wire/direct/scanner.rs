@@ -121,11 +121,22 @@ impl Scanner<'_> {
         item: impl Fn(u32) -> T,
     ) -> Option<()> {
         let read = |packed: &mut Self| {
-            let highest = packed.0.iter().fold(0, |highest, &byte| byte.max(highest));
+            let bytes = std::mem::take(&mut packed.0);
+            let highest = bytes.iter().fold(0, |highest, &byte| byte.max(highest));
             if usize::from(highest) < bound.min(0x80) {
-                list.extend(std::mem::take(&mut packed.0).iter().map(|&byte| item(byte.into())));
+                list.extend(bytes.iter().map(|&byte| item(byte.into())));
+                return Some(());
             }
-            packed.numbers(list, |number| ((number as usize) < bound).then(|| item(number)))
+            // With the count known, the list need not be asked for room at each number.
+            let count = bytes.iter().filter(|&&byte| byte < 0x80).count();
+            let mut rest = Scanner(bytes);
+            let mut are_valid = true;
+            list.extend((0..count).map(|_| {
+                let number = rest.varint().filter(|&number| (number as usize) < bound);
+                are_valid &= number.is_some();
+                item(number.unwrap_or_default())
+            }));
+            (are_valid && rest.0.is_empty()).then_some(())
         };
         self.nested(field, read).map(drop)
     }

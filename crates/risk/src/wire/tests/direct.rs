@@ -6,7 +6,9 @@ use std::mem::discriminant;
 use super::*;
 use crate::risk::Event;
 use crate::wire::direct::read_usual_prompt;
-use crate::wire::{EVENT_CODEC, ProtoWriter, game_id_of, read_prompt};
+use crate::wire::{
+    EVENT_CODEC, ProtoWriter, game_id_of, read_prompt, read_request, read_usual_replies,
+};
 
 fn bytes_of(item: &impl Encode) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -146,4 +148,63 @@ fn a_field_of_a_later_version_is_skipped() {
         read_prompt(&bytes, &prompt.view.game, &mut read).unwrap();
         assert_eq!((game_id_of(&bytes), &read), (Ok(9), prompt));
     });
+}
+
+fn request_of(replies: &[&Reply]) -> Vec<u8> {
+    let replies = replies.iter().map(|reply| expected::reply(300, 7, reply)).collect();
+    let kind = pb::play_request::Kind::Replies(pb::Replies { replies });
+    pb::PlayRequest { kind: Some(kind) }.encode_to_vec()
+}
+
+fn read_directly(bytes: &[u8]) -> Option<Vec<(u32, u32, Reply)>> {
+    read_usual_replies(bytes, |game_id, decision_id, order| (game_id, decision_id, order.into()))
+}
+
+#[test]
+fn replies_are_read_directly_if_they_have_only_orders() {
+    let mut kinds_of_order = HashSet::new();
+    for seed in 0..100 {
+        play(seed, |_, input| {
+            let Input::Reply(reply, _) = input else { return };
+            let Some(order) = reply.order() else { return };
+            let bare = Reply::from(order.clone());
+            let expected = vec![(300, 7, bare.clone()); 2];
+            let read = read_directly(&request_of(&[&bare, reply]));
+            assert_eq!(read, (*reply == bare).then_some(expected));
+            kinds_of_order.extend(read.map(|_| discriminant(order)));
+        });
+    }
+    assert_eq!(kinds_of_order.len(), 9);
+}
+
+#[test]
+fn damaged_replies_are_read_as_the_generated_code_reads_them_or_left_to_it() {
+    let mut rng = TestRng::new(0);
+    let mut verdicts = [0; 2];
+    for seed in 0..100 {
+        play(seed, |_, input| {
+            let Input::Reply(reply, _) = input else { return };
+            let mut bytes = request_of(&[reply, reply]);
+            let at = rng.below(bytes.len()) as usize;
+            bytes[at] ^= 1 << rng.below(8);
+            let read = read_directly(&bytes);
+            verdicts[usize::from(read.is_some())] += 1;
+            let Some(read) = read else { return };
+            let Some(pb::play_request::Kind::Replies(list)) = read_request(&bytes).unwrap().kind
+            else {
+                panic!("{bytes:?} are no replies")
+            };
+            let expected =
+                list.replies.into_iter().map(|it| (it.game_id, it.decision_id, it.read()));
+            assert_eq!(read, Vec::from_iter(expected));
+        });
+    }
+    assert!(verdicts.iter().all(|&count| count > 2000), "{verdicts:?}");
+}
+
+#[test]
+fn too_many_replies_are_left_to_the_generated_code() {
+    let done = Reply::from(crate::risk::Order::Done);
+    assert!(read_directly(&request_of(&[&done; 16_384])).is_some());
+    assert!(read_directly(&request_of(&[&done; 16_385])).is_none());
 }

@@ -1,4 +1,4 @@
-//! The Unix socket that is a sandbox's one way out.
+//! Unix sockets for the programs that the arbiter starts. They are a sandbox's only way out.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -15,25 +15,32 @@ use tonic::transport::server::Connected;
 
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
-/// Where the connections from all sandboxes go, to be served.
-pub(crate) type ConnectionSender = mpsc::Sender<SandboxConnection>;
+/// Where connections go, to be served.
+pub(crate) type ConnectionSender = mpsc::Sender<BotConnection>;
+
+/// The two ways to the `Play` service.
+#[derive(Debug)]
+pub(crate) struct PlaySenders {
+    pub grpc: ConnectionSender,
+    pub frames: ConnectionSender,
+}
 
 #[derive(Debug)]
-pub(super) struct BotSocket {
+pub(crate) struct BotSocket {
     path: PathBuf,
     accepting: JoinHandle<()>,
 }
 
 impl BotSocket {
     /// Connections past `limit` wait their turn, so that none can use up the arbiter's open files.
-    pub(super) fn open(path: PathBuf, sender: &ConnectionSender, limit: usize) -> io::Result<Self> {
+    pub(crate) fn open(path: PathBuf, sender: &ConnectionSender, limit: usize) -> io::Result<Self> {
         let listener = UnixListener::bind(&path).map_err(|error| {
             io::Error::new(error.kind(), format!("cannot listen on {}: {error}", path.display()))
         })?;
         Ok(Self { path, accepting: tokio::spawn(accept(listener, sender.clone(), limit)) })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 }
@@ -49,28 +56,26 @@ async fn accept(listener: UnixListener, sender: ConnectionSender, limit: usize) 
     let permits = Arc::new(Semaphore::new(limit));
     while let Ok(permit) = permits.clone().acquire_owned().await {
         match listener.accept().await {
-            Ok((stream, _)) => {
-                drop(sender.send(SandboxConnection { stream, _permit: permit }).await)
-            }
+            Ok((stream, _)) => drop(sender.send(BotConnection { stream, permit }).await),
             Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
         }
     }
 }
 
-/// A connection from a sandbox.
 #[derive(Debug)]
-pub(crate) struct SandboxConnection {
-    stream: UnixStream,
-    _permit: OwnedSemaphorePermit,
+pub(crate) struct BotConnection {
+    pub stream: UnixStream,
+    /// Its place among those that its socket may have open.
+    pub permit: OwnedSemaphorePermit,
 }
 
-impl Connected for SandboxConnection {
+impl Connected for BotConnection {
     type ConnectInfo = ();
 
     fn connect_info(&self) {}
 }
 
-impl AsyncRead for SandboxConnection {
+impl AsyncRead for BotConnection {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context,
@@ -80,7 +85,7 @@ impl AsyncRead for SandboxConnection {
     }
 }
 
-impl AsyncWrite for SandboxConnection {
+impl AsyncWrite for BotConnection {
     fn poll_write(
         mut self: Pin<&mut Self>,
         context: &mut Context,
