@@ -11,7 +11,7 @@ use arbiter_risk::replay::{Replay, ReplayWriter};
 use arbiter_risk::risk::{Attack, Game, Legal, Map, Mode, Rules, Seat};
 use arbiter_risk::wire::pb::play_request::Kind as Request;
 use arbiter_risk::wire::pb::play_response::Kind as Response;
-use arbiter_risk::wire::{Decoded, pb, read_prompt, read_request};
+use arbiter_risk::wire::{Decoded, pb, read_prompt, read_request, read_usual_replies};
 
 const KEY: GameKey = GameKey([7; 32]);
 
@@ -29,12 +29,18 @@ fn new_game() -> (Referee, ReplayWriter) {
     (referee, ReplayWriter::new(1, &game, None, KEY, &lineup, &opening))
 }
 
-/// Takes a `PlayRequest` as the arbiter does, and gives its replies to a referee in turn.
+/// Takes a `PlayRequest` as the arbiter does, and gives its replies to a referee in turn. The direct
+/// reader must agree with the generated code.
 pub fn request(bytes: &[u8]) {
-    if let Ok(pb::PlayRequest { kind: Some(Request::Replies(list)) }) = read_request(bytes) {
-        let (mut referee, _) = new_game();
-        list.replies.into_iter().for_each(|reply| referee.answer(reply.read(), Duration::ZERO));
-    }
+    let direct = read_usual_replies(bytes, |game, decision, order| (game, decision, order.into()));
+    let Ok(pb::PlayRequest { kind: Some(Request::Replies(list)) }) = read_request(bytes) else {
+        return assert_eq!(direct, None);
+    };
+    let replies = list.replies.into_iter().map(|it| (it.game_id, it.decision_id, it.read()));
+    let replies = Vec::from_iter(replies);
+    assert!(direct.is_none_or(|direct| direct == replies));
+    let (mut referee, _) = new_game();
+    replies.into_iter().for_each(|(_, _, reply)| referee.answer(reply, Duration::ZERO));
 }
 
 /// Takes a `Prompt` as the client library does, which must be as the generated code would.
