@@ -3,10 +3,9 @@
 apt_install git
 need_scratch
 
-# Installs into the folder $1. Unoptimised, our own crates build in a fraction of the time.
+# Installs into the folder $1. Unoptimised, the engine builds in a fraction of the time.
 install_into() {
     cargo install --locked --debug --quiet --target-dir "$ROOT/target" --root "$@" \
-        --config profile.dev.package.arbiter.opt-level=0 \
         --config profile.dev.package.arbiter-referee.opt-level=0 \
         --config profile.dev.package.arbiter-risk.opt-level=0
 }

@@ -23,7 +23,7 @@ use crate::process::log::Log;
 use crate::process::running::{Process, Remains, Shim, describe};
 use crate::process::sandbox::Sandbox;
 use crate::process::socket::{BotSocket, PlaySenders};
-use crate::process::{Installation, shim};
+use crate::process::{Installation, RuntimeDir, shim};
 use crate::spec::{BotSettings, Command, log_file_name};
 use crate::terminal::OUTPUT_FOLLOWS;
 
@@ -42,8 +42,8 @@ pub(crate) struct Launcher {
     pub registry: Arc<LinkRegistry>,
     /// Where bots dial, as `HOST:PORT`.
     pub address: String,
-    /// A quicker way there, for those outside a sandbox.
-    pub socket: Option<BotSocket>,
+    /// A quicker way there, for those outside a sandbox, and the folder that it is in.
+    pub socket: Option<(BotSocket, Arc<RuntimeDir>)>,
     /// The `arbiter` binary.
     pub shim: PathBuf,
     /// What confines those that are sandboxed, and where they dial.
@@ -78,7 +78,7 @@ impl Launcher {
         process.env("PYTHONUNBUFFERED", "1").envs(&command.env);
         process.env("ARBITER_ADDRESS", &self.address).env("ARBITER_TOKEN", token);
         match &self.socket {
-            Some(socket) => process.env("ARBITER_SOCKET", socket.path()),
+            Some((socket, _)) => process.env("ARBITER_SOCKET", socket.path()),
             None => process.env_remove("ARBITER_SOCKET"),
         };
     }

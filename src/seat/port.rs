@@ -1,5 +1,6 @@
 //! The port that a run's bots dial, and the processes, people and remote bots behind it.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,9 +18,9 @@ use super::seat_links::SeatLinks;
 use crate::cores::cores;
 use crate::link::service::PlayService;
 use crate::link::{Link, LinkOptions, LinkRegistry};
-use crate::process::arbiter_program;
 use crate::process::sandbox::Sandbox;
 use crate::process::socket::{BotSocket, ConnectionSender};
+use crate::process::{RuntimeDir, arbiter_program};
 use crate::seat::Launcher;
 use crate::spec::{Invitation, Settings};
 use crate::token;
@@ -78,10 +79,13 @@ impl Port {
         // The logs are in the results folder, which bots must not read.
         let sandbox = Sandbox::for_bots(settings, logs.parent())?;
         let senders = play.serve_locally();
+        let socket = open_socket(&senders.frames, sandbox.as_ref()).inspect_err(|error| {
+            tracing::warn!("bots get no ARBITER_SOCKET, so set TMPDIR to a folder for it: {error}");
+        });
         let launcher = Arc::new(Launcher {
             registry: registry.clone(),
             address: bound.to_string(),
-            socket: open_socket(&senders.frames),
+            socket: socket.ok(),
             shim: arbiter_program()?.to_owned(),
             sandbox: sandbox.map(|sandbox| (sandbox, senders)),
             logs,
@@ -134,12 +138,15 @@ impl Port {
     }
 }
 
-/// Bots can do without it, as they must where the temporary folder's path is too long for a socket.
-fn open_socket(sender: &ConnectionSender) -> Option<BotSocket> {
-    let name = format!("arbiter-{}.sock", const_hex::encode(&token::random_secret()[..8]));
-    BotSocket::open(std::env::temp_dir().join(name), sender, Semaphore::MAX_PERMITS)
-        .inspect_err(|error| tracing::debug!("bots get no ARBITER_SOCKET: {error}"))
-        .ok()
+fn open_socket(
+    sender: &ConnectionSender,
+    sandbox: Option<&Sandbox>,
+) -> io::Result<(BotSocket, Arc<RuntimeDir>)> {
+    let folder = match sandbox {
+        Some(sandbox) => sandbox.runtime_dir.clone(),
+        None => Arc::new(RuntimeDir::new()?),
+    };
+    Ok((BotSocket::open(folder.new_socket(), sender, Semaphore::MAX_PERMITS)?, folder))
 }
 
 /// How many processes can be busy at once without using up one another's time.

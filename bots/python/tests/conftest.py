@@ -81,7 +81,7 @@ class Arbiter:
         for line in process.stderr:
             words = dict(word.split("=", 1) for word in line.split() if "=" in word)
             if "ARBITER_TOKEN" in words:
-                [SOCKETS[words["ARBITER_ADDRESS"]]] = temporary.glob("arbiter-*.sock")
+                [SOCKETS[words["ARBITER_ADDRESS"]]] = temporary.glob("arbiter-bots-*/0")
                 return process, {
                     "address": words["ARBITER_ADDRESS"],
                     "token": words["ARBITER_TOKEN"],

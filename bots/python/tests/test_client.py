@@ -8,7 +8,16 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 
 import pytest
-from conftest import BOTS, SOCKETS, WAIT_TIMEOUT, LaunchedBot, client_for, launch_variables, play
+from conftest import (
+    BOTS,
+    SOCKETS,
+    WAIT_TIMEOUT,
+    LaunchedBot,
+    client_for,
+    command,
+    launch_variables,
+    play,
+)
 
 from arbiter_bot import (
     AsyncBot,
@@ -289,6 +298,22 @@ def test_another_arbiters_socket_is_passed_over(arbiter):
     done = run_starter(**launch_variables(**endpoint) | {"ARBITER_SOCKET": path})
     assert done.returncode == 0, done.stderr
     assert faults(arbiter, process) == {None: 1}
+
+
+def test_a_forked_child_that_exits_leaves_its_parent_playing(arbiter):
+    script = arbiter.folder / "forking.py"
+    script.write_text("""
+import os, sys
+from arbiter_bot import Bot, run
+class ForkingBot(Bot):
+    def deploy(self, position):
+        if os.fork() == 0:
+            sys.exit()
+        os.wait()
+run(ForkingBot)
+""")
+    row = arbiter.standings(f"--bot=me={command(script)}", *SHORT, "--games=2")["me"]
+    assert (row["games"], row["faults"]) == (2, 0)
 
 
 def test_a_launched_bot_imports_nothing_slow(arbiter):

@@ -1,9 +1,9 @@
 //! The `Play` stream with no HTTP around it: each message follows its length.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use prost::bytes::BytesMut;
 use tokio::sync::oneshot;
 use tokio_util::codec::LengthDelimitedCodecError;
@@ -15,23 +15,29 @@ use crate::client::socket::{FrameWriter, split};
 use crate::link::CloseReason;
 use crate::process::socket::BotConnection;
 
-/// A connection without a good token is closed in silence.
 pub(super) async fn serve(service: PlayService, connection: BotConnection) {
     let BotConnection { stream, permit: _permit } = connection;
     let Ok((mut frames, writer)) = stream.into_std().and_then(split) else { return };
-    let token = tokio::select! {
-        token = frames.next() => token,
+    let first = tokio::select! {
+        first = frames.next() => first,
         () = service.registry.clock().sleep(service.hello_limit) => None,
     };
-    let Some(Ok(token)) = token else { return };
-    let Some(link) = service.registry.find(&String::from_utf8_lossy(&token)) else { return };
+    let Some(first) = first else { return };
+    let link = first.ok().and_then(|token| service.registry.find(str::from_utf8(&token).ok()?));
+    let Some(link) = link else {
+        // Only once, so that no bot can fill the log.
+        static WARNED: Once = Once::new();
+        return WARNED.call_once(|| {
+            tracing::warn!("a first frame on ARBITER_SOCKET was not a bot's ARBITER_TOKEN alone");
+        });
+    };
 
     let connector = Arc::new(move |first| link.connect(first));
     let (accepted, greeting) = oneshot::channel();
     let requests = frames.map(request_in);
     // A write fails only when the bot is gone, which reading shows too.
-    let (_, _) =
-        tokio::join!(biased; read(service, connector, requests, accepted), write(greeting, writer));
+    let writing = write(greeting, writer).map(drop);
+    tokio::join!(biased; read(service, connector, requests, accepted), writing);
 }
 
 fn request_in(frame: io::Result<BytesMut>) -> Option<Inbound> {

@@ -10,7 +10,6 @@ pub(crate) mod inside;
 mod layout;
 mod proxy;
 mod rlimits;
-mod runtime_dir;
 #[cfg(target_os = "linux")]
 mod syscalls;
 mod system;
@@ -19,7 +18,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -30,11 +29,10 @@ use inside::SocketUse;
 pub(crate) use layout::Secrets;
 use layout::{Layout, Mount};
 use rlimits::Rlimits;
-use runtime_dir::RuntimeDir;
 use system::System;
 
-use super::arbiter_program;
 use super::socket::{BotSocket, PlaySenders};
+use super::{RuntimeDir, arbiter_program};
 use crate::spec::{BotSettings, Limits, Policy, Settings};
 
 const HOW_TO_INSTALL: &str = "the sandbox needs Linux and bubblewrap 0.8 or later \
@@ -75,7 +73,8 @@ pub(crate) struct Sandbox {
     system: System,
     bubblewrap: PathBuf,
     arbiter: PathBuf,
-    runtime_dir: RuntimeDir,
+    /// No sandbox can see it.
+    pub runtime_dir: Arc<RuntimeDir>,
 }
 
 /// What one confined process holds outside its sandbox. Dropping it waits for the process's end.
@@ -135,7 +134,7 @@ impl Sandbox {
             secrets: secrets.resolved(),
             bubblewrap,
             arbiter: arbiter_program()?.to_owned(),
-            runtime_dir,
+            runtime_dir: Arc::new(runtime_dir),
         };
         sandbox.trial_launch().with_context(|| {
             format!("{HOW_TO_INSTALL}, with user namespaces allowed {HOW_TO_ALLOW}, and a trial of it failed")
@@ -183,9 +182,10 @@ impl Sandbox {
     fn layout(&self, job: Job, limits: Limits) -> Layout {
         let mut own = job.mounts();
         own.push(Mount::at(&self.arbiter, &self.arbiter));
+        let accounts = self.runtime_dir.accounts().map(|(file, place)| Mount::at(file, place));
         Layout {
             own,
-            shared: self.system.mounts.iter().cloned().chain(self.runtime_dir.accounts()).collect(),
+            shared: self.system.mounts.iter().cloned().chain(accounts).collect(),
             links: self.system.links.clone(),
             folder: job.folder.to_owned(),
             is_writable: false,

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use prost::Message;
 
 use crate::support::results::{SHORT_GAMES, assert_contains, faults, house};
-use crate::support::{Background, Scratch, TIMEOUT, pb, process_bot, wait_until};
+use crate::support::{Background, Scratch, Signal, TIMEOUT, pb, process_bot, wait_until};
 
 fn frame(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_be_bytes(), bytes].concat()
@@ -61,6 +61,7 @@ fn a_bad_frame_faults_that_bot_alone_and_it_is_told_why() {
         while !read_frame(&mut socket).unwrap().is_empty() {}
         assert_contains(&String::from_utf8(read_frame(&mut socket).unwrap()).unwrap(), reason);
 
+        arbiter.line("was not a bot's ARBITER_TOKEN");
         let game = arbiter.finish().json();
         assert_eq!(faults(&game), ["illegal", "-", "-"], "{game}");
         assert_contains(game["seats"][0]["fault_detail"].as_str().unwrap(), reason);
@@ -88,13 +89,36 @@ fn a_bot_plays_the_same_game_whichever_way_it_can_reach_the_arbiter() {
     assert!(games.iter().all(|game| *game == games[0]));
 }
 
+/// A game that only the socket can carry.
+fn play_with_tmpdir(scratch: &Scratch, tmpdir: &str) {
+    let bot = format!("me=env -C / ARBITER_ADDRESS=127.0.0.1:0 {}", process_bot("raider"));
+    let mut command = scratch.command(&format!("play --json {SHORT_GAMES} house:turtle"), &[&bot]);
+    let game = Background::start(command.env("TMPDIR", tmpdir)).finish().json();
+    assert_eq!(faults(&game), ["-", "-"], "{tmpdir}");
+}
+
 #[test]
-fn bots_play_where_no_socket_can_be_made() {
+fn there_is_a_socket_whatever_the_temporary_folder_is() {
     let scratch = Scratch::new();
-    let too_long = scratch.path("long".repeat(30));
-    std::fs::create_dir(&too_long).unwrap();
-    let words = format!("play --json {SHORT_GAMES} house:turtle");
-    let mut command = scratch.command(&words, &[&process_bot("raider")]);
-    let game = Background::start(command.env("TMPDIR", too_long)).finish().json();
-    assert_eq!(faults(&game), ["-", "-"]);
+    let too_long = "long".repeat(30);
+    for folder in ["relative", &too_long] {
+        std::fs::create_dir(scratch.path(folder)).unwrap();
+    }
+    for folder in ["relative", &too_long, "missing"] {
+        play_with_tmpdir(&scratch, folder);
+    }
+}
+
+#[test]
+fn a_killed_arbiters_socket_is_removed_by_the_next() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.path("tmp")).unwrap();
+    let left = || std::fs::read_dir(scratch.path("tmp")).unwrap().count();
+    let mut command = scratch.command("play remote house:turtle", &[]);
+    let killed = Background::start(command.env("TMPDIR", "tmp"));
+    let [_] = killed.remote_credentials();
+    killed.stop(Signal::KILL);
+    assert_eq!(left(), 1);
+    play_with_tmpdir(&scratch, "tmp");
+    assert_eq!(left(), 0);
 }

@@ -7,6 +7,8 @@ use crate::risk::{Event, Status};
 #[test]
 fn a_seat_gets_each_event_once_and_in_order_until_it_leaves_the_game() {
     let mut referee = untimed("mission setup=auto fog=true", 5);
+    // Steps would take the records away.
+    referee.spare_steps();
     let (mut due, mut sent): ([Vec<Event>; 5], [Vec<Event>; 5]) = Default::default();
     let mut playing = Vec::from_iter(Seat::first(5));
     let mut prompts = [0; 5];
