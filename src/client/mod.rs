@@ -208,21 +208,24 @@ impl Client {
         }
     }
 
+    fn hello_request(&self) -> Vec<u8> {
+        let mut hello = self.hello.clone();
+        if hello.version.is_empty() {
+            hello.version.clone_from(&version::OF_PROGRAM);
+        }
+        encode(Request::Hello(hello))
+    }
+
     async fn play_on_socket(&self, games: &mut impl Games) -> Option<Result<(), Error>> {
         let (path, token) = self.launcher.as_ref()?;
         let (incoming, outgoing) = transport::open_socket(path, token).await?;
-        // The arbiter itself hashes the code of a bot that it launches.
-        outgoing.send(encode(Request::Hello(self.hello.clone()))).await;
+        outgoing.send(self.hello_request()).await;
         Some(self.converse(games, &mut false, incoming, &outgoing).await)
     }
 
     async fn play_on_grpc(&self, games: &mut impl Games, welcomed: &mut bool) -> Result<(), Error> {
         let (outgoing, requests) = mpsc::channel(16);
-        let mut hello = self.hello.clone();
-        if hello.version.is_empty() {
-            hello.version.clone_from(&version::OF_PROGRAM);
-        }
-        Outgoing::send(&outgoing, encode(Request::Hello(hello))).await;
+        Outgoing::send(&outgoing, self.hello_request()).await;
 
         let channel = self.dialler.connect().await?;
         let call = stream::open(&self.dialler, channel, requests);

@@ -69,7 +69,9 @@ class Client:
             # The socket may be out of this process's reach, or another arbiter's.
             with suppress(UnreachableError):
                 return self._play_stream(FrameStream(self._socket_path, self._token), backoff)
-            self._hello = self._new_hello()
+            # A game is played to its end by one version.
+            if not backoff.was_welcomed:
+                self._hello = self._new_hello()
         connector = self._connector or self._new_connector()
         while True:
             try:

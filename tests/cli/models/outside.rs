@@ -37,8 +37,9 @@ fn a_budget_stops_it() {
     let scratch = Scratch::with_game();
     let words = format!("tournament --rules cards --out cup --budget 0.05 --env m:LLM_KEY={KEY}");
     let priced = model("openai", &server, "input_price=2 output_price=10 max_tokens=100");
-    scratch.run(&words, &["--bot", &priced, "--bot", "house:random"]).fails(1, "budget");
-    assert!((1..=20).contains(&server.count()), "{}", server.count());
+    scratch.run(&words, &["--concurrency=1", &priced, "house:random"]).fails(1, "budget");
+    // Each costs $0.003.
+    assert_eq!(server.count(), 17);
 }
 
 #[test]
