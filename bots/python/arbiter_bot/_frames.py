@@ -5,7 +5,6 @@ It needs no grpcio, which is slow to import and hands each message from thread t
 
 # `socket` adds nothing that is needed here, and takes milliseconds to import.
 import _socket
-import os
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -26,7 +25,6 @@ class FrameStream:
 
     def __init__(self, path: str, token: str) -> None:
         self._path = path
-        self._process_id = os.getpid()
         self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         try:
             # The bot may have set a default timeout for sockets of its own.
@@ -68,9 +66,6 @@ class FrameStream:
             raise refused(refusal.decode(errors="replace"))
 
     def close(self) -> None:
-        if os.getpid() != self._process_id:
-            # A forked child is exiting, and its parent plays on.
-            return
         self._reader.close()
         # This ends another thread's send, and the connection even if a forked child shares it.
         with suppress(OSError):

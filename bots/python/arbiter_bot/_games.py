@@ -1,5 +1,6 @@
 """The games that a client is playing, each with its own bot. No I/O."""
 
+import os
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +27,7 @@ class ActiveGame(Generic[B]):
 
     __slots__ = (
         "_game_field",
+        "_process_id",
         "bot",
         "conversation",
         "decision_id",
@@ -38,6 +40,7 @@ class ActiveGame(Generic[B]):
     def __init__(self, new_bot: Callable[[pb.GameStart], B], start: pb.GameStart) -> None:
         self.game_id = start.game_id
         self._game_field = game_field(start.game_id)
+        self._process_id = os.getpid()
         self.is_risk = not start.HasField("outside_game")
         self.decision_id = -1
         self.reply: bytes | None = None
@@ -133,6 +136,9 @@ class ActiveGame(Generic[B]):
 
     def _report_error(self, error: Exception) -> str:
         """The note for a resignation. Any exception but `Resign` is also logged."""
+        if os.getpid() != self._process_id:
+            # It ends the forked child that raised it, and is no matter of the parent's game.
+            raise error
         if isinstance(error, Resign):
             return str(error)
         logger().error("game %d: resigning after an exception", self.game_id, exc_info=error)

@@ -92,6 +92,7 @@ class Client:
         return GrpcConnector(self._address, self._token, self._ca)
 
     def _play_stream(self, stream: Stream, backoff: Backoff) -> None:
+        process_id = os.getpid()
         try:
             stream.send(self._hello.SerializeToString())
             self._stream = stream
@@ -107,7 +108,9 @@ class Client:
                     stream.send(PONG)
         finally:
             self._stream = None
-            stream.close()
+            # When a forked child exits, its parent plays on.
+            if os.getpid() == process_id:
+                stream.close()
 
     def _handle(self, updates: pb.Updates, stream: Stream) -> None:
         # Iterating over one of protobuf's lists is slow, even an empty one.

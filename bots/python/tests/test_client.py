@@ -300,19 +300,21 @@ def test_another_arbiters_socket_is_passed_over(arbiter):
     assert faults(arbiter, process) == {None: 1}
 
 
-def test_a_forked_child_that_exits_leaves_its_parent_playing(arbiter):
+@pytest.mark.parametrize("ending", ["sys.exit()", "raise ValueError"])
+@pytest.mark.parametrize("launcher", ["", "env -u ARBITER_SOCKET "])
+def test_a_forked_child_that_ends_leaves_its_parent_playing(arbiter, launcher, ending):
     script = arbiter.folder / "forking.py"
-    script.write_text("""
+    script.write_text(f"""
 import os, sys
 from arbiter_bot import Bot, run
 class ForkingBot(Bot):
     def deploy(self, position):
         if os.fork() == 0:
-            sys.exit()
+            {ending}
         os.wait()
 run(ForkingBot)
 """)
-    row = arbiter.standings(f"--bot=me={command(script)}", *SHORT, "--games=2")["me"]
+    row = arbiter.standings(f"--bot=me={launcher}{command(script)}", *SHORT, "--games=2")["me"]
     assert (row["games"], row["faults"]) == (2, 0)
 
 
