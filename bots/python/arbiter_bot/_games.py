@@ -1,10 +1,10 @@
 """The games that a client is playing, each with its own bot. No I/O."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 from . import pb
+from ._fork import Process
 from ._log import logger
 from ._replies import game_field, reply_entry
 from ._talk import Conversation
@@ -27,20 +27,20 @@ class ActiveGame(Generic[B]):
 
     __slots__ = (
         "_game_field",
-        "_process_id",
         "bot",
         "conversation",
         "decision_id",
         "failure",
         "game_id",
         "is_risk",
+        "process",
         "reply",
     )
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B], start: pb.GameStart) -> None:
         self.game_id = start.game_id
         self._game_field = game_field(start.game_id)
-        self._process_id = os.getpid()
+        self.process = Process()
         self.is_risk = not start.HasField("outside_game")
         self.decision_id = -1
         self.reply: bytes | None = None
@@ -55,6 +55,7 @@ class ActiveGame(Generic[B]):
             self.conversation = conversation_of(bot)
         except Exception as error:
             self.failure = self._report_error(error)
+        self.process.end_any_child()
 
     def begin_decision(self, prompt: pb.Prompt) -> tuple[B, Any]:
         """Shows the bot a new prompt, and returns it with what its `decide` takes.
@@ -122,6 +123,7 @@ class ActiveGame(Generic[B]):
                 self.bot.game_over(end)
         except Exception:
             logger().exception("game %d: game_over raised an exception", self.game_id)
+        self.process.end_any_child()
 
     def _reply_with(self, fields: bytes, order: pb.Order | None = None) -> bytes:
         bot = self.bot
@@ -136,9 +138,7 @@ class ActiveGame(Generic[B]):
 
     def _report_error(self, error: Exception) -> str:
         """The note for a resignation. Any exception but `Resign` is also logged."""
-        if os.getpid() != self._process_id:
-            # It ends the forked child that raised it, and is no matter of the parent's game.
-            raise error
+        self.process.end_any_child()
         if isinstance(error, Resign):
             return str(error)
         logger().error("game %d: resigning after an exception", self.game_id, exc_info=error)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import pb
 from ._connect import LEAVE, PONG, Backoff, Stream, checked_token, hello_request, setting
+from ._fork import Process
 from ._frames import FrameStream
 from ._games import ActiveGames
 from ._log import logger
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 MAX_HOLD = 0.01
 # A smaller batch than this saves the arbiter less waiting than it costs to send.
 MIN_BATCH = 64
+
+SendReplies = Callable[[list[bytes]], None]
 
 
 class Client:
@@ -92,7 +95,12 @@ class Client:
         return GrpcConnector(self._address, self._token, self._ca)
 
     def _play_stream(self, stream: Stream, backoff: Backoff) -> None:
-        process_id = os.getpid()
+        process = Process()
+
+        def send(replies: list[bytes]) -> None:
+            process.end_any_child()
+            stream.send(replies_request(replies))
+
         try:
             stream.send(self._hello.SerializeToString())
             self._stream = stream
@@ -100,7 +108,7 @@ class Client:
                 self.leave()
             for response in stream.responses():
                 if response.HasField("updates"):
-                    self._handle(response.updates, stream)
+                    self._handle(response.updates, send)
                 elif response.HasField("welcome"):
                     backoff.was_welcomed = True
                     self._games.keep_only(response.welcome.resumed_games)
@@ -109,18 +117,18 @@ class Client:
         finally:
             self._stream = None
             # When a forked child exits, its parent plays on.
-            if os.getpid() == process_id:
+            if process.is_current():
                 stream.close()
 
-    def _handle(self, updates: pb.Updates, stream: Stream) -> None:
+    def _handle(self, updates: pb.Updates, send: SendReplies) -> None:
         # Iterating over one of protobuf's lists is slow, even an empty one.
         if starts := updates.starts:
             self._games.start(starts)
-        self._answer(updates.prompts[:], stream)
+        self._answer(updates.prompts[:], send)
         if ends := updates.ends:
             self._games.end(ends)
 
-    def _answer(self, prompts: list[pb.Prompt], stream: Stream) -> None:
+    def _answer(self, prompts: list[pb.Prompt], send: SendReplies) -> None:
         games = self._games
         replies: list[bytes] = []
         send_by = time.perf_counter() + MAX_HOLD
@@ -142,12 +150,12 @@ class Client:
                 except Exception as error:
                     replies.append(game.resign(error))
             if len(replies) == batch_size or time.perf_counter() > send_by:
-                stream.send(replies_request(replies))
+                send(replies)
                 replies.clear()
                 batch_size = games.max_replies
                 send_by = time.perf_counter() + MAX_HOLD
         if replies:
-            stream.send(replies_request(replies))
+            send(replies)
 
 
 def _first_batch_size(prompts: int, games: int, most: int) -> int:

@@ -300,18 +300,33 @@ def test_another_arbiters_socket_is_passed_over(arbiter):
     assert faults(arbiter, process) == {None: 1}
 
 
-@pytest.mark.parametrize("ending", ["sys.exit()", "raise ValueError"])
+@pytest.mark.parametrize(
+    ("base", "method", "ending"),
+    [
+        ("Bot", "def deploy", "sys.exit()"),
+        ("Bot", "def deploy", "raise ValueError"),
+        ("Bot", "def deploy", "return orders.done()"),
+        ("Bot", "def game_over", "raise ValueError"),
+        ("AsyncBot", "async def deploy", "raise ValueError"),
+        ("AsyncBot", "async def deploy", "return orders.done()"),
+    ],
+)
 @pytest.mark.parametrize("launcher", ["", "env -u ARBITER_SOCKET "])
-def test_a_forked_child_that_ends_leaves_its_parent_playing(arbiter, launcher, ending):
+def test_a_forked_child_that_ends_leaves_its_parent_playing(
+    arbiter, launcher, base, method, ending
+):
     script = arbiter.folder / "forking.py"
     script.write_text(f"""
 import os, sys
-from arbiter_bot import Bot, run
-class ForkingBot(Bot):
-    def deploy(self, position):
-        if os.fork() == 0:
-            {ending}
-        os.wait()
+from arbiter_bot import {base}, orders, run
+class ForkingBot({base}):
+    has_forked = False
+    {method}(self, _):
+        if not self.has_forked:
+            self.has_forked = True
+            if os.fork() == 0:
+                {ending}
+            os.wait()
 run(ForkingBot)
 """)
     row = arbiter.standings(f"--bot=me={launcher}{command(script)}", *SHORT, "--games=2")["me"]
