@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::Mode;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Readers {
@@ -72,6 +72,12 @@ impl NewFile {
     fn flush(&self) -> Result<()> {
         self.temporary.as_file().sync_all().with_context(|| cannot_write(&self.path))
     }
+}
+
+/// A folder that is removed when it is dropped.
+pub(crate) fn temporary_folder() -> Result<TempDir> {
+    let made = tempfile::Builder::new().prefix("arbiter-").tempdir();
+    made.context("cannot make a temporary folder; set TMPDIR to a folder that you can write in")
 }
 
 /// Removes a folder and all in it, if it is there. A build may have left parts of it read-only.

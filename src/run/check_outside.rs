@@ -8,6 +8,7 @@ use arbiter_referee::{Entrant, Fault, FaultKind, GameKey, Seat};
 use parking_lot::Mutex;
 
 use super::check::{CaseFailure, CaseReport, CaseResult};
+use crate::files;
 use crate::game::{
     Breakdown, Game, GameFactory, HouseBot, HouseMind, Input, NewGame, Replay, Reply, Trouble,
     excerpt,
@@ -112,7 +113,7 @@ pub(super) async fn check_game(
     // A run would go on in another process, but here any failure counts.
     let failures = Arc::new(Mutex::new(Vec::new()));
     let noted = failures.clone();
-    let logs = tempfile::tempdir()?;
+    let logs = files::temporary_folder()?;
     let mut output = GameOutput::in_logs(settings, logs.path());
     let printed = output.clone();
     output.on_failure = Arc::new(move |cause| noted.lock().push(cause.to_owned()));

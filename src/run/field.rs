@@ -7,6 +7,7 @@ use tokio::sync::watch;
 
 use super::results::earlier_settings;
 use super::tournament::TournamentRun;
+use crate::files;
 use crate::format::{Conclusion, Progress, compare};
 use crate::game::HouseBot;
 use crate::spec::{
@@ -46,7 +47,7 @@ pub(crate) async fn choose_field(
         return Ok(vec![house_spec(HouseBot::USUAL)]);
     }
 
-    let mut folder = tempfile::Builder::new().prefix("arbiter-field-").tempdir()?;
+    let mut folder = files::temporary_folder()?;
     let mut options = RunOptions { games: None, sharing: Sharing::default(), ..options.clone() };
     options.results = ResultOptions {
         out: Some(folder.path().into()),

@@ -35,7 +35,7 @@ pub(crate) async fn host_games(
     if let Some(folder) = &replays {
         std::fs::create_dir_all(folder).context("cannot make the folder for replays").or_usage()?;
     }
-    let scratch = tempfile::tempdir()?;
+    let scratch = files::temporary_folder()?;
     let logs = replays.as_deref().unwrap_or(scratch.path()).join("logs");
     build_bots(&mut settings, &Withdrawals::new(), Build::AndFingerprint, logs.parent())?;
 

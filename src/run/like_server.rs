@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::check::{CheckReport, run_cases_under};
 use super::single_bot::SingleBot;
 use super::{intake, signals};
+use crate::files;
 use crate::process::Packages;
 use crate::process::sandbox::Sandbox;
 use crate::spec::{BotSettings, Code, Settings, python};
@@ -23,7 +24,7 @@ pub(crate) async fn check_like_server(
     mut settings: Settings,
     packages: &Packages,
 ) -> Result<CheckReport> {
-    let scratch = tempfile::tempdir()?;
+    let scratch = files::temporary_folder()?;
     let scratch_path = scratch.path().canonicalize()?;
     let folder = scratch_path.join("bot");
     code.write_to(&folder)?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::files;
 use crate::process::{Build, build_bots};
 use crate::seat::{Lobby, Players, Roster};
 use crate::spec::{BotSettings, FormatSettings, RunOptions, Settings, log_file_name};
@@ -31,7 +32,7 @@ impl SingleBot {
         address: Option<String>,
         echo: bool,
     ) -> Result<Self> {
-        let logs = tempfile::tempdir()?;
+        let logs = files::temporary_folder()?;
         let lobby = Lobby::open(settings, logs.path().join("logs"), address, echo).await?;
         Ok(Self { lobby, logs })
     }

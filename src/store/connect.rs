@@ -13,6 +13,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, Connection, Executor, SqlStr};
 
 use super::{Dialect, Store};
+use crate::files;
 
 macro_rules! migrations {
     ($($name:literal),+) => {
@@ -70,7 +71,7 @@ impl Store {
 
     /// An earlier release's tables cannot be brought up to date in a folder that is read-only.
     async fn open_copy(folder: &Path) -> Result<Self> {
-        let copy = tempfile::tempdir()?;
+        let copy = files::temporary_folder()?;
         for name in [Self::FILE.to_owned(), format!("{}-wal", Self::FILE)] {
             let path = folder.join(&name);
             if name == Self::FILE || path.exists() {

@@ -98,6 +98,13 @@ fn play_with_tmpdir(scratch: &Scratch, tmpdir: &str) {
 }
 
 #[test]
+fn a_command_that_needs_a_temporary_folder_says_how_to_give_it_one() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("check", &[&process_bot("raider")]);
+    Background::start(command.env("TMPDIR", "missing")).finish().fails(1, "set TMPDIR");
+}
+
+#[test]
 fn there_is_a_socket_whatever_the_temporary_folder_is() {
     let scratch = Scratch::new();
     let too_long = "long".repeat(30);

@@ -113,7 +113,10 @@ impl CaseGame {
             if is_the_moment {
                 case_game.seat = seat;
                 if case.after_rejection {
-                    let rejection = case_game.table.play_next(&Order::Done, &[]).err();
+                    let mut rejection = case_game.table.play_next(&Order::Done, &[]).err();
+                    if let Some(rejection) = &mut rejection {
+                        rejection.message += " (the check gave that order, not your bot)";
+                    }
                     case_game.table.ask(seat, rejection);
                 }
                 return Some(case_game);
