@@ -7,17 +7,15 @@ from ._log import logger
 
 
 class Process:
-    """The process in which this was made."""
+    current: "Process"
 
     def __init__(self) -> None:
-        self._id = os.getpid()
-
-    def is_current(self) -> bool:
-        return os.getpid() == self._id
+        # Every decision reads this, which is quicker than asking for the process's id.
+        self.is_ancestor = False
 
     def end_any_child(self) -> None:
         """Ends a child that has come back from the bot's code, by a return or an exception."""
-        if self.is_current():
+        if not self.is_ancestor:
             return
         logger().error(
             "a forked child came back from the bot's method, and ends here; "
@@ -26,3 +24,13 @@ class Process:
         )
         # Unwinding would close what the parent still uses.
         os._exit(1)
+
+
+def _become_child() -> None:
+    Process.current.is_ancestor = True
+    Process.current = Process()
+
+
+Process.current = Process()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_become_child)

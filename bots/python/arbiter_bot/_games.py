@@ -27,20 +27,20 @@ class ActiveGame(Generic[B]):
 
     __slots__ = (
         "_game_field",
+        "_process",
         "bot",
         "conversation",
         "decision_id",
         "failure",
         "game_id",
         "is_risk",
-        "process",
         "reply",
     )
 
     def __init__(self, new_bot: Callable[[pb.GameStart], B], start: pb.GameStart) -> None:
         self.game_id = start.game_id
         self._game_field = game_field(start.game_id)
-        self.process = Process()
+        self._process = Process.current
         self.is_risk = not start.HasField("outside_game")
         self.decision_id = -1
         self.reply: bytes | None = None
@@ -55,7 +55,7 @@ class ActiveGame(Generic[B]):
             self.conversation = conversation_of(bot)
         except Exception as error:
             self.failure = self._report_error(error)
-        self.process.end_any_child()
+        self._process.end_any_child()
 
     def begin_decision(self, prompt: pb.Prompt) -> tuple[B, Any]:
         """Shows the bot a new prompt, and returns it with what its `decide` takes.
@@ -98,6 +98,7 @@ class ActiveGame(Generic[B]):
 
     def answer(self, decision: pb.Order | str) -> bytes:
         """The reply, for `replies_request`."""
+        self._process.end_any_child()
         if self.is_risk:
             if type(decision) is not pb.Order:
                 raise TypeError(f"a decision returns one of `orders` or None, not {decision!r}")
@@ -123,7 +124,7 @@ class ActiveGame(Generic[B]):
                 self.bot.game_over(end)
         except Exception:
             logger().exception("game %d: game_over raised an exception", self.game_id)
-        self.process.end_any_child()
+        self._process.end_any_child()
 
     def _reply_with(self, fields: bytes, order: pb.Order | None = None) -> bytes:
         bot = self.bot
@@ -138,7 +139,7 @@ class ActiveGame(Generic[B]):
 
     def _report_error(self, error: Exception) -> str:
         """The note for a resignation. Any exception but `Resign` is also logged."""
-        self.process.end_any_child()
+        self._process.end_any_child()
         if isinstance(error, Resign):
             return str(error)
         logger().error("game %d: resigning after an exception", self.game_id, exc_info=error)

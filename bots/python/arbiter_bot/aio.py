@@ -207,7 +207,6 @@ class AsyncClient:
             reply = game.answer(decision)
         except Exception as error:
             reply = game.resign(error)
-        game.process.end_any_child()
         self._unsent.append(reply)
         self._wake_writer.set()
 

@@ -31,8 +31,6 @@ MAX_HOLD = 0.01
 # A smaller batch than this saves the arbiter less waiting than it costs to send.
 MIN_BATCH = 64
 
-SendReplies = Callable[[list[bytes]], None]
-
 
 class Client:
     """Plays with a new bot for each game, all on the thread that calls `play`.
@@ -95,12 +93,7 @@ class Client:
         return GrpcConnector(self._address, self._token, self._ca)
 
     def _play_stream(self, stream: Stream, backoff: Backoff) -> None:
-        process = Process()
-
-        def send(replies: list[bytes]) -> None:
-            process.end_any_child()
-            stream.send(replies_request(replies))
-
+        process = Process.current
         try:
             stream.send(self._hello.SerializeToString())
             self._stream = stream
@@ -108,7 +101,7 @@ class Client:
                 self.leave()
             for response in stream.responses():
                 if response.HasField("updates"):
-                    self._handle(response.updates, send)
+                    self._handle(response.updates, stream)
                 elif response.HasField("welcome"):
                     backoff.was_welcomed = True
                     self._games.keep_only(response.welcome.resumed_games)
@@ -117,18 +110,18 @@ class Client:
         finally:
             self._stream = None
             # When a forked child exits, its parent plays on.
-            if process.is_current():
+            if not process.is_ancestor:
                 stream.close()
 
-    def _handle(self, updates: pb.Updates, send: SendReplies) -> None:
+    def _handle(self, updates: pb.Updates, stream: Stream) -> None:
         # Iterating over one of protobuf's lists is slow, even an empty one.
         if starts := updates.starts:
             self._games.start(starts)
-        self._answer(updates.prompts[:], send)
+        self._answer(updates.prompts[:], stream)
         if ends := updates.ends:
             self._games.end(ends)
 
-    def _answer(self, prompts: list[pb.Prompt], send: SendReplies) -> None:
+    def _answer(self, prompts: list[pb.Prompt], stream: Stream) -> None:
         games = self._games
         replies: list[bytes] = []
         send_by = time.perf_counter() + MAX_HOLD
@@ -150,12 +143,12 @@ class Client:
                 except Exception as error:
                     replies.append(game.resign(error))
             if len(replies) == batch_size or time.perf_counter() > send_by:
-                send(replies)
+                stream.send(replies_request(replies))
                 replies.clear()
                 batch_size = games.max_replies
                 send_by = time.perf_counter() + MAX_HOLD
         if replies:
-            send(replies)
+            stream.send(replies_request(replies))
 
 
 def _first_batch_size(prompts: int, games: int, most: int) -> int:

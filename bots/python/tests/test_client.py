@@ -316,6 +316,7 @@ def test_a_forked_child_that_ends_leaves_its_parent_playing(
     arbiter, launcher, base, method, ending
 ):
     script = arbiter.folder / "forking.py"
+    forks = arbiter.folder / "forks"
     script.write_text(f"""
 import os, sys
 from arbiter_bot import {base}, orders, run
@@ -324,13 +325,18 @@ class ForkingBot({base}):
     {method}(self, _):
         if not self.has_forked:
             self.has_forked = True
+            with open({str(forks)!r}, "a") as forks:
+                print(os.getpid(), file=forks)
             if os.fork() == 0:
                 {ending}
             os.wait()
-run(ForkingBot)
+run(ForkingBot, max_games=16)
 """)
-    row = arbiter.standings(f"--bot=me={launcher}{command(script)}", *SHORT, "--games=2")["me"]
-    assert (row["games"], row["faults"]) == (2, 0)
+    bot = f"--bot=me={launcher}{command(script)}"
+    row = arbiter.standings(bot, *SHORT, "--games=16")["me"]
+    assert (row["games"], row["faults"]) == (16, 0)
+    # No child went on to another game's prompt in its batch.
+    assert len(set(forks.read_text().split())) == 1
 
 
 def test_a_launched_bot_imports_nothing_slow(arbiter):
