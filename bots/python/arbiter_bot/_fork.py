@@ -14,16 +14,20 @@ class Process:
         self.is_ancestor = False
 
     def end_any_child(self) -> None:
-        """Ends a child that has come back from the bot's code, by a return or an exception."""
+        """Ends a child that has come back from the bot's code, whichever way."""
         if not self.is_ancestor:
             return
-        logger().error(
-            "a forked child came back from the bot's method, and ends here; "
-            "it should call os._exit",
-            exc_info=sys.exc_info()[1],
-        )
-        # Unwinding would close what the parent still uses.
-        os._exit(1)
+        error = sys.exc_info()[1]
+        if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+            status = error.code or 0
+        else:
+            logger().error("a forked child ends here; it should call os._exit", exc_info=error)
+            status = 1
+        # A usual exit would close what the parent still uses, and can hang on grpcio's locks.
+        try:
+            sys.stdout.flush()
+        finally:
+            os._exit(status)
 
 
 def _become_child() -> None:

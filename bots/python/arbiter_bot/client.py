@@ -101,7 +101,10 @@ class Client:
                 self.leave()
             for response in stream.responses():
                 if response.HasField("updates"):
-                    self._handle(response.updates, stream)
+                    try:
+                        self._handle(response.updates, stream)
+                    finally:
+                        process.end_any_child()
                 elif response.HasField("welcome"):
                     backoff.was_welcomed = True
                     self._games.keep_only(response.welcome.resumed_games)
@@ -109,9 +112,7 @@ class Client:
                     stream.send(PONG)
         finally:
             self._stream = None
-            # When a forked child exits, its parent plays on.
-            if not process.is_ancestor:
-                stream.close()
+            stream.close()
 
     def _handle(self, updates: pb.Updates, stream: Stream) -> None:
         # Iterating over one of protobuf's lists is slow, even an empty one.
