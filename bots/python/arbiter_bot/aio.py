@@ -10,6 +10,7 @@ import grpc
 
 from . import orders, pb
 from ._connect import LEAVE, PLAY_METHOD, PONG, Backoff, hello_request
+from ._fork import Process
 from ._games import ActiveGame, ActiveGames
 from ._grpc import GrpcConnector
 from ._log import logger
@@ -122,6 +123,7 @@ class AsyncClient:
         self._wake_writer.set()
 
     async def _play_stream(self, backoff: Backoff) -> None:
+        process = Process.current
         async with self._connector.aio_channel() as channel:
             play: grpc.aio.StreamStreamMultiCallable[bytes, pb.PlayResponse]
             play = channel.stream_stream(PLAY_METHOD, None, pb.PlayResponse.FromString)
@@ -138,7 +140,10 @@ class AsyncClient:
                         self._owes_pong = True
                         self._wake_writer.set()
                     else:
-                        self._handle(response.updates)
+                        try:
+                            self._handle(response.updates)
+                        finally:
+                            process.end_any_child()
             finally:
                 writer.cancel()
 
@@ -197,6 +202,7 @@ class AsyncClient:
     async def _answer(
         self, game: ActiveGame[AsyncBot | AsyncOutsideBot], prompt: pb.Prompt
     ) -> None:
+        process = Process.current
         try:
             bot, position = game.begin_decision(prompt)
             if game.conversation is not None:
@@ -207,6 +213,8 @@ class AsyncClient:
             reply = game.answer(decision)
         except Exception as error:
             reply = game.resign(error)
+        finally:
+            process.end_any_child()
         self._unsent.append(reply)
         self._wake_writer.set()
 

@@ -307,6 +307,8 @@ def test_another_arbiters_socket_is_passed_over(arbiter):
         ("Bot", "def deploy", "raise ValueError"),
         ("Bot", "def deploy", "return orders.done()"),
         ("Bot", "def game_over", "raise ValueError"),
+        ("AsyncBot", "def game_over", "sys.exit()"),
+        ("AsyncBot", "async def deploy", "sys.exit()"),
         ("AsyncBot", "async def deploy", "raise ValueError"),
         ("AsyncBot", "async def deploy", "return orders.done()"),
     ],
